@@ -1,0 +1,35 @@
+const MARKER = Symbol.for('temperkit.error');
+
+/**
+ * An error that temperkit raised on purpose. Its message says what happened, where, and what to do.
+ *
+ * Test with `is`, not `instanceof`: the marker survives duplicate installs and a mix of ESM and CommonJS.
+ */
+export class TemperkitError extends Error {
+  override readonly name: string = 'TemperkitError';
+  readonly [MARKER]: string = 'failure';
+
+  static is(error: unknown): error is TemperkitError {
+    return error instanceof Error && MARKER in error;
+  }
+}
+
+/** The caller's mistake: a bad argument, recipe, row or file. The CLI exits with 2. */
+export class InputError extends TemperkitError {
+  override readonly name: string = 'InputError';
+  override readonly [MARKER]: string = 'input';
+
+  static override is(error: unknown): error is InputError {
+    return TemperkitError.is(error) && error[MARKER] === 'input';
+  }
+}
+
+/** The message of anything that was thrown. */
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `code` of a system error, such as `ENOENT`. */
+export function codeOf(error: unknown): string | undefined {
+  return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
+}

@@ -1,0 +1,57 @@
+/** The conversation vocabulary. Messages keep OpenAI's wire shape, so logs and API bodies need no conversion. */
+
+export type Json = null | boolean | number | string | readonly Json[] | { readonly [key: string]: Json };
+
+export const EFFORTS = ['low', 'high', 'max'] as const;
+export type Effort = (typeof EFFORTS)[number];
+
+export interface ToolCall {
+  id: string;
+  type: 'function';
+  /** `arguments` is the text that the model wrote, which need not be valid JSON. */
+  function: { name: string; arguments: string };
+}
+
+export interface AssistantMessage {
+  role: 'assistant';
+  content: string;
+  /** The thinking that came before `content`. */
+  reasoning_content?: string;
+  tool_calls?: ToolCall[];
+  name?: string;
+}
+
+export type Message =
+  | { role: 'system' | 'user'; content: string; name?: string }
+  | AssistantMessage
+  | { role: 'tool'; content: string; tool_call_id?: string; name?: string };
+
+export interface ToolSpec {
+  type: 'function';
+  /** `parameters` is a JSON Schema. */
+  function: { name: string; description?: string; parameters?: { readonly [key: string]: Json } };
+}
+
+export interface ChatRequest {
+  messages: readonly Message[];
+  tools?: readonly ToolSpec[];
+  effort?: Effort;
+  /** 0 decodes greedily. */
+  temperature?: number;
+  topP?: number;
+  /** The most tokens in this turn. */
+  maxTokens?: number;
+  seed?: number;
+  signal?: AbortSignal;
+}
+
+export interface ChatResponse {
+  message: AssistantMessage;
+  finishReason: 'stop' | 'length' | 'tool_calls' | 'aborted';
+  usage: { inputTokens: number; outputTokens: number };
+}
+
+/** Messages in, one message out. Harnesses and judges talk to this, whatever stands behind it. */
+export interface ChatModel {
+  complete(request: ChatRequest): Promise<ChatResponse>;
+}

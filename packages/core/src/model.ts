@@ -1,0 +1,96 @@
+import type { Row } from './row.ts';
+
+export interface SampleRequest {
+  prompt: ArrayLike<number>;
+  maxTokens: number;
+  /** The draw for a token depends on this and on the token's position in prompt plus output, and on nothing else. */
+  seed: number;
+  /** Default 1. At 0 the likeliest token is taken. */
+  temperature?: number;
+  /** Default 1. */
+  topP?: number;
+  /** Ids that end the sample. The one that ends it is part of the output. */
+  stop?: readonly number[];
+  /** Aborting resolves the call with the tokens so far, perhaps none. To continue, send prompt plus output. */
+  signal?: AbortSignal;
+  onToken?: (token: number) => void;
+}
+
+export interface Sample {
+  tokens: number[];
+  /** At the request's temperature (at 1 when greedy), over the whole vocabulary: `topP` does not renormalise them. */
+  logprobs: number[];
+  /** The version of the weights that sampled each token. */
+  versions: number[];
+  /** `context`: the model's context window is full. */
+  stopReason: 'stop' | 'length' | 'context' | 'aborted';
+}
+
+export interface Sampler {
+  /** Concurrent calls are batched, and those that share a prefix compute it once. */
+  sample(request: SampleRequest): Promise<Sample>;
+}
+
+export interface ScoreRequest {
+  tokens: ArrayLike<number>;
+  /** Which tokens to score, each 1 or more. By default every token after the first. */
+  positions?: ArrayLike<number>;
+  /** Default 1. */
+  temperature?: number;
+}
+
+/** AdamW's settings for one step. A schedule is the caller passing another `learningRate`. */
+export interface StepOptions {
+  /** Default 1e-5. */
+  learningRate?: number;
+  /** Default [0.9, 0.95]. */
+  betas?: readonly [number, number];
+  /** Default 1e-8. */
+  epsilon?: number;
+  /** Default 0. Applies to matrices, not to norms and biases. */
+  weightDecay?: number;
+  /** The gradient is scaled down to this norm. Default 1. */
+  maxGradNorm?: number;
+}
+
+export interface StepResult {
+  /** The version that `sample` now serves. */
+  version: number;
+  /** The trained tokens accumulated since the last step, by which the sums were divided. */
+  tokens: number;
+  /** Before clipping. */
+  gradNorm: number;
+  /** Set when the gradient was dropped, leaving weights and version as they were. */
+  skipped?: 'empty' | 'non-finite';
+  /** The share of served weights that changed. A small step leaves most 16-bit values as they were. */
+  changedShare?: number;
+}
+
+/** Where a runtime saved weights and optimiser state. Plain JSON. */
+export interface CheckpointRef {
+  /** A folder, or a remote runtime's URI. */
+  location: string;
+  version: number;
+}
+
+export interface Learner {
+  /** Adds the rows' gradients to the next step. Gives each row's log-probabilities, one a trained token. */
+  accumulate(rows: readonly Row[]): Promise<{ logprobs: Float32Array }[]>;
+  /** Applies the accumulated gradient. Resolves once `sample` serves the new version. */
+  step(options?: StepOptions): Promise<StepResult>;
+  /**
+   * Saves into a new `directory`, whole or not at all; a remote runtime takes it as a name only.
+   * With `optimizer: false` the checkpoint is a third of the size, and training from it starts a fresh optimiser.
+   */
+  save(options?: { directory?: string; optimizer?: boolean }): Promise<CheckpointRef>;
+}
+
+export interface Model extends Sampler {
+  /** Counts the steps that made these weights. The base model is version 0. */
+  readonly version: number;
+  /** Present when the model was opened with `train`. */
+  readonly learner?: Learner;
+  /** The log-probability of the token at each position, given those before it. */
+  score(request: ScoreRequest): Promise<Float32Array>;
+  close(): Promise<void>;
+}

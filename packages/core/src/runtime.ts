@@ -1,0 +1,66 @@
+import type { CheckpointRef, Model } from './model.ts';
+
+export interface LoraOptions {
+  rank: number;
+  /** The adapter's output is scaled by `alpha / rank`. Default: twice the rank. */
+  alpha?: number;
+}
+
+export type TrainMode = 'full' | { lora: LoraOptions };
+
+export interface OpenOptions {
+  /** A Hugging Face folder, or a name on the hub. */
+  base: string;
+  checkpoint?: CheckpointRef;
+  /** Leave out to sample and score only. */
+  train?: TrainMode;
+  /** Start a fresh optimiser even though the checkpoint holds one, as a new stage does. */
+  resetOptimizer?: boolean;
+  /** Seeds new adapters. Default 0. */
+  seed?: number;
+}
+
+export interface ModelInfo {
+  /** A local folder that holds the model's config and tokenizer. */
+  directory: string;
+  architecture: string;
+  parameters: number;
+  vocabularySize: number;
+  contextLength: number;
+  /** Identifies config and weights by their content, wherever they lie. */
+  fingerprint: string;
+}
+
+export interface ExportOptions {
+  base: string;
+  checkpoint?: CheckpointRef;
+  /** Written whole or not at all. It must not exist yet, or be empty. */
+  directory: string;
+  /** By default the values that the sampler reads, unchanged; a merged LoRA is f32. */
+  dtype?: 'f32' | 'bf16';
+}
+
+/** What a model costs on this machine. Rates are in tokens a second. */
+export interface CostEstimate {
+  memoryBytes: number;
+  /** Of one checkpoint with its optimiser state. */
+  checkpointBytes: number;
+  trainRate: number;
+  scoreRate: number;
+  /** With many sequences at once. */
+  sampleRate: number;
+}
+
+/** Where models live: this machine, or a service. Optional methods are capabilities, checked before a run starts. */
+export interface Runtime {
+  readonly name: string;
+  /** Fetches and checks a model without loading it. What the runtime cannot run is refused here, by name. */
+  describe(base: string, options?: { signal?: AbortSignal }): Promise<ModelInfo>;
+  open(options: OpenOptions): Promise<Model>;
+  /** Throws unless the checkpoint is whole and was trained from `base`. */
+  verify?(options: { base: string; checkpoint: CheckpointRef }): Promise<void>;
+  /** Writes a Hugging Face folder. */
+  export?(options: ExportOptions): Promise<void>;
+  estimate?(options: { base: string; train?: TrainMode }): Promise<CostEstimate>;
+  close(): Promise<void>;
+}

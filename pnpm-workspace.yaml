@@ -1,0 +1,8 @@
+packages:
+  - packages/*
+  - native
+  - apps/*
+  - tools
+  - examples
+onlyBuiltDependencies:
+  - esbuild
