@@ -22,6 +22,8 @@ export interface Tool {
 
 /** Gives a task its tools, and grades a whole group at once, so that a tournament is just another grader. */
 export interface Environment {
+  /** Throws an `InputError` if no attempt at this task could be graded, so that a bad row is named before training. */
+  check?(task: Task): void;
   tools?(task: Task): readonly Tool[];
   /** One reward an attempt, in order. */
   grade(task: Task, attempts: readonly Trajectory[], context?: { signal?: AbortSignal }): Promise<Reward[]>;
