@@ -1,0 +1,52 @@
+import { join } from 'node:path';
+import { InputError, type Json, messageOf } from '@temperkit/core';
+import type { ChatFormat } from './format.ts';
+import { PROBE } from './markup.ts';
+import { type ModelFiles, readModelFiles, type TemplateChoice } from './model-files.ts';
+import { type ChatTemplate, compileTemplate } from './template.ts';
+import { createTemplateFormat } from './template-format.ts';
+import { createTokenizer, type MarkupTokenizer } from './tokenizer.ts';
+
+export interface ChatFormatOptions extends TemplateChoice {
+  /** Further variables for the template, such as Qwen3's `enable_thinking`. */
+  variables?: { readonly [name: string]: Json };
+}
+
+/** Llama 3's own fallback. Left to write today's date, its template would change every prompt of a run at midnight. */
+const FIXED_DATE = '26 Jul 2024';
+
+function loadTokenizer(directory: string, files: ModelFiles): MarkupTokenizer {
+  try {
+    return createTokenizer(files.tokenizer, files.template.source);
+  } catch (error) {
+    const path = join(directory, 'tokenizer.json');
+    throw new InputError(`${path}: this tokenizer cannot be used: ${messageOf(error)}`, { cause: error });
+  }
+}
+
+/** The control token that the template puts after a reply. A base model's configuration does not list it. */
+function endOfTurn(template: ChatTemplate, tokenizer: MarkupTokenizer): number | undefined {
+  const rendered = template.renderHistory([
+    { role: 'user', content: 'a' },
+    { role: 'assistant', content: PROBE },
+  ]);
+  const [token] = tokenizer.encodeMarkup(rendered.split(PROBE)[1]?.trimStart() ?? '', { inside: true });
+  return token !== undefined && tokenizer.isControl(token) ? token : undefined;
+}
+
+/** Loads the tokenizer and the chat template of a Hugging Face model folder. */
+export async function loadChatFormat(directory: string, options: ChatFormatOptions = {}): Promise<ChatFormat> {
+  const files = await readModelFiles(directory, options);
+  const tokenizer = loadTokenizer(directory, files);
+  const template = compileTemplate({
+    ...files.template,
+    variables: { date_string: FIXED_DATE, ...files.namedTokens, ...options.variables },
+    escapeText: tokenizer.escape,
+  });
+  const ends = [endOfTurn(template, tokenizer), tokenizer.idOf(files.namedTokens.eos_token ?? ''), ...files.endIds];
+  const stopTokens = [...new Set(ends.filter((id) => id !== undefined))];
+  if (stopTokens.length === 0) {
+    throw new InputError(`${directory}: no token ends a turn. Set "eos_token" in tokenizer_config.json.`);
+  }
+  return createTemplateFormat(template, tokenizer, stopTokens);
+}

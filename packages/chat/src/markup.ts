@@ -1,0 +1,33 @@
+/**
+ * Markup is a template's output: text in which a control token's spelling means that token.
+ *
+ * A message's text is escaped before the template sees it, so only the template can write a control token.
+ * The escapes are Unicode noncharacters, and are themselves escaped, so every string survives.
+ */
+
+const OPEN = '\uFDD0';
+const CLOSE = '\uFDD1';
+const ESCAPED = new RegExp(`${OPEN}(\\d+)${CLOSE}`, 'g');
+
+/** Put in a message to find where a template writes it. Escaped text never holds it. */
+export const PROBE = '\uFDD2';
+
+export interface Escaper {
+  escape(text: string): string;
+  restore(markup: string): string;
+}
+
+/** Matches and captures any of the words, the longest first. */
+export function anyOf(words: readonly string[]): RegExp {
+  const patterns = words.toSorted((a, b) => b.length - a.length).map((w) => w.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
+  return new RegExp(`(${patterns.join('|') || '(?!)'})`, 'g');
+}
+
+export function createEscaper(controls: readonly string[]): Escaper {
+  const words = [...controls, OPEN, CLOSE, PROBE];
+  const pattern = anyOf(words);
+  return {
+    escape: (text) => text.replace(pattern, (word) => `${OPEN}${words.indexOf(word)}${CLOSE}`),
+    restore: (markup) => markup.replace(ESCAPED, (whole, index: string) => words[Number(index)] ?? whole),
+  };
+}

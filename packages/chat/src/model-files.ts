@@ -1,0 +1,103 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { codeOf, InputError, messageOf } from '@temperkit/core';
+import { z } from 'zod';
+
+const addedToken = z.looseObject({
+  id: z.int().nonnegative(),
+  content: z.string().min(1),
+  special: z.boolean().default(false),
+  lstrip: z.boolean().default(false),
+  rstrip: z.boolean().default(false),
+});
+const tokenizerFile = z.looseObject({ added_tokens: z.array(addedToken).default([]), model: z.looseObject({}) });
+const namedTemplates = z.array(z.object({ name: z.string(), template: z.string() }));
+const tokenizerConfig = z.looseObject({ chat_template: z.union([z.string(), namedTemplates]).nullish() });
+const namedToken = z.union([z.string(), z.object({ content: z.string() }).transform(({ content }) => content)]);
+const endIds = z.object({ eos_token_id: z.union([z.int(), z.array(z.int())]).nullish() });
+
+export type TokenizerFile = z.infer<typeof tokenizerFile>;
+
+export interface TemplateChoice {
+  /** Jinja source to use instead of the model's own template. A base model that has none needs it. */
+  template?: string;
+  /** Which of the model's named templates to use. Default: `default`. */
+  templateName?: string;
+}
+
+export interface ModelFiles {
+  tokenizer: TokenizerFile;
+  template: { source: string; origin: string };
+  /** `bos_token`, `eos_token` and their like, which templates read as variables. */
+  namedTokens: Record<string, string>;
+  endIds: number[];
+}
+
+async function readText(path: string): Promise<string | undefined> {
+  try {
+    return (await readFile(path, 'utf8')).replace(/^\uFEFF/, '');
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') return undefined;
+    throw new InputError(`${path}: cannot be read (${messageOf(error)}).`, { cause: error });
+  }
+}
+
+async function readJson<T>(path: string, schema: z.ZodType<T>): Promise<T | undefined> {
+  const text = await readText(path);
+  if (text === undefined) return undefined;
+  try {
+    return schema.parse(JSON.parse(text));
+  } catch (error) {
+    const cause = error instanceof z.ZodError ? z.prettifyError(error).replace(/\s+/g, ' ') : messageOf(error);
+    throw new InputError(`${path}: ${cause}. Correct the file or download it again.`, { cause: error });
+  }
+}
+
+/** As in transformers, a template in a file of its own wins over one in tokenizer_config.json. */
+async function chooseTemplate(
+  directory: string,
+  inConfig: z.infer<typeof tokenizerConfig>['chat_template'],
+  { template, templateName: name = 'default' }: TemplateChoice,
+): Promise<ModelFiles['template']> {
+  if (template !== undefined) return { source: template, origin: 'the "template" option' };
+  const file = join(directory, name === 'default' ? 'chat_template.jinja' : `additional_chat_templates/${name}.jinja`);
+  const inFile = await readText(file);
+  if (inFile !== undefined) return { source: inFile, origin: file };
+
+  const origin = join(directory, 'tokenizer_config.json');
+  const templates = typeof inConfig === 'string' ? [{ name: 'default', template: inConfig }] : (inConfig ?? []);
+  const found = templates.find((entry) => entry.name === name);
+  if (found) return { source: found.template, origin };
+  if (templates.length > 0 || name !== 'default') {
+    const names = templates.map((entry) => entry.name).join(', ') || 'none';
+    throw new InputError(`${origin}: no chat template named "${name}" (found: ${names}). Set "templateName".`);
+  }
+  throw new InputError(
+    `${directory}: the model has no chat template, as is usual for a base model. ` +
+      'Use its instruct variant, put a chat_template.jinja in the folder, or pass Jinja source as "template".',
+  );
+}
+
+/** Reads what a Hugging Face folder says about tokens and chat. */
+export async function readModelFiles(directory: string, choice: TemplateChoice): Promise<ModelFiles> {
+  const [tokenizer, config, tokenMap, generation] = await Promise.all([
+    readJson(join(directory, 'tokenizer.json'), tokenizerFile),
+    readJson(join(directory, 'tokenizer_config.json'), tokenizerConfig),
+    readJson(join(directory, 'special_tokens_map.json'), z.looseObject({})),
+    readJson(join(directory, 'generation_config.json'), endIds),
+  ]);
+  if (!tokenizer) {
+    throw new InputError(
+      `${directory}: no tokenizer.json. Give a Hugging Face model folder that has one; ` +
+        "transformers' save_pretrained writes it from a tokenizer.model.",
+    );
+  }
+  const namedTokens: Record<string, string> = {};
+  for (const [key, value] of [...Object.entries(tokenMap ?? {}), ...Object.entries(config ?? {})]) {
+    const token = key.endsWith('_token') ? namedToken.safeParse(value).data : undefined;
+    if (token !== undefined) namedTokens[key] = token;
+  }
+  const ends = generation?.eos_token_id ?? (await readJson(join(directory, 'config.json'), endIds))?.eos_token_id;
+  const template = await chooseTemplate(directory, config?.chat_template, choice);
+  return { tokenizer, template, namedTokens, endIds: [ends ?? []].flat() };
+}

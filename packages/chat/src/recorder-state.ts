@@ -1,0 +1,71 @@
+import {
+  EFFORTS,
+  type Effort,
+  InputError,
+  type Message,
+  type Span,
+  STOP_REASONS,
+  type StopReason,
+  type TokenCounts,
+} from '@temperkit/core';
+import { z } from 'zod';
+
+/** A span with the conversation that it spells. */
+export interface Thread {
+  span: Span;
+  messages: Message[];
+  effort: Effort | null;
+  stopReason: StopReason;
+}
+
+/** A turn that has been started and not finished. Its span holds the whole context and the tokens sampled so far. */
+export interface OpenTurn {
+  span: Span;
+  messages: Message[];
+  effort: Effort | null;
+  promptLength: number;
+  /** The thread that this turn continues, if any. */
+  thread: number | null;
+}
+
+/** All that a recorder knows, as plain JSON. */
+export interface RecorderState {
+  formatVersion: 1;
+  threads: Thread[];
+  /** The thread of each finished turn, in order. */
+  turns: number[];
+  tokenCounts: TokenCounts;
+  open: OpenTurn | null;
+}
+
+const count = z.int().nonnegative();
+const conversation = {
+  span: z.object({
+    tokens: z.array(count),
+    mask: z.array(count),
+    logprobs: z.array(z.number()),
+    versions: z.array(z.number()),
+    effortRange: z.tuple([count, count]).optional(),
+  }),
+  messages: z.array(z.looseObject({ role: z.enum(['system', 'user', 'assistant', 'tool']), content: z.string() })),
+  effort: z.enum(EFFORTS).nullable(),
+};
+const schema: z.ZodType<RecorderState> = z.object({
+  formatVersion: z.literal(1),
+  threads: z.array(z.object({ ...conversation, stopReason: z.enum(STOP_REASONS) })),
+  turns: z.array(count),
+  tokenCounts: z.object({ thinking: count, response: count, toolArguments: count }),
+  open: z.object({ ...conversation, promptLength: count, thread: count.nullable() }).nullable(),
+});
+
+/** A checked copy of a snapshot, or with none the state of a new recorder. */
+export function restoreState(snapshot: RecorderState | undefined): RecorderState {
+  if (!snapshot) {
+    const tokenCounts = { thinking: 0, response: 0, toolArguments: 0 };
+    return { formatVersion: 1, threads: [], turns: [], tokenCounts, open: null };
+  }
+  const parsed = schema.safeParse(snapshot);
+  if (parsed.success) return parsed.data;
+  const cause = z.prettifyError(parsed.error).replace(/\s+/g, ' ');
+  throw new InputError(`createRecorder: "state" is not a recorder's snapshot (${cause}). Pass what snapshot() gave.`);
+}

@@ -1,0 +1,35 @@
+import type { ChatFormat } from './format.ts';
+
+export interface StreamDecoder {
+  /** The text that this token completes, perhaps none. Stop tokens give none. */
+  push(token: number): string;
+  /** Ends the stream, and gives whatever was held back. The decoder can then start another. */
+  flush(): string;
+}
+
+/**
+ * Decodes tokens as they arrive, such that the pieces add up to the text of the whole.
+ *
+ * A token can end in the middle of a character, and its leading space can depend on the token before. So text is held
+ * back until it is whole, and is decoded together with the piece that went before it.
+ */
+export function createStreamDecoder({ tokenizer, stopTokens }: ChatFormat): StreamDecoder {
+  let context: number[] = [];
+  let held: number[] = [];
+  const heldText = (): string => tokenizer.decode([...context, ...held]).slice(tokenizer.decode(context).length);
+  return {
+    push(token) {
+      if (stopTokens.includes(token)) return '';
+      held.push(token);
+      const text = heldText();
+      if (text === '' || text.endsWith('\uFFFD')) return '';
+      [context, held] = [held, []];
+      return text;
+    },
+    flush() {
+      const text = heldText();
+      [context, held] = [[], []];
+      return text;
+    },
+  };
+}

@@ -1,0 +1,100 @@
+import { at, commonPrefixLength, EFFORTS, type Effort, InputError, type Message } from '@temperkit/core';
+import { addEffort } from './effort.ts';
+import type { ChatFormat, Prompt } from './format.ts';
+import { PROBE } from './markup.ts';
+import type { ChatTemplate } from './template.ts';
+import { parseReply, splitThinking, THINK_CLOSE, THINK_OPEN, thinkingAfter } from './thinking.ts';
+import type { MarkupTokenizer } from './tokenizer.ts';
+
+/** A group's attempts start together, so a short memory lets them share one rendering. */
+const REMEMBERED_PROMPTS = 64;
+
+/** A turn written without the template's help, for a template that drops thinking from whatever it renders. */
+function writeTurn(message: Message, prompt: string): string {
+  const turn = 'reasoning_content' in message ? message : splitThinking(message.content, 'unopened');
+  const { content, reasoning_content: thinking } = turn;
+  if (thinkingAfter(prompt) !== 'open') {
+    return thinking === undefined ? content : THINK_OPEN + thinking + THINK_CLOSE + content;
+  }
+  const gap = prompt.endsWith('\n') ? '\n' : '';
+  return (thinking ?? '') + gap + THINK_CLOSE + gap + gap + content;
+}
+
+function thinks(message: Message): boolean {
+  return 'reasoning_content' in message || message.content.includes(THINK_CLOSE);
+}
+
+/** A `ChatFormat` from a Hugging Face chat template. The first stop token is the one that ends a written turn. */
+export function createTemplateFormat(
+  template: ChatTemplate,
+  tokenizer: MarkupTokenizer,
+  stopTokens: readonly number[],
+): ChatFormat {
+  const isStop = (token: number): boolean => stopTokens.includes(token);
+  const prompts = new Map<string, Prompt>();
+
+  const encodePrompt = (messages: readonly Message[], effort?: Effort | null): Prompt => {
+    if (effort && !EFFORTS.includes(effort)) {
+      throw new InputError(`"effort" is "${effort}". Use one of ${EFFORTS.join(', ')}.`);
+    }
+    const escaped = template.escape(messages);
+    const tokens = tokenizer.encodeMarkup(template.renderPrompt(escaped));
+    return effort ? addEffort({ template, tokenizer }, escaped, tokens, effort) : { tokens };
+  };
+
+  return {
+    tokenizer,
+    stopTokens,
+    fingerprint: tokenizer.fingerprint,
+
+    prompt(messages, { effort } = {}) {
+      const key = JSON.stringify([effort, messages]);
+      const prompt = prompts.get(key) ?? encodePrompt(messages, effort);
+      prompts.set(key, prompt);
+      const [oldest = key] = prompts.keys();
+      if (prompts.size > REMEMBERED_PROMPTS) prompts.delete(oldest);
+      const { tokens, effortRange } = prompt;
+      return { tokens: [...tokens], ...(effortRange && { effortRange: [...effortRange] }) };
+    },
+
+    reply(history, message) {
+      const escaped = template.escape([...history, message]);
+      const turn = at(escaped, history.length);
+      const prompt = template.renderPrompt(escaped.slice(0, -1));
+      const promptTokens = tokenizer.encodeMarkup(prompt);
+      // In context where that leaves the prompt's ids alone, since a tokenizer may treat the start of a text specially.
+      const encodeAfterPrompt = (markup: string): number[] => {
+        const whole = tokenizer.encodeMarkup(prompt + markup);
+        return commonPrefixLength(whole, promptTokens) === promptTokens.length
+          ? whole.slice(promptTokens.length)
+          : tokenizer.encodeMarkup(markup, { inside: true });
+      };
+
+      const rendered = template.renderHistory(escaped);
+      const written = rendered.slice(prompt.length);
+      if (rendered.startsWith(prompt) && (!thinks(turn) || written.includes(THINK_CLOSE))) {
+        const tokens = encodeAfterPrompt(written);
+        const end = tokens.findIndex(isStop);
+        if (end >= 0) return tokens.slice(0, end + 1);
+      }
+      return [...encodeAfterPrompt(writeTurn(turn, prompt)), at(stopTokens, 0)];
+    },
+
+    bridge({ history, reply, stopped, added }) {
+      const escaped = template.escape([...history, reply, ...added]);
+      const turn = at(escaped, history.length);
+      const prompt = template.renderPrompt(escaped.slice(0, history.length)).trimEnd();
+      const probed = escaped.with(history.length, { ...turn, content: turn.content + PROBE });
+      const [before = '', after] = template.renderPrompt(probed).split(PROBE);
+      if (after === undefined || !before.startsWith(prompt)) return undefined;
+      if (thinks(turn) && !before.includes(THINK_CLOSE, prompt.length)) return undefined;
+
+      const tokens = tokenizer.encodeMarkup(after, { inside: true });
+      if (!stopped) return tokens;
+      const end = tokens.findIndex(isStop);
+      return end >= 0 && tokenizer.decode(tokens.slice(0, end)).trim() === '' ? tokens.slice(end + 1) : undefined;
+    },
+
+    parse: (prompt, sampled) => parseReply({ tokenizer, stopTokens }, prompt, sampled),
+  };
+}

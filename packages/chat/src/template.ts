@@ -1,0 +1,102 @@
+import { Template } from '@huggingface/jinja';
+import { type AssistantMessage, InputError, type Json, type Message, messageOf } from '@temperkit/core';
+import { PROBE } from './markup.ts';
+import { THINK_CLOSE, THINK_OPEN } from './thinking.ts';
+
+/** A Jinja chat template that renders escaped messages to markup. */
+export interface ChatTemplate {
+  /** Makes the text of messages safe to render. */
+  escape(messages: readonly Message[]): Message[];
+  /** Ends with the opening of the assistant's next turn. */
+  renderPrompt(escaped: readonly Message[]): string;
+  renderHistory(escaped: readonly Message[]): string;
+}
+
+export interface TemplateSource {
+  source: string;
+  /** Where the source came from, for errors. */
+  origin: string;
+  variables: { readonly [name: string]: Json };
+  escapeText(text: string): string;
+}
+
+/** Thinking that was written inline, as many data sets have it, keeps its tags. */
+function escapeReply({ content, reasoning_content }: AssistantMessage, escapeText: (text: string) => string): string {
+  const close = content.indexOf(THINK_CLOSE);
+  if (close < 0 || reasoning_content !== undefined) return escapeText(content);
+  const open = content.trimStart().startsWith(THINK_OPEN) ? content.indexOf(THINK_OPEN) + THINK_OPEN.length : 0;
+  const [thinking, reply] = [content.slice(open, close), content.slice(close + THINK_CLOSE.length)];
+  return content.slice(0, open) + escapeText(thinking) + THINK_CLOSE + escapeText(reply);
+}
+
+function escapeMessage(message: Message, index: number, escapeText: (text: string) => string): Message {
+  if (typeof message.content !== 'string') {
+    throw new InputError(`messages[${index}].content is not a string. Give each message its text as one string.`);
+  }
+  const copy = { ...message, content: escapeText(message.content) };
+  if (copy.name) copy.name = escapeText(copy.name);
+  if (copy.role === 'tool' && copy.tool_call_id) copy.tool_call_id = escapeText(copy.tool_call_id);
+  if (copy.role !== 'assistant') return copy;
+
+  const { tool_calls: calls, reasoning_content: thinking, ...rest } = copy;
+  if (calls?.length) {
+    throw new InputError(
+      `messages[${index}] has "tool_calls", which are not supported under a model's own chat template. ` +
+        'Write the call in "content".',
+    );
+  }
+  return typeof thinking === 'string'
+    ? { ...rest, reasoning_content: escapeText(thinking) }
+    : { ...rest, content: escapeReply({ role: 'assistant', content: message.content }, escapeText) };
+}
+
+function inlineThinking(message: Message): Message {
+  if (message.role !== 'assistant' || message.reasoning_content === undefined) return message;
+  const { reasoning_content: thinking, ...rest } = message;
+  return { ...rest, content: THINK_OPEN + thinking + THINK_CLOSE + message.content };
+}
+
+export function compileTemplate({ source, origin, variables, escapeText }: TemplateSource): ChatTemplate {
+  const attempt = <T>(failure: string, work: () => T): T => {
+    try {
+      return work();
+    } catch (error) {
+      throw new InputError(`${origin}: the chat template ${failure}: ${messageOf(error)}`, { cause: error });
+    }
+  };
+  const template = attempt('is not valid Jinja', () => new Template(source));
+  const run = (messages: readonly Message[], add_generation_prompt: boolean): string =>
+    attempt(`refused the messages (${messages.map(({ role }) => role).join(', ')})`, () =>
+      template.render({ tools: null, documents: null, ...variables, messages, add_generation_prompt }),
+    );
+
+  const sample: Message[] = [
+    { role: 'user', content: 'a' },
+    { role: 'assistant', content: 'b', reasoning_content: PROBE },
+  ];
+  const writesThinking = source.includes('reasoning_content') && run(sample, false).includes(PROBE);
+
+  // Many templates pass over a role that they don't know, and the message would vanish without a word.
+  const knownRoles = new Set(['assistant']);
+  const checkRoles = (messages: readonly Message[], generate: boolean): void => {
+    for (const { role } of messages) {
+      if (knownRoles.has(role)) continue;
+      const probed = messages.map((message) => ({ ...message, content: message.role === role ? PROBE : 'a' }));
+      if (!run(probed, generate).includes(PROBE)) {
+        throw new InputError(`${origin}: the chat template leaves out "${role}" messages. Use one that writes them.`);
+      }
+      knownRoles.add(role);
+    }
+  };
+
+  const render = (messages: readonly Message[], generate: boolean): string => {
+    if (messages.length === 0) throw new InputError('"messages" is empty. A prompt needs at least one message.');
+    checkRoles(messages, generate);
+    return run(writesThinking ? messages : messages.map(inlineThinking), generate);
+  };
+  return {
+    escape: (messages) => messages.map((message, index) => escapeMessage(message, index, escapeText)),
+    renderPrompt: (escaped) => render(escaped, true),
+    renderHistory: (escaped) => render(escaped, false),
+  };
+}

@@ -1,0 +1,58 @@
+import type { AssistantMessage } from '@temperkit/core';
+import type { ChatFormat, ParsedReply } from './format.ts';
+
+export const THINK_OPEN = '<think>';
+export const THINK_CLOSE = '</think>';
+
+/** Enough tokens to hold a tag and the blank line after it, at one token a byte. */
+const PROMPT_END_TOKENS = 16;
+
+/** A template may open the thinking for the model, or write it whole and empty to switch it off. */
+export type ThinkingState = 'unopened' | 'open' | 'closed';
+
+export function thinkingAfter(prompt: string): ThinkingState {
+  const text = prompt.trimEnd();
+  if (text.endsWith(THINK_OPEN)) return 'open';
+  return text.endsWith(THINK_CLOSE) ? 'closed' : 'unopened';
+}
+
+/** Parts a turn's text into thinking and reply. Thinking that was never closed leaves no reply. */
+export function splitThinking(text: string, state: ThinkingState): AssistantMessage {
+  const close = text.indexOf(THINK_CLOSE);
+  const before = (close < 0 ? text : text.slice(0, close)).trim();
+  const opened = before.startsWith(THINK_OPEN);
+  if (close < 0 && !opened && state !== 'open') return { role: 'assistant', content: text };
+  return {
+    role: 'assistant',
+    content: close < 0 ? '' : text.slice(close + THINK_CLOSE.length).trimStart(),
+    reasoning_content: opened ? before.slice(THINK_OPEN.length).trimStart() : before,
+  };
+}
+
+/**
+ * Every token up to the end of the first closing tag is thinking, and with no closing tag all of them are:
+ * otherwise a model under a budget would learn to think outside the tags.
+ */
+export function parseReply(
+  { tokenizer, stopTokens }: Pick<ChatFormat, 'tokenizer' | 'stopTokens'>,
+  prompt: readonly number[],
+  sampled: readonly number[],
+): ParsedReply {
+  const state = thinkingAfter(tokenizer.decode(prompt.slice(-PROMPT_END_TOKENS)));
+  const text = tokenizer.decode(stopTokens.includes(sampled.at(-1) ?? -1) ? sampled.slice(0, -1) : sampled);
+  let thinking = state === 'closed' ? 0 : sampled.length;
+  if (text.includes(THINK_CLOSE)) {
+    // As plain text the tag spans several tokens, so bisect for the shortest prefix that holds it.
+    let tooFew = 0;
+    thinking = sampled.length;
+    while (thinking - tooFew > 1) {
+      const middle = (tooFew + thinking) >> 1;
+      if (tokenizer.decode(sampled.slice(0, middle)).includes(THINK_CLOSE)) thinking = middle;
+      else tooFew = middle;
+    }
+  }
+  return {
+    message: splitThinking(text, state),
+    tokenCounts: { thinking, response: sampled.length - thinking, toolArguments: 0 },
+  };
+}

@@ -1,0 +1,64 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+
+const [END_OF_TEXT, TURN_START, TURN_END] = ['<|endoftext|>', '<|im_start|>', '<|im_end|>'];
+const SPECIAL_TOKENS = [END_OF_TEXT, TURN_START, TURN_END];
+
+const CHATML =
+  `{% for message in messages %}{{ '${TURN_START}' + message.role + '\\n' + message.content + '${TURN_END}\\n' }}` +
+  `{% endfor %}{% if add_generation_prompt %}{{ '${TURN_START}assistant\\n' }}{% endif %}`;
+
+/** The character that stands for each byte in a byte-level vocabulary: itself if visible, else one from U+0100 on. */
+function byteAlphabet(): string[] {
+  let spare = 256;
+  return Array.from({ length: 256 }, (_, byte) => {
+    const visible = (byte > 0x20 && byte < 0x7f) || (byte > 0xa0 && byte !== 0xad);
+    return String.fromCharCode(visible ? byte : spare++);
+  });
+}
+
+/**
+ * Writes a tokenizer with a ChatML template for a tiny generated model. transformers loads it too.
+ *
+ * Ids 0 to 255 are the bytes, 256 to 258 are `<|endoftext|>`, `<|im_start|>` and `<|im_end|>`, and `words` follow in
+ * order, each one token wherever it occurs. A word that the vocabulary already has is passed over.
+ */
+export async function writeTinyTokenizer(
+  directory: string,
+  { words = [] }: { words?: readonly string[] } = {},
+): Promise<{ vocabularySize: number; stopToken: number }> {
+  const alphabet = byteAlphabet();
+  const isNew = (word: string): boolean => Buffer.byteLength(word) > 1 && !alphabet.includes(word);
+  const added = [...new Set([...SPECIAL_TOKENS, ...words.filter(isNew)])];
+  const byteLevel = { type: 'ByteLevel', add_prefix_space: false, trim_offsets: false, use_regex: false };
+  const tokenizer = {
+    version: '1.0',
+    truncation: null,
+    padding: null,
+    added_tokens: added.map((content, index) => ({
+      id: alphabet.length + index,
+      content,
+      single_word: false,
+      lstrip: false,
+      rstrip: false,
+      normalized: false,
+      special: SPECIAL_TOKENS.includes(content),
+    })),
+    normalizer: null,
+    pre_tokenizer: byteLevel,
+    post_processor: null,
+    decoder: byteLevel,
+    model: { type: 'BPE', vocab: Object.fromEntries(alphabet.map((character, id) => [character, id])), merges: [] },
+  };
+  const config = {
+    tokenizer_class: 'PreTrainedTokenizerFast',
+    eos_token: TURN_END,
+    pad_token: END_OF_TEXT,
+    clean_up_tokenization_spaces: false,
+    chat_template: CHATML,
+  };
+  await mkdir(directory, { recursive: true });
+  await writeFile(join(directory, 'tokenizer.json'), `${JSON.stringify(tokenizer)}\n`);
+  await writeFile(join(directory, 'tokenizer_config.json'), `${JSON.stringify(config, null, 2)}\n`);
+  return { vocabularySize: alphabet.length + added.length, stopToken: alphabet.length + added.indexOf(TURN_END) };
+}

@@ -1,0 +1,75 @@
+import { createHash } from 'node:crypto';
+import { Tokenizer as HuggingFaceTokenizer } from '@huggingface/tokenizers';
+import type { Tokenizer } from './format.ts';
+import { anyOf, createEscaper } from './markup.ts';
+import type { TokenizerFile } from './model-files.ts';
+import { THINK_CLOSE, THINK_OPEN } from './thinking.ts';
+
+export interface MarkupTokenizer extends Tokenizer {
+  readonly fingerprint: string;
+  escape(text: string): string;
+  /** `inside`: the markup does not begin the sequence, which matters to tokenizers that put a space there. */
+  encodeMarkup(markup: string, options?: { inside?: boolean }): number[];
+  idOf(token: string): number | undefined;
+  isControl(id: number): boolean;
+}
+
+const TAG = /^(<.+>|\[.+\])$/;
+
+/**
+ * Control tokens are the special ones, and the tags that the template writes: Qwen does not mark `<think>` or
+ * `</tool_response>` as special, yet a tool that could write them could forge a turn's structure.
+ */
+export function createTokenizer(file: TokenizerFile, template: string): MarkupTokenizer {
+  const parts = new HuggingFaceTokenizer(file, {});
+  const { normalizer, pre_tokenizer: preTokenizer, model } = parts;
+  if (!model) throw new Error('it describes no model');
+
+  const added = new Map(file.added_tokens.map((token) => [token.content, token]));
+  const addedPattern = anyOf([...added.keys()]);
+  const thinkTags = [THINK_OPEN, THINK_CLOSE];
+  const controls = file.added_tokens.filter(
+    ({ content, special }) =>
+      special || thinkTags.includes(content) || (TAG.test(content) && template.includes(content)),
+  );
+  const controlIds = new Set(controls.map(({ id }) => id));
+  const escaper = createEscaper([...controls.map(({ content }) => content), ...thinkTags]);
+
+  const encodeText = (text: string, section: number): number[] => {
+    const normalized: string = normalizer ? normalizer(text) : text;
+    const words: string[] = preTokenizer ? preTokenizer(normalized, { section_index: section }) : [normalized];
+    // Some vocabularies can reach a control token from its spelling. That piece goes in by its characters.
+    const pieces = (model(words) as string[]).flatMap((piece): string[] => {
+      const token = added.get(piece);
+      return token && controlIds.has(token.id) && normalized.includes(piece) ? model([...piece]) : [piece];
+    });
+    // A piece with no id, in a vocabulary with no unknown token, is dropped, as the Rust tokenizer drops it.
+    return pieces.flatMap((piece) => parts.token_to_id(piece) ?? model.unk_token_id ?? []);
+  };
+
+  const encodeMarkup: MarkupTokenizer['encodeMarkup'] = (markup, { inside = false } = {}) => {
+    // Splitting on a capturing pattern leaves text at even places and added tokens at odd ones.
+    const sections = markup.split(addedPattern);
+    return sections.flatMap((section, index) => {
+      if (index % 2 === 1) return added.get(section)?.id ?? [];
+      let text = escaper.restore(section);
+      if (added.get(sections[index - 1] ?? '')?.rstrip) text = text.trimStart();
+      if (added.get(sections[index + 1] ?? '')?.lstrip) text = text.trimEnd();
+      return text === '' ? [] : encodeText(text, inside ? index + 1 : index);
+    });
+  };
+
+  return {
+    vocabularySize: model.vocab.length,
+    fingerprint: createHash('sha256').update(JSON.stringify(model.vocab)).digest('hex'),
+    escape: escaper.escape,
+    encodeMarkup,
+    encode: (text) => encodeMarkup(escaper.escape(text)),
+    decode(tokens) {
+      const known = Array.from(tokens).filter((id) => parts.id_to_token(id) !== undefined);
+      return known.length === 0 ? '' : parts.decode(known, { clean_up_tokenization_spaces: false });
+    },
+    idOf: (token) => parts.token_to_id(token),
+    isControl: (id) => controlIds.has(id),
+  };
+}

@@ -1,0 +1,86 @@
+import type { AssistantMessage, Effort, Message, Sample, StopReason } from '@temperkit/core';
+import type { ChatFormat } from './format.ts';
+import type { OpenTurn, RecorderState } from './recorder-state.ts';
+
+/** What a format can write of a message. Key order and a client's own fields don't rewrite history. */
+function identity(message: Message): string {
+  const { role, content, name } = message;
+  const reply = message.role === 'assistant' ? message : undefined;
+  const calls = reply?.tool_calls?.length ? reply.tool_calls : null;
+  const callId = message.role === 'tool' ? message.tool_call_id : null;
+  return JSON.stringify([role, content, name, reply?.reasoning_content, calls, callId]);
+}
+
+function startsWith(messages: readonly Message[], prefix: readonly Message[]): boolean {
+  return prefix.every((message, index) => messages[index] && identity(messages[index]) === identity(message));
+}
+
+/** The turn that a request asks for: the paused one, the next of an earlier span, or the first of a new span. */
+export function openTurn(
+  format: ChatFormat,
+  { open, threads }: RecorderState,
+  request: readonly Message[],
+  effort: Effort | null,
+): OpenTurn {
+  if (open?.effort === effort && open.messages.length === request.length && startsWith(request, open.messages)) {
+    return open;
+  }
+  const messages = structuredClone([...request]);
+  for (const [index, thread] of [...threads.entries()].reverse()) {
+    const reply = thread.messages.at(-1);
+    if (reply?.role !== 'assistant' || thread.effort !== effort || !startsWith(messages, thread.messages)) continue;
+    const bridge = format.bridge({
+      history: thread.messages.slice(0, -1),
+      reply,
+      stopped: thread.stopReason === 'stop',
+      added: messages.slice(thread.messages.length),
+    });
+    if (!bridge) continue;
+    const tokens = [...thread.span.tokens, ...bridge];
+    const span = { ...thread.span, tokens, mask: [...thread.span.mask, ...bridge.map(() => 0)] };
+    return { span, messages, effort, promptLength: tokens.length, thread: index };
+  }
+  const prompt = format.prompt(messages, { effort });
+  const span = { ...prompt, mask: prompt.tokens.map(() => 0), logprobs: [], versions: [] };
+  return { span, messages, effort, promptLength: prompt.tokens.length, thread: null };
+}
+
+export function extendTurn(turn: OpenTurn, { tokens, logprobs, versions }: Sample): OpenTurn {
+  const { span } = turn;
+  return {
+    ...turn,
+    span: {
+      ...span,
+      tokens: [...span.tokens, ...tokens],
+      mask: [...span.mask, ...tokens.map(() => 1)],
+      logprobs: [...span.logprobs, ...logprobs],
+      versions: [...span.versions, ...versions],
+    },
+  };
+}
+
+/** The turn's reply so far, and the state that ending it there would give. */
+export function closeTurn(
+  format: ChatFormat,
+  state: RecorderState,
+  { span, messages, effort, promptLength, thread }: OpenTurn,
+  stopReason: StopReason,
+): { state: RecorderState; message: AssistantMessage } {
+  const { message, tokenCounts } = format.parse(span.tokens.slice(0, promptLength), span.tokens.slice(promptLength));
+  const index = thread ?? state.threads.length;
+  const closed = { span, messages: [...messages, structuredClone(message)], effort, stopReason };
+  return {
+    message,
+    state: {
+      ...state,
+      threads: state.threads.toSpliced(index, 1, closed),
+      turns: [...state.turns, index],
+      tokenCounts: {
+        thinking: state.tokenCounts.thinking + tokenCounts.thinking,
+        response: state.tokenCounts.response + tokenCounts.response,
+        toolArguments: state.tokenCounts.toolArguments + tokenCounts.toolArguments,
+      },
+      open: null,
+    },
+  };
+}
