@@ -1,0 +1,122 @@
+import { InputError } from '../errors.ts';
+import type { AssistantMessage, ChatModel, ChatResponse, Effort, Json, Message, ToolCall } from '../messages.ts';
+import { unlessAborted } from './aborted.ts';
+
+/** Version 2 of the specification gives bare values where version 3 gives objects. */
+type TokenCount = number | { total?: number } | undefined;
+
+interface Generation {
+  content: { type: string; text?: string; toolCallId?: string; toolName?: string; input?: unknown }[];
+  finishReason: string | { unified: string };
+  usage: { inputTokens?: TokenCount; outputTokens?: TokenCount };
+}
+
+/** The part of an AI SDK language model that is used. */
+export interface AiSdkModel {
+  readonly specificationVersion: string;
+  readonly modelId: string;
+  doGenerate(options: { prompt: unknown[] }): PromiseLike<Generation>;
+}
+
+export interface AiSdkOptions {
+  /** Each provider has its own setting for effort, so a request with one needs this function. */
+  providerOptions?: (request: { effort?: Effort }) => { readonly [provider: string]: { readonly [key: string]: Json } };
+}
+
+const SPECIFICATIONS = ['v2', 'v3'];
+
+/** A model's arguments need not be JSON. Those that are not go back as the text that it wrote. */
+function parseArguments(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
+
+function toPrompt(messages: readonly Message[]): unknown[] {
+  const toolNames = new Map<string, string>();
+  return messages.map((message, index) => {
+    const { role, content } = message;
+    if (message.role === 'assistant') {
+      const parts: unknown[] = [];
+      if (message.reasoning_content) parts.push({ type: 'reasoning', text: message.reasoning_content });
+      if (content) parts.push({ type: 'text', text: content });
+      for (const { id, function: call } of message.tool_calls ?? []) {
+        toolNames.set(id, call.name);
+        parts.push({ type: 'tool-call', toolCallId: id, toolName: call.name, input: parseArguments(call.arguments) });
+      }
+      return { role, content: parts };
+    }
+    if (message.role !== 'tool')
+      return { role, content: role === 'system' ? content : [{ type: 'text', text: content }] };
+    const toolCallId = message.tool_call_id ?? '';
+    const toolName = toolNames.get(toolCallId);
+    if (toolName === undefined) {
+      throw new InputError(
+        `messages[${index}] answers no earlier tool call. Set its "tool_call_id" to that call's id.`,
+      );
+    }
+    return { role, content: [{ type: 'tool-result', toolCallId, toolName, output: { type: 'text', value: content } }] };
+  });
+}
+
+function readGeneration({ content, finishReason, usage }: Generation): ChatResponse {
+  const partsOf = (type: string): Generation['content'] => content.filter((part) => part.type === type);
+  const textOf = (type: string): string => partsOf(type).reduce((text, part) => text + (part.text ?? ''), '');
+  const total = (count: TokenCount): number => (typeof count === 'object' ? count.total : count) ?? 0;
+  const calls = partsOf('tool-call').map(
+    ({ toolCallId = '', toolName = '', input }): ToolCall => ({
+      id: toolCallId,
+      type: 'function',
+      function: { name: toolName, arguments: String(input) },
+    }),
+  );
+  const message: AssistantMessage = { role: 'assistant', content: textOf('text') };
+  if (textOf('reasoning')) message.reasoning_content = textOf('reasoning');
+  if (calls.length > 0) message.tool_calls = calls;
+  const reason = typeof finishReason === 'string' ? finishReason : finishReason.unified;
+  const ended = calls.length > 0 ? 'tool_calls' : 'stop';
+  return {
+    message,
+    finishReason: reason === 'length' ? 'length' : ended,
+    usage: { inputTokens: total(usage.inputTokens), outputTokens: total(usage.outputTokens) },
+  };
+}
+
+/** A `ChatModel` over a provider's model for AI SDK 5 or 6. It calls the model directly, so nothing is retried. */
+export function fromAiSdk(model: AiSdkModel, { providerOptions }: AiSdkOptions = {}): ChatModel {
+  if (!SPECIFICATIONS.includes(model.specificationVersion)) {
+    throw new InputError(
+      `fromAiSdk: the model's specificationVersion is ${model.specificationVersion}, not ${SPECIFICATIONS.join(' or ')}. ` +
+        'Pass a model object from a provider for AI SDK 5 or 6.',
+    );
+  }
+  return {
+    complete: ({ messages, tools, effort, temperature, topP, maxTokens, seed, signal }) =>
+      unlessAborted(signal, async () => {
+        if (effort && !providerOptions) {
+          throw new InputError(
+            `${model.modelId}: "effort" is set differently for each provider. Give fromAiSdk a "providerOptions" function.`,
+          );
+        }
+        const specs = tools?.map(({ function: { name, description, parameters } }) => ({
+          type: 'function',
+          name,
+          description,
+          inputSchema: parameters ?? { type: 'object', properties: {} },
+        }));
+        const call = {
+          prompt: toPrompt(messages),
+          tools: specs?.length ? specs : undefined,
+          maxOutputTokens: maxTokens,
+          temperature,
+          topP,
+          seed,
+          abortSignal: signal,
+          providerOptions: providerOptions?.({ effort }),
+        };
+        return readGeneration(await model.doGenerate(call));
+      }),
+  };
+}

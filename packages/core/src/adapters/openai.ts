@@ -1,0 +1,89 @@
+import { TemperkitError } from '../errors.ts';
+import type { AssistantMessage, ChatModel, ChatResponse, Json, Message, ToolCall } from '../messages.ts';
+import { unlessAborted } from './aborted.ts';
+
+interface Completion {
+  choices?: {
+    finish_reason: string | null;
+    message: {
+      content?: string | null;
+      refusal?: string | null;
+      /** Compatible servers return thinking under one of these two names. */
+      reasoning_content?: string | null;
+      reasoning?: string | null;
+      tool_calls?: { id: string; function?: { name: string; arguments: string } }[] | null;
+    };
+  }[];
+  usage?: { prompt_tokens: number; completion_tokens: number } | null;
+}
+
+/** The part of the `openai` package's client that is used. */
+export interface OpenAIClient {
+  chat: {
+    completions: {
+      create(body: { model: string; messages: unknown[] }, options?: { signal?: AbortSignal }): PromiseLike<unknown>;
+    };
+  };
+}
+
+export interface OpenAIOptions {
+  model: string;
+  /** Default `max_completion_tokens`. Older compatible servers know only `max_tokens`. */
+  maxTokensField?: 'max_completion_tokens' | 'max_tokens';
+  /** Further fields for every request's body. They win over those that the adapter writes. */
+  body?: { readonly [field: string]: Json };
+}
+
+/** OpenAI's name for the highest effort. */
+const REASONING_EFFORT = { low: 'low', high: 'high', max: 'xhigh' } as const;
+
+/** The API refuses an empty list of calls. */
+function toWire(message: Message): Message {
+  return message.role === 'assistant' && !message.tool_calls?.length ? { ...message, tool_calls: undefined } : message;
+}
+
+function readCompletion(model: string, completion: Completion | null): ChatResponse {
+  const choice = completion?.choices?.[0];
+  if (!choice?.message) {
+    throw new TemperkitError(`${model}: the server's reply holds no message. Check the client's baseURL.`);
+  }
+  const { content, refusal, reasoning_content, reasoning, tool_calls } = choice.message;
+  const thinking = reasoning_content ?? reasoning;
+  const calls = (tool_calls ?? []).flatMap(({ id, function: call }): ToolCall[] =>
+    call ? [{ id, type: 'function', function: { name: call.name, arguments: call.arguments } }] : [],
+  );
+  const message: AssistantMessage = { role: 'assistant', content: content ?? refusal ?? '' };
+  if (thinking) message.reasoning_content = thinking;
+  if (calls.length > 0) message.tool_calls = calls;
+  const ended = calls.length > 0 ? 'tool_calls' : 'stop';
+  return {
+    message,
+    finishReason: choice.finish_reason === 'length' ? 'length' : ended,
+    usage: {
+      inputTokens: completion?.usage?.prompt_tokens ?? 0,
+      outputTokens: completion?.usage?.completion_tokens ?? 0,
+    },
+  };
+}
+
+/** A `ChatModel` over an `openai` client's Chat Completions. Its address, key, retries and errors stay the client's. */
+export function fromOpenAI(client: OpenAIClient, options: OpenAIOptions): ChatModel {
+  const { model, maxTokensField = 'max_completion_tokens' } = options;
+  return {
+    complete: ({ messages, tools, effort, temperature, topP, maxTokens, seed, signal }) =>
+      unlessAborted(signal, async () => {
+        const body = {
+          model,
+          messages: messages.map(toWire),
+          tools: tools?.length ? tools : undefined,
+          reasoning_effort: effort && REASONING_EFFORT[effort],
+          temperature,
+          top_p: topP,
+          [maxTokensField]: maxTokens,
+          seed,
+          ...options.body,
+        };
+        return readCompletion(model, (await client.chat.completions.create(body, { signal })) as Completion | null);
+      }),
+  };
+}
