@@ -1,0 +1,45 @@
+import type { EvalResult, Validation } from './summary.ts';
+
+/** A step's line in `metrics.jsonl`. Each kind of stage adds its own numbers, such as `loss` or `reward`. */
+export type StepMetrics = Readonly<Record<string, number>>;
+
+export type RunEvent =
+  /** Comes once the inputs have been checked. `step` is how far each stage has come before. */
+  | { type: 'start'; resumed: boolean; stages: { id: string; step: number; steps: number }[] }
+  /** A stage begins or resumes. */
+  | { type: 'stage'; stage: string; step: number; steps: number }
+  | {
+      type: 'step';
+      stage: string;
+      /** Steps finished, so from 1 to `steps`. */
+      step: number;
+      steps: number;
+      /** In this stage, at its pace so far. */
+      secondsLeft: number;
+      metrics: StepMetrics;
+      skipped?: 'empty' | 'non-finite';
+    }
+  /** Sampling outside a step. It counts tasks, and starts at the number that were already stored. */
+  | {
+      type: 'progress';
+      activity: 'budgets' | 'validation' | 'eval';
+      label: string;
+      done: number;
+      total: number;
+      secondsLeft: number | null;
+    }
+  | { type: 'validation'; stage: string; validation: Validation; best: boolean }
+  /** A resume would start from here. `final` marks the end of the stage. */
+  | { type: 'checkpoint'; stage: string; step: number; final: boolean }
+  | { type: 'export'; name: string; directory: string }
+  /** `index` counts from 1 to `total`. */
+  | { type: 'eval'; result: EvalResult; index: number; total: number }
+  | { type: 'warning'; message: string };
+
+export type Emit = (event: RunEvent) => void;
+
+/** Gives the time that the remaining units of work will take, at the pace since `from` were done. */
+export function startPace(from: number, total: number): (done: number) => number {
+  const started = performance.now();
+  return (done) => (((performance.now() - started) / 1000) * (total - done)) / (done - from);
+}

@@ -1,0 +1,64 @@
+import { messageOf } from '@temperkit/core';
+import { expertChain } from './efforts.ts';
+import type { Problem } from './problems.ts';
+import type { DomainSettings, Recipe } from './schema.ts';
+
+const problem = (key: string, message: string): Problem => ({ path: key ? key.split('.') : [], message });
+
+/** Settings that are each valid alone, and make no sense together. */
+export function* conflictsIn(recipe: Recipe): Generator<Problem> {
+  const { sft, rl, mopd, domains, rollouts } = recipe;
+  if (!sft && !rl && !mopd) yield problem('', 'there is nothing to train. Add at least one of sft, rl and mopd.');
+  if ((rl || mopd) && !Object.values(domains).some((domain) => domain.train)) {
+    yield problem('domains', `${rl ? 'rl' : 'mopd'} needs tasks. Add a domain with a train file.`);
+  }
+  if (rl && rollouts.groupSize < 2) {
+    yield problem('rollouts.groupSize', 'RL compares attempts within a group, so it needs 2 or more.');
+  }
+  if (rl?.efforts && Object.values(rl.efforts).every((effort) => !effort)) {
+    yield problem('rl.efforts', 'name at least one of max, high and low, or remove the key.');
+  }
+  if (mopd && !rl && !mopd.teacher) yield problem('mopd', 'has no teacher. Add an rl stage, or set mopd.teacher.');
+  if (mopd?.teacher && rl) yield problem('mopd.teacher', 'the RL experts are the teachers. Remove this key, or rl.');
+  for (const [name, domain] of Object.entries(domains)) {
+    yield* domainConflicts(`domains.${name}`, domain, recipe);
+    yield* chainConflicts(name, recipe);
+  }
+}
+
+function* domainConflicts(key: string, domain: DomainSettings, { rl }: Recipe): Generator<Problem> {
+  const { train, validation, test, verifier, pattern, reward } = domain;
+  if (!train && !validation && !test) yield problem(key, 'has no tasks. Give it a train, validation or test file.');
+  if (verifier && reward) yield problem(`${key}.reward`, 'a domain has a verifier or a reward file, not both.');
+  if (!verifier && !reward && (rl || validation || test)) {
+    yield problem(key, 'nothing grades its tasks. Set verifier (number, exact or regex), or reward to a file.');
+  }
+  if (verifier === 'regex' && !pattern) yield problem(`${key}.verifier`, 'the regex verifier needs a pattern key.');
+  if (verifier !== 'regex' && pattern) yield problem(`${key}.pattern`, 'is read only with verifier: regex.');
+  try {
+    new RegExp(pattern ?? '');
+  } catch (error) {
+    yield problem(`${key}.pattern`, `${messageOf(error)}.`);
+  }
+  for (const effort of ['max', 'high', 'low'] as const) {
+    if (rl && domain.multipliers?.[effort] && !rl.efforts?.[effort]) {
+      yield problem(`${key}.multipliers.${effort}`, `rl.efforts has no ${effort} expert.`);
+    }
+  }
+}
+
+function* chainConflicts(domain: string, recipe: Recipe): Generator<Problem> {
+  let ceiling = Number.POSITIVE_INFINITY;
+  for (const { effort, multiplier } of expertChain(recipe, domain)) {
+    if (!effort) continue;
+    const overridden = recipe.domains[domain]?.multipliers?.[effort] !== undefined;
+    const key = overridden ? `domains.${domain}.multipliers.${effort}` : `rl.efforts.${effort}.multiplier`;
+    const target = multiplier?.target ?? Number.POSITIVE_INFINITY;
+    if (target > ceiling) {
+      yield problem(key, `a lower effort cannot have a looser limit than the one before it (${ceiling}).`);
+    } else if (multiplier && multiplier.start < target) {
+      yield problem(`rl.efforts.${effort}.startMultiplier`, `must be at least the target multiplier (${target}).`);
+    }
+    ceiling = target;
+  }
+}

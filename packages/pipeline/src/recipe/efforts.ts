@@ -1,0 +1,33 @@
+import type { Effort } from '@temperkit/core';
+import type { Recipe } from './schema.ts';
+
+/** One link in a domain's chain of experts. */
+export interface ExpertSettings {
+  effort: Effort | null;
+  steps: number;
+  learningRate: number;
+  /** Absent when the expert has no length limit. */
+  multiplier?: { start: number; target: number };
+}
+
+const TRAINING_ORDER = ['max', 'high', 'low'] as const;
+
+/** The experts that a recipe trains for a domain, in order, with every default and override applied. */
+export function expertChain({ rl, domains }: Recipe, domain: string): ExpertSettings[] {
+  if (!rl || !domains[domain]?.train) return [];
+  if (!rl.efforts) return [{ effort: null, steps: rl.steps, learningRate: rl.learningRate }];
+  const chain: ExpertSettings[] = [];
+  for (const effort of TRAINING_ORDER) {
+    const own = rl.efforts[effort];
+    if (!own) continue;
+    const target = domains[domain].multipliers?.[effort] ?? own.multiplier;
+    const start = own.startMultiplier ?? chain.at(-1)?.multiplier?.target;
+    chain.push({
+      effort,
+      steps: own.steps ?? rl.steps,
+      learningRate: own.learningRate ?? rl.learningRate,
+      multiplier: target === null ? undefined : { start: start ?? target, target },
+    });
+  }
+  return chain;
+}

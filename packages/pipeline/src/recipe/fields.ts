@@ -1,0 +1,47 @@
+import { z } from 'zod';
+
+export const count = z.int().min(1);
+export const file = z.string().min(1);
+
+/** One file or a list of them. */
+export const files = z.union([file, z.array(file).min(1)]).transform((value) => [value].flat());
+
+export const columnMap = z
+  .record(z.string(), z.string().min(1))
+  .optional()
+  .describe('Which column holds what, such as { prompt: Question, answer: Result }. Common names need no map.');
+
+const SIZE = /^(\d+(?:\.\d+)?) *([kmgt])(i?)b?$/i;
+
+/** A number of bytes, or a size such as `8GB` or `512MiB`. */
+export const byteSize = z.union([z.number(), z.string()]).transform((value, context) => {
+  const [, amount, unit = '', binary] = SIZE.exec(String(value)) ?? [];
+  const bytes = amount ? Number(amount) * (binary ? 1024 : 1000) ** ('kmgt'.indexOf(unit.toLowerCase()) + 1) : value;
+  if (typeof bytes === 'number' && bytes >= 1e6) return Math.round(bytes);
+  context.addIssue({ code: 'custom', message: 'expected a size of at least 1MB with its unit, such as 8GB' });
+  return z.NEVER;
+});
+
+export const SCHEDULES = ['constant', 'linear', 'cosine'] as const;
+const beta = z.number().min(0).lt(1);
+
+/** AdamW and its schedule. Every stage has these keys, with its own defaults. */
+export function optimizerFields(defaults: { learningRate: number; schedule: (typeof SCHEDULES)[number] }) {
+  return {
+    learningRate: z.number().positive().max(1).default(defaults.learningRate).describe('The peak learning rate.'),
+    schedule: z.enum(SCHEDULES).default(defaults.schedule).describe('How the rate falls after the warm-up.'),
+    warmupSteps: z.int().min(0).default(0).describe('Steps over which the rate rises to its peak.'),
+    betas: z.tuple([beta, beta]).default([0.9, 0.95]).describe("AdamW's decay rates."),
+    epsilon: z.number().positive().default(1e-8).describe("AdamW's epsilon."),
+    weightDecay: z.number().min(0).default(0).describe('Decoupled weight decay on matrices.'),
+    maxGradNorm: z.number().positive().default(1).describe('The gradient is scaled down to this norm.'),
+  };
+}
+
+export const trustRegionFields = {
+  ratioBounds: z
+    .tuple([z.number().min(0).lt(1), z.number().gt(1)])
+    .default([0.5, 2])
+    .describe('A token whose probability ratio to the sampler is outside these bounds gives no policy gradient.'),
+  logRatioPenalty: z.number().min(0).default(0.01).describe('The weight of the squared log-ratio penalty.'),
+};

@@ -1,0 +1,66 @@
+import { readFile } from 'node:fs/promises';
+import { dirname, resolve } from 'node:path';
+import { codeOf, InputError, messageOf } from '@temperkit/core';
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
+import { parseRecipe, type RecipeOverrides } from './parse.ts';
+import type { KeyPath } from './problems.ts';
+import type { Recipe } from './schema.ts';
+import { importUserModule } from './user-module.ts';
+
+/** Reads a YAML, JSON or TypeScript recipe. Its paths are relative to the file. */
+export async function loadRecipe(file: string, overrides: RecipeOverrides = {}): Promise<Recipe> {
+  const text = await readText(file);
+  const options = { ...overrides, source: file, directory: dirname(resolve(file)) };
+  if (/\.[cm]?[jt]s$/i.test(file)) return parseRecipe(await evaluateModule(file), options);
+
+  // JSON is YAML, so one parser gives both their line numbers.
+  const lineCounter = new LineCounter();
+  const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false });
+  const [error] = document.errors;
+  if (error) throw new InputError(`${file} line ${lineCounter.linePos(error.pos[0]).line}: ${error.message}.`);
+  const lineOf = (path: KeyPath): number | undefined => {
+    const offset = offsetOf(document, path);
+    return offset === undefined ? undefined : lineCounter.linePos(offset).line;
+  };
+  return parseRecipe(await blaming(file, () => document.toJS()), { ...options, lineOf });
+}
+
+async function readText(file: string): Promise<string> {
+  try {
+    const bytes = await readFile(file);
+    // Windows PowerShell redirects into UTF-16. The decoder drops either byte order mark.
+    return new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : 'utf-8').decode(bytes);
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') throw new InputError(`${file}: no such recipe file.`);
+    if (codeOf(error) === 'EISDIR') throw new InputError(`${file} is a folder. Name the recipe file in it.`);
+    throw new InputError(`${file} could not be read: ${messageOf(error)}`, { cause: error });
+  }
+}
+
+async function evaluateModule(file: string): Promise<unknown> {
+  const { default: recipe } = await importUserModule(resolve(file));
+  if (recipe === undefined) throw new InputError(`${file} has no default export. Write export default { model: … }.`);
+  return blaming(file, () => (typeof recipe === 'function' ? recipe() : recipe));
+}
+
+async function blaming(file: string, work: () => unknown): Promise<unknown> {
+  try {
+    return await work();
+  } catch (error) {
+    throw new InputError(`${file}: ${messageOf(error)}`, { cause: error });
+  }
+}
+
+/** Where the deepest part of `path` that the document holds is written. */
+function offsetOf(document: Document, path: KeyPath): number | undefined {
+  let node: unknown = document.contents;
+  let offset: number | undefined;
+  for (const key of path) {
+    const pair = isMap(node) ? node.items.find((item) => isScalar(item.key) && item.key.value === key) : undefined;
+    node = isSeq(node) ? node.items[Number(key)] : pair?.value;
+    const marker = pair?.key ?? node;
+    if (!isNode(marker)) break;
+    offset = marker.range?.[0];
+  }
+  return offset;
+}

@@ -1,0 +1,77 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
+import { InputError } from '@temperkit/core';
+import { conflictsIn } from './conflicts.ts';
+import { parseOverride, withValue } from './overrides.ts';
+import { isRecord, type KeyPath, type Problem, problemsOf } from './problems.ts';
+import { type Recipe, recipeSchema } from './schema.ts';
+
+export interface RecipeOverrides {
+  /** Each is `a.b=value`; `a.b=` removes a key. A path given here is relative to the working directory. */
+  set?: readonly string[];
+  seed?: number;
+}
+
+export interface ParseOptions extends RecipeOverrides {
+  /** What the recipe's paths are relative to. By default the working directory. */
+  directory?: string;
+  /** What errors call the recipe. */
+  source?: string;
+  /** The line of the source that holds a key. */
+  lineOf?: (path: KeyPath) => number | undefined;
+}
+
+/** Checks a recipe, fills in its defaults and makes its paths absolute. Every problem is named in one `InputError`. */
+export function parseRecipe(value: unknown, options: ParseOptions = {}): Recipe {
+  const { directory = '.', source = 'recipe', set = [], seed, lineOf } = options;
+  if (!isRecord(value) || Array.isArray(value)) {
+    throw new InputError(`${source}: a recipe is a mapping with keys such as model and sft.`);
+  }
+  const overrides = [...set, ...(seed === undefined ? [] : [`seed=${seed}`])].map(parseOverride);
+  const written = typeof value.model === 'string' ? { ...value, model: { base: value.model } } : value;
+  const input = overrides.reduce<unknown>((root, { path, value }) => withValue(root, path, value), written);
+  const overrideOf = (path: KeyPath) => overrides.findLast((o) => o.path.every((key, i) => key === String(path[i])));
+
+  const refuse = (problems: readonly Problem[]): never => {
+    const lines = problems.map(({ path, message }) => {
+      const line = lineOf?.(path);
+      const override = overrideOf(path);
+      const place = override ? `--set ${override.text}` : line ? `${source} line ${line}` : source;
+      return [place, path.join('.'), message].filter(Boolean).join(': ');
+    });
+    throw new InputError([...new Set(lines)].join('\n'));
+  };
+
+  const parsed = recipeSchema.safeParse(input);
+  if (!parsed.success) return refuse(problemsOf(parsed.error.issues, input));
+  const recipe = parsed.data;
+  const locate = (file: string, path: KeyPath): string =>
+    resolve(overrideOf(path) ? '.' : directory, file.replace(/^~(?=[\\/])/, homedir));
+  const problems = [...conflictsIn(recipe), ...resolvePaths(recipe, locate)];
+  return problems.length > 0 ? refuse(problems) : recipe;
+}
+
+/** Makes the recipe's paths absolute, in place, and lists those that lead nowhere. */
+function resolvePaths(recipe: Recipe, locate: (file: string, path: KeyPath) => string): Problem[] {
+  const problems: Problem[] = [];
+  const existing = (file: string, ...path: KeyPath): string => {
+    const absolute = locate(file, path);
+    if (!existsSync(absolute)) problems.push({ path, message: `${absolute} does not exist.` });
+    return absolute;
+  };
+  // `owner/name` is a name on the hub unless such a folder exists.
+  const model = (name: string, ...path: KeyPath): string =>
+    /^[./~]/.test(name) || existsSync(locate(name, path)) ? existing(name, ...path) : name;
+
+  recipe.model.base = model(recipe.model.base, 'model', 'base');
+  if (recipe.mopd?.teacher) recipe.mopd.teacher = model(recipe.mopd.teacher, 'mopd', 'teacher');
+  if (recipe.sft) recipe.sft.data = recipe.sft.data.map((file, i) => existing(file, 'sft', 'data', i));
+  for (const [name, domain] of Object.entries(recipe.domains)) {
+    for (const key of ['train', 'validation', 'test', 'reward'] as const) {
+      const file = domain[key];
+      if (file) domain[key] = existing(file, 'domains', name, key);
+    }
+  }
+  return problems;
+}

@@ -1,0 +1,132 @@
+import { EFFORTS } from '@temperkit/core';
+import { z } from 'zod';
+import { byteSize, columnMap, count, file } from './fields.ts';
+import { mopdSchema, rlSchema, sftSchema } from './stage-schemas.ts';
+
+const modelSchema = z.strictObject({
+  base: file.describe('A Hugging Face folder, or a name on the hub.'),
+  lora: z
+    .strictObject({
+      rank: count.describe("The adapters' rank."),
+      alpha: z.number().positive().optional().describe('Scales them by alpha / rank. By default twice the rank.'),
+    })
+    .optional()
+    .describe('Train LoRA adapters. Without it every weight is trained.'),
+});
+
+const runtimeSchema = z.strictObject({
+  backend: z.enum(['native', 'wasm', 'tensorflow']).optional().describe('Where the model computes.'),
+  threads: count.optional().describe('By default one for each core.'),
+  memory: byteSize.optional().describe('The memory that the run should stay within, such as 8GB.'),
+});
+
+const domainSchema = z.strictObject({
+  train: file.optional().describe('Tasks for RL and distillation.'),
+  validation: file.optional().describe('Tasks on which checkpoints and experts are chosen.'),
+  test: file.optional().describe('Tasks for the final evaluation. Nothing is chosen on them.'),
+  map: columnMap,
+  verifier: z.enum(['number', 'exact', 'regex']).optional().describe("How a reply is checked against a task's answer."),
+  pattern: z.string().min(1).optional().describe('The regular expression of the regex verifier.'),
+  reward: file.optional().describe('In place of a verifier: a file whose default export is your reward function.'),
+  passReward: z.number().default(0.5).describe('An attempt with at least this reward counts as correct.'),
+  budgeted: z
+    .enum(['thinking', 'output'])
+    .default('thinking')
+    .describe('Which tokens count: thinking, or all sampled.'),
+  multipliers: z
+    .partialRecord(z.enum(EFFORTS), z.number().positive())
+    .optional()
+    .describe('Replaces the target multipliers of rl.efforts in this domain, such as { low: 0.8 }.'),
+  cluster: z
+    .string()
+    .min(1)
+    .optional()
+    .describe('A column whose value groups related tasks. Intervals resample groups.'),
+});
+
+const rolloutsSchema = z.strictObject({
+  groups: count.default(8).describe('Tasks a step.'),
+  groupSize: count.default(8).describe('Attempts at each task.'),
+  lambda: z
+    .number()
+    .gt(0)
+    .max(1)
+    .default(1)
+    .describe('A round pauses once this share of attempts has finished. At 1 a run is exactly repeatable.'),
+  temperature: z.number().positive().default(1).describe('The sampling temperature in training and validation.'),
+  topP: z
+    .literal(1, 'training needs 1, since a cut-off sampler is not the policy being trained. See eval.topP')
+    .default(1)
+    .describe('Always 1: a cut-off sampler is not the policy being trained.'),
+  maxTokens: count.default(256).describe('The most tokens in an attempt.'),
+  maxPromptTokens: count.default(1024).describe('Tasks with longer prompts are dropped and counted.'),
+});
+
+const evalSchema = z.strictObject({
+  split: z
+    .enum(['test', 'validation', 'none'])
+    .default('test')
+    .describe('The files that the final evaluation reads. Tune with validation or none, then resume with test.'),
+  samples: count.default(2).describe('Samples for each task.'),
+  headlineSamples: count
+    .optional()
+    .describe('Replaces samples for the cold start and the expert chosen on validation.'),
+  greedy: z.boolean().default(true).describe('Also decode greedily.'),
+  base: z.boolean().default(true).describe('Also evaluate the base model.'),
+  tasks: count.optional().describe('Evaluate on a seeded draw of this many tasks. By default on all.'),
+  temperature: z.number().positive().optional().describe('By default rollouts.temperature.'),
+  topP: z.number().gt(0).max(1).default(1).describe('Nucleus sampling for the sampled scores.'),
+  maxTokens: count.optional().describe('By default rollouts.maxTokens.'),
+});
+
+const checkpointsSchema = z.strictObject({
+  everySteps: count.optional().describe('Save after this many steps.'),
+  everyMinutes: z.number().positive().default(10).describe('Save after this many minutes.'),
+});
+
+// A domain's name goes into file names, on file systems that ignore case too.
+const domainName = z
+  .string()
+  .regex(/^[a-z][a-z0-9_-]{0,39}$/, 'use lower-case letters, digits, - and _, from a letter');
+
+/** The shape of a recipe. `parseRecipe` adds the checks that span keys, and resolves paths. */
+export const recipeSchema = z.strictObject({
+  formatVersion: z.literal(1, 'this version of temperkit reads format 1').default(1).describe("The recipe's format."),
+  seed: z.int().min(0).default(0).describe('Every random choice derives from it.'),
+  model: z
+    .preprocess(
+      (value: string | z.input<typeof modelSchema>) => (typeof value === 'string' ? { base: value } : value),
+      modelSchema,
+    )
+    .describe('What to train. A string is short for { base }.'),
+  runtime: runtimeSchema.prefault({}).describe('How the command line sets up the engine.'),
+  domains: z
+    .record(domainName, domainSchema)
+    .default({})
+    .describe('Kinds of task, by name. Each gets its own experts.'),
+  sft: sftSchema.optional().describe('Supervised fine-tuning of the base model into the cold start.'),
+  rollouts: rolloutsSchema.prefault({}).describe('How attempts are sampled in RL and distillation.'),
+  rl: rlSchema.optional().describe('Group RL of the cold start into experts.'),
+  mopd: mopdSchema
+    .optional()
+    .describe('On-policy distillation of the experts, or a given teacher, into the cold start.'),
+  eval: evalSchema.prefault({}).describe('The evaluation that follows training.'),
+  checkpoints: checkpointsSchema.prefault({}).describe('How often a stage saves: whichever comes first.'),
+  export: z
+    .literal([true, false, 'f32', 'bf16'])
+    .default(true)
+    .describe('Whether to write the final model to model/, or the type to write it in.'),
+});
+
+/** A recipe as it is written. */
+export type RecipeInput = z.input<typeof recipeSchema>;
+/** A checked recipe, with its defaults filled in and its paths absolute. */
+export type Recipe = z.output<typeof recipeSchema>;
+export type DomainSettings = z.output<typeof domainSchema>;
+
+/** Gives a TypeScript recipe its types. */
+export function defineRecipe(recipe: RecipeInput): RecipeInput;
+export function defineRecipe(recipe: () => Promise<RecipeInput>): () => Promise<RecipeInput>;
+export function defineRecipe(recipe: unknown): unknown {
+  return recipe;
+}

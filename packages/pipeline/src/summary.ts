@@ -1,0 +1,95 @@
+import type { Effort } from '@temperkit/core';
+
+export type Decoding = 'sampled' | 'greedy';
+export type Split = 'train' | 'validation' | 'test';
+
+/** One model's score on one domain. */
+export interface EvalResult {
+  /** `base`, `cold-start`, `expert` or `student`. */
+  model: string;
+  domain: string;
+  /** The effort that an expert was trained for, or that the student was asked for. */
+  effort: Effort | null;
+  decoding: Decoding;
+  split: Split;
+  /** The mean over tasks of each task's mean reward. */
+  score: number;
+  /** By bootstrap over clusters of tasks. */
+  ci95: [number, number];
+  /** The mean count of budgeted tokens in an attempt. */
+  tokens: number;
+  /** Graded tasks. */
+  n: number;
+  /** Attempts at each task. */
+  samples: number;
+  clusters: number;
+  /** Attempts that could not be graded. The score leaves them out. */
+  ungraded: number;
+}
+
+/** A model's score less the cold start's, on the same tasks. */
+export interface Comparison
+  extends Pick<EvalResult, 'model' | 'domain' | 'effort' | 'decoding' | 'split' | 'n' | 'clusters'> {
+  /** `cold-start`, or `base` in a run without SFT. */
+  against: string;
+  difference: number;
+  /** By paired bootstrap over clusters of tasks. */
+  ci95: [number, number];
+}
+
+/** How the weights at one step of an RL stage did on the validation tasks. */
+export interface Validation {
+  step: number;
+  /** The mean reward, whatever the length. */
+  score: number;
+  /** The mean reward under the budget at the stage's target multiplier. Checkpoints are ranked by it. */
+  budgetedReward: number;
+  overBudgetShare: number;
+  tokens: number;
+}
+
+export interface ExpertSummary {
+  /** Its checkpoint's name. */
+  name: string;
+  domain: string;
+  effort: Effort | null;
+  /** Of the checkpoint that was kept. Absent when the domain has no validation tasks. */
+  validation?: Validation;
+  /** Whether it has the best validation score among its domain's experts. */
+  chosen: boolean;
+}
+
+/** What became of one data file. */
+export interface DataReport {
+  /** The recipe key that names it, such as `domains.math.train`. */
+  key: string;
+  file: string;
+  /** The rows that are used. */
+  rows: number;
+  /** In those rows; for tasks, in their prompts. */
+  tokens: number;
+  /** The token limit, and the lines of the rows dropped for being over it. */
+  limit: number;
+  overLong: number[];
+  skipped: { line: number; reason: string }[];
+}
+
+/** A run's `summary.json`. */
+export interface Summary {
+  formatVersion: 1;
+  /** Wall time, summed over resumes, as are the next two. */
+  seconds: number;
+  /** In the stages, with their budgets, validation and checkpoints. */
+  trainSeconds: number;
+  /** In the final evaluation. */
+  evalSeconds: number;
+  /** Sampler against trainer, over the tokens sampled by the very weights that trained on them. */
+  maxLogprobGap: number;
+  stages: { id: string; steps: number; trainedTokens: number; seconds: number }[];
+  experts: ExpertSummary[];
+  evals: EvalResult[];
+  comparisons: Comparison[];
+  /** The checkpoint that the run ends in, and its export, relative to the run folder. */
+  model: { name: string; directory: string | null };
+  data: { key: string; rows: number; overLong: number; skipped: number }[];
+}
