@@ -1,0 +1,51 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { delimiter, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { exclusively } from './lock.mjs';
+import { openStamp } from './stamp.mjs';
+import { listSteps } from './steps.mjs';
+
+const root = fileURLToPath(new URL('../..', import.meta.url));
+
+/** A child's output goes to standard error, because standard output belongs to the command that follows. */
+async function run([program, ...args]) {
+  const env = {
+    ...process.env,
+    PATH: `${join(root, 'node_modules/.bin')}${delimiter}${process.env.PATH}`,
+    // `npm run -s` passes its silence on, which would hide pnpm's errors. NODE_ENV=production would skip the build tools.
+    npm_config_loglevel: 'warn',
+    NODE_ENV: 'development',
+    TURBO_TELEMETRY_DISABLED: '1',
+  };
+  const [code, signal] = await once(spawn(program, args, { cwd: root, env, stdio: ['ignore', 2, 2] }), 'exit');
+  if (code !== 0) throw new Error(`\`${[program, ...args].join(' ')}\` failed (${signal ?? `exit code ${code}`}).`);
+}
+
+async function runStaleSteps(options) {
+  const stale = () => listSteps(root, options).filter((step) => !openStamp(root, step).isCurrent());
+  if (stale().length === 0) return;
+  const onWait = () => console.error('Waiting for another set-up of this checkout...');
+  await exclusively(join(root, '.cache/setup/lock'), onWait, async () => {
+    for (const step of stale()) step.check?.();
+    for (const step of listSteps(root, options)) {
+      const stamp = openStamp(root, step);
+      if (stamp.isCurrent()) continue;
+      console.error(`${step.title}...`);
+      stamp.clear();
+      await run(step.command);
+      stamp.write(step.outputs());
+    }
+  });
+}
+
+/** Installs and builds whatever is out of date, or says why not and exits. Up to date, it writes nothing. */
+export async function prepare({ types = false } = {}) {
+  try {
+    if (Number.parseInt(process.versions.node, 10) < 20) throw new Error(`Node ${process.version} is older than 20.`);
+    await runStaleSteps({ types });
+  } catch (error) {
+    console.error(`temperkit could not be set up: ${error.message}`);
+    process.exit(1);
+  }
+}

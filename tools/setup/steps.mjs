@@ -1,0 +1,54 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { filesUnder } from './stamp.mjs';
+import { requireToolchain } from './toolchain.mjs';
+
+const isDeclaration = (file) => /\.d\.c?ts$/.test(file);
+const turbo = (task) => ['turbo', 'run', task, '--output-logs=errors-only', '--ui=stream', '--no-update-notifier'];
+
+/** What a checkout needs, in order. Each step names the files that it reads and those that it leaves. */
+export function listSteps(root, { types }) {
+  const has = (path) => existsSync(join(root, path));
+  const children = (folder) => readdirSync(join(root, folder)).map((name) => `${folder}/${name}`);
+  const built = ['native', ...children('packages'), ...children('apps')].filter((path) => has(`${path}/package.json`));
+  const workspaces = ['.', 'tools', 'examples', ...built];
+  const files = built.flatMap((folder) => filesUnder(root, folder)).filter((file) => !/\.(test\.ts|md)$/.test(file));
+  const isAddonSource = (file) => file.startsWith('native/') && !file.endsWith('.ts');
+  const shared = ['pnpm-lock.yaml', 'turbo.json', 'tsconfig.json', 'tools/tsup.ts'];
+  const sources = [...shared, ...files.filter((file) => !isAddonSource(file) || file.endsWith('.json'))];
+  const bundles = () => built.flatMap((folder) => filesUnder(root, `${folder}/dist`));
+  const { packageManager } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+
+  const install = {
+    name: 'install',
+    title: 'Installing dependencies',
+    // Nobody may be there to answer pnpm's question about replacing a node_modules that npm made.
+    command: ['npx', '--yes', packageManager, 'install', '--frozen-lockfile', '--config.confirmModulesPurge=false'],
+    inputs: ['pnpm-lock.yaml', 'pnpm-workspace.yaml', ...workspaces.map((folder) => `${folder}/package.json`)],
+    outputs: () => ['node_modules/.modules.yaml', ...workspaces.map((folder) => `${folder}/node_modules`).filter(has)],
+  };
+  const bundle = {
+    name: 'bundle',
+    title: 'Building the packages',
+    command: turbo('build'),
+    inputs: sources,
+    outputs: () => bundles().filter((file) => !isDeclaration(file)),
+  };
+  const addon = {
+    name: 'addon',
+    title: 'Compiling the native addon',
+    check: requireToolchain,
+    command: turbo('build:addon'),
+    inputs: files.filter(isAddonSource),
+    settings: ['TEMPERKIT_WERROR', 'CXX', 'CXXFLAGS'].map((name) => process.env[name] ?? ''),
+    outputs: () => filesUnder(root, 'native/build/Release').filter((file) => file.endsWith('.node')),
+  };
+  const declarations = {
+    name: 'types',
+    title: 'Writing type declarations',
+    command: turbo('build:types'),
+    inputs: sources,
+    outputs: () => bundles().filter(isDeclaration),
+  };
+  return [install, bundle, addon, ...(types ? [declarations] : [])];
+}
