@@ -1,0 +1,71 @@
+import { createReadStream } from 'node:fs';
+import { pipeline } from 'node:stream';
+import { createGunzip } from 'node:zlib';
+import { codeOf, InputError, messageOf } from '@temperkit/core';
+import type { ColumnMap } from '../column-map.ts';
+import { HEAD_LENGTH } from '../limits.ts';
+import type { RawRecord, ReadOptions, Skipped } from '../types.ts';
+import { readJson } from './json.ts';
+import { readParquet } from './parquet.ts';
+import { peek } from './peek.ts';
+import { readTable } from './table.ts';
+import { decodeText } from './text.ts';
+
+/** What other kinds of file begin with, as Latin-1, and what to do about each. */
+const UNREADABLE = [
+  ['PK\x03\x04', 'is a workbook or a zip archive. Save the sheet as CSV, or unpack the archive'],
+  ['\xd0\xcf\x11\xe0', 'is an Excel workbook. Save the sheet as CSV'],
+  ['\x28\xb5\x2f\xfd', 'is compressed with Zstandard. Unpack it, or use gzip'],
+  ['ARROW1', 'is an Arrow file. Save it as Parquet or JSONL'],
+  ['version https://git-lfs', 'is a Git LFS pointer, not the data. Run "git lfs pull"'],
+] as const;
+
+const SYSTEM_ERRORS = new Map([
+  ['ENOENT', 'does not exist. Check the path'],
+  ['ENOTDIR', 'does not exist. Check the path'],
+  ['EISDIR', 'is a folder. Name one file in it'],
+  ['EACCES', 'may not be read by this user. Check its permissions'],
+]);
+
+async function* readContent(
+  file: string,
+  source: AsyncIterable<Buffer>,
+  options: ReadOptions & { map: ColumnMap },
+): AsyncGenerator<RawRecord | Skipped> {
+  const bytes = await peek(source, 1024, (chunk) => chunk.length);
+  const start = Buffer.concat(bytes.head);
+  const startsWith = (magic: string): boolean => start.toString('latin1', 0, magic.length) === magic;
+  const [, problem] = UNREADABLE.find(([magic]) => startsWith(magic)) ?? [];
+  if (problem) throw new InputError(`${file} ${problem}.`);
+  if (startsWith('PAR1')) return yield* readParquet(file);
+
+  const text = await peek(decodeText(file, bytes.all, start, options.encoding), HEAD_LENGTH, (chunk) => chunk.length);
+  const head = text.head.join('');
+  if (head.includes('\0')) throw new InputError(`${file} is not text. Save it as JSONL, JSON, CSV, TSV or Parquet.`);
+  const extension = /\.(\w+?)(?:\.gz)?$/.exec(file.toLowerCase())?.[1] ?? '';
+  const isLines = ['jsonl', 'ndjson'].includes(extension);
+  const isJson = isLines || extension === 'json' || /^\s*(?:\[\s*)*\{\s*"/.test(head);
+  yield* isJson ? readJson(file, text.all, head, isLines) : readTable(file, text.all, head, options.map);
+}
+
+/** A file's records. Its content decides the format, and its name only where that leaves a doubt. */
+export async function* readRecords(
+  file: string,
+  options: ReadOptions & { map: ColumnMap },
+): AsyncGenerator<RawRecord | Skipped> {
+  options.signal?.throwIfAborted();
+  const stream = createReadStream(file);
+  try {
+    const { head, all } = await peek<Buffer>(stream, 2, (chunk) => chunk.length);
+    const isGzip = Buffer.concat(head).toString('hex', 0, 2) === '1f8b';
+    // A failure reaches the reader through the last stream, so the callback has nothing to do.
+    yield* readContent(file, isGzip ? pipeline(all, createGunzip(), () => {}) : all, options);
+  } catch (cause) {
+    const code = codeOf(cause) ?? '';
+    const damage = code.startsWith('Z_') && `is a damaged gzip file (${messageOf(cause)}). Copy or compress it again`;
+    const problem = damage || SYSTEM_ERRORS.get(code);
+    throw problem ? new InputError(`${file} ${problem}.`, { cause }) : cause;
+  } finally {
+    stream.destroy();
+  }
+}

@@ -1,0 +1,99 @@
+import { pipeline } from 'node:stream';
+import { InputError } from '@temperkit/core';
+import { CsvError, parse } from 'csv-parse';
+import { parse as parseAll } from 'csv-parse/sync';
+import { inferDecimalMark } from '../answers.ts';
+import type { ColumnMap } from '../column-map.ts';
+import { MAX_ROW_LENGTH } from '../limits.ts';
+import type { RawRecord, Skipped } from '../types.ts';
+import { peek } from './peek.ts';
+import { columnNames, findHeader, type Header } from './table-header.ts';
+import { countLineBreaks } from './text.ts';
+
+/** Rows read ahead to learn the decimal mark. */
+const SAMPLE_ROWS = 1000;
+
+type TableLine = { line: number; cells: string[] } | Skipped;
+
+async function* fromLine(line: number, chunks: AsyncIterable<string>): AsyncGenerator<string> {
+  let remaining = line - 1;
+  for await (const chunk of chunks) {
+    const lines = remaining > 0 ? chunk.split('\n') : [chunk];
+    const rest = lines.slice(remaining).join('\n');
+    remaining = Math.max(0, remaining - (lines.length - 1));
+    if (rest !== '') yield rest;
+  }
+}
+
+/** A stray quote within a line is harmless. One that opens a cell swallows the rows below, up to the next quote. */
+function hasRunawayQuote(cells: readonly string[], raw: string, delimiter: string): boolean {
+  if (!cells.some((cell) => cell.startsWith('"') && cell.includes('\n'))) return false;
+  return parseAll(raw, { delimiter, trim: true, skip_records_with_error: true }).length !== 1;
+}
+
+async function* readLines(file: string, chunks: AsyncIterable<string>, header: Header): AsyncGenerator<TableLine> {
+  const { delimiter } = header;
+  const parser = parse({
+    delimiter,
+    record_delimiter: '\n',
+    ltrim: true,
+    raw: true,
+    relax_column_count: true,
+    relax_quotes: true,
+    max_record_size: MAX_ROW_LENGTH,
+  });
+  let line = header.line;
+  const rows: AsyncIterable<{ record: string[]; raw: string }> = pipeline(fromLine(line, chunks), parser, () => {});
+  try {
+    for await (const { record, raw } of rows) {
+      const last = line + countLineBreaks(record.join(''));
+      const cells = record.map((cell) => (cell.endsWith('\n') ? cell : cell.trimEnd()));
+      if (hasRunawayQuote(record, raw, delimiter)) {
+        yield { line, reason: `a quote opens here and runs on to line ${last}. Close it, or double it: "".` };
+      } else if (cells.some((cell) => cell.trim() !== '')) yield { line, cells };
+      line = last + 1;
+    }
+  } catch (cause) {
+    if (!(cause instanceof CsvError)) throw cause;
+    // The parser knows the line at which it gave up, and the text of the row so far.
+    const start = header.line - 1 + Number(cause.lines) - countLineBreaks(String(cause.raw ?? '').slice(0, -1));
+    const problem =
+      cause.code === 'CSV_MAX_RECORD_SIZE' ? `runs on for over ${MAX_ROW_LENGTH} characters` : 'never ends';
+    throw new InputError(`${file} line ${start}: this row ${problem}. Close its quote, or double it: "".`, { cause });
+  }
+}
+
+/** CSV and TSV, with any common delimiter, and with or without a title above the header. */
+export async function* readTable(
+  file: string,
+  chunks: AsyncIterable<string>,
+  head: string,
+  map: ColumnMap,
+): AsyncGenerator<RawRecord | Skipped> {
+  const header = findHeader(head, map);
+  const lines = await peek(readLines(file, chunks, header), SAMPLE_ROWS, () => 1);
+  const sample = lines.head.flatMap((row) => ('cells' in row ? row.cells : []));
+  const decimalMark = header.delimiter === ';' ? inferDecimalMark(sample) : '.';
+  let names: string[] | undefined;
+  let headerCells: string | undefined;
+  for await (const row of lines.all) {
+    if ('reason' in row) {
+      yield row;
+      continue;
+    }
+    const { line, cells } = row;
+    names ??= columnNames(`${file} line ${line}`, cells);
+    headerCells ??= cells.join('\0');
+    // The header itself, or its repeat where two files were joined.
+    if (cells.join('\0') === headerCells) continue;
+    if (cells.slice(names.length).some((cell) => cell !== '')) {
+      const counts = `${cells.length} cells, but the header has ${names.length}`;
+      yield {
+        line,
+        reason: `the row has ${counts}. Put quotes around a cell that holds ${JSON.stringify(header.delimiter)}.`,
+      };
+    } else {
+      yield { line, decimalMark, fields: Object.fromEntries(names.map((name, i) => [name, cells[i] ?? ''])) };
+    }
+  }
+}

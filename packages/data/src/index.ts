@@ -1,0 +1,3 @@
+export { type ColumnMap, parseColumnMap } from './column-map.ts';
+export { type Conversation, readConversations, readRows, readTasks, streamRows } from './read.ts';
+export type { DataRow, ReadOptions, Skipped } from './types.ts';

@@ -1,0 +1,11 @@
+/** Characters in one row. It bounds the memory that an unclosed quote or bracket can take. */
+export const MAX_ROW_LENGTH = 64 * 2 ** 20;
+
+/** Levels of arrays and objects in one row. */
+export const MAX_NESTING = 100;
+
+/** Lines of title and notes above a table's header. */
+export const MAX_TITLE_LINES = 50;
+
+/** Characters read ahead to recognise a file's layout. */
+export const HEAD_LENGTH = 2 ** 18;
