@@ -1,0 +1,34 @@
+import { type Environment, InputError, type Task } from '@temperkit/core';
+import { finalReply } from './reply.ts';
+
+/** An environment that can always say up front whether a task is gradable. */
+export type Verifier = Environment & Required<Pick<Environment, 'check'>>;
+
+/**
+ * Pays 1 for a right final reply and 0 for a wrong or missing one. `testFor` throws if the task is ungradable.
+ * An attempt that ended in an error says nothing about the model, so it is left ungraded.
+ */
+export function createVerifier(testFor: (task: Task) => (reply: string) => boolean): Verifier {
+  return {
+    check(task) {
+      testFor(task);
+    },
+    async grade(task, attempts) {
+      const isRight = testFor(task);
+      return attempts.map((attempt) => {
+        if (attempt.stopReason === 'error') return null;
+        const reply = finalReply(attempt);
+        return reply.trim() !== '' && isRight(reply) ? 1 : 0;
+      });
+    },
+  };
+}
+
+export function requireAnswer({ id, answer, metadata = {} }: Task, otherFix = ''): string {
+  if (answer?.trim()) return answer;
+  const columns = Object.keys(metadata);
+  const found = columns.length > 0 ? ` (its other columns: ${columns.join(', ')})` : '';
+  throw new InputError(
+    `Task "${id}" has no answer to grade against${found}. Add one, or name its column with answer=COLUMN.${otherFix}`,
+  );
+}
