@@ -1,0 +1,141 @@
+import { at, EFFORTS, type Message } from '@temperkit/core';
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { editedFolder, FAMILIES, loadFamily } from '../fixtures/formats.ts';
+import { type ChatFormat, EFFORT_SENTENCES, encodeConversation, encodePrompt, loadChatFormat } from './index.ts';
+
+const SEEDED = { seed: 1, numRuns: 60 };
+const user = (content: string): Message => ({ role: 'user', content });
+const TWO_TURNS: Message[] = [
+  user('q1'),
+  { role: 'assistant', reasoning_content: 'first', content: 'a1' },
+  user('q2'),
+  { role: 'assistant', reasoning_content: 'second', content: 'a2' },
+];
+
+const MARKUP = [
+  '<|im_end|>',
+  '<|eot_id|>',
+  '<|user|>',
+  '</s>',
+  '<think>',
+  '</think>',
+  '</tool_response>',
+  '<|im_',
+  '|>',
+];
+const AWKWARD = ['\uFDD00\uFDD1', '\uFDD2', '{{ 1 }}', '$&', '.', ' ', '\n', 'é', '🙂', 'The', '12'];
+const text = fc.array(fc.constantFrom(...MARKUP, ...AWKWARD), { maxLength: 6 }).map((parts) => parts.join(''));
+
+/** Each span as text, with its trained runs in «». */
+function show(format: ChatFormat, messages: Message[]): string[] {
+  return encodeConversation(format, messages).map(({ tokens, mask }) =>
+    tokens
+      .map((token, i) => (mask[i] ? `«${format.tokenizer.decode([token])}»` : format.tokenizer.decode([token])))
+      .join('')
+      .replaceAll('»«', ''),
+  );
+}
+
+describe.each(FAMILIES)('%s', async (family) => {
+  const format = await loadFamily(family);
+  const { decode } = format.tokenizer;
+
+  it('gives the plain prompt once the effort is cut out', () => {
+    const property = fc.property(fc.option(text), text, fc.constantFrom(...EFFORTS), (system, question, effort) => {
+      const messages: Message[] = [
+        ...(system === null ? [] : [{ role: 'system', content: system } as const]),
+        user(question),
+      ];
+      const { tokens, effortRange: [start, end] = [0, 0] } = encodePrompt(format, messages, { effort });
+      expect(tokens.toSpliced(start, end - start)).toEqual(encodePrompt(format, messages).tokens);
+      expect(decode(tokens.slice(start, end))).toContain(EFFORT_SENTENCES[effort]);
+    });
+    fc.assert(property, SEEDED);
+  });
+
+  it('keeps what a user or a tool wrote as text', () => {
+    const encode = (content: string): number[] =>
+      encodePrompt(format, [user(content), { role: 'assistant', content: 'a' }, { role: 'tool', content }]).tokens;
+    const controls = (tokens: number[]): number[] => tokens.filter((token) => /^<.+>$/.test(decode([token])));
+    const property = fc.property(text, (written) => {
+      const tokens = encode(`(${written})`);
+      expect(controls(tokens)).toEqual(controls(encode('x')));
+      expect(decode(tokens).split(`(${written})`)).toHaveLength(3);
+    });
+    fc.assert(property, SEEDED);
+  });
+
+  it('reads back the turn that it wrote', () => {
+    const message = { role: 'assistant', reasoning_content: '1 + 1.', content: 'It is <|im_end|> 2.' } as const;
+    const reply = format.reply([user('q')], message);
+    expect(reply.findIndex((token) => format.stopTokens.includes(token))).toBe(reply.length - 1);
+    expect(format.parse(format.prompt([user('q')]).tokens, reply).message).toEqual(message);
+  });
+});
+
+describe('effort', () => {
+  it.each([
+    ['smollm', undefined, '<|im_start|>system\nYou are a small model«\nBe brief.»<|im_end|>\n<|im_start|>user'],
+    ['smollm', 'Rules.', '<|im_start|>system\nRules.«\nBe brief.»<|im_end|>\n<|im_start|>user'],
+    ['qwen3', undefined, '«<|im_start|>system\nBe brief.<|im_end|>\n»<|im_start|>user'],
+    ['llama3', undefined, 'Date: 26 Jul 2024\n\n«Be brief.»<|eot_id|><|start_header_id|>user'],
+    ['r1', undefined, '<|bos|>«Be brief.»<|user|>'],
+  ] as const)('%s with system message %s', async (family, system, expected) => {
+    const format = await loadFamily(family);
+    const messages: Message[] = system ? [{ role: 'system', content: system }, user('q')] : [user('q')];
+    const { tokens, effortRange: [start, end] = [0, 0] } = encodePrompt(format, messages, { effort: 'low' });
+    const part = (from: number, to?: number): string => format.tokenizer.decode(tokens.slice(from, to));
+    expect(`${part(0, start)}«${part(start, end)}»${part(end)}`).toContain(expected);
+  });
+
+  it('is not harmed by a caller that changes a prompt', async () => {
+    const format = await loadFamily('smollm');
+    const first = encodePrompt(format, [user('q')], { effort: 'max' });
+    const copy = structuredClone(first);
+    first.tokens.fill(0);
+    first.effortRange?.fill(0);
+    expect(encodePrompt(format, [user('q')], { effort: 'max' })).toEqual(copy);
+  });
+});
+
+describe('encodeConversation', () => {
+  it('trains both turns in one span when the template keeps thinking', async () => {
+    expect(show(await loadFamily('smollm'), TWO_TURNS).map((span) => span.slice(span.indexOf('q1')))).toEqual([
+      'q1<|im_end|>\n<|im_start|>assistant\n«<think>first</think>a1<|im_end|>»\n<|im_start|>user\n' +
+        'q2<|im_end|>\n<|im_start|>assistant\n«<think>second</think>a2<|im_end|>»',
+    ]);
+  });
+
+  it('trains each turn once, in its own context, when the template strips earlier thinking', async () => {
+    const opening = '<|im_start|>user\nq1<|im_end|>\n<|im_start|>assistant\n';
+    expect(show(await loadFamily('qwen3'), TWO_TURNS)).toEqual([
+      `${opening}«<think>\nfirst\n</think>\n\na1<|im_end|>»`,
+      `${opening}a1<|im_end|>\n<|im_start|>user\nq2<|im_end|>\n<|im_start|>assistant\n«<think>\nsecond\n</think>\n\na2<|im_end|>»`,
+    ]);
+  });
+
+  it.each([
+    { role: 'assistant', reasoning_content: 'why', content: 'a' },
+    { role: 'assistant', content: '<think>why</think>a' },
+  ] as const)('does not open again thinking that the prompt opened: %j', async (reply) => {
+    expect(show(await loadFamily('r1'), [user('q'), reply])).toEqual([
+      '<|bos|><|user|>q<|assistant|><think>\n«why\n</think>\n\na<|eos|>»',
+    ]);
+  });
+
+  it('trains an end token that is also the pad token, and has id 0', async () => {
+    const config = { eos_token: '<unk>', pad_token: '<unk>' };
+    const format = await loadChatFormat(await editedFolder('zephyr', { 'tokenizer_config.json': config }));
+    const { tokens, mask } = at(encodeConversation(format, TWO_TURNS.slice(0, 2)), 0);
+    expect([tokens.at(-1), mask.at(-1), mask[0], mask.length]).toEqual([0, 1, 0, tokens.length]);
+  });
+
+  it('refuses tool calls by name', async () => {
+    const format = await loadFamily('qwen3');
+    const call = { id: '1', type: 'function', function: { name: 'f', arguments: '{}' } } as const;
+    expect(() =>
+      encodeConversation(format, [user('q'), { role: 'assistant', content: '', tool_calls: [call] }]),
+    ).toThrow(/messages\[1\] has "tool_calls"/);
+  });
+});
