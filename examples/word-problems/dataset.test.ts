@@ -86,7 +86,7 @@ it('splits SVAMP by story, and demonstrates only training problems', async ({ sk
 
   expect(sft.map(({ id }) => id)).toEqual(split.train.flatMap(({ id }) => STYLES.map((style) => `${id}-${style}`)));
   expect(JSON.stringify(sft)).not.toMatch(/\d\.0\b/);
-  const sums = [...JSON.stringify(sft).matchAll(/: (\d+) ([-+*/]) (\d+) = (\d+)/g)];
+  const sums = [...JSON.stringify(sft).matchAll(/: ([\d.]+) ([-+*/]) ([\d.]+) = (\d+(?:\.\d+)?)/g)];
   expect(sums.length).toBeGreaterThan(sft.length);
   for (const sum of sums) {
     const [a, b] = [Number(sum[1]), Number(sum[3])];
