@@ -20,6 +20,8 @@ export class JsonSplitter {
   #depth = 0;
   #isInString = false;
   #isEscaped = false;
+  #isInComment = false;
+  #previous = '';
   #piece: Piece | undefined;
 
   constructor(file: string, line = 1) {
@@ -56,7 +58,11 @@ export class JsonSplitter {
   }
 
   #opensPiece(character: string): boolean {
-    if (character === ',' || character.trim() === '') return false;
+    // Between rows, a line of comment or a Markdown fence is passed over.
+    const opensComment = '#`'.includes(character) || (character === '/' && this.#previous === '/');
+    this.#isInComment = this.#isInComment ? character !== '\n' : opensComment;
+    this.#previous = character;
+    if (this.#isInComment || character === '/' || character === ',' || character.trim() === '') return false;
     if (character === (this.#isInList ? ']' : '[')) {
       this.#isInList = !this.#isInList;
       return false;

@@ -6,13 +6,19 @@ import { peek } from './peek.ts';
 
 /** Keys under which a file that is one object keeps its rows. */
 const ROW_LIST = /^"(?:data|rows|examples|items|records|tasks|questions|problems|train)"\s*:\s*(?=\[\s*\{)/i;
-const STRING_OR_LITERAL = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*|NaN/g;
+const STRING_OR_LITERAL = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*|NaN|,(?=\s*[}\]])/g;
+/** A line that is no row: empty, a comment or a Markdown fence. */
+const FILLER = /^\s*(?:$|\/\/|#|```)/;
 
-/** `JSON.parse`, except that a whole number too long for a double stays text, and Python's `NaN` is a missing value. */
+/**
+ * `JSON.parse`, except that a whole number too long for a double stays text, Python's `NaN` is a missing value and a
+ * trailing comma is allowed.
+ */
 function parse(text: string): Json {
-  if (!/\d{16}|NaN/.test(text)) return JSON.parse(text);
+  if (!/\d{16}|NaN|,\s*[}\]]/.test(text)) return JSON.parse(text);
   return JSON.parse(
     text.replace(STRING_OR_LITERAL, (token) => {
+      if (token === ',') return ' ';
       if (token === 'NaN') return 'null';
       return /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token)) ? `"${token}"` : token;
     }),
@@ -71,8 +77,7 @@ function unwrap(file: string, piece: Piece): Iterable<Piece> {
 }
 
 /** Whether each line is a row of its own. Files of either kind turn up under either extension. */
-function isLineByLine(head: string, isNamedLines: boolean): boolean {
-  const [first = '', second] = head.split('\n').filter((line) => line.trim() !== '');
+function isLineByLine([first = '', second]: readonly string[], isNamedLines: boolean): boolean {
   if (second !== undefined && 'fields' in toRecord({ text: first, line: 1 })) return true;
   if (/^\s*\[\s*\{\s*"(?:role|from)"/.test(first)) return isNamedLines;
   return isNamedLines && !/^\s*(?:\[|\{\s*$)/.test(first);
@@ -85,14 +90,15 @@ export async function* readJson(
   head: string,
   isNamedLines: boolean,
 ): AsyncGenerator<RawRecord | Skipped> {
-  if (isLineByLine(head, isNamedLines)) {
+  const headLines = head.split('\n').filter((line) => !FILLER.test(line));
+  if (isLineByLine(headLines, isNamedLines)) {
     for await (const { text, line } of splitLines(file, chunks)) {
-      if (text.trim() !== '') yield toRecord({ text: text.trim().replace(/,$/, ''), line });
+      if (!FILLER.test(text)) yield toRecord({ text: text.trim().replace(/,$/, ''), line });
     }
     return;
   }
   const pieces = await peek(splitValues(file, chunks), 2, () => 1);
   const [only, second] = pieces.head;
-  const isOneObject = only && !second && head.trimStart().startsWith('{');
+  const isOneObject = only && !second && headLines[0]?.trimStart().startsWith('{');
   for await (const piece of isOneObject ? unwrap(file, only) : pieces.all) yield toRecord(piece);
 }

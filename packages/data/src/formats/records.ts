@@ -20,6 +20,9 @@ const UNREADABLE = [
   ['version https://git-lfs', 'is a Git LFS pointer, not the data. Run "git lfs pull"'],
 ] as const;
 
+/** Exports from databases leave the odd zero byte in text. Binary files are full of them. */
+const MAX_STRAY_ZEROS = 8;
+
 const SYSTEM_ERRORS = new Map([
   ['ENOENT', 'does not exist. Check the path'],
   ['ENOTDIR', 'does not exist. Check the path'],
@@ -41,7 +44,9 @@ async function* readContent(
 
   const text = await peek(decodeText(file, bytes.all, start, options.encoding), HEAD_LENGTH, (chunk) => chunk.length);
   const head = text.head.join('');
-  if (head.includes('\0')) throw new InputError(`${file} is not text. Save it as JSONL, JSON, CSV, TSV or Parquet.`);
+  const zeros = head.split('\0').length - 1;
+  if (zeros > MAX_STRAY_ZEROS && zeros > head.length / 1000)
+    throw new InputError(`${file} is not text. Save it as JSONL, JSON, CSV, TSV or Parquet.`);
   const extension = /\.(\w+?)(?:\.gz)?$/.exec(file.toLowerCase())?.[1] ?? '';
   const isLines = ['jsonl', 'ndjson'].includes(extension);
   const isJson = isLines || extension === 'json' || /^\s*(?:\[\s*)*\{\s*"/.test(head);

@@ -86,6 +86,8 @@ export async function* readTable(
     headerCells ??= cells.join('\0');
     // The header itself, or its repeat where two files were joined.
     if (cells.join('\0') === headerCells) continue;
+    // The end of a Markdown fence, whose start was taken for a title.
+    if (cells.length === 1 && cells[0] === '```') continue;
     if (cells.slice(names.length).some((cell) => cell !== '')) {
       const counts = `${cells.length} cells, but the header has ${names.length}`;
       yield {

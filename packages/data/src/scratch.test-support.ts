@@ -1,0 +1,17 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll } from 'vitest';
+
+const directory = mkdtempSync(join(tmpdir(), 'temperkit-data-'));
+afterAll(() => rmSync(directory, { recursive: true }));
+
+/** Writes a file that lasts until the tests end, and gives its path. */
+export function save(name: string, content: string | Uint8Array): string {
+  writeFileSync(join(directory, name), content);
+  return join(directory, name);
+}
+
+export function saveLines(...rows: unknown[]): string {
+  return save('rows.jsonl', rows.map((row) => JSON.stringify(row)).join('\n'));
+}
