@@ -15,8 +15,9 @@ const DECORATION = /\\boxed|<\/?answer>|[{}()[\]%\p{Sc}]/gu;
 const ALTERNATIVE =
   /^[\s,;|]*(?:(?:and|to|maybe|perhaps)\s+)?$|^[\s,]*(?:\p{L}+[\s,]+)?or\s+(?:(?:maybe|perhaps)\s+)?$/iu;
 const OPERATOR = /^ *(?:[-+*/×÷^x]|\*\*|\\times|\\cdot|\\div) *$|^[:.]$/;
-const CHANGED_BY_PREFIX = /(?:\bnot +|n't +|\\sqrt\{?|√|\^\{?|±|\\pm *)\p{Sc}?$/iu;
+const CHANGED_BY_PREFIX = /(?:\bnot +|n't +|\\sqrt\{?|frac\{|\}\{|[√/]|\^\{?|±|\\pm *)\p{Sc}?$/iu;
 const CHANGED_BY_SUFFIX = /^(?: ?(?:\\pi|π|\\sqrt|√)|[\^²³¼½¾]|\.\d)/;
+const UNIT = /^(?:\s?[%\p{Sc}]|\s?°[CF]?|(?:\s[\p{L}/]+)+[²³]?)?\s?\.?$/u;
 
 function lastRange(text: string, mark: RegExp): [number, number] | undefined {
   return [...text.matchAll(mark)].at(-1)?.indices?.[1];
@@ -75,7 +76,15 @@ export function finalNumber(text: string): Value | undefined {
   return isHedged || isChanged ? undefined : picked.value;
 }
 
-/** The number that a task's own answer states. Stricter than for a reply: it is marked, or the only one. */
+/**
+ * The number that a task's own answer states: alone, or marked, with at most a currency sign and a unit.
+ * Stricter than for a reply, since reading `(5)`, `3x + y` or `Apollo 11` as a number would train on a wrong answer.
+ */
 export function statedNumber(text: string): Value | undefined {
-  return markedRange(text) || findNumerals(text).length === 1 ? finalNumber(text) : undefined;
+  const stated = text.slice(...(markedRange(text) ?? []));
+  const [numeral] = findNumerals(stated);
+  if (!numeral || Number.isNaN(numeral.value)) return undefined;
+  const isBare =
+    /^[\s+\p{Sc}]*$/u.test(stated.slice(0, numeral.start)) && UNIT.test(stated.slice(numeral.end).trimEnd());
+  return isBare ? numeral.value : undefined;
 }

@@ -2,6 +2,7 @@
 export type Value = number | bigint;
 
 export interface Numeral {
+  /** NaN where the text has the form of a number but states none, as in `1/0`. */
   value: Value;
   start: number;
   end: number;
@@ -13,7 +14,7 @@ const THOUSANDS = '[,\\u00a0\\u2009\\u202f]';
 const NUMERAL = new RegExp(
   [
     // A dash after a value is a subtraction or a range, not a sign.
-    '(?:(?<![\\p{L}\\d)%-])(?<sign>-)\\p{Sc}?|(?<![\\p{L}\\d]|\\d\\.))',
+    '(?:(?<![\\p{sc=Latin}\\d)%-])(?<sign>-)\\p{Sc}?|(?<![\\p{sc=Latin}\\d]|\\d\\.))',
     '(?:(?:(?<whole>\\d+) )?(?<numerator>\\d+) ?/ ?(?<denominator>\\d+)(?!\\.?\\d)',
     `|(?<decimal>(?:(?:\\d{1,3}(?:${THOUSANDS}\\d{3})+(?!\\d)|\\d+)(?:\\.\\d+)?|(?<!\\.)\\.\\d+)(?:e[+-]?\\d+)?))`,
     `(?: (?<scale>${Object.keys(SCALES).join('|')})\\b)?`,
@@ -25,6 +26,7 @@ const NUMERAL = new RegExp(
 export function plainText(text: string): string {
   return text
     .replace(/[−–]/g, '-')
+    .replace(/[０-９．－]/g, (wide) => wide.normalize('NFKC'))
     .replaceAll('{,}', ',')
     .replace(
       /(\d?)\\[dt]?frac\{(-?\d+)\}\{(\d+)\}/g,
@@ -52,7 +54,8 @@ function magnitude({ whole, numerator, denominator, decimal, scale }: Record<str
 /** Every number in a `plainText`, in order. */
 export function findNumerals(text: string): Numeral[] {
   return Array.from(text.matchAll(NUMERAL), ({ 0: written, index, groups = {} }) => {
-    const value = magnitude(groups);
+    const size = magnitude(groups);
+    const value = size === Number.POSITIVE_INFINITY ? Number.NaN : size;
     return { value: groups.sign ? -value : value, start: index, end: index + written.length };
   });
 }
