@@ -1,0 +1,97 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { cpus, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { parseArgs } from 'node:util';
+import { at, messageOf } from '@temperkit/core';
+import { writeRandomModel } from '@temperkit/engine';
+import { measureLimits } from '@temperkit/native';
+import { z } from 'zod';
+import { type Measurement, measure } from './measure.ts';
+import { type Limits, roofline } from './roofline.ts';
+import type { SideName } from './side.ts';
+import { CONFIG, WORKLOADS, type Workload } from './workloads.ts';
+
+const NAMES = WORKLOADS.map(({ name }) => name);
+const USAGE = `Usage: npm run -s bench -- [--only ${NAMES.join('|')}] [--json] [--no-peers] [--repeats 5] [--threads 2]`;
+const PEERS: Record<string, SideName[]> = {
+  'decode-1': ['llama.cpp'],
+  'decode-16': ['llama.cpp', 'transformers'],
+  train: ['PyTorch'],
+  'rl-step': ['TRL'],
+};
+
+function readOptions() {
+  const [text, flag] = [{ type: 'string' }, { type: 'boolean', default: false }] as const;
+  const count = z.coerce.number().int().positive();
+  const schema = z.object({
+    only: z.array(z.enum(NAMES)).default(NAMES),
+    repeats: count.default(5),
+    threads: count.default(2),
+    json: z.boolean(),
+    'no-peers': z.boolean(),
+  });
+  try {
+    const options = { only: { ...text, multiple: true }, repeats: text, threads: text, json: flag, 'no-peers': flag };
+    return schema.parse(parseArgs({ options }).values);
+  } catch (error) {
+    console.error(`${error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error)}\n${USAGE}`);
+    process.exit(2);
+  }
+}
+
+/** One row for each peer, or with no peers one for us alone. */
+function resultsOf(workload: Workload, measurements: Measurement[], limits: Limits) {
+  const { rate: limit, bound } = roofline(workload, limits);
+  const detail = ({ rate, rates, peakBytes, setup }: Measurement) => ({ share: rate / limit, peakBytes, rates, setup });
+  const ours = at(measurements, 0);
+  return (measurements.length > 1 ? measurements.slice(1) : [undefined]).map((peer) => ({
+    name: workload.name,
+    ours: ours.rate,
+    peer: peer?.rate ?? null,
+    peerName: peer?.side ?? null,
+    unit: 'tokens/s',
+    ratio: peer ? ours.rate / peer.rate : null,
+    limit,
+    bound,
+    details: { ours: detail(ours), peer: peer ? detail(peer) : null },
+  }));
+}
+
+function print(workload: Workload, measurements: Measurement[], limits: Limits): void {
+  const { rate: limit, bound } = roofline(workload, limits);
+  console.log(`\n${workload.name}: ${bound} allows ${limit.toFixed(0)} tokens/s`);
+  for (const [index, { side, rate, rates, peakBytes, setup }] of measurements.entries()) {
+    const cells = [
+      side.padEnd(12),
+      `${rate.toFixed(1)} tokens/s`.padStart(15),
+      `(${Math.min(...rates).toFixed(0)} to ${Math.max(...rates).toFixed(0)})`.padEnd(14),
+      `${((100 * rate) / limit).toFixed(0)}% of limit`.padStart(13),
+      `peak ${(peakBytes / 1e9).toFixed(2)} GB`,
+      (index > 0 ? `ratio ${(at(measurements, 0).rate / rate).toFixed(2)}` : '').padEnd(11),
+      setup,
+    ];
+    console.log(`  ${cells.join('  ')}`);
+  }
+}
+
+const { only, repeats, threads, json, 'no-peers': alone } = readOptions();
+const scratch = await mkdtemp(join(tmpdir(), 'temperkit-bench-'));
+try {
+  const model = join(scratch, 'model');
+  await writeRandomModel(model, CONFIG, { seed: 0, dtype: 'bf16' });
+  const limits = measureLimits({ threads });
+  const machine = { cpu: cpus()[0]?.model, threads, ...limits };
+  const [gigaflops, gigabytes] = [limits.flopsPerSecond, limits.bytesPerSecond].map((rate) => (rate / 1e9).toFixed(0));
+  if (!json) console.log(`${machine.cpu}, ${threads} threads: ${gigaflops} GFLOP/s, ${gigabytes} GB/s`);
+
+  const results = [];
+  for (const workload of WORKLOADS.filter(({ name }) => only.includes(name))) {
+    const sides: SideName[] = ['temperkit', ...(alone ? [] : (PEERS[workload.name] ?? []))];
+    const measurements = await measure(workload, sides, { model, scratch, threads, repeats });
+    results.push(...resultsOf(workload, measurements, limits));
+    if (!json) print(workload, measurements, limits);
+  }
+  if (json) console.log(JSON.stringify({ formatVersion: 1, machine, results }));
+} finally {
+  await rm(scratch, { recursive: true });
+}

@@ -1,0 +1,87 @@
+/** Our side of the benchmark, through the public `Runtime`. `side.ts` describes the protocol. */
+import { readFileSync } from 'node:fs';
+import { createInterface } from 'node:readline';
+import { at, deriveSeed, type Learner, type Row } from '@temperkit/core';
+import { createRuntime } from '@temperkit/engine';
+import { describeCpu } from '@temperkit/native';
+import { groupAdvantages } from '@temperkit/rl';
+import { jobSchema } from './workloads.ts';
+
+/** One step's tokens arrive together, and a step takes longer than this. */
+const SAME_STEP_MS = 1;
+
+const job = jobSchema.parse(JSON.parse(readFileSync(at(process.argv, 2), 'utf8')));
+const runtime = createRuntime({ backend: 'native', threads: job.threads });
+const model = await runtime.open({ base: job.model, train: job.kind === 'decode' ? undefined : 'full' });
+
+function learner(): Learner {
+  if (!model.learner) throw new Error('the model was not opened for training');
+  return model.learner;
+}
+
+async function sampleFully(prompt: number[], options: { seed: number; temperature: number; onToken?: () => void }) {
+  const sample = await model.sample({ prompt, maxTokens: job.newTokens, ...options });
+  if (sample.tokens.length !== job.newTokens) throw new Error(`a sample stopped early (${sample.stopReason})`);
+  return sample;
+}
+
+/** The clock starts once every prompt has been read, and only later tokens count. */
+async function decode(prompts: number[][]) {
+  const arrivals = await Promise.all(
+    prompts.map(async (prompt) => {
+      const times: number[] = [];
+      await sampleFully(prompt, { seed: 0, temperature: 0, onToken: () => times.push(performance.now()) });
+      return times;
+    }),
+  );
+  const start = Math.max(...arrivals.map((times) => at(times, 0)));
+  const later = arrivals.flat().filter((time) => time > start + SAME_STEP_MS);
+  return { tokens: later.length, seconds: (performance.now() - start) / 1000 };
+}
+
+async function train(prompts: number[][]) {
+  const rows = prompts.map((tokens): Row => {
+    const mask = tokens.map((_, i) => (i > 0 ? 1 : 0));
+    return { tokens, mask, temperature: 1, objective: { kind: 'weights', weights: mask.slice(1) } };
+  });
+  const start = performance.now();
+  await learner().accumulate(rows);
+  return { tokens: prompts.flat().length, seconds: (performance.now() - start) / 1000 };
+}
+
+async function sampleGroup(prompt: number[]): Promise<Row[]> {
+  const samples = await Promise.all(
+    Array.from({ length: job.attempts }, (_, attempt) =>
+      sampleFully(prompt, { seed: deriveSeed(at(prompt, 0), attempt), temperature: 1 }),
+    ),
+  );
+  // The mean id, as on TRL's side. It differs between attempts, so every row has an advantage and is trained.
+  const advantages = groupAdvantages(samples.map(({ tokens }) => tokens.reduce((a, b) => a + b) / tokens.length / 1e4));
+  return samples.map(({ tokens, logprobs }, attempt) => ({
+    tokens: [...prompt, ...tokens],
+    mask: [...prompt.map(() => 0), ...tokens.map(() => 1)],
+    temperature: 1,
+    objective: {
+      kind: 'policy',
+      samplerLogprobs: logprobs,
+      advantages: tokens.map(() => advantages[attempt] ?? 0),
+      ratioBounds: [0.5, 2],
+      logRatioPenalty: 0.01,
+    },
+  }));
+}
+
+async function rl(prompts: number[][]) {
+  const start = performance.now();
+  await learner().accumulate((await Promise.all(prompts.map(sampleGroup))).flat());
+  const { tokens, skipped } = await learner().step({ learningRate: 1e-6 });
+  if (skipped || tokens !== job.prompts * job.attempts * job.newTokens) throw new Error('not every token was trained');
+  return { tokens, seconds: (performance.now() - start) / 1000 };
+}
+
+for await (const round of createInterface({ input: process.stdin })) {
+  const timing = await { decode, train, rl }[job.kind](at(job.rounds, Number(round)));
+  const setup = `native, ${describeCpu().isa}, bf16 weights`;
+  console.log(JSON.stringify({ ...timing, peakBytes: process.resourceUsage().maxRSS * 1024, setup }));
+}
+await runtime.close();

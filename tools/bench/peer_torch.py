@@ -1,0 +1,40 @@
+"""transformers' Llama on PyTorch in f32, as bare loops with none of generate()'s or Trainer's overhead."""
+
+from time import perf_counter
+
+import torch
+import transformers
+from protocol import job, reply, rounds
+
+SETUP = f"PyTorch {torch.__version__}, transformers {transformers.__version__}, f32, SDPA"
+
+
+def load():
+    torch.set_num_threads(job["threads"])
+    transformers.utils.logging.disable_progress_bar()
+    return transformers.AutoModelForCausalLM.from_pretrained(
+        job["model"], dtype=torch.float32, attn_implementation="sdpa"
+    )
+
+
+@torch.inference_mode()
+def decode(model, ids):
+    output = model(ids, use_cache=True, logits_to_keep=1)
+    start = perf_counter()
+    for _ in range(job["newTokens"] - 1):
+        output = model(output.logits.argmax(-1), cache=output.cache, use_cache=True)
+    return len(ids) * (job["newTokens"] - 1), perf_counter() - start
+
+
+def train(model, ids):
+    model.train().zero_grad()
+    start = perf_counter()
+    model(ids, labels=ids, use_cache=False).loss.backward()
+    return ids.numel(), perf_counter() - start
+
+
+if __name__ == "__main__":
+    model = load()
+    work = {"decode": decode, "train": train}[job["kind"]]
+    for prompts in rounds():
+        reply(*work(model, torch.tensor(prompts)), SETUP)

@@ -1,0 +1,54 @@
+/**
+ * One contestant, in a process of its own. It is started with the path of a `Job` as JSON. For each round's number on
+ * its standard input it does that round's work and prints one line, a `Timing`; in between it is idle.
+ */
+import { spawn } from 'node:child_process';
+import { createInterface } from 'node:readline';
+import { fileURLToPath } from 'node:url';
+import { z } from 'zod';
+import { pythonWith, TRANSFORMERS } from '../peers.ts';
+
+const timingSchema = z.object({
+  tokens: z.int().positive(),
+  seconds: z.number().positive(),
+  /** The process's peak resident memory so far. */
+  peakBytes: z.number(),
+  /** Version and settings, in words. */
+  setup: z.string(),
+});
+export type Timing = z.infer<typeof timingSchema>;
+
+const script = (name: string) => fileURLToPath(new URL(name, import.meta.url));
+const python = (name: string, packages: string[]) => () => [pythonWith([...TRANSFORMERS, ...packages]), script(name)];
+
+const COMMANDS = {
+  temperkit: () => [process.execPath, ...process.execArgv, script('ours.ts')],
+  'llama.cpp': python('peer_llama_cpp.py', ['gguf', 'llama-cpp-python']),
+  transformers: python('peer_torch.py', []),
+  PyTorch: python('peer_torch.py', []),
+  TRL: python('peer_trl.py', ['trl', 'datasets']),
+};
+export type SideName = keyof typeof COMMANDS;
+
+export function startSide(name: SideName, { jobFile, threads }: { jobFile: string; threads: number }) {
+  const [program = '', ...args] = COMMANDS[name]();
+  const count = String(threads);
+  const env = { ...process.env, OMP_NUM_THREADS: count, MKL_NUM_THREADS: count, HF_HUB_OFFLINE: '1' };
+  const child = spawn(program, [...args, jobFile], { env, stdio: ['pipe', 'pipe', 'inherit'] });
+  const closed = new Promise((resolve) => child.once('close', resolve));
+  const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
+  // A side that has died is reported by `run`, when its output ends.
+  child.stdin.on('error', () => {});
+  return {
+    async run(round: number): Promise<Timing> {
+      child.stdin.write(`${round}\n`);
+      const line = await lines.next();
+      if (line.done) throw new Error(`${name} stopped before it finished round ${round}. See its messages above.`);
+      return timingSchema.parse(JSON.parse(line.value));
+    },
+    async close(): Promise<void> {
+      child.stdin.end();
+      await closed;
+    },
+  };
+}

@@ -1,0 +1,58 @@
+import { createRandom, deriveSeed, randomInt } from '@temperkit/core';
+import { z } from 'zod';
+
+/** SmolLM2-135M's shape. Speed does not depend on the values, so every side loads the same random weights. */
+export const CONFIG = {
+  architectures: ['LlamaForCausalLM'],
+  model_type: 'llama',
+  vocab_size: 49152,
+  hidden_size: 576,
+  intermediate_size: 1536,
+  num_hidden_layers: 30,
+  num_attention_heads: 9,
+  num_key_value_heads: 3,
+  max_position_embeddings: 8192,
+  hidden_act: 'silu',
+  rms_norm_eps: 1e-5,
+  rope_theta: 100000,
+  tie_word_embeddings: true,
+  torch_dtype: 'bfloat16',
+};
+
+const workloadSchema = z.object({
+  name: z.string(),
+  kind: z.enum(['decode', 'train', 'rl']),
+  prompts: z.int(),
+  promptTokens: z.int(),
+  /** Samples of each prompt. */
+  attempts: z.int(),
+  newTokens: z.int(),
+});
+export type Workload = z.infer<typeof workloadSchema>;
+
+export const WORKLOADS: readonly Workload[] = [
+  { name: 'decode-1', kind: 'decode', prompts: 1, promptTokens: 32, attempts: 1, newTokens: 128 },
+  { name: 'decode-16', kind: 'decode', prompts: 16, promptTokens: 32, attempts: 1, newTokens: 64 },
+  { name: 'train', kind: 'train', prompts: 1, promptTokens: 512, attempts: 1, newTokens: 0 },
+  { name: 'rl-step', kind: 'rl', prompts: 4, promptTokens: 80, attempts: 8, newTokens: 64 },
+];
+
+export const jobSchema = workloadSchema.extend({
+  model: z.string(),
+  threads: z.int(),
+  /** The prompts of each round. */
+  rounds: z.array(z.array(z.array(z.int()))),
+});
+export type Job = z.infer<typeof jobSchema>;
+
+/** Every side gets the same prompts. No two begin alike, so no cache saves work between prompts or rounds. */
+export function createJob(workload: Workload, options: { model: string; threads: number; rounds: number }): Job {
+  const random = createRandom(deriveSeed(workload.name));
+  let first = 10;
+  const prompt = () =>
+    Array.from({ length: workload.promptTokens }, (_, i) =>
+      i ? randomInt(random, 10, CONFIG.vocab_size - 1) : first++,
+    );
+  const rounds = Array.from({ length: options.rounds }, () => Array.from({ length: workload.prompts }, prompt));
+  return { ...workload, ...options, rounds };
+}

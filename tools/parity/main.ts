@@ -1,0 +1,103 @@
+/**
+ * Checks our log-probabilities against transformers in f32, live: a real model, each family's fixture, and the folders
+ * that we export after training them. `npm run parity -- [--model NAME_OR_FOLDER] [--backend native|wasm]`
+ */
+import { execFileSync } from 'node:child_process';
+import { mkdtemp, readdir, readFile, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { parseArgs } from 'node:util';
+import { encodePrompt, loadChatFormat } from '@temperkit/chat';
+import { at, type Row, sharedLength, type TrainMode } from '@temperkit/core';
+import { createRuntime } from '@temperkit/engine';
+import { z } from 'zod';
+import { pythonWith, TRANSFORMERS } from '../peers.ts';
+
+const TOLERANCE = 2e-3;
+const MODES: Record<string, TrainMode> = { full: 'full', 'merged LoRA': { lora: { rank: 4 } } };
+const FIXTURES = fileURLToPath(new URL('../../packages/engine/fixtures', import.meta.url));
+const REFERENCE = fileURLToPath(new URL('reference.py', import.meta.url));
+const PROMPT =
+  'A ferry carries 48 cars on each crossing and crosses 7 times a day. On Sunday two crossings are cancelled and the ' +
+  'rest run three quarters full. How many fewer cars cross on Sunday than on a full day? Explain each step, then ' +
+  'write it as a Python function, and give the answer in French as well: « combien de voitures en moins ? »';
+
+interface Case {
+  name: string;
+  directory: string;
+  tokens: number[];
+  ours: Float32Array;
+}
+
+const { values } = parseArgs({
+  options: {
+    model: { type: 'string', default: 'HuggingFaceTB/SmolLM2-135M-Instruct' },
+    backend: { type: 'string', default: 'native' },
+  },
+});
+const python = pythonWith(TRANSFORMERS);
+process.chdir(process.env.INIT_CWD ?? '.');
+const runtime = createRuntime({ backend: z.enum(['native', 'wasm', 'tensorflow']).parse(values.backend) });
+const scratch = await mkdtemp(join(tmpdir(), 'temperkit-parity-'));
+
+function largestGap(a: ArrayLike<number>, b: ArrayLike<number>): number {
+  const length = sharedLength('parity', { a, b });
+  return Math.max(...Array.from({ length }, (_, i) => Math.abs(at(a, i) - at(b, i))));
+}
+
+/** The model as it is, then as exported after each kind of training. `ours` comes from the live model, not the export. */
+async function casesOf(name: string, base: string, tokens: number[], learningRate: number): Promise<Case[]> {
+  console.error(`Scoring and training ${name}`);
+  const untrained = await runtime.open({ base });
+  const before = await untrained.score({ tokens });
+  await untrained.close();
+  const cases = [{ name, directory: base, tokens, ours: before }];
+
+  const objective = { kind: 'weights', weights: tokens.slice(1).fill(1) } as const;
+  const row: Row = { tokens, mask: tokens.map((_, i) => (i > 0 ? 1 : 0)), temperature: 1, objective };
+  for (const [mode, train] of Object.entries(MODES)) {
+    const model = await runtime.open({ base, train });
+    const { learner } = model;
+    if (!learner || !runtime.export) throw new Error(`${runtime.name} cannot train and export`);
+    for (let step = 0; step < 3; step++) {
+      await learner.accumulate([row]);
+      await learner.step({ learningRate });
+    }
+    const ours = await model.score({ tokens });
+    if (!(largestGap(ours, before) > 10 * TOLERANCE)) throw new Error(`${name}, ${mode}: training changed too little`);
+    const folder = await mkdtemp(join(scratch, 'case-'));
+    const checkpoint = await learner.save({ directory: join(folder, 'checkpoint'), optimizer: false });
+    await model.close();
+    const directory = join(folder, 'export');
+    await runtime.export({ base, checkpoint, directory });
+    cases.push({ name: `${name}, exported (${mode})`, directory, tokens, ours });
+  }
+  return cases;
+}
+
+try {
+  const cases: Case[] = [];
+  for (const family of await readdir(FIXTURES)) {
+    const expected = JSON.parse(await readFile(join(FIXTURES, family, 'expected.json'), 'utf8'));
+    const { tokens } = z.object({ tokens: z.array(z.int()) }).parse(expected);
+    cases.push(...(await casesOf(family, join(FIXTURES, family), tokens, 3e-3)));
+  }
+  const { directory } = await runtime.describe(values.model);
+  const { tokens } = encodePrompt(await loadChatFormat(directory), [{ role: 'user', content: PROMPT }], {});
+  cases.push(...(await casesOf(values.model, resolve(directory), [...tokens], 1e-4)));
+
+  console.error('Scoring with transformers');
+  const input = JSON.stringify(cases.map(({ directory, tokens }) => ({ directory, tokens })));
+  const output = execFileSync(python, [REFERENCE], { input, encoding: 'utf8', stdio: ['pipe', 'pipe', 'inherit'] });
+  const reference = z.array(z.array(z.number())).parse(JSON.parse(output));
+  console.log(`Largest difference in log-probability from transformers (limit ${TOLERANCE}):`);
+  for (const [index, { name, ours }] of cases.entries()) {
+    const gap = largestGap(ours, at(reference, index));
+    console.log(`${gap <= TOLERANCE ? 'ok  ' : 'FAIL'}  ${gap.toExponential(1)}  ${name}`);
+    if (!(gap <= TOLERANCE)) process.exitCode = 1;
+  }
+} finally {
+  await runtime.close();
+  await rm(scratch, { recursive: true });
+}
