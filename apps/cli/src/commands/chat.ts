@@ -1,0 +1,85 @@
+import { randomInt } from 'node:crypto';
+import { createInterface } from 'node:readline';
+import { addAbortSignal } from 'node:stream';
+import { text as readText } from 'node:stream/consumers';
+import { createRecorder, createStreamDecoder, loadChatFormat } from '@temperkit/chat';
+import { type ChatRequest, type ChatResponse, EFFORTS, InputError, type Message } from '@temperkit/core';
+import { type Command, Option } from 'commander';
+import { withContext } from '../context.ts';
+import { count, findModel, type ModelOptions, share, temperature, whole, withModelOptions } from '../options.ts';
+import { printable } from '../terminal/text.ts';
+
+interface Options extends ModelOptions, Pick<ChatRequest, 'effort' | 'temperature' | 'topP' | 'maxTokens' | 'seed'> {
+  system?: string;
+}
+
+/** Ctrl-C stops a reply. At the prompt it ends the conversation, as does Ctrl-D. */
+async function converse(answer: (content: string, signal: AbortSignal) => Promise<ChatResponse>, signal: AbortSignal) {
+  const input = createInterface({ input: process.stdin, output: process.stderr, prompt: '> ', signal });
+  let turn: AbortController | undefined;
+  let open = true;
+  input.on('SIGINT', () => (turn ? turn.abort() : input.close()));
+  input.on('close', () => {
+    open = false;
+    turn?.abort();
+  });
+  input.prompt();
+  try {
+    for await (const line of input) {
+      turn = new AbortController();
+      if (line.trim()) await answer(line, turn.signal);
+      turn = undefined;
+      if (open) input.prompt();
+    }
+  } finally {
+    input.close();
+    process.stderr.write('\n');
+  }
+}
+
+export function chatCommand(program: Command): void {
+  const command = withModelOptions(program.command('chat'))
+    .description('talk to a model')
+    .argument('[message...]', 'answer this and exit (default: standard input, or a conversation on a terminal)')
+    .addOption(new Option('--effort <effort>', 'how long to think').choices(EFFORTS))
+    .option('--system <text>', 'the system message')
+    .option('--temperature <t>', '0 decodes greedily', temperature, 0.7)
+    .option('--top-p <p>', 'nucleus sampling', share, 1)
+    .option('--max-tokens <n>', 'the most tokens in a reply', count, 512)
+    .option('--seed <n>', 'default: a new one each time', whole);
+
+  command.action((words: string[], options: Options) =>
+    withContext(command, async ({ json, signal, progress, print, startRuntime }) => {
+      const { effort, temperature, topP, maxTokens, system, seed = randomInt(2 ** 32) } = options;
+      const interactive = words.length === 0 && process.stdin.isTTY && !json;
+      const piped = words.length === 0 && !process.stdin.isTTY;
+      const message = piped ? (await readText(addAbortSignal(signal, process.stdin))).trim() : words.join(' ');
+      if (!interactive && !message)
+        throw new InputError('There is no message. Give one as an argument, or pipe it in.');
+
+      const { base, checkpoint } = await findModel(options);
+      const runtime = await startRuntime(options);
+      const format = await loadChatFormat((await runtime.describe(base, { signal })).directory);
+      const sampler = await runtime.open({ base, checkpoint });
+      const decoder = createStreamDecoder(format);
+      const write = (piece: string) => json || process.stdout.write(printable(piece));
+      const recorder = createRecorder({ sampler, format, seed, onToken: (token) => write(decoder.push(token)) });
+
+      const history: Message[] = system === undefined ? [] : [{ role: 'system', content: system }];
+      const answer = async (content: string, signal: AbortSignal): Promise<ChatResponse> => {
+        const question: Message = { role: 'user', content };
+        const messages = [...history, question];
+        const response = await recorder.complete({ messages, effort, temperature, topP, maxTokens, signal });
+        write(`${decoder.flush()}\n`);
+        if (response.finishReason === 'length') progress.say("(cut off at --max-tokens or the model's context)");
+        if (response.finishReason !== 'aborted') history.push(question, response.message);
+        return response;
+      };
+      progress.clear();
+      if (interactive) return converse(answer, signal);
+      const response = await answer(message, signal);
+      signal.throwIfAborted();
+      if (json) print({ ...response, seed }, () => []);
+    }),
+  );
+}

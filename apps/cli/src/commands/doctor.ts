@@ -1,0 +1,78 @@
+import { mkdtemp, rm, statfs } from 'node:fs/promises';
+import { cpus, tmpdir, totalmem } from 'node:os';
+import { join } from 'node:path';
+import { at, messageOf, TemperkitError } from '@temperkit/core';
+import type { Command } from 'commander';
+import { withContext } from '../context.ts';
+import { llamaConfig } from '../recipes/tiny-model.ts';
+import { formatBytes, table } from '../terminal/text.ts';
+
+const PROBE = { tokens: [1, 5, 2, 7, 3, 3, 9, 4] };
+const TOLERANCE = 1e-4;
+
+async function describeAddon(): Promise<string> {
+  const { describeCpu, measureLimits } = await import('@temperkit/native');
+  const { isa, threads } = describeCpu();
+  const { flopsPerSecond, bytesPerSecond } = measureLimits({ threads });
+  const speed = `${(flopsPerSecond / 1e9).toFixed(0)} GFLOP/s, ${(bytesPerSecond / 1e9).toFixed(0)} GB/s`;
+  return `${isa} on ${threads} threads: ${speed}`;
+}
+
+/** Scores a tiny random model on the native kernels and on the reference operations, which share no arithmetic. */
+async function compareBackends(): Promise<string> {
+  const { createRuntime, writeRandomModel } = await import('@temperkit/engine');
+  const scratch = await mkdtemp(join(tmpdir(), 'temperkit-doctor-'));
+  const base = join(scratch, 'model');
+  const score = async (backend: 'native' | 'wasm'): Promise<Float32Array> => {
+    const runtime = createRuntime({ backend });
+    try {
+      return await (await runtime.open({ base })).score(PROBE);
+    } finally {
+      await runtime.close();
+    }
+  };
+  try {
+    await writeRandomModel(base, llamaConfig({ vocabularySize: 16, width: 64, layers: 2 }), { seed: 0 });
+    const [reference, native] = [await score('wasm'), await score('native')];
+    const gap = Math.max(...native.map((value, i) => Math.abs(value - at(reference, i))));
+    if (gap <= TOLERANCE) return `native and wasm agree within ${gap.toExponential(0)}`;
+    throw new TemperkitError(`native and wasm differ by ${gap}. Try TEMPERKIT_ISA=baseline, and report this.`);
+  } finally {
+    await rm(scratch, { recursive: true, force: true });
+  }
+}
+
+const CHECKS: Record<string, () => Promise<string>> = {
+  node: async () => `${process.version} on ${process.platform} ${process.arch}`,
+  processor: async () => cpus()[0]?.model ?? 'unknown',
+  memory: async () => formatBytes(Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY)),
+  disk: () => statfs('.').then(({ bavail, bsize }) => `${formatBytes(bavail * bsize)} free in this folder`),
+  addon: describeAddon,
+  kernels: compareBackends,
+};
+
+export function doctorCommand(program: Command): void {
+  const command = program.command('doctor').description('check that this machine can train, and how fast it is');
+
+  command.action(() =>
+    withContext(command, async ({ signal, print }) => {
+      const checks: { name: string; ok: boolean; detail: string }[] = [];
+      for (const [name, check] of Object.entries(CHECKS)) {
+        signal.throwIfAborted();
+        try {
+          checks.push({ name, ok: true, detail: await check() });
+        } catch (error) {
+          checks.push({ name, ok: false, detail: messageOf(error) });
+        }
+      }
+      const ok = checks.every((check) => check.ok);
+      print({ ok, checks }, () =>
+        table(
+          checks.map(({ name, ok, detail }) => [ok ? 'ok' : 'FAIL', name, detail]),
+          3,
+        ),
+      );
+      if (!ok) process.exitCode = 1;
+    }),
+  );
+}

@@ -1,0 +1,64 @@
+import { join } from 'node:path';
+import { InputError } from '@temperkit/core';
+import { planRun, type Recipe, runRecipe, type Summary } from '@temperkit/pipeline';
+import type { Command } from 'commander';
+import { withContext } from '../context.ts';
+import { type EngineOptions, repeated, whole, withEngineOptions } from '../options.ts';
+import { BUILT_IN_NAMES, findRecipe } from '../recipes/built-in.ts';
+import { showEvents } from '../terminal/events.ts';
+import { planLines } from '../terminal/plan.ts';
+import { scoreTable } from '../terminal/scores.ts';
+import { commandLine, formatDuration } from '../terminal/text.ts';
+
+interface Options extends EngineOptions {
+  out?: string;
+  seed?: number;
+  set?: string[];
+  dryRun?: boolean;
+}
+
+function summaryLines(summary: Summary, { rl }: Recipe, out: string, prompt: string | undefined): string[] {
+  const { evals, comparisons, trainSeconds, evalSeconds, model } = summary;
+  const efforts = model.name === 'student' && rl?.efforts ? Object.keys(rl.efforts) : [];
+  const chat = (...flags: string[]) => commandLine('chat', '--model', out, ...flags, ...(prompt ? [prompt] : []));
+  return [
+    ...(evals.length > 0 ? ['', ...scoreTable(evals, comparisons)] : []),
+    '',
+    `Trained in ${formatDuration(trainSeconds)} and evaluated in ${formatDuration(evalSeconds)}.`,
+    ...(model.directory ? [`The ${model.name} is in ${join(out, model.directory)}, as a Hugging Face folder.`] : []),
+    '',
+    'Try next:',
+    ...(efforts.length > 0 ? efforts.map((effort) => chat('--effort', effort)) : [chat()]),
+    ...(evals.length > 0 ? [commandLine('eval', '--model', out, '--samples', '8')] : []),
+    ...(prompt ? [commandLine('init', 'my-project')] : []),
+  ];
+}
+
+export function runCommand(program: Command): void {
+  const command = program
+    .command('run')
+    .description('train as a recipe says; run it again to resume')
+    .argument('<recipe>', `a YAML, JSON or TypeScript file, or a built-in name: ${BUILT_IN_NAMES.join(', ')}`)
+    .option('--out <dir>', 'the run folder')
+    .option('--seed <n>', "replaces the recipe's seed", whole)
+    .option('--set <key=value>', 'replaces a value of the recipe, such as rl.steps=20; repeatable', repeated)
+    .option('--dry-run', 'check everything, and print tokens, memory and time instead of training');
+
+  withEngineOptions(command).action((name: string, options: Options) =>
+    withContext(command, async ({ signal, progress, print, startRuntime }) => {
+      const { out, seed, backend, threads, dryRun } = options;
+      if (!out && !dryRun) throw new InputError('Name a folder for the run with --out, such as --out runs/first.');
+      const flags = Object.entries({ backend, threads }).filter(([, value]) => value !== undefined);
+      const set = [...(options.set ?? []), ...flags.map(([key, value]) => `runtime.${key}=${value}`)];
+      const { recipe, examplePrompt } = await findRecipe(name, { set, seed });
+      const runtime = await startRuntime(recipe.runtime);
+      if (dryRun || !out) {
+        const plan = await planRun({ recipe, runtime, signal });
+        return print(plan, () => planLines(plan));
+      }
+      signal.addEventListener('abort', () => progress.say('Run the same command again to resume.'));
+      const summary = await runRecipe({ recipe, runtime, out, signal, onEvent: showEvents(progress) });
+      print(summary, () => summaryLines(summary, recipe, out, examplePrompt));
+    }),
+  );
+}

@@ -1,0 +1,56 @@
+import { Console } from 'node:console';
+import type { Runtime } from '@temperkit/core';
+import type { Recipe } from '@temperkit/pipeline';
+import type { Command } from 'commander';
+import { watchInterrupts } from './interrupts.ts';
+import { createProgress, type Progress } from './terminal/progress.ts';
+import { formatBytes, printable } from './terminal/text.ts';
+
+export interface Context {
+  json: boolean;
+  signal: AbortSignal;
+  progress: Progress;
+  /** Prints the command's result: `value` under `--json`, and otherwise the lines that `render` gives. */
+  print(value: unknown, render: () => string[]): void;
+  /** Starts the engine, which is closed when the command ends. */
+  startRuntime(settings?: Recipe['runtime']): Promise<Runtime>;
+}
+
+/** Of a memory limit, the shares for one micro-batch and for the sampler's cache. The rest is left to weights. */
+const ACTIVATION_SHARE = 1 / 8;
+const CACHE_SHARE = 1 / 8;
+
+/** Runs a command's work with what every command needs, and cleans up however it ends. */
+export async function withContext(command: Command, work: (context: Context) => Promise<void>): Promise<void> {
+  const json = command.optsWithGlobals().json === true;
+  // Recipes and reward files may log, and standard output is for the result alone.
+  globalThis.console = new Console(process.stderr);
+  const progress = createProgress(process.stderr);
+  let runtime: Runtime | undefined;
+  const print: Context['print'] = (value, render) => {
+    progress.clear();
+    process.stdout.write(`${json ? JSON.stringify(value) : printable(render().join('\n'))}\n`);
+  };
+  const startRuntime: Context['startRuntime'] = async ({ backend, threads, memory } = {}) => {
+    const { createRuntime } = await import('@temperkit/engine');
+    runtime = createRuntime({
+      backend,
+      threads,
+      activationBytes: memory && Math.round(memory * ACTIVATION_SHARE),
+      cacheBytes: memory && Math.round(memory * CACHE_SHARE),
+      onDownload({ file, received, total }) {
+        if (total > 1e6) progress.show({ label: file, done: received, total, format: formatBytes });
+      },
+    });
+    return runtime;
+  };
+  const signal = watchInterrupts(progress.say);
+  try {
+    await work({ json, signal, progress, print, startRuntime });
+  } catch (error) {
+    throw signal.aborted && error instanceof Error && error.name === 'AbortError' ? signal.reason : error;
+  } finally {
+    progress.clear();
+    await runtime?.close();
+  }
+}

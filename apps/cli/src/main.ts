@@ -1,0 +1,62 @@
+#!/usr/bin/env node
+import { codeOf, InputError, messageOf, TemperkitError } from '@temperkit/core';
+import { Command, CommanderError } from 'commander';
+import manifest from '../package.json' with { type: 'json' };
+import { chatCommand } from './commands/chat.ts';
+import { dataCommand } from './commands/data.ts';
+import { doctorCommand } from './commands/doctor.ts';
+import { evalCommand } from './commands/eval.ts';
+import { exportCommand } from './commands/export.ts';
+import { initCommand } from './commands/init.ts';
+import { runCommand } from './commands/run.ts';
+import { scoreCommand } from './commands/score.ts';
+import { Interrupted } from './interrupts.ts';
+import { printable } from './terminal/text.ts';
+
+const program = new Command('temperkit')
+  .description(manifest.description)
+  .version(manifest.version)
+  .option('--json', 'print one JSON value on standard output')
+  .configureHelp({ showGlobalOptions: true })
+  .showHelpAfterError('Add --help for usage.')
+  .exitOverride();
+const commands = [
+  runCommand,
+  initCommand,
+  evalCommand,
+  chatCommand,
+  scoreCommand,
+  exportCommand,
+  dataCommand,
+  doctorCommand,
+];
+for (const add of commands) add(program);
+
+function explain(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+  if (error instanceof Interrupted) {
+    console.error(error.message);
+    return error.exitCode;
+  }
+  // A stack helps only with a bug of ours.
+  const unforeseen = error instanceof Error && !TemperkitError.is(error) && !codeOf(error);
+  console.error(printable(`error: ${unforeseen ? error.stack : messageOf(error)}`));
+  return InputError.is(error) ? 2 : 1;
+}
+
+const streams = [process.stdout, process.stderr];
+for (const stream of streams) {
+  // A reader that has gone, as with `| head`, is no reason to lose a run.
+  stream.on('error', (error) => {
+    if (codeOf(error) !== 'EPIPE') throw error;
+  });
+}
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  process.exitCode = explain(error);
+}
+// A user's reward file may have left a timer or a socket open.
+await Promise.all(streams.map((stream) => new Promise((resolve) => stream.write('', resolve))));
+process.exit();

@@ -1,0 +1,50 @@
+import { InputError } from '@temperkit/core';
+import { findCheckpoint, isRunFolder, type Recipe } from '@temperkit/pipeline';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { z } from 'zod';
+
+function numberArgument(schema: z.ZodNumber, expected: string): (text: string) => number {
+  return (text) => {
+    const parsed = schema.safeParse(text.trim() === '' ? undefined : Number(text));
+    if (!parsed.success) throw new InvalidArgumentError(`Expected ${expected}.`);
+    return parsed.data;
+  };
+}
+
+export const count = numberArgument(z.int().min(1), 'a whole number, 1 or more');
+export const whole = numberArgument(z.int().min(0), 'a whole number, 0 or more');
+export const temperature = numberArgument(z.number().min(0), 'a number, 0 or more');
+export const share = numberArgument(z.number().gt(0).max(1), 'a number above 0 and at most 1');
+
+export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+export type EngineOptions = Pick<Recipe['runtime'], 'backend' | 'threads'>;
+
+export function withEngineOptions(command: Command): Command {
+  return command
+    .addOption(new Option('--backend <name>', 'where the model computes').choices(['native', 'wasm', 'tensorflow']))
+    .option('--threads <n>', 'threads to compute on (default: one a core)', count);
+}
+
+export const checkpointOption = (): Option =>
+  new Option('--checkpoint <name>', 'of a run: base, cold-start, expert-DOMAIN-EFFORT or student (default: its last)');
+
+export interface ModelOptions extends EngineOptions {
+  model: string;
+  checkpoint?: string;
+}
+
+export function withModelOptions(command: Command): Command {
+  return withEngineOptions(
+    command
+      .requiredOption('--model <model>', 'a Hugging Face folder, a name on the hub, or a run folder')
+      .addOption(checkpointOption()),
+  );
+}
+
+/** The weights that `--model` and `--checkpoint` name. */
+export async function findModel({ model, checkpoint }: ModelOptions): ReturnType<typeof findCheckpoint> {
+  if (await isRunFolder(model)) return findCheckpoint(model, checkpoint);
+  if (checkpoint === undefined) return { name: model, base: model, efforts: [] };
+  throw new InputError(`--checkpoint needs a run folder, and ${model} is not one. Pass the --out of a run as --model.`);
+}

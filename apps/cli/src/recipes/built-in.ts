@@ -1,0 +1,21 @@
+import { existsSync, statSync } from 'node:fs';
+import { InputError } from '@temperkit/core';
+import { loadRecipe, parseRecipe, type Recipe, type RecipeOverrides } from '@temperkit/pipeline';
+import { smokeRecipe } from './smoke.ts';
+
+const BUILT_IN = new Map([['smoke', { create: smokeRecipe, examplePrompt: '3+8+5+6' }]]);
+export const BUILT_IN_NAMES = [...BUILT_IN.keys()];
+
+/** A recipe file, or else a built-in recipe. A folder of the same name, such as an earlier run's, hides nothing. */
+export async function findRecipe(
+  name: string,
+  overrides: RecipeOverrides,
+): Promise<{ recipe: Recipe; examplePrompt?: string }> {
+  const builtIn = BUILT_IN.get(name);
+  if (builtIn && !statSync(name, { throwIfNoEntry: false })?.isFile()) {
+    const recipe = parseRecipe(await builtIn.create(), { ...overrides, source: name });
+    return { recipe, examplePrompt: builtIn.examplePrompt };
+  }
+  if (existsSync(name)) return { recipe: await loadRecipe(name, overrides) };
+  throw new InputError(`${name}: no such recipe file, nor a built-in recipe (${BUILT_IN_NAMES.join(', ')}).`);
+}

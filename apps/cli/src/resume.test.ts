@@ -1,0 +1,99 @@
+import { readFile, writeFile } from 'node:fs/promises';
+import { createRandom, randomInt } from '@temperkit/core';
+import type { Summary } from '@temperkit/pipeline';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { createWorkspace, type Outcome, type Workspace } from './testing/workspace.ts';
+
+const STEP_LINE = /^\[\d+\/\d+\] /;
+
+let workspace: Workspace;
+let unbroken: { summary: Summary; weights: string };
+
+beforeAll(async () => {
+  workspace = await createWorkspace();
+  const summary = await workspace.json('run recipe.json --out unbroken --threads 1');
+  unbroken = { summary, weights: await workspace.weightsOf('unbroken/model') };
+});
+afterAll(() => workspace.remove());
+
+async function stepsLogged(out: string): Promise<string[]> {
+  const lines = (await readFile(workspace.path(out, 'metrics.jsonl'), 'utf8')).trim().split('\n');
+  return lines.map((line) => JSON.parse(line)).map(({ stage, step, gradNorm }) => `${stage} ${step} ${gradNorm}`);
+}
+
+async function expectSameAsUnbroken(out: string): Promise<void> {
+  const summary: Summary = await workspace.json(`run recipe.json --out ${out} --threads 2`);
+  expect(await workspace.weightsOf(`${out}/model`)).toBe(unbroken.weights);
+  expect(summary.evals).toEqual(unbroken.summary.evals);
+  expect(await stepsLogged(out)).toEqual(await stepsLogged('unbroken'));
+}
+
+/** Sends `signal` as the run reports its `count`th step. */
+function interruptAt(out: string, count: number, signal: NodeJS.Signals, threads = 1): Promise<Outcome> {
+  let steps = 0;
+  return workspace.cli(`run recipe.json --out ${out} --threads ${threads}`, {
+    onLine: (line, child) => STEP_LINE.test(line) && ++steps === count && child.kill(signal),
+  });
+}
+
+test('every stage trains, and the sampler agrees with the trainer bit for bit', async () => {
+  expect(unbroken.summary.stages.map(({ trainedTokens }) => trainedTokens > 0)).toEqual([true, true, true, true, true]);
+  expect(unbroken.summary.maxLogprobGap).toBe(0);
+  expect(unbroken.weights).not.toBe(await workspace.weightsOf('base'));
+});
+
+test('a run killed again and again ends as an unbroken one does, whatever the threads', async () => {
+  const random = createRandom(1);
+  let kills = 0;
+  for (; kills < 8; kills++) {
+    const outcome = await interruptAt('killed', randomInt(random, 1, 6), 'SIGKILL', randomInt(random, 1, 3));
+    if (outcome.signal === 'SIGKILL') continue;
+    expect(outcome.code, outcome.stderr).toBe(0);
+    break;
+  }
+  expect(kills).toBeGreaterThan(1);
+  await expectSameAsUnbroken('killed');
+});
+
+test('Ctrl-C stops cleanly, and the run resumes', async () => {
+  const { code, stdout, stderr } = await interruptAt('stopped', 7, 'SIGINT');
+  expect({ code, stdout }).toEqual({ code: 130, stdout: '' });
+  expect(stderr).toContain('again to resume');
+  await expectSameAsUnbroken('stopped');
+});
+
+test('a second process is refused, and a second Ctrl-C ends one that is stuck', async () => {
+  const stuck = `export default () => new Promise(() => { console.log('grading'); setInterval(() => console.log('tick'), 100); });`;
+  await writeFile(workspace.path('stuck.ts'), stuck);
+  const command = 'run recipe.json --out shared --set domains.sums.reward=stuck.ts';
+  let second: Promise<Outcome> | undefined;
+  let refused = false;
+  const first = await workspace.cli(command, {
+    onLine(line, child) {
+      if (line === 'grading')
+        second ??= workspace.cli(command).finally(() => {
+          refused = true;
+        });
+      if (line === 'tick' && refused) child.kill('SIGINT');
+    },
+  });
+  expect(await second).toMatchObject({ code: 2, stderr: expect.stringContaining('in use by another run') });
+  expect(first.signal === 'SIGINT' || first.code === 130).toBe(true);
+});
+
+test('a change to what was trained is refused, and the run is left as it was', async () => {
+  const { code, stderr } = await workspace.cli('run recipe.json --out unbroken --set sft.learningRate=0.001');
+  expect(code).toBe(2);
+  expect(stderr).toContain('sft.learningRate');
+  expect(await workspace.weightsOf('unbroken/model')).toBe(unbroken.weights);
+});
+
+test('a whole run passes on the reference operations, and starts out as the native one does', async () => {
+  const summary: Summary = await workspace.json('run recipe.json --out wasm --backend wasm');
+  expect(summary.stages.map(({ id }) => id)).toEqual(unbroken.summary.stages.map(({ id }) => id));
+  expect(summary.maxLogprobGap).toBeLessThan(1e-3);
+  const score = (out: string) =>
+    workspace.json(`score --model ${out} --checkpoint cold-start --tokens 257,260,51,43,52`);
+  const [native, wasm] = await Promise.all([score('unbroken'), score('wasm')]);
+  expect(wasm.logprobs).toEqual(native.logprobs.map((value: number) => expect.closeTo(value, 2)));
+});

@@ -1,0 +1,58 @@
+import type { RunEvent, StepMetrics } from '@temperkit/pipeline';
+import type { Progress } from './progress.ts';
+
+/** The metrics that fit beside a bar, with their decimals. `metrics.jsonl` has them all. */
+const HEADLINES = { loss: 3, reward: 2, reverseKl: 3, tokens: 1, multiplier: 2 };
+
+function headline(metrics: StepMetrics): string {
+  return Object.entries(HEADLINES)
+    .flatMap(([name, decimals]) => (name in metrics ? [`${name} ${metrics[name]?.toFixed(decimals)}`] : []))
+    .join('  ');
+}
+
+/** Shows a run's or an evaluation's events as they come. */
+export function showEvents(progress: Progress): (event: RunEvent) => void {
+  const positions = new Map<string, string>();
+  return (event) => {
+    switch (event.type) {
+      case 'start': {
+        const { stages, resumed } = event;
+        for (const [index, { id }] of stages.entries()) positions.set(id, `[${index + 1}/${stages.length}] ${id}`);
+        const next = stages.find(({ step, steps }) => step < steps);
+        if (resumed)
+          progress.say(next ? `Resuming ${next.id} after step ${next.step}.` : 'Every stage is already trained.');
+        return;
+      }
+      case 'stage':
+        return progress.show({
+          label: positions.get(event.stage) ?? event.stage,
+          done: event.step,
+          total: event.steps,
+        });
+      case 'step': {
+        const { stage, step, steps, secondsLeft, metrics, skipped } = event;
+        if (skipped === 'non-finite')
+          progress.say(`warning: ${stage} skipped step ${step}: its gradient was not finite.`);
+        const label = positions.get(stage) ?? stage;
+        return progress.show({ label, done: step, total: steps, secondsLeft, detail: headline(metrics) });
+      }
+      case 'progress':
+        return progress.show({ ...event, label: `${event.activity} ${event.label}`, fleeting: true });
+      case 'validation': {
+        const { step, score, tokens } = event.validation;
+        const result = `score ${score.toFixed(3)}, ${tokens.toFixed(1)} tokens${event.best ? ' (best so far)' : ''}`;
+        return progress.say(`      validation at step ${step}: ${result}`);
+      }
+      case 'export':
+        return progress.say(`Exported ${event.name} to ${event.directory}`);
+      case 'eval':
+        return progress.say(
+          `Evaluated ${event.index}/${event.total}: ${event.result.model}, ${event.result.decoding}, score ${event.result.score.toFixed(3)}`,
+        );
+      case 'warning':
+        return progress.say(`warning: ${event.message}`);
+      case 'checkpoint':
+        return;
+    }
+  };
+}

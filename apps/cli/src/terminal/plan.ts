@@ -1,0 +1,43 @@
+import { relative } from 'node:path';
+import type { DataReport, Plan } from '@temperkit/pipeline';
+import { formatBytes, formatCount, formatDuration, table } from './text.ts';
+
+const MOST_LISTED = 5;
+
+function dropped({ file, limit, overLong, skipped }: DataReport): string[] {
+  const name = relative('.', file);
+  const more = overLong.length > MOST_LISTED ? ` and ${overLong.length - MOST_LISTED} more` : '';
+  return [
+    ...(overLong.length
+      ? [`${name}: over ${limit} tokens at line ${overLong.slice(0, MOST_LISTED).join(', ')}${more}`]
+      : []),
+    ...skipped.slice(0, MOST_LISTED).map(({ line, reason }) => `${name} line ${line}: ${reason}`),
+  ];
+}
+
+export function planLines(plan: Plan): string[] {
+  const { model, data, stages, warnings } = plan;
+  const time = (seconds: number | null) => (seconds === null ? 'unknown' : formatDuration(seconds));
+  const size = (bytes: number | null) => (bytes === null ? 'unknown' : formatBytes(bytes));
+  const files = data.map(({ key, rows, tokens, overLong, skipped }) => [
+    key,
+    ...[rows, tokens, overLong.length, skipped.length].map(formatCount),
+  ]);
+  const work = [...stages, { ...plan.eval, id: 'evaluation', steps: 0, trainTokens: 0 }].map((stage) => [
+    stage.id,
+    ...[stage.steps, stage.trainTokens, stage.sampleTokens, stage.scoreTokens].map((n) => (n ? formatCount(n) : '-')),
+    time(stage.seconds),
+  ]);
+  return [
+    `${model.base}: ${model.architecture}, ${formatCount(model.parameters)} parameters`,
+    '',
+    ...table([['data', 'rows', 'tokens', 'over-long', 'skipped'], ...files], 1),
+    ...data.flatMap(dropped),
+    '',
+    ...table([['stage', 'steps', 'tokens trained', 'sampled', 'scored', 'time'], ...work], 1),
+    '',
+    `Estimated memory ${size(plan.memoryBytes)}, disk ${size(plan.diskBytes)}, training time ${time(plan.trainSeconds)}.`,
+    'Every attempt is taken to reach its token cap, so sampling usually takes less.',
+    ...warnings.map((warning) => `warning: ${warning}`),
+  ];
+}
