@@ -1,11 +1,18 @@
+import type { CostEstimate, Runtime } from '@temperkit/core';
+import { evalTokens } from './evaluation/final.ts';
+import { type Inputs, loadInputs } from './inputs/inputs.ts';
+import { type Recipe, trainModeOf } from './recipe/schema.ts';
+import { stagesOf } from './stages/stages.ts';
+import { sum } from './statistics.ts';
 import type { DataReport } from './summary.ts';
+import type { Stage, Workload } from './training/stage.ts';
 
 export interface StagePlan {
   id: string;
   steps: number;
   /** Tokens through the forward and backward pass. */
   trainTokens: number;
-  /** Tokens sampled, for budgets and validation too. An upper bound: every attempt is taken to reach its cap. */
+  /** Tokens sampled, for budgets and validation too, if every attempt has the plan's `attemptTokens`. */
   sampleTokens: number;
   /** Tokens through the forward pass alone: prompts, and what teachers score. */
   scoreTokens: number;
@@ -17,6 +24,8 @@ export interface StagePlan {
 export interface Plan {
   model: { base: string; architecture: string; parameters: number };
   data: DataReport[];
+  /** The assumed length of an attempt: that of the mean SFT reply or, without SFT, the cap. */
+  attemptTokens: number;
   stages: StagePlan[];
   eval: { sampleTokens: number; scoreTokens: number; seconds: number | null };
   /** At the peak. */
@@ -24,4 +33,71 @@ export interface Plan {
   diskBytes: number | null;
   trainSeconds: number | null;
   warnings: string[];
+}
+
+export interface PlanOptions {
+  recipe: Recipe;
+  runtime: Runtime;
+  signal?: AbortSignal;
+}
+
+/** A checkpoint without AdamW's two moments is a third of one with them. */
+const WEIGHTS_SHARE = 1 / 3;
+
+/** Makes every check that a run makes of its inputs, and estimates its cost. It opens no model and writes nothing. */
+export async function planRun({ recipe, runtime, signal }: PlanOptions): Promise<Plan> {
+  const inputs = await loadInputs(recipe, runtime, signal);
+  const { base } = recipe.model;
+  const attemptTokens = assumeAttemptTokens(inputs);
+  const stages = stagesOf(inputs);
+  const cost = await runtime.estimate?.({ base, train: trainModeOf(recipe) });
+  const frozen = await runtime.estimate?.({ base: recipe.mopd?.teacher ?? base });
+
+  const plans = stages.map((stage): StagePlan => {
+    const workload = stage.workload(attemptTokens);
+    return { id: stage.id, steps: stage.steps, ...workload, seconds: secondsFor(workload, cost) };
+  });
+  const { sampleTokens, scoreTokens } = evalTokens(inputs, attemptTokens);
+  const teachers = Math.max(...stages.map((stage) => stage.openTeachers ?? 0));
+  const memoryBytes = cost && frozen ? cost.memoryBytes + teachers * frozen.memoryBytes : null;
+
+  const warnings = [...inputs.warnings];
+  const limit = recipe.runtime.memory;
+  if (limit && memoryBytes && memoryBytes > limit) {
+    const gigabytes = (bytes: number): string => `${(bytes / 1e9).toFixed(1)} GB`;
+    warnings.push(
+      `The run needs about ${gigabytes(memoryBytes)}, and runtime.memory is ${gigabytes(limit)}. ` +
+        `To use less, set ${teachers > 1 ? 'mopd.loadTeachers to in-turn, or ' : ''}model.lora.`,
+    );
+  }
+  return {
+    model: { base, architecture: inputs.info.architecture, parameters: inputs.info.parameters },
+    data: inputs.reports,
+    attemptTokens,
+    stages: plans,
+    eval: { sampleTokens, scoreTokens, seconds: secondsFor({ trainTokens: 0, sampleTokens, scoreTokens }, cost) },
+    memoryBytes,
+    diskBytes: cost ? diskFor(inputs, stages, cost) : null,
+    trainSeconds: cost ? sum(plans.map(({ seconds }) => seconds ?? 0)) : null,
+    warnings,
+  };
+}
+
+function assumeAttemptTokens({ recipe, sft }: Inputs): number {
+  const { maxTokens } = recipe.rollouts;
+  if (sft.length === 0) return maxTokens;
+  return Math.min(maxTokens, Math.ceil(sum(sft.map(({ mask }) => sum(mask))) / sft.length));
+}
+
+function secondsFor(
+  { trainTokens, sampleTokens, scoreTokens }: Workload,
+  cost: CostEstimate | undefined,
+): number | null {
+  return cost ? trainTokens / cost.trainRate + sampleTokens / cost.sampleRate + scoreTokens / cost.scoreRate : null;
+}
+
+/** Every stage's weights and the export, with the old and the new full checkpoint while one replaces the other. */
+function diskFor({ recipe, info }: Inputs, stages: readonly Stage[], { checkpointBytes }: CostEstimate): number {
+  const exportBytes = recipe.export ? 4 * info.parameters : 0;
+  return Math.ceil((2 + (stages.length + 1) * WEIGHTS_SHARE) * checkpointBytes + exportBytes);
 }

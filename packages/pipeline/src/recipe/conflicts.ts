@@ -7,8 +7,7 @@ const problem = (key: string, message: string): Problem => ({ path: key ? key.sp
 
 /** Settings that are each valid alone, and make no sense together. */
 export function* conflictsIn(recipe: Recipe): Generator<Problem> {
-  const { sft, rl, mopd, domains, rollouts } = recipe;
-  if (!sft && !rl && !mopd) yield problem('', 'there is nothing to train. Add at least one of sft, rl and mopd.');
+  const { rl, mopd, domains, rollouts } = recipe;
   if ((rl || mopd) && !Object.values(domains).some((domain) => domain.train)) {
     yield problem('domains', `${rl ? 'rl' : 'mopd'} needs tasks. Add a domain with a train file.`);
   }

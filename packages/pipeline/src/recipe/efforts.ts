@@ -31,3 +31,8 @@ export function expertChain({ rl, domains }: Recipe, domain: string): ExpertSett
   }
   return chain;
 }
+
+/** The efforts that the student learns to follow. None when it has a single teacher for each domain. */
+export function studentEfforts({ rl, mopd }: Recipe): Effort[] {
+  return mopd ? TRAINING_ORDER.filter((effort) => rl?.efforts?.[effort]) : [];
+}

@@ -1,3 +1,5 @@
+import { messageOf } from '@temperkit/core';
+import { parseColumnMap } from '@temperkit/data';
 import { z } from 'zod';
 
 export const count = z.int().min(1);
@@ -7,9 +9,19 @@ export const file = z.string().min(1);
 export const files = z.union([file, z.array(file).min(1)]).transform((value) => [value].flat());
 
 export const columnMap = z
-  .record(z.string(), z.string().min(1))
+  .union([z.string(), z.record(z.string(), z.string().optional())])
+  .transform((map, context) => {
+    try {
+      return parseColumnMap(map);
+    } catch (error) {
+      context.addIssue({ code: 'custom', message: messageOf(error) });
+      return z.NEVER;
+    }
+  })
   .optional()
   .describe('Which column holds what, such as { prompt: Question, answer: Result }. Common names need no map.');
+
+export const encoding = z.string().min(1).optional().describe('The text encoding of the files, if it is not Unicode.');
 
 const SIZE = /^(\d+(?:\.\d+)?) *([kmgt])(i?)b?$/i;
 

@@ -24,6 +24,13 @@ export interface ParseOptions extends RecipeOverrides {
 
 /** Checks a recipe, fills in its defaults and makes its paths absolute. Every problem is named in one `InputError`. */
 export function parseRecipe(value: unknown, options: ParseOptions = {}): Recipe {
+  const recipe = parseSettings(value, options);
+  if (recipe.sft || recipe.rl || recipe.mopd) return recipe;
+  throw new InputError(`${options.source ?? 'recipe'}: there is nothing to train. Add one of sft, rl and mopd.`);
+}
+
+/** `parseRecipe` for settings that need have no stage, such as those of an evaluation. */
+export function parseSettings(value: unknown, options: ParseOptions): Recipe {
   const { directory = '.', source = 'recipe', set = [], seed, lineOf } = options;
   if (!isRecord(value) || Array.isArray(value)) {
     throw new InputError(`${source}: a recipe is a mapping with keys such as model and sft.`);

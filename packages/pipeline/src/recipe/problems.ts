@@ -23,6 +23,7 @@ export function problemsOf(issues: readonly z.core.$ZodIssue[], input: unknown):
       return issue.keys.map((key) => ({ path: [...path, key], message: `unknown key. ${hint(key, keysAt(path))}` }));
     }
     if (issue.code === 'invalid_key') return [{ path, message: `not a usable name: ${issue.issues[0]?.message}.` }];
+    if (issue.code === 'custom' && issue.message.endsWith('.')) return [{ path, message: issue.message }];
     const found = valueAt(input, path);
     if (found === undefined) return [{ path, message: 'this key is required.' }];
     if (found === null && issue.code === 'invalid_type' && issue.expected === 'object') {

@@ -1,6 +1,6 @@
-import { EFFORTS } from '@temperkit/core';
+import { EFFORTS, type TrainMode } from '@temperkit/core';
 import { z } from 'zod';
-import { byteSize, columnMap, count, file } from './fields.ts';
+import { byteSize, columnMap, count, encoding, file } from './fields.ts';
 import { mopdSchema, rlSchema, sftSchema } from './stage-schemas.ts';
 
 const modelSchema = z.strictObject({
@@ -25,6 +25,7 @@ const domainSchema = z.strictObject({
   validation: file.optional().describe('Tasks on which checkpoints and experts are chosen.'),
   test: file.optional().describe('Tasks for the final evaluation. Nothing is chosen on them.'),
   map: columnMap,
+  encoding,
   verifier: z.enum(['number', 'exact', 'regex']).optional().describe("How a reply is checked against a task's answer."),
   pattern: z.string().min(1).optional().describe('The regular expression of the regex verifier.'),
   reward: file.optional().describe('In place of a verifier: a file whose default export is your reward function.'),
@@ -130,3 +131,5 @@ export function defineRecipe(recipe: () => Promise<RecipeInput>): () => Promise<
 export function defineRecipe(recipe: unknown): unknown {
   return recipe;
 }
+
+export const trainModeOf = ({ model: { lora } }: Recipe): TrainMode => (lora ? { lora } : 'full');

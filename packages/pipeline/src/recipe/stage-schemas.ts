@@ -1,9 +1,10 @@
 import { z } from 'zod';
-import { columnMap, count, file, files, optimizerFields, trustRegionFields } from './fields.ts';
+import { columnMap, count, encoding, file, files, optimizerFields, trustRegionFields } from './fields.ts';
 
 export const sftSchema = z.strictObject({
   data: files.describe('Conversations to imitate: one file or a list.'),
   map: columnMap,
+  encoding,
   epochs: count.default(1).describe('Passes over the data.'),
   maxSteps: count.optional().describe('Stop after this many steps, even within an epoch.'),
   batchSize: count.default(16).describe('Rows a step.'),
@@ -41,13 +42,13 @@ export const rlSchema = z.strictObject({
     .optional()
     .describe('The experts of each domain. Without it a domain has one expert and no budgets.'),
   budgetSamples: count.default(4).describe("Cold-start samples from which a task's budget is measured."),
-  annealSteps: count.default(10).describe('The fewest steps in which the multiplier falls to its target.'),
-  minWithinBudget: z
+  annealSteps: z.int().min(0).default(10).describe('The fewest steps in which the multiplier falls to its target.'),
+  maxOverBudgetShare: z
     .number()
     .min(0)
     .max(1)
-    .default(0.3)
-    .describe('The multiplier waits until this share of attempts is within budget.'),
+    .default(0.5)
+    .describe('The multiplier waits while more than this share of groups is wholly over budget.'),
   dropFlatGroups: z.boolean().default(true).describe('Do not send the learner groups whose advantages are all 0.'),
   validateEvery: count.default(10).describe('Steps between validations. The start and the end are validated too.'),
   validationSamples: count.default(2).describe('Samples for each validation task.'),

@@ -1,0 +1,62 @@
+import { type CheckpointRef, type Effort, InputError, type Runtime } from '@temperkit/core';
+import type { RunEvent } from '../events.ts';
+import { loadInputs } from '../inputs/inputs.ts';
+import { parseSettings } from '../recipe/parse.ts';
+import type { RecipeInput } from '../recipe/schema.ts';
+import type { EvalResult } from '../summary.ts';
+import { scoreAll } from './scoring.ts';
+
+type EvalSettings = NonNullable<RecipeInput['eval']>;
+
+/** The settings mean what they do in a recipe's `eval` section. */
+export interface EvaluateOptions extends Omit<EvalSettings, 'split' | 'base' | 'headlineSamples'> {
+  runtime: Runtime;
+  base: string;
+  checkpoint?: CheckpointRef;
+  /** What the results call the model. Default `model`. */
+  name?: string;
+  /** As in a recipe, with paths relative to the working directory. Only the files of `split` are read. */
+  domains: NonNullable<RecipeInput['domains']>;
+  split?: 'test' | 'validation';
+  /** The efforts to ask for, each in turn. By default none is asked for. */
+  efforts?: readonly (Effort | null)[];
+  maxPromptTokens?: number;
+  seed?: number;
+  signal?: AbortSignal;
+  onEvent?: (event: RunEvent) => void;
+}
+
+/** Scores one model as a run's final evaluation does. With the same settings and seed it gives the same numbers. */
+export async function evaluate(options: EvaluateOptions): Promise<EvalResult[]> {
+  const { runtime, base, checkpoint, name = 'model', split = 'test', efforts = [], signal, onEvent } = options;
+  const { samples, greedy, tasks, temperature, topP, maxTokens, maxPromptTokens, seed } = options;
+  const domains = Object.entries(options.domains)
+    .filter(([, domain]) => domain[split])
+    .map(([key, domain]) => [
+      key,
+      { ...domain, train: undefined, validation: undefined, test: undefined, [split]: domain[split] },
+    ]);
+  if (domains.length === 0) throw new InputError(`There is nothing to evaluate on: no domain has a ${split} file.`);
+
+  const settings = { split, samples, greedy, tasks, temperature, topP, maxTokens };
+  const recipe = parseSettings(
+    {
+      model: base,
+      seed,
+      domains: Object.fromEntries(domains),
+      rollouts: { maxPromptTokens },
+      eval: settings,
+      export: false,
+    },
+    { source: 'evaluate' },
+  );
+  const inputs = await loadInputs(recipe, runtime, signal);
+  if (checkpoint) await runtime.verify?.({ base: recipe.model.base, checkpoint });
+  const emit = onEvent ?? (() => {});
+  for (const message of inputs.warnings) emit({ type: 'warning', message });
+
+  const subject = { model: name, checkpoint, domains: inputs.domains, samples: recipe.eval.samples, prompted: true };
+  const context = { runtime, format: inputs.format, emit, signal };
+  const scored = await scoreAll(inputs, [{ ...subject, efforts: efforts.length > 0 ? efforts : [null] }], context);
+  return scored.map(({ result }) => result);
+}

@@ -1,0 +1,61 @@
+import { join } from 'node:path';
+import type { RunState } from '../folder/state.ts';
+import type { Inputs } from '../inputs/inputs.ts';
+import { studentEfforts } from '../recipe/efforts.ts';
+import { MOPD_STAGE } from '../stages/distill.ts';
+import { SFT_STAGE } from '../stages/sft.ts';
+import { expertsOf, rankExperts } from '../stages/stages.ts';
+import { sum } from '../statistics.ts';
+import type { Summary } from '../summary.ts';
+import type { RunContext } from '../training/stage.ts';
+import { compareAll, type Subject, scoreAll, sittingsOf } from './scoring.ts';
+
+/** What a run evaluates, each with the stage that it comes from. */
+function subjectsOf(inputs: Inputs, state: Pick<RunState, 'stages'>): (Subject & { stage: string | null })[] {
+  const { recipe, domains } = inputs;
+  const { samples, headlineSamples = samples } = recipe.eval;
+  const plain = { domains, efforts: [null], prompted: false, samples };
+  const subjects: ReturnType<typeof subjectsOf> = [];
+
+  // Without SFT the base model is the cold start, which every comparison needs.
+  if (!recipe.sft) subjects.push({ ...plain, model: 'base', stage: null, samples: headlineSamples });
+  else {
+    if (recipe.eval.base) subjects.push({ ...plain, model: 'base', stage: null });
+    subjects.push({ ...plain, model: 'cold-start', stage: SFT_STAGE, samples: headlineSamples });
+  }
+  const experts = expertsOf(inputs);
+  const ranks = rankExperts(experts, state);
+  for (const [i, { id, domain, effort }] of experts.entries()) {
+    const own = { domains: [domain], efforts: [effort], samples: ranks[i]?.chosen ? headlineSamples : samples };
+    subjects.push({ ...plain, ...own, model: 'expert', stage: id });
+  }
+  const efforts = studentEfforts(recipe);
+  const dial = efforts.length > 0 ? { efforts, prompted: true } : {};
+  if (recipe.mopd) subjects.push({ ...plain, ...dial, model: 'student', stage: MOPD_STAGE });
+  return subjects;
+}
+
+/** The evaluation that ends a run. Results that are stored under `evals/` are not sampled again. */
+export async function evaluateRun(run: RunContext, inputs: Inputs): Promise<Pick<Summary, 'evals' | 'comparisons'>> {
+  const { folder } = run;
+  const { recipe, info } = inputs;
+  const subjects = subjectsOf(inputs, folder.state).map((subject) => {
+    const weights = folder.resultOf(subject.stage);
+    const store = { directory: join(folder.directory, 'evals'), weights: [info.fingerprint, weights] };
+    return { ...subject, checkpoint: folder.locate(weights), store };
+  });
+  const scored = await scoreAll(inputs, subjects, run);
+  return {
+    evals: scored.map(({ result }) => result),
+    comparisons: compareAll(scored, recipe.sft ? 'cold-start' : 'base', recipe.seed),
+  };
+}
+
+/** The tokens that the final evaluation samples, and those of its prompts. */
+export function evalTokens(inputs: Inputs, attemptTokens: number): { sampleTokens: number; scoreTokens: number } {
+  const sittings = subjectsOf(inputs, { stages: {} }).flatMap((subject) => sittingsOf(inputs, subject));
+  return {
+    sampleTokens: sum(sittings.map(({ tasks, samples }) => tasks.length * samples * attemptTokens)),
+    scoreTokens: sum(sittings.map(({ tasks, set }) => tasks.length * set.promptTokens)),
+  };
+}

@@ -1,0 +1,126 @@
+import { join } from 'node:path';
+import { at, type CheckpointRef, deriveSeed, type Effort, type Runtime, type Task } from '@temperkit/core';
+import type { Domain, TaskSet } from '../inputs/domain.ts';
+import type { Inputs } from '../inputs/inputs.ts';
+import { onDemand } from '../on-demand.ts';
+import { isUngraded } from '../rollouts/grading.ts';
+import { type MeasureContext, measure } from '../rollouts/measure.ts';
+import { draw } from '../rollouts/order.ts';
+import { gradedMean, mean } from '../statistics.ts';
+import type { Comparison, Decoding, EvalResult } from '../summary.ts';
+import { clusterBootstrap, type Observation } from './bootstrap.ts';
+
+/** Weights to evaluate. */
+export interface Subject {
+  /** What the results call it. */
+  model: string;
+  domains: readonly Domain[];
+  /** `prompted` says whether the effort goes into the prompt, as for a student, or only labels an expert. */
+  efforts: readonly (Effort | null)[];
+  prompted: boolean;
+  samples: number;
+  checkpoint?: CheckpointRef;
+  /** Where its results are kept, and what identifies its weights wherever the folder is. */
+  store?: { directory: string; weights: unknown };
+}
+
+/** One row of the results. */
+export interface Sitting {
+  domain: Domain;
+  set: TaskSet;
+  tasks: Task[];
+  effort: Effort | null;
+  decoding: Decoding;
+  samples: number;
+}
+
+export interface Scored {
+  result: EvalResult;
+  /** Each graded task's mean reward. */
+  byTask: ReadonlyMap<Task, Observation>;
+}
+
+export function sittingsOf({ recipe }: Inputs, subject: Pick<Subject, 'domains' | 'efforts' | 'samples'>): Sitting[] {
+  const { split, greedy, tasks: count } = recipe.eval;
+  const decodings: Decoding[] = greedy ? ['sampled', 'greedy'] : ['sampled'];
+  return subject.domains.flatMap((domain) => {
+    const set = split === 'none' ? undefined : domain[split];
+    if (!set) return [];
+    const tasks = draw(set.tasks, count, deriveSeed(recipe.seed, 'eval', domain.name));
+    return subject.efforts.flatMap((effort) =>
+      decodings.map((decoding) => ({
+        domain,
+        set,
+        tasks,
+        effort,
+        decoding,
+        samples: decoding === 'greedy' ? 1 : subject.samples,
+      })),
+    );
+  });
+}
+
+/** Evaluates each subject in turn, with one model open at a time. */
+export async function scoreAll(
+  inputs: Inputs,
+  subjects: readonly Subject[],
+  context: MeasureContext & { runtime: Runtime },
+): Promise<Scored[]> {
+  const { eval: settings, rollouts, model, seed } = inputs.recipe;
+  const { temperature = rollouts.temperature, maxTokens = rollouts.maxTokens, topP } = settings;
+  const samplings = { sampled: { temperature, topP, maxTokens }, greedy: { temperature: 0, topP: 1, maxTokens } };
+  const total = subjects.flatMap((subject) => sittingsOf(inputs, subject)).length;
+  const scored: Scored[] = [];
+
+  for (const subject of subjects) {
+    const sampler = onDemand(context.runtime, { base: model.base, checkpoint: subject.checkpoint });
+    try {
+      for (const { domain, set, tasks, effort, decoding, samples } of sittingsOf(inputs, subject)) {
+        const words = [subject.model, domain.name, effort, set.split, decoding].filter(Boolean);
+        const store = subject.store && {
+          stem: join(subject.store.directory, words.join('.')),
+          weights: subject.store.weights,
+          set,
+        };
+        const job = { sampler, domain, tasks, samples, store, label: words.join(' '), sampling: samplings[decoding] };
+        // Every model gets the same seeds, and none that validation chose a checkpoint on.
+        const outcomes = await measure(
+          { ...job, activity: 'eval', effort: subject.prompted ? effort : null, seed: deriveSeed(seed, 'eval') },
+          context,
+        );
+
+        const byTask = new Map<Task, Observation>();
+        for (const [i, attempts] of outcomes.entries()) {
+          const value = gradedMean(attempts.map(({ reward }) => reward));
+          if (!isUngraded(attempts)) byTask.set(at(tasks, i), { cluster: domain.clusterOf(at(tasks, i)), value });
+        }
+        const { mean: score, ...estimate } = clusterBootstrap([...byTask.values()], deriveSeed(seed, 'bootstrap'));
+        const tokens = mean(outcomes.flat().map(({ used }) => used));
+        const ungraded = outcomes.flat().filter(({ reward }) => reward === null).length;
+        const row = { model: subject.model, domain: domain.name, effort, decoding, split: set.split };
+        const result = { ...row, score, tokens, ...estimate, samples, ungraded };
+        scored.push({ result, byTask });
+        context.emit({ type: 'eval', result, index: scored.length, total });
+      }
+    } finally {
+      await sampler.close();
+    }
+  }
+  return scored;
+}
+
+/** Each other result less that of the model `against`, over the tasks that were graded for both. */
+export function compareAll(scored: readonly Scored[], against: string, seed: number): Comparison[] {
+  return scored.flatMap(({ result: { model, domain, effort, decoding, split }, byTask }) => {
+    const reference = scored.find(
+      ({ result }) => result.model === against && result.domain === domain && result.decoding === decoding,
+    );
+    if (!reference || model === against) return [];
+    const differences = [...byTask].flatMap(([task, { cluster, value }]) => {
+      const other = reference.byTask.get(task);
+      return other ? [{ cluster, value: value - other.value }] : [];
+    });
+    const { mean: difference, ...estimate } = clusterBootstrap(differences, deriveSeed(seed, 'bootstrap'));
+    return [{ model, domain, effort, decoding, split, against, difference, ...estimate }];
+  });
+}

@@ -1,0 +1,78 @@
+import { open, readFile, rename, rm } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { codeOf, InputError, messageOf } from '@temperkit/core';
+import type { z } from 'zod';
+
+export const PARTIAL_SUFFIX = '.partial';
+
+/** Waits until a file, or a folder's list of names, is on the disk. */
+export async function flush(path: string): Promise<void> {
+  const handle = await open(path, process.platform === 'win32' ? 'r+' : 'r');
+  await handle.sync().finally(() => handle.close());
+}
+
+/** Replaces a JSON file whole or not at all, even across a power cut. */
+export async function writeJson(file: string, value: unknown): Promise<void> {
+  const partial = file + PARTIAL_SUFFIX;
+  try {
+    const handle = await open(partial, 'w');
+    await handle
+      .writeFile(`${JSON.stringify(value, null, 2)}\n`)
+      .then(() => handle.sync())
+      .finally(() => handle.close());
+    await rename(partial, file);
+  } catch (error) {
+    await rm(partial, { force: true });
+    throw error;
+  }
+  // Not every file system can flush a folder, and those that cannot still rename atomically.
+  await flush(dirname(file)).catch(() => undefined);
+}
+
+/** For `catch`: turns "no such file" into `undefined`. */
+export function ifMissing(error: unknown): undefined {
+  if (codeOf(error) === 'ENOENT') return undefined;
+  throw error;
+}
+
+/** Reads one of the run's own JSON files, or gives `undefined` if there is none. */
+export async function readJson<T>(file: string, schema: z.ZodType<T>): Promise<T | undefined> {
+  const text = await readFile(file, 'utf8').catch(ifMissing);
+  if (text === undefined) return undefined;
+  const damaged = (cause: string): InputError =>
+    new InputError(
+      `${file} is damaged, or was not written by this version of temperkit (${cause}). Restore it, or use a new folder.`,
+    );
+  let value: unknown;
+  try {
+    value = JSON.parse(text);
+  } catch (error) {
+    throw damaged(messageOf(error));
+  }
+  const parsed = schema.safeParse(value);
+  if (parsed.success) return parsed.data;
+  const [issue] = parsed.error.issues;
+  throw damaged(`${issue?.path.join('.')}: ${issue?.message}`);
+}
+
+/** The values in a JSON Lines file, which need not exist. A line that a crash cut short is left out. */
+export async function* readLines(file: string): AsyncGenerator<unknown> {
+  const handle = await open(file).catch(ifMissing);
+  if (!handle) return;
+  try {
+    for await (const line of handle.readLines()) {
+      const value = parseLine(line);
+      if (value !== undefined) yield value;
+    }
+  } finally {
+    await handle.close();
+  }
+}
+
+function parseLine(line: string): unknown {
+  try {
+    return JSON.parse(line);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,79 @@
+/**
+ * One process a run folder.
+ *
+ * A process announces itself with an empty file of its own, then looks for others. Whoever comes second must see the
+ * first, so there is no race to take over a dead lock: it is simply ignored. Everything is in the file's name, which
+ * cannot be torn and needs no free disk space.
+ */
+import { randomUUID } from 'node:crypto';
+import { readdir, readFile, rm, stat, utimes, writeFile } from 'node:fs/promises';
+import { hostname } from 'node:os';
+import { join } from 'node:path';
+import { codeOf, InputError } from '@temperkit/core';
+import { digest } from '../digest.ts';
+import { ifMissing } from './files.ts';
+
+const LOCK_NAME = /^\.lock-(\w+)-(\d+)-(\d*)-\w+$/;
+const HEARTBEAT_MS = 5_000;
+/** A process on another host cannot be looked up, so it counts as alive until its file has been still for this long. */
+const SILENCE_MS = 30_000;
+
+export const isLockFile = (name: string): boolean => LOCK_NAME.test(name);
+
+/** Takes the folder, and gives the function that releases it. */
+export async function lockFolder(directory: string): Promise<() => Promise<void>> {
+  const host = digest([hostname()]);
+  const own = `.lock-${host}-${process.pid}-${(await statusOf(process.pid))?.started ?? ''}-${randomUUID().slice(0, 8)}`;
+  const file = join(directory, own);
+  await writeFile(file, '', { flag: 'wx' });
+  const heartbeat = setInterval(
+    () => utimes(file, new Date(), new Date()).catch(() => undefined),
+    HEARTBEAT_MS,
+  ).unref();
+  const release = (): Promise<void> => {
+    clearInterval(heartbeat);
+    return rm(file, { force: true });
+  };
+
+  try {
+    for (const name of await readdir(directory)) {
+      const [, itsHost, pid, started = ''] = LOCK_NAME.exec(name) ?? [];
+      if (name === own || !pid) continue;
+      const other = join(directory, name);
+      if (itsHost === host ? await isRunning(Number(pid), started) : await isFresh(other)) {
+        const holder = `process ${pid}${itsHost === host ? '' : ` on another host in the last ${SILENCE_MS / 1000} seconds`}`;
+        throw new InputError(
+          `${directory} is in use by another run (${holder}). Stop that run, or use another folder.`,
+        );
+      }
+      await rm(other, { force: true });
+    }
+  } catch (error) {
+    await release();
+    throw error;
+  }
+  return release;
+}
+
+async function isFresh(file: string): Promise<boolean> {
+  const status = await stat(file).catch(ifMissing);
+  return status !== undefined && Date.now() - status.mtimeMs < SILENCE_MS;
+}
+
+async function isRunning(pid: number, started: string): Promise<boolean> {
+  const status = await statusOf(pid);
+  if (status) return status.started === started && !status.ended;
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return codeOf(error) === 'EPERM';
+  }
+}
+
+/** On Linux, what tells a process from a later one with the same id, and from its own unreaped remains. */
+async function statusOf(pid: number): Promise<{ started: string | undefined; ended: boolean } | undefined> {
+  const line = await readFile(`/proc/${pid}/stat`, 'utf8').catch(() => undefined);
+  // The fields after the command's name, which may itself hold spaces and brackets.
+  const fields = line?.slice(line.lastIndexOf(')') + 2).split(' ');
+  return fields && { started: fields[19], ended: fields[0] === 'Z' || fields[0] === 'X' };
+}

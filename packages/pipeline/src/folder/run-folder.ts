@@ -1,0 +1,108 @@
+import { mkdir, readdir, rm } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { type CheckpointRef, codeOf, InputError, type Learner } from '@temperkit/core';
+import { PARTIAL_SUFFIX, readJson, writeJson } from './files.ts';
+import { isLockFile, lockFolder } from './lock.ts';
+import { type Logs, openLogs } from './logs.ts';
+import {
+  CHECKPOINTS,
+  locate,
+  type RunState,
+  STATE_FILE,
+  type StageRecord,
+  stateSchema,
+  type Weights,
+  weightsIn,
+} from './state.ts';
+
+/** What a file manager, a mount or a killed first start leaves in a folder that is otherwise empty. */
+const LITTER = new Set(['.DS_Store', 'Thumbs.db', 'lost+found', '.gitkeep', STATE_FILE + PARTIAL_SUFFIX]);
+
+/** Throws unless `out` is a run, is empty, or does not exist. */
+export async function checkFolder(out: string): Promise<void> {
+  const names = await readdir(out).catch((error: unknown): string[] => {
+    if (codeOf(error) === 'ENOENT') return [];
+    throw codeOf(error) === 'ENOTDIR' ? new InputError(`${out} is not a folder. Name a new or empty one.`) : error;
+  });
+  const stranger = names.find((name) => !LITTER.has(name) && !isLockFile(name));
+  if (stranger === undefined || (await readJson(join(out, STATE_FILE), stateSchema))) return;
+  throw new InputError(`${out} holds other files (such as ${stranger}) and is not a run. Name a new or empty folder.`);
+}
+
+/** A run folder, locked for this process. */
+export class RunFolder {
+  readonly directory: string;
+  readonly logs: Logs;
+  readonly close: () => Promise<void>;
+  #state: RunState;
+
+  private constructor(directory: string, state: RunState, logs: Logs, release: () => Promise<void>) {
+    this.directory = directory;
+    this.logs = logs;
+    this.close = release;
+    this.#state = state;
+  }
+
+  /** Locks the folder and rolls it back to its last checkpoint. If `accept` throws, nothing in it is changed. */
+  static async open(out: string, accept: (state: RunState, directory: string) => Promise<void>): Promise<RunFolder> {
+    const directory = resolve(out);
+    await mkdir(directory, { recursive: true });
+    const release = await lockFolder(directory);
+    try {
+      await checkFolder(directory);
+      const file = join(directory, STATE_FILE);
+      const saved = await readJson(file, stateSchema);
+      const state = saved ?? { formatVersion: 1, stages: {}, logs: {} };
+      await accept(state, directory);
+      if (!saved) await writeJson(file, state);
+      await mkdir(join(directory, CHECKPOINTS), { recursive: true });
+      const folder = new RunFolder(directory, state, await openLogs(directory, state.logs), release);
+      await folder.prune();
+      return folder;
+    } catch (error) {
+      await release();
+      throw error;
+    }
+  }
+
+  /** As of the last commit. */
+  get state(): Readonly<RunState> {
+    return this.#state;
+  }
+
+  locate(weights: Weights): CheckpointRef | undefined {
+    return locate(this.directory, weights);
+  }
+
+  /** The weights that a finished stage ended in. No stage is the base model. */
+  resultOf(stage: string | null): Weights {
+    if (stage === null) return null;
+    const record = this.#state.stages[stage];
+    if (!record?.done) throw new Error(`stage ${stage} is needed before it has finished`);
+    return record.weights;
+  }
+
+  /** Saves under `checkpoints/`. It is an orphan until a commit names it. */
+  async save(learner: Learner, name: string, { optimizer }: { optimizer: boolean }): Promise<Weights> {
+    const directory = join(this.directory, CHECKPOINTS, name);
+    const { location, version } = await learner.save({ directory, optimizer });
+    return { location: resolve(location) === directory ? `${CHECKPOINTS}/${name}` : location, version };
+  }
+
+  /** Makes `change`, and the logs so far, what a resume starts from. */
+  async commit(change: Partial<RunState>): Promise<void> {
+    const state = { ...this.#state, ...change, logs: await this.logs.flush() };
+    await writeJson(join(this.directory, STATE_FILE), state);
+    this.#state = state;
+    await this.prune();
+  }
+
+  /** Removes every checkpoint that neither the committed state nor the `running` stage needs. */
+  async prune(...running: StageRecord[]): Promise<void> {
+    const needed = new Set(weightsIn([...Object.values(this.#state.stages), ...running]).map((w) => w.location));
+    for (const name of await readdir(join(this.directory, CHECKPOINTS))) {
+      const location = `${CHECKPOINTS}/${name}`;
+      if (!needed.has(location)) await rm(join(this.directory, location), { recursive: true, force: true });
+    }
+  }
+}

@@ -1,0 +1,39 @@
+import { readFile } from 'node:fs/promises';
+import { type Environment, InputError } from '@temperkit/core';
+import {
+  exactMatchEnvironment,
+  numberEnvironment,
+  type RewardFunction,
+  regexEnvironment,
+  rewardEnvironment,
+} from '@temperkit/environments';
+import { digest } from '../digest.ts';
+import type { DomainSettings } from '../recipe/schema.ts';
+import { importUserModule } from '../recipe/user-module.ts';
+
+export interface Grader {
+  /** Absent in a domain that is only distilled on. */
+  environment: Environment | undefined;
+  /** By key of the domain, all that decides an attempt's reward and its count of tokens. */
+  grading: Record<string, unknown>;
+}
+
+const isRewardFunction = (value: unknown): value is RewardFunction => typeof value === 'function';
+
+export async function loadGrader({ verifier, pattern, reward, budgeted }: DomainSettings): Promise<Grader> {
+  if (!reward) {
+    const verifiers = {
+      number: numberEnvironment,
+      exact: exactMatchEnvironment,
+      regex: () => regexEnvironment({ pattern: pattern ?? '' }),
+    };
+    return { environment: verifier && verifiers[verifier](), grading: { verifier, pattern, budgeted } };
+  }
+  const exports = await importUserModule(reward);
+  const grade = [exports.default, exports.reward, exports].find(isRewardFunction);
+  if (!grade) {
+    throw new InputError(`${reward} exports no reward function. Write export default async ({ task, reply }) => ….`);
+  }
+  const content = digest([await readFile(reward, 'utf8')]);
+  return { environment: rewardEnvironment(grade), grading: { reward: { content }, budgeted } };
+}

@@ -1,0 +1,93 @@
+import { type ChatFormat, encodePrompt, loadChatFormat, type TrainingSpan } from '@temperkit/chat';
+import { InputError, type ModelInfo, type Runtime } from '@temperkit/core';
+import { studentEfforts } from '../recipe/efforts.ts';
+import type { Recipe } from '../recipe/schema.ts';
+import type { DataReport, Split } from '../summary.ts';
+import { loadSpans } from './conversations.ts';
+import { type Domain, loadDomain } from './domain.ts';
+import { limitOf, warningsOf } from './report.ts';
+
+/** All that a recipe names, read and checked. */
+export interface Inputs {
+  recipe: Recipe;
+  info: ModelInfo;
+  format: ChatFormat;
+  teacher: ModelInfo | undefined;
+  sft: TrainingSpan[];
+  domains: Domain[];
+  reports: DataReport[];
+  warnings: string[];
+}
+
+/** Whatever is wrong with a run's model, files or rows comes out here, before any training. */
+export async function loadInputs(recipe: Recipe, runtime: Runtime, signal: AbortSignal | undefined): Promise<Inputs> {
+  const { model, sft, rl, mopd, rollouts } = recipe;
+  signal?.throwIfAborted();
+  if (recipe.export && !runtime.export) {
+    throw new InputError(`The ${runtime.name} runtime cannot export a model. Set export: false in the recipe.`);
+  }
+  const info = await runtime.describe(model.base, { signal });
+  const format = await loadChatFormat(info.directory);
+  const teacher = mopd?.teacher ? await describeTeacher(runtime, mopd.teacher, format, signal) : undefined;
+
+  const files = [];
+  if (sft) {
+    const limit = limitOf('sft.maxTokens', sft.maxTokens, info.contextLength);
+    for (const file of sft.data) files.push(await loadSpans(file, sft, { format, limit, signal }));
+  }
+
+  const splits: Split[] = [];
+  if (rl || mopd) splits.push('train');
+  if (rl || recipe.eval.split === 'validation') splits.push('validation');
+  if (recipe.eval.split === 'test') splits.push('test');
+  const room = info.contextLength - effortTokens(recipe, format) - 1;
+  const limit = limitOf('rollouts.maxPromptTokens', rollouts.maxPromptTokens, room);
+  const domains: Domain[] = [];
+  for (const [name, settings] of Object.entries(recipe.domains)) {
+    domains.push(await loadDomain(name, settings, splits, { format, limit, signal }));
+  }
+
+  const sets = domains.flatMap((domain) => splits.flatMap((split) => domain[split] ?? []));
+  const reports = [...files, ...sets].map(({ report }) => report);
+  const warnings = [...reports.flatMap(warningsOf), ...domains.flatMap((domain) => [...doubtsAbout(domain, recipe)])];
+  return { recipe, info, format, teacher, sft: files.flatMap(({ spans }) => spans), domains, reports, warnings };
+}
+
+async function describeTeacher(
+  runtime: Runtime,
+  name: string,
+  student: ChatFormat,
+  signal: AbortSignal | undefined,
+): Promise<ModelInfo> {
+  const info = await runtime.describe(name, { signal });
+  if ((await loadChatFormat(info.directory)).fingerprint === student.fingerprint) return info;
+  throw new InputError(
+    `mopd.teacher: ${name} has a different tokenizer from model.base. A teacher scores the very ids that the student ` +
+      'sampled, so choose one with the same vocabulary.',
+  );
+}
+
+/** The most that stating an effort adds to a prompt. */
+function effortTokens(recipe: Recipe, format: ChatFormat): number {
+  const lengths = studentEfforts(recipe).map((effort) => {
+    const [start, end] = encodePrompt(format, [{ role: 'user', content: '?' }], { effort }).effortRange ?? [0, 0];
+    return end - start;
+  });
+  return Math.max(0, ...lengths);
+}
+
+/** What would make a domain's scores mean less than they seem to. */
+function* doubtsAbout({ name, train, validation, test, clusterOf }: Domain, { rl }: Recipe): Generator<string> {
+  if (rl && train && !validation) {
+    yield `domains.${name} has no validation file, so each expert is its last checkpoint, even one that has collapsed.`;
+  }
+  const trained = new Set(train?.tasks.map(({ messages }) => JSON.stringify(messages)));
+  for (const set of [validation, test]) {
+    if (!set) continue;
+    const seen = set.tasks.filter(({ messages }) => trained.has(JSON.stringify(messages))).length;
+    if (seen > 0) yield `${set.report.key}: ${seen} of its ${set.tasks.length} prompts are in the train file too.`;
+  }
+  const clusters = new Set(test?.tasks.map(clusterOf)).size;
+  if (test && clusters < 10)
+    yield `${test.report.key}: intervals over only ${clusters} clusters are too narrow to trust.`;
+}

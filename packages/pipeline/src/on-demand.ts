@@ -1,0 +1,22 @@
+import type { Model, OpenOptions, Runtime } from '@temperkit/core';
+
+/** A frozen model that takes memory only from its first use until `close`. It can be used again after that. */
+export type ModelOnDemand = Pick<Model, 'sample' | 'score' | 'close'>;
+
+export function onDemand(runtime: Runtime, weights: Pick<OpenOptions, 'base' | 'checkpoint'>): ModelOnDemand {
+  let opening: Promise<Model> | undefined;
+  const open = (): Promise<Model> => {
+    opening ??= runtime.open(weights);
+    return opening;
+  };
+  return {
+    sample: async (request) => (await open()).sample(request),
+    score: async (request) => (await open()).score(request),
+    async close() {
+      // A failure to open has already reached whoever asked for the model.
+      const model = await opening?.catch(() => undefined);
+      opening = undefined;
+      await model?.close();
+    },
+  };
+}

@@ -1,0 +1,102 @@
+import { setMaxListeners } from 'node:events';
+import type { ChatFormat } from '@temperkit/chat';
+import { deriveSeed, type Effort, type Sampler, type Task } from '@temperkit/core';
+import { digest } from '../digest.ts';
+import { type Emit, startPace } from '../events.ts';
+import type { Outcomes } from '../folder/state.ts';
+import type { Domain, TaskSet } from '../inputs/domain.ts';
+import { runAttempt, type Sampling } from './episode.ts';
+import { gradeGroup, isUngraded, requireGrades, watchGrading } from './grading.ts';
+import { openOutcomeStore } from './outcome-store.ts';
+
+/** Enough attempts at once to keep a runtime's batches full. */
+const ATTEMPTS_IN_FLIGHT = 96;
+
+export interface Measurement {
+  activity: 'budgets' | 'validation' | 'eval';
+  label: string;
+  sampler: Sampler;
+  domain: Domain;
+  tasks: readonly Task[];
+  effort: Effort | null;
+  samples: number;
+  sampling: Sampling;
+  seed: number;
+  /** Where results are kept, and what identifies the weights and the tasks. The file's name is `stem` plus a digest. */
+  store?: { stem: string; weights: unknown; set: TaskSet };
+}
+
+export interface MeasureContext {
+  format: ChatFormat;
+  emit: Emit;
+  signal: AbortSignal | undefined;
+}
+
+/**
+ * Samples and grades each task, and gives the outcomes in task order.
+ *
+ * Nothing is trained here, so there are no rounds to wait for: a task starts as soon as another ends.
+ */
+export async function measure(measurement: Measurement, { format, emit, signal }: MeasureContext): Promise<Outcomes[]> {
+  const { activity, label, sampler, domain, tasks, effort, samples, sampling, seed } = measurement;
+  const file = fileOf(measurement);
+  const store = file === undefined ? undefined : await openOutcomeStore(file);
+  const outcomes = tasks.map((task) => store?.stored.get(task.id) ?? []);
+  const missing = [...tasks.entries()].filter(([index]) => !outcomes[index]?.length);
+  if (missing.length === 0) return outcomes;
+
+  const total = tasks.length;
+  let done = total - missing.length;
+  let recent: boolean[] = [];
+  const secondsLeft = startPace(done, total);
+  emit({ type: 'progress', activity, label, done, total, secondsLeft: null });
+
+  await forEachAtOnce(missing, Math.ceil(ATTEMPTS_IN_FLIGHT / samples), signal, async ([index, task], signal) => {
+    const ends = await Promise.all(
+      Array.from({ length: samples }, (_, attempt) =>
+        runAttempt({ sampler, format, sampling, task, effort, seed: deriveSeed(seed, task.id, attempt) }, { signal }),
+      ),
+    );
+    signal.throwIfAborted();
+    const trajectories = ends.flatMap((end) => (end.done ? [end.result] : []));
+    const attempts = await gradeGroup(domain, task, trajectories, signal);
+    outcomes[index] = attempts.map(({ reward, used }) => ({ reward, used }));
+    // An ungraded task is not stored, so that it is tried again once the grader is back.
+    if (!isUngraded(attempts)) await store?.add(task.id, attempts);
+    recent = watchGrading(domain, recent, [isUngraded(attempts)]);
+    emit({ type: 'progress', activity, label, done: ++done, total, secondsLeft: secondsLeft(done) });
+  });
+  requireGrades(domain, outcomes.map(isUngraded));
+  return outcomes;
+}
+
+/** All that decides the outcomes is in the name, so stale results are never read. */
+function fileOf({ store, domain, effort, samples, sampling, seed }: Measurement): string | undefined {
+  if (!store) return undefined;
+  const { temperature, topP, maxTokens } = sampling;
+  const facts = [store.weights, store.set.digest, domain.grading, effort, samples, temperature, topP, maxTokens, seed];
+  return `${store.stem}.${digest(facts)}.jsonl`;
+}
+
+/** Works on `width` items at a time. The first failure aborts the rest, and is thrown once they have stopped. */
+async function forEachAtOnce<T>(
+  items: readonly T[],
+  width: number,
+  outer: AbortSignal | undefined,
+  work: (item: T, signal: AbortSignal) => Promise<void>,
+): Promise<void> {
+  outer?.throwIfAborted();
+  const controller = new AbortController();
+  const { signal } = controller;
+  setMaxListeners(0, signal);
+  const forward = (): void => controller.abort(outer?.reason);
+  outer?.addEventListener('abort', forward);
+
+  const queue = items.values();
+  const worker = async (): Promise<void> => {
+    for (const item of queue) if (!signal.aborted) await work(item, signal);
+  };
+  await Promise.all(Array.from({ length: width }, () => worker().catch((error: unknown) => controller.abort(error))));
+  outer?.removeEventListener('abort', forward);
+  signal.throwIfAborted();
+}

@@ -1,0 +1,117 @@
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { at, codeOf, messageOf, type Runtime, TemperkitError } from '@temperkit/core';
+import { evaluateRun } from './evaluation/final.ts';
+import type { RunEvent } from './events.ts';
+import { exportFinal } from './export.ts';
+import { type Clock, startClock } from './folder/clock.ts';
+import { writeJson } from './folder/files.ts';
+import { RECIPE_FILE } from './folder/read-run.ts';
+import { checkFolder, RunFolder } from './folder/run-folder.ts';
+import { type Inputs, loadInputs } from './inputs/inputs.ts';
+import type { Recipe } from './recipe/schema.ts';
+import { expertsOf, rankExperts, stagesOf } from './stages/stages.ts';
+import { sum } from './statistics.ts';
+import type { Summary } from './summary.ts';
+import { checkUnchanged, verifyCheckpoints } from './training/resume.ts';
+import type { RunContext, Stage } from './training/stage.ts';
+import { trainStage } from './training/train-stage.ts';
+
+const SUMMARY_FILE = 'summary.json';
+
+export interface RunOptions {
+  /** From `loadRecipe` or `parseRecipe`. */
+  recipe: Recipe;
+  /** The caller closes it. */
+  runtime: Runtime;
+  /** The run folder. If it holds a run, that run resumes. */
+  out: string;
+  /** Aborting saves the steps that have finished, then rejects with the signal's reason. */
+  signal?: AbortSignal;
+  onEvent?: (event: RunEvent) => void;
+}
+
+/** Checks every input, trains the stages that are left, exports the final model and evaluates. */
+export async function runRecipe(options: RunOptions): Promise<Summary> {
+  try {
+    return await openAndRun(options);
+  } catch (error) {
+    // An error that crossed from a worker thread may have lost its code.
+    if (!/\b(ENOSPC|EDQUOT)\b/.test(`${codeOf(error)} ${messageOf(error)}`)) throw error;
+    const message = `The disk is full (${messageOf(error)}). Free some space, then run again to resume ${options.out}.`;
+    throw new TemperkitError(message, { cause: error });
+  }
+}
+
+async function openAndRun({ recipe, runtime, out, signal, onEvent: emit = () => {} }: RunOptions): Promise<Summary> {
+  const started = performance.now();
+  await checkFolder(out);
+  const inputs = await loadInputs(recipe, runtime, signal);
+  const stages = stagesOf(inputs);
+  const folder = await RunFolder.open(out, async (state, directory) => {
+    checkUnchanged(directory, state, stages);
+    await verifyCheckpoints(directory, state, runtime, recipe.model.base);
+  });
+  const clock = await startClock(folder.directory, started);
+  try {
+    await writeJson(join(folder.directory, RECIPE_FILE), recipe);
+    return await runStages({ runtime, folder, format: inputs.format, emit, signal }, inputs, stages, clock);
+  } finally {
+    await clock.stop();
+    await folder.close();
+  }
+}
+
+async function runStages(run: RunContext, inputs: Inputs, stages: readonly Stage[], clock: Clock): Promise<Summary> {
+  const { folder, emit } = run;
+  const { recipe } = inputs;
+  const summaryFile = join(folder.directory, SUMMARY_FILE);
+  const before = folder.state.stages;
+  // A summary means that the run is finished, which a new stage makes untrue.
+  if (stages.some(({ id }) => !before[id]?.done)) await rm(summaryFile, { force: true });
+  const progress = stages.map(({ id, steps }) => ({ id, step: before[id]?.step ?? 0, steps }));
+  emit({ type: 'start', resumed: Object.keys(before).length > 0, stages: progress });
+  for (const message of inputs.warnings) emit({ type: 'warning', message });
+
+  for (const stage of stages) {
+    clock.switchTo(stage.id);
+    await trainStage(run, recipe, stage);
+  }
+
+  clock.switchTo('export');
+  const experts = rankExperts(expertsOf(inputs), folder.state);
+  const chosen = recipe.mopd ? undefined : experts.find((expert) => expert.chosen);
+  const final = stages.find(({ name }) => name === chosen?.name) ?? at(stages, stages.length - 1);
+  const model = await exportFinal(run, recipe, final);
+
+  clock.switchTo('eval');
+  const { evals, comparisons } = await evaluateRun(run, inputs);
+
+  const seconds = clock.read();
+  const records = folder.state.stages;
+  const summary: Summary = {
+    formatVersion: 1,
+    seconds: sum(Object.values(seconds)),
+    trainSeconds: sum(stages.map(({ id }) => seconds[id] ?? 0)),
+    evalSeconds: seconds.eval ?? 0,
+    maxLogprobGap: Math.max(...Object.values(records).map(({ maxLogprobGap }) => maxLogprobGap)),
+    model,
+    stages: stages.map(({ id, steps }) => ({
+      id,
+      steps,
+      trainedTokens: records[id]?.trainedTokens ?? 0,
+      seconds: seconds[id] ?? 0,
+    })),
+    experts,
+    evals,
+    comparisons,
+    data: inputs.reports.map(({ key, rows, overLong, skipped }) => ({
+      key,
+      rows,
+      overLong: overLong.length,
+      skipped: skipped.length,
+    })),
+  };
+  await writeJson(summaryFile, summary);
+  return summary;
+}

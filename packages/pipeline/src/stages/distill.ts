@@ -1,0 +1,153 @@
+import { at, createRandom, deriveSeed, type Effort, type Span } from '@temperkit/core';
+import { distillRow, drawEffort, routeTeacher, type Specialty, teacherView } from '@temperkit/mopd';
+import type { StepMetrics } from '../events.ts';
+import type { Inputs } from '../inputs/inputs.ts';
+import { type ModelOnDemand, onDemand } from '../on-demand.ts';
+import { studentEfforts } from '../recipe/efforts.ts';
+import type { Recipe } from '../recipe/schema.ts';
+import { endlessly } from '../rollouts/order.ts';
+import { type Assignment, type GradedGroup, startRounds } from '../rollouts/rounds.ts';
+import { gradedMean, mean } from '../statistics.ts';
+import type { Batch, RunContext, Stage } from '../training/stage.ts';
+import type { ExpertStage } from './expert.ts';
+import { keyed, modelSettings, rolloutSettings } from './settings.ts';
+
+export const MOPD_STAGE = 'mopd';
+
+type Mopd = NonNullable<Recipe['mopd']>;
+type Teacher = Specialty & { model: ModelOnDemand };
+
+/** On-policy distillation: the student samples, and the teacher for that domain and effort scores every token. */
+export function distillStage(inputs: Inputs, mopd: Mopd, experts: readonly ExpertStage[], from: string | null): Stage {
+  const { recipe, format } = inputs;
+  const { steps, teacher: _teacher, sft: _sft, loadTeachers, groups, groupSize, ...training } = mopd;
+  const rollouts = {
+    ...recipe.rollouts,
+    groups: groups ?? recipe.rollouts.groups,
+    groupSize: groupSize ?? recipe.rollouts.groupSize,
+  };
+  const sets = inputs.domains.flatMap((domain) => (domain.train ? [{ domain, set: domain.train }] : []));
+  const seed = deriveSeed(recipe.seed, MOPD_STAGE);
+
+  /** Domains take turns, whatever their sizes. */
+  function* assignments(): Generator<Assignment> {
+    const streams = sets.map(({ domain, set }) => ({
+      domain,
+      tasks: endlessly(set.tasks, deriveSeed(seed, domain.name)),
+    }));
+    const efforts = studentEfforts(recipe);
+    const random = createRandom(deriveSeed(seed, 'efforts'));
+    for (let turn = 0; ; turn++) {
+      const { domain, tasks } = at(streams, turn % streams.length);
+      const { value: task } = tasks.next();
+      if (task) yield { domain, task, effort: efforts.length > 0 ? drawEffort(efforts, random) : null };
+    }
+  }
+
+  const teachersFor = ({ runtime, folder }: RunContext): Teacher[] =>
+    mopd.teacher
+      ? [{ model: onDemand(runtime, { base: mopd.teacher }) }]
+      : experts.map(({ id, domain, effort }) => ({
+          domain: domain.name,
+          effort,
+          model: onDemand(runtime, { base: recipe.model.base, checkpoint: folder.locate(folder.resultOf(id)) }),
+        }));
+
+  return {
+    id: MOPD_STAGE,
+    name: 'student',
+    from,
+    steps,
+    stepsKey: 'mopd.steps',
+    optimizer: mopd,
+    settings: {
+      ...modelSettings(inputs),
+      'mopd.teacher': inputs.teacher && { content: inputs.teacher.fingerprint },
+      'the list of experts': experts.map(({ name }) => name),
+      'the stage before it, which mopd.sft.steps decides,': from,
+      ...keyed('mopd', { ...training, groups, groupSize }),
+      ...rolloutSettings(rollouts),
+      'the list of domains': sets.map(({ domain }) => domain.name),
+      ...Object.fromEntries(sets.map(({ domain, set }) => [`domains.${domain.name}.train`, { content: set.digest }])),
+    },
+    openTeachers: loadTeachers === 'in-turn' ? 1 : Math.max(experts.length, 1),
+    workload(attemptTokens) {
+      const promptTokens = steps * rollouts.groups * Math.round(mean(sets.map(({ set }) => set.promptTokens)));
+      const sampleTokens = steps * rollouts.groups * rollouts.groupSize * attemptTokens;
+      return { trainTokens: promptTokens + sampleTokens, sampleTokens, scoreTokens: 2 * promptTokens + sampleTokens };
+    },
+    async prepare(run) {
+      const teachers = teachersFor(run);
+      return {
+        rows(sampler, restore) {
+          const rounds = startRounds({
+            sampler,
+            format,
+            assignments: assignments(),
+            rollouts,
+            seed,
+            restore,
+            signal: run.signal,
+          });
+          return {
+            snapshot: rounds.snapshot,
+            next: async () => teach(await rounds.next(), teachers, mopd, rollouts.temperature),
+          };
+        },
+        close: async () => void (await Promise.all(teachers.map(({ model }) => model.close()))),
+      };
+    },
+  };
+}
+
+async function teach(
+  groups: readonly GradedGroup[],
+  teachers: readonly Teacher[],
+  mopd: Mopd,
+  temperature: number,
+): Promise<Batch> {
+  const { ratioBounds, logRatioPenalty, maxReward } = mopd;
+  const scored: { span: Span; teacherLogprobs: Float32Array }[] = [];
+  for (const teacher of teachers) {
+    const spans = groups
+      .filter(({ domain, effort }) => routeTeacher(teachers, { domain: domain.name, effort }) === teacher)
+      .flatMap(({ attempts }) => attempts.flatMap(({ trajectory }) => trajectory.spans));
+    const score = async (span: Span) => ({
+      span,
+      teacherLogprobs: await teacher.model.score({ ...teacherView(span), temperature }),
+    });
+    scored.push(...(await Promise.all(spans.map(score))));
+    if (mopd.loadTeachers === 'in-turn' && teachers.length > 1) await teacher.model.close();
+  }
+
+  const logRatios = scored.flatMap(({ span, teacherLogprobs }) =>
+    span.logprobs.map((own, i) => own - at(teacherLogprobs, i)),
+  );
+  return {
+    rows: scored.map(({ span, teacherLogprobs }) => ({
+      row: distillRow(span, { teacherLogprobs, temperature, ratioBounds, logRatioPenalty, maxReward }),
+      versions: span.versions,
+    })),
+    metrics: { reverseKl: mean(logRatios), ...outcomeMetrics(groups) },
+    groups: groups.map(({ domain, task, effort, attempts }) => ({
+      domain: domain.name,
+      task: task.id,
+      effort,
+      attempts,
+    })),
+  };
+}
+
+const TOKEN_METRICS: Record<Effort, string> = { low: 'tokensAtLow', high: 'tokensAtHigh', max: 'tokensAtMax' };
+
+/** Rewards play no part in distillation. They are logged to show how the student is doing. */
+function outcomeMetrics(groups: readonly GradedGroup[]): StepMetrics {
+  const all = groups.flatMap(({ effort, attempts }) => attempts.map(({ reward, used }) => ({ effort, reward, used })));
+  const metrics: Record<string, number> = { tokens: mean(all.map(({ used }) => used)) };
+  if (all.some(({ reward }) => reward !== null)) metrics.reward = gradedMean(all.map(({ reward }) => reward));
+  for (const [effort, name] of Object.entries(TOKEN_METRICS)) {
+    const used = all.filter((attempt) => attempt.effort === effort).map(({ used }) => used);
+    if (used.length > 0) metrics[name] = mean(used);
+  }
+  return metrics;
+}

@@ -1,0 +1,119 @@
+import {
+  advanceCurriculum,
+  applyBudget,
+  type Curriculum,
+  isOverBudget,
+  overBudgetShare,
+  startCurriculum,
+} from '@temperkit/budget-control';
+import { deriveSeed, type Sampler } from '@temperkit/core';
+import { groupAdvantages, policyRow } from '@temperkit/rl';
+import type { ExpertSettings } from '../recipe/efforts.ts';
+import { isUngraded, watchGrading } from '../rollouts/grading.ts';
+import { endlessly } from '../rollouts/order.ts';
+import { type Assignment, type GradedGroup, startRounds } from '../rollouts/rounds.ts';
+import { gradedMean, mean, shareOf } from '../statistics.ts';
+import type { Batch, RowSource } from '../training/stage.ts';
+import { type Budgets, type Course, taskOrderSeed, underBudget } from './yardsticks.ts';
+
+interface Snapshot {
+  pool?: unknown;
+  curriculum?: Curriculum;
+  /** For each of the latest groups, whether it went ungraded. */
+  ungraded: boolean[];
+}
+
+export interface ExpertRowsOptions {
+  id: string;
+  course: Course;
+  multiplier: ExpertSettings['multiplier'];
+  budgets: Budgets;
+  sampler: Sampler;
+  snapshot: unknown;
+  signal: AbortSignal | undefined;
+}
+
+/** Group RL: sample, grade, apply the budget, and train each attempt on how it did against its group. */
+export function expertRows({
+  id,
+  course,
+  multiplier,
+  budgets,
+  sampler,
+  snapshot,
+  signal,
+}: ExpertRowsOptions): RowSource {
+  const { inputs, rl, domain, train } = course;
+  const { rollouts, seed } = inputs.recipe;
+  const { ratioBounds, logRatioPenalty, maxOverBudgetShare } = rl;
+  const start = {
+    curriculum: multiplier && startCurriculum({ ...multiplier, steps: rl.annealSteps, maxOverBudgetShare }),
+  };
+  // The snapshot is this function's own, and the pool and the curriculum each check their part of it.
+  let { pool: restore, curriculum, ungraded } = (snapshot as Snapshot | undefined) ?? { ...start, ungraded: [] };
+
+  // An expert is never told its effort: the budget alone shapes it.
+  function* assignments(): Generator<Assignment> {
+    for (const task of endlessly(train.tasks, taskOrderSeed(course))) yield { domain, task, effort: null };
+  }
+  const { format } = inputs;
+  const rounds = startRounds({
+    sampler,
+    format,
+    assignments: assignments(),
+    rollouts,
+    seed: deriveSeed(seed, id),
+    restore,
+    signal,
+  });
+
+  const rank = ({ task, attempts: graded }: GradedGroup) => {
+    const held = underBudget(graded, budgets, task, curriculum?.multiplier);
+    const advantages = groupAdvantages(held.map(applyBudget));
+    const attempts = held.map((attempt, i) => ({ ...attempt, advantage: advantages[i] ?? null }));
+    return { task, attempts, isFlat: advantages.every((advantage) => !advantage) };
+  };
+
+  return {
+    snapshot: (): Snapshot => ({ pool: rounds.snapshot(), curriculum, ungraded }),
+    async next(): Promise<Batch> {
+      const groups = (await rounds.next()).map(rank);
+      ungraded = watchGrading(
+        domain,
+        ungraded,
+        groups.map(({ attempts }) => isUngraded(attempts)),
+      );
+      const all = groups.flatMap(({ attempts }) => attempts);
+      const overBudgetGroupShare = overBudgetShare(groups.map(({ attempts }) => attempts));
+      const metrics = {
+        reward: gradedMean(all.map(({ reward }) => reward)),
+        tokens: mean(all.map(({ used }) => used)),
+        flatGroupShare: shareOf(groups, ({ isFlat }) => isFlat),
+        ungradedShare: shareOf(all, ({ reward }) => reward === null),
+        truncatedShare: shareOf(all, ({ trajectory }) => trajectory.stopReason !== 'stop'),
+        ...(curriculum && {
+          multiplier: curriculum.multiplier,
+          budgetedReward: gradedMean(all.map(applyBudget)),
+          overBudgetShare: shareOf(all, isOverBudget),
+          overBudgetGroupShare,
+        }),
+      };
+      curriculum &&= advanceCurriculum(curriculum, overBudgetGroupShare);
+
+      const trained = groups.flatMap(({ attempts, isFlat }) => (isFlat && rl.dropFlatGroups ? [] : attempts));
+      const rows = trained.flatMap(({ advantage, trajectory }) => {
+        if (advantage === null) return [];
+        const options = { advantage, temperature: rollouts.temperature, ratioBounds, logRatioPenalty };
+        return trajectory.spans.map((span) => ({ row: policyRow(span, options), versions: span.versions }));
+      });
+      const logged = groups.map(({ task, attempts }) => ({
+        domain: domain.name,
+        task: task.id,
+        budget: budgets.get(task),
+        multiplier: metrics.multiplier,
+        attempts: attempts.map(({ reward, used, advantage, trajectory }) => ({ reward, used, advantage, trajectory })),
+      }));
+      return { rows, metrics, groups: logged };
+    },
+  };
+}

@@ -1,0 +1,57 @@
+import { InputError, messageOf, type Runtime } from '@temperkit/core';
+import { locate, type RunState, type StageRecord, weightsIn } from '../folder/state.ts';
+import { isRecord } from '../recipe/problems.ts';
+import { learningRateAt } from './schedule.ts';
+import type { Stage } from './stage.ts';
+
+/** Refuses a recipe under which the steps already taken would have been different. */
+export function checkUnchanged(directory: string, state: RunState, stages: readonly Stage[]): void {
+  for (const [id, record] of Object.entries(state.stages)) {
+    const stage = stages.find((candidate) => candidate.id === id);
+    const change = stage
+      ? (changedSetting(record, stage) ?? changedSteps(record, stage))
+      : 'the recipe no longer has it';
+    if (!change) continue;
+    throw new InputError(
+      `${directory} cannot resume with this recipe. Stage ${id} has trained for ${record.step} steps, and ${change}. ` +
+        'Undo the change, or start a run in another folder.',
+    );
+  }
+}
+
+function changedSetting({ settings: before }: StageRecord, { settings: now }: Stage): string | undefined {
+  const show = (value: unknown): string => JSON.stringify(value) ?? 'not set';
+  const key = Object.keys({ ...now, ...before }).find((key) => show(before[key]) !== show(now[key]));
+  if (key === undefined) return undefined;
+  const isContent = [before[key], now[key]].some((value) => isRecord(value) && 'content' in value);
+  return isContent
+    ? `the content of ${key} has changed`
+    : `${key} was ${show(before[key])} and is now ${show(now[key])}`;
+}
+
+function changedSteps(
+  { step, steps: before, done }: StageRecord,
+  { steps, stepsKey, optimizer }: Stage,
+): string | undefined {
+  if (steps === before) return undefined;
+  const change = `${stepsKey} now gives ${steps} steps in place of ${before}`;
+  if (done) return `${change}, though the stage has finished`;
+  if (steps < step) return `${change}, fewer than it has taken`;
+  if (learningRateAt(optimizer, step - 1, steps) === learningRateAt(optimizer, step - 1, before)) return undefined;
+  return `${change}, which under the ${optimizer.schedule} schedule changes the rates already used`;
+}
+
+/** Has the runtime check every checkpoint that the run still needs. */
+export async function verifyCheckpoints(
+  directory: string,
+  state: RunState,
+  runtime: Runtime,
+  base: string,
+): Promise<void> {
+  for (const weights of weightsIn(Object.values(state.stages))) {
+    const checkpoint = locate(directory, weights) ?? weights;
+    await runtime.verify?.({ base, checkpoint }).catch((error: unknown) => {
+      throw new InputError(`The run cannot resume from ${checkpoint.location}: ${messageOf(error)}`, { cause: error });
+    });
+  }
+}

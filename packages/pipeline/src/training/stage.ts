@@ -1,0 +1,71 @@
+import type { Model, Row, Runtime, StepOptions } from '@temperkit/core';
+import type { StepMetrics } from '../events.ts';
+import type { RunFolder } from '../folder/run-folder.ts';
+import type { Outcomes } from '../folder/state.ts';
+import type { MeasureContext } from '../rollouts/measure.ts';
+import type { Validation } from '../summary.ts';
+import type { Schedule } from './schedule.ts';
+
+export interface RunContext extends MeasureContext {
+  runtime: Runtime;
+  folder: RunFolder;
+}
+
+/** What one step trains on. */
+export interface Batch {
+  /** A sampled row has the version of the weights that sampled each of its trained tokens. */
+  rows: { row: Row; versions?: readonly number[] }[];
+  metrics?: StepMetrics;
+  /** Lines for the stage's file under `trajectories/`. */
+  groups?: object[];
+}
+
+/** Where rows come from: all that tells SFT, RL and distillation apart. */
+export interface RowSource {
+  /** `step` counts the steps before this one. */
+  next(step: number): Promise<Batch>;
+  /** JSON from which the same batches follow. */
+  snapshot?(): unknown;
+}
+
+export interface Validator {
+  every: number;
+  maxScoreDrop: number;
+  /** Of the weights that the stage starts from. */
+  baseline: Outcomes[];
+  sample(model: Model, step: number): Promise<Outcomes[]>;
+  judge(outcomes: readonly Outcomes[], step: number): Validation;
+}
+
+export interface PreparedStage {
+  rows(model: Model, snapshot: unknown): RowSource;
+  validator?: Validator;
+  close?(): Promise<void>;
+}
+
+export interface Workload {
+  trainTokens: number;
+  sampleTokens: number;
+  scoreTokens: number;
+}
+
+/** By recipe key, all that decides what a stage trains. A file or a model is given as `{ content: digest }`. */
+export type Settings = Record<string, unknown>;
+
+export interface Stage {
+  id: string;
+  /** The name of the checkpoint that it ends in. */
+  name: string;
+  /** The stage whose result it starts from, or `null` for the base model. */
+  from: string | null;
+  steps: number;
+  /** The recipe key that sets `steps`. */
+  stepsKey: string;
+  optimizer: Schedule & Required<StepOptions>;
+  settings: Settings;
+  /** How many frozen models are open beside the one being trained. */
+  openTeachers?: number;
+  workload(attemptTokens: number): Workload;
+  /** Runs before the model is opened for training, so what it measures needs no memory beside that model. */
+  prepare(run: RunContext): Promise<PreparedStage>;
+}
