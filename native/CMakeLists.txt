@@ -1,0 +1,41 @@
+cmake_minimum_required(VERSION 3.18)
+project(temperkit LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+find_package(Threads REQUIRED)
+
+# Bit equality needs the compiler to fuse a multiply and an add only where the source says so.
+add_compile_options(-O3 -ffp-contract=off -fno-math-errno -fno-strict-aliasing -Wall -Wextra -Wshadow)
+if("$ENV{TEMPERKIT_WERROR}" STREQUAL "1")
+  add_compile_options(-Werror)
+endif()
+
+add_library(temperkit SHARED
+  cpp/addon.cc cpp/arena.cc cpp/arguments.cc cpp/bind_attention.cc cpp/bind_matrices.cc cpp/bind_memory.cc
+  cpp/bind_rows.cc cpp/dispatch.cc cpp/workers.cc ${CMAKE_JS_SRC})
+set_target_properties(temperkit PROPERTIES PREFIX "" SUFFIX ".node")
+target_include_directories(temperkit SYSTEM PRIVATE ${CMAKE_JS_INC})
+target_compile_definitions(temperkit PRIVATE NAPI_CPP_EXCEPTIONS NODE_ADDON_API_CPP_EXCEPTIONS_ALL
+  NODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS)
+target_link_libraries(temperkit PRIVATE Threads::Threads ${CMAKE_JS_LIB})
+
+# The kernels are one source, compiled once for each instruction set. dispatch.cc picks one at load time.
+function(add_kernels isa)
+  add_library(kernels_${isa} OBJECT cpp/cpu/kernels.cc)
+  target_compile_definitions(kernels_${isa} PRIVATE ISA=${isa})
+  target_compile_options(kernels_${isa} PRIVATE ${ARGN})
+  target_link_libraries(temperkit PRIVATE kernels_${isa})
+endfunction()
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  add_kernels(neon)
+else()
+  add_kernels(baseline)
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    add_kernels(avx2 -mavx2 -mfma)
+    add_kernels(avx512 -mavx512f -mavx512dq -mavx512vl -mavx512bw -mfma)
+  endif()
+endif()

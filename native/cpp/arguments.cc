@@ -1,0 +1,111 @@
+#include "arguments.h"
+
+#include <cmath>
+
+namespace temperkit {
+namespace {
+
+bool isWhole(double value, double least, double limit) {
+  return value >= least && value <= limit && value == std::floor(value);
+}
+
+}  // namespace
+
+Arguments::Arguments(const Napi::CallbackInfo& info, Device& owner, const char* method)
+    : device(owner), kernels(*owner.kernels), workers(*owner.workers), info_(info), method_(method) {}
+
+void Arguments::fail(const std::string& problem) const {
+  throw Napi::RangeError::New(info_.Env(), std::string(method_) + ": " + problem);
+}
+
+double Arguments::real(const char* name) {
+  double value;
+  if (napi_get_value_double(info_.Env(), info_[next_++], &value) != napi_ok) fail(name + std::string(" must be a number"));
+  return value;
+}
+
+size_t Arguments::size(const char* name, size_t least, size_t limit) {
+  const double value = real(name);
+  if (!isWhole(value, static_cast<double>(least), static_cast<double>(limit))) {
+    fail(name + (" must be a whole number from " + std::to_string(least)) + " to " + std::to_string(limit));
+  }
+  return static_cast<size_t>(value);
+}
+
+uint64_t Arguments::handle(const char* name) {
+  const double value = real(name);
+  resolve(name, value, 0);
+  return static_cast<uint64_t>(value);
+}
+
+float* Arguments::optionalBuffer(const char* name, size_t floats) {
+  const double value = real(name);
+  return value == 0 ? nullptr : resolve(name, value, floats);
+}
+
+float* Arguments::resolve(const char* name, double value, size_t floats) const {
+  const Block* block = isWhole(value, 1, 0x1p53) ? device.arena.find(static_cast<uint64_t>(value)) : nullptr;
+  if (!block) fail(name + std::string(" is not a live buffer of this device"));
+  if (block->floats < floats) {
+    fail(name + (" holds " + std::to_string(block->floats)) + " floats, but needs " + std::to_string(floats));
+  }
+  return block->data;
+}
+
+Matrix Arguments::matrix() {
+  const double packed = real("matrix");
+  // A braced list is evaluated in order.
+  Matrix result{nullptr, static_cast<Precision>(size("precision", 0, 1)), size("outputs", 1), size("inputs", 1)};
+  result.data = resolve("matrix", packed, result.words());
+  return result;
+}
+
+Heads Arguments::heads() {
+  constexpr size_t kLimit = 4096;
+  const Heads result{size("queryHeads", 1, kLimit), size("keyHeads", 1, kLimit), size("headSize", 2, kLimit)};
+  if (result.queries % result.keys != 0) fail("queryHeads must be a multiple of keyHeads");
+  if (result.size % 2 != 0) fail("headSize must be even");
+  return result;
+}
+
+template <class T>
+Arguments::Array<T> Arguments::typedArray(const char* name, napi_typedarray_type type, const char* typeName,
+                                          size_t length) {
+  napi_typedarray_type actual;
+  size_t count;
+  void* data;
+  if (napi_get_typedarray_info(info_.Env(), info_[next_++], &actual, &count, &data, nullptr, nullptr) != napi_ok ||
+      actual != type) {
+    fail(name + std::string(" must be ") + typeName);
+  }
+  if (length != kAnyLength && count != length) {
+    fail(name + (" has " + std::to_string(count)) + " values, but needs " + std::to_string(length));
+  }
+  return {static_cast<T*>(data), count};
+}
+
+Arguments::Array<float> Arguments::floats(const char* name, size_t length) {
+  return typedArray<float>(name, napi_float32_array, "a Float32Array", length);
+}
+
+Arguments::Array<double> Arguments::doubles(const char* name, size_t length) {
+  return typedArray<double>(name, napi_float64_array, "a Float64Array", length);
+}
+
+Arguments::Array<int32_t> Arguments::integers(const char* name, size_t length) {
+  return typedArray<int32_t>(name, napi_int32_array, "an Int32Array", length);
+}
+
+std::vector<int32_t> Arguments::indices(const char* name, int64_t least, size_t limit) {
+  const Array<int32_t> array = integers(name);
+  if (array.length > size_t{1} << 28) fail(name + std::string(" is too long"));
+  std::vector<int32_t> copy(array.data, array.data + array.length);
+  for (size_t i = 0; i < copy.size(); i++) {
+    if (copy[i] >= least && copy[i] < static_cast<int64_t>(limit)) continue;
+    fail(name + ("[" + std::to_string(i)) + "] is " + std::to_string(copy[i]) + ", but must be at least " +
+         std::to_string(least) + " and below " + std::to_string(limit));
+  }
+  return copy;
+}
+
+}  // namespace temperkit

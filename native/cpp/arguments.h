@@ -1,0 +1,87 @@
+// The one door from JavaScript. Every size, handle and index is checked here, so no argument reaches a kernel that
+// could make it touch memory that is not its own. A bad one throws an error that names the call and the argument.
+#pragma once
+
+#include <napi.h>
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "arena.h"
+#include "kernels.h"
+
+namespace temperkit {
+
+struct Device {
+  const Kernels* kernels = nullptr;
+  Arena arena;
+  // Null once the device is closed.
+  std::unique_ptr<Workers> workers;
+};
+
+// Reads a call's arguments in order. None is coerced, so no JavaScript runs between a check and its kernel.
+class Arguments {
+ public:
+  Arguments(const Napi::CallbackInfo& info, Device& owner, const char* method);
+
+  Device& device;
+  const Kernels& kernels;
+  Workers& workers;
+
+  Napi::Value number(double value) const { return Napi::Number::New(info_.Env(), value); }
+  Napi::Value nothing() const { return info_.Env().Undefined(); }
+  [[noreturn]] void fail(const std::string& problem) const;
+
+  double real(const char* name);
+  // A whole number from `least` to `limit`. By default so bounded that the product of two cannot overflow.
+  size_t size(const char* name, size_t least = 0, size_t limit = size_t{1} << 28);
+  // A count of floats, or an offset in floats.
+  size_t extent(const char* name) { return size(name, 0, size_t{1} << 40); }
+
+  uint64_t handle(const char* name);
+  // A live buffer that holds at least `floats`.
+  float* buffer(const char* name, size_t floats) { return resolve(name, real(name), floats); }
+  // The same, or null for the handle 0.
+  float* optionalBuffer(const char* name, size_t floats);
+  float* resolve(const char* name, double handle, size_t floats) const;
+
+  // Four arguments: buffer, precision, outputs, inputs.
+  Matrix matrix();
+  // Three arguments: query heads, key heads, head size.
+  Heads heads();
+
+  template <class T>
+  struct Array {
+    T* data;
+    size_t length;
+  };
+  // Typed arrays, of exactly `length` values unless that is kAnyLength.
+  static constexpr size_t kAnyLength = SIZE_MAX;
+  Array<float> floats(const char* name, size_t length = kAnyLength);
+  Array<double> doubles(const char* name, size_t length = kAnyLength);
+  Array<int32_t> integers(const char* name, size_t length = kAnyLength);
+  // A copy, since another thread may write to a shared array, with every value from `least` to below `limit`.
+  std::vector<int32_t> indices(const char* name, int64_t least, size_t limit);
+
+ private:
+  template <class T>
+  Array<T> typedArray(const char* name, napi_typedarray_type type, const char* typeName, size_t length);
+
+  const Napi::CallbackInfo& info_;
+  const char* method_;
+  size_t next_ = 0;
+};
+
+struct Binding {
+  const char* name;
+  Napi::Value (*call)(Arguments&);
+};
+
+// Each list is described, with its arguments, by `Device` in src/addon.ts.
+std::vector<Binding> memoryBindings();
+std::vector<Binding> matrixBindings();
+std::vector<Binding> rowBindings();
+std::vector<Binding> attentionBindings();
+
+}  // namespace temperkit

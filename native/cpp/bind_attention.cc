@@ -1,0 +1,124 @@
+// Attention. The bindings cut a batch into runs, which are the kernels' units of work.
+#include <algorithm>
+#include <cmath>
+
+#include "arguments.h"
+
+namespace temperkit {
+namespace {
+
+// Long enough to repay gathering a run's keys, short enough that one sequence keeps several threads busy.
+constexpr size_t kTrainingRunTokens = 144, kCachedRunTokens = 32;
+
+class OwnedForest {
+ public:
+  explicit OwnedForest(Arguments& a) : parents_(a.indices("parents", -1, INT32_MAX)) {
+    std::vector<size_t> positions(parents_.size());
+    int32_t root = 0;
+    for (size_t row = 0; row < parents_.size(); row++) {
+      const int32_t parent = parents_[row], self = static_cast<int32_t>(row);
+      if (parent < 0) {
+        root = self;
+        trees_.push_back(runs_.size());
+      } else if (parent < root || parent >= self) {
+        a.fail("parents[" + std::to_string(row) + "] must be -1 or an earlier token of the same tree");
+      }
+      positions[row] = parent < 0 ? 0 : positions[parent] + 1;
+      longest_ = std::max(longest_, positions[row] + 1);
+      if (parent >= 0 && parent == self - 1 && runs_.back().count < kTrainingRunTokens) {
+        runs_.back().count++;
+      } else {
+        runs_.push_back({row, 1, positions[row]});
+      }
+    }
+    trees_.push_back(runs_.size());
+  }
+
+  Forest view() const {
+    return {parents_.size(), longest_, parents_.data(), runs_.data(), runs_.size(), trees_.data(), trees_.size() - 1};
+  }
+
+ private:
+  std::vector<int32_t> parents_;
+  std::vector<Run> runs_;
+  std::vector<size_t> trees_;
+  size_t longest_ = 0;
+};
+
+Napi::Value pageFloats(Arguments& a) { return a.number(static_cast<double>(a.heads().pageWords())); }
+
+Napi::Value rotate(Arguments& a) {
+  const Heads heads = a.heads();
+  const size_t rows = a.size("rows");
+  const auto sign = static_cast<float>(a.real("sign"));
+  float* out = a.buffer("out", rows * heads.stride());
+  const float *qkv = a.buffer("qkv", rows * heads.stride()), *table = a.buffer("table", rows * heads.size);
+  a.kernels.rotate(a.workers, out, qkv, table, rows, heads, sign);
+  return a.nothing();
+}
+
+Napi::Value attention(Arguments& a) {
+  const Heads heads = a.heads();
+  const OwnedForest owned(a);
+  const Forest forest = owned.view();
+  const size_t queries = forest.tokens * heads.queries;
+  float *y = a.buffer("y", queries * heads.size), *logSums = a.buffer("logSums", queries);
+  a.kernels.attention(a.workers, y, logSums, a.buffer("qkv", forest.tokens * heads.stride()), heads, forest);
+  return a.nothing();
+}
+
+Napi::Value attentionGrad(Arguments& a) {
+  const Heads heads = a.heads();
+  const OwnedForest owned(a);
+  const Forest forest = owned.view();
+  const size_t queries = forest.tokens * heads.queries, floats = forest.tokens * heads.stride();
+  float* dqkv = a.buffer("dqkv", floats);
+  const float *dy = a.buffer("dy", queries * heads.size), *y = a.buffer("y", queries * heads.size);
+  const float *logSums = a.buffer("logSums", queries), *qkv = a.buffer("qkv", floats);
+  a.kernels.attentionGrad(a.workers, dqkv, dy, y, logSums, qkv, heads, forest);
+  return a.nothing();
+}
+
+Napi::Value cachedAttention(Arguments& a) {
+  const Heads heads = a.heads();
+  const auto lengths = a.indices("lengths", 0, size_t{1} << 24);
+  const auto handles = a.doubles("pages");
+  if (lengths.size() % 2 != 0) a.fail("lengths must hold two numbers a sequence");
+  std::vector<float*> pages(handles.length);
+  for (size_t i = 0; i < pages.size(); i++) pages[i] = a.resolve("a page", handles.data[i], heads.pageWords());
+
+  std::vector<Run> runs;
+  std::vector<float* const*> tables;
+  CachedBatch batch{};
+  size_t firstPage = 0;
+  for (size_t i = 0; i < lengths.size(); i += 2) {
+    const size_t cached = lengths[i], fresh = lengths[i + 1], needed = divideUp(cached + fresh, kPageTokens);
+    if (firstPage + needed > pages.size()) a.fail("pages has too few entries for these lengths");
+    for (size_t done = 0; done < fresh; done += kCachedRunTokens) {
+      runs.push_back({batch.tokens + done, std::min(kCachedRunTokens, fresh - done), cached + done});
+      tables.push_back(pages.data() + firstPage);
+    }
+    firstPage += needed;
+    batch.tokens += fresh;
+    batch.longest = std::max(batch.longest, cached + fresh);
+    batch.chained |= fresh > kCachedRunTokens;
+  }
+  batch.runs = runs.data();
+  batch.pages = tables.data();
+  batch.runCount = runs.size();
+  float* y = a.buffer("y", batch.tokens * heads.queries * heads.size);
+  a.kernels.cachedAttention(a.workers, y, a.buffer("qkv", batch.tokens * heads.stride()), heads, batch);
+  return a.nothing();
+}
+
+}  // namespace
+
+std::vector<Binding> attentionBindings() {
+  return {{"pageFloats", pageFloats},
+          {"rotate", rotate},
+          {"attention", attention},
+          {"attentionGrad", attentionGrad},
+          {"cachedAttention", cachedAttention}};
+}
+
+}  // namespace temperkit

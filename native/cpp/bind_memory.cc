@@ -1,0 +1,103 @@
+// Buffers, and the kernels that treat one as a flat array.
+#include <algorithm>
+#include <cstring>
+
+#include "arguments.h"
+
+namespace temperkit {
+namespace {
+
+Napi::Value allocate(Arguments& a) { return a.number(static_cast<double>(a.device.arena.allocate(a.extent("floats")))); }
+
+Napi::Value release(Arguments& a) {
+  a.device.arena.release(a.handle("buffer"));
+  return a.nothing();
+}
+
+Napi::Value trim(Arguments& a) {
+  a.device.arena.trim();
+  return a.nothing();
+}
+
+Napi::Value usedBytes(Arguments& a) { return a.number(static_cast<double>(a.device.arena.usedBytes())); }
+Napi::Value reservedBytes(Arguments& a) { return a.number(static_cast<double>(a.device.arena.reservedBytes())); }
+
+Napi::Value write(Arguments& a) {
+  const size_t offset = a.extent("offset");
+  const auto values = a.floats("values");
+  std::copy_n(values.data, values.length, a.buffer("buffer", offset + values.length) + offset);
+  return a.nothing();
+}
+
+Napi::Value read(Arguments& a) {
+  const size_t offset = a.extent("offset");
+  const auto values = a.floats("values");
+  std::copy_n(a.buffer("buffer", offset + values.length) + offset, values.length, values.data);
+  return a.nothing();
+}
+
+Napi::Value zero(Arguments& a) {
+  const size_t count = a.extent("count");
+  std::memset(a.buffer("out", count), 0, count * sizeof(float));
+  return a.nothing();
+}
+
+Napi::Value copy(Arguments& a) {
+  const size_t count = a.extent("count");
+  float* out = a.buffer("out", count);
+  std::memmove(out, a.buffer("x", count), count * sizeof(float));
+  return a.nothing();
+}
+
+Napi::Value scaleAdd(Arguments& a) {
+  const size_t count = a.extent("count");
+  const auto scale = static_cast<float>(a.real("scale"));
+  float* out = a.buffer("out", count);
+  const float *x = a.buffer("x", count), *y = a.optionalBuffer("y", count);
+  a.kernels.scaleAdd(a.workers, out, x, y, scale, count);
+  return a.nothing();
+}
+
+Napi::Value sumOfSquares(Arguments& a) {
+  const size_t count = a.extent("count");
+  return a.number(a.kernels.sumOfSquares(a.workers, a.buffer("x", count), count));
+}
+
+Napi::Value adamw(Arguments& a) {
+  const size_t count = a.extent("count");
+  AdamW settings;
+  std::memcpy(&settings, a.floats("settings", sizeof settings / sizeof(float)).data, sizeof settings);
+  float *weights = a.buffer("weights", count), *mean = a.buffer("mean", count);
+  float *variance = a.buffer("variance", count), *gradient = a.buffer("gradient", count);
+  a.kernels.adamw(a.workers, weights, mean, variance, gradient, count, settings);
+  return a.nothing();
+}
+
+Napi::Value probeArithmetic(Arguments& a) { return a.number(a.kernels.probeArithmetic(a.workers, a.size("rounds"))); }
+
+Napi::Value probeBandwidth(Arguments& a) {
+  const size_t count = a.extent("count"), streams = a.size("streams", 1, 16);
+  a.kernels.probeBandwidth(a.workers, a.buffer("x", count), count, streams);
+  return a.nothing();
+}
+
+}  // namespace
+
+std::vector<Binding> memoryBindings() {
+  return {{"allocate", allocate},
+          {"release", release},
+          {"trim", trim},
+          {"usedBytes", usedBytes},
+          {"reservedBytes", reservedBytes},
+          {"write", write},
+          {"read", read},
+          {"zero", zero},
+          {"copy", copy},
+          {"scaleAdd", scaleAdd},
+          {"sumOfSquares", sumOfSquares},
+          {"adamw", adamw},
+          {"probeArithmetic", probeArithmetic},
+          {"probeBandwidth", probeBandwidth}};
+}
+
+}  // namespace temperkit

@@ -1,0 +1,105 @@
+// Kernels that work a row at a time.
+#include <cstring>
+
+#include "arguments.h"
+
+namespace temperkit {
+namespace {
+
+Napi::Value gatherRows(Arguments& a) {
+  const size_t rows = a.size("rows"), width = a.size("width");
+  const auto ids = a.indices("ids", 0, rows);
+  float* out = a.buffer("out", ids.size() * width);
+  const float* x = a.buffer("x", rows * width);
+  for (size_t i = 0; i < ids.size(); i++) std::memmove(out + i * width, x + ids[i] * width, width * sizeof(float));
+  return a.nothing();
+}
+
+Napi::Value addRows(Arguments& a) {
+  const size_t rows = a.size("rows"), width = a.size("width");
+  const auto ids = a.indices("ids", 0, rows);
+  float* out = a.buffer("out", rows * width);
+  a.kernels.addRows(out, a.buffer("x", ids.size() * width), ids.data(), ids.size(), width);
+  return a.nothing();
+}
+
+Slices readSlices(Arguments& a) {
+  const Slices s{a.size("rows"), a.size("stride"), a.size("offset"), a.size("groups", 1), a.size("width", 1)};
+  if (s.offset + s.groups * s.width > s.stride) a.fail("the slices reach beyond the row");
+  return s;
+}
+
+Napi::Value rmsNorm(Arguments& a) {
+  const Slices s = readSlices(a);
+  const auto epsilon = static_cast<float>(a.real("epsilon"));
+  float* y = a.buffer("y", s.rows * s.stride);
+  const float *x = a.buffer("x", s.rows * s.stride), *gain = a.buffer("gain", s.width);
+  a.kernels.rmsNorm(a.workers, y, x, gain, s, epsilon);
+  return a.nothing();
+}
+
+Napi::Value rmsNormGrad(Arguments& a) {
+  const Slices s = readSlices(a);
+  const auto epsilon = static_cast<float>(a.real("epsilon"));
+  float *dx = a.buffer("dx", s.rows * s.stride), *dGain = a.optionalBuffer("dGain", s.width);
+  const float *dy = a.buffer("dy", s.rows * s.stride), *x = a.buffer("x", s.rows * s.stride);
+  a.kernels.rmsNormGrad(a.workers, dx, dGain, dy, x, a.buffer("gain", s.width), s, epsilon);
+  return a.nothing();
+}
+
+Napi::Value swiglu(Arguments& a) {
+  const size_t rows = a.size("rows"), width = a.size("width", 1);
+  float* y = a.buffer("y", rows * width);
+  a.kernels.swiglu(a.workers, y, a.buffer("gateUp", 2 * rows * width), rows, width);
+  return a.nothing();
+}
+
+Napi::Value swigluGrad(Arguments& a) {
+  const size_t rows = a.size("rows"), width = a.size("width", 1);
+  float* dGateUp = a.buffer("dGateUp", 2 * rows * width);
+  const float *dy = a.buffer("dy", rows * width), *gateUp = a.buffer("gateUp", 2 * rows * width);
+  a.kernels.swigluGrad(a.workers, dGateUp, dy, gateUp, rows, width);
+  return a.nothing();
+}
+
+Napi::Value logprobs(Arguments& a) {
+  const size_t vocabulary = a.size("vocabulary", 1);
+  const auto targets = a.indices("targets", 0, vocabulary);
+  const size_t rows = targets.size();
+  const float* temperatures = a.floats("temperatures", rows).data;
+  float* out = a.floats("out", rows).data;
+  a.kernels.logprobs(a.workers, out, a.buffer("logits", rows * vocabulary), targets.data(), temperatures, rows,
+                     vocabulary);
+  return a.nothing();
+}
+
+Napi::Value logprobsGrad(Arguments& a) {
+  const size_t vocabulary = a.size("vocabulary", 1);
+  const auto targets = a.indices("targets", 0, vocabulary);
+  const size_t rows = targets.size();
+  const float *temperatures = a.floats("temperatures", rows).data, *weights = a.floats("weights", rows).data;
+  float* dLogits = a.buffer("dLogits", rows * vocabulary);
+  a.kernels.logprobsGrad(a.workers, dLogits, a.buffer("logits", rows * vocabulary), targets.data(), temperatures,
+                         weights, rows, vocabulary);
+  return a.nothing();
+}
+
+Napi::Value sample(Arguments& a) {
+  const size_t vocabulary = a.size("vocabulary", 1), rows = a.size("rows");
+  const float* temperatures = a.floats("temperatures", rows).data;
+  const double* draws = a.doubles("draws", rows).data;
+  int32_t* ids = a.integers("ids", rows).data;
+  float* out = a.floats("logprobs", rows).data;
+  a.kernels.sample(a.workers, ids, out, a.buffer("logits", rows * vocabulary), temperatures, draws, rows, vocabulary);
+  return a.nothing();
+}
+
+}  // namespace
+
+std::vector<Binding> rowBindings() {
+  return {{"gatherRows", gatherRows},   {"addRows", addRows},           {"rmsNorm", rmsNorm},
+          {"rmsNormGrad", rmsNormGrad}, {"swiglu", swiglu},             {"swigluGrad", swigluGrad},
+          {"logprobs", logprobs},       {"logprobsGrad", logprobsGrad}, {"sample", sample}};
+}
+
+}  // namespace temperkit

@@ -1,0 +1,28 @@
+// Compiled once for each instruction set, with ISA as its name.
+#include "attention_grad.h"
+#include "elementwise.h"
+#include "linear.h"
+#include "logprobs.h"
+#include "norm.h"
+#include "optimizer.h"
+#include "probes.h"
+
+#define QUOTE(name) #name
+#define NAME_OF(macro) QUOTE(macro)
+
+namespace temperkit::ISA {
+
+extern const Kernels kernels;
+// clang-format off
+const Kernels kernels = {
+    NAME_OF(ISA),
+    pack, unpack, linear, linearInputGrad, linearWeightGrad,
+    scaleAdd, addRows, rmsNorm, rmsNormGrad, swiglu, swigluGrad, rotate,
+    attention, attentionGrad, cachedAttention,
+    logprobs, logprobsGrad, sample,
+    sumOfSquares, adamw,
+    probeArithmetic, probeBandwidth,
+};
+// clang-format on
+
+}  // namespace temperkit::ISA

@@ -1,0 +1,42 @@
+// Loops that do nothing but multiply or read, against which the real kernels are measured.
+#pragma once
+
+#include "simd.h"
+
+namespace temperkit::ISA {
+
+INLINE void consume(Vec v) {
+  volatile float sink = sumOf(v);
+  (void)sink;
+}
+
+inline double probeArithmetic(Workers& workers, size_t rounds) {
+  workers.run(workers.threads(), SIZE_MAX, [&](size_t task, float*) {
+    const Vec factor = splat(1.0f / static_cast<float>(task + 2));
+    Vec chains[kAccumulators], total{};
+    UNROLL for (size_t i = 0; i < kAccumulators; i++) chains[i] = splat(static_cast<float>(i));
+    for (size_t round = 0; round < rounds; round++) {
+      UNROLL for (Vec& chain : chains) chain = fma(chain, factor, factor);
+    }
+    UNROLL for (const Vec& chain : chains) total += chain;
+    consume(total);
+  });
+  return 2.0 * kLanes * kAccumulators * static_cast<double>(rounds) * static_cast<double>(workers.threads());
+}
+
+inline void probeBandwidth(Workers& workers, const float* x, size_t count, size_t streams) {
+  const size_t each = count / (workers.threads() * streams) / kLine * kLine;
+  workers.run(workers.threads(), SIZE_MAX, [&](size_t task, float*) {
+    Bits seen{};
+    for (size_t i = 0; i < each; i += kLine) {
+      for (size_t stream = 0; stream < streams; stream++) {
+        const float* line = x + (task * streams + stream) * each + i;
+        __builtin_prefetch(line + 512, 0, 2);
+        seen |= (Bits)load(line);
+      }
+    }
+    consume((Vec)seen);
+  });
+}
+
+}  // namespace temperkit::ISA

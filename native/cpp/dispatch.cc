@@ -1,0 +1,43 @@
+#include <vector>
+
+#include "kernels.h"
+
+namespace temperkit {
+
+namespace avx512 {
+extern const Kernels kernels;
+}
+namespace avx2 {
+extern const Kernels kernels;
+}
+namespace neon {
+extern const Kernels kernels;
+}
+namespace baseline {
+extern const Kernels kernels;
+}
+
+static std::vector<const Kernels*> detect() {
+  std::vector<const Kernels*> found;
+#if defined(__x86_64__)
+  if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl") &&
+      __builtin_cpu_supports("avx512bw")) {
+    found.push_back(&avx512::kernels);
+  }
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) found.push_back(&avx2::kernels);
+#endif
+#if defined(__aarch64__)
+  found.push_back(&neon::kernels);
+#else
+  found.push_back(&baseline::kernels);
+#endif
+  found.push_back(nullptr);
+  return found;
+}
+
+const Kernels* const* supportedKernels() {
+  static const std::vector<const Kernels*> found = detect();
+  return found.data();
+}
+
+}  // namespace temperkit

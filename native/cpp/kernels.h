@@ -1,0 +1,68 @@
+// The kernels of one instruction set. They trust their arguments: the bindings have checked them.
+//
+// Outputs come first. Pointers marked "or null" are optional. Arrays are row-major.
+#pragma once
+
+#include "shapes.h"
+#include "workers.h"
+
+namespace temperkit {
+
+struct Kernels {
+  const char* isa;
+
+  // Packs values [count, inputs] from `first`, a multiple of 32, on. Gives how many packed values changed.
+  size_t (*pack)(Workers&, Matrix, const float* values, size_t first, size_t count);
+  // out [count, inputs] = the matrix's rows `ids`
+  void (*unpack)(Workers&, float* out, Matrix, const int32_t* ids, size_t count);
+  // y [rows, outputs] = x Wᵀ + addend (or null) + bias (or null)
+  void (*linear)(Workers&, float* y, const float* x, Matrix, size_t rows, const float* addend, const float* bias);
+  // dx [rows, inputs] = dy W
+  void (*linearInputGrad)(Workers&, float* dx, const float* dy, Matrix, size_t rows);
+  // dw [outputs, inputs] += dyᵀ x
+  void (*linearWeightGrad)(Workers&, float* dw, const float* dy, const float* x, size_t rows, size_t outputs,
+                           size_t inputs);
+
+  // out = scale x + y (or null)
+  void (*scaleAdd)(Workers&, float* out, const float* x, const float* y, float scale, size_t count);
+  // out[ids[i]] += x[i]
+  void (*addRows)(float* out, const float* x, const int32_t* ids, size_t count, size_t width);
+  void (*rmsNorm)(Workers&, float* y, const float* x, const float* gain, Slices, float epsilon);
+  // Sets the slices of dx, and adds into dGain (or null).
+  void (*rmsNormGrad)(Workers&, float* dx, float* dGain, const float* dy, const float* x, const float* gain, Slices,
+                      float epsilon);
+  // y [rows, width] = silu(gate) up, where a row of gateUp is gate, then up
+  void (*swiglu)(Workers&, float* y, const float* gateUp, size_t rows, size_t width);
+  void (*swigluGrad)(Workers&, float* dGateUp, const float* dy, const float* gateUp, size_t rows, size_t width);
+  // Rotates queries and keys by `sign` times the angles, of which a row of `table` holds cosines, then sines.
+  void (*rotate)(Workers&, float* out, const float* qkv, const float* table, size_t rows, Heads, float sign);
+
+  // logSums [tokens, queries] is each softmax's log-normaliser, which the backward pass needs.
+  void (*attention)(Workers&, float* y, float* logSums, const float* qkv, Heads, const Forest&);
+  void (*attentionGrad)(Workers&, float* dqkv, const float* dy, const float* y, const float* logSums, const float* qkv,
+                        Heads, const Forest&);
+  // Appends the new keys and values to their pages, then attends. Bit for bit the same as `attention`.
+  void (*cachedAttention)(Workers&, float* y, const float* qkv, Heads, const CachedBatch&);
+
+  void (*logprobs)(Workers&, float* out, const float* logits, const int32_t* targets, const float* temperatures,
+                   size_t rows, size_t vocabulary);
+  // dLogits = weights × d logprob / d logits
+  void (*logprobsGrad)(Workers&, float* dLogits, const float* logits, const int32_t* targets, const float* temperatures,
+                       const float* weights, size_t rows, size_t vocabulary);
+  // Inverts each row's distribution function at its draw from [0, 1). At temperature 0, takes the first maximum.
+  void (*sample)(Workers&, int32_t* ids, float* logprobs, const float* logits, const float* temperatures,
+                 const double* draws, size_t rows, size_t vocabulary);
+
+  double (*sumOfSquares)(Workers&, const float* x, size_t count);
+  // Descends along the gradient, and zeroes it.
+  void (*adamw)(Workers&, float* weights, float* mean, float* variance, float* gradient, size_t count, const AdamW&);
+
+  // Probes of the machine's limits. Gives the floating-point operations done.
+  double (*probeArithmetic)(Workers&, size_t rounds);
+  void (*probeBandwidth)(Workers&, const float* x, size_t count, size_t streams);
+};
+
+// Those that this processor runs, the fastest first, ending in null.
+const Kernels* const* supportedKernels();
+
+}  // namespace temperkit

@@ -1,0 +1,83 @@
+// The layouts that bindings and kernels agree on. All sizes count 4-byte words.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace temperkit {
+
+constexpr size_t divideUp(size_t value, size_t divisor) { return (value + divisor - 1) / divisor; }
+constexpr size_t roundUp(size_t value, size_t multiple) { return divideUp(value, multiple) * multiple; }
+
+// Floats in a cache line: the unit of padding.
+constexpr size_t kLine = 16;
+constexpr size_t kPanel = 32;
+constexpr size_t kPageTokens = 16;
+
+enum class Precision { f32, bf16 };
+
+// Weights [outputs, inputs], packed as panels of 32 outputs. A panel is input-major, so a product streams it in order.
+// In bf16 a word holds output j in its low half and output j + 16 in its high half. Padding is zero.
+struct Matrix {
+  float* data;
+  Precision precision;
+  size_t outputs, inputs;
+
+  constexpr size_t wordsPerInput() const { return precision == Precision::bf16 ? kPanel / 2 : kPanel; }
+  constexpr size_t panelWords() const { return roundUp(inputs, kLine) * wordsPerInput(); }
+  constexpr size_t panels() const { return divideUp(outputs, kPanel); }
+  constexpr size_t words() const { return panels() * panelWords(); }
+  constexpr float* panel(size_t index) const { return data + index * panelWords(); }
+};
+
+// A token's row of `qkv` is its query heads, then its key heads, then its value heads.
+// A cache page holds 16 tokens: for each key head, keys as [padded, 16], then values as [16, padded].
+struct Heads {
+  size_t queries, keys, size;
+
+  constexpr size_t group() const { return queries / keys; }
+  constexpr size_t stride() const { return (queries + 2 * keys) * size; }
+  constexpr size_t keyOffset(size_t head) const { return (queries + head) * size; }
+  constexpr size_t valueOffset(size_t head) const { return (queries + keys + head) * size; }
+  constexpr size_t padded() const { return roundUp(size, kLine); }
+  constexpr size_t halfPageWords() const { return kPageTokens * padded(); }
+  constexpr size_t pageWords() const { return keys * 2 * halfPageWords(); }
+};
+
+// Consecutive rows of a batch that hold consecutive tokens of one sequence, the first of them at `position`.
+struct Run {
+  size_t row, count, position;
+};
+
+// A batch whose sequences share prefixes: each token names the one before it, or -1.
+struct Forest {
+  size_t tokens, longest;
+  const int32_t* parents;
+  const Run* runs;
+  size_t runCount;
+  // The first run of each tree, and then `runCount`.
+  const size_t* trees;
+  size_t treeCount;
+};
+
+// New tokens of sequences whose earlier tokens are in pages. `pages[i]` is the page table of `runs[i]`.
+struct CachedBatch {
+  size_t tokens, longest;
+  const Run* runs;
+  float* const* const* pages;
+  size_t runCount;
+  // Whether a sequence takes several runs, of which the later read what the earlier write.
+  bool chained;
+};
+
+// In each of `rows` rows of `stride` floats, `groups` slices of `width` floats from `offset` on.
+struct Slices {
+  size_t rows, stride, offset, groups, width;
+};
+
+struct AdamW {
+  // `gradientScale` averages and clips; the corrections are 1 - beta^step.
+  float learningRate, beta1, beta2, epsilon, weightDecay, gradientScale, correction1, correction2;
+};
+
+}  // namespace temperkit

@@ -1,0 +1,130 @@
+/** The one typed description of the addon. Sizes come first, then the buffers that they describe, outputs leading. */
+import { existsSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { fileURLToPath } from 'node:url';
+import { messageOf, TemperkitError } from '@temperkit/core';
+
+/** Names device memory. A stale or foreign handle throws. Where a buffer is optional, 0 is none. */
+export type BufferHandle = number;
+
+/** How a packed matrix holds its values. */
+export const PRECISION = { f32: 0, bf16: 1 } as const;
+export type PrecisionCode = (typeof PRECISION)[keyof typeof PRECISION];
+
+/** The tokens in a cache page. */
+export const PAGE_TOKENS = 16;
+/** A matrix is packed this many rows at a time. */
+export const PANEL_ROWS = 32;
+
+export type MatrixArguments = [matrix: BufferHandle, precision: PrecisionCode, outputs: number, inputs: number];
+/** A token's row of `qkv` is its query heads, then its key heads, then its value heads. */
+export type HeadArguments = [queryHeads: number, keyHeads: number, headSize: number];
+/** In each of `rows` rows of `stride` floats, `groups` slices of `width` floats from `offset` on. */
+export type SliceArguments = [rows: number, stride: number, offset: number, groups: number, width: number];
+
+type B = BufferHandle;
+
+/** Memory and kernels. Calls are synchronous, arrays are row-major f32, and a bad argument throws a `RangeError`. */
+export interface Device {
+  /** The contents are undefined until written. */
+  allocate(floats: number): BufferHandle;
+  release(buffer: B): void;
+  /** Returns unused memory to the operating system. */
+  trim(): void;
+  usedBytes(): number;
+  reservedBytes(): number;
+  /** Frees all memory and stops the threads. */
+  close(): void;
+  write(offset: number, values: Float32Array, buffer: B): void;
+  read(offset: number, values: Float32Array, buffer: B): void;
+  zero(count: number, out: B): void;
+  copy(count: number, out: B, x: B): void;
+  /** out = scale × x + y (optional) */
+  scaleAdd(count: number, scale: number, out: B, x: B, y: B): void;
+  /** out[i] = x[ids[i]], where x has `rows` rows. */
+  gatherRows(rows: number, width: number, ids: Int32Array, out: B, x: B): void;
+  /** out[ids[i]] += x[i], where out has `rows` rows. */
+  addRows(rows: number, width: number, ids: Int32Array, out: B, x: B): void;
+
+  /** The size of the buffer for a packed matrix. */
+  packedFloats(precision: PrecisionCode, outputs: number, inputs: number): number;
+  /** Packs `count` rows from `first` on, in whole panels or up to the last row. Gives how many values changed. */
+  pack(...args: [...MatrixArguments, first: number, count: number, values: B]): number;
+  unpack(...args: [...MatrixArguments, ids: Int32Array, out: B]): void;
+  /** y = x Wᵀ + addend (optional) + bias (optional) */
+  linear(...args: [...MatrixArguments, rows: number, y: B, x: B, addend: B, bias: B]): void;
+  /** dx = dy W */
+  linearInputGrad(...args: [...MatrixArguments, rows: number, dx: B, dy: B]): void;
+  /** dw += dyᵀ x, where dw is not packed. */
+  linearWeightGrad(outputs: number, inputs: number, rows: number, dw: B, dy: B, x: B): void;
+
+  rmsNorm(...args: [...SliceArguments, epsilon: number, y: B, x: B, gain: B]): void;
+  /** Sets the slices of dx, and adds into dGain (optional). */
+  rmsNormGrad(...args: [...SliceArguments, epsilon: number, dx: B, dGain: B, dy: B, x: B, gain: B]): void;
+  /** y = silu(gate) × up, where a row of `gateUp` is `width` gates, then `width` ups. */
+  swiglu(rows: number, width: number, y: B, gateUp: B): void;
+  swigluGrad(rows: number, width: number, dGateUp: B, dy: B, gateUp: B): void;
+
+  /** Rotates queries and keys. A row of `table` is half a head of cosines, then of sines. -1 is the backward pass. */
+  rotate(...args: [...HeadArguments, rows: number, sign: 1 | -1, out: B, qkv: B, table: B]): void;
+  /** Each token attends to itself and its ancestors. `parents` names the token before each, or is -1. */
+  attention(...args: [...HeadArguments, parents: Int32Array, y: B, logSums: B, qkv: B]): void;
+  attentionGrad(...args: [...HeadArguments, parents: Int32Array, dqkv: B, dy: B, y: B, logSums: B, qkv: B]): void;
+  /** The size of the buffer for a cache page. */
+  pageFloats(...heads: HeadArguments): number;
+  /**
+   * Appends new tokens to their sequences' pages, and attends. For each sequence, `lengths` has the cached tokens and
+   * the new ones, and `pages` has the handles that hold them all.
+   */
+  cachedAttention(...args: [...HeadArguments, lengths: Int32Array, pages: Float64Array, y: B, qkv: B]): void;
+
+  logprobs(vocabulary: number, targets: Int32Array, temperatures: Float32Array, out: Float32Array, logits: B): void;
+  /** dLogits = weights × d logprob / d logits */
+  logprobsGrad(
+    vocabulary: number,
+    targets: Int32Array,
+    temperatures: Float32Array,
+    weights: Float32Array,
+    dLogits: B,
+    logits: B,
+  ): void;
+  /** Inverts each row's distribution function at its draw. Temperature 0 takes the maximum, and scores it at 1. */
+  sample(
+    vocabulary: number,
+    rows: number,
+    temperatures: Float32Array,
+    draws: Float64Array,
+    ids: Int32Array,
+    logprobs: Float32Array,
+    logits: B,
+  ): void;
+
+  sumOfSquares(count: number, x: B): number;
+  /**
+   * Descends along the gradient, and zeroes it. `settings` is the learning rate, β₁, β₂, ε, the weight decay, a factor
+   * for the gradient, 1 − β₁ᵗ and 1 − β₂ᵗ.
+   */
+  adamw(count: number, settings: Float32Array, weights: B, mean: B, variance: B, gradient: B): void;
+
+  /** Multiplies and adds on every thread, and gives the operations done. */
+  probeArithmetic(rounds: number): number;
+  /** Reads a buffer once, with each thread following several streams. */
+  probeBandwidth(count: number, streams: number, x: B): void;
+}
+
+interface Addon {
+  /** Those that this processor runs, the fastest first. */
+  instructionSets: [string, ...string[]];
+  createDevice(threads: number, isa: string): Device;
+}
+
+export function loadAddon(): Addon {
+  const file = fileURLToPath(new URL('../build/Release/temperkit.node', import.meta.url));
+  const advice = 'Build it with "npm run build:addon" in that package, or use the slower backend "wasm".';
+  if (!existsSync(file)) throw new TemperkitError(`The addon of @temperkit/native is not built (${file}). ${advice}`);
+  try {
+    return createRequire(import.meta.url)(file);
+  } catch (cause) {
+    throw new TemperkitError(`The addon of @temperkit/native did not load: ${messageOf(cause)}. ${advice}`, { cause });
+  }
+}

@@ -1,0 +1,13 @@
+export {
+  type BufferHandle,
+  type Device,
+  type HeadArguments,
+  type MatrixArguments,
+  PAGE_TOKENS,
+  PANEL_ROWS,
+  PRECISION,
+  type PrecisionCode,
+  type SliceArguments,
+} from './addon.ts';
+export { BACKEND_NAME, NativeBackend } from './backend.ts';
+export { type CpuDescription, createDevice, type DeviceOptions, describeCpu, type Limits, measureLimits } from './cpu.ts';
