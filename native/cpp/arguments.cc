@@ -20,7 +20,8 @@ void Arguments::fail(const std::string& problem) const {
 
 double Arguments::real(const char* name) {
   double value;
-  if (napi_get_value_double(info_.Env(), info_[next_++], &value) != napi_ok) fail(name + std::string(" must be a number"));
+  if (napi_get_value_double(info_.Env(), info_[next_++], &value) != napi_ok)
+    fail(name + std::string(" must be a number"));
   return value;
 }
 

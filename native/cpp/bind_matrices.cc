@@ -16,7 +16,8 @@ Napi::Value pack(Arguments& a) {
   if (first % kPanel != 0 || (count % kPanel != 0 && first + count != w.outputs)) {
     a.fail("rows are packed in whole panels of 32, or up to the last");
   }
-  return a.number(static_cast<double>(a.kernels.pack(a.workers, w, a.buffer("values", count * w.inputs), first, count)));
+  return a.number(
+      static_cast<double>(a.kernels.pack(a.workers, w, a.buffer("values", count * w.inputs), first, count)));
 }
 
 Napi::Value unpack(Arguments& a) {

@@ -7,7 +7,9 @@
 namespace temperkit {
 namespace {
 
-Napi::Value allocate(Arguments& a) { return a.number(static_cast<double>(a.device.arena.allocate(a.extent("floats")))); }
+Napi::Value allocate(Arguments& a) {
+  return a.number(static_cast<double>(a.device.arena.allocate(a.extent("floats"))));
+}
 
 Napi::Value release(Arguments& a) {
   a.device.arena.release(a.handle("buffer"));

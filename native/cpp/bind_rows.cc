@@ -97,9 +97,10 @@ Napi::Value sample(Arguments& a) {
 }  // namespace
 
 std::vector<Binding> rowBindings() {
-  return {{"gatherRows", gatherRows},   {"addRows", addRows},           {"rmsNorm", rmsNorm},
-          {"rmsNormGrad", rmsNormGrad}, {"swiglu", swiglu},             {"swigluGrad", swigluGrad},
-          {"logprobs", logprobs},       {"logprobsGrad", logprobsGrad}, {"sample", sample}};
+  return {
+      {"gatherRows", gatherRows}, {"addRows", addRows},       {"rmsNorm", rmsNorm},   {"rmsNormGrad", rmsNormGrad},
+      {"swiglu", swiglu},         {"swigluGrad", swigluGrad}, {"logprobs", logprobs}, {"logprobsGrad", logprobsGrad},
+      {"sample", sample}};
 }
 
 }  // namespace temperkit

@@ -10,4 +10,11 @@ export {
   type SliceArguments,
 } from './addon.ts';
 export { BACKEND_NAME, NativeBackend } from './backend.ts';
-export { type CpuDescription, createDevice, type DeviceOptions, describeCpu, type Limits, measureLimits } from './cpu.ts';
+export {
+  type CpuDescription,
+  createDevice,
+  type DeviceOptions,
+  describeCpu,
+  type Limits,
+  measureLimits,
+} from './cpu.ts';

@@ -30,7 +30,8 @@ struct AttentionGrad {
     float* unused = scratch + longest();
     const auto carve = [&](size_t floats) { return (unused += floats) - floats; };
     const size_t gathered = roundUp(path.length, kPageTokens) * padded;
-    const float *keys = qkv + heads.keyOffset(head / heads.group()), *values = qkv + heads.valueOffset(head / heads.group());
+    const float *keys = qkv + heads.keyOffset(head / heads.group()),
+                *values = qkv + heads.valueOffset(head / heads.group());
     const TokenColumns<Consecutive> keyColumns{path.gatherColumns(carve(gathered), keys, heads)};
     const TokenColumns<Consecutive> valueColumns{path.gatherColumns(carve(gathered), values, heads)};
     const TokenRows<Consecutive> keyRows{path.gatherRows(carve(gathered), keys, heads), padded};

@@ -124,8 +124,8 @@ void multiplyPanels(const Product& p, const Tiles& tiles, size_t firstPanel, siz
       withConstant<kTileRows>(rows, [&](auto height) {
         constexpr size_t kRows = decltype(height)::value;
         withConstant<stripsFor(kRows)>(count, [&](auto width) {
-          multiplyTile<Format, kRows, decltype(width)::value>(sums, tiles.data + row * tiles.depth, tiles.height, strips,
-                                                              tiles.depth, ahead);
+          multiplyTile<Format, kRows, decltype(width)::value>(sums, tiles.data + row * tiles.depth, tiles.height,
+                                                              strips, tiles.depth, ahead);
         });
       });
       for (size_t r = 0; r < rows; r++) {
@@ -160,7 +160,8 @@ inline void linear(Workers& workers, float* y, const float* x, Matrix w, size_t 
                    const float* bias) {
   for (size_t first = 0; first < w.inputs && rows > 0; first += kDepth) {
     const size_t depth = least(kDepth, w.inputs - first);
-    multiply(workers, {y, first ? y : addend, first ? nullptr : bias, x + first, w.inputs, false, rows, depth, w, first});
+    multiply(workers,
+             {y, first ? y : addend, first ? nullptr : bias, x + first, w.inputs, false, rows, depth, w, first});
   }
 }
 
@@ -170,8 +171,8 @@ inline void linearInputGrad(Workers& workers, float* dx, const float* dy, Matrix
     Matrix transposed{nullptr, w.precision, w.inputs, least(kOutputs, w.outputs - first)};
     transposed.data = workers.shared(transposed.words());
     withFormat(w.precision, [&](auto format) { packTransposed<decltype(format)>(workers, transposed, w, first); });
-    multiply(workers, {dx, first ? dx : nullptr, nullptr, dy + first, w.outputs, false, rows, transposed.inputs,
-                       transposed, 0});
+    multiply(workers,
+             {dx, first ? dx : nullptr, nullptr, dy + first, w.outputs, false, rows, transposed.inputs, transposed, 0});
   }
 }
 

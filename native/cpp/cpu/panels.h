@@ -32,7 +32,9 @@ struct Bf16 {
     return {(Vec)(words << 16), (Vec)(words & 0xffff0000u)};
   }
   // The values must have been rounded.
-  static INLINE void write(float* strip, Pair values) { store(strip, (Vec)((Bits)values.low >> 16 | (Bits)values.high)); }
+  static INLINE void write(float* strip, Pair values) {
+    store(strip, (Vec)((Bits)values.low >> 16 | (Bits)values.high));
+  }
   // To nearest, ties to even.
   static INLINE Vec round(Vec v) {
     const Bits bits = (Bits)v;

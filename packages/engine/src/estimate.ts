@@ -1,0 +1,71 @@
+/** What a model will cost here, without loading it. Rates come from timing a matrix product of the model's own size. */
+import type { CostEstimate, TrainMode } from '@temperkit/core';
+import { loraOf } from './load.ts';
+import type { MemoryLimits } from './local-model.ts';
+import { type ParameterSpec, rowsOf, sizeOf } from './models/architecture.ts';
+import type { Ops, Precision } from './ops/ops.ts';
+import type { ModelFolder } from './storage/model-folder.ts';
+import { Tape } from './tape.ts';
+import { allAdapterSpecs } from './weights/lora.ts';
+import { fill, shapeOf } from './weights/transfer.ts';
+
+const PROBE_TOKENS = 64;
+/** The shares of a bare product's speed that whole passes reach, attention and all. */
+const EFFICIENCY = { train: 0.7, score: 0.8, sample: 0.6 };
+/** Node, tfjs and the chunks of logits. */
+const FIXED_BYTES = 400 * 2 ** 20;
+
+const totalSize = (specs: readonly ParameterSpec[]): number => specs.reduce((sum, spec) => sum + sizeOf(spec), 0);
+
+/** Multiply-adds a second. */
+function productRate(ops: Ops, spec: ParameterSpec, precision: Precision): number {
+  const weight = ops.createWeight(shapeOf(spec, precision, false));
+  try {
+    fill(weight, 'master', (_, count) => new Float32Array(count * spec.columns).fill(1));
+    return Tape.with(ops, 'keep', (tape) => {
+      const x = tape.constant(
+        ops.upload(new Float32Array(PROBE_TOKENS * spec.columns).fill(1), PROBE_TOKENS, spec.columns),
+      );
+      const times = Array.from({ length: 8 }, () => {
+        const start = performance.now();
+        tape.record(ops.linear(x, weight), x).dataSync();
+        return performance.now() - start;
+      });
+      return (1000 * PROBE_TOKENS * rowsOf(spec) * spec.columns) / Math.min(...times);
+    });
+  } finally {
+    weight.dispose();
+  }
+}
+
+export function estimateCost(
+  ops: Ops,
+  base: ModelFolder,
+  train: TrainMode | undefined,
+  limits: MemoryLimits,
+): CostEstimate {
+  const { parameters, tapeFloats, cacheFloats, layers } = base.architecture;
+  const lora = loraOf(train);
+  const size = totalSize(parameters);
+  const adapters = lora && allAdapterSpecs(parameters, lora.rank).flatMap(({ down, up }) => [down, up]);
+  const trained = adapters ? totalSize(adapters) : train ? size : 0;
+  const servedBytes = parameters.reduce(
+    (sum, spec) => sum + sizeOf(spec) * (base.tensors.precisionOf(spec) === 'bf16' ? 2 : 4),
+    0,
+  );
+  // A small model never reaches the limits: batches and idle caches are bounded in tokens too.
+  const tapeBytes = Math.min(limits.activationBytes, 2048 * 4 * tapeFloats * (train ? layers : 1));
+  const cacheBytes = Math.min(limits.cacheBytes, 2 ** 16 * 4 * cacheFloats);
+
+  const widest = parameters
+    .filter(({ role }) => role === 'projection')
+    .reduce((a, b) => (sizeOf(b) > sizeOf(a) ? b : a));
+  const forwardRate = productRate(ops, widest, base.tensors.precisionOf(widest)) / size;
+  return {
+    memoryBytes: FIXED_BYTES + servedBytes + 16 * trained + Math.max(tapeBytes, cacheBytes),
+    checkpointBytes: 12 * trained,
+    trainRate: (EFFICIENCY.train * forwardRate) / (lora ? 2 : 3),
+    scoreRate: EFFICIENCY.score * forwardRate,
+    sampleRate: EFFICIENCY.sample * forwardRate,
+  };
+}

@@ -1,0 +1,101 @@
+/**
+ * Packs sequences into micro-batches in which every shared prefix occurs once.
+ *
+ * Sorted, each sequence shares its longest prefix with the one before it, so it adds only its own tail to the forest.
+ * A group's prompt, or a system message, is then computed once, forwards and backwards. Nothing is padded.
+ */
+import { at, commonPrefixLength } from '@temperkit/core';
+import type { Batch } from '../models/architecture.ts';
+
+/** Tokens, and which of them to give the log-probability of. */
+export interface Scored {
+  tokens: ArrayLike<number>;
+  positions: ArrayLike<number>;
+  temperature: number;
+}
+
+export interface MicroBatch extends Batch {
+  /** One for each output. */
+  targets: Int32Array;
+  temperatures: Float32Array;
+  /** The outputs are those of these sequences, in this order, each with all of its positions. */
+  members: number[];
+}
+
+interface Member {
+  index: number;
+  /** The tokens before the last that is scored. */
+  fed: number[];
+  /** How many of them the previous member also starts with. */
+  shared: number;
+}
+
+function compare({ fed: a }: Member, { fed: b }: Member): number {
+  const shared = commonPrefixLength(a, b);
+  return (a[shared] ?? -1) - (b[shared] ?? -1);
+}
+
+/** How many members the next batch takes. It cuts where least is shared, as long as the batch stays half full. */
+function nextCut(members: readonly Member[], start: number, mostTokens: number): number {
+  let tokens = at(members, start).fed.length;
+  let cut = start + 1;
+  let cost = Number.POSITIVE_INFINITY;
+  for (let end = start + 1; end < members.length; end++) {
+    const { fed, shared } = at(members, end);
+    if (shared <= cost) cut = end;
+    if (tokens >= mostTokens / 2) cost = Math.min(cost, shared);
+    tokens += fed.length - shared;
+    if (tokens > mostTokens) return cut;
+  }
+  return members.length;
+}
+
+function assemble(sequences: readonly Scored[], members: readonly Member[]): MicroBatch {
+  const columns = { tokens: [], positions: [], parents: [], outputs: [], targets: [], temperatures: [] };
+  const { tokens, positions, parents, outputs, targets, temperatures }: Record<keyof typeof columns, number[]> =
+    columns;
+  // The row of each token of the current member.
+  const path: number[] = [];
+  for (const { index, fed, shared } of members) {
+    path.length = Math.min(path.length, shared);
+    for (let position = path.length; position < fed.length; position++) {
+      parents.push(path.at(-1) ?? -1);
+      path.push(tokens.length);
+      tokens.push(at(fed, position));
+      positions.push(position);
+    }
+    const sequence = at(sequences, index);
+    for (const position of Array.from(sequence.positions)) {
+      outputs.push(at(path, position - 1));
+      targets.push(at(sequence.tokens, position));
+      temperatures.push(sequence.temperature);
+    }
+  }
+  return {
+    tokens: Int32Array.from(tokens),
+    positions: Int32Array.from(positions),
+    context: { parents: Int32Array.from(parents) },
+    outputs: Int32Array.from(outputs),
+    targets: Int32Array.from(targets),
+    temperatures: Float32Array.from(temperatures),
+    members: members.map((member) => member.index),
+  };
+}
+
+/** A batch has at most `mostTokens`, unless one sequence alone is longer. Sequences with no positions are left out. */
+export function* microBatches(sequences: readonly Scored[], mostTokens: number): Generator<MicroBatch> {
+  const members = sequences
+    .map(({ tokens, positions }, index): Member => {
+      const length = Array.from(positions).reduce((last, position) => Math.max(last, position), 0);
+      return { index, fed: Array.from(tokens).slice(0, length), shared: 0 };
+    })
+    .filter(({ fed }) => fed.length > 0)
+    .sort(compare);
+  for (let i = 1; i < members.length; i++) {
+    at(members, i).shared = commonPrefixLength(at(members, i - 1).fed, at(members, i).fed);
+  }
+  for (let start = 0, end = 0; start < members.length; start = end) {
+    end = nextCut(members, start, mostTokens);
+    yield assemble(sequences, members.slice(start, end));
+  }
+}

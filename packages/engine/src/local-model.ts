@@ -1,0 +1,154 @@
+import { resolve } from 'node:path';
+import {
+  at,
+  type CheckpointRef,
+  InputError,
+  type Learner,
+  type Model,
+  type Row,
+  type Sample,
+  type SampleRequest,
+  type ScoreRequest,
+  type StepOptions,
+  type StepResult,
+} from '@temperkit/core';
+import type { Scored } from './learning/micro-batches.ts';
+import { objectiveGradient } from './learning/objective.ts';
+import { Optimizer } from './learning/optimizer.ts';
+import { runPasses, type Trainer } from './learning/passes.ts';
+import type { LoadedWeights } from './load.ts';
+import type { Ops } from './ops/ops.ts';
+import { checkRow, checkSample, checkScore } from './requests.ts';
+import { decodeStep } from './sampling/decode-step.ts';
+import { Scheduler } from './sampling/scheduler.ts';
+import { writeCheckpoint } from './storage/checkpoint.ts';
+import type { ModelFolder } from './storage/model-folder.ts';
+import { parametersOf, type WeightSet } from './weights/weight-set.ts';
+
+export interface MemoryLimits {
+  activationBytes: number;
+  cacheBytes: number;
+}
+
+/** One network under both the sampler and the trainer. It computes on the calling thread. */
+export class LocalModel implements Model {
+  version: number;
+  readonly learner?: Learner;
+  readonly weights: LoadedWeights;
+  readonly #base: ModelFolder;
+  readonly #trainer: Trainer;
+  readonly #scheduler: Scheduler;
+  /** The score requests of this turn of the event loop, which run as one batch. */
+  #scoring: { sequences: Scored[]; results: Promise<Float32Array[]> } | undefined;
+  #closed = false;
+
+  constructor(ops: Ops, base: ModelFolder, weights: LoadedWeights, { activationBytes, cacheBytes }: MemoryLimits) {
+    const { architecture } = base;
+    const network = architecture.build(ops, parametersOf(weights.sets, weights.lora));
+    this.version = weights.version;
+    this.weights = weights;
+    this.#base = base;
+    this.#trainer = { ops, network, architecture, activationBytes };
+    this.#scheduler = new Scheduler({
+      version: () => this.version,
+      contextLength: architecture.contextLength,
+      cacheTokens: cacheBytes / (4 * architecture.cacheFloats),
+      createCaches: network.createCaches,
+      step: (feeds) => decodeStep(ops, network, feeds),
+    });
+    if (weights.trainable) this.learner = this.#createLearner(weights.trainable);
+  }
+
+  async sample(request: SampleRequest): Promise<Sample> {
+    this.#checkOpen();
+    checkSample(request, this.#base.architecture);
+    return this.#scheduler.sample(request);
+  }
+
+  async score(request: ScoreRequest): Promise<Float32Array> {
+    this.#checkOpen();
+    const sequence = checkScore(request, this.#base.architecture);
+    if (!this.#scoring) {
+      const sequences: Scored[] = [];
+      const results = new Promise((next) => setImmediate(next)).then(() => {
+        this.#scoring = undefined;
+        return runPasses(this.#trainer, sequences);
+      });
+      this.#scoring = { sequences, results };
+    }
+    const index = this.#scoring.sequences.push(sequence) - 1;
+    return at(await this.#scoring.results, index);
+  }
+
+  async close(): Promise<void> {
+    if (this.#closed) return;
+    this.#closed = true;
+    this.#scheduler.close();
+    await this.#scoresDone();
+    for (const set of this.weights.sets) set.release();
+    this.#trainer.ops.trim();
+  }
+
+  #checkOpen(): void {
+    if (this.#closed) throw new InputError('The model is closed.');
+  }
+
+  async #scoresDone(): Promise<void> {
+    await Promise.allSettled([this.#scoring?.results]);
+  }
+
+  #createLearner({ parameters }: WeightSet): Learner {
+    const optimizer = new Optimizer(
+      parameters.map(({ weight }) => weight),
+      this.weights.optimizerSteps,
+    );
+    // Calls take effect in the order in which they were made, and after the scores that were asked for before them.
+    let last: Promise<unknown> = Promise.resolve();
+    const inTurn = <T>(work: () => T): Promise<T> => {
+      const result = Promise.allSettled([last, this.#scoresDone()]).then(() => {
+        this.#checkOpen();
+        return work();
+      });
+      last = result;
+      return result;
+    };
+    return {
+      accumulate: (rows) => inTurn(() => this.#accumulate(optimizer, rows)),
+      step: (options = {}) => inTurn(() => this.#step(optimizer, options)),
+      save: ({ directory, optimizer: withOptimizer = true } = {}) =>
+        inTurn((): CheckpointRef => {
+          if (!directory) throw new InputError('save: the engine keeps checkpoints in folders. Give a directory.');
+          const optimizerSteps = withOptimizer && optimizer.steps > 0 ? optimizer.steps : null;
+          const state = { base: this.#base.fingerprint, version: this.version, lora: this.weights.lora ?? null };
+          writeCheckpoint(directory, { ...state, optimizerSteps }, parameters);
+          return { location: resolve(directory), version: this.version };
+        }),
+    };
+  }
+
+  #accumulate(optimizer: Optimizer, rows: readonly Row[]): { logprobs: Float32Array }[] {
+    const sequences = rows.map((row, index) => checkRow(row, index, this.#base.architecture));
+    // The coming step makes them stale, and the tape can use their memory.
+    this.#scheduler.dropIdle();
+    try {
+      const results = runPasses(this.#trainer, sequences, (row, first, logprobs) =>
+        objectiveGradient(at(rows, row).objective, first, logprobs),
+      );
+      optimizer.tokens += sequences.reduce((sum, { positions }) => sum + positions.length, 0);
+      return results.map((logprobs) => ({ logprobs }));
+    } catch (error) {
+      // Half a backward pass must not be stepped on.
+      optimizer.discard();
+      throw error;
+    }
+  }
+
+  #step(optimizer: Optimizer, options: StepOptions): StepResult {
+    const result = optimizer.step(options);
+    if (!result.skipped) {
+      this.version++;
+      this.#scheduler.invalidate();
+    }
+    return { ...result, version: this.version };
+  }
+}

@@ -1,0 +1,114 @@
+import { statSync } from 'node:fs';
+import type {
+  CheckpointRef,
+  CostEstimate,
+  ExportOptions,
+  ModelInfo,
+  OpenOptions,
+  Runtime,
+  TrainMode,
+} from '@temperkit/core';
+import { z } from 'zod';
+import { estimateCost } from './estimate.ts';
+import { resolveModel } from './hub/resolve.ts';
+import { Loader } from './load.ts';
+import { LocalModel } from './local-model.ts';
+import { sizeOf } from './models/architecture.ts';
+import { openOps } from './ops/backends.ts';
+import type { Ops } from './ops/ops.ts';
+import { type RuntimeOptions, type Settings, settingsOf } from './options.ts';
+import { parseAs } from './parse.ts';
+import { Checkpoint } from './storage/checkpoint.ts';
+import { exportModel } from './storage/export.ts';
+import { ModelFolder } from './storage/model-folder.ts';
+
+const base = z.string().min(1);
+const checkpoint = z.object({ location: z.string() });
+const openSchema = z.object({
+  base,
+  checkpoint: checkpoint.optional(),
+  train: z.unknown().optional(),
+  resetOptimizer: z.boolean().optional(),
+  seed: z.number().optional(),
+});
+const exportSchema = z.object({
+  base,
+  checkpoint: checkpoint.optional(),
+  directory: z.string().min(1),
+  dtype: z.enum(['f32', 'bf16']).optional(),
+});
+
+/** Changes whenever one of the folder's files does. */
+function stampOf({ files }: ModelFolder): string {
+  const stats = files.map((file) => statSync(file, { throwIfNoEntry: false }));
+  return stats.map((stat) => `${stat?.ino} ${stat?.size} ${stat?.ctimeMs}`).join();
+}
+
+/** The engine on the calling thread. `createRuntime` runs one of these in a worker. */
+export class LocalRuntime implements Runtime {
+  readonly name: string;
+  readonly #settings: Settings;
+  readonly #onDownload: RuntimeOptions['onDownload'];
+  readonly #folders = new Map<string, { folder: ModelFolder; stamp: string }>();
+  #device: Promise<{ ops: Ops; loader: Loader }> | undefined;
+
+  constructor(options: RuntimeOptions = {}) {
+    this.#settings = settingsOf(options);
+    this.#onDownload = options.onDownload;
+    this.name = this.#settings.backend;
+  }
+
+  async describe(name: string, { signal }: { signal?: AbortSignal } = {}): Promise<ModelInfo> {
+    const { directory, architecture, fingerprint } = await this.#folder(name, signal);
+    const { vocabularySize, contextLength } = architecture;
+    const parameters = architecture.parameters.reduce((sum, spec) => sum + sizeOf(spec), 0);
+    return { directory, architecture: architecture.name, parameters, vocabularySize, contextLength, fingerprint };
+  }
+
+  async open(options: OpenOptions): Promise<LocalModel> {
+    const folder = await this.#folder(parseAs(openSchema, options, 'open').base);
+    const { ops, loader } = await this.device();
+    const saved = options.checkpoint && new Checkpoint(options.checkpoint.location, folder);
+    return new LocalModel(ops, folder, loader.load(folder, saved, options), this.#settings);
+  }
+
+  async verify(options: { base: string; checkpoint: CheckpointRef }): Promise<void> {
+    parseAs(z.object({ base, checkpoint }), options, 'verify');
+    new Checkpoint(options.checkpoint.location, await this.#folder(options.base)).verify();
+  }
+
+  async export(options: ExportOptions): Promise<void> {
+    const folder = await this.#folder(parseAs(exportSchema, options, 'export').base);
+    const saved = options.checkpoint && new Checkpoint(options.checkpoint.location, folder);
+    exportModel(options.directory, folder, saved, options.dtype);
+  }
+
+  async estimate(options: { base: string; train?: TrainMode }): Promise<CostEstimate> {
+    const folder = await this.#folder(options.base);
+    return estimateCost((await this.device()).ops, folder, options.train, this.#settings);
+  }
+
+  /** Close the models first. */
+  async close(): Promise<void> {
+    const [device] = await Promise.allSettled([this.#device]);
+    if (device.status === 'fulfilled') device.value?.ops.close();
+  }
+
+  /** Started on first use, so that describing and exporting need no backend. */
+  device(): Promise<{ ops: Ops; loader: Loader }> {
+    const { backend, threads } = this.#settings;
+    this.#device ??= openOps(backend, threads).then((ops) => ({ ops, loader: new Loader(ops) }));
+    return this.#device;
+  }
+
+  /** A name is resolved once, so that a run never changes its base when the hub's branch moves. */
+  async #folder(name: string, signal?: AbortSignal): Promise<ModelFolder> {
+    const directory =
+      this.#folders.get(name)?.folder.directory ?? (await resolveModel(name, { signal, onDownload: this.#onDownload }));
+    const known = this.#folders.get(name);
+    if (known && known.stamp === stampOf(known.folder)) return known.folder;
+    const folder = new ModelFolder(directory);
+    this.#folders.set(name, { folder, stamp: stampOf(folder) });
+    return folder;
+  }
+}

@@ -1,0 +1,73 @@
+/** What the engine needs to know of a family of models. Sampling, learning and storage see nothing else. */
+import type { Activation, LayerCache, Ops, Weight } from '../ops/ops.ts';
+import type { Tape } from '../tape.ts';
+
+/** One weight of the engine. It stacks the rows of one or more of the file's tensors, so that one product serves. */
+export interface ParameterSpec {
+  name: string;
+  /** A `projection` can take an adapter, and a `table` (embedding or head) cannot. The others are vectors. */
+  role: 'projection' | 'table' | 'gain' | 'bias';
+  /** For a vector, 1: its parts are joined end to end. */
+  columns: number;
+  parts: readonly { tensor: string; rows: number }[];
+}
+
+export interface Parameters {
+  weight(name: string): Weight;
+  /** x Wᵀ + addend, with the bias and the adapter of that weight, where it has them. */
+  projection(name: string): Projection;
+}
+
+export type Projection = (tape: Tape, x: Activation, addend?: Activation) => Activation;
+
+/** The tokens of one forward pass. */
+export interface Batch {
+  tokens: Int32Array;
+  positions: Int32Array;
+  /** The rows whose hidden states are wanted. */
+  outputs: Int32Array;
+  context:
+    | {
+        /** For each token, the row of the one before it, or -1. */
+        parents: Int32Array;
+      }
+    | {
+        /** For each sequence in turn, its caches by layer and how many of the rows are its own. */
+        caches: readonly (readonly LayerCache[])[];
+        counts: readonly number[];
+      };
+}
+
+export interface Network {
+  /** One for each layer. */
+  createCaches(): LayerCache[];
+  /**
+   * The final hidden states of `batch.outputs`.
+   * `onLayer` sees each layer's output for all rows; the tensor is valid only during the call.
+   */
+  forward(tape: Tape, batch: Batch, onLayer?: (layer: number, features: Activation) => void): Activation;
+  logits: Projection;
+}
+
+export interface Architecture {
+  name: string;
+  vocabularySize: number;
+  contextLength: number;
+  parameters: readonly ParameterSpec[];
+  /** Tensors that a file may also hold, each of which must equal the named one. */
+  aliases: Readonly<Record<string, string>>;
+  /** Tensors that old files hold, but that follow from the config. */
+  derived: RegExp;
+  layers: number;
+  /** What one token costs, in floats: in one layer of the tape, and in the caches of all layers. */
+  tapeFloats: number;
+  cacheFloats: number;
+  build(ops: Ops, parameters: Parameters): Network;
+}
+
+export const isVector = ({ role }: ParameterSpec): boolean => role === 'gain' || role === 'bias';
+export const rowsOf = ({ parts }: ParameterSpec): number => parts.reduce((sum, part) => sum + part.rows, 0);
+export const sizeOf = (spec: ParameterSpec): number => rowsOf(spec) * spec.columns;
+
+/** The name of the bias that goes with a projection. */
+export const biasName = (projection: string): string => `${projection}.bias`;

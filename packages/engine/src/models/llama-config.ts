@@ -1,0 +1,107 @@
+/** The config.json of Llama, Qwen2 and Qwen3. A setting that would change the output, and that we lack, is refused. */
+import { InputError } from '@temperkit/core';
+import { z } from 'zod';
+import type { Heads } from '../ops/ops.ts';
+import { parseAs } from '../parse.ts';
+import { type RopeConfig, ropeSchema } from './rope.ts';
+
+export const LLAMA_FAMILY = ['llama', 'qwen2', 'qwen3'] as const;
+
+const size = z
+  .int()
+  .min(1)
+  .max(2 ** 24);
+const only = <const T extends z.core.util.Literal>(values: readonly T[], what: string) =>
+  z.literal(values, `${what} is not supported`).nullish();
+const absent = (what: string) => z.null(`${what} is not supported`).optional();
+const settings = z.record(z.string(), z.unknown()).nullish();
+
+const schema = z.object({
+  model_type: z.enum(LLAMA_FAMILY),
+  architectures: z.array(z.string().endsWith('ForCausalLM', 'only causal language models are supported')).nullish(),
+  vocab_size: size,
+  hidden_size: size,
+  intermediate_size: size,
+  num_hidden_layers: size.max(4096),
+  num_attention_heads: size.max(4096),
+  num_key_value_heads: size.nullish(),
+  head_dim: size.max(4096).nullish(),
+  max_position_embeddings: size.nullish(),
+  rms_norm_eps: z.number().nonnegative().default(1e-6),
+  tie_word_embeddings: z.boolean().default(false),
+  attention_bias: z.boolean().default(false),
+  mlp_bias: z.boolean().default(false),
+  rope_theta: z.number().positive().nullish(),
+  rope_scaling: settings,
+  rope_parameters: settings,
+  sliding_window: size.nullish(),
+  use_sliding_window: only([false], 'sliding-window attention'),
+  layer_types: z.array(z.literal('full_attention', 'only "full_attention" is supported')).nullish(),
+  hidden_act: only(['silu', 'swish'], 'an activation other than "silu"'),
+  partial_rotary_factor: only([1], 'rotating part of a head'),
+  rope_interleaved: only([false], 'interleaved rotation'),
+  is_causal: only([true], 'attention in both directions'),
+  quantization_config: absent('a quantised model'),
+  dual_chunk_attention_config: absent('dual chunk attention'),
+  per_layer_config: absent('a config for each layer'),
+  auto_map: absent('a model with its own Python code'),
+});
+
+export interface LlamaConfig {
+  name: (typeof LLAMA_FAMILY)[number];
+  vocabularySize: number;
+  contextLength: number;
+  layers: number;
+  hidden: number;
+  intermediate: number;
+  heads: Heads;
+  epsilon: number;
+  rope: RopeConfig;
+  tied: boolean;
+  headNorm: boolean;
+  bias: { qkv: boolean; out: boolean; mlp: boolean };
+}
+
+/** Defaults are those of transformers. `place` names the file in errors. */
+export function parseLlamaConfig(json: unknown, place: string): LlamaConfig {
+  const raw = parseAs(schema, json, place);
+  const name = raw.model_type;
+  const queries = raw.num_attention_heads;
+  const keys = raw.num_key_value_heads ?? queries;
+  const headSize = raw.head_dim ?? (name === 'qwen3' ? 128 : Math.floor(raw.hidden_size / queries));
+  const contextLength = raw.max_position_embeddings ?? (name === 'llama' ? 2048 : 32768);
+  if (queries % keys !== 0) {
+    throw new InputError(`${place}: num_attention_heads (${queries}) is no multiple of num_key_value_heads (${keys}).`);
+  }
+  if (headSize === 0 || headSize % 2 !== 0)
+    throw new InputError(`${place}: head_dim is ${headSize}, but must be even.`);
+  // Qwen's window is off unless use_sliding_window is set.
+  if (name === 'llama' && raw.sliding_window && raw.sliding_window < contextLength) {
+    throw new InputError(
+      `${place}: sliding_window is ${raw.sliding_window}: sliding-window attention is not supported.`,
+    );
+  }
+
+  const ropeKey = raw.rope_scaling ? 'rope_scaling' : 'rope_parameters';
+  const { type, ...given } = raw[ropeKey] ?? {};
+  const ropeType = given.rope_type ?? type ?? 'default';
+  const original =
+    ropeType === 'yarn' || ropeType === 'llama3' ? { original_max_position_embeddings: contextLength } : {};
+  const rope = { rope_theta: raw.rope_theta ?? 10_000, ...original, ...given, rope_type: ropeType };
+
+  const attentionBias = name !== 'qwen2' && raw.attention_bias;
+  return {
+    name,
+    vocabularySize: raw.vocab_size,
+    contextLength,
+    layers: raw.num_hidden_layers,
+    hidden: raw.hidden_size,
+    intermediate: raw.intermediate_size,
+    heads: { queries, keys, size: headSize },
+    epsilon: raw.rms_norm_eps,
+    rope: parseAs(ropeSchema, rope, `${place}: ${ropeKey}`),
+    tied: raw.tie_word_embeddings,
+    headNorm: name === 'qwen3',
+    bias: { qkv: name === 'qwen2' || attentionBias, out: attentionBias, mlp: name === 'llama' && raw.mlp_bias },
+  };
+}

@@ -1,0 +1,135 @@
+/** Llama and its relatives: pre-norm blocks of grouped-query attention with RoPE, and a SwiGLU MLP. */
+import { at } from '@temperkit/core';
+import type { Activation, Heads, Ops } from '../ops/ops.ts';
+import type { Tape } from '../tape.ts';
+import {
+  type Architecture,
+  type Batch,
+  biasName,
+  type Network,
+  type ParameterSpec,
+  type Parameters,
+} from './architecture.ts';
+import type { LlamaConfig } from './llama-config.ts';
+import { ropeAngles } from './rope.ts';
+
+const EMBEDDING = 'model.embed_tokens';
+const FINAL_NORM = 'model.norm';
+const HEAD = 'lm_head';
+
+function parameterSpecs(config: LlamaConfig): ParameterSpec[] {
+  const { hidden, intermediate, heads, bias } = config;
+  const single = (name: string, role: ParameterSpec['role'], rows: number, columns = 1): ParameterSpec => ({
+    name,
+    role,
+    columns,
+    parts: [{ tensor: `${name}.weight`, rows }],
+  });
+  const layers = Array.from({ length: config.layers }, (_, layer) => {
+    const prefix = `model.layers.${layer}.`;
+    const projection = (
+      name: string,
+      columns: number,
+      biased: boolean,
+      parts: Record<string, number>,
+    ): ParameterSpec[] => {
+      const partsOf = (suffix: string): ParameterSpec['parts'] =>
+        Object.entries(parts).map(([part, rows]) => ({ tensor: `${prefix}${part}.${suffix}`, rows }));
+      const weight: ParameterSpec = { name: prefix + name, role: 'projection', columns, parts: partsOf('weight') };
+      return biased
+        ? [weight, { name: biasName(weight.name), role: 'bias', columns: 1, parts: partsOf('bias') }]
+        : [weight];
+    };
+    return [
+      single(`${prefix}input_layernorm`, 'gain', hidden),
+      ...projection('self_attn.qkv_proj', hidden, bias.qkv, {
+        'self_attn.q_proj': heads.queries * heads.size,
+        'self_attn.k_proj': heads.keys * heads.size,
+        'self_attn.v_proj': heads.keys * heads.size,
+      }),
+      ...(config.headNorm ? ['q', 'k'] : []).map((part) =>
+        single(`${prefix}self_attn.${part}_norm`, 'gain', heads.size),
+      ),
+      ...projection('self_attn.o_proj', heads.queries * heads.size, bias.out, { 'self_attn.o_proj': hidden }),
+      single(`${prefix}post_attention_layernorm`, 'gain', hidden),
+      ...projection('mlp.gate_up_proj', hidden, bias.mlp, {
+        'mlp.gate_proj': intermediate,
+        'mlp.up_proj': intermediate,
+      }),
+      ...projection('mlp.down_proj', intermediate, bias.mlp, { 'mlp.down_proj': hidden }),
+    ];
+  });
+  const tables = (config.tied ? [EMBEDDING] : [EMBEDDING, HEAD]).map((name) =>
+    single(name, 'table', config.vocabularySize, hidden),
+  );
+  return [...tables, ...layers.flat(), single(FINAL_NORM, 'gain', hidden)];
+}
+
+function attend(tape: Tape, qkv: Activation, heads: Heads, context: Batch['context'], layer: number): Activation {
+  if ('parents' in context) return tape.record(tape.ops.attention(qkv, heads, context.parents), qkv);
+  const caches = context.caches.map((layers) => at(layers, layer));
+  return tape.constant(tape.ops.cachedAttention(qkv, heads, caches, context.counts));
+}
+
+function build(config: LlamaConfig, ops: Ops, { weight, projection }: Parameters): Network {
+  const { heads, epsilon } = config;
+  const anglesAt = ropeAngles(config.rope, heads.size);
+  const norm = (name: string): ((tape: Tape, x: Activation) => Activation) => {
+    const gain = weight(name);
+    return (tape, x) => tape.record(ops.rmsNorm(x, gain, epsilon), x);
+  };
+
+  const blocks = Array.from({ length: config.layers }, (_, layer) => {
+    const prefix = `model.layers.${layer}.`;
+    const attentionNorm = norm(`${prefix}input_layernorm`);
+    const toQkv = projection(`${prefix}self_attn.qkv_proj`);
+    const gains =
+      config.headNorm && ([weight(`${prefix}self_attn.q_norm`), weight(`${prefix}self_attn.k_norm`)] as const);
+    const fromHeads = projection(`${prefix}self_attn.o_proj`);
+    const mlpNorm = norm(`${prefix}post_attention_layernorm`);
+    const widen = projection(`${prefix}mlp.gate_up_proj`);
+    const narrow = projection(`${prefix}mlp.down_proj`);
+
+    return (tape: Tape, x: Activation, angles: Activation, context: Batch['context']): Activation => {
+      let qkv = toQkv(tape, attentionNorm(tape, x));
+      if (gains) qkv = tape.record(ops.headNorm(qkv, heads, ...gains, epsilon), qkv);
+      qkv = tape.record(ops.rotate(qkv, heads, angles), qkv);
+      const residual = fromHeads(tape, attend(tape, qkv, heads, context, layer), x);
+      const gateUp = widen(tape, mlpNorm(tape, residual));
+      return narrow(tape, tape.record(ops.swiglu(gateUp), gateUp), residual);
+    };
+  });
+  const embedding = weight(EMBEDDING);
+  const finalNorm = norm(FINAL_NORM);
+
+  return {
+    createCaches: () => blocks.map(() => ops.createCache(heads)),
+    forward(tape, { tokens, positions, outputs, context }, onLayer) {
+      const angles = tape.constant(ops.upload(anglesAt(positions), positions.length, heads.size));
+      let x = tape.record(ops.embed(embedding, tokens));
+      for (const [layer, block] of blocks.entries()) {
+        x = tape.block(x, (inner, input) => block(inner, input, angles, context));
+        onLayer?.(layer, x);
+      }
+      return finalNorm(tape, tape.record(ops.gatherRows(x, outputs), x));
+    },
+    logits: projection(config.tied ? EMBEDDING : HEAD),
+  };
+}
+
+export function llama(config: LlamaConfig): Architecture {
+  const { heads, hidden, intermediate, layers } = config;
+  const qkv = (heads.queries + 2 * heads.keys) * heads.size;
+  return {
+    name: config.name,
+    vocabularySize: config.vocabularySize,
+    contextLength: config.contextLength,
+    parameters: parameterSpecs(config),
+    aliases: config.tied ? { [`${HEAD}.weight`]: `${EMBEDDING}.weight` } : {},
+    derived: /\.rotary_emb\.inv_freq$/,
+    layers,
+    tapeFloats: 4 * hidden + (config.headNorm ? 3 : 2) * qkv + heads.queries * heads.size + 3 * intermediate,
+    cacheFloats: layers * 2 * heads.keys * heads.size,
+    build: (ops, parameters) => build(config, ops, parameters),
+  };
+}

@@ -1,0 +1,75 @@
+/** Rotary position embeddings, and the ways in which a config may stretch them. */
+import { at } from '@temperkit/core';
+import { z } from 'zod';
+
+const positive = z.number().positive();
+const base = { rope_theta: positive, partial_rotary_factor: z.literal(1).nullish() };
+
+export const ropeSchema = z.discriminatedUnion('rope_type', [
+  z.strictObject({ ...base, rope_type: z.literal('default') }),
+  z.strictObject({ ...base, rope_type: z.literal('linear'), factor: positive }),
+  z.strictObject({
+    ...base,
+    rope_type: z.literal('llama3'),
+    factor: positive,
+    low_freq_factor: positive,
+    high_freq_factor: positive,
+    original_max_position_embeddings: positive,
+  }),
+  z.strictObject({
+    ...base,
+    rope_type: z.literal('yarn'),
+    factor: positive,
+    original_max_position_embeddings: positive,
+    attention_factor: positive.nullish(),
+    beta_fast: positive.nullish(),
+    beta_slow: positive.nullish(),
+    truncate: z.boolean().default(true),
+  }),
+]);
+
+export type RopeConfig = z.infer<typeof ropeSchema>;
+
+const clampToUnit = (value: number): number => Math.min(1, Math.max(0, value));
+
+/** How much of the stretch the `pair`-th frequency takes: 0 leaves it, 1 divides it by the whole factor. */
+function stretchShare(rope: RopeConfig, frequency: number, pair: number, headSize: number): number {
+  if (rope.rope_type === 'default') return 0;
+  if (rope.rope_type === 'linear') return 1;
+  const turnsAtFrequencyOne = rope.original_max_position_embeddings / (2 * Math.PI);
+  if (rope.rope_type === 'llama3') {
+    const turns = turnsAtFrequencyOne * frequency;
+    return clampToUnit((rope.high_freq_factor - turns) / (rope.high_freq_factor - rope.low_freq_factor || 1e-9));
+  }
+  const pairThatTurns = (turns: number, round: (value: number) => number): number => {
+    const exact = ((headSize / 2) * Math.log(turnsAtFrequencyOne / turns)) / Math.log(rope.rope_theta);
+    return rope.truncate ? round(exact) : exact;
+  };
+  const first = Math.max(0, pairThatTurns(rope.beta_fast ?? 32, Math.floor));
+  const last = Math.min(headSize - 1, pairThatTurns(rope.beta_slow ?? 1, Math.ceil));
+  return clampToUnit((pair - first) / (last - first || 0.001));
+}
+
+/** Gives, for each position, half a head of cosines and then of sines. */
+export function ropeAngles(rope: RopeConfig, headSize: number): (positions: Int32Array) => Float32Array {
+  const half = headSize / 2;
+  const factor = rope.rope_type === 'default' ? 1 : rope.factor;
+  // Frequencies and angles are rounded to f32 where transformers rounds them, which shows at long positions.
+  const frequencies = Float32Array.from({ length: half }, (_, pair) => {
+    const frequency = 1 / Math.fround(rope.rope_theta ** Math.fround(pair / half));
+    const share = stretchShare(rope, frequency, pair, headSize);
+    return frequency * (1 - share + share / factor);
+  });
+  const gain = rope.rope_type === 'yarn' ? (rope.attention_factor ?? 1 + 0.1 * Math.log(Math.max(1, factor))) : 1;
+  return (positions) => {
+    const table = new Float32Array(positions.length * headSize);
+    for (const [row, position] of positions.entries()) {
+      for (let pair = 0; pair < half; pair++) {
+        const angle = Math.fround(position * at(frequencies, pair));
+        table[row * headSize + pair] = gain * Math.cos(angle);
+        table[row * headSize + half + pair] = gain * Math.sin(angle);
+      }
+    }
+    return table;
+  };
+}

@@ -1,0 +1,84 @@
+import { TemperkitError } from '@temperkit/core';
+import { type BufferHandle, type Device, type MatrixArguments, PRECISION } from '@temperkit/native';
+import type { AdamStep, Precision, Slot, Weight, WeightShape } from './ops.ts';
+
+/** A matrix is served packed for the kernels. A vector is served as it is, and is its own master. */
+export class NativeWeight implements Weight {
+  readonly kind: WeightShape['kind'];
+  readonly rows: number;
+  readonly columns: number;
+  readonly precision: Precision;
+  readonly trainable: boolean;
+  readonly served: BufferHandle;
+  readonly matrix: MatrixArguments;
+  readonly #device: Device;
+  readonly #buffers: Partial<Record<Slot | 'gradient', BufferHandle>> = {};
+
+  constructor(device: Device, { kind, rows, columns, precision, trainable }: WeightShape) {
+    this.#device = device;
+    this.kind = kind;
+    this.rows = rows;
+    this.columns = columns;
+    this.precision = precision;
+    this.trainable = trainable;
+    const floats = kind === 'vector' ? columns : device.packedFloats(PRECISION[precision], rows, columns);
+    this.served = device.allocate(floats);
+    this.matrix = [this.served, PRECISION[precision], rows, columns];
+    if (kind === 'vector') this.#buffers.master = this.served;
+  }
+
+  /** Where backward kernels add, or 0 for a frozen weight. */
+  get gradient(): BufferHandle {
+    return this.trainable ? this.#buffer('gradient') : 0;
+  }
+
+  write(slot: Slot, firstRow: number, values: Float32Array): void {
+    const device = this.#device;
+    if (this.trainable || this.kind === 'vector') device.write(firstRow * this.columns, values, this.#buffer(slot));
+    if (slot !== 'master' || this.kind === 'vector') return;
+    const staging = device.allocate(values.length);
+    try {
+      device.write(0, values, staging);
+      device.pack(...this.matrix, firstRow, values.length / this.columns, staging);
+    } finally {
+      device.release(staging);
+    }
+  }
+
+  read(slot: Slot | 'gradient', firstRow: number, rows: number): Float32Array {
+    const values = new Float32Array(rows * this.columns);
+    this.#device.read(firstRow * this.columns, values, this.#buffer(slot));
+    return values;
+  }
+
+  gradientSquares(): number {
+    return this.#device.sumOfSquares(this.rows * this.columns, this.gradient);
+  }
+
+  clearGradient(): void {
+    this.#device.zero(this.rows * this.columns, this.gradient);
+  }
+
+  update({ learningRate, betas, epsilon, weightDecay, gradientScale, step }: AdamStep): number {
+    const corrections = betas.map((beta) => 1 - beta ** step);
+    const settings = Float32Array.of(learningRate, ...betas, epsilon, weightDecay, gradientScale, ...corrections);
+    const [master, mean, variance] = [this.#buffer('master'), this.#buffer('mean'), this.#buffer('variance')];
+    this.#device.adamw(this.rows * this.columns, settings, master, mean, variance, this.gradient);
+    return this.kind === 'matrix' ? this.#device.pack(...this.matrix, 0, this.rows, master) : 0;
+  }
+
+  dispose(): void {
+    for (const buffer of new Set([this.served, ...Object.values(this.#buffers)])) this.#device.release(buffer);
+  }
+
+  /** Buffers start as zeros on first use, so a model that never steps pays for no optimiser. */
+  #buffer(slot: Slot | 'gradient'): BufferHandle {
+    const known = this.#buffers[slot];
+    if (known) return known;
+    if (!this.trainable) throw new TemperkitError(`A frozen weight has no ${slot}.`);
+    const buffer = this.#device.allocate(this.rows * this.columns);
+    this.#device.zero(this.rows * this.columns, buffer);
+    this.#buffers[slot] = buffer;
+    return buffer;
+  }
+}

@@ -1,0 +1,230 @@
+import { at } from '@temperkit/core';
+import {
+  type BufferHandle,
+  type Device,
+  type DeviceOptions,
+  type HeadArguments,
+  NativeBackend,
+  type SliceArguments,
+} from '@temperkit/native';
+import { NativeWeight } from './native-weight.ts';
+import type { Activation, Draws, Heads, Logprobs, Ops, Traced, WeightShape } from './ops.ts';
+import { PagedCache } from './paged-cache.ts';
+
+const headArguments = ({ queries, keys, size }: Heads): HeadArguments => [queries, keys, size];
+
+/** The operations on the addon's kernels. A row's result is the same bits in any batch and on any thread count. */
+export class NativeOps implements Ops {
+  readonly #backend: NativeBackend;
+  readonly #device: Device;
+
+  constructor(options: DeviceOptions = {}) {
+    this.#backend = new NativeBackend(options);
+    this.#device = this.#backend.device;
+  }
+
+  createWeight(shape: WeightShape): NativeWeight {
+    return new NativeWeight(this.#device, shape);
+  }
+
+  createCache(heads: Heads, saved?: Float32Array): PagedCache {
+    const cache = new PagedCache(this.#device, this.#device.pageFloats(...headArguments(heads)));
+    if (saved) cache.restore(saved);
+    return cache;
+  }
+
+  upload(values: Float32Array, rows: number, columns: number): Activation {
+    return this.#compute([rows, columns], (out) => this.#device.write(0, values, out));
+  }
+
+  add(a: Activation, b: Activation): Activation {
+    return this.#compute(a.shape, (out) => this.#device.scaleAdd(a.size, 1, out, this.#of(a), this.#of(b)));
+  }
+
+  embed(table: NativeWeight, ids: Int32Array): Traced {
+    return {
+      output: this.#compute([ids.length, table.columns], (out) => this.#device.unpack(...table.matrix, ids, out)),
+      backward: (dy) => {
+        if (table.trainable) this.#device.addRows(table.rows, table.columns, ids, table.gradient, this.#of(dy));
+        return [];
+      },
+    };
+  }
+
+  gatherRows(x: Activation, rows: Int32Array): Traced {
+    const device = this.#device;
+    return {
+      output: this.#compute([rows.length, x.shape[1]], (out) => device.gatherRows(...x.shape, rows, out, this.#of(x))),
+      backward: (dy) => [
+        this.#compute(x.shape, (dx) => {
+          device.zero(x.size, dx);
+          device.addRows(...x.shape, rows, dx, this.#of(dy));
+        }),
+      ],
+    };
+  }
+
+  scale(x: Activation, factor: number): Traced {
+    const scaled = (values: Activation): Activation =>
+      this.#compute(x.shape, (out) => this.#device.scaleAdd(x.size, factor, out, this.#of(values), 0));
+    return { output: scaled(x), backward: (dy) => [scaled(dy)] };
+  }
+
+  linear(x: Activation, weight: NativeWeight, bias?: NativeWeight, addend?: Activation): Traced {
+    const device = this.#device;
+    const rows = x.shape[0];
+    return {
+      output: this.#compute([rows, weight.rows], (y) =>
+        device.linear(...weight.matrix, rows, y, this.#of(x), addend ? this.#of(addend) : 0, bias?.served ?? 0),
+      ),
+      backward: (dy) => {
+        const dOut = this.#of(dy);
+        if (weight.trainable) {
+          device.linearWeightGrad(weight.rows, weight.columns, rows, weight.gradient, dOut, this.#of(x));
+        }
+        if (bias?.trainable) device.addRows(1, bias.columns, new Int32Array(rows), bias.gradient, dOut);
+        const dx = this.#compute(x.shape, (out) => device.linearInputGrad(...weight.matrix, rows, out, dOut));
+        return addend ? [dx, dy] : [dx];
+      },
+    };
+  }
+
+  rmsNorm(x: Activation, gain: NativeWeight, epsilon: number): Traced {
+    return this.#normalize(x, epsilon, [{ gain, slices: [x.shape[0], x.shape[1], 0, 1, x.shape[1]] }]);
+  }
+
+  headNorm(qkv: Activation, heads: Heads, queryGain: NativeWeight, keyGain: NativeWeight, epsilon: number): Traced {
+    return this.#normalize(qkv, epsilon, [
+      { gain: queryGain, slices: [...qkv.shape, 0, heads.queries, heads.size] },
+      { gain: keyGain, slices: [...qkv.shape, heads.queries * heads.size, heads.keys, heads.size] },
+    ]);
+  }
+
+  swiglu(gateUp: Activation): Traced {
+    const device = this.#device;
+    const [rows, width] = [gateUp.shape[0], gateUp.shape[1] / 2];
+    return {
+      output: this.#compute([rows, width], (y) => device.swiglu(rows, width, y, this.#of(gateUp))),
+      backward: (dy) => [
+        this.#compute(gateUp.shape, (dx) => device.swigluGrad(rows, width, dx, this.#of(dy), this.#of(gateUp))),
+      ],
+    };
+  }
+
+  rotate(qkv: Activation, heads: Heads, angles: Activation): Traced {
+    const turn = (x: Activation, sign: 1 | -1): Activation =>
+      this.#compute(x.shape, (out) =>
+        this.#device.rotate(
+          heads.queries,
+          heads.keys,
+          heads.size,
+          x.shape[0],
+          sign,
+          out,
+          this.#of(x),
+          this.#of(angles),
+        ),
+      );
+    return { output: turn(qkv, 1), backward: (dy) => [turn(dy, -1)] };
+  }
+
+  attention(qkv: Activation, heads: Heads, parents: Int32Array): Traced {
+    const device = this.#device;
+    const layout = [...headArguments(heads), parents] as const;
+    const logSums: Activation = this.#backend.empty([parents.length, heads.queries]);
+    const output = this.#compute([parents.length, heads.queries * heads.size], (y) =>
+      device.attention(...layout, y, this.#of(logSums), this.#of(qkv)),
+    );
+    return {
+      output,
+      saved: [logSums],
+      backward: (dy) => [
+        this.#compute(qkv.shape, (dx) =>
+          device.attentionGrad(...layout, dx, this.#of(dy), this.#of(output), this.#of(logSums), this.#of(qkv)),
+        ),
+      ],
+    };
+  }
+
+  cachedAttention(qkv: Activation, heads: Heads, caches: readonly PagedCache[], counts: readonly number[]): Activation {
+    const lengths = new Int32Array(2 * caches.length);
+    let pageCount = 0;
+    for (const [index, cache] of caches.entries()) {
+      lengths[2 * index] = cache.length;
+      lengths[2 * index + 1] = at(counts, index);
+      cache.extend(at(counts, index));
+      pageCount += cache.pages.length;
+    }
+    const pages = new Float64Array(pageCount);
+    let next = 0;
+    for (const cache of caches) for (const page of cache.pages) pages[next++] = page.buffer;
+    return this.#compute([qkv.shape[0], heads.queries * heads.size], (y) =>
+      this.#device.cachedAttention(heads.queries, heads.keys, heads.size, lengths, pages, y, this.#of(qkv)),
+    );
+  }
+
+  logprobs(logits: Activation, targets: Int32Array, temperatures: Float32Array): Logprobs {
+    const rows = [logits.shape[1], targets, temperatures] as const;
+    const values = new Float32Array(targets.length);
+    this.#device.logprobs(...rows, values, this.#of(logits));
+    return {
+      values,
+      backward: (weights) =>
+        this.#compute(logits.shape, (out) => this.#device.logprobsGrad(...rows, weights, out, this.#of(logits))),
+    };
+  }
+
+  sample(logits: Activation, { temperatures, draws }: Draws): { ids: Int32Array; logprobs: Float32Array } {
+    const [rows, vocabulary] = logits.shape;
+    const [ids, logprobs] = [new Int32Array(rows), new Float32Array(rows)];
+    this.#device.sample(vocabulary, rows, temperatures, draws, ids, logprobs, this.#of(logits));
+    return { ids, logprobs };
+  }
+
+  trim(): void {
+    this.#device.trim();
+  }
+
+  close(): void {
+    this.#backend.dispose();
+  }
+
+  /** The device memory in use. */
+  usedBytes(): number {
+    return this.#device.usedBytes();
+  }
+
+  #of(x: Activation): BufferHandle {
+    return this.#backend.bufferOf(x);
+  }
+
+  #compute(shape: [number, number], fill: (out: BufferHandle) => void): Activation {
+    const out: Activation = this.#backend.empty(shape);
+    try {
+      fill(this.#of(out));
+      return out;
+    } catch (error) {
+      out.dispose();
+      throw error;
+    }
+  }
+
+  /** With several parts, whatever lies outside them passes through, and so does its gradient. */
+  #normalize(x: Activation, epsilon: number, parts: { gain: NativeWeight; slices: SliceArguments }[]): Traced {
+    const device = this.#device;
+    return {
+      output: this.#compute(x.shape, (y) => {
+        if (parts.length > 1) device.copy(x.size, y, this.#of(x));
+        for (const { gain, slices } of parts) device.rmsNorm(...slices, epsilon, y, this.#of(x), gain.served);
+      }),
+      backward: (dy) => [
+        this.#compute(x.shape, (dx) => {
+          if (parts.length > 1) device.copy(x.size, dx, this.#of(dy));
+          for (const { gain, slices } of parts) {
+            device.rmsNormGrad(...slices, epsilon, dx, gain.gradient, this.#of(dy), this.#of(x), gain.served);
+          }
+        }),
+      ],
+    };
+  }
+}

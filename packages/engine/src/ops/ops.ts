@@ -1,0 +1,121 @@
+/**
+ * The operations that models are written in. Each has a native kernel and a reference in stock TensorFlow.js.
+ *
+ * Only activations are tensors. Weights, their gradients and caches are handles, because tfjs has no 16-bit type and
+ * would allocate a fresh gradient on every call.
+ */
+import type { Tensor2D } from '@tensorflow/tfjs-core';
+
+/** [tokens, features] in f32. */
+export type Activation = Tensor2D;
+
+export type Precision = 'f32' | 'bf16';
+
+export interface WeightShape {
+  /** A vector is a norm's gain or a bias: one row, always in f32. */
+  kind: 'matrix' | 'vector';
+  rows: number;
+  columns: number;
+  /** Of the values that sampler and trainer read. */
+  precision: Precision;
+  trainable: boolean;
+}
+
+/** What a trainable weight keeps in f32, besides its gradient. */
+export type Slot = 'master' | 'mean' | 'variance';
+
+export interface AdamStep {
+  learningRate: number;
+  betas: readonly [number, number];
+  epsilon: number;
+  weightDecay: number;
+  /** Turns the accumulated sum into the gradient to descend along. */
+  gradientScale: number;
+  /** Counted from 1. */
+  step: number;
+}
+
+export interface Weight extends Readonly<WeightShape> {
+  /** Writes rows from a multiple of 32 on. Writing masters refreshes the served values, of a frozen weight too. */
+  write(slot: Slot, firstRow: number, values: Float32Array): void;
+  read(slot: Slot | 'gradient', firstRow: number, rows: number): Float32Array;
+  gradientSquares(): number;
+  clearGradient(): void;
+  /** Steps, clears the gradient and refreshes the served values. For a matrix, gives how many of those changed. */
+  update(step: AdamStep): number;
+  dispose(): void;
+}
+
+/** What one layer remembers of one sequence. Only the operations that made it can look inside. */
+export interface LayerCache {
+  readonly length: number;
+  /** A copy that shares memory until either is written to. */
+  fork(): LayerCache;
+  truncate(length: number): void;
+  /** The contents, for `Ops.createCache` of the same backend. */
+  save(): Float32Array;
+  dispose(): void;
+}
+
+/** A token's row of `qkv` is its query heads, then its key heads, then its value heads. */
+export interface Heads {
+  queries: number;
+  keys: number;
+  size: number;
+}
+
+/** The result of an operation, with what its backward pass needs. */
+export interface Traced {
+  output: Activation;
+  /** Other tensors to dispose along with the output. */
+  saved?: readonly Activation[];
+  /**
+   * Gives the gradient of each activation that went in, and adds into the gradients of trainable weights.
+   * Each is a new tensor, except that one may be `dy` itself.
+   */
+  backward(dy: Activation): Activation[];
+}
+
+export interface Logprobs {
+  values: Float32Array;
+  /** The gradient on the logits of Σ weights × values. */
+  backward(weights: Float32Array): Activation;
+}
+
+/** One a row. A draw is uniform on [0, 1). */
+export interface Draws {
+  temperatures: Float32Array;
+  draws: Float64Array;
+}
+
+export interface Ops {
+  createWeight(shape: WeightShape): Weight;
+  createCache(heads: Heads, saved?: Float32Array): LayerCache;
+  upload(values: Float32Array, rows: number, columns: number): Activation;
+  add(a: Activation, b: Activation): Activation;
+
+  embed(table: Weight, ids: Int32Array): Traced;
+  gatherRows(x: Activation, rows: Int32Array): Traced;
+  scale(x: Activation, factor: number): Traced;
+  /** x Wᵀ + bias + addend. Its inputs are `x`, then `addend` if given. */
+  linear(x: Activation, weight: Weight, bias?: Weight, addend?: Activation): Traced;
+  rmsNorm(x: Activation, gain: Weight, epsilon: number): Traced;
+  /** RMSNorm of each query head and each key head. */
+  headNorm(qkv: Activation, heads: Heads, queryGain: Weight, keyGain: Weight, epsilon: number): Traced;
+  /** silu(gate) × up, where a row is its gates, then its ups. */
+  swiglu(gateUp: Activation): Traced;
+  /** Rotates queries and keys. A row of `angles` is half a head of cosines, then of sines. */
+  rotate(qkv: Activation, heads: Heads, angles: Activation): Traced;
+  /** Each token attends to itself and its ancestors. `parents` names the token before each, or is -1. */
+  attention(qkv: Activation, heads: Heads, parents: Int32Array): Traced;
+  /** Appends `counts[i]` rows to `caches[i]`, in order, and attends over each cache. */
+  cachedAttention(qkv: Activation, heads: Heads, caches: readonly LayerCache[], counts: readonly number[]): Activation;
+
+  logprobs(logits: Activation, targets: Int32Array, temperatures: Float32Array): Logprobs;
+  /** Temperature 0 takes the likeliest token, and scores it at temperature 1. */
+  sample(logits: Activation, draws: Draws): { ids: Int32Array; logprobs: Float32Array };
+
+  /** Returns unused memory to the operating system. */
+  trim(): void;
+  close(): void;
+}

@@ -1,0 +1,95 @@
+import { at } from '@temperkit/core';
+import * as tf from '@tensorflow/tfjs-core';
+import { roundToBf16 } from '../weights/dtypes.ts';
+import type { AdamStep, Precision, Slot, Weight, WeightShape } from './ops.ts';
+
+/** A weight as plain arrays, with AdamW written out. Its served tensor is made on first use after each change. */
+export class ReferenceWeight implements Weight {
+  readonly kind: WeightShape['kind'];
+  readonly rows: number;
+  readonly columns: number;
+  readonly precision: Precision;
+  readonly trainable: boolean;
+  readonly #arrays: Partial<Record<Slot, Float32Array>> = {};
+  #served: tf.Tensor2D | undefined;
+  #gradient: tf.Tensor2D | undefined;
+
+  constructor({ kind, rows, columns, precision, trainable }: WeightShape) {
+    this.kind = kind;
+    this.rows = rows;
+    this.columns = columns;
+    this.precision = precision;
+    this.trainable = trainable;
+  }
+
+  get served(): tf.Tensor2D {
+    this.#served ??= tf.keep(tf.tensor2d(this.#rounded(), [this.rows, this.columns]));
+    return this.#served;
+  }
+
+  /** Takes ownership of `gradient`. */
+  addGradient(gradient: tf.Tensor2D): void {
+    const before = this.#gradient;
+    this.#gradient = tf.keep(before ? tf.add<tf.Tensor2D>(before, gradient) : gradient);
+    if (before) tf.dispose([before, gradient]);
+  }
+
+  write(slot: Slot, firstRow: number, values: Float32Array): void {
+    this.#array(slot).set(values, firstRow * this.columns);
+    this.#forgetServed();
+  }
+
+  read(slot: Slot | 'gradient', firstRow: number, rows: number): Float32Array {
+    const values = slot === 'gradient' ? this.#gradientValues() : this.#array(slot);
+    return values.slice(firstRow * this.columns, (firstRow + rows) * this.columns);
+  }
+
+  gradientSquares(): number {
+    return this.#gradientValues().reduce((sum, value) => sum + value * value, 0);
+  }
+
+  clearGradient(): void {
+    this.#gradient?.dispose();
+    this.#gradient = undefined;
+  }
+
+  update({ learningRate, betas: [beta1, beta2], epsilon, weightDecay, gradientScale, step }: AdamStep): number {
+    const [master, mean, variance] = [this.#array('master'), this.#array('mean'), this.#array('variance')];
+    const before = this.#rounded();
+    const [correction1, correction2] = [1 - beta1 ** step, 1 - beta2 ** step];
+    this.#gradientValues().forEach((sum, i) => {
+      const gradient = sum * gradientScale;
+      mean[i] = beta1 * at(mean, i) + (1 - beta1) * gradient;
+      variance[i] = beta2 * at(variance, i) + (1 - beta2) * gradient ** 2;
+      const direction = at(mean, i) / correction1 / (Math.sqrt(at(variance, i) / correction2) + epsilon);
+      master[i] = at(master, i) * (1 - learningRate * weightDecay) - learningRate * direction;
+    });
+    this.clearGradient();
+    this.#forgetServed();
+    if (this.kind === 'vector') return 0;
+    return this.#rounded().reduce((changed, value, i) => changed + Number(value !== before[i]), 0);
+  }
+
+  dispose(): void {
+    this.clearGradient();
+    this.#forgetServed();
+  }
+
+  #array(slot: Slot): Float32Array {
+    this.#arrays[slot] ??= new Float32Array(this.rows * this.columns);
+    return this.#arrays[slot];
+  }
+
+  #rounded(): Float32Array {
+    return this.precision === 'bf16' ? roundToBf16(this.#array('master')) : this.#array('master').slice();
+  }
+
+  #gradientValues(): Float32Array {
+    return this.#gradient?.dataSync<'float32'>() ?? new Float32Array(this.rows * this.columns);
+  }
+
+  #forgetServed(): void {
+    this.#served?.dispose();
+    this.#served = undefined;
+  }
+}

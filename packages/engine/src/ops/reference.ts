@@ -1,0 +1,207 @@
+import { at } from '@temperkit/core';
+import * as tf from '@tensorflow/tfjs-core';
+import { chooseToken } from '../sampling/choose-token.ts';
+import type { Activation, Draws, Heads, Logprobs, Ops, Traced, WeightShape } from './ops.ts';
+import { ReferenceCache } from './reference-cache.ts';
+import { ReferenceWeight } from './reference-weight.ts';
+
+const HIDDEN = -1e30;
+
+/** Runs a formula of some inputs and weights, and differentiates it with tfjs's own gradients. */
+function traced(inputs: Activation[], weights: ReferenceWeight[], formula: () => tf.Tensor): Traced {
+  return {
+    output: tf.tidy(() => formula() as Activation),
+    backward(dy) {
+      const learning = weights.filter((weight) => weight.trainable);
+      const variables = [...inputs, ...learning.map((weight) => weight.served)];
+      if (variables.length === 0) return [];
+      const gradients = tf.tidy(() =>
+        tf
+          .grads(formula)(variables, dy)
+          .map((gradient) => tf.clone(gradient as Activation)),
+      );
+      for (const [index, weight] of learning.entries()) weight.addGradient(at(gradients, inputs.length + index));
+      return gradients.slice(0, inputs.length);
+    },
+  };
+}
+
+const columns = (x: Activation, start: number, count: number): Activation => tf.slice(x, [0, start], [-1, count]);
+
+/** A product with one-hot rows: unlike `gather`, it has a gradient on every backend. */
+function pickRows(x: Activation, rows: Int32Array): Activation {
+  const picks = new Float32Array(rows.length * x.shape[0]);
+  for (const [index, row] of rows.entries()) picks[index * x.shape[0] + row] = 1;
+  return tf.matMul(tf.tensor2d(picks, [rows.length, x.shape[0]]), x);
+}
+
+function normalize(x: Activation, gain: Activation, epsilon: number): Activation {
+  const slices = tf.reshape(x, [-1, gain.size]);
+  const scale = tf.rsqrt(tf.add(tf.mean(tf.square(slices), 1, true), epsilon));
+  return tf.reshape(tf.mul(tf.mul(slices, scale), gain), x.shape);
+}
+
+/** `mask` [queries, keys] is added to the scores. */
+function attend(queries: Activation, keysAndValues: Activation, heads: Heads, mask: Activation): Activation {
+  const { keys, size } = heads;
+  const outputs = Array.from({ length: heads.queries }, (_, head) => {
+    const shared = Math.floor(head / (heads.queries / keys));
+    const scores = tf.matMul(
+      columns(queries, head * size, size),
+      columns(keysAndValues, shared * size, size),
+      false,
+      true,
+    );
+    const weights = tf.softmax(tf.add(tf.div(scores, Math.sqrt(size)), mask));
+    return tf.matMul<Activation>(weights, columns(keysAndValues, (keys + shared) * size, size));
+  });
+  return tf.concat(outputs, 1);
+}
+
+function splitQueries(qkv: Activation, { queries, keys, size }: Heads): [Activation, Activation] {
+  return [columns(qkv, 0, queries * size), columns(qkv, queries * size, 2 * keys * size)];
+}
+
+function logSoftmax(logits: Activation, temperatures: Float32Array): Activation {
+  const sharpened = tf.div(logits, tf.tensor2d(temperatures, [temperatures.length, 1]));
+  // The shift is a constant, so that no gradient goes through the maximum.
+  const shifted = tf.sub(sharpened, tf.tensor2d(tf.max(sharpened, 1).dataSync(), [temperatures.length, 1]));
+  return tf.sub(shifted, tf.log(tf.sum(tf.exp(shifted), 1, true)));
+}
+
+/** The operations in stock tfjs, on its active backend. They are the oracle for the kernels, and run without them. */
+export class ReferenceOps implements Ops {
+  createWeight(shape: WeightShape): ReferenceWeight {
+    return new ReferenceWeight(shape);
+  }
+
+  createCache({ keys, size }: Heads, saved?: Float32Array): ReferenceCache {
+    return new ReferenceCache(2 * keys * size, saved?.slice());
+  }
+
+  upload(values: Float32Array, rows: number, width: number): Activation {
+    return tf.tensor2d(values, [rows, width]);
+  }
+
+  add(a: Activation, b: Activation): Activation {
+    return tf.add(a, b);
+  }
+
+  embed(table: ReferenceWeight, ids: Int32Array): Traced {
+    return traced([], [table], () => pickRows(table.served, ids));
+  }
+
+  gatherRows(x: Activation, rows: Int32Array): Traced {
+    return traced([x], [], () => pickRows(x, rows));
+  }
+
+  scale(x: Activation, factor: number): Traced {
+    return traced([x], [], () => tf.mul(x, factor));
+  }
+
+  linear(x: Activation, weight: ReferenceWeight, bias?: ReferenceWeight, addend?: Activation): Traced {
+    return traced(addend ? [x, addend] : [x], bias ? [weight, bias] : [weight], () => {
+      const product = tf.matMul(x, weight.served, false, true);
+      const biased = bias ? tf.add(product, bias.served) : product;
+      return addend ? tf.add(biased, addend) : biased;
+    });
+  }
+
+  rmsNorm(x: Activation, gain: ReferenceWeight, epsilon: number): Traced {
+    return traced([x], [gain], () => normalize(x, gain.served, epsilon));
+  }
+
+  headNorm(
+    qkv: Activation,
+    heads: Heads,
+    queryGain: ReferenceWeight,
+    keyGain: ReferenceWeight,
+    epsilon: number,
+  ): Traced {
+    const [queries, keys] = [heads.queries * heads.size, heads.keys * heads.size];
+    return traced([qkv], [queryGain, keyGain], () => {
+      const normedQueries = normalize(columns(qkv, 0, queries), queryGain.served, epsilon);
+      const normedKeys = normalize(columns(qkv, queries, keys), keyGain.served, epsilon);
+      return tf.concat([normedQueries, normedKeys, columns(qkv, queries + keys, keys)], 1);
+    });
+  }
+
+  swiglu(gateUp: Activation): Traced {
+    const width = gateUp.shape[1] / 2;
+    return traced([gateUp], [], () => {
+      const gate = columns(gateUp, 0, width);
+      return tf.mul(tf.mul(gate, tf.sigmoid(gate)), columns(gateUp, width, width));
+    });
+  }
+
+  rotate(qkv: Activation, { queries, keys, size }: Heads, angles: Activation): Traced {
+    const half = size / 2;
+    return traced([qkv], [], () => {
+      const [cos, sin] = [columns(angles, 0, half), columns(angles, half, half)];
+      const rotated = Array.from({ length: queries + keys }, (_, head) => {
+        const [a, b] = [columns(qkv, head * size, half), columns(qkv, head * size + half, half)];
+        return [tf.sub(tf.mul(a, cos), tf.mul(b, sin)), tf.add(tf.mul(b, cos), tf.mul(a, sin))];
+      });
+      return tf.concat([...rotated.flat(), columns(qkv, (queries + keys) * size, keys * size)], 1);
+    });
+  }
+
+  attention(qkv: Activation, heads: Heads, parents: Int32Array): Traced {
+    const tokens = parents.length;
+    const mask = new Float32Array(tokens * tokens).fill(HIDDEN);
+    for (let query = 0; query < tokens; query++) {
+      for (let key = query; key >= 0; key = at(parents, key)) mask[query * tokens + key] = 0;
+    }
+    return traced([qkv], [], () => attend(...splitQueries(qkv, heads), heads, tf.tensor2d(mask, [tokens, tokens])));
+  }
+
+  cachedAttention(
+    qkv: Activation,
+    heads: Heads,
+    caches: readonly ReferenceCache[],
+    counts: readonly number[],
+  ): Activation {
+    return tf.tidy(() => {
+      const outputs = tf.split<Activation>(qkv, [...counts], 0).map((rows, index) => {
+        const [queries, fresh] = splitQueries(rows, heads);
+        const all = at(caches, index).append(fresh);
+        const [count, length] = [rows.shape[0], all.shape[0]];
+        const mask = new Float32Array(count * length);
+        for (let query = 0; query < count; query++) {
+          mask.fill(HIDDEN, query * length + (length - count + query + 1), (query + 1) * length);
+        }
+        return attend(queries, all, heads, tf.tensor2d(mask, [count, length]));
+      });
+      return tf.concat(outputs, 0);
+    });
+  }
+
+  logprobs(logits: Activation, targets: Int32Array, temperatures: Float32Array): Logprobs {
+    const { output, backward } = traced([logits], [], () => logSoftmax(logits, temperatures));
+    const all = output.dataSync();
+    output.dispose();
+    const indexOf = (row: number): number => row * logits.shape[1] + at(targets, row);
+    return {
+      values: Float32Array.from(targets, (_, row) => at(all, indexOf(row))),
+      backward: (weights) => {
+        const dy = new Float32Array(logits.size);
+        for (const [row, weight] of weights.entries()) dy[indexOf(row)] = weight;
+        return tf.tidy(() => at(backward(tf.tensor2d(dy, logits.shape)), 0));
+      },
+    };
+  }
+
+  sample(logits: Activation, { temperatures, draws }: Draws): { ids: Int32Array; logprobs: Float32Array } {
+    const all = logits.dataSync<'float32'>();
+    const width = logits.shape[1];
+    const ids = Int32Array.from(draws, (draw, row) =>
+      chooseToken(all.subarray(row * width, (row + 1) * width), { temperature: at(temperatures, row), topP: 1, draw }),
+    );
+    const scoredAt = temperatures.map((temperature) => temperature || 1);
+    return { ids, logprobs: this.logprobs(logits, ids, scoredAt).values };
+  }
+
+  trim(): void {}
+
+  close(): void {}
+}

@@ -1,0 +1,92 @@
+/** Checks on what callers send a model. Each error names the call, the row and the position. */
+import { InputError, maskedPositions, type Row, type SampleRequest, type ScoreRequest } from '@temperkit/core';
+import { z } from 'zod';
+import type { Scored } from './learning/micro-batches.ts';
+import { objectiveGradient } from './learning/objective.ts';
+import type { Architecture } from './models/architecture.ts';
+import { parseAs } from './parse.ts';
+
+type Limits = Pick<Architecture, 'vocabularySize' | 'contextLength'>;
+
+/** Colder than this, logits divided by the temperature could overflow. */
+const temperature = z.number().min(1e-6).max(1e6);
+const isArrayLike = (value: unknown): value is ArrayLike<number> =>
+  typeof value === 'object' && value !== null && 'length' in value;
+const numbers = z.custom<ArrayLike<number>>(isArrayLike, 'expected an array of numbers');
+const trustRegion = {
+  samplerLogprobs: numbers,
+  ratioBounds: z.tuple([z.number(), z.unknown()]),
+  logRatioPenalty: z.number(),
+};
+
+const sampleSchema = z.object({
+  prompt: numbers,
+  maxTokens: z.union(
+    [z.int().nonnegative(), z.literal(Number.POSITIVE_INFINITY)],
+    'expected a whole number, 0 or more',
+  ),
+  seed: z.number(),
+  temperature: z.union([z.literal(0), temperature], 'expected 0, or from 1e-6 to 1e6').optional(),
+  topP: z.number().gt(0).max(1).optional(),
+  stop: z.array(z.int()).optional(),
+});
+const scoreSchema = z.object({ tokens: numbers, positions: numbers.optional(), temperature: temperature.default(1) });
+const rowSchema = z.object({
+  tokens: numbers,
+  mask: numbers,
+  temperature,
+  objective: z.discriminatedUnion('kind', [
+    z.object({ kind: z.literal('weights'), weights: numbers }),
+    z.object({ kind: z.literal('policy'), advantages: numbers, ...trustRegion }),
+    z.object({ kind: z.literal('distill'), teacherLogprobs: numbers, maxReward: z.unknown(), ...trustRegion }),
+  ]),
+});
+
+function checkRange(place: string, values: ArrayLike<number>, least: number, most: number, what: string): void {
+  for (let i = 0; i < values.length; i++) {
+    const value = values[i] ?? Number.NaN;
+    if (Number.isInteger(value) && value >= least && value <= most) continue;
+    throw new InputError(`${place}[${i}] is ${values[i]}, but ${what} are whole numbers from ${least} to ${most}.`);
+  }
+}
+
+function checkTokens(place: string, tokens: ArrayLike<number>, { vocabularySize, contextLength }: Limits): void {
+  if (tokens.length === 0) throw new InputError(`${place} is empty. A model needs at least one token to start from.`);
+  if (tokens.length > contextLength) {
+    throw new InputError(`${place} has ${tokens.length} tokens, but the model's context holds ${contextLength}.`);
+  }
+  checkRange(place, tokens, 0, vocabularySize - 1, "this model's token ids");
+}
+
+export function checkSample(request: SampleRequest, limits: Limits): void {
+  const { prompt } = parseAs(sampleSchema, request, 'sample');
+  // A prompt that fills the context is no error: it stops at once, for the reason `context`.
+  checkTokens('sample: prompt', prompt, { ...limits, contextLength: Number.POSITIVE_INFINITY });
+}
+
+export function checkScore(request: ScoreRequest, limits: Limits): Scored {
+  const { tokens, positions, temperature } = parseAs(scoreSchema, request, 'score');
+  checkTokens('score: tokens', tokens, limits);
+  if (positions) checkRange('score: positions', positions, 1, tokens.length - 1, 'the positions that can be scored');
+  return { tokens, temperature, positions: positions ?? Array.from({ length: tokens.length - 1 }, (_, i) => i + 1) };
+}
+
+export function checkRow(row: Row, index: number, limits: Limits): Scored {
+  const place = `accumulate: row ${index}`;
+  const { tokens, mask, temperature, objective } = parseAs(rowSchema, row, place);
+  checkTokens(`${place}: tokens`, tokens, limits);
+  if (mask.length !== tokens.length) {
+    throw new InputError(`${place}: mask has ${mask.length} values for ${tokens.length} tokens. Give one a token.`);
+  }
+  if (mask[0]) throw new InputError(`${place}: mask[0] is set, but nothing predicts the first token.`);
+  const positions = maskedPositions(mask);
+  for (const [name, values] of Object.entries(objective)) {
+    if (name === 'ratioBounds' || !isArrayLike(values) || values.length === positions.length) continue;
+    throw new InputError(
+      `${place}: objective.${name} has ${values.length} values for ${positions.length} trained tokens.`,
+    );
+  }
+  // The Method packages check their own settings. Ask them now, before any gradient has been added.
+  objectiveGradient(row.objective, 0, new Float32Array());
+  return { tokens, positions, temperature };
+}

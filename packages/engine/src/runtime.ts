@@ -1,0 +1,47 @@
+import type { Learner, Model, OpenOptions, Runtime } from '@temperkit/core';
+import { type RuntimeOptions, settingsOf } from './options.ts';
+import { Connection } from './thread/connection.ts';
+
+async function openModel(connection: Connection, options: OpenOptions): Promise<Model> {
+  const opened = await connection.call('open', options);
+  const { model } = opened;
+  const learner: Learner = {
+    accumulate: (rows) => connection.call('accumulate', { model, rows }),
+    async step(stepOptions) {
+      const result = await connection.call('step', { model, options: stepOptions });
+      opened.version = result.version;
+      return result;
+    },
+    save: (saveOptions) => connection.call('save', { model, options: saveOptions }),
+  };
+  return {
+    get version() {
+      return opened.version;
+    },
+    learner: options.train ? learner : undefined,
+    sample: ({ signal, onToken, ...request }) =>
+      connection.call('sample', { model, request, stream: onToken !== undefined }, { signal, onToken }),
+    score: (request) => connection.call('score', { model, request }),
+    async close() {
+      if (connection.open) await connection.call('closeModel', { model });
+    },
+  };
+}
+
+/** Models on this machine. They compute in a worker thread, so timers, tools and sockets stay live meanwhile. */
+export function createRuntime(options: RuntimeOptions = {}): Required<Runtime> {
+  const settings = settingsOf(options);
+  const connection = new Connection(settings, options.onDownload);
+  return {
+    name: settings.backend,
+    describe: (base, { signal } = {}) =>
+      connection.call('describe', { base }, { signal }).catch((error: unknown) => {
+        throw signal?.aborted ? signal.reason : error;
+      }),
+    open: (openOptions) => openModel(connection, openOptions),
+    verify: async (verifyOptions) => void (await connection.call('verify', verifyOptions)),
+    export: async (exportOptions) => void (await connection.call('export', exportOptions)),
+    estimate: (estimateOptions) => connection.call('estimate', estimateOptions),
+    close: () => connection.close(),
+  };
+}

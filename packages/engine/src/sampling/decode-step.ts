@@ -1,0 +1,61 @@
+import { at } from '@temperkit/core';
+import type { Network } from '../models/architecture.ts';
+import type { Activation, LayerCache, Ops } from '../ops/ops.ts';
+import { Tape } from '../tape.ts';
+import { type Choice, chooseToken } from './choose-token.ts';
+
+/** One sequence's share of a forward pass. */
+export interface Feed {
+  caches: readonly LayerCache[];
+  /** The position of the first of `tokens`. */
+  position: number;
+  tokens: readonly number[];
+  /** Absent while more of the prompt is to come. */
+  choice?: Choice;
+}
+
+export interface Chosen {
+  token: number;
+  logprob: number;
+}
+
+function choose(ops: Ops, logits: Activation, choices: readonly Choice[]): Chosen[] {
+  const temperatures = Float32Array.from(choices, (choice) => choice.temperature);
+  let { ids, logprobs } = ops.sample(logits, { temperatures, draws: Float64Array.from(choices, ({ draw }) => draw) });
+  if (choices.some(({ topP }) => topP < 1)) {
+    const [all, width] = [logits.dataSync<'float32'>(), logits.shape[1]];
+    ids = Int32Array.from(choices, (choice, row) =>
+      choice.topP < 1 ? chooseToken(all.subarray(row * width, (row + 1) * width), choice) : at(ids, row),
+    );
+    const scoredAt = temperatures.map((temperature) => temperature || 1);
+    logprobs = ops.logprobs(logits, ids, scoredAt).values;
+  }
+  return choices.map((_, row) => ({ token: at(ids, row), logprob: at(logprobs, row) }));
+}
+
+/** Runs the feeds as one batch, extending their caches. Gives a token for each feed that has a choice, in order. */
+export function decodeStep(ops: Ops, network: Network, feeds: readonly Feed[]): Chosen[] {
+  const tokens: number[] = [];
+  const positions: number[] = [];
+  const outputs: number[] = [];
+  const choices: Choice[] = [];
+  for (const feed of feeds) {
+    for (const [index, token] of feed.tokens.entries()) {
+      tokens.push(token);
+      positions.push(feed.position + index);
+    }
+    if (!feed.choice) continue;
+    outputs.push(tokens.length - 1);
+    choices.push(feed.choice);
+  }
+  return Tape.with(ops, 'forget', (tape) => {
+    const hidden = network.forward(tape, {
+      tokens: Int32Array.from(tokens),
+      positions: Int32Array.from(positions),
+      // Some backends have no empty tensors.
+      outputs: Int32Array.from(outputs.length > 0 ? outputs : [0]),
+      context: { caches: feeds.map((feed) => feed.caches), counts: feeds.map((feed) => feed.tokens.length) },
+    });
+    return choices.length > 0 ? choose(ops, network.logits(tape, hidden), choices) : [];
+  });
+}

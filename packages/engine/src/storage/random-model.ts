@@ -1,0 +1,40 @@
+import { mkdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { createRandom, deriveSeed, randomNormal } from '@temperkit/core';
+import { isVector, type ParameterSpec } from '../models/architecture.ts';
+import { architectureOf } from '../models/registry.ts';
+import { type RowSource, tensorsOf } from '../weights/transfer.ts';
+import { writeModelFiles } from './export.ts';
+import { WEIGHTS_FILE } from './model-folder.ts';
+
+export interface RandomModelOptions {
+  seed: number;
+  /** Default `f32`. */
+  dtype?: 'f32' | 'bf16';
+}
+
+/**
+ * Writes an untrained model as config.json and model.safetensors, replacing those files.
+ * Matrices are normal with the config's `initializer_range` (default 0.02), gains are 1 and biases 0.
+ */
+export async function writeRandomModel(
+  directory: string,
+  config: Record<string, unknown>,
+  { seed, dtype = 'f32' }: RandomModelOptions,
+): Promise<void> {
+  const { parameters } = architectureOf(config, 'writeRandomModel: config');
+  const deviation = typeof config.initializer_range === 'number' ? config.initializer_range : 0.02;
+  const initial = (spec: ParameterSpec): RowSource => {
+    const random = createRandom(deriveSeed(seed, spec.name));
+    return (_, count) => {
+      const values = new Float32Array(count * spec.columns);
+      return isVector(spec)
+        ? values.fill(spec.role === 'gain' ? 1 : 0)
+        : values.map(() => deviation * randomNormal(random));
+    };
+  };
+  mkdirSync(directory, { recursive: true });
+  rmSync(join(directory, WEIGHTS_FILE), { force: true });
+  const tensors = parameters.flatMap((spec) => tensorsOf(spec, dtype, initial(spec)));
+  writeModelFiles(directory, config, tensors);
+}

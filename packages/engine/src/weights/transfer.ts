@@ -1,0 +1,43 @@
+/** Moves parameters between files and weights, a piece at a time. */
+import { isVector, type ParameterSpec, rowsOf } from '../models/architecture.ts';
+import type { Precision, Slot, Weight, WeightShape } from '../ops/ops.ts';
+import type { NewTensor } from './safetensors.ts';
+import { partShape, rowPieces } from './tensor-set.ts';
+
+/** Gives `count` of a parameter's rows from `first` on. A vector's rows are its values. */
+export type RowSource = (first: number, count: number) => Float32Array;
+
+export function shapeOf(spec: ParameterSpec, precision: Precision, trainable: boolean): WeightShape {
+  if (isVector(spec)) return { kind: 'vector', rows: 1, columns: rowsOf(spec), precision: 'f32', trainable };
+  return { kind: 'matrix', rows: rowsOf(spec), columns: spec.columns, precision, trainable };
+}
+
+export function fill(weight: Weight, slot: Slot, source: RowSource): void {
+  if (weight.kind === 'vector') {
+    weight.write(slot, 0, source(0, weight.columns));
+    return;
+  }
+  for (const [first, count] of rowPieces(weight.rows, weight.columns)) weight.write(slot, first, source(first, count));
+}
+
+export function sourceOf(weight: Weight, slot: Slot | 'gradient'): RowSource {
+  if (weight.kind === 'matrix') return (first, count) => weight.read(slot, first, count);
+  return (first, count) => weight.read(slot, 0, 1).subarray(first, first + count);
+}
+
+/** A parameter as the tensors of a file. Nothing is read from `source` until they are written. */
+export function tensorsOf(spec: ParameterSpec, precision: Precision, source: RowSource): NewTensor[] {
+  let nextRow = 0;
+  return spec.parts.map(({ tensor, rows }) => {
+    const start = nextRow;
+    nextRow += rows;
+    return {
+      name: tensor,
+      dtype: precision === 'bf16' ? 'BF16' : 'F32',
+      shape: partShape(spec, rows),
+      *pieces() {
+        for (const [first, count] of rowPieces(rows, spec.columns)) yield source(start + first, count);
+      },
+    };
+  });
+}
