@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { mkdir, readdir, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { type CheckpointRef, codeOf, InputError, type Learner } from '@temperkit/core';
@@ -46,8 +47,12 @@ export class RunFolder {
   /** Locks the folder and rolls it back to its last checkpoint. If `accept` throws, nothing in it is changed. */
   static async open(out: string, accept: (state: RunState, directory: string) => Promise<void>): Promise<RunFolder> {
     const directory = resolve(out);
-    await mkdir(directory, { recursive: true });
-    const release = await lockFolder(directory);
+    const release = await mkdir(directory, { recursive: true })
+      .then(() => lockFolder(directory))
+      .catch((error: unknown) => {
+        if (!['EACCES', 'EPERM', 'EROFS'].includes(codeOf(error) ?? '')) throw error;
+        throw new InputError(`${out} cannot be written to (${codeOf(error)}). Name another folder.`, { cause: error });
+      });
     try {
       await checkFolder(directory);
       const file = join(directory, STATE_FILE);
@@ -86,7 +91,8 @@ export class RunFolder {
   async save(learner: Learner, name: string, { optimizer }: { optimizer: boolean }): Promise<Weights> {
     const directory = join(this.directory, CHECKPOINTS, name);
     const { location, version } = await learner.save({ directory, optimizer });
-    return { location: resolve(location) === directory ? `${CHECKPOINTS}/${name}` : location, version };
+    // A remote runtime takes the folder as a name only, and says where the weights really are.
+    return { location: existsSync(directory) ? `${CHECKPOINTS}/${name}` : location, version };
   }
 
   /** Makes `change`, and the logs so far, what a resume starts from. */

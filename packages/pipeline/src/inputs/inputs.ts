@@ -29,6 +29,13 @@ export async function loadInputs(recipe: Recipe, runtime: Runtime, signal: Abort
   const info = await runtime.describe(model.base, { signal });
   const format = await loadChatFormat(info.directory);
   const teacher = mopd?.teacher ? await describeTeacher(runtime, mopd.teacher, format, signal) : undefined;
+  const longest = Math.min(info.contextLength, rollouts.maxPromptTokens + rollouts.maxTokens);
+  if (teacher && teacher.contextLength < longest) {
+    throw new InputError(
+      `mopd.teacher reads at most ${teacher.contextLength} tokens, and an attempt may reach ${longest}. ` +
+        'Lower rollouts.maxPromptTokens or rollouts.maxTokens.',
+    );
+  }
 
   const files = [];
   if (sft) {

@@ -1,21 +1,17 @@
-import { at, createRandom, deriveSeed, type Effort, type Span } from '@temperkit/core';
-import { distillRow, drawEffort, routeTeacher, type Specialty, teacherView } from '@temperkit/mopd';
-import type { StepMetrics } from '../events.ts';
+import { at, createRandom, deriveSeed } from '@temperkit/core';
+import { drawEffort } from '@temperkit/mopd';
 import type { Inputs } from '../inputs/inputs.ts';
-import { type ModelOnDemand, onDemand } from '../on-demand.ts';
+import { onDemand } from '../on-demand.ts';
 import { studentEfforts } from '../recipe/efforts.ts';
-import type { Recipe } from '../recipe/schema.ts';
 import { endlessly } from '../rollouts/order.ts';
-import { type Assignment, type GradedGroup, startRounds } from '../rollouts/rounds.ts';
-import { gradedMean, mean } from '../statistics.ts';
-import type { Batch, RunContext, Stage } from '../training/stage.ts';
+import { type Assignment, startRounds } from '../rollouts/rounds.ts';
+import { mean } from '../statistics.ts';
+import type { RunContext, Stage } from '../training/stage.ts';
 import type { ExpertStage } from './expert.ts';
 import { keyed, modelSettings, rolloutSettings } from './settings.ts';
+import { type Mopd, type Teacher, teach } from './teaching.ts';
 
 export const MOPD_STAGE = 'mopd';
-
-type Mopd = NonNullable<Recipe['mopd']>;
-type Teacher = Specialty & { model: ModelOnDemand };
 
 /** On-policy distillation: the student samples, and the teacher for that domain and effort scores every token. */
 export function distillStage(inputs: Inputs, mopd: Mopd, experts: readonly ExpertStage[], from: string | null): Stage {
@@ -98,56 +94,4 @@ export function distillStage(inputs: Inputs, mopd: Mopd, experts: readonly Exper
       };
     },
   };
-}
-
-async function teach(
-  groups: readonly GradedGroup[],
-  teachers: readonly Teacher[],
-  mopd: Mopd,
-  temperature: number,
-): Promise<Batch> {
-  const { ratioBounds, logRatioPenalty, maxReward } = mopd;
-  const scored: { span: Span; teacherLogprobs: Float32Array }[] = [];
-  for (const teacher of teachers) {
-    const spans = groups
-      .filter(({ domain, effort }) => routeTeacher(teachers, { domain: domain.name, effort }) === teacher)
-      .flatMap(({ attempts }) => attempts.flatMap(({ trajectory }) => trajectory.spans));
-    const score = async (span: Span) => ({
-      span,
-      teacherLogprobs: await teacher.model.score({ ...teacherView(span), temperature }),
-    });
-    scored.push(...(await Promise.all(spans.map(score))));
-    if (mopd.loadTeachers === 'in-turn' && teachers.length > 1) await teacher.model.close();
-  }
-
-  const logRatios = scored.flatMap(({ span, teacherLogprobs }) =>
-    span.logprobs.map((own, i) => own - at(teacherLogprobs, i)),
-  );
-  return {
-    rows: scored.map(({ span, teacherLogprobs }) => ({
-      row: distillRow(span, { teacherLogprobs, temperature, ratioBounds, logRatioPenalty, maxReward }),
-      versions: span.versions,
-    })),
-    metrics: { reverseKl: mean(logRatios), ...outcomeMetrics(groups) },
-    groups: groups.map(({ domain, task, effort, attempts }) => ({
-      domain: domain.name,
-      task: task.id,
-      effort,
-      attempts,
-    })),
-  };
-}
-
-const TOKEN_METRICS: Record<Effort, string> = { low: 'tokensAtLow', high: 'tokensAtHigh', max: 'tokensAtMax' };
-
-/** Rewards play no part in distillation. They are logged to show how the student is doing. */
-function outcomeMetrics(groups: readonly GradedGroup[]): StepMetrics {
-  const all = groups.flatMap(({ effort, attempts }) => attempts.map(({ reward, used }) => ({ effort, reward, used })));
-  const metrics: Record<string, number> = { tokens: mean(all.map(({ used }) => used)) };
-  if (all.some(({ reward }) => reward !== null)) metrics.reward = gradedMean(all.map(({ reward }) => reward));
-  for (const [effort, name] of Object.entries(TOKEN_METRICS)) {
-    const used = all.filter((attempt) => attempt.effort === effort).map(({ used }) => used);
-    if (used.length > 0) metrics[name] = mean(used);
-  }
-  return metrics;
 }

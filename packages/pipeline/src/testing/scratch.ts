@@ -2,10 +2,9 @@ import { mkdtempSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll } from 'vitest';
 
-/** A folder that is removed after the test file's last test. */
-export function scratchFolder(): string {
+/** A folder that is removed by the given hook of the test runner. */
+export function scratchFolder(afterAll: (cleanUp: () => Promise<void>) => void): string {
   const directory = mkdtempSync(join(tmpdir(), 'temperkit-pipeline-'));
   afterAll(() => rm(directory, { recursive: true, force: true }));
   return directory;

@@ -28,29 +28,24 @@ export interface LoopOptions {
   cadence: Recipe['checkpoints'];
 }
 
-export async function trainLoop({
-  run,
-  stage,
-  prepared,
-  model,
-  learner,
-  cadence,
-  ...options
-}: LoopOptions): Promise<void> {
+export async function trainLoop(options: LoopOptions): Promise<void> {
+  const { run, stage, prepared, model, learner, cadence } = options;
   const { folder, emit, signal } = run;
   const { id, steps } = stage;
   const { validator } = prepared;
   let { record } = options;
-  let saved = { step: record.step, version: model.version, at: performance.now() };
+  let saved = { step: record.step, at: performance.now() };
   const source = prepared.rows(model, record.source);
   const secondsLeft = startPace(record.step, steps);
 
+  // Until something is trained there is nothing to lose, and with no checkpoint the stage's settings stay free to change.
+  const hasUnsavedSteps = (): boolean => record.step > saved.step && record.trainedTokens > 0;
   const saveWeights = () => folder.save(learner, `${id}-${record.step}-weights`, { optimizer: false });
 
   async function commit(change: Partial<StageRecord>): Promise<void> {
     record = { ...record, ...change };
     await folder.commit({ stages: { ...folder.state.stages, [id]: record }, final: undefined });
-    saved = { step: record.step, version: model.version, at: performance.now() };
+    saved = { step: record.step, at: performance.now() };
     emit({ type: 'checkpoint', stage: id, step: record.step, final: record.done });
   }
 
@@ -64,7 +59,7 @@ export async function trainLoop({
       signal?.throwIfAborted();
       return await work();
     } catch (error) {
-      if (model.version !== saved.version) await checkpoint();
+      if (hasUnsavedSteps()) await checkpoint();
       throw signal?.aborted ? signal.reason : error;
     }
   }
@@ -129,8 +124,8 @@ export async function trainLoop({
   while (record.step < steps) {
     const isDue =
       record.step - saved.step >= (cadence.everySteps ?? Number.POSITIVE_INFINITY) ||
-      (record.step > saved.step && performance.now() - saved.at >= cadence.everyMinutes * 60_000);
-    if (isDue) await checkpoint();
+      performance.now() - saved.at >= cadence.everyMinutes * 60_000;
+    if (isDue && hasUnsavedSteps()) await checkpoint();
     await takeStep();
     if (validator) await validateIfDue(validator);
   }

@@ -1,0 +1,48 @@
+import { existsSync } from 'node:fs';
+import { mkdtemp, readdir, utimes, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { afterAll, expect, it } from 'vitest';
+import { scratchFolder } from '../testing/scratch.ts';
+import { lockFolder } from './lock.ts';
+
+const scratch = scratchFolder(afterAll);
+const newFolder = () => mkdtemp(join(scratch, 'lock-'));
+
+it('refuses a second holder until the first lets go', async () => {
+  const folder = await newFolder();
+  const release = await lockFolder(folder);
+  await expect(lockFolder(folder)).rejects.toThrow(`in use by another run (process ${process.pid})`);
+  await release();
+  await (await lockFolder(folder))();
+  expect(await readdir(folder)).toEqual([]);
+});
+
+it('never has two holders, however they race', async () => {
+  for (let round = 0; round < 20; round++) {
+    const folder = await newFolder();
+    const results = await Promise.allSettled([1, 2, 3].map(() => lockFolder(folder)));
+    const holders = results.filter((result) => result.status === 'fulfilled');
+    expect(holders.length).toBeLessThanOrEqual(1);
+    await holders[0]?.value();
+  }
+});
+
+it.skipIf(!existsSync('/proc/self/stat'))('ignores a lock whose process id has been reused', async () => {
+  const folder = await newFolder();
+  const release = await lockFolder(folder);
+  const [name = ''] = await readdir(folder);
+  await release();
+  await writeFile(join(folder, name.replace(/-\d+(-\w+)$/, '-1$1')), '');
+  await (await lockFolder(folder))();
+  expect(await readdir(folder)).toEqual([]);
+});
+
+it("respects another host's lock only while it is being touched", async () => {
+  const folder = await newFolder();
+  const file = join(folder, '.lock-elsewhere-1-1-a');
+  await writeFile(file, '');
+  await expect(lockFolder(folder)).rejects.toThrow(/on another host/);
+  await utimes(file, 0, 0);
+  await (await lockFolder(folder))();
+  expect(await readdir(folder)).toEqual([]);
+});

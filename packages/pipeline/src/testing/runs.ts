@@ -1,0 +1,56 @@
+import { randomUUID } from 'node:crypto';
+import { readdir, readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Runtime } from '@temperkit/core';
+import { digest } from '../digest.ts';
+import type { RunEvent } from '../events.ts';
+import { runRecipe } from '../run.ts';
+import { createTableRuntime, TABLE_FILE } from './table-runtime.ts';
+import { linesOf, type World } from './world.ts';
+
+export interface TrialOptions {
+  out?: string;
+  runtime?: Runtime;
+  /** The run is aborted at the first event that passes this test. */
+  abortAt?(event: RunEvent): boolean;
+  onEvent?(event: RunEvent): void;
+}
+
+/** Runs the short recipe with overrides, by default in a new folder and without the final evaluation. */
+export async function trial(world: World, set: readonly string[], options: TrialOptions = {}) {
+  const { out = world.path(randomUUID()), runtime = createTableRuntime(), abortAt, onEvent } = options;
+  const controller = new AbortController();
+  const events: RunEvent[] = [];
+  const summary = await runRecipe({
+    recipe: world.recipe('eval.split=none', ...set),
+    runtime,
+    out,
+    signal: controller.signal,
+    onEvent(event) {
+      events.push(event);
+      onEvent?.(event);
+      if (abortAt?.(event)) controller.abort(new Error('stopped by the test'));
+    },
+  });
+  const warnings = events.flatMap((event) => (event.type === 'warning' ? [event.message] : []));
+  return { out, summary, warnings, steps: events.filter((event) => event.type === 'step') };
+}
+
+export const afterStep = (stage: string, step: number) => (event: RunEvent) =>
+  event.type === 'step' && event.stage === stage && event.step === step;
+
+/** All in a finished run's folder that must not depend on how often it was interrupted. */
+export async function outcomeOf(out: string) {
+  const timeless = (key: string, value: unknown) => (/seconds$/i.test(key) ? undefined : value);
+  const names = (await readdir(out, { recursive: true })).sort();
+  const logs = names.filter((name) => /^trajectories.*jsonl$/.test(name));
+  const measured = names.filter((name) => /^(evals|budgets).*jsonl$/.test(name));
+  return {
+    names,
+    weights: digest([(await readFile(join(out, 'model', TABLE_FILE))).toString('base64')]),
+    metrics: JSON.parse(JSON.stringify(await linesOf(join(out, 'metrics.jsonl')), timeless)),
+    trajectories: await Promise.all(logs.map(async (name) => digest(await linesOf(join(out, name))))),
+    measuredTasks: await Promise.all(measured.map(async (name) => (await linesOf(join(out, name))).length)),
+    summary: JSON.parse(await readFile(join(out, 'summary.json'), 'utf8'), timeless),
+  };
+}
