@@ -1,0 +1,128 @@
+import { createRandom, randomInt, randomNormal } from '@temperkit/core';
+import { describeCpu } from '@temperkit/native';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { relativeGap } from '../testing/fixtures.ts';
+import { openOps } from './backends.ts';
+import { NativeOps } from './native.ts';
+
+const reference = await openOps('wasm');
+
+/** Makes the same seeded inputs for any operations. */
+function inputsFor(ops, seed) {
+  const random = createRandom(seed);
+  const normals = (length) => Float32Array.from({ length }, () => randomNormal(random));
+  const weights = [];
+  const weight = (kind, rows, columns) => {
+    weights.push(
+      ops.createWeight({ kind, rows, columns, precision: kind === 'matrix' ? 'bf16' : 'f32', trainable: true }),
+    );
+    weights.at(-1).write('master', 0, normals(rows * columns));
+    return weights.at(-1);
+  };
+  const int = (low, high) => randomInt(random, low, high);
+  const keys = int(1, 3);
+  const heads = { keys, queries: keys * int(1, 3), size: 2 * [1, 3, 8, 11, 32, 40][seed % 6] };
+  const rows = seed % 3 === 0 ? int(150, 200) : int(1, 40);
+  const x = (columns) => ops.upload(normals(rows * columns), rows, columns);
+  return {
+    ...{ weights, normals, int, heads, rows, x, width: int(1, 70) },
+    qkv: () => x((heads.queries + 2 * keys) * heads.size),
+    matrix: (outputs, columns) => weight('matrix', outputs, columns),
+    vector: (columns) => weight('vector', 1, columns),
+    ids: (length, limit) => Int32Array.from({ length }, () => int(0, limit - 1)),
+  };
+}
+
+/** Mostly a chain, with branches and new trees here and there. */
+function forest({ rows, int }) {
+  let root = 0;
+  return Int32Array.from({ length: rows }, (_, row) => {
+    const luck = int(0, 99);
+    if (row === 0 || luck === 0) root = row;
+    return row === root ? -1 : luck < 4 ? int(root, row - 1) : row - 1;
+  });
+}
+
+const OPERATIONS = {
+  embed: (ops, i) => ops.embed(i.matrix(45, i.width), i.ids(i.rows, 45)),
+  gatherRows: (ops, i) => ops.gatherRows(i.x(i.width), i.ids(9, i.rows)),
+  scale: (ops, i) => ops.scale(i.x(i.width), 0.3),
+  linear: (ops, i) => ops.linear(i.x(i.width), i.matrix(37, i.width), i.vector(37), i.x(37)),
+  rmsNorm: (ops, i) => ops.rmsNorm(i.x(i.width + 1), i.vector(i.width + 1), 1e-3),
+  headNorm: (ops, i) => ops.headNorm(i.qkv(), i.heads, i.vector(i.heads.size), i.vector(i.heads.size), 1e-3),
+  swiglu: (ops, i) => ops.swiglu(i.x(2 * i.width)),
+  rotate: (ops, i) => ops.rotate(i.qkv(), i.heads, i.x(i.heads.size)),
+  attention: (ops, i) => ops.attention(i.qkv(), i.heads, forest(i)),
+};
+
+/** The output, then the gradient of each input and each weight. */
+function outcome(ops, operation, seed) {
+  const inputs = inputsFor(ops, seed);
+  const { output, backward } = operation(ops, inputs);
+  const gradients = backward(ops.upload(inputs.normals(output.size), ...output.shape));
+  const sums = inputs.weights.map((weight) => weight.read('gradient', 0, weight.rows));
+  return [...[output, ...gradients].map((tensor) => tensor.dataSync()), ...sums];
+}
+
+function native(options) {
+  const ops = new NativeOps(options);
+  onTestFinished(() => ops.close());
+  return ops;
+}
+
+describe.each(describeCpu().supported)('%s against stock tfjs', (isa) => {
+  test.each(Object.keys(OPERATIONS))('%s, forwards and backwards, the same on any number of threads', (name) => {
+    const [one, three] = [native({ isa, threads: 1 }), native({ isa, threads: 3 })];
+    for (let seed = 0; seed < 7; seed++) {
+      const [actual, expected] = [outcome(one, OPERATIONS[name], seed), outcome(reference, OPERATIONS[name], seed)];
+      expect(actual.length).toBe(expected.length);
+      for (const [index, values] of actual.entries()) expect(relativeGap(values, expected[index])).toBeLessThan(5e-5);
+      const bytes = (arrays) => Buffer.concat(arrays.map((values) => Buffer.from(values.buffer)));
+      expect(bytes(outcome(three, OPERATIONS[name], seed)).equals(bytes(actual))).toBe(true);
+    }
+  });
+
+  test('log-probabilities at several temperatures, and their gradient', () => {
+    const [actual, expected] = [native({ isa }), reference].map((ops) => {
+      const { x, rows, ids, normals } = inputsFor(ops, 1);
+      const temperatures = normals(rows).map((value) => 0.3 + Math.abs(value));
+      const { values, backward } = ops.logprobs(x(601), ids(rows, 601), temperatures);
+      return [values, backward(normals(rows)).dataSync()];
+    });
+    expect(relativeGap(actual[0], expected[0])).toBeLessThan(1e-5);
+    expect(relativeGap(actual[1], expected[1])).toBeLessThan(1e-5);
+  });
+
+  test('attention over a cache that is forked, truncated and saved on the way is the same bits as without one', () => {
+    const ops = native({ isa });
+    for (let seed = 0; seed < 12; seed++) {
+      const { heads, rows, qkv, int } = inputsFor(ops, seed);
+      const all = qkv();
+      const whole = ops
+        .attention(
+          all,
+          heads,
+          Int32Array.from(Array(rows).keys(), (row) => row - 1),
+        )
+        .output.arraySync();
+      const feed = (cache, ids) =>
+        ops.cachedAttention(ops.gatherRows(all, Int32Array.from(ids)).output, heads, [cache], [ids.length]).arraySync();
+      let cache = ops.createCache(heads);
+      while (cache.length < rows) {
+        const [start, count] = [cache.length, Math.min(rows - cache.length, int(0, 1) ? 1 : int(2, 50))];
+        expect(
+          feed(
+            cache,
+            [...Array(count).keys()].map((row) => start + row),
+          ),
+        ).toEqual(whole.slice(start, start + count));
+        // A fork that goes its own way must not disturb the original.
+        const fork = cache.fork();
+        fork.truncate(int(0, cache.length));
+        feed(fork, [0, 0, 0]);
+        fork.dispose();
+        if (int(0, 3) === 0) cache = ops.createCache(heads, cache.save());
+      }
+    }
+  });
+});
