@@ -6,3 +6,5 @@ packages:
   - examples
 onlyBuiltDependencies:
   - esbuild
+ignoredBuiltDependencies:
+  - core-js

@@ -11,7 +11,8 @@ from protocol import job, reply, rounds
 from tokenizers import Tokenizer, models, pre_tokenizers
 from transformers import PreTrainedTokenizerFast, PrinterCallback, TrainerCallback
 
-MICRO_BATCH = 8
+# Larger ones cost more memory: 5.5 GB at the peak with 8, against 3.8 GB.
+MICRO_BATCH = 4
 SEQUENCES = job["prompts"] * job["attempts"]
 
 

@@ -18,16 +18,18 @@ const working = (digits: readonly number[]): string =>
     .map((total, i) => `+${at(digits, i + 1)}=${total}`)
     .join('');
 
+const shorthand = (digits: readonly number[]): string => working(digits).replace(/\D/g, '');
+
 /**
- * Ways to think about 3+8+5, from short to long: not at all, `16`, `3+8=1+5=6`, and `3+8=1+5=6;16`.
+ * Ways to think about 3+8+5, from short to long: not at all, `38156`, `3+8=1+5=6`, and `3+8=1+5=6;38156`.
  *
  * A model this small cannot add many digits at a glance, so RL has something to find, and budgets something to trade.
  */
 const STYLES: readonly ((digits: readonly number[]) => string)[] = [
   () => '',
-  (digits) => totals(digits).join(''),
+  shorthand,
   working,
-  (digits) => `${working(digits)};${totals(digits).join('')}`,
+  (digits) => `${working(digits)};${shorthand(digits)}`,
 ];
 
 const toTask = (digits: readonly number[]) => ({ prompt: digits.join('+'), answer: String(totals(digits).at(-1)) });

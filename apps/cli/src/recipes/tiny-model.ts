@@ -24,8 +24,11 @@ export function llamaConfig({ vocabularySize, width, layers }: Shape & { vocabul
     max_position_embeddings: 1024,
     hidden_act: 'silu',
     rms_norm_eps: 1e-5,
-    rope_theta: 1000,
-    tie_word_embeddings: true,
+    rope_theta: 100,
+    // At the usual 0.02, attention in a model this narrow stays uniform for a thousand steps.
+    initializer_range: 0.1,
+    // Tied, the embeddings of all tokens that SFT never sees drift together, and the efforts' become indistinguishable.
+    tie_word_embeddings: false,
   };
 }
 
