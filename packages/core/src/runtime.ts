@@ -42,7 +42,10 @@ export interface ExportOptions {
 
 /** What a model costs on this machine. Rates are in tokens a second. */
 export interface CostEstimate {
+  /** At the peak, with one such model open. */
   memoryBytes: number;
+  /** The part of it that holds weights and their optimiser: what each further model that only scores adds. */
+  weightBytes: number;
   /** Of one checkpoint with its optimiser state. */
   checkpointBytes: number;
   trainRate: number;

@@ -53,6 +53,7 @@ export function estimateCost(
     (sum, spec) => sum + sizeOf(spec) * (base.tensors.precisionOf(spec) === 'bf16' ? 2 : 4),
     0,
   );
+  const weightBytes = servedBytes + 16 * trained;
   // A small model never reaches the limits: batches and idle caches are bounded in tokens too.
   const tapeBytes = Math.min(limits.activationBytes, 2048 * 4 * tapeFloats * (train ? layers : 1));
   const cacheBytes = Math.min(limits.cacheBytes, 2 ** 16 * 4 * cacheFloats);
@@ -62,7 +63,8 @@ export function estimateCost(
     .reduce((a, b) => (sizeOf(b) > sizeOf(a) ? b : a));
   const forwardRate = productRate(ops, widest, base.tensors.precisionOf(widest)) / size;
   return {
-    memoryBytes: FIXED_BYTES + servedBytes + 16 * trained + Math.max(tapeBytes, cacheBytes),
+    memoryBytes: FIXED_BYTES + weightBytes + Math.max(tapeBytes, cacheBytes),
+    weightBytes,
     checkpointBytes: 12 * trained,
     trainRate: (EFFICIENCY.train * forwardRate) / (lora ? 2 : 3),
     scoreRate: EFFICIENCY.score * forwardRate,

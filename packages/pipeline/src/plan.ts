@@ -59,7 +59,7 @@ export async function planRun({ recipe, runtime, signal }: PlanOptions): Promise
   });
   const { sampleTokens, scoreTokens } = evalTokens(inputs, attemptTokens);
   const teachers = Math.max(...stages.map((stage) => stage.openTeachers ?? 0));
-  const memoryBytes = cost && frozen ? cost.memoryBytes + teachers * frozen.memoryBytes : null;
+  const memoryBytes = cost && frozen ? cost.memoryBytes + teachers * frozen.weightBytes : null;
 
   const warnings = [...inputs.warnings];
   const limit = recipe.runtime.memory;

@@ -109,7 +109,8 @@ export function createTableRuntime(hooks: Hooks = {}): TableRuntime {
       await writeFile(join(directory, TABLE_FILE), serialize({ weights: (await load(options)).weights }));
     },
     estimate: async ({ train }) => ({
-      memoryBytes: train ? 3e9 : 1e9,
+      memoryBytes: train ? 3e9 : 1.5e9,
+      weightBytes: train ? 2e9 : 1e9,
       checkpointBytes: 3e6,
       trainRate: 100,
       scoreRate: 1000,
