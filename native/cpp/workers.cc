@@ -13,6 +13,9 @@
 #if defined(__x86_64__)
 #include <immintrin.h>
 #endif
+#if defined(__linux__)
+#include <sched.h>
+#endif
 
 namespace temperkit {
 namespace {
@@ -20,7 +23,7 @@ namespace {
 constexpr size_t kLeastSharedWork = size_t{1} << 16;
 // Long enough to stay awake between two kernels, and between two decoding steps.
 constexpr std::chrono::microseconds kSpinTime{1000};
-constexpr unsigned kSpinsBetweenYields = 256;
+constexpr unsigned kSpinsBetweenYields = 4096;
 
 #if defined(__x86_64__)
 constexpr uint64_t kFlushBits = 0x8040;
@@ -41,6 +44,24 @@ constexpr uint64_t kFlushBits = 0;
 uint64_t floatMode() { return 0; }
 void setFloatMode(uint64_t) {}
 void relax() {}
+#endif
+
+#if defined(__linux__)
+int currentCore() { return sched_getcpu(); }
+
+// A scheduler may wake a thread on its waker's core and leave it there while another core idles. This moves the calling
+// thread off `core` without pinning it, unless there are too few cores for each thread to have one.
+void leaveCore(int core, size_t threads) {
+  cpu_set_t allowed;
+  if (core < 0 || core != currentCore() || sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
+  if (static_cast<size_t>(CPU_COUNT(&allowed)) < threads) return;
+  cpu_set_t others = allowed;
+  CPU_CLR(core, &others);
+  if (sched_setaffinity(0, sizeof others, &others) == 0) sched_setaffinity(0, sizeof allowed, &allowed);
+}
+#else
+int currentCore() { return -1; }
+void leaveCore(int, size_t) {}
 #endif
 
 // Spins, but lets other threads have the core now and then. True on those occasions.
@@ -67,6 +88,7 @@ struct Workers::State {
   size_t tasks = 0;
   Call call = nullptr;
   const void* closure = nullptr;
+  std::atomic<int> callerCore{-1};
   alignas(64) std::atomic<size_t> unfinished{0};
   alignas(64) std::atomic<int> sleepers{0};
   std::atomic<bool> stopping{false};
@@ -122,6 +144,7 @@ struct Workers::State {
     const FlushDenormals flush;
     while (!stopping) {
       awaitWork();
+      leaveCore(callerCore.load(std::memory_order_relaxed), scratch.size());
       drain(thread);
     }
   }
@@ -156,6 +179,7 @@ void Workers::dispatch(size_t tasks, size_t work, Call call, const void* closure
   state.tasks = tasks;
   state.call = call;
   state.closure = closure;
+  state.callerCore.store(currentCore(), std::memory_order_relaxed);
   state.unfinished = tasks;
   state.unclaimed = tasks;
   if (state.sleepers > 0) state.wakeAll();

@@ -12,6 +12,8 @@ constexpr size_t kDepth = 2048;
 constexpr size_t kTileRows = kAccumulators / 2;
 // The rows that a task works on stay in the second-level cache while the weights stream past them.
 constexpr size_t kBlockFloats = 72 * 1024;
+// A single tile reads each weight once, and fetches this many bytes ahead of itself.
+constexpr size_t kStreamAhead = 4096;
 
 // out [rows, weights.outputs] = left × the `depth` inputs of `weights` from `firstInput` on + addend + bias
 struct Product {
@@ -61,18 +63,24 @@ inline void packTiles(const Tiles& tiles, const Product& p) {
   }
 }
 
-// sums [Rows][Strips] = a tile of rows × strips of weights. Fetches the weights `ahead` words on into the cache.
+// Which weights a tile asks the cache for while it works: from `ahead` bytes on, `pace` bytes for each input.
+struct Prefetch {
+  size_t ahead, pace;
+};
+
+// sums [Rows][Strips] = a tile of rows × strips of weights
 template <class Format, size_t Rows, size_t Strips>
 __attribute__((noinline)) void multiplyTile(Pair* sums, const float* tile, size_t height, const float* const* strips,
-                                            size_t depth, size_t ahead) {
+                                            size_t depth, Prefetch prefetch) {
   Vec low[Rows][Strips] = {}, high[Rows][Strips] = {};
   const float* weights[Strips];
   UNROLL for (size_t s = 0; s < Strips; s++) weights[s] = strips[s];
+  size_t fetched = prefetch.ahead;
   for (size_t start = 0; start < depth; start += kLine, tile += height * kLine) {
-    _Pragma("GCC unroll 2") for (size_t i = 0; i < kLine; i++) {
+    _Pragma("GCC unroll 2") for (size_t i = 0; i < kLine; i++, fetched += prefetch.pace) {
       UNROLL for (size_t s = 0; s < Strips; s++) {
         UNROLL for (size_t word = 0; word < Format::kWords; word += kLine) {
-          __builtin_prefetch(weights[s] + ahead + word, 0, 2);
+          __builtin_prefetch(reinterpret_cast<const char*>(strips[s] + word) + fetched, 0, 2);
         }
         const Pair w = Format::read(weights[s]);
         weights[s] += Format::kWords;
@@ -97,8 +105,8 @@ INLINE void emit(const Product& p, size_t row, size_t column, Vec sum) {
   store(p.out + index, sum, count);
 }
 
-// Few rows make few chains, too few to hide a multiply-add's latency, so they take several strips at once.
-constexpr size_t stripsFor(size_t rows) { return least(3, kTileRows / rows); }
+// Few rows make few chains, too few to hide a multiply-add's latency, so they take up to a whole panel at once.
+constexpr size_t stripsFor(size_t rows) { return least(kStripsPerPanel, kTileRows / rows); }
 
 template <class Format>
 void multiplyPanels(const Product& p, const Tiles& tiles, size_t firstPanel, size_t endPanel) {
@@ -112,7 +120,9 @@ void multiplyPanels(const Product& p, const Tiles& tiles, size_t firstPanel, siz
       strips[s] = p.weights.panel(panel) + p.firstInput * Format::kWords + lane;
       columns[s] = panel * kPanel + lane;
     }
-    const size_t ahead = tiles.rows <= 2 ? 512 : divideUp(count, kStripsPerPanel) * p.weights.panelWords();
+    // The tiles share out the fetching of the next panel, so that memory is read at an even pace throughout.
+    const size_t pace = divideUp(Format::kWords * sizeof(float), divideUp(tiles.rows, tiles.height));
+    const size_t next = p.weights.panelWords() * sizeof(float);
     for (size_t row = 0; row < tiles.rows; row += tiles.height) {
       const size_t rows = least(tiles.height, tiles.rows - row);
       for (size_t r = 0; r < rows && tiles.rows > kTileRows; r++) {
@@ -120,12 +130,14 @@ void multiplyPanels(const Product& p, const Tiles& tiles, size_t firstPanel, siz
         __builtin_prefetch(line, 1, 2);
         __builtin_prefetch(line + kHalfPanel, 1, 2);
       }
+      const Prefetch prefetch{tiles.rows > tiles.height ? next + row / tiles.height * pace * tiles.depth : kStreamAhead,
+                              pace};
       Pair sums[kTileRows];
       withConstant<kTileRows>(rows, [&](auto height) {
         constexpr size_t kRows = decltype(height)::value;
         withConstant<stripsFor(kRows)>(count, [&](auto width) {
           multiplyTile<Format, kRows, decltype(width)::value>(sums, tiles.data + row * tiles.depth, tiles.height,
-                                                              strips, tiles.depth, ahead);
+                                                              strips, tiles.depth, prefetch);
         });
       });
       for (size_t r = 0; r < rows; r++) {
