@@ -34,6 +34,10 @@ describe.each([
     expect(await environment.grade(task('5'), attempts)).toEqual([1, 0, 0, 0, 0, 0, null]);
   });
 
+  it.each(['length', 'context'] as const)('pays nothing for a reply that was cut off by %s', async (reason) => {
+    expect(await environment.grade(task('5'), [attempt({ content: '5' }, reason)])).toEqual([0]);
+  });
+
   it('refuses a task with no answer, up front and when grading', async () => {
     expect(() => environment.check({ ...task(' '), metadata: { Result: 5 } })).toThrow(/"t1" has no answer.*Result/);
     await expect(grade(environment, undefined, '5')).rejects.toThrow(InputError);

@@ -6,6 +6,7 @@ export type Verifier = Environment & Required<Pick<Environment, 'check'>>;
 
 /**
  * Pays 1 for a right final reply and 0 for a wrong or missing one. `testFor` throws if the task is ungradable.
+ * A reply that was cut off is wrong: its `5` may be the start of `50`.
  * An attempt that ended in an error says nothing about the model, so it is left ungraded.
  */
 export function createVerifier(testFor: (task: Task) => (reply: string) => boolean): Verifier {
@@ -17,6 +18,7 @@ export function createVerifier(testFor: (task: Task) => (reply: string) => boole
       const isRight = testFor(task);
       return attempts.map((attempt) => {
         if (attempt.stopReason === 'error') return null;
+        if (attempt.stopReason === 'length' || attempt.stopReason === 'context') return 0;
         const reply = finalReply(attempt);
         return reply.trim() !== '' && isRight(reply) ? 1 : 0;
       });
