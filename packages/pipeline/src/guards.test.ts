@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { InputError, type Row } from '@temperkit/core';
-import { afterAll, beforeEach, describe, expect, it } from 'vitest';
+import { afterAll, beforeEach, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { planRun } from './plan.ts';
 import { runRecipe } from './run.ts';
 import { trial } from './testing/runs.ts';
@@ -123,6 +123,18 @@ describe('while training', () => {
       step: 1,
       stage: expect.stringMatching(/^rl-/),
     });
+  });
+
+  it.each([
+    ['measuring budgets', []],
+    ['training', ['rl.efforts=', 'domains.zoo.validation=']],
+  ])('does not wait for a reward that ignores an abort in %s', async (_, set) => {
+    const controller = new AbortController();
+    vi.stubGlobal('onGrade', () => controller.abort('stop'));
+    onTestFinished(() => void vi.unstubAllGlobals());
+    const stuck = await ownReward('export default () => new Promise(() => setImmediate(onGrade));');
+    const options = { runtime: createTableRuntime(), out: world.path('out'), signal: controller.signal };
+    await expect(runRecipe({ ...options, recipe: world.recipe('sft=', ...stuck, ...set) })).rejects.toBe('stop');
   });
 
   it('stops when the runtime fails to sample, rather than training on the rest', async () => {

@@ -8,6 +8,7 @@ import type { Domain, TaskSet } from '../inputs/domain.ts';
 import { runAttempt, type Sampling } from './episode.ts';
 import { gradeGroup, isUngraded, requireGrades, watchGrading } from './grading.ts';
 import { openOutcomeStore } from './outcome-store.ts';
+import { untilAborted } from './until-aborted.ts';
 
 /** Enough attempts at once to keep a runtime's batches full. */
 const ATTEMPTS_IN_FLIGHT = 96;
@@ -59,7 +60,7 @@ export async function measure(measurement: Measurement, { format, emit, signal }
     );
     signal.throwIfAborted();
     const trajectories = ends.flatMap((end) => (end.done ? [end.result] : []));
-    const attempts = await gradeGroup(domain, task, trajectories, signal);
+    const attempts = await untilAborted(gradeGroup(domain, task, trajectories, signal), signal);
     outcomes[index] = attempts.map(({ reward, used }) => ({ reward, used }));
     // An ungraded task is not stored, so that it is tried again once the grader is back.
     if (!isUngraded(attempts)) await store?.add(task.id, attempts);

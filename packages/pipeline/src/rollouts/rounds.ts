@@ -5,6 +5,7 @@ import type { Domain } from '../inputs/domain.ts';
 import type { Recipe } from '../recipe/schema.ts';
 import { type AttemptState, runAttempt } from './episode.ts';
 import { type GradedAttempt, gradeGroup } from './grading.ts';
+import { untilAborted } from './until-aborted.ts';
 
 /** A task as it is set to the model. */
 export interface Assignment {
@@ -60,12 +61,13 @@ export function startRounds({ sampler, format, assignments, rollouts, seed, rest
         const place = `task ${assignment.task.id} of domains.${assignment.domain.name}`;
         throw new TemperkitError(`Sampling failed on ${place}: ${failures[0].error}`);
       }
-      return Promise.all(
+      const graded = Promise.all(
         groups.map(async ({ task: assignment, results }) => ({
           ...assignment,
           attempts: await gradeGroup(assignment.domain, assignment.task, results, signal),
         })),
       );
+      return untilAborted(graded, signal);
     },
   };
 }
