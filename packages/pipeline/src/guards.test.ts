@@ -137,6 +137,13 @@ describe('while training', () => {
     await expect(runRecipe({ ...options, recipe: world.recipe('sft=', ...stuck, ...set) })).rejects.toBe('stop');
   });
 
+  it('warns once of rewards outside [0, 1], and refuses those below -1 under budgets', async () => {
+    const set = ['sft=', 'mopd=', 'rl.steps=1', ...(await ownReward('export default () => -2;'))];
+    const { warnings } = await trial(world, [...set, 'rl.efforts={max: {multiplier: null}}']);
+    expect(warnings.filter((warning) => /reward\.ts returned -2 .* between 0 and 1/.test(warning))).toHaveLength(1);
+    await expect(trial(world, set)).rejects.toThrow(/reward\.ts returned -2 .* learn to outrun/);
+  });
+
   it('stops when the runtime fails to sample, rather than training on the rest', async () => {
     let calls = 0;
     const onSample = (): void => {

@@ -46,7 +46,7 @@ export async function runRecipe(options: RunOptions): Promise<Summary> {
 async function openAndRun({ recipe, runtime, out, signal, onEvent: emit = () => {} }: RunOptions): Promise<Summary> {
   const started = performance.now();
   await checkFolder(out);
-  const inputs = await loadInputs(recipe, runtime, signal);
+  const inputs = await loadInputs(recipe, runtime, signal, emit);
   const stages = stagesOf(inputs);
   const folder = await RunFolder.open(out, async (state, directory) => {
     checkUnchanged(directory, state, stages);

@@ -50,7 +50,7 @@ export async function evaluate(options: EvaluateOptions): Promise<EvalResult[]> 
     },
     { source: 'evaluate' },
   );
-  const inputs = await loadInputs(recipe, runtime, signal);
+  const inputs = await loadInputs(recipe, runtime, signal, onEvent);
   if (checkpoint) await runtime.verify?.({ base: recipe.model.base, checkpoint });
   const emit = onEvent ?? (() => {});
   for (const message of inputs.warnings) emit({ type: 'warning', message });

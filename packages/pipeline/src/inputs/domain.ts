@@ -7,6 +7,7 @@ import type { DataReport, Split } from '../summary.ts';
 import type { ReadContext } from './conversations.ts';
 import { type Grader, loadGrader } from './grader.ts';
 import { requireRows, unlessSkipped } from './report.ts';
+import type { RangeWatch } from './reward-range.ts';
 
 /** The usable tasks of one file. */
 export interface TaskSet {
@@ -31,11 +32,11 @@ export async function loadDomain(
   name: string,
   settings: DomainSettings,
   splits: readonly Split[],
-  context: ReadContext,
+  context: ReadContext & RangeWatch,
 ): Promise<Domain> {
   const { cluster, passReward } = settings;
   const domain: Domain = {
-    ...(await loadGrader(settings)),
+    ...(await loadGrader(settings, context)),
     name,
     settings,
     isCorrect: (reward) => reward !== null && reward >= passReward,

@@ -10,6 +10,7 @@ import {
 import { digest } from '../digest.ts';
 import type { DomainSettings } from '../recipe/schema.ts';
 import { importUserModule } from '../recipe/user-module.ts';
+import { type RangeWatch, watchRange } from './reward-range.ts';
 
 export interface Grader {
   /** Absent in a domain that is only distilled on. */
@@ -20,7 +21,10 @@ export interface Grader {
 
 const isRewardFunction = (value: unknown): value is RewardFunction => typeof value === 'function';
 
-export async function loadGrader({ verifier, pattern, reward, budgeted }: DomainSettings): Promise<Grader> {
+export async function loadGrader(
+  { verifier, pattern, reward, budgeted }: DomainSettings,
+  watch: RangeWatch,
+): Promise<Grader> {
   if (!reward) {
     const verifiers = {
       number: numberEnvironment,
@@ -35,5 +39,8 @@ export async function loadGrader({ verifier, pattern, reward, budgeted }: Domain
     throw new InputError(`${reward} exports no reward function. Write export default async ({ task, reply }) => ….`);
   }
   const content = digest([await readFile(reward, 'utf8')]);
-  return { environment: rewardEnvironment(grade), grading: { reward: { content }, budgeted } };
+  return {
+    environment: watchRange(rewardEnvironment(grade), reward, watch),
+    grading: { reward: { content }, budgeted },
+  };
 }

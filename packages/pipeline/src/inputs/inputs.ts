@@ -1,6 +1,7 @@
 import { type ChatFormat, encodePrompt, loadChatFormat, type TrainingSpan } from '@temperkit/chat';
 import { InputError, type ModelInfo, type Runtime } from '@temperkit/core';
-import { studentEfforts } from '../recipe/efforts.ts';
+import type { Emit } from '../events.ts';
+import { expertChain, studentEfforts } from '../recipe/efforts.ts';
 import type { Recipe } from '../recipe/schema.ts';
 import type { DataReport, Split } from '../summary.ts';
 import { loadSpans } from './conversations.ts';
@@ -19,8 +20,13 @@ export interface Inputs {
   warnings: string[];
 }
 
-/** Whatever is wrong with a run's model, files or rows comes out here, before any training. */
-export async function loadInputs(recipe: Recipe, runtime: Runtime, signal: AbortSignal | undefined): Promise<Inputs> {
+/** Whatever is wrong with a run's model, files or rows comes out here. `emit` hears what only grading can show. */
+export async function loadInputs(
+  recipe: Recipe,
+  runtime: Runtime,
+  signal: AbortSignal | undefined,
+  emit?: Emit,
+): Promise<Inputs> {
   const { model, sft, rl, mopd, rollouts } = recipe;
   signal?.throwIfAborted();
   if (recipe.export && !runtime.export) {
@@ -49,9 +55,11 @@ export async function loadInputs(recipe: Recipe, runtime: Runtime, signal: Abort
   if (recipe.eval.split === 'test') splits.push('test');
   const room = info.contextLength - effortTokens(recipe, format) - 1;
   const limit = limitOf('rollouts.maxPromptTokens', rollouts.maxPromptTokens, room);
+  const warn = (message: string): void => emit?.({ type: 'warning', message });
   const domains: Domain[] = [];
   for (const [name, settings] of Object.entries(recipe.domains)) {
-    domains.push(await loadDomain(name, settings, splits, { format, limit, signal }));
+    const hasBudgets = expertChain(recipe, name).some(({ multiplier }) => multiplier);
+    domains.push(await loadDomain(name, settings, splits, { format, limit, signal, hasBudgets, warn }));
   }
 
   const sets = domains.flatMap((domain) => splits.flatMap((split) => domain[split] ?? []));
