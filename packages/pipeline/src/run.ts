@@ -13,6 +13,7 @@ import type { Recipe } from './recipe/schema.ts';
 import { expertsOf, rankExperts, stagesOf } from './stages/stages.ts';
 import { sum } from './statistics.ts';
 import type { Summary } from './summary.ts';
+import { checkRedo, forgetStages, withoutStages } from './training/redo.ts';
 import { checkUnchanged, verifyCheckpoints } from './training/resume.ts';
 import type { RunContext, Stage } from './training/stage.ts';
 import { trainStage } from './training/train-stage.ts';
@@ -26,6 +27,8 @@ export interface RunOptions {
   runtime: Runtime;
   /** The run folder. If it holds a run, that run resumes. */
   out: string;
+  /** Stages to train again from their start, by id. All that depends on them is forgotten too, each time it is passed. */
+  redo?: string | readonly string[];
   /** Aborting saves the steps that have finished, then rejects with the signal's reason. */
   signal?: AbortSignal;
   onEvent?: (event: RunEvent) => void;
@@ -38,19 +41,24 @@ export async function runRecipe(options: RunOptions): Promise<Summary> {
   } catch (error) {
     // An error that crossed from a worker thread may have lost its code.
     if (!/\b(ENOSPC|EDQUOT)\b/.test(`${codeOf(error)} ${messageOf(error)}`)) throw error;
-    const message = `The disk is full (${messageOf(error)}). Free some space, then run again to resume ${options.out}.`;
+    const message = `The disk is full (${messageOf(error)}). Free some space, then run again to resume ${options.out}${options.redo?.length ? ', without --redo' : ''}.`;
     throw new TemperkitError(message, { cause: error });
   }
 }
 
-async function openAndRun({ recipe, runtime, out, signal, onEvent: emit = () => {} }: RunOptions): Promise<Summary> {
+async function openAndRun(options: RunOptions): Promise<Summary> {
+  const { recipe, runtime, out, signal, onEvent: emit = () => {} } = options;
+  const redo = [options.redo ?? []].flat();
   const started = performance.now();
   await checkFolder(out);
   const inputs = await loadInputs(recipe, runtime, signal, emit);
   const stages = stagesOf(inputs);
   const folder = await RunFolder.open(out, async (state, directory) => {
-    checkUnchanged(directory, state, stages);
-    await verifyCheckpoints(directory, state, runtime, recipe.model.base);
+    checkRedo(redo, state, stages);
+    checkUnchanged(directory, state, stages, redo);
+    const kept = withoutStages(state, redo);
+    await verifyCheckpoints(directory, kept, runtime, recipe.model.base);
+    return forgetStages(directory, state, kept);
   });
   const clock = await startClock(folder.directory, started);
   try {

@@ -14,6 +14,7 @@ interface Options extends EngineOptions {
   out?: string;
   seed?: number;
   set?: string[];
+  redo?: string[];
   dryRun?: boolean;
 }
 
@@ -42,11 +43,16 @@ export function runCommand(program: Command): void {
     .option('--out <dir>', 'the run folder')
     .option('--seed <n>', "replaces the recipe's seed", whole)
     .option('--set <key=value>', 'replaces a value of the recipe, such as rl.steps=20; repeatable', repeated)
+    .option(
+      '--redo <stage>',
+      'forget this stage and all that depends on it, and train them again; repeatable',
+      repeated,
+    )
     .option('--dry-run', 'check everything, and print tokens, memory and time instead of training');
 
   withEngineOptions(command).action((name: string, options: Options) =>
     withContext(command, async ({ signal, progress, print, startRuntime }) => {
-      const { out, seed, backend, threads, dryRun } = options;
+      const { out, seed, backend, threads, redo, dryRun } = options;
       if (!out && !dryRun) throw new InputError('Name a folder for the run with --out, such as --out runs/first.');
       const flags = Object.entries({ backend, threads }).filter(([, value]) => value !== undefined);
       const set = [...(options.set ?? []), ...flags.map(([key, value]) => `runtime.${key}=${value}`)];
@@ -56,8 +62,10 @@ export function runCommand(program: Command): void {
         const plan = await planRun({ recipe, runtime, signal });
         return print(plan, () => planLines(plan));
       }
-      signal.addEventListener('abort', () => progress.say('Run the same command again to resume.'));
-      const summary = await runRecipe({ recipe, runtime, out, signal, onEvent: showEvents(progress) });
+      signal.addEventListener('abort', () =>
+        progress.say(`Run the same command again to resume${redo ? ', without --redo' : ''}.`),
+      );
+      const summary = await runRecipe({ recipe, runtime, out, redo, signal, onEvent: showEvents(progress) });
       print(summary, () => summaryLines(summary, recipe, out, examplePrompt));
     }),
   );

@@ -44,8 +44,11 @@ export class RunFolder {
     this.#state = state;
   }
 
-  /** Locks the folder and rolls it back to its last checkpoint. If `accept` throws, nothing in it is changed. */
-  static async open(out: string, accept: (state: RunState, directory: string) => Promise<void>): Promise<RunFolder> {
+  /** Locks the folder and rolls it back to the state that `accept` gives. If that throws, nothing is rolled back. */
+  static async open(
+    out: string,
+    accept: (state: RunState, directory: string) => Promise<RunState>,
+  ): Promise<RunFolder> {
     const directory = resolve(out);
     const release = await mkdir(directory, { recursive: true })
       .then(() => lockFolder(directory))
@@ -57,8 +60,7 @@ export class RunFolder {
       await checkFolder(directory);
       const file = join(directory, STATE_FILE);
       const saved = await readJson(file, stateSchema);
-      const state = saved ?? { formatVersion: 1, stages: {}, logs: {} };
-      await accept(state, directory);
+      const state = await accept(saved ?? { formatVersion: 1, stages: {}, logs: {} }, directory);
       if (!saved) await writeJson(file, state);
       await mkdir(join(directory, CHECKPOINTS), { recursive: true });
       const folder = new RunFolder(directory, state, await openLogs(directory, state.logs), release);

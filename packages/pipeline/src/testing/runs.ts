@@ -11,6 +11,7 @@ import { linesOf, type World } from './world.ts';
 export interface TrialOptions {
   out?: string;
   runtime?: Runtime;
+  redo?: string | string[];
   /** The run is aborted at the first event that passes this test. */
   abortAt?(event: RunEvent): boolean;
   onEvent?(event: RunEvent): void;
@@ -18,13 +19,14 @@ export interface TrialOptions {
 
 /** Runs the short recipe with overrides, by default in a new folder and without the final evaluation. */
 export async function trial(world: World, set: readonly string[], options: TrialOptions = {}) {
-  const { out = world.path(randomUUID()), runtime = createTableRuntime(), abortAt, onEvent } = options;
+  const { out = world.path(randomUUID()), runtime = createTableRuntime(), redo, abortAt, onEvent } = options;
   const controller = new AbortController();
   const events: RunEvent[] = [];
   const summary = await runRecipe({
     recipe: world.recipe('eval.split=none', ...set),
     runtime,
     out,
+    redo,
     signal: controller.signal,
     onEvent(event) {
       events.push(event);

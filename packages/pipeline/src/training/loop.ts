@@ -141,6 +141,6 @@ function reportNonFinite({ emit }: RunContext, stage: string, { step, nonFiniteS
   }
   throw new TemperkitError(
     `${stage} step ${step}: the gradient was not finite ${nonFiniteStreak} times running, so the run has stopped. ` +
-      'None of them reached the weights. Try a lower learningRate in a new folder.',
+      `None of them reached the weights. Try a lower learningRate, with --redo ${stage}.`,
   );
 }

@@ -1,22 +1,36 @@
 import { InputError, messageOf, type Runtime } from '@temperkit/core';
 import { locate, type RunState, type StageRecord, weightsIn } from '../folder/state.ts';
 import { isRecord } from '../recipe/problems.ts';
+import { withoutStages } from './redo.ts';
 import { learningRateAt } from './schedule.ts';
 import type { Stage } from './stage.ts';
 
-/** Refuses a recipe under which the steps already taken would have been different. */
-export function checkUnchanged(directory: string, state: RunState, stages: readonly Stage[]): void {
+/** Refuses a recipe under which the steps already taken would have been different, unless they are to be redone. */
+export function checkUnchanged(
+  directory: string,
+  state: RunState,
+  stages: readonly Stage[],
+  redo: readonly string[],
+): void {
+  const needed = [...redo];
+  let first: string | undefined;
   for (const [id, record] of Object.entries(state.stages)) {
+    if (!withoutStages(state, needed).stages[id]) continue;
     const stage = stages.find((candidate) => candidate.id === id);
     const change = stage
       ? (changedSetting(record, stage) ?? changedSteps(record, stage))
       : 'the recipe no longer has it';
     if (!change) continue;
-    throw new InputError(
-      `${directory} cannot resume with this recipe. Stage ${id} has trained for ${record.step} steps, and ${change}. ` +
-        'Undo the change, or start a run in another folder.',
-    );
+    first ??= `Stage ${id} has trained for ${record.step} steps, and ${change}`;
+    needed.push(id);
   }
+  if (!first) return;
+  const kept = withoutStages(state, needed).stages;
+  const lost = Object.keys(state.stages).filter((id) => !kept[id]);
+  throw new InputError(
+    `${directory} cannot resume with this recipe. ${first}. Undo the change, start a run in another folder, or pass ` +
+      `${needed.map((id) => `--redo ${id}`).join(' ')} to discard the training of ${lost.join(', ')}.`,
+  );
 }
 
 function changedSetting({ settings: before }: StageRecord, { settings: now }: Stage): string | undefined {
