@@ -147,6 +147,14 @@ it('carries paused attempts across a resume below λ = 1, and trains each task o
   expect(spans.some(({ versions }) => new Set(versions).size > 1)).toBe(true);
 });
 
+it('keeps the multiplier that a saved stage started from, where the recipe leaves it to the default', async () => {
+  const set = ['mopd=', 'rl.efforts.max.multiplier=null'];
+  const first = [...set, 'rl.efforts.low.startMultiplier=0.7'];
+  const out = world.path('start');
+  await expect(trial(world, first, { out, abortAt: afterStep('rl-zoo-low', 1) })).rejects.toThrow(STOPPED);
+  expect((await trial(world, set, { out })).steps.map(({ metrics }) => metrics.multiplier)).toEqual([0.7, 0.7, 0.7]);
+});
+
 describe('a resume is refused', () => {
   const REWARD = 'export default ({ task, reply }) => Number(reply === task.answer);';
   const reward = (name: string) => [

@@ -11,6 +11,8 @@ export interface ExpertSettings {
 }
 
 const TRAINING_ORDER = ['max', 'high', 'low'] as const;
+/** Where annealing starts after an expert with no limit, whose attempts may have grown well past their budgets. */
+const START_AFTER_NO_LIMIT = 3;
 
 /** The experts that a recipe trains for a domain, in order, with every default and override applied. */
 export function expertChain({ rl, domains }: Recipe, domain: string): ExpertSettings[] {
@@ -21,7 +23,9 @@ export function expertChain({ rl, domains }: Recipe, domain: string): ExpertSett
     const own = rl.efforts[effort];
     if (!own) continue;
     const target = domains[domain].multipliers?.[effort] ?? own.multiplier;
-    const start = own.startMultiplier ?? chain.at(-1)?.multiplier?.target;
+    const previous = chain.at(-1);
+    const inherited = previous && (previous.multiplier?.target ?? Math.max(START_AFTER_NO_LIMIT, target ?? 0));
+    const start = own.startMultiplier ?? inherited;
     chain.push({
       effort,
       steps: own.steps ?? rl.steps,

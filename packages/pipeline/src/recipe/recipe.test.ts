@@ -132,9 +132,11 @@ it("anneals each expert from the previous one's target", () => {
   const recipe = world.recipe('rl.efforts.max.multiplier=null', 'rl.efforts.high={multiplier: 2, steps: 9}');
   expect(expertChain(recipe, 'zoo')).toMatchObject([
     { effort: 'max', steps: 4, multiplier: undefined },
-    { effort: 'high', steps: 9, multiplier: { start: 2, target: 2 } },
+    { effort: 'high', steps: 9, multiplier: { start: 3, target: 2 } },
     { effort: 'low', steps: 4, multiplier: { start: 2, target: 0.7 } },
   ]);
+  const loose = world.recipe('rl.efforts.max.multiplier=null', 'rl.efforts.low.multiplier=5');
+  expect(expertChain(loose, 'zoo')[1]?.multiplier).toEqual({ start: 5, target: 5 });
 });
 
 it('accepts every recipe in docs/recipes.md', async () => {

@@ -26,7 +26,9 @@ const effortSchema = z.strictObject({
     .number()
     .positive()
     .optional()
-    .describe("Where annealing starts. By default the previous effort's target, or else this one's."),
+    .describe(
+      "Where annealing starts. By default the previous effort's target: 3 if that is null, and never below this one's.",
+    ),
   steps: count.optional().describe('Replaces rl.steps for this effort.'),
   learningRate: z.number().positive().max(1).optional().describe('Replaces rl.learningRate for this effort.'),
 });

@@ -25,6 +25,8 @@ export function expertStages(course: Course): ExpertStage[] {
     const earlier = chain.slice(0, index);
     const previous = earlier.map((link) => `rl-${suffixOf(link)}`).at(-1);
     const id = `rl-${suffixOf(expert)}`;
+    const followsNoLimit = previous !== undefined && !earlier.at(-1)?.multiplier;
+    const hasDefaultStart = effort && followsNoLimit && !rl.efforts?.[effort]?.startMultiplier;
     return {
       id,
       name: `expert-${suffixOf(expert)}`,
@@ -36,6 +38,7 @@ export function expertStages(course: Course): ExpertStage[] {
       stepsKey: effort && rl.efforts?.[effort]?.steps ? `rl.efforts.${effort}.steps` : 'rl.steps',
       optimizer: { ...rl, learningRate },
       settings: settingsOf(course, expert, earlier),
+      keptOnceSaved: hasDefaultStart ? [`rl.efforts.${effort}.startMultiplier`] : [],
       workload: (attemptTokens) => workloadOf(course, expert, earlier, attemptTokens),
       async prepare(run) {
         const baseline = previous ? run.folder.state.stages[previous]?.selection?.bestOutcomes : undefined;

@@ -33,9 +33,12 @@ export function checkUnchanged(
   );
 }
 
-function changedSetting({ settings: before }: StageRecord, { settings: now }: Stage): string | undefined {
+function changedSetting({ settings: before }: StageRecord, stage: Stage): string | undefined {
+  const { settings: now, keptOnceSaved: kept = [] } = stage;
   const show = (value: unknown): string => JSON.stringify(value) ?? 'not set';
-  const key = Object.keys({ ...now, ...before }).find((key) => show(before[key]) !== show(now[key]));
+  const key = Object.keys({ ...now, ...before }).find(
+    (key) => !kept.includes(key) && show(before[key]) !== show(now[key]),
+  );
   if (key === undefined) return undefined;
   const isContent = [before[key], now[key]].some((value) => isRecord(value) && 'content' in value);
   return isContent

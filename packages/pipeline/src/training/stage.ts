@@ -63,6 +63,8 @@ export interface Stage {
   stepsKey: string;
   optimizer: Schedule & Required<StepOptions>;
   settings: Settings;
+  /** Keys of `settings` that matter only at the start and were left to a default. Once saved, the stage keeps its own. */
+  keptOnceSaved?: readonly string[];
   /** How many frozen models are open beside the one being trained. */
   openTeachers?: number;
   workload(attemptTokens: number): Workload;
