@@ -155,6 +155,15 @@ it('keeps the multiplier that a saved stage started from, where the recipe leave
   expect((await trial(world, set, { out })).steps.map(({ metrics }) => metrics.multiplier)).toEqual([0.7, 0.7, 0.7]);
 });
 
+it('takes a new cap for the stages that have not begun, and validates their start under it', async () => {
+  const { out } = await trial(world, ['mopd=', 'rl.efforts.low=']);
+  const { steps } = await trial(world, ['mopd=', 'rollouts.maxTokens=3', 'rollouts.maxPromptTokens=200'], { out });
+  expect(new Set(steps.map(({ stage }) => stage))).toEqual(new Set(['rl-zoo-low']));
+  const lines = (await linesOf(join(out, 'metrics.jsonl'))).filter(({ stage }) => stage === 'rl-zoo-low');
+  expect(lines[0]).toMatchObject({ type: 'validation', step: 0 });
+  expect(Math.max(...lines.map(({ tokens }) => Number(tokens)))).toBeLessThanOrEqual(3);
+});
+
 describe('a resume is refused', () => {
   const REWARD = 'export default ({ task, reply }) => Number(reply === task.answer);';
   const reward = (name: string) => [
@@ -183,6 +192,7 @@ describe('a resume is refused', () => {
     ['domains.zoo.train=@test.jsonl', /the content of domains\.zoo\.train has changed/],
     ['domains.zoo.reward=@edited.ts', /the content of domains\.zoo\.reward has changed/],
     ['sft.maxTokens=36', /the content of sft\.data has changed/],
+    ['rollouts.maxTokens=20', /Stage rl-zoo-low .* rollouts\.maxTokens was 24/],
     ['rollouts.groupSize=2', /rollouts\.groupSize was 4/],
     ['rl.efforts.low.multiplier=0.5', /rl\.efforts\.low\.multiplier was 0\.7/],
     ['rl.efforts.high.multiplier=3', /rl\.efforts before low/],

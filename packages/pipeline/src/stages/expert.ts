@@ -41,11 +41,10 @@ export function expertStages(course: Course): ExpertStage[] {
       keptOnceSaved: hasDefaultStart ? [`rl.efforts.${effort}.startMultiplier`] : [],
       workload: (attemptTokens) => workloadOf(course, expert, earlier, attemptTokens),
       async prepare(run) {
-        const baseline = previous ? run.folder.state.stages[previous]?.selection?.bestOutcomes : undefined;
         const { budgets, validator } = await measureYardsticks(run, course, {
           steps,
           target: multiplier?.target,
-          baseline,
+          previous: previous ? run.folder.state.stages[previous] : undefined,
         });
         const { signal } = run;
         return {

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { applyBudget, estimateBudget, isOverBudget } from '@temperkit/budget-control';
 import { at, deriveSeed, type Sampler, type Task } from '@temperkit/core';
-import type { Outcomes } from '../folder/state.ts';
+import type { Outcomes, StageRecord } from '../folder/state.ts';
 import type { Domain, TaskSet } from '../inputs/domain.ts';
 import type { Inputs } from '../inputs/inputs.ts';
 import { onDemand } from '../on-demand.ts';
@@ -40,12 +40,12 @@ export const validationTasks = ({ inputs, rl, domain }: Course): Task[] =>
 
 /**
  * Measures on the cold start whatever is not stored yet, and closes it again.
- * `baseline` is how the previous expert did on validation, if there is one.
+ * `previous` is the expert that this one starts from, if there is one.
  */
 export async function measureYardsticks(
   run: RunContext,
   course: Course,
-  expert: { steps: number; target: number | undefined; baseline: Outcomes[] | undefined },
+  expert: { steps: number; target: number | undefined; previous: StageRecord | undefined },
 ): Promise<Yardsticks> {
   const { inputs, rl, domain, train } = course;
   const { recipe } = inputs;
@@ -78,6 +78,14 @@ export async function measureYardsticks(
     return measure({ ...job, activity: 'validation', seed: deriveSeed(recipe.seed, 'validation') }, run);
   };
 
+  const baselineOf = async ({ name, settings, selection, weights }: StageRecord): Promise<Outcomes[]> => {
+    if (selection && settings['rollouts.maxTokens'] === recipe.rollouts.maxTokens) return selection.bestOutcomes;
+    // What was sampled under another cap cannot be compared with this stage's checkpoints.
+    await coldStart.close();
+    const start = onDemand(run.runtime, { base: recipe.model.base, checkpoint: folder.locate(weights) });
+    return validate(start, name).finally(start.close);
+  };
+
   try {
     const { target } = expert;
     if (target !== undefined) await measureBudgets(train, trainingTasks(course, expert.steps));
@@ -86,9 +94,9 @@ export async function measureYardsticks(
     const validator: Validator = {
       every: rl.validateEvery,
       maxScoreDrop: rl.maxScoreDrop,
-      baseline:
-        expert.baseline ??
-        (await validate(coldStart, `${domain.name} cold start`, storeIn('evals', domain.validation))),
+      baseline: expert.previous
+        ? await baselineOf(expert.previous)
+        : await validate(coldStart, `${domain.name} cold start`, storeIn('evals', domain.validation)),
       sample: (model, step) => validate(model, `${domain.name} step ${step}`),
       judge(outcomes, step) {
         const attempts = outcomes.flatMap((group, i) => underBudget(group, budgets, at(tasks, i), target));

@@ -33,8 +33,10 @@ export function checkUnchanged(
   );
 }
 
-function changedSetting({ settings: before }: StageRecord, stage: Stage): string | undefined {
-  const { settings: now, keptOnceSaved: kept = [] } = stage;
+function changedSetting({ settings: before, done }: StageRecord, stage: Stage): string | undefined {
+  const { settings: now, keptOnceSaved = [] } = stage;
+  // A finished stage samples no more, so it keeps the cap that it had.
+  const kept = done ? [...keptOnceSaved, 'rollouts.maxTokens'] : keptOnceSaved;
   const show = (value: unknown): string => JSON.stringify(value) ?? 'not set';
   const key = Object.keys({ ...now, ...before }).find(
     (key) => !kept.includes(key) && show(before[key]) !== show(now[key]),
