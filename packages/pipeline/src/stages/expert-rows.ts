@@ -8,6 +8,8 @@ import {
 } from '@temperkit/budget-control';
 import { deriveSeed, type Sampler } from '@temperkit/core';
 import { groupAdvantages, policyRow } from '@temperkit/rl';
+import type { Emit } from '../events.ts';
+import { trajectoryLog } from '../folder/logs.ts';
 import type { ExpertSettings } from '../recipe/efforts.ts';
 import { isUngraded, watchGrading } from '../rollouts/grading.ts';
 import { endlessly } from '../rollouts/order.ts';
@@ -31,7 +33,11 @@ export interface ExpertRowsOptions {
   sampler: Sampler;
   snapshot: unknown;
   signal: AbortSignal | undefined;
+  emit: Emit;
 }
+
+/** A stage that opens with this many steps of flat groups most likely has a broken reward. */
+const FLAT_STEPS_TO_WARN = 3;
 
 /** Group RL: sample, grade, apply the budget, and train each attempt on how it did against its group. */
 export function expertRows({
@@ -42,6 +48,7 @@ export function expertRows({
   sampler,
   snapshot,
   signal,
+  emit,
 }: ExpertRowsOptions): RowSource {
   const { inputs, rl, domain, train } = course;
   const { rollouts, seed } = inputs.recipe;
@@ -74,9 +81,10 @@ export function expertRows({
     return { task, attempts, isFlat: advantages.every((advantage) => !advantage) };
   };
 
+  let flatSteps = 0;
   return {
     snapshot: (): Snapshot => ({ pool: rounds.snapshot(), curriculum, ungraded }),
-    async next(): Promise<Batch> {
+    async next(step): Promise<Batch> {
       const groups = (await rounds.next()).map(rank);
       ungraded = watchGrading(
         domain,
@@ -98,6 +106,12 @@ export function expertRows({
           overBudgetGroupShare,
         }),
       };
+      if (step < FLAT_STEPS_TO_WARN && metrics.flatGroupShare === 1 && ++flatSteps === FLAT_STEPS_TO_WARN) {
+        const message =
+          `${id}: in its first ${flatSteps} steps no attempt did better than another at the same task, so nothing is ` +
+          `being learned. Check the answers, the grader and rollouts.maxTokens against the replies in ${trajectoryLog(id)}.`;
+        emit({ type: 'warning', message });
+      }
       curriculum &&= advanceCurriculum(curriculum, overBudgetGroupShare);
 
       const trained = groups.flatMap(({ attempts, isFlat }) => (isFlat && rl.dropFlatGroups ? [] : attempts));

@@ -83,6 +83,23 @@ it('logs groups that are wholly over budget, holds the multiplier, and sends the
   expect(kept.steps).toMatchObject(Array(3).fill({ metrics: { ...stuck, rows: 2 } }));
 });
 
+it('warns at the third step if every group so far was flat', async () => {
+  const momentsFor = async (script: Script): Promise<number[]> => {
+    const moments: number[] = [];
+    let step = 1;
+    await trial(world, rlAlone('rl.efforts=', 'rl.steps=5'), {
+      runtime: await scripted(script),
+      onEvent(event) {
+        if (event.type === 'step') step++;
+        if (event.type === 'warning' && event.message.includes('nothing is being learned')) moments.push(step);
+      },
+    });
+    return moments;
+  };
+  expect(await momentsFor(() => [4, '7'])).toEqual([3]);
+  expect(await momentsFor(({ count }) => [4, count === 0 ? '1' : '7'])).toEqual([]);
+});
+
 it('keeps the best sound checkpoint, not a collapse whose budgeted reward is higher', async () => {
   // Right but long, then right and sometimes short, then always short and wrong.
   const script: Script = ({ count, version }) =>

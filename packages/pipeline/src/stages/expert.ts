@@ -46,10 +46,10 @@ export function expertStages(course: Course): ExpertStage[] {
           target: multiplier?.target,
           previous: previous ? run.folder.state.stages[previous] : undefined,
         });
-        const { signal } = run;
+        const { signal, emit } = run;
         return {
           validator,
-          rows: (sampler, snapshot) => expertRows({ id, course, multiplier, budgets, sampler, snapshot, signal }),
+          rows: (sampler, snapshot) => expertRows({ id, course, multiplier, budgets, sampler, snapshot, signal, emit }),
         };
       },
     };
