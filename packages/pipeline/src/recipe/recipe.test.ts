@@ -35,6 +35,13 @@ describe('loading', () => {
     expect(await load('utf16.yaml', Buffer.from(`\ufeff${YAML}`, 'utf16le'))).toEqual(expected);
   });
 
+  it("lends temperkit's packages to a project that has not installed them", async () => {
+    const source = `import { checkNumber } from '@temperkit/environments';
+      import { defineRecipe } from '@temperkit/pipeline';
+      export default defineRecipe({ model: './model', sft: { data: 'sft.jsonl' }, seed: Number(checkNumber('$5', 5)) });`;
+    expect((await load('imports.ts', source)).seed).toBe(1);
+  });
+
   it('reads a resolved recipe back unchanged', () => {
     const recipe = world.recipe('runtime.memory=1.5GiB', 'domains.zoo.map=prompt=prompt');
     expect(recipe.runtime.memory).toBe(1.5 * 2 ** 30);

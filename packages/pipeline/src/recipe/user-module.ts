@@ -1,10 +1,29 @@
+import { fileURLToPath } from 'node:url';
 import { InputError, messageOf } from '@temperkit/core';
 import { createJiti } from 'jiti';
+
+/** What recipes and reward files import. A project that has not installed them gets the copies that are running. */
+const PROVIDED = ['@temperkit/pipeline', '@temperkit/environments'];
+
+function aliasesFor(file: string): Record<string, string> {
+  const [theirs, ours] = [createJiti(file), createJiti(import.meta.url)];
+  const aliases: Record<string, string> = {};
+  for (const name of PROVIDED) {
+    const url = !theirs.esmResolve(name, { try: true }) && ours.esmResolve(name, { try: true });
+    if (url) aliases[name] = fileURLToPath(url);
+  }
+  return aliases;
+}
 
 /** The exports of a user's TypeScript or JavaScript file, read afresh. */
 export async function importUserModule(file: string): Promise<Record<string, unknown>> {
   try {
-    return await createJiti(file, { moduleCache: false, fsCache: false, interopDefault: false }).import(file);
+    return await createJiti(file, {
+      moduleCache: false,
+      fsCache: false,
+      interopDefault: false,
+      alias: aliasesFor(file),
+    }).import(file);
   } catch (error) {
     throw new InputError(`${file} could not be loaded: ${messageOf(error)}`, { cause: error });
   }
