@@ -44,7 +44,7 @@ export function showEvents(progress: Progress): (event: RunEvent) => void {
         return progress.say(`      validation at step ${step}: ${result}`);
       }
       case 'export':
-        return progress.say(`Exported ${event.name} to ${event.directory}`);
+        return progress.say(`Exporting ${event.name} to ${event.directory}`);
       case 'eval':
         return progress.say(
           `Evaluated ${event.index}/${event.total}: ${event.result.model}, ${event.result.decoding}, score ${event.result.score.toFixed(3)}`,

@@ -37,7 +37,7 @@ export function planLines(plan: Plan): string[] {
     ...table([['stage', 'steps', 'tokens trained', 'sampled', 'scored', 'time'], ...work], 1),
     '',
     `Estimated memory ${size(plan.memoryBytes)}, disk ${size(plan.diskBytes)}, training time ${time(plan.trainSeconds)}.`,
-    'Every attempt is taken to reach its token cap, so sampling usually takes less.',
+    `An attempt is taken to be ${formatCount(plan.attemptTokens)} tokens long.`,
     ...warnings.map((warning) => `warning: ${warning}`),
   ];
 }

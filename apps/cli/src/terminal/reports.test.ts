@@ -1,0 +1,25 @@
+import { expect, test } from 'vitest';
+import { showEvents } from './events.ts';
+import { planLines } from './plan.ts';
+
+test('a plan states the length of an attempt that it assumed', () => {
+  const lines = planLines({
+    model: { base: 'tiny', architecture: 'llama', parameters: 1 },
+    data: [],
+    attemptTokens: 37,
+    stages: [],
+    eval: { sampleTokens: 0, scoreTokens: 0, seconds: null },
+    memoryBytes: null,
+    diskBytes: null,
+    trainSeconds: null,
+    warnings: [],
+  });
+  expect(lines).toContain('An attempt is taken to be 37 tokens long.');
+});
+
+test('an export is announced as under way', () => {
+  const said: string[] = [];
+  const show = showEvents({ say: (line) => said.push(line), show() {}, clear() {} });
+  show({ type: 'export', name: 'student', directory: 'model' });
+  expect(said).toEqual(['Exporting student to model']);
+});
