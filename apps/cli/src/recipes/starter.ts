@@ -11,7 +11,7 @@ domains:
     train: data/train.jsonl
     validation: data/validation.jsonl # checkpoints are chosen on these
     test: data/test.jsonl
-    reward: reward.ts # or, with no code, verifier: number
+    verifier: number # or, to grade with your own code, reward: reward.ts
 
 # The cold start imitates demonstrations. Mix their lengths, so that RL has efforts to choose from.
 sft:
@@ -40,14 +40,18 @@ mopd:
   sft: { steps: 6, batchSize: 8 }
 `;
 
-const REWARD = `/**
- * Grades one attempt: higher is better, and null leaves it out. \`reply\` is the final reply without its thinking, and
- * \`task.metadata\` holds the row's other columns.
+const REWARD = `import { checkNumber, type RewardInput } from '@temperkit/environments';
+
+/**
+ * A start for your own grader. To use it, put \`reward: reward.ts\` in the recipe in place of \`verifier\`.
+ *
+ * It grades one attempt from 0 to 1, and null leaves the attempt out. \`reply\` is the final reply without its thinking,
+ * and \`task.metadata\` holds the row's other columns.
  */
-export default async function reward({ task, reply }: { task: { answer?: string }; reply: string }) {
-  const numbers = reply.match(/-?\\d[\\d,]*(\\.\\d+)?/g) ?? [];
-  const last = Number(numbers.at(-1)?.replaceAll(',', ''));
-  return last === Number(task.answer) ? 1 : 0;
+export default async function reward({ task: { answer = '' }, reply, trajectory }: RewardInput) {
+  // Paying 0 for an answer that no reply can match would hide the mistake.
+  if (!checkNumber(answer, answer)) throw new Error(\`the answer "\${answer}" is not a number\`);
+  return trajectory.stopReason === 'stop' && checkNumber(reply, answer) ? 1 : 0;
 }
 `;
 
