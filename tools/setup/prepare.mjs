@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { rmSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { exclusively } from './lock.mjs';
@@ -22,6 +23,14 @@ async function run([program, ...args]) {
   if (code !== 0) throw new Error(`\`${[program, ...args].join(' ')}\` failed (${signal ?? `exit code ${code}`}).`);
 }
 
+/** Removes a step's `configured` folder if it was made under other settings. A changed source keeps it. */
+function dropStaleConfiguration({ name, settings, configured }) {
+  const stamp = openStamp(root, { name: `${name}-settings`, inputs: [], settings });
+  if (stamp.isCurrent()) return;
+  rmSync(join(root, configured), { recursive: true, force: true });
+  stamp.write([]);
+}
+
 async function runStaleSteps(options) {
   const stale = () => listSteps(root, options).filter((step) => !openStamp(root, step).isCurrent());
   if (stale().length === 0) return;
@@ -33,6 +42,7 @@ async function runStaleSteps(options) {
       if (stamp.isCurrent()) continue;
       console.error(`${step.title}...`);
       stamp.clear();
+      if (step.configured) dropStaleConfiguration(step);
       await run(step.command);
       stamp.write(step.outputs());
     }

@@ -1,4 +1,5 @@
 import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { chmod, cp, mkdir, mkdtemp, readFile, rm, utimes, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
@@ -38,9 +39,9 @@ async function createCheckout({ programs = ['c++', 'make', 'cmake'] } = {}) {
   await install('turbo', 'echo $2 >> calls; [ ! -e broken ] && mkdir -p packages/a/dist && touch packages/a/dist/a.js');
   for (const name of [...programs, 'dnf']) await install(name);
 
-  const setup = () =>
+  const setup = (env: Record<string, string> = {}) =>
     new Promise<{ code: unknown; stdout: string; stderr: string }>((resolve) => {
-      const options = { env: { PATH: join(root, 'bin') } };
+      const options = { env: { ...env, PATH: join(root, 'bin') } };
       execFile(process.execPath, [join(root, 'tools/setup.mjs')], options, (error, stdout, stderr) =>
         resolve({ code: error?.code ?? 0, stdout, stderr }),
       );
@@ -76,6 +77,30 @@ test('only a step whose inputs changed or whose outputs are gone runs again', as
   expect(await after(write('native/cpp/a.cpp'))).toEqual(['build:addon']);
   expect(await after(rm(join(root, 'packages/a/dist'), { recursive: true }))).toEqual(['build']);
   expect(await after(rm(join(root, 'node_modules'), { recursive: true }))).toEqual(['install']);
+});
+
+test('other compiler settings configure the addon afresh, and a changed source does not', async () => {
+  const { root, write, setup } = await createCheckout();
+  const cache = 'native/build/CMakeCache.txt';
+  const keepsCache = async (env: Record<string, string>) => {
+    await write(cache);
+    await setup(env);
+    return existsSync(join(root, cache));
+  };
+  await setup();
+  await write('native/cpp/a.cpp');
+  expect(await keepsCache({})).toBe(true);
+  expect(await keepsCache({ TEMPERKIT_WERROR: '1' })).toBe(false);
+  expect(await keepsCache({ TEMPERKIT_WERROR: '1', CXXFLAGS: '-g' })).toBe(false);
+});
+
+test('another version of Node installs again', async () => {
+  const { root, write, setup, takeCalls } = await createCheckout();
+  await setup();
+  await takeCalls();
+  await write('other.cjs', "Object.defineProperty(process, 'version', { value: 'v99.0.0' });");
+  await setup({ NODE_OPTIONS: `--require "${join(root, 'other.cjs')}"` });
+  expect(await takeCalls()).toEqual(['install']);
 });
 
 test('a failed step is tried again', async () => {

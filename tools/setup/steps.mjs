@@ -25,6 +25,8 @@ export function listSteps(root, { types }) {
     // Nobody may be there to answer pnpm's question about replacing a node_modules that npm made.
     command: ['npx', '--yes', packageManager, 'install', '--frozen-lockfile', '--config.confirmModulesPurge=false'],
     inputs: ['pnpm-lock.yaml', 'pnpm-workspace.yaml', ...workspaces.map((folder) => `${folder}/package.json`)],
+    // pnpm leaves out optional packages that do not support the running Node.
+    settings: [process.version],
     outputs: () => ['node_modules/.modules.yaml', ...workspaces.map((folder) => `${folder}/node_modules`).filter(has)],
   };
   const bundle = {
@@ -41,6 +43,8 @@ export function listSteps(root, { types }) {
     command: turbo('build:addon'),
     inputs: files.filter(isAddonSource),
     settings: ['TEMPERKIT_WERROR', 'CXX', 'CXXFLAGS'].map((name) => process.env[name] ?? ''),
+    // CMake reads those settings only when it first configures a folder.
+    configured: 'native/build',
     outputs: () => filesUnder(root, 'native/build/Release').filter((file) => file.endsWith('.node')),
   };
   const declarations = {
