@@ -5,6 +5,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { createWorkspace, type Outcome, type Workspace } from './testing/workspace.ts';
 
 const STEP_LINE = /^\[\d+\/\d+\] /;
+const AT_GATE = 'at the gate';
 
 let workspace: Workspace;
 let unbroken: { summary: Summary; weights: string };
@@ -28,11 +29,15 @@ async function expectSameAsUnbroken(out: string): Promise<void> {
   expect(await stepsLogged(out)).toEqual(await stepsLogged('unbroken'));
 }
 
-/** Sends `signal` as the run reports its `count`th step. */
+/** Sends `signal` as the run reports its `count`th step or, if it has fewer left, as it reaches the gate. */
 function interruptAt(out: string, count: number, signal: NodeJS.Signals, threads = 1): Promise<Outcome> {
   let steps = 0;
   return workspace.cli(`run recipe.json --out ${out} --threads ${threads}`, {
-    onLine: (line, child) => STEP_LINE.test(line) && ++steps === count && child.kill(signal),
+    gate: true,
+    onLine(line, child) {
+      const isDue = line === AT_GATE || (STEP_LINE.test(line) && ++steps === count);
+      if (isDue && !child.killed) child.kill(signal);
+    },
   });
 }
 
@@ -44,14 +49,10 @@ test('every stage trains, and the sampler agrees with the trainer bit for bit', 
 
 test('a run killed again and again ends as an unbroken one does, whatever the threads', async () => {
   const random = createRandom(1);
-  let kills = 0;
-  for (; kills < 8; kills++) {
+  for (let kills = 0; kills < 6; kills++) {
     const outcome = await interruptAt('killed', randomInt(random, 1, 6), 'SIGKILL', randomInt(random, 1, 3));
-    if (outcome.signal === 'SIGKILL') continue;
-    expect(outcome.code, outcome.stderr).toBe(0);
-    break;
+    expect(outcome.signal, outcome.stderr).toBe('SIGKILL');
   }
-  expect(kills).toBeGreaterThan(1);
   await expectSameAsUnbroken('killed');
 });
 
@@ -62,29 +63,32 @@ test('Ctrl-C stops cleanly, and the run resumes', async () => {
   await expectSameAsUnbroken('stopped');
 });
 
-test('a second process is refused, and a second Ctrl-C ends one that is stuck', async () => {
-  const stuck = `export default () => new Promise(() => { console.log('grading'); setInterval(() => console.log('tick'), 100); });`;
-  await writeFile(workspace.path('stuck.ts'), stuck);
-  const command = 'run recipe.json --out shared --set domains.sums.reward=stuck.ts';
+test('a second process is refused, and one Ctrl-C stops a run whose reward is stuck', async () => {
+  const command = 'run recipe.json --out shared';
   let second: Promise<Outcome> | undefined;
-  let refused = false;
   const first = await workspace.cli(command, {
+    gate: true,
     onLine(line, child) {
-      if (line === 'grading')
-        second ??= workspace.cli(command).finally(() => {
-          refused = true;
-        });
-      if (line === 'tick' && refused) child.kill('SIGINT');
+      if (line === AT_GATE) second ??= workspace.cli(command).finally(() => child.kill('SIGINT'));
     },
   });
   expect(await second).toMatchObject({ code: 2, stderr: expect.stringContaining('in use by another run') });
-  expect(first.signal === 'SIGINT' || first.code === 130).toBe(true);
+  expect(first.code).toBe(130);
+});
+
+test('a second Ctrl-C ends a process that is stuck', async () => {
+  const stuck = `export default () => new Promise(() => setInterval(() => console.log('tick'), 100));`;
+  await writeFile(workspace.path('stuck.ts'), stuck);
+  const { signal } = await workspace.cli('run stuck.ts --out stuck', {
+    onLine: (line, child) => line === 'tick' && child.kill('SIGINT'),
+  });
+  expect(signal).toBe('SIGINT');
 });
 
 test('a change to what was trained is refused, and the run is left as it was', async () => {
   const { code, stderr } = await workspace.cli('run recipe.json --out unbroken --set sft.learningRate=0.001');
   expect(code).toBe(2);
-  expect(stderr).toContain('sft.learningRate');
+  expect(stderr).toMatch(/sft\.learningRate.*--redo sft/);
   expect(await workspace.weightsOf('unbroken/model')).toBe(unbroken.weights);
 });
 

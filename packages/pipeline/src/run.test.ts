@@ -171,6 +171,13 @@ describe('shorter recipes', () => {
     );
   });
 
+  it('scores its teachers at the temperature that the student sampled at', async () => {
+    const temperatures = new Set<number | undefined>();
+    const runtime = createTableRuntime({ onScore: (_, temperature) => void temperatures.add(temperature) });
+    await trial(world, ['rollouts.temperature=0.7', 'eval.temperature=0.3', 'rl.steps=1'], { runtime });
+    expect(temperatures).toEqual(new Set([0.7]));
+  });
+
   it('refuses a teacher with another tokenizer, or too short a context', async () => {
     await writeModel(world.path('foreign'), { words: ['other'] });
     await writeModel(world.path('narrow'), { contextLength: 32 });

@@ -13,9 +13,18 @@ import { writeTinyModel } from '../recipes/tiny-model.ts';
 
 const MAIN = fileURLToPath(new URL('../../dist/main.js', import.meta.url));
 
-/** It tells an untrained model's attempts apart, so every RL step has a gradient. It also logs, as users' code does. */
+/**
+ * It tells an untrained model's attempts apart, so every RL step has a gradient. It also logs, as users' code does.
+ * Under `GATE` it never grades a test task, so a run cannot finish before the signal that is meant for it.
+ */
 const REWARD = `console.log('loading the reward');
-export default async ({ trajectory }) => (trajectory.spans[0].tokens.at(-1) % 5) / 4;`;
+export default async ({ task, trajectory }) => {
+  if (process.env.GATE && task.metadata?.split === 'test') {
+    console.log('at the gate');
+    await new Promise(() => setInterval(() => {}, 1000));
+  }
+  return (trajectory.spans[0].tokens.at(-1) % 5) / 4;
+};`;
 
 const RECIPE: RecipeInput = {
   model: './base',
@@ -33,6 +42,14 @@ const RECIPE: RecipeInput = {
   checkpoints: { everySteps: 2 },
 };
 
+interface CliOptions {
+  input?: string;
+  /** Holds a run at its final evaluation, where it prints `at the gate`. */
+  gate?: boolean;
+  /** Hears each line of progress as it is printed. */
+  onLine?: (line: string, child: ChildProcess) => void;
+}
+
 export interface Outcome {
   code: number | null;
   signal: NodeJS.Signals | null;
@@ -46,17 +63,13 @@ export async function createWorkspace() {
   const path = (...parts: string[]) => join(directory, ...parts);
   await writeTinyModel(path('base'), { width: 32, layers: 1 });
   for (const [name, rows] of Object.entries(digitSums({ demonstrations: 12, train: 6, validation: 3, test: 4 }))) {
-    await writeFile(path(`${name}.jsonl`), jsonLines(rows));
+    await writeFile(path(`${name}.jsonl`), jsonLines(rows.map((row) => ({ ...row, split: name }))));
   }
   await writeFile(path('reward.ts'), REWARD);
   await writeFile(path('recipe.json'), JSON.stringify(RECIPE));
 
-  /** `onLine` hears each line of progress as it is printed. */
-  const cli = async (
-    args: string,
-    { input = '', onLine }: { input?: string; onLine?: (line: string, child: ChildProcess) => void } = {},
-  ): Promise<Outcome> => {
-    const env = { ...process.env, HF_HUB_OFFLINE: '1', XDG_CACHE_HOME: path('cache') };
+  const cli = async (args: string, { input = '', gate, onLine }: CliOptions = {}): Promise<Outcome> => {
+    const env = { ...process.env, HF_HUB_OFFLINE: '1', XDG_CACHE_HOME: path('cache'), GATE: gate ? '1' : '' };
     const child = spawn(process.execPath, [MAIN, ...args.split(' ').filter(Boolean)], { cwd: directory, env });
     const output = { stdout: '', stderr: '' };
     child.stdin.end(input);

@@ -17,7 +17,7 @@ export interface TableRuntime extends Runtime {
 export interface Hooks {
   onOpen?(options: OpenOptions): void;
   onSample?(prompt: readonly number[]): void;
-  onScore?(tokens: readonly number[]): void;
+  onScore?(tokens: readonly number[], temperature: number | undefined): void;
   /** May give other rows to train on. */
   onRows?(rows: readonly Row[]): readonly Row[] | undefined;
   /** Called with a checkpoint half written. */
@@ -95,7 +95,7 @@ export function createTableRuntime(hooks: Hooks = {}): TableRuntime {
           return sample(request);
         },
         score(request) {
-          hooks.onScore?.(Array.from(request.tokens));
+          hooks.onScore?.(Array.from(request.tokens), request.temperature);
           return score(request);
         },
         close: async () => void stillOpen[kind]--,
