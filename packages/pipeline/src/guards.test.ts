@@ -73,11 +73,27 @@ describe('before any training', () => {
   it('checks that the runtime can export', () =>
     expectRefusal([], /cannot export/, { ...createTableRuntime(), export: undefined }));
 
-  it('warns of test prompts that are trained on', async () => {
-    const recipe = world.recipe(`domains.zoo.test=${world.path('train.jsonl')}`);
+  it('warns of prompts that are trained on, or chosen on', async () => {
+    const recipe = world.recipe(
+      ...['validation', 'test'].map((split) => `domains.zoo.${split}=${world.path('train.jsonl')}`),
+    );
     expect((await planRun({ recipe, runtime: createTableRuntime() })).warnings).toEqual([
+      'domains.zoo.validation: 24 of its 24 prompts are in the train file too.',
+      'domains.zoo.validation: 16 of its 24 prompts are in sft.data too.',
       'domains.zoo.test: 24 of its 24 prompts are in the train file too.',
+      'domains.zoo.test: 16 of its 24 prompts are in sft.data too.',
+      'domains.zoo.test: 24 of its 24 prompts are in the validation file too.',
     ]);
+  });
+
+  it('warns when there is nothing to evaluate, unless that was asked for', async () => {
+    const warningsOf = async (...set: string[]) =>
+      (await planRun({ recipe: world.recipe(...set), runtime: createTableRuntime() })).warnings;
+    expect(await warningsOf('domains.zoo.test=')).toEqual([
+      expect.stringMatching(/nothing to evaluate in domains\.zoo.*holdOut/),
+    ]);
+    expect(await warningsOf(...SFT_ALONE, 'domains=')).toEqual([expect.stringMatching(/nothing to evaluate/)]);
+    expect(await warningsOf('domains.zoo.test=', 'eval.split=none')).toEqual([]);
   });
 
   it("leaves someone else's folder as it is", async () => {

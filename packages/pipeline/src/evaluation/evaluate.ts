@@ -30,13 +30,13 @@ export interface EvaluateOptions extends Omit<EvalSettings, 'split' | 'base' | '
 export async function evaluate(options: EvaluateOptions): Promise<EvalResult[]> {
   const { runtime, base, checkpoint, name = 'model', split = 'test', efforts = [], signal, onEvent } = options;
   const { samples, greedy, tasks, temperature, topP, maxTokens, maxPromptTokens, seed } = options;
-  const domains = Object.entries(options.domains)
-    .filter(([, domain]) => domain[split])
-    .map(([key, domain]) => [
-      key,
-      { ...domain, train: undefined, validation: undefined, test: undefined, [split]: domain[split] },
-    ]);
-  if (domains.length === 0) throw new InputError(`There is nothing to evaluate on: no domain has a ${split} file.`);
+  const domains = Object.entries(options.domains).flatMap(([key, domain]) => {
+    const { train, validation: _validation, test: _test, holdOut, ...grading } = domain;
+    if (domain[split]) return [[key, { ...grading, [split]: domain[split] }]];
+    return holdOut?.[split] ? [[key, { ...grading, train, holdOut }]] : [];
+  });
+  if (domains.length === 0)
+    throw new InputError(`There is nothing to evaluate on: no domain has a ${split} file or hold-out.`);
 
   const settings = { split, samples, greedy, tasks, temperature, topP, maxTokens };
   const recipe = parseSettings(

@@ -1,8 +1,10 @@
 import { type ChatFormat, encodeConversation, type TrainingSpan } from '@temperkit/chat';
+import { InputError, type Message } from '@temperkit/core';
 import { readConversations } from '@temperkit/data';
 import type { Recipe } from '../recipe/schema.ts';
 import type { DataReport } from '../summary.ts';
 import { type Limit, requireRows, unlessSkipped } from './report.ts';
+import { promptKey } from './task-files.ts';
 
 export interface ReadContext {
   format: ChatFormat;
@@ -10,16 +12,33 @@ export interface ReadContext {
   signal: AbortSignal | undefined;
 }
 
+export interface SftFile {
+  spans: TrainingSpan[];
+  /** What each reply that is trained on answers. */
+  prompts: Message[][];
+  /** Conversations that were left out because a hold-out has their prompt. */
+  heldOut: number;
+  report: DataReport;
+}
+
 /** One SFT file as spans. An over-long conversation is dropped whole: cut short, it would teach the model not to end. */
 export async function loadSpans(
   file: string,
   { map, encoding }: NonNullable<Recipe['sft']>,
   { format, limit, signal }: ReadContext,
-): Promise<{ spans: TrainingSpan[]; report: DataReport }> {
+  heldPrompts: ReadonlySet<string>,
+): Promise<SftFile> {
   const { conversations, skipped } = await readConversations(file, { map, encoding, signal });
   const report: DataReport = { key: 'sft.data', file, rows: 0, tokens: 0, limit: limit.tokens, overLong: [], skipped };
   const spans: TrainingSpan[] = [];
+  const prompts: Message[][] = [];
+  let heldOut = 0;
   for (const { messages, line } of conversations) {
+    const own = messages.flatMap(({ role }, i) => (role === 'assistant' ? [messages.slice(0, i)] : []));
+    if (own.some((prompt) => heldPrompts.has(promptKey(prompt)))) {
+      heldOut++;
+      continue;
+    }
     const encoded = unlessSkipped(report, line, () => encodeConversation(format, messages));
     if (!encoded) continue;
     if (encoded.length === 0) report.skipped.push({ line, reason: 'no reply in it follows a prompt.' });
@@ -28,8 +47,12 @@ export async function loadSpans(
       report.rows++;
       for (const { tokens } of encoded) report.tokens += tokens.length;
       spans.push(...encoded);
+      prompts.push(...own);
     }
   }
+  if (heldOut === conversations.length) {
+    throw new InputError(`${file}: no row is left, since holdOut keeps every prompt in it for evaluation. Add others.`);
+  }
   requireRows(report, limit.name);
-  return { spans, report };
+  return { spans, prompts, heldOut, report };
 }

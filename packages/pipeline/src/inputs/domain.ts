@@ -1,6 +1,5 @@
 import { encodePrompt } from '@temperkit/chat';
-import { InputError, type Reward, type Task } from '@temperkit/core';
-import { readTasks } from '@temperkit/data';
+import type { Reward, Task } from '@temperkit/core';
 import { digest } from '../digest.ts';
 import type { DomainSettings } from '../recipe/schema.ts';
 import type { DataReport, Split } from '../summary.ts';
@@ -8,6 +7,7 @@ import type { ReadContext } from './conversations.ts';
 import { type Grader, loadGrader } from './grader.ts';
 import { requireRows, unlessSkipped } from './report.ts';
 import type { RangeWatch } from './reward-range.ts';
+import type { TaskFile, TaskFiles } from './task-files.ts';
 
 /** The usable tasks of one file. */
 export interface TaskSet {
@@ -31,6 +31,7 @@ export interface Domain extends Grader, Partial<Record<Split, TaskSet>> {
 export async function loadDomain(
   name: string,
   settings: DomainSettings,
+  files: TaskFiles,
   splits: readonly Split[],
   context: ReadContext & RangeWatch,
 ): Promise<Domain> {
@@ -43,20 +44,18 @@ export async function loadDomain(
     clusterOf: (task) => (cluster ? JSON.stringify(task.metadata?.[cluster]) : task.id),
   };
   for (const split of splits) {
-    const file = settings[split];
-    if (file) domain[split] = await loadTasks(domain, split, file, context);
+    const file = files[split];
+    if (file) domain[split] = usableTasks(domain, split, file, context);
   }
   return domain;
 }
 
-async function loadTasks(
+function usableTasks(
   { name, settings, environment }: Domain,
   split: Split,
-  file: string,
-  { format, limit, signal }: ReadContext,
-): Promise<TaskSet> {
-  const { map, encoding, cluster, reward } = settings;
-  const { tasks: all, skipped } = await readTasks(file, { map, encoding, signal });
+  { file, tasks: all, skipped }: TaskFile,
+  { format, limit }: ReadContext,
+): TaskSet {
   const report: DataReport = {
     key: `domains.${name}.${split}`,
     file,
@@ -70,13 +69,6 @@ async function loadTasks(
   const digests: string[] = [];
   for (const task of all) {
     const { id, line, answer, metadata = {} } = task;
-    if (cluster && split !== 'train' && (metadata[cluster] ?? '') === '') {
-      const columns = Object.keys(metadata).join(', ') || 'none';
-      throw new InputError(
-        `${file} line ${line}: no value in the "${cluster}" column (its spare columns: ${columns}). ` +
-          `Add one, or change domains.${name}.cluster.`,
-      );
-    }
     const prompt = unlessSkipped(report, line, () => {
       environment?.check?.(task);
       return encodePrompt(format, task.messages).tokens;
@@ -88,7 +80,7 @@ async function loadTasks(
     }
     tasks.push(task);
     // Only a user's own reward can read the other columns.
-    digests.push(digest([id, prompt, answer, reward && metadata]));
+    digests.push(digest([id, prompt, answer, settings.reward && metadata]));
     report.rows++;
     report.tokens += prompt.length;
   }

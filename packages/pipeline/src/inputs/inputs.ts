@@ -6,7 +6,9 @@ import type { Recipe } from '../recipe/schema.ts';
 import type { DataReport, Split } from '../summary.ts';
 import { loadSpans } from './conversations.ts';
 import { type Domain, loadDomain } from './domain.ts';
+import { doubtsAbout } from './doubts.ts';
 import { limitOf, warningsOf } from './report.ts';
+import { heldOutPrompts, readTaskFiles } from './task-files.ts';
 
 /** All that a recipe names, read and checked. */
 export interface Inputs {
@@ -43,28 +45,34 @@ export async function loadInputs(
     );
   }
 
-  const files = [];
-  if (sft) {
-    const limit = limitOf('sft.maxTokens', sft.maxTokens, info.contextLength);
-    for (const file of sft.data) files.push(await loadSpans(file, sft, { format, limit, signal }));
-  }
-
   const splits: Split[] = [];
   if (rl || mopd) splits.push('train');
   if (rl || recipe.eval.split === 'validation') splits.push('validation');
   if (recipe.eval.split === 'test') splits.push('test');
+  const sources = [];
+  for (const [name, settings] of Object.entries(recipe.domains)) {
+    sources.push({ name, settings, tasks: await readTaskFiles(name, settings, splits, signal) });
+  }
+
+  const files = [];
+  if (sft) {
+    const limit = limitOf('sft.maxTokens', sft.maxTokens, info.contextLength);
+    const held = new Set(sources.flatMap(({ settings, tasks }) => heldOutPrompts(settings, tasks)));
+    for (const file of sft.data) files.push(await loadSpans(file, sft, { format, limit, signal }, held));
+  }
+
   const room = info.contextLength - effortTokens(recipe, format) - 1;
   const limit = limitOf('rollouts.maxPromptTokens', rollouts.maxPromptTokens, room);
   const warn = (message: string): void => emit?.({ type: 'warning', message });
   const domains: Domain[] = [];
-  for (const [name, settings] of Object.entries(recipe.domains)) {
+  for (const { name, settings, tasks } of sources) {
     const hasBudgets = expertChain(recipe, name).some(({ multiplier }) => multiplier);
-    domains.push(await loadDomain(name, settings, splits, { format, limit, signal, hasBudgets, warn }));
+    domains.push(await loadDomain(name, settings, tasks, splits, { format, limit, signal, hasBudgets, warn }));
   }
 
   const sets = domains.flatMap((domain) => splits.flatMap((split) => domain[split] ?? []));
   const reports = [...files, ...sets].map(({ report }) => report);
-  const warnings = [...reports.flatMap(warningsOf), ...domains.flatMap((domain) => [...doubtsAbout(domain, recipe)])];
+  const warnings = [...reports.flatMap(warningsOf), ...doubtsAbout(domains, files, recipe)];
   return { recipe, info, format, teacher, sft: files.flatMap(({ spans }) => spans), domains, reports, warnings };
 }
 
@@ -89,20 +97,4 @@ function effortTokens(recipe: Recipe, format: ChatFormat): number {
     return end - start;
   });
   return Math.max(0, ...lengths);
-}
-
-/** What would make a domain's scores mean less than they seem to. */
-function* doubtsAbout({ name, train, validation, test, clusterOf }: Domain, { rl }: Recipe): Generator<string> {
-  if (rl && train && !validation) {
-    yield `domains.${name} has no validation file, so each expert is its last checkpoint, even one that has collapsed.`;
-  }
-  const trained = new Set(train?.tasks.map(({ messages }) => JSON.stringify(messages)));
-  for (const set of [validation, test]) {
-    if (!set) continue;
-    const seen = set.tasks.filter(({ messages }) => trained.has(JSON.stringify(messages))).length;
-    if (seen > 0) yield `${set.report.key}: ${seen} of its ${set.tasks.length} prompts are in the train file too.`;
-  }
-  const clusters = new Set(test?.tasks.map(clusterOf)).size;
-  if (test && clusters < 10)
-    yield `${test.report.key}: intervals over only ${clusters} clusters are too narrow to trust.`;
 }

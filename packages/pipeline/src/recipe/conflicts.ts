@@ -21,15 +21,16 @@ export function* conflictsIn(recipe: Recipe): Generator<Problem> {
   if (mopd?.teacher && rl) yield problem('mopd.teacher', 'the RL experts are the teachers. Remove this key, or rl.');
   for (const [name, domain] of Object.entries(domains)) {
     yield* domainConflicts(`domains.${name}`, domain, recipe);
+    yield* holdOutConflicts(`domains.${name}.holdOut`, domain);
     yield* chainConflicts(name, recipe);
   }
 }
 
 function* domainConflicts(key: string, domain: DomainSettings, { rl }: Recipe): Generator<Problem> {
-  const { train, validation, test, verifier, pattern, reward } = domain;
+  const { train, validation, test, verifier, pattern, reward, holdOut } = domain;
   if (!train && !validation && !test) yield problem(key, 'has no tasks. Give it a train, validation or test file.');
   if (verifier && reward) yield problem(`${key}.reward`, 'a domain has a verifier or a reward file, not both.');
-  if (!verifier && !reward && (rl || validation || test)) {
+  if (!verifier && !reward && (rl || validation || test || holdOut)) {
     yield problem(key, 'nothing grades its tasks. Set verifier (number, exact or regex), or reward to a file.');
   }
   if (verifier === 'regex' && !pattern) yield problem(`${key}.verifier`, 'the regex verifier needs a pattern key.');
@@ -43,6 +44,19 @@ function* domainConflicts(key: string, domain: DomainSettings, { rl }: Recipe): 
     if (rl && domain.multipliers?.[effort] && !rl.efforts?.[effort]) {
       yield problem(`${key}.multipliers.${effort}`, `rl.efforts has no ${effort} expert.`);
     }
+  }
+}
+
+function* holdOutConflicts(key: string, domain: DomainSettings): Generator<Problem> {
+  if (!domain.holdOut) return;
+  const { validation = 0, test = 0 } = domain.holdOut;
+  if (!domain.train) yield problem(key, 'takes its tasks from the train file, and the domain has none.');
+  if (validation + test === 0) yield problem(key, 'give a share for validation or test, such as { test: 0.1 }.');
+  if (validation + test >= 1)
+    yield problem(key, 'the shares leave nothing to train on. Make them add up to less than 1.');
+  for (const split of ['validation', 'test'] as const) {
+    if (domain.holdOut[split] && domain[split])
+      yield problem(`${key}.${split}`, `the domain has a ${split} file. Remove one of the two.`);
   }
 }
 

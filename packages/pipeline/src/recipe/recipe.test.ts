@@ -129,6 +129,9 @@ describe('senseless settings', () => {
     [['domains.zoo.verifier=regex'], /needs a pattern/],
     [['domains.zoo.verifier=regex', 'domains.zoo.pattern=(a'], /Invalid regular expression/],
     [['domains={"../up": {}}'], /not a usable name/],
+    [['domains.zoo.holdOut.test=0.1'], /holdOut\.test: the domain has a test file/],
+    [['domains.zoo.holdOut={}'], /give a share/],
+    [['domains.zoo.holdOut={validation: 0.5, test: 0.5}'], /nothing to train on/],
     [['runtime.memory=8'], /such as 8GB/],
   ])('%j is refused', (set, message) => {
     expect(() => world.recipe(...set)).toThrow(message);

@@ -20,10 +20,24 @@ const runtimeSchema = z.strictObject({
   memory: byteSize.optional().describe('The memory that the run should stay within, such as 8GB.'),
 });
 
+const heldShare = z.number().gt(0).lt(1).optional();
+
 const domainSchema = z.strictObject({
   train: file.optional().describe('Tasks for RL and distillation.'),
   validation: file.optional().describe('Tasks on which checkpoints and experts are chosen.'),
   test: file.optional().describe('Tasks for the final evaluation. Nothing is chosen on them.'),
+  holdOut: z
+    .strictObject({
+      validation: heldShare.describe('The share of train that is kept for validation.'),
+      test: heldShare.describe('The share of train that is kept for the test.'),
+      seed: z
+        .int()
+        .min(0)
+        .default(0)
+        .describe("Decides the split. It is apart from the run's seed, so that runs share a test."),
+    })
+    .optional()
+    .describe('Takes validation or test tasks out of the train file, in whole clusters.'),
   map: columnMap,
   encoding,
   verifier: z.enum(['number', 'exact', 'regex']).optional().describe("How a reply is checked against a task's answer."),

@@ -1,0 +1,91 @@
+/** A domain's tasks as its files hold them, before any is checked or dropped. */
+import { deriveSeed, InputError, type Message, type Task } from '@temperkit/core';
+import { readTasks } from '@temperkit/data';
+import type { DomainSettings } from '../recipe/schema.ts';
+import type { DataReport, Split } from '../summary.ts';
+
+export interface TaskFile {
+  file: string;
+  tasks: (Task & { line: number })[];
+  skipped: DataReport['skipped'];
+}
+
+export type TaskFiles = Partial<Record<Split, TaskFile>>;
+
+/** Equal for two prompts that say the same. */
+export const promptKey = (messages: readonly Message[]): string =>
+  JSON.stringify(messages.map(({ role, content }) => [role, content]));
+
+/** Reads the files of `splits`. A train file with a hold-out is always read, since SFT must stay clear of its tasks. */
+export async function readTaskFiles(
+  name: string,
+  settings: DomainSettings,
+  splits: readonly Split[],
+  signal: AbortSignal | undefined,
+): Promise<TaskFiles> {
+  const { map, encoding, cluster, holdOut } = settings;
+  const files: TaskFiles = {};
+  for (const split of ['train', 'validation', 'test'] as const) {
+    const file = settings[split];
+    const isShared = split === 'train' && holdOut;
+    if (!file || !(isShared || splits.includes(split))) continue;
+    const read = { file, ...(await readTasks(file, { map, encoding, signal })) };
+    if (cluster && (isShared || split !== 'train')) requireClusters(name, cluster, read);
+    Object.assign(files, isShared ? divide(name, read, holdOut, cluster) : { [split]: read });
+  }
+  return files;
+}
+
+function requireClusters(name: string, cluster: string, { file, tasks }: TaskFile): void {
+  const task = tasks.find(({ metadata }) => (metadata?.[cluster] ?? '') === '');
+  if (!task) return;
+  const columns = Object.keys(task.metadata ?? {}).join(', ') || 'none';
+  throw new InputError(
+    `${file} line ${task.line}: no value in the "${cluster}" column (its spare columns: ${columns}). ` +
+      `Add one, or change domains.${name}.cluster.`,
+  );
+}
+
+/**
+ * Fills the test and then the validation with whole clusters, or else with all copies of a prompt.
+ * They are taken in the order of their hashes, so the order of the file plays no part.
+ */
+function divide(
+  name: string,
+  all: TaskFile,
+  holdOut: NonNullable<DomainSettings['holdOut']>,
+  cluster?: string,
+): TaskFiles {
+  const groups = new Map<string, Task[]>();
+  for (const task of all.tasks) {
+    const key = cluster ? JSON.stringify(task.metadata?.[cluster]) : promptKey(task.messages);
+    const group = groups.get(key) ?? [];
+    groups.set(key, group);
+    group.push(task);
+  }
+  const left = [...groups]
+    .map(([key, tasks]) => ({ rank: deriveSeed(holdOut.seed, 'hold-out', key), tasks }))
+    .sort((a, b) => a.rank - b.rank);
+  const partOf = (chosen: Set<Task>) => ({ ...all, tasks: all.tasks.filter((task) => chosen.has(task)) });
+
+  const files: TaskFiles = {};
+  for (const split of ['test', 'validation'] as const) {
+    const share = holdOut[split];
+    if (!share) continue;
+    const wanted = Math.max(1, Math.round(share * all.tasks.length));
+    const chosen = new Set<Task>();
+    while (chosen.size < wanted && left.length > 0) for (const task of left.pop()?.tasks ?? []) chosen.add(task);
+    files[split] = { ...partOf(chosen), skipped: [] };
+  }
+  if (left.length > 0) return { ...files, train: partOf(new Set(left.flatMap(({ tasks }) => tasks))) };
+  throw new InputError(
+    `domains.${name}.holdOut leaves nothing to train on: ${all.file} has only ${groups.size} different ` +
+      `${cluster ? `values of "${cluster}"` : 'prompts'}. Add tasks, or lower the shares.`,
+  );
+}
+
+/** The prompts that a hold-out took from the train file. */
+export function heldOutPrompts({ holdOut }: DomainSettings, files: TaskFiles): string[] {
+  const parts = (['validation', 'test'] as const).flatMap((split) => (holdOut?.[split] && files[split]) || []);
+  return parts.flatMap(({ tasks }) => tasks.map(({ messages }) => promptKey(messages)));
+}
