@@ -59,6 +59,18 @@ test('chat answers an argument and a pipe alike, and prints no control character
   expect((await workspace.cli(`${command} 1+2`)).stdout).not.toMatch(control);
 });
 
+test('a model with no template takes one from the recipe, through to chat and export', async () => {
+  await cp(workspace.path('base'), workspace.path('bare'), { recursive: true });
+  await writeFile(workspace.path('bare/tokenizer_config.json'), '{"eos_token": "<|endoftext|>"}');
+  await workspace.json(
+    'run recipe.json --out given --set model.base=bare --set model.template=chatml --set rl= --set mopd=',
+  );
+  await workspace.json('export given --out given-export');
+  const reply = (model: string) => workspace.json(`chat --model ${model} --seed 1 --max-tokens 5 1+2`);
+  expect(await reply('given-export')).toEqual(await reply('given'));
+  expect(await reply('bare --template chatml')).toEqual(await reply('base'));
+});
+
 test('data inspect gives rows and skipped lines', async () => {
   await writeFile(workspace.path('rows.jsonl'), '{"q":"1+1","r":2}\nnot json\n');
   expect(await workspace.json('data inspect rows.jsonl --map prompt=q,answer=r')).toMatchObject({

@@ -29,8 +29,12 @@ export function withEngineOptions(command: Command): Command {
 export const checkpointOption = (): Option =>
   new Option('--checkpoint <name>', 'of a run: base, cold-start, expert-DOMAIN-EFFORT or student (default: its last)');
 
+export const templateOption = (): Option =>
+  new Option('--template <file>', "a Jinja file, or chatml (default: the run's or the model's own)");
+
 export interface ModelOptions extends EngineOptions {
   model: string;
+  template?: string;
   checkpoint?: string;
 }
 

@@ -29,6 +29,8 @@ export interface ChatFormat {
   readonly tokenizer: Tokenizer;
   /** The ids that end an assistant's turn. */
   readonly stopTokens: readonly number[];
+  /** The token that ends a turn under a given template, if the model's own files do not stop at it: it has yet to learn it. */
+  readonly unfamiliarEnd?: string;
   /** Equal for two models when every id means the same to both. */
   readonly fingerprint: string;
   /** Everything that the model reads before it writes the next turn. */

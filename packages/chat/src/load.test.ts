@@ -1,7 +1,7 @@
 import { InputError, type Message } from '@temperkit/core';
 import { expect, it } from 'vitest';
 import { editedFolder, loadFamily } from '../fixtures/formats.ts';
-import { type ChatFormat, encodeConversation, loadChatFormat } from './index.ts';
+import { type ChatFormat, encodeConversation, loadChatFormat, saveChatFormat } from './index.ts';
 
 const QUESTION: Message[] = [{ role: 'user', content: 'q' }];
 const promptText = (format: ChatFormat): string => format.tokenizer.decode(format.prompt(QUESTION).tokens);
@@ -40,6 +40,29 @@ it('ends a turn with the end token under a template that writes none', async () 
   expect(spans.map(({ tokens }) => format.tokenizer.decode(tokens))).toEqual(['plain:q!<|im_end|>']);
 });
 
+it('gives a base model ChatML, and says if it has not learned the end token, or has none such', async () => {
+  const base = await editedFolder('smollm', { 'chat_template.jinja': null, 'tokenizer_config.json': { eos_token } });
+  const format = await loadChatFormat(base, { template: 'chatml' });
+  expect(promptText(format)).toBe('<|im_start|>user\nq<|im_end|>\n<|im_start|>assistant\n');
+  expect(format.unfamiliarEnd).toBe('<|im_end|>');
+  expect((await loadFamily('smollm', { template: 'chatml' })).unfamiliarEnd).toBeUndefined();
+  await expect(loadFamily('llama3', { template: 'chatml' })).rejects.toThrow('<|im_end|>, which is not a token');
+  await expect(loadChatFormat(base, { templateFile: `${base}/no.jinja` })).rejects.toThrow(
+    'no.jinja: no such template',
+  );
+});
+
+it('saves a template with its variables, for use with no options', async () => {
+  const base = await editedFolder('smollm', { 'generation_config.json': { eos_token_id: 32 } });
+  const target = await editedFolder('smollm', {});
+  const template = `\n{{ word }}{{ more.list[1] }}{% if not think and nothing is none %}!{% endif %}${labelled('')}`;
+  const options = { template, variables: { word: 'a "%}"\n', think: false, nothing: null, more: { list: [1, 2] } } };
+  await saveChatFormat(base, target, options);
+  const [given, saved] = [await loadChatFormat(base, options), await loadChatFormat(target)];
+  expect(promptText(saved)).toBe('\na "%}"\n2!:q');
+  expect([promptText(saved), saved.stopTokens]).toEqual([promptText(given), given.stopTokens]);
+});
+
 it('fingerprints the vocabulary, not the template', async () => {
   const { fingerprint } = await loadFamily('smollm');
   expect((await loadFamily('smollm', { template: labelled('other') })).fingerprint).toBe(fingerprint);
@@ -47,7 +70,7 @@ it('fingerprints the vocabulary, not the template', async () => {
 });
 
 it.each([
-  [{ 'chat_template.jinja': null }, /no chat template.*"template"/],
+  [{ 'chat_template.jinja': null }, /no chat template.*model\.template/],
   [{ 'chat_template.jinja': '{% for %}' }, /chat_template\.jinja: .*not valid Jinja/],
   [{ 'tokenizer.json': null }, /no tokenizer\.json/],
   [{ 'tokenizer.json': '{"model":' }, /tokenizer\.json: .*download it again/],

@@ -24,13 +24,17 @@ function loadTokenizer(directory: string, files: ModelFiles): MarkupTokenizer {
   }
 }
 
-/** The control token that the template puts after a reply. A base model's configuration does not list it. */
-function endOfTurn(template: ChatTemplate, tokenizer: MarkupTokenizer): number | undefined {
+function afterReply(template: ChatTemplate): string {
   const rendered = template.renderHistory([
     { role: 'user', content: 'a' },
     { role: 'assistant', content: PROBE },
   ]);
-  const [token] = tokenizer.encodeMarkup(rendered.split(PROBE)[1]?.trimStart() ?? '', { inside: true });
+  return rendered.split(PROBE)[1]?.trimStart() ?? '';
+}
+
+/** The control token that the template puts after a reply. A base model's configuration does not list it. */
+function endOfTurn(template: ChatTemplate, tokenizer: MarkupTokenizer): number | undefined {
+  const [token] = tokenizer.encodeMarkup(afterReply(template), { inside: true });
   return token !== undefined && tokenizer.isControl(token) ? token : undefined;
 }
 
@@ -43,10 +47,22 @@ export async function loadChatFormat(directory: string, options: ChatFormatOptio
     variables: { date_string: FIXED_DATE, ...files.namedTokens, ...options.variables },
     escapeText: tokenizer.escape,
   });
-  const ends = [endOfTurn(template, tokenizer), tokenizer.idOf(files.namedTokens.eos_token ?? ''), ...files.endIds];
-  const stopTokens = [...new Set(ends.filter((id) => id !== undefined))];
+  const isGiven = (options.template ?? options.templateFile) !== undefined;
+  const end = endOfTurn(template, tokenizer);
+  const [tag] = /^<[^\s<>]+>/.exec(afterReply(template)) ?? [];
+  if (isGiven && end === undefined && tag) {
+    throw new InputError(
+      `${files.template.origin}: the template ends a turn with ${tag}, which is not a token of ${directory}, so the ` +
+        'model could never end one. Use a template that ends a turn with {{ eos_token }}.',
+    );
+  }
+  const ownEnds = [tokenizer.idOf(files.namedTokens.eos_token ?? ''), ...files.endIds];
+  const stopTokens = [...new Set([end, ...ownEnds].filter((id) => id !== undefined))];
   if (stopTokens.length === 0) {
     throw new InputError(`${directory}: no token ends a turn. Set "eos_token" in tokenizer_config.json.`);
   }
-  return createTemplateFormat(template, tokenizer, stopTokens);
+  const format = createTemplateFormat(template, tokenizer, stopTokens);
+  return isGiven && end !== undefined && !ownEnds.includes(end)
+    ? { ...format, unfamiliarEnd: tokenizer.decode([end]) }
+    : format;
 }

@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { codeOf, InputError, messageOf } from '@temperkit/core';
 import { z } from 'zod';
+import { CHATML } from './chatml.ts';
 
 const addedToken = z.looseObject({
   id: z.int().nonnegative(),
@@ -19,8 +20,10 @@ const endIds = z.object({ eos_token_id: z.union([z.int(), z.array(z.int())]).nul
 export type TokenizerFile = z.infer<typeof tokenizerFile>;
 
 export interface TemplateChoice {
-  /** Jinja source to use instead of the model's own template. A base model that has none needs it. */
+  /** Jinja source, or `chatml`, to use instead of the model's own template. A base model that has none needs it. */
   template?: string;
+  /** The same, from a file. */
+  templateFile?: string;
   /** Which of the model's named templates to use. Default: `default`. */
   templateName?: string;
 }
@@ -42,7 +45,7 @@ async function readText(path: string): Promise<string | undefined> {
   }
 }
 
-async function readJson<T>(path: string, schema: z.ZodType<T>): Promise<T | undefined> {
+export async function readJson<T>(path: string, schema: z.ZodType<T>): Promise<T | undefined> {
   const text = await readText(path);
   if (text === undefined) return undefined;
   try {
@@ -57,9 +60,15 @@ async function readJson<T>(path: string, schema: z.ZodType<T>): Promise<T | unde
 async function chooseTemplate(
   directory: string,
   inConfig: z.infer<typeof tokenizerConfig>['chat_template'],
-  { template, templateName: name = 'default' }: TemplateChoice,
+  { template, templateFile, templateName: name = 'default' }: TemplateChoice,
 ): Promise<ModelFiles['template']> {
+  if (template === 'chatml') return { source: CHATML, origin: 'chatml' };
   if (template !== undefined) return { source: template, origin: 'the "template" option' };
+  if (templateFile !== undefined) {
+    const source = await readText(templateFile);
+    if (source === undefined) throw new InputError(`${templateFile}: no such template. Name a Jinja file, or chatml.`);
+    return { source, origin: templateFile };
+  }
   const file = join(directory, name === 'default' ? 'chat_template.jinja' : `additional_chat_templates/${name}.jinja`);
   const inFile = await readText(file);
   if (inFile !== undefined) return { source: inFile, origin: file };
@@ -74,7 +83,7 @@ async function chooseTemplate(
   }
   throw new InputError(
     `${directory}: the model has no chat template, as is usual for a base model. ` +
-      'Use its instruct variant, put a chat_template.jinja in the folder, or pass Jinja source as "template".',
+      'Use its instruct variant, or name chatml or a Jinja file: as model.template in a recipe, or with --template.',
   );
 }
 

@@ -1,12 +1,9 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { CHATML, TURN_END, TURN_START } from './chatml.ts';
 
-const [END_OF_TEXT, TURN_START, TURN_END] = ['<|endoftext|>', '<|im_start|>', '<|im_end|>'];
+const END_OF_TEXT = '<|endoftext|>';
 const SPECIAL_TOKENS = [END_OF_TEXT, TURN_START, TURN_END];
-
-const CHATML =
-  `{% for message in messages %}{{ '${TURN_START}' + message.role + '\\n' + message.content + '${TURN_END}\\n' }}` +
-  `{% endfor %}{% if add_generation_prompt %}{{ '${TURN_START}assistant\\n' }}{% endif %}`;
 
 /** The character that stands for each byte in a byte-level vocabulary: itself if visible, else one from U+0100 on. */
 function byteAlphabet(): string[] {

@@ -1,16 +1,22 @@
 import { existsSync } from 'node:fs';
 import { rename } from 'node:fs/promises';
 import { join } from 'node:path';
+import { saveChatFormat } from '@temperkit/chat';
 import { digest } from './digest.ts';
 import { CHECKPOINTS } from './folder/state.ts';
-import type { Recipe } from './recipe/schema.ts';
+import type { Inputs } from './inputs/inputs.ts';
+import { chatOptionsOf } from './recipe/template.ts';
 import type { Summary } from './summary.ts';
 import type { RunContext, Stage } from './training/stage.ts';
 
 const MODEL = 'model';
 
 /** Marks a stage's result as the run's final model, and writes it to `model/` unless it is there already. */
-export async function exportFinal(run: RunContext, recipe: Recipe, { id, name }: Stage): Promise<Summary['model']> {
+export async function exportFinal(
+  run: RunContext,
+  { recipe, info }: Inputs,
+  { id, name }: Stage,
+): Promise<Summary['model']> {
   const { runtime, folder, emit, signal } = run;
   const weights = folder.resultOf(id);
   const directory = join(folder.directory, MODEL);
@@ -28,6 +34,7 @@ export async function exportFinal(run: RunContext, recipe: Recipe, { id, name }:
   // Both the new export and the old one pass through `checkpoints/`, where whatever a kill leaves is pruned.
   const staging = join(folder.directory, CHECKPOINTS, 'export');
   await runtime.export?.({ base: recipe.model.base, checkpoint: folder.locate(weights), directory: staging, dtype });
+  await saveChatFormat(info.directory, staging, chatOptionsOf(recipe.model));
   if (existsSync(directory)) await rename(directory, `${staging}-replaced`);
   await rename(staging, directory);
   await folder.commit({ exported });

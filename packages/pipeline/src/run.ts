@@ -90,7 +90,7 @@ async function runStages(run: RunContext, inputs: Inputs, stages: readonly Stage
   const experts = rankExperts(expertsOf(inputs), folder.state);
   const chosen = recipe.mopd ? undefined : experts.find((expert) => expert.chosen);
   const final = stages.find(({ name }) => name === chosen?.name) ?? at(stages, stages.length - 1);
-  const model = await exportFinal(run, recipe, final);
+  const model = await exportFinal(run, inputs, final);
 
   clock.switchTo('eval');
   const { evals, comparisons } = await evaluateRun(run, inputs);

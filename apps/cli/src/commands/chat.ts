@@ -4,9 +4,19 @@ import { addAbortSignal } from 'node:stream';
 import { text as readText } from 'node:stream/consumers';
 import { createRecorder, createStreamDecoder, loadChatFormat } from '@temperkit/chat';
 import { type ChatRequest, type ChatResponse, EFFORTS, InputError, type Message } from '@temperkit/core';
+import { chatOptionsOf } from '@temperkit/pipeline';
 import { type Command, Option } from 'commander';
 import { withContext } from '../context.ts';
-import { count, findModel, type ModelOptions, share, temperature, whole, withModelOptions } from '../options.ts';
+import {
+  count,
+  findModel,
+  type ModelOptions,
+  share,
+  temperature,
+  templateOption,
+  whole,
+  withModelOptions,
+} from '../options.ts';
 import { printable } from '../terminal/text.ts';
 
 interface Options extends ModelOptions, Pick<ChatRequest, 'effort' | 'temperature' | 'topP' | 'maxTokens' | 'seed'> {
@@ -42,6 +52,7 @@ export function chatCommand(program: Command): void {
     .description('talk to a model')
     .argument('[message...]', 'answer this and exit (default: standard input, or a conversation on a terminal)')
     .addOption(new Option('--effort <effort>', 'how long to think').choices(EFFORTS))
+    .addOption(templateOption())
     .option('--system <text>', 'the system message')
     .option('--temperature <t>', '0 decodes greedily', temperature, 0.7)
     .option('--top-p <p>', 'nucleus sampling', share, 1)
@@ -57,9 +68,13 @@ export function chatCommand(program: Command): void {
       if (!interactive && !message)
         throw new InputError('There is no message. Give one as an argument, or pipe it in.');
 
-      const { base, checkpoint } = await findModel(options);
+      const { base, checkpoint, template, templateVariables } = await findModel(options);
       const runtime = await startRuntime(options);
-      const format = await loadChatFormat((await runtime.describe(base, { signal })).directory);
+      const { directory } = await runtime.describe(base, { signal });
+      const format = await loadChatFormat(
+        directory,
+        chatOptionsOf({ template: options.template ?? template, templateVariables }),
+      );
       const sampler = await runtime.open({ base, checkpoint });
       const decoder = createStreamDecoder(format);
       const write = (piece: string) => json || process.stdout.write(printable(piece));

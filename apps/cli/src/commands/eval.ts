@@ -3,7 +3,16 @@ import { parseColumnMap } from '@temperkit/data';
 import { evaluate, isRunFolder, type Recipe, readRun } from '@temperkit/pipeline';
 import { type Command, Option } from 'commander';
 import { withContext } from '../context.ts';
-import { count, findModel, type ModelOptions, share, temperature, whole, withModelOptions } from '../options.ts';
+import {
+  count,
+  findModel,
+  type ModelOptions,
+  share,
+  temperature,
+  templateOption,
+  whole,
+  withModelOptions,
+} from '../options.ts';
 import { showEvents } from '../terminal/events.ts';
 import { scoreTable } from '../terminal/scores.ts';
 
@@ -51,6 +60,7 @@ export function evalCommand(program: Command): void {
     .addOption(
       new Option('--effort <efforts...>', 'default: those that the checkpoint was trained for').choices(EFFORTS),
     )
+    .addOption(templateOption())
     .option('--samples <n>', 'attempts at each task (default: 2)', count)
     .option('--tasks <n>', 'a seeded draw of this many tasks (default: all)', count)
     .option('--temperature <t>', 'default: 1', temperature)
@@ -62,7 +72,7 @@ export function evalCommand(program: Command): void {
 
   command.action((options: Options) =>
     withContext(command, async ({ signal, progress, print, startRuntime }) => {
-      const { name, base, checkpoint, efforts } = await findModel(options);
+      const { name, base, checkpoint, efforts, template, templateVariables } = await findModel(options);
       const recipe = (await isRunFolder(options.model)) ? (await readRun(options.model)).recipe : undefined;
       const evals = await evaluate({
         domains: domainsOf(options, recipe),
@@ -70,6 +80,8 @@ export function evalCommand(program: Command): void {
         name,
         base,
         checkpoint,
+        template: options.template ?? template,
+        templateVariables,
         split: options.split,
         efforts: options.effort ?? efforts,
         greedy: options.greedy,

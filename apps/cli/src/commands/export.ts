@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
+import { saveChatFormat } from '@temperkit/chat';
 import { type ExportOptions, InputError } from '@temperkit/core';
-import { findCheckpoint } from '@temperkit/pipeline';
+import { chatOptionsOf, findCheckpoint } from '@temperkit/pipeline';
 import { type Command, Option } from 'commander';
 import { withContext } from '../context.ts';
 import { checkpointOption, type EngineOptions, withEngineOptions } from '../options.ts';
@@ -21,11 +22,12 @@ export function exportCommand(program: Command): void {
 
   withEngineOptions(command).action((run: string, options: Options) =>
     withContext(command, async ({ print, startRuntime }) => {
-      const { name, base, checkpoint } = await findCheckpoint(run, options.checkpoint);
+      const { name, base, checkpoint, ...template } = await findCheckpoint(run, options.checkpoint);
       const runtime = await startRuntime(options);
       if (!runtime.export) throw new InputError(`The runtime ${runtime.name} cannot export.`);
       const directory = resolve(options.out);
       await runtime.export({ base, checkpoint, directory, dtype: options.dtype });
+      await saveChatFormat((await runtime.describe(base)).directory, directory, chatOptionsOf(template));
       print({ name, directory }, () => [`Exported ${name} to ${options.out}`]);
     }),
   );

@@ -3,13 +3,14 @@ import type { RunEvent } from '../events.ts';
 import { loadInputs } from '../inputs/inputs.ts';
 import { parseSettings } from '../recipe/parse.ts';
 import type { RecipeInput } from '../recipe/schema.ts';
+import type { TemplateSettings } from '../recipe/template.ts';
 import type { EvalResult } from '../summary.ts';
 import { scoreAll } from './scoring.ts';
 
 type EvalSettings = NonNullable<RecipeInput['eval']>;
 
 /** The settings mean what they do in a recipe's `eval` section. */
-export interface EvaluateOptions extends Omit<EvalSettings, 'split' | 'base' | 'headlineSamples'> {
+export interface EvaluateOptions extends TemplateSettings, Omit<EvalSettings, 'split' | 'base' | 'headlineSamples'> {
   runtime: Runtime;
   base: string;
   checkpoint?: CheckpointRef;
@@ -41,7 +42,7 @@ export async function evaluate(options: EvaluateOptions): Promise<EvalResult[]> 
   const settings = { split, samples, greedy, tasks, temperature, topP, maxTokens };
   const recipe = parseSettings(
     {
-      model: base,
+      model: { base, template: options.template, templateVariables: options.templateVariables },
       seed,
       domains: Object.fromEntries(domains),
       rollouts: { maxPromptTokens },

@@ -3,13 +3,14 @@ import { join, resolve } from 'node:path';
 import { at, type CheckpointRef, type Effort, InputError } from '@temperkit/core';
 import { studentEfforts } from '../recipe/efforts.ts';
 import { type Recipe, recipeSchema } from '../recipe/schema.ts';
+import type { TemplateSettings } from '../recipe/template.ts';
 import { readJson } from './files.ts';
 import { locate, STATE_FILE, stateSchema } from './state.ts';
 
 export const RECIPE_FILE = 'recipe.json';
 
 /** Ready for `Runtime.open` and `Runtime.export`. */
-export interface NamedCheckpoint {
+export interface NamedCheckpoint extends TemplateSettings {
   /** `base`, `cold-start`, `expert-DOMAIN-EFFORT`, `primed-student` or `student`. */
   name: string;
   base: string;
@@ -38,11 +39,11 @@ export async function readRun(directory: string): Promise<StoredRun> {
   if (!state || !recipe)
     throw new InputError(`${directory} is not a run folder: it lacks ${STATE_FILE} or ${RECIPE_FILE}.`);
 
-  const { base } = recipe.model;
-  const checkpoints: NamedCheckpoint[] = [{ name: 'base', base, efforts: [] }];
+  const { lora: _, ...model } = recipe.model;
+  const checkpoints: NamedCheckpoint[] = [{ name: 'base', ...model, efforts: [] }];
   for (const { name, done, weights } of Object.values(state.stages)) {
     const efforts = ['student', 'primed-student'].includes(name) ? studentEfforts(recipe) : [];
-    if (done) checkpoints.push({ name, base, checkpoint: locate(resolve(directory), weights), efforts });
+    if (done) checkpoints.push({ name, ...model, checkpoint: locate(resolve(directory), weights), efforts });
   }
   return { recipe, checkpoints, final: state.final ?? at(checkpoints, checkpoints.length - 1).name };
 }

@@ -3,7 +3,9 @@ import { InputError, type ModelInfo, type Runtime } from '@temperkit/core';
 import type { Emit } from '../events.ts';
 import { expertChain, studentEfforts } from '../recipe/efforts.ts';
 import type { Recipe } from '../recipe/schema.ts';
+import { chatOptionsOf, type TemplateSettings } from '../recipe/template.ts';
 import type { DataReport, Split } from '../summary.ts';
+import { loadFormat } from './chat-format.ts';
 import { loadSpans } from './conversations.ts';
 import { type Domain, loadDomain } from './domain.ts';
 import { doubtsAbout } from './doubts.ts';
@@ -15,6 +17,8 @@ export interface Inputs {
   recipe: Recipe;
   info: ModelInfo;
   format: ChatFormat;
+  /** Identifies the template that the recipe names, if it does. */
+  template: string | undefined;
   teacher: ModelInfo | undefined;
   sft: TrainingSpan[];
   domains: Domain[];
@@ -35,8 +39,8 @@ export async function loadInputs(
     throw new InputError(`The ${runtime.name} runtime cannot export a model. Set export: false in the recipe.`);
   }
   const info = await runtime.describe(model.base, { signal });
-  const format = await loadChatFormat(info.directory);
-  const teacher = mopd?.teacher ? await describeTeacher(runtime, mopd.teacher, format, signal) : undefined;
+  const { format, template, warnings } = await loadFormat(recipe, info);
+  const teacher = mopd?.teacher ? await describeTeacher(runtime, mopd.teacher, format, model, signal) : undefined;
   const longest = Math.min(info.contextLength, rollouts.maxPromptTokens + rollouts.maxTokens);
   if (teacher && teacher.contextLength < longest) {
     throw new InputError(
@@ -72,18 +76,29 @@ export async function loadInputs(
 
   const sets = domains.flatMap((domain) => splits.flatMap((split) => domain[split] ?? []));
   const reports = [...files, ...sets].map(({ report }) => report);
-  const warnings = [...reports.flatMap(warningsOf), ...doubtsAbout(domains, files, recipe)];
-  return { recipe, info, format, teacher, sft: files.flatMap(({ spans }) => spans), domains, reports, warnings };
+  warnings.push(...reports.flatMap(warningsOf), ...doubtsAbout(domains, files, recipe));
+  return {
+    recipe,
+    info,
+    format,
+    template,
+    teacher,
+    sft: files.flatMap(({ spans }) => spans),
+    domains,
+    reports,
+    warnings,
+  };
 }
 
 async function describeTeacher(
   runtime: Runtime,
   name: string,
   student: ChatFormat,
+  template: TemplateSettings,
   signal: AbortSignal | undefined,
 ): Promise<ModelInfo> {
   const info = await runtime.describe(name, { signal });
-  if ((await loadChatFormat(info.directory)).fingerprint === student.fingerprint) return info;
+  if ((await loadChatFormat(info.directory, chatOptionsOf(template))).fingerprint === student.fingerprint) return info;
   throw new InputError(
     `mopd.teacher: ${name} has a different tokenizer from model.base. A teacher scores the very ids that the student ` +
       'sampled, so choose one with the same vocabulary.',

@@ -72,6 +72,8 @@ function resolvePaths(recipe: Recipe, locate: (file: string, path: KeyPath) => s
     /^[./~]/.test(name) || existsSync(locate(name, path)) ? existing(name, ...path) : name;
 
   recipe.model.base = model(recipe.model.base, 'model', 'base');
+  const { template } = recipe.model;
+  if (template && template !== 'chatml') recipe.model.template = existing(template, 'model', 'template');
   if (recipe.mopd?.teacher) recipe.mopd.teacher = model(recipe.mopd.teacher, 'mopd', 'teacher');
   if (recipe.sft) recipe.sft.data = recipe.sft.data.map((file, i) => existing(file, 'sft', 'data', i));
   for (const [name, domain] of Object.entries(recipe.domains)) {

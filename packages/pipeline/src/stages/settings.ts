@@ -7,9 +7,11 @@ export function keyed(prefix: string, section: object): Settings {
 }
 
 /** What every stage depends on. */
-export function modelSettings({ recipe, info, format }: Inputs): Settings {
+export function modelSettings({ recipe, info, format, template }: Inputs): Settings {
   return {
     'model.base': { content: [info.fingerprint, format.fingerprint] },
+    'model.template': template && { content: template },
+    ...keyed('model.templateVariables', recipe.model.templateVariables ?? {}),
     'model.lora': recipe.model.lora,
     seed: recipe.seed,
     sft: recipe.sft ? 'present' : undefined,
