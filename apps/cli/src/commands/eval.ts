@@ -1,5 +1,4 @@
-import { EFFORTS, type Effort, InputError } from '@temperkit/core';
-import { parseColumnMap } from '@temperkit/data';
+import { EFFORTS, type Effort } from '@temperkit/core';
 import { evaluate, isRunFolder, type Recipe, readRun } from '@temperkit/pipeline';
 import { type Command, Option } from 'commander';
 import { withContext } from '../context.ts';
@@ -15,28 +14,13 @@ import {
 } from '../options.ts';
 import { showEvents } from '../terminal/events.ts';
 import { scoreTable } from '../terminal/scores.ts';
+import { type TaskOptions, tasksOf } from './eval-tasks.ts';
 
-type Grading = Pick<Recipe['domains'][string], 'verifier' | 'pattern' | 'reward' | 'cluster'> & { map?: string };
 type Sampling = Partial<Pick<Recipe['eval'], 'samples' | 'tasks' | 'temperature' | 'topP' | 'maxTokens' | 'greedy'>>;
 
-interface Options extends ModelOptions, Grading, Sampling {
-  data?: string;
-  split?: 'test' | 'validation';
+interface Options extends ModelOptions, TaskOptions, Sampling {
   effort?: Effort[];
   seed?: number;
-}
-
-/** The tasks of `--data`, or else those of the run. */
-function domainsOf({ data, split = 'test', map, verifier, pattern, reward, cluster }: Options, recipe?: Recipe) {
-  if (data !== undefined) {
-    const checker = verifier ?? (reward ? undefined : pattern ? 'regex' : 'number');
-    const columns = map === undefined ? undefined : parseColumnMap(map);
-    return { tasks: { [split]: data, map: columns, verifier: checker, pattern, reward, cluster } };
-  }
-  if (!recipe) throw new InputError('Name a file of tasks with --data. Only a run folder has tasks of its own.');
-  const [stray] = Object.entries({ map, verifier, pattern, reward, cluster }).find(([, value]) => value) ?? [];
-  if (stray) throw new InputError(`--${stray} describes the file of --data. Pass that too, or leave both out.`);
-  return recipe.domains;
 }
 
 export function evalCommand(program: Command): void {
@@ -45,7 +29,7 @@ export function evalCommand(program: Command): void {
     .option('--data <file>', "the tasks (default: the run's own)")
     .option('--map <role=column,...>', 'which column holds what, such as prompt=Question,answer=Result')
     .addOption(
-      new Option('--verifier <name>', 'how replies are checked (default: number)').choices([
+      new Option('--verifier <name>', 'how replies are checked (default: as in the run, or number)').choices([
         'number',
         'exact',
         'regex',
@@ -56,7 +40,12 @@ export function evalCommand(program: Command): void {
       new Option('--reward <file>', 'a file whose default export grades a reply').conflicts(['verifier', 'pattern']),
     )
     .option('--cluster <column>', 'a column that groups related tasks; intervals resample groups')
-    .addOption(new Option('--split <name>', "which of the run's files (default: test)").choices(['test', 'validation']))
+    .addOption(
+      new Option('--split <name>', "which of the run's files (default: its eval.split)").choices([
+        'test',
+        'validation',
+      ]),
+    )
     .addOption(
       new Option('--effort <efforts...>', 'default: those that the checkpoint was trained for').choices(EFFORTS),
     )
@@ -75,14 +64,13 @@ export function evalCommand(program: Command): void {
       const { name, base, checkpoint, efforts, template, templateVariables } = await findModel(options);
       const recipe = (await isRunFolder(options.model)) ? (await readRun(options.model)).recipe : undefined;
       const evals = await evaluate({
-        domains: domainsOf(options, recipe),
+        ...tasksOf(options, recipe),
         runtime: await startRuntime(options),
         name,
         base,
         checkpoint,
         template: options.template ?? template,
         templateVariables,
-        split: options.split,
         efforts: options.effort ?? efforts,
         greedy: options.greedy,
         samples: options.samples ?? recipe?.eval.samples,
