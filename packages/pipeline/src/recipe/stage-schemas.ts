@@ -27,7 +27,7 @@ const effortSchema = z.strictObject({
     .positive()
     .optional()
     .describe(
-      "Where annealing starts. By default the previous effort's target: 3 if that is null, and never below this one's.",
+      "Where annealing starts. By default the previous effort's target, at least 3 after no limit, or else this one's.",
     ),
   steps: count.optional().describe('Replaces rl.steps for this effort.'),
   learningRate: z.number().positive().max(1).optional().describe('Replaces rl.learningRate for this effort.'),
