@@ -13,6 +13,12 @@ if("$ENV{TEMPERKIT_WERROR}" STREQUAL "1")
   add_compile_options(-Werror)
 endif()
 
+option(TEMPERKIT_SANITIZE "Check every memory access, in the arena too (GCC)" OFF)
+if(TEMPERKIT_SANITIZE)
+  add_compile_options(-O1 -g1 -fsanitize=address --param=asan-instrumentation-with-call-threshold=0)
+  add_link_options(-fsanitize=address)
+endif()
+
 add_library(temperkit SHARED
   cpp/addon.cc cpp/arena.cc cpp/arguments.cc cpp/bind_attention.cc cpp/bind_matrices.cc cpp/bind_memory.cc
   cpp/bind_rows.cc cpp/dispatch.cc cpp/workers.cc ${CMAKE_JS_SRC})
@@ -30,11 +36,15 @@ function(add_kernels isa)
   target_link_libraries(temperkit PRIVATE kernels_${isa})
 endfunction()
 
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+# Ask the compiler, whose target need not be this machine's processor.
+include(CheckCXXSymbolExists)
+check_cxx_symbol_exists(__aarch64__ "" TARGETS_ARM64)
+check_cxx_symbol_exists(__x86_64__ "" TARGETS_X86_64)
+if(TARGETS_ARM64)
   add_kernels(neon)
 else()
   add_kernels(baseline)
-  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  if(TARGETS_X86_64)
     add_kernels(avx2 -mavx2 -mfma)
     add_kernels(avx512 -mavx512f -mavx512dq -mavx512vl -mavx512bw -mfma)
   endif()

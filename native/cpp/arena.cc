@@ -8,6 +8,13 @@
 
 #include "shapes.h"
 
+#if defined(__SANITIZE_ADDRESS__)
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(start, bytes)
+#define ASAN_UNPOISON_MEMORY_REGION(start, bytes)
+#endif
+
 namespace temperkit {
 namespace {
 
@@ -17,7 +24,9 @@ constexpr size_t kMappingBytes = size_t{128} << 20;
 // A handle is a slot number below a serial number, so a stale one finds nothing. Both fit a double exactly.
 constexpr uint64_t kSlots = uint64_t{1} << 26, kSerials = uint64_t{1} << 27;
 
-size_t bytesFor(size_t floats) { return roundUp(std::max<size_t>(floats, 1) * sizeof(float), kLineBytes); }
+size_t bytesFor(size_t floats) {
+  return roundUp(std::max<size_t>(floats, 1) * sizeof(float), kLineBytes) + (kSanitized ? 4 * kLineBytes : 0);
+}
 
 }  // namespace
 
@@ -41,6 +50,7 @@ void Arena::grow(size_t bytes) {
 #ifdef MADV_HUGEPAGE
   madvise(mapping, size, MADV_HUGEPAGE);  // Streaming the weights would otherwise miss the TLB every 4 KB.
 #endif
+  ASAN_POISON_MEMORY_REGION(mapping, size);
   mappings_.emplace(static_cast<char*>(mapping), size);
   addFree(static_cast<char*>(mapping), size);
   reserved_ += size;
@@ -58,6 +68,7 @@ uint64_t Arena::allocate(size_t floats) {
   removeFree(start, size);
   if (size > bytes) addFree(start + bytes, size - bytes);
   used_ += bytes;
+  ASAN_UNPOISON_MEMORY_REGION(start, floats * sizeof(float));
 
   const uint32_t slot = freeSlots_.back();
   freeSlots_.pop_back();
@@ -77,6 +88,7 @@ void Arena::release(uint64_t handle) {
   char* start = reinterpret_cast<char*>(block->data);
   size_t bytes = bytesFor(block->floats);
   used_ -= bytes;
+  ASAN_POISON_MEMORY_REGION(start, bytes);
   slots_[handle % kSlots] = {};
   freeSlots_.push_back(static_cast<uint32_t>(handle % kSlots));
 
@@ -106,6 +118,7 @@ void Arena::trim() {
       continue;
     }
     removeFree(start, size);
+    ASAN_UNPOISON_MEMORY_REGION(start, size);
     munmap(start, size);
     reserved_ -= size;
     mapping = mappings_.erase(mapping);

@@ -12,6 +12,13 @@
 
 namespace temperkit {
 
+// Under AddressSanitizer, blocks are kept apart and scratch is exactly as large as asked, so that any overrun shows.
+#if defined(__SANITIZE_ADDRESS__)
+constexpr bool kSanitized = true;
+#else
+constexpr bool kSanitized = false;
+#endif
+
 struct Block {
   float* data = nullptr;
   size_t floats = 0;

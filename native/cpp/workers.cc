@@ -111,10 +111,10 @@ struct Workers::State {
   }
 
   void ensure(Scratch& memory, size_t floats) {
-    if (memory.handle && memory.block.floats >= floats) return;
+    if (memory.handle && memory.block.floats >= floats && !kSanitized) return;
     arena.release(memory.handle);
     memory = {};
-    memory.handle = arena.allocate(floats + floats / 4);
+    memory.handle = arena.allocate(kSanitized ? floats : floats + floats / 4);
     memory.block = *arena.find(memory.handle);
   }
 

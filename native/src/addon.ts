@@ -119,7 +119,8 @@ interface Addon {
 }
 
 export function loadAddon(): Addon {
-  const file = fileURLToPath(new URL('../build/Release/temperkit.node', import.meta.url));
+  const file =
+    process.env.TEMPERKIT_ADDON || fileURLToPath(new URL('../build/Release/temperkit.node', import.meta.url));
   const advice = 'Build it with "npm run build:addon" in that package, or use the slower backend "wasm".';
   if (!existsSync(file)) throw new TemperkitError(`The addon of @temperkit/native is not built (${file}). ${advice}`);
   try {

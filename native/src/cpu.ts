@@ -1,8 +1,9 @@
 import { availableParallelism } from 'node:os';
 import { type Device, loadAddon } from './addon.ts';
+import { processorQuota } from './quota.ts';
 
 export interface DeviceOptions {
-  /** Default: one for each processor, up to 16. Results do not depend on it. */
+  /** Default: one for each processor that the process may use, up to 16. Results do not depend on it. */
   threads?: number;
   /** `avx512`, `avx2`, `neon` or `baseline`. Default: `TEMPERKIT_ISA`, or else the fastest that this processor runs. */
   isa?: string;
@@ -24,7 +25,7 @@ const MOST_DEFAULT_THREADS = 16;
 /** What a device uses by default. Throws if the addon cannot be loaded. */
 export function describeCpu(): CpuDescription {
   const supported = loadAddon().instructionSets;
-  const threads = Math.min(availableParallelism(), MOST_DEFAULT_THREADS);
+  const threads = Math.min(availableParallelism(), processorQuota(), MOST_DEFAULT_THREADS);
   return { isa: process.env.TEMPERKIT_ISA || supported[0], supported: [...supported], threads };
 }
 

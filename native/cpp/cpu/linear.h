@@ -113,8 +113,8 @@ void multiplyPanels(const Product& p, const Tiles& tiles, size_t firstPanel, siz
   const size_t wide = stripsFor(tiles.height), endStrip = endPanel * kStripsPerPanel;
   for (size_t strip = firstPanel * kStripsPerPanel, count; strip < endStrip; strip += count) {
     count = least(wide, endStrip - strip);
-    const float* strips[stripsFor(1)];
-    size_t columns[stripsFor(1)];
+    const float* strips[stripsFor(1)] = {};
+    size_t columns[stripsFor(1)] = {};
     for (size_t s = 0; s < count; s++) {
       const size_t panel = (strip + s) / kStripsPerPanel, lane = (strip + s) % kStripsPerPanel * kLanes;
       strips[s] = p.weights.panel(panel) + p.firstInput * Format::kWords + lane;

@@ -1,5 +1,6 @@
 /** What a model will cost here, without loading it. Rates come from timing a matrix product of the model's own size. */
 import type { CostEstimate, TrainMode } from '@temperkit/core';
+import { tapeBytesPerToken, USUAL_BATCH_TOKENS } from './learning/passes.ts';
 import { loraOf } from './load.ts';
 import type { MemoryLimits } from './local-model.ts';
 import { type ParameterSpec, rowsOf, sizeOf } from './models/architecture.ts';
@@ -44,7 +45,7 @@ export function estimateCost(
   train: TrainMode | undefined,
   limits: MemoryLimits,
 ): CostEstimate {
-  const { parameters, tapeFloats, cacheFloats, layers } = base.architecture;
+  const { parameters, cacheFloats } = base.architecture;
   const lora = loraOf(train);
   const size = totalSize(parameters);
   const adapters = lora && allAdapterSpecs(parameters, lora.rank).flatMap(({ down, up }) => [down, up]);
@@ -55,7 +56,8 @@ export function estimateCost(
   );
   const weightBytes = servedBytes + 16 * trained;
   // A small model never reaches the limits: batches and idle caches are bounded in tokens too.
-  const tapeBytes = Math.min(limits.activationBytes, 2048 * 4 * tapeFloats * (train ? layers : 1));
+  const perToken = tapeBytesPerToken(base.architecture, lora)[train ? 'kept' : 'oneBlock'];
+  const tapeBytes = Math.min(limits.activationBytes, USUAL_BATCH_TOKENS * perToken);
   const cacheBytes = Math.min(limits.cacheBytes, 2 ** 16 * 4 * cacheFloats);
 
   const widest = parameters

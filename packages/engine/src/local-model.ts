@@ -5,12 +5,14 @@ import {
   InputError,
   type Learner,
   type Model,
+  messageOf,
   type Row,
   type Sample,
   type SampleRequest,
   type ScoreRequest,
   type StepOptions,
   type StepResult,
+  TemperkitError,
 } from '@temperkit/core';
 import type { Scored } from './learning/micro-batches.ts';
 import { objectiveGradient } from './learning/objective.ts';
@@ -48,7 +50,7 @@ export class LocalModel implements Model {
     this.version = weights.version;
     this.weights = weights;
     this.#base = base;
-    this.#trainer = { ops, network, architecture, activationBytes };
+    this.#trainer = { ops, network, architecture, lora: weights.lora, activationBytes };
     this.#scheduler = new Scheduler({
       version: () => this.version,
       contextLength: architecture.contextLength,
@@ -102,6 +104,8 @@ export class LocalModel implements Model {
       parameters.map(({ weight }) => weight),
       this.weights.optimizerSteps,
     );
+    // Taken now, so that saving still works if the base's folder is moved during training.
+    const base = this.#base.fingerprint;
     // Calls take effect in the order in which they were made, and after the scores that were asked for before them.
     let last: Promise<unknown> = Promise.resolve();
     const inTurn = <T>(work: () => T): Promise<T> => {
@@ -119,7 +123,7 @@ export class LocalModel implements Model {
         inTurn((): CheckpointRef => {
           if (!directory) throw new InputError('save: the engine keeps checkpoints in folders. Give a directory.');
           const optimizerSteps = withOptimizer && optimizer.steps > 0 ? optimizer.steps : null;
-          const state = { base: this.#base.fingerprint, version: this.version, lora: this.weights.lora ?? null };
+          const state = { base, version: this.version, lora: this.weights.lora ?? null };
           writeCheckpoint(directory, { ...state, optimizerSteps }, parameters);
           return { location: resolve(directory), version: this.version };
         }),
@@ -139,7 +143,8 @@ export class LocalModel implements Model {
     } catch (error) {
       // Half a backward pass must not be stepped on.
       optimizer.discard();
-      throw error;
+      const lost = 'Everything accumulated since the last step was dropped: send those rows again too.';
+      throw new TemperkitError(`accumulate failed: ${messageOf(error)}. ${lost}`, { cause: error });
     }
   }
 

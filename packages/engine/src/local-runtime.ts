@@ -14,10 +14,11 @@ import { resolveModel } from './hub/resolve.ts';
 import { Loader } from './load.ts';
 import { LocalModel } from './local-model.ts';
 import { sizeOf } from './models/architecture.ts';
+import { architectureOf } from './models/registry.ts';
 import { openOps } from './ops/backends.ts';
 import type { Ops } from './ops/ops.ts';
 import { type RuntimeOptions, type Settings, settingsOf } from './options.ts';
-import { parseAs } from './parse.ts';
+import { parseAs, readJson } from './parse.ts';
 import { Checkpoint } from './storage/checkpoint.ts';
 import { exportModel } from './storage/export.ts';
 import { ModelFolder } from './storage/model-folder.ts';
@@ -103,8 +104,10 @@ export class LocalRuntime implements Runtime {
 
   /** A name is resolved once, so that a run never changes its base when the hub's branch moves. */
   async #folder(name: string, signal?: AbortSignal): Promise<ModelFolder> {
+    const checkConfig = (file: string): void => void architectureOf(readJson(file), `${name}: config.json`);
     const directory =
-      this.#folders.get(name)?.folder.directory ?? (await resolveModel(name, { signal, onDownload: this.#onDownload }));
+      this.#folders.get(name)?.folder.directory ??
+      (await resolveModel(name, { signal, checkConfig, onDownload: this.#onDownload }));
     const known = this.#folders.get(name);
     if (known && known.stamp === stampOf(known.folder)) return known.folder;
     const folder = new ModelFolder(directory);

@@ -1,6 +1,6 @@
 import { InputError, TemperkitError } from '@temperkit/core';
 import { z } from 'zod';
-import { type Connection, request, withRetries } from './request.ts';
+import { type Connection, networkError, request, withRetries } from './request.ts';
 
 const SMALL_FILES = [
   'config.json',
@@ -36,10 +36,12 @@ export async function listModelFiles(
 ): Promise<{ commit: string; files: string[] }> {
   const { label, endpoint } = connection;
   const path = `api/models/${name}/revision/${encodeURIComponent(revision)}`;
-  const listing = parseJson(
-    listingSchema,
-    await (await withRetries(connection, () => request(connection, path))).text(),
+  const text = await withRetries(connection, async () =>
+    (await request(connection, path)).text().catch((error: unknown) => {
+      throw networkError(connection, error);
+    }),
   );
+  const listing = parseJson(listingSchema, text);
   if (!listing)
     throw new TemperkitError(`${label}: ${endpoint} did not answer as a model hub does. Check HF_ENDPOINT.`);
 

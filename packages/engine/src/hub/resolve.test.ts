@@ -203,3 +203,12 @@ test('a folder is used as it is, and a mistyped path never reaches the hub', asy
   }
   expect(requests).toEqual([]);
 });
+
+test('a model whose config is refused has none of its weights fetched', async () => {
+  const hub = await createHub();
+  const checkConfig = () => {
+    throw new Error('not supported');
+  };
+  await expect(resolveModel('acme/tiny', { env: hub.env, checkConfig })).rejects.toThrow('not supported');
+  expect(hub.transfers).toEqual([]);
+});

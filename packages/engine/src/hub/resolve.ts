@@ -12,6 +12,8 @@ export type { DownloadProgress };
 export interface ResolveOptions {
   signal?: AbortSignal;
   onDownload?: (progress: DownloadProgress) => void;
+  /** Sees a hub model's config.json before any weights are fetched, and may throw to stop there. */
+  checkConfig?: (file: string) => void;
   /** Where HF_ENDPOINT, HF_TOKEN, HF_HOME and HF_HUB_OFFLINE are read. Default: the process's environment. */
   env?: Variables;
 }
@@ -24,7 +26,7 @@ const HUB_NAME = /^(\w[\w.-]*(?:\/\w[\w.-]*)?)(?:@(\w[\w./-]*))?$/;
  * A cached model is never refreshed, so a base cannot change under a run. The cached folder appears whole or not at all.
  */
 export async function resolveModel(base: string, options: ResolveOptions = {}): Promise<string> {
-  const { signal, onDownload, env = process.env } = options;
+  const { signal, onDownload, checkConfig, env = process.env } = options;
   signal?.throwIfAborted();
   const local = resolve(expandHome(base));
   if (base !== '' && existsSync(local)) {
@@ -56,7 +58,10 @@ export async function resolveModel(base: string, options: ResolveOptions = {}): 
     await withLock(join(home, '.lock'), signal, async () => {
       if (existsSync(cached)) return;
       await mkdir(folder, { recursive: true });
-      for (const file of files) await fetchFile(file);
+      for (const file of files) {
+        await fetchFile(file);
+        if (file === 'config.json') checkConfig?.(join(folder, file));
+      }
       if (files.includes(SHARD_INDEX)) {
         for (const shard of shardsOf(base, await readFile(join(folder, SHARD_INDEX), 'utf8'))) await fetchFile(shard);
       }

@@ -2,6 +2,7 @@ import { createRandom, InputError, randomInt } from '@temperkit/core';
 import * as tf from '@tensorflow/tfjs';
 import { describe, expect, test } from 'vitest';
 import { openOps } from '../ops/backends.ts';
+import { writeRandomModel } from '../storage/random-model.ts';
 import {
   FAMILIES,
   fixture,
@@ -210,4 +211,61 @@ test.each([
   expect(seen.size).toBe(1);
   await model.close();
   expect(usage()).toEqual(unopened);
+});
+
+test('rows whose logits take several chunks get the gradient of the same rows sent one at a time', async () => {
+  const directory = scratchDirectory();
+  const shape = {
+    vocab_size: 50_000,
+    hidden_size: 8,
+    intermediate_size: 8,
+    num_hidden_layers: 1,
+    num_attention_heads: 1,
+  };
+  await writeRandomModel(directory, { model_type: 'llama', ...shape, initializer_range: 0.5 }, { seed: 1 });
+  const [together, apart] = [await openTrainable({ base: directory }), await openTrainable({ base: directory })];
+  const rows = [];
+  for (const seed of [1, 2, 3]) {
+    const row = rowOf(randomTokens(seed, 110, 50_000));
+    const samplerLogprobs = (await apart.model.score(row)).map((logprob, index) => logprob + Math.sin(index));
+    rows.push({
+      ...row,
+      objective: { kind: 'policy', ...TRUST, samplerLogprobs, advantages: samplerLogprobs.map(Math.cos) },
+    });
+  }
+  const expected = [];
+  for (const row of rows) expected.push(...(await apart.learner.accumulate([row])));
+  expect(await together.learner.accumulate(rows)).toEqual(expected);
+  expect(relativeGap(flat(slotOf(together.model, 'gradient')), flat(slotOf(apart.model, 'gradient')))).toBeLessThan(
+    1e-5,
+  );
+});
+
+test.each(['full', LORA])('a pass with %j stays within the memory limit', async (train) => {
+  const directory = scratchDirectory();
+  const shape = {
+    vocab_size: 16,
+    hidden_size: 32,
+    intermediate_size: 96,
+    num_hidden_layers: 16,
+    num_attention_heads: 2,
+  };
+  await writeRandomModel(directory, { model_type: 'llama', ...shape }, { seed: 1 });
+  const activationBytes = 4e6;
+  const runtime = localRuntime({ activationBytes });
+  const { learner } = await openTrainable({ base: directory, train }, runtime);
+  const { ops } = await runtime.device();
+  await learner.accumulate([rowOf([1, 2])]);
+  const [before, linear] = [ops.usedBytes(), ops.linear.bind(ops)];
+  let peak = 0;
+  ops.linear = (...args) => {
+    peak = Math.max(peak, ops.usedBytes() - before);
+    return linear(...args);
+  };
+  await learner.accumulate([
+    rowOf(randomTokens(0, 300, 16)),
+    ...[...Array(40).keys()].map((i) => rowOf(randomTokens(i, 9, 16))),
+  ]);
+  expect(peak).toBeGreaterThan(0.5 * activationBytes);
+  expect(peak).toBeLessThan(1.05 * activationBytes);
 });

@@ -13,7 +13,7 @@ const sequence = fc
 test('each scored token is predicted once, from exactly its own prefix, and no prefix is fed twice in a batch', () => {
   const property = fc.property(fc.array(sequence, { maxLength: 20 }), fc.integer({ min: 1, max: 60 }), (all, most) => {
     const seen = [];
-    for (const batch of microBatches(all, most)) {
+    for (const batch of microBatches(all, { usual: most / 2, most })) {
       const prefixAt = (row) => (row < 0 ? [] : [...prefixAt(batch.context.parents[row]), batch.tokens[row]]);
       const prefixes = Array.from(batch.tokens, (_, row) => prefixAt(row));
       expect(new Set(prefixes.map(String)).size).toBe(prefixes.length);
@@ -38,5 +38,7 @@ test('batches are cut between groups rather than inside one', () => {
       temperature: 1,
     })),
   );
-  expect([...microBatches(rows, 50)].map((batch) => batch.tokens.length)).toEqual([30, 30, 30]);
+  expect([...microBatches(rows, { usual: 50, most: 500 })].map((batch) => batch.tokens.length)).toEqual([30, 30, 30]);
+  // A group stays whole, though too large, when its prompt would fill much of every batch.
+  expect([...microBatches(rows, { usual: 12, most: 500 })].map((batch) => batch.tokens.length)).toEqual([30, 30, 30]);
 });

@@ -22,6 +22,12 @@ export interface MicroBatch extends Batch {
   members: number[];
 }
 
+/** In tokens. A batch exceeds `usual` only to share a long prefix, and `most` only if one sequence alone does. */
+export interface BatchSizes {
+  usual: number;
+  most: number;
+}
+
 interface Member {
   index: number;
   /** The tokens before the last that is scored. */
@@ -48,6 +54,21 @@ function nextCut(members: readonly Member[], start: number, mostTokens: number):
     if (tokens > mostTokens) return cut;
   }
   return members.length;
+}
+
+/**
+ * Where the members that share a long prefix with the one at `start` end, if together they are more than `usual`.
+ * Repeating such a prefix in several batches would cost more than recomputing one large batch does.
+ */
+function longFamilyEnd(members: readonly Member[], start: number, { usual, most }: BatchSizes): number | undefined {
+  let tokens = at(members, start).fed.length;
+  let end = start + 1;
+  for (; end < members.length; end++) {
+    const { fed, shared } = at(members, end);
+    if (shared < usual / 3 || tokens + fed.length - shared > most) break;
+    tokens += fed.length - shared;
+  }
+  return tokens > usual ? end : undefined;
 }
 
 function assemble(sequences: readonly Scored[], members: readonly Member[]): MicroBatch {
@@ -82,8 +103,8 @@ function assemble(sequences: readonly Scored[], members: readonly Member[]): Mic
   };
 }
 
-/** A batch has at most `mostTokens`, unless one sequence alone is longer. Sequences with no positions are left out. */
-export function* microBatches(sequences: readonly Scored[], mostTokens: number): Generator<MicroBatch> {
+/** Sequences with no positions are left out. */
+export function* microBatches(sequences: readonly Scored[], sizes: BatchSizes): Generator<MicroBatch> {
   const members = sequences
     .map(({ tokens, positions }, index): Member => {
       const length = Array.from(positions).reduce((last, position) => Math.max(last, position), 0);
@@ -95,7 +116,7 @@ export function* microBatches(sequences: readonly Scored[], mostTokens: number):
     at(members, i).shared = commonPrefixLength(at(members, i - 1).fed, at(members, i).fed);
   }
   for (let start = 0, end = 0; start < members.length; start = end) {
-    end = nextCut(members, start, mostTokens);
+    end = longFamilyEnd(members, start, sizes) ?? nextCut(members, start, sizes.usual);
     yield assemble(sequences, members.slice(start, end));
   }
 }

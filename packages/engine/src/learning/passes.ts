@@ -1,20 +1,34 @@
 /** The trainer's passes: log-probabilities of given tokens, with or without their gradient. */
 import { at } from '@temperkit/core';
-import type { Architecture, Network } from '../models/architecture.ts';
+import { type Architecture, type Network, rowsOf } from '../models/architecture.ts';
 import type { Activation, Ops } from '../ops/ops.ts';
 import { Tape, type TapeMode } from '../tape.ts';
+import type { Lora } from '../weights/lora.ts';
 import { type MicroBatch, microBatches, type Scored } from './micro-batches.ts';
 
 /** Logits exist for only this many values at a time, so memory never holds tokens × vocabulary. */
 const LOGIT_CHUNK_FLOATS = 12 * 2 ** 20;
 /** Beyond this, larger batches are no faster. */
-const MOST_BATCH_TOKENS = 2048;
+export const USUAL_BATCH_TOKENS = 2048;
 
 export interface Trainer {
   ops: Ops;
   network: Network;
   architecture: Architecture;
+  lora: Lora | undefined;
   activationBytes: number;
+}
+
+/** What a token costs on the tape: with every block kept, and with one at a time beside each block's input. */
+export function tapeBytesPerToken(
+  architecture: Architecture,
+  lora: Lora | undefined,
+): { kept: number; oneBlock: number } {
+  const { parameters, layers, tapeFloats, residualFloats } = architecture;
+  const projections = parameters.filter(({ role }) => role === 'projection');
+  const adapterFloats = lora ? projections.reduce((sum, spec) => sum + rowsOf(spec) + 2 * lora.rank, 0) : 0;
+  const kept = 4 * (layers * tapeFloats + adapterFloats);
+  return { kept, oneBlock: Math.min(kept, kept / layers + 4 * layers * residualFloats) };
 }
 
 /** dJ/dlogp for some of a sequence's positions, from its `first` on, given their log-probabilities. */
@@ -78,12 +92,12 @@ function runBatch(
 
 /** The log-probabilities of each sequence's positions. With `gradientOf`, also adds into the weights' gradients. */
 export function runPasses(trainer: Trainer, sequences: readonly Scored[], gradientOf?: GradientOf): Float32Array[] {
-  const { architecture, activationBytes } = trainer;
-  const bytesPerToken = 4 * architecture.tapeFloats * (gradientOf ? architecture.layers : 1);
-  const fitting = activationBytes / bytesPerToken;
+  const { kept, oneBlock } = tapeBytesPerToken(trainer.architecture, trainer.lora);
+  const fitting = trainer.activationBytes / (gradientOf ? kept : oneBlock);
+  const sizes = { usual: Math.min(fitting, USUAL_BATCH_TOKENS), most: trainer.activationBytes / oneBlock };
   const results = sequences.map(({ positions }) => new Float32Array(positions.length));
-  for (const batch of microBatches(sequences, Math.min(fitting, MOST_BATCH_TOKENS))) {
-    // A sequence too long for the limit keeps only each block's input, and pays with a second forward pass.
+  for (const batch of microBatches(sequences, sizes)) {
+    // A batch too large for the limit keeps only each block's input, and pays with a second forward pass.
     const mode: TapeMode = !gradientOf ? 'forget' : batch.tokens.length > fitting ? 'recompute' : 'keep';
     Tape.with(trainer.ops, mode, (tape) => runBatch(tape, trainer, batch, results, gradientOf));
   }

@@ -54,13 +54,14 @@ export interface Architecture {
   vocabularySize: number;
   contextLength: number;
   parameters: readonly ParameterSpec[];
-  /** Tensors that a file may also hold, each of which must equal the named one. */
+  /** Other names for a tensor. A file may hold either, or both if they are equal. */
   aliases: Readonly<Record<string, string>>;
   /** Tensors that old files hold, but that follow from the config. */
   derived: RegExp;
   layers: number;
-  /** What one token costs, in floats: in one layer of the tape, and in the caches of all layers. */
+  /** What one token costs, in floats: in one layer of the tape, between two layers, and in the caches of all. */
   tapeFloats: number;
+  residualFloats: number;
   cacheFloats: number;
   build(ops: Ops, parameters: Parameters): Network;
 }

@@ -27,6 +27,7 @@ const schema = z.object({
   num_key_value_heads: size.nullish(),
   head_dim: size.max(4096).nullish(),
   max_position_embeddings: size.nullish(),
+  original_max_position_embeddings: size.nullish(),
   rms_norm_eps: z.number().nonnegative().default(1e-6),
   tie_word_embeddings: z.boolean().default(false),
   attention_bias: z.boolean().default(false),
@@ -85,21 +86,26 @@ export function parseLlamaConfig(json: unknown, place: string): LlamaConfig {
   const ropeKey = raw.rope_scaling ? 'rope_scaling' : 'rope_parameters';
   const { type, ...given } = raw[ropeKey] ?? {};
   const ropeType = given.rope_type ?? type ?? 'default';
+  const originalLength =
+    raw.original_max_position_embeddings ?? given.original_max_position_embeddings ?? contextLength;
   const original =
-    ropeType === 'yarn' || ropeType === 'llama3' ? { original_max_position_embeddings: contextLength } : {};
-  const rope = { rope_theta: raw.rope_theta ?? 10_000, ...original, ...given, rope_type: ropeType };
+    ropeType === 'yarn' || ropeType === 'llama3' ? { original_max_position_embeddings: originalLength } : {};
+  const ropeSettings = { rope_theta: raw.rope_theta ?? 10_000, ...given, ...original, rope_type: ropeType };
+  const rope = parseAs(ropeSchema, ropeSettings, `${place}: ${ropeKey}`);
+  // YaRN is usually switched on by adding rope_scaling alone, with max_position_embeddings left as it was.
+  const stretched = rope.rope_type === 'yarn' ? Math.floor(rope.factor * rope.original_max_position_embeddings) : 0;
 
   const attentionBias = name !== 'qwen2' && raw.attention_bias;
   return {
     name,
     vocabularySize: raw.vocab_size,
-    contextLength,
+    contextLength: Math.max(contextLength, stretched),
     layers: raw.num_hidden_layers,
     hidden: raw.hidden_size,
     intermediate: raw.intermediate_size,
     heads: { queries, keys, size: headSize },
     epsilon: raw.rms_norm_eps,
-    rope: parseAs(ropeSchema, rope, `${place}: ${ropeKey}`),
+    rope,
     tied: raw.tie_word_embeddings,
     headNorm: name === 'qwen3',
     bias: { qkv: name === 'qwen2' || attentionBias, out: attentionBias, mlp: name === 'llama' && raw.mlp_bias },

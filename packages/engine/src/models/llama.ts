@@ -129,6 +129,7 @@ export function llama(config: LlamaConfig): Architecture {
     derived: /\.rotary_emb\.inv_freq$/,
     layers,
     tapeFloats: 4 * hidden + (config.headNorm ? 3 : 2) * qkv + heads.queries * heads.size + 3 * intermediate,
+    residualFloats: hidden,
     cacheFloats: layers * 2 * heads.keys * heads.size,
     build: (ops, parameters) => build(config, ops, parameters),
   };

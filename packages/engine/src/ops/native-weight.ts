@@ -56,7 +56,7 @@ export class NativeWeight implements Weight {
   }
 
   clearGradient(): void {
-    this.#device.zero(this.rows * this.columns, this.gradient);
+    if (this.#buffers.gradient) this.#device.zero(this.rows * this.columns, this.#buffers.gradient);
   }
 
   update({ learningRate, betas, epsilon, weightDecay, gradientScale, step }: AdamStep): number {

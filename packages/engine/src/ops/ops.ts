@@ -49,6 +49,8 @@ export interface Weight extends Readonly<WeightShape> {
 /** What one layer remembers of one sequence. Only the operations that made it can look inside. */
 export interface LayerCache {
   readonly length: number;
+  /** The memory that it holds, in tokens. What several forks share is divided between them. */
+  readonly footprint: number;
   /** A copy that shares memory until either is written to. */
   fork(): LayerCache;
   truncate(length: number): void;

@@ -19,6 +19,10 @@ export class PagedCache implements LayerCache {
     this.#pageFloats = pageFloats;
   }
 
+  get footprint(): number {
+    return this.pages.reduce((tokens, page) => tokens + PAGE_TOKENS / page.owners, 0);
+  }
+
   /** Makes room for `count` more tokens, in pages that no other cache reads. */
   extend(count: number): void {
     const last = this.pages.at(-1);

@@ -15,6 +15,10 @@ export class ReferenceCache implements LayerCache {
     return this.#values.length / this.#width;
   }
 
+  get footprint(): number {
+    return this.length;
+  }
+
   /** Appends rows, and gives all of them. */
   append(rows: tf.Tensor2D): tf.Tensor2D {
     const values = new Float32Array(this.#values.length + rows.size);

@@ -1,4 +1,5 @@
 import { describe, expect, test, vi } from 'vitest';
+import { ModelFolder } from '../storage/model-folder.ts';
 import {
   FAMILIES,
   fixture,
@@ -86,6 +87,14 @@ test("a group's prompt is computed once, and a continuation computes only what i
   expect(fed()).toBe(49 + 4 * 5);
   await model.sample({ prompt: [...prompt, ...samples[2].tokens, 7, 8], seed: 1, maxTokens: 1 });
   expect(fed()).toBe(3);
+});
+
+test("a group's attempts run together when their shared prompt fits the cache once", async () => {
+  const runtime = localRuntime({ cacheBytes: 4 * new ModelFolder(base).architecture.cacheFloats * 200 });
+  const model = await runtime.open({ base });
+  const sample = vi.spyOn((await runtime.device()).ops, 'sample');
+  await Promise.all([1, 2, 3, 4].map((seed) => model.sample({ prompt: randomTokens(1, 100), seed, maxTokens: 5 })));
+  expect(sample.mock.calls.map(([logits]) => logits.shape[0])).toEqual([1, 4, 4, 4, 4, 3]);
 });
 
 test('paused after 7 of 10 tokens, a request gives the other 3 as if it had never stopped', async () => {

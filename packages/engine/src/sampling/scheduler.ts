@@ -30,8 +30,9 @@ interface Sequence extends Prefix {
   settle(outcome: Sample['stopReason'] | { error: unknown }): void;
 }
 
+/** The cache memory, in tokens, that sequences need for what they hold so far. */
 const tokensIn = (sequences: Iterable<Sequence>): number =>
-  [...sequences].reduce((sum, { tokens }) => sum + tokens.length, 0);
+  [...sequences].reduce((sum, { tokens, caches, cached }) => sum + at(caches, 0).footprint + tokens.length - cached, 0);
 
 export class Scheduler {
   readonly #decoder: Decoder;
@@ -129,12 +130,13 @@ export class Scheduler {
     let seats = MOST_SEQUENCES - this.#running.size;
     for (const sequence of this.#waiting) {
       const { tokens } = sequence;
-      room -= tokens.length;
-      if (seats-- <= 0 || (room < 0 && this.#running.size > 0)) return;
+      if (seats-- <= 0) return;
       const { prefix, length } = longestMatch([...this.#running, ...this.#idle.prefixes], tokens);
       const comingFrom = (other: Sequence): number =>
         Math.min(commonPrefixLength(other.tokens, tokens), tokens.length - 1);
       if ([...this.#running].some((other) => comingFrom(other) >= length + WORTH_WAITING)) continue;
+      room -= tokens.length - length;
+      if (room < 0 && this.#running.size > 0) return;
       sequence.caches = prefix ? forkCaches(prefix, length) : this.#decoder.createCaches();
       sequence.cached = length;
       this.#waiting.delete(sequence);

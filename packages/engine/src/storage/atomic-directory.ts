@@ -5,6 +5,7 @@ import {
   mkdirSync,
   openSync,
   readdirSync,
+  realpathSync,
   renameSync,
   rmSync,
   statSync,
@@ -26,9 +27,12 @@ function flush(path: string): void {
  * The sibling that a killed writer left behind is replaced.
  */
 export function writeDirectory(directory: string, write: (staging: string) => void): void {
-  const target = resolve(directory);
+  const target = existsSync(directory) ? realpathSync(directory) : resolve(directory);
   if (existsSync(target) && !(statSync(target).isDirectory() && readdirSync(target).length === 0)) {
     throw new InputError(`${directory} already exists and is not an empty folder. Choose another, or remove it.`);
+  }
+  if (existsSync(target) && statSync(target).dev !== statSync(dirname(target)).dev) {
+    throw new InputError(`${directory} is a mount point, which cannot be replaced whole. Name a new folder inside it.`);
   }
   const staging = join(dirname(target), `.${basename(target)}.partial`);
   try {

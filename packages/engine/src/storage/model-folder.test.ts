@@ -2,7 +2,7 @@ import { cpSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:
 import { join } from 'node:path';
 import { createRandom, InputError, randomInt } from '@temperkit/core';
 import { expect, test } from 'vitest';
-import { fixture, localRuntime, scratchDirectory } from '../testing/fixtures.ts';
+import { fixture, largestGap, localRuntime, scratchDirectory } from '../testing/fixtures.ts';
 import { listTensors, readValues, writeTensors } from '../weights/safetensors.ts';
 import { ModelFolder } from './model-folder.ts';
 
@@ -76,6 +76,19 @@ test('a tied head may be stored too, but only if it equals the embedding', async
     });
   expect(new ModelFolder(withHead(0)).architecture.name).toBe('llama');
   expect(await refusal(withHead(1))).toContain('Set tie_word_embeddings to false');
+});
+
+test('a tied model may store its one table as the head', async () => {
+  const base = withTensors((tensors) => {
+    tensors.set('lm_head.weight', tensors.get('model.embed_tokens.weight'));
+    tensors.delete('model.embed_tokens.weight');
+  });
+  const scoreOf = async (folder) => (await localRuntime().open({ base: folder })).score({ tokens: [1, 2, 3] });
+  expect(largestGap(await scoreOf(base), await scoreOf(fixture('llama')))).toBeLessThan(1e-5);
+});
+
+test('YaRN lengthens the context even if max_position_embeddings was left alone', () => {
+  expect(new ModelFolder(copyOf('qwen2', { max_position_embeddings: 32 })).architecture.contextLength).toBe(128);
 });
 
 test('a non-finite weight, a cut-off file and a Git LFS pointer are named', async () => {

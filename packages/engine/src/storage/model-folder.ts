@@ -54,7 +54,7 @@ export class ModelFolder {
     this.architecture = architectureOf(this.config, configFile);
     const shards = weightFiles(directory);
     this.files = [configFile, ...shards];
-    this.tensors = new TensorSet(shards.flatMap(listTensors), directory);
+    this.tensors = new TensorSet(shards.flatMap(listTensors), directory, this.architecture.aliases);
     this.#checkTensors();
   }
 

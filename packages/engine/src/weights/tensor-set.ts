@@ -22,8 +22,14 @@ export class TensorSet {
   readonly tensors: ReadonlyMap<string, StoredTensor>;
   readonly #place: string;
 
-  constructor(tensors: readonly StoredTensor[], place: string) {
-    this.tensors = new Map(tensors.map((tensor) => [tensor.name, tensor]));
+  /** A tensor that is there only under an alias also goes by its own name. */
+  constructor(tensors: readonly StoredTensor[], place: string, aliases: Readonly<Record<string, string>> = {}) {
+    const byName = new Map(tensors.map((tensor) => [tensor.name, tensor]));
+    for (const [alias, name] of Object.entries(aliases)) {
+      const tensor = byName.get(name) ?? byName.get(alias);
+      if (tensor) byName.set(name, tensor);
+    }
+    this.tensors = byName;
     this.#place = place;
   }
 
