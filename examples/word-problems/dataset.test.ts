@@ -6,6 +6,7 @@ import { fileURLToPath } from 'node:url';
 import { at } from '@temperkit/core';
 import { afterAll, describe, expect, it } from 'vitest';
 import { buildDataset } from './dataset.ts';
+import { writeDrills } from './drills.ts';
 import { parseEquation } from './equation.ts';
 import { splitStories } from './split.ts';
 import { groupStories } from './stories.ts';
@@ -77,7 +78,7 @@ it('splits SVAMP by story, and demonstrates only training problems', async ({ sk
   const { problems, dropped } = await readSvamp(SVAMP);
   expect(dropped.map(({ id }) => id)).toEqual(['chal-680']);
 
-  const { sft, ...split } = buildDataset(problems);
+  const { sft, drills: _, ...split } = buildDataset(problems);
   const parts = [split.train, split.validation, split.test];
   const storyCounts = [...parts, parts.flat()].map((rows) => new Set(rows.map(({ story }) => story)).size);
   // Published scores refer to this split, so a change to it must be deliberate.
@@ -92,4 +93,14 @@ it('splits SVAMP by story, and demonstrates only training problems', async ({ sk
     const [a, b] = [Number(sum[1]), Number(sum[3])];
     expect({ '+': a + b, '-': a - b, '*': a * b, '/': a / b }[at(sum, 2)], sum[0]).toBe(Number(sum[4]));
   }
+});
+
+it('drills the operations that it is given, with new numbers and right, whole results', () => {
+  const drills = writeDrills(['( ( 40.0 - 7.0 ) / 3.0 )', '( 5.0 * 120.0 )'].map(parseEquation));
+  const sums = [...JSON.stringify(drills).matchAll(/(\d+) ([-+*/]) (\d+) = ([-\d.]*\d)/g)];
+  expect(new Set(sums.map((sum) => sum[2]))).toEqual(new Set(['-', '/', '*']));
+  expect(new Set(sums.map((sum) => sum[0])).size).toBeGreaterThan(1000);
+  const results = sums.map(([, a, operator, b]) => ({ '-': a - b, '*': a * b, '/': a / b })[operator]);
+  expect(sums.map((sum) => Number(sum[4]))).toEqual(results);
+  expect(results.every((result) => Number.isInteger(result) && result >= 0)).toBe(true);
 });

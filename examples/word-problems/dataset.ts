@@ -1,4 +1,5 @@
 import { at, type Message } from '@temperkit/core';
+import { writeDrills } from './drills.ts';
 import { type SplitSizes, splitStories } from './split.ts';
 import { groupStories } from './stories.ts';
 import type { Problem } from './svamp.ts';
@@ -19,7 +20,10 @@ export interface SftRow {
   messages: Message[];
 }
 
-export type Dataset = Record<'train' | 'validation' | 'test', TaskRow[]> & { sft: SftRow[] };
+export type Dataset = Record<'train' | 'validation' | 'test', TaskRow[]> & {
+  sft: SftRow[];
+  drills: Pick<SftRow, 'id' | 'messages'>[];
+};
 
 const SIZES: SplitSizes = { test: 200, validation: 120 };
 
@@ -51,5 +55,6 @@ export function buildDataset(problems: readonly Problem[], sizes = SIZES): Datas
     validation: tasksOf(split.validation),
     test: tasksOf(split.test),
     sft: membersOf(split.train).flatMap(demonstrate),
+    drills: writeDrills(membersOf(split.train).map(({ equation }) => equation)),
   };
 }

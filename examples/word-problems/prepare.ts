@@ -24,7 +24,8 @@ async function prepare([file, ...extra]: string[]): Promise<void> {
   for (const [name, rows] of Object.entries(dataset)) {
     const path = join(DIRECTORY, `${name}.jsonl`);
     await writeFile(path, rows.map((row) => `${JSON.stringify(row)}\n`).join(''));
-    console.log(`${path}: ${rows.length} rows from ${new Set(rows.map(({ story }) => story)).size} stories`);
+    const stories = new Set(rows.flatMap((row) => ('story' in row ? [row.story] : []))).size;
+    console.log(`${path}: ${rows.length} rows${stories > 0 ? ` from ${stories} stories` : ''}`);
   }
 }
 
