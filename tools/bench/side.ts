@@ -33,7 +33,9 @@ export type SideName = keyof typeof COMMANDS;
 export function startSide(name: SideName, { jobFile, threads }: { jobFile: string; threads: number }) {
   const [program = '', ...args] = COMMANDS[name]();
   const count = String(threads);
-  const env = { ...process.env, OMP_NUM_THREADS: count, MKL_NUM_THREADS: count, HF_HUB_OFFLINE: '1' };
+  // Unpinned, a peer's threads can end up sharing one core.
+  const openMp = { OMP_NUM_THREADS: count, OMP_PROC_BIND: 'close', OMP_PLACES: 'cores' };
+  const env = { ...process.env, ...openMp, MKL_NUM_THREADS: count, HF_HUB_OFFLINE: '1' };
   const child = spawn(program, [...args, jobFile], { env, stdio: ['pipe', 'pipe', 'inherit'] });
   const closed = new Promise((resolve) => child.once('close', resolve));
   const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
