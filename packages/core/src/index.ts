@@ -6,4 +6,5 @@ export type * from './model.ts';
 export { createRandom, deriveSeed, type Random, randomInt, randomNormal, shuffled, uniformAt } from './random.ts';
 export type * from './row.ts';
 export type * from './runtime.ts';
+export type * from './sandbox.ts';
 export * from './trajectory.ts';
