@@ -1,0 +1,68 @@
+import { InputError, messageOf, type ToolCall } from '@temperkit/core';
+import type { ModuleTool } from './modules/types.ts';
+import { type JsonObject, resultText } from './tool.ts';
+
+interface CallOptions {
+  timeoutMs: number;
+  notes: string[];
+  interrupt?: AbortSignal;
+}
+
+function parseArguments({ name, arguments: text }: ToolCall['function']): JsonObject {
+  // Several servers send a call without arguments this way.
+  if (text.trim() === '') return {};
+  const refuse = (why: string) => new InputError(`${name} did not run: its arguments ${why}. Send one JSON object.`);
+  let value: unknown;
+  try {
+    value = JSON.parse(text);
+  } catch {
+    // The parser's own message differs between versions of Node, and would end up in training data.
+    throw refuse('are not valid JSON');
+  }
+  if (value === null) throw refuse('are null');
+  if (Array.isArray(value)) throw refuse('are an array');
+  if (typeof value !== 'object') throw refuse(`are a ${typeof value}`);
+  return value as JsonObject;
+}
+
+/** Stops waiting at the deadline or the interrupt, whether or not the work heeds its signal. */
+async function bounded<T>(
+  name: string,
+  { timeoutMs, interrupt }: CallOptions,
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const controller = new AbortController();
+  const { signal } = controller;
+  const stop = (why: string) => controller.abort(new Error(`${name} ${why}. It may have done part of its work.`));
+  const onInterrupt = () => stop('was interrupted');
+  const stopped = new Promise<never>((_, reject) => signal.addEventListener('abort', () => reject(signal.reason)));
+  const timer = setTimeout(stop, timeoutMs, `was stopped after ${timeoutMs} ms`);
+  interrupt?.addEventListener('abort', onInterrupt);
+  try {
+    return await Promise.race([stopped, work(signal)]);
+  } finally {
+    clearTimeout(timer);
+    interrupt?.removeEventListener('abort', onInterrupt);
+  }
+}
+
+/** Runs one call. It never rejects: whatever goes wrong is text for the model. */
+export async function runCall(
+  tools: ReadonlyMap<string, ModuleTool>,
+  call: ToolCall,
+  options: CallOptions,
+): Promise<{ ok: boolean; text: string }> {
+  const { name } = call.function;
+  try {
+    const tool = tools.get(name);
+    if (!tool) {
+      const known = tools.size > 0 ? `Use one of: ${[...tools.keys()].join(', ')}.` : 'Answer without tools.';
+      throw new InputError(`There is no tool named ${JSON.stringify(name)}. ${known}`);
+    }
+    const args = parseArguments(call.function);
+    const value = await bounded(name, options, async (signal) => tool.run(args, { signal, notes: options.notes }));
+    return { ok: true, text: resultText(value) };
+  } catch (error) {
+    return { ok: false, text: `Error: ${messageOf(error)}` };
+  }
+}

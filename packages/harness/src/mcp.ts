@@ -1,0 +1,73 @@
+import { InputError, TemperkitError, type Tool } from '@temperkit/core';
+import { z } from 'zod';
+import { LONGEST_TIMER_MS } from './limits.ts';
+import { parse } from './parse.ts';
+
+/** The part of `@modelcontextprotocol/sdk`'s `Client` that is used. */
+export interface McpClient {
+  listTools(params?: { cursor?: string }): Promise<unknown>;
+  callTool(
+    params: { name: string; arguments?: Record<string, unknown> },
+    resultSchema?: undefined,
+    options?: { signal?: AbortSignal; timeout?: number },
+  ): Promise<unknown>;
+}
+
+const pageSchema = z.object({
+  tools: z.array(
+    z.object({ name: z.string(), description: z.string().optional(), inputSchema: z.record(z.string(), z.json()) }),
+  ),
+  nextCursor: z.string().optional(),
+});
+
+const partSchema = z.object({
+  type: z.string(),
+  text: z.string().optional(),
+  uri: z.string().optional(),
+  resource: z.object({ text: z.string().optional() }).optional(),
+});
+
+const resultSchema = z.object({
+  content: z.array(partSchema).default([]),
+  structuredContent: z.unknown().optional(),
+  isError: z.boolean().optional(),
+});
+
+const FIX = 'Check that the server follows the Model Context Protocol.';
+
+async function listAll(client: McpClient): Promise<z.output<typeof pageSchema>['tools']> {
+  const tools = [];
+  const seen = new Set<string>();
+  for (let cursor: string | undefined; ; ) {
+    const page = parse(pageSchema, await client.listTools({ cursor }), "The MCP server's list of tools", FIX);
+    tools.push(...page.tools);
+    cursor = page.nextCursor;
+    if (!cursor) return tools;
+    if (seen.has(cursor)) throw new InputError(`The MCP server's list of tools repeats the page "${cursor}". ${FIX}`);
+    seen.add(cursor);
+  }
+}
+
+function readResult(name: string, result: unknown): string {
+  const { content, structuredContent, isError } = parse(resultSchema, result, `The result of ${name}`, FIX);
+  const parts = content.map((part) => part.text ?? part.resource?.text ?? part.uri ?? `[${part.type} not shown]`);
+  const text = parts.length > 0 ? parts.join('\n') : (JSON.stringify(structuredContent) ?? '');
+  if (isError) throw new TemperkitError(text || `${name} failed.`);
+  return text;
+}
+
+/** The tools of a connected MCP client's server. The caller opens and closes the connection. */
+export async function mcpTools(client: McpClient, { prefix = '' }: { prefix?: string } = {}): Promise<Tool[]> {
+  return (await listAll(client)).map(({ name, description, inputSchema: { $schema: _, ...parameters } }) => ({
+    spec: {
+      type: 'function',
+      // MCP allows names, such as `files.read`, that chat APIs refuse.
+      function: { name: `${prefix}${name}`.replace(/[^\w-]/g, '_').slice(0, 64), description, parameters },
+    },
+    async run(args, { signal }) {
+      // With a signal the caller owns the deadline, and the client's default must not cut in before it.
+      const options = signal && { signal, timeout: LONGEST_TIMER_MS };
+      return readResult(name, await client.callTool({ name, arguments: args }, undefined, options));
+    },
+  }));
+}

@@ -1,0 +1,55 @@
+import { InputError, type Json, messageOf, type ToolSpec } from '@temperkit/core';
+import { z } from 'zod';
+import { describeIssues } from './parse.ts';
+
+export type JsonObject = { readonly [key: string]: Json };
+
+export interface ToolDefinition<Schema extends z.ZodType, Context> {
+  name: string;
+  description: string;
+  /** An object schema. What `.describe()` says of a field reaches the model. */
+  parameters: Schema;
+  /** A string is read as it is, and anything else as JSON. */
+  run(args: z.output<Schema>, context: Context): unknown;
+}
+
+/** With the default context, this is core's `Tool`. */
+export interface ToolWith<Context> {
+  spec: ToolSpec;
+  run(args: JsonObject, context: Context): Promise<string>;
+}
+
+/** What the model reads of a tool's return value. */
+export function resultText(value: unknown): string {
+  return typeof value === 'string' ? value : (JSON.stringify(value) ?? 'Done.');
+}
+
+function jsonSchemaOf(name: string, parameters: z.ZodType): JsonObject {
+  try {
+    const { $schema: _, ...schema } = z.toJSONSchema(parameters, { io: 'input' });
+    if (schema.type !== 'object') throw new Error('they are not an object');
+    return schema as JsonObject;
+  } catch (error) {
+    throw new InputError(
+      `Tool "${name}": its parameters cannot be shown to a model: ${messageOf(error)}. Use z.object() with JSON fields.`,
+    );
+  }
+}
+
+/** A tool that runs only on arguments that fit its zod schema. */
+export function defineTool<Schema extends z.ZodType, Context = { signal?: AbortSignal }>(
+  definition: ToolDefinition<Schema, Context>,
+): ToolWith<Context> {
+  const { name, description, parameters } = definition;
+  if (!/^[\w-]{1,64}$/.test(name)) {
+    throw new InputError(`"${name}" cannot name a tool. Use 1 to 64 letters, digits, "_" or "-".`);
+  }
+  return {
+    spec: { type: 'function', function: { name, description, parameters: jsonSchemaOf(name, parameters) } },
+    async run(args, context) {
+      const parsed = await parameters.safeParseAsync(args);
+      if (!parsed.success) throw new InputError(`${name} did not run. ${describeIssues(parsed.error)}.`);
+      return resultText(await definition.run(parsed.data, context));
+    },
+  };
+}
