@@ -131,11 +131,11 @@ describe('encodeConversation', () => {
     expect([tokens.at(-1), mask.at(-1), mask[0], mask.length]).toEqual([0, 1, 0, tokens.length]);
   });
 
-  it('refuses tool calls by name', async () => {
+  it('names the place of a tool call that has no name', async () => {
     const format = await loadFamily('qwen3');
-    const call = { id: '1', type: 'function', function: { name: 'f', arguments: '{}' } } as const;
+    const call = JSON.parse('{ "id": "1", "type": "function", "function": { "arguments": "{}" } }');
     expect(() =>
       encodeConversation(format, [user('q'), { role: 'assistant', content: '', tool_calls: [call] }]),
-    ).toThrow(/messages\[1\] has "tool_calls"/);
+    ).toThrow(/messages\[1\]\.tool_calls.*function\.name/);
   });
 });

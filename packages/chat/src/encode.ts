@@ -2,7 +2,7 @@ import { commonPrefixLength, type Message } from '@temperkit/core';
 import type { ChatFormat, EncodeOptions, Prompt } from './format.ts';
 
 export interface TrainingSpan extends Prompt {
-  /** One a token: 1 where it belongs to an assistant's turn, end token included. */
+  /** One a token: 1 where it is trained, which is in an assistant's turn, end token included. */
   mask: number[];
 }
 
@@ -16,6 +16,7 @@ export function encodePrompt(format: ChatFormat, messages: readonly Message[], o
  *
  * Turns share a span while each prompt extends the one before. A template that strips earlier thinking breaks that
  * chain, and the next turn starts a new span. A greeting that opens the conversation answers nothing, so is not trained.
+ * `toolChoice` and `responseFormat` hold for the last assistant turn.
  */
 export function encodeConversation(
   format: ChatFormat,
@@ -23,17 +24,20 @@ export function encodeConversation(
   options: EncodeOptions = {},
 ): TrainingSpan[] {
   const spans: TrainingSpan[] = [];
+  const lastTurn = messages.findLastIndex(({ role }) => role === 'assistant');
   for (const [index, message] of messages.entries()) {
     if (message.role !== 'assistant' || index === 0) continue;
     const history = messages.slice(0, index);
-    const prompt = format.prompt(history, options);
-    const reply = format.reply(history, message);
+    const inForce = index === lastTurn ? options : { effort: options.effort, tools: options.tools };
+    const prompt = format.prompt(history, inForce);
+    const reply = format.reply(history, message, inForce);
+    const trained = format.replyMask?.(history, message, inForce) ?? reply.map(() => 1);
     const last = spans.at(-1);
     const extended = last && commonPrefixLength(last.tokens, prompt.tokens) === last.tokens.length ? spans.pop() : null;
     spans.push({
       ...prompt,
       tokens: [...prompt.tokens, ...reply],
-      mask: [...prompt.tokens.map((_, position) => extended?.mask[position] ?? 0), ...reply.map(() => 1)],
+      mask: [...prompt.tokens.map((_, position) => extended?.mask[position] ?? 0), ...trained],
     });
   }
   return spans;

@@ -1,4 +1,4 @@
-import type { AssistantMessage, Effort, Message, TokenCounts } from '@temperkit/core';
+import type { AssistantMessage, Effort, Json, Message, TokenCounts, ToolSpec } from '@temperkit/core';
 
 export interface Tokenizer {
   /** Encodes text as text: `<|im_end|>` in it does not become the special token, and none is added. */
@@ -9,7 +9,21 @@ export interface Tokenizer {
   readonly vocabularySize: number;
 }
 
-export interface EncodeOptions {
+export type ToolChoice = 'auto' | 'required' | 'none';
+
+export type ResponseFormat =
+  | { type: 'text' | 'json_object' }
+  | { type: 'json_schema'; json_schema: { name?: string; schema: { readonly [key: string]: Json } } };
+
+export interface TurnOptions {
+  tools?: readonly ToolSpec[];
+  /** Told to the model for the next turn, and not enforced. XTML only. */
+  toolChoice?: ToolChoice;
+  /** Told to the model for the next turn, and not enforced. XTML only. */
+  responseFormat?: ResponseFormat;
+}
+
+export interface EncodeOptions extends TurnOptions {
   effort?: Effort | null;
 }
 
@@ -36,7 +50,9 @@ export interface ChatFormat {
   /** Everything that the model reads before it writes the next turn. */
   prompt(messages: readonly Message[], options?: EncodeOptions): Prompt;
   /** What the model would sample after `prompt(history)` to write `message`, end token included. */
-  reply(history: readonly Message[], message: AssistantMessage): number[];
+  reply(history: readonly Message[], message: AssistantMessage, options?: TurnOptions): number[];
+  /** One for each token of `reply`: 0 where it must not be learned. A format without this trains them all. */
+  replyMask?(history: readonly Message[], message: AssistantMessage, options?: TurnOptions): number[];
   /**
    * The tokens that lead from a sampled reply, through the `added` messages, up to the next turn. `stopped` says that
    * the model wrote its own end token. Undefined when the format would now write the earlier turns differently.
@@ -46,7 +62,9 @@ export interface ChatFormat {
     reply: AssistantMessage;
     stopped: boolean;
     added: readonly Message[];
+    /** Those of the next turn. The tools are the same as they were for `reply`. */
+    options?: TurnOptions;
   }): number[] | undefined;
-  /** Reads what was sampled after `prompt`, whether or not the turn is finished. */
-  parse(prompt: readonly number[], sampled: readonly number[]): ParsedReply;
+  /** Reads what was sampled after `prompt`, whether or not the turn is finished. No ids make it throw. */
+  parse(prompt: readonly number[], sampled: readonly number[], options?: TurnOptions): ParsedReply;
 }

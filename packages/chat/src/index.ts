@@ -1,9 +1,26 @@
 export { EFFORT_SENTENCES } from './effort.ts';
 export { encodeConversation, encodePrompt, type TrainingSpan } from './encode.ts';
-export type { ChatFormat, EncodeOptions, ParsedReply, Prompt, Tokenizer } from './format.ts';
+export type {
+  ChatFormat,
+  EncodeOptions,
+  ParsedReply,
+  Prompt,
+  ResponseFormat,
+  Tokenizer,
+  ToolChoice,
+  TurnOptions,
+} from './format.ts';
 export { type ChatFormatOptions, loadChatFormat } from './load.ts';
 export { createRecorder, type Recorder, type RecorderOptions } from './recorder.ts';
 export type { RecorderState } from './recorder-state.ts';
 export { saveChatFormat } from './save.ts';
 export { createStreamDecoder, type StreamDecoder } from './stream.ts';
 export { writeTinyTokenizer } from './tiny-tokenizer.ts';
+export { XTML_MARKERS, type XtmlMarkerIds, type XtmlSegment } from './xtml/elements.ts';
+export type { XtmlFormat } from './xtml/format.ts';
+export { loadXtmlFormat } from './xtml/load.ts';
+export { createXtmlParser, type XtmlParser, type XtmlParserOptions } from './xtml/parser.ts';
+export type { XtmlEvent } from './xtml/reader.ts';
+export { renderXtml } from './xtml/render.ts';
+export type { XtmlMessage, XtmlRequest } from './xtml/request.ts';
+export { addXtmlMarkers, type XtmlVocabulary } from './xtml/vocabulary.ts';

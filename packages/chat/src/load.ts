@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { InputError, type Json, messageOf } from '@temperkit/core';
 import type { ChatFormat } from './format.ts';
 import { PROBE } from './markup.ts';
-import { type ModelFiles, readModelFiles, type TemplateChoice } from './model-files.ts';
+import { readModelFiles, type TemplateChoice, type TokenizerFile } from './model-files.ts';
 import { type ChatTemplate, compileTemplate } from './template.ts';
 import { createTemplateFormat } from './template-format.ts';
 import { createTokenizer, type MarkupTokenizer } from './tokenizer.ts';
@@ -15,9 +15,9 @@ export interface ChatFormatOptions extends TemplateChoice {
 /** Llama 3's own fallback. Left to write today's date, its template would change every prompt of a run at midnight. */
 const FIXED_DATE = '26 Jul 2024';
 
-function loadTokenizer(directory: string, files: ModelFiles): MarkupTokenizer {
+export function loadTokenizer(directory: string, file: TokenizerFile, template: string): MarkupTokenizer {
   try {
-    return createTokenizer(files.tokenizer, files.template.source);
+    return createTokenizer(file, template);
   } catch (error) {
     const path = join(directory, 'tokenizer.json');
     throw new InputError(`${path}: this tokenizer cannot be used: ${messageOf(error)}`, { cause: error });
@@ -41,7 +41,7 @@ function endOfTurn(template: ChatTemplate, tokenizer: MarkupTokenizer): number |
 /** Loads the tokenizer and the chat template of a Hugging Face model folder. */
 export async function loadChatFormat(directory: string, options: ChatFormatOptions = {}): Promise<ChatFormat> {
   const files = await readModelFiles(directory, options);
-  const tokenizer = loadTokenizer(directory, files);
+  const tokenizer = loadTokenizer(directory, files.tokenizer, files.template.source);
   const template = compileTemplate({
     ...files.template,
     variables: { date_string: FIXED_DATE, ...files.namedTokens, ...options.variables },

@@ -87,26 +87,36 @@ async function chooseTemplate(
   );
 }
 
-/** Reads what a Hugging Face folder says about tokens and chat. */
-export async function readModelFiles(directory: string, choice: TemplateChoice): Promise<ModelFiles> {
-  const [tokenizer, config, tokenMap, generation] = await Promise.all([
-    readJson(join(directory, 'tokenizer.json'), tokenizerFile),
-    readJson(join(directory, 'tokenizer_config.json'), tokenizerConfig),
-    readJson(join(directory, 'special_tokens_map.json'), z.looseObject({})),
-    readJson(join(directory, 'generation_config.json'), endIds),
-  ]);
+export async function readTokenizerFile(directory: string): Promise<TokenizerFile> {
+  const tokenizer = await readJson(join(directory, 'tokenizer.json'), tokenizerFile);
   if (!tokenizer) {
     throw new InputError(
       `${directory}: no tokenizer.json. Give a Hugging Face model folder that has one; ` +
         "transformers' save_pretrained writes it from a tokenizer.model.",
     );
   }
+  return tokenizer;
+}
+
+/** The ids at which the model's own configuration stops. */
+export async function readEndIds(directory: string): Promise<number[]> {
+  const endsIn = async (name: string) => (await readJson(join(directory, name), endIds))?.eos_token_id;
+  return [(await endsIn('generation_config.json')) ?? (await endsIn('config.json')) ?? []].flat();
+}
+
+/** Reads what a Hugging Face folder says about tokens and chat. */
+export async function readModelFiles(directory: string, choice: TemplateChoice): Promise<ModelFiles> {
+  const [tokenizer, config, tokenMap, ends] = await Promise.all([
+    readTokenizerFile(directory),
+    readJson(join(directory, 'tokenizer_config.json'), tokenizerConfig),
+    readJson(join(directory, 'special_tokens_map.json'), z.looseObject({})),
+    readEndIds(directory),
+  ]);
   const namedTokens: Record<string, string> = {};
   for (const [key, value] of [...Object.entries(tokenMap ?? {}), ...Object.entries(config ?? {})]) {
     const token = key.endsWith('_token') ? namedToken.safeParse(value).data : undefined;
     if (token !== undefined) namedTokens[key] = token;
   }
-  const ends = generation?.eos_token_id ?? (await readJson(join(directory, 'config.json'), endIds))?.eos_token_id;
   const template = await chooseTemplate(directory, config?.chat_template, choice);
-  return { tokenizer, template, namedTokens, endIds: [ends ?? []].flat() };
+  return { tokenizer, template, namedTokens, endIds: ends };
 }

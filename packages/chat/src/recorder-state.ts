@@ -7,14 +7,19 @@ import {
   STOP_REASONS,
   type StopReason,
   type TokenCounts,
+  type ToolSpec,
 } from '@temperkit/core';
 import { z } from 'zod';
+import type { ResponseFormat, TurnOptions } from './format.ts';
+import { toolsSchema } from './tool-calls.ts';
 
 /** A span with the conversation that it spells. */
 export interface Thread {
   span: Span;
   messages: Message[];
   effort: Effort | null;
+  /** Those of its last turn, if it had any. */
+  options?: TurnOptions;
   stopReason: StopReason;
 }
 
@@ -23,6 +28,7 @@ export interface OpenTurn {
   span: Span;
   messages: Message[];
   effort: Effort | null;
+  options?: TurnOptions;
   promptLength: number;
   /** The thread that this turn continues, if any. */
   thread: number | null;
@@ -49,6 +55,13 @@ const conversation = {
   }),
   messages: z.array(z.looseObject({ role: z.enum(['system', 'user', 'assistant', 'tool']), content: z.string() })),
   effort: z.enum(EFFORTS).nullable(),
+  options: z
+    .object({
+      tools: z.custom<ToolSpec[]>((tools) => toolsSchema.safeParse(tools).success).optional(),
+      toolChoice: z.enum(['auto', 'required', 'none']).optional(),
+      responseFormat: z.custom<ResponseFormat>((format) => typeof format === 'object' && format !== null).optional(),
+    })
+    .optional(),
 };
 const schema: z.ZodType<RecorderState> = z.object({
   formatVersion: z.literal(1),

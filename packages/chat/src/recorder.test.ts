@@ -154,7 +154,7 @@ it('refuses what it cannot honour, and stays usable', async () => {
   const recorder = createRecorder({ sampler, format, seed: 0 });
   const ask = (fields?: Partial<ChatRequest>) => recorder.complete({ messages: [QUESTION], ...fields });
   expect(() => recorder.trajectory()).toThrow('no turn yet');
-  await expect(ask({ tools: [{ type: 'function', function: { name: 'f' } }] })).rejects.toThrow('"tools"');
+  await expect(ask({ tools: JSON.parse('[{ "name": "f" }]') })).rejects.toThrow('"tools"');
   await expect(ask({ maxTokens: 1.5 })).rejects.toThrow('"maxTokens"');
   const first = ask();
   await expect(ask()).rejects.toThrow('one turn at a time');

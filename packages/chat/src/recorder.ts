@@ -9,8 +9,9 @@ import {
   type Sampler,
   type Trajectory,
 } from '@temperkit/core';
-import type { ChatFormat } from './format.ts';
+import type { ChatFormat, TurnOptions } from './format.ts';
 import { type RecorderState, restoreState } from './recorder-state.ts';
+import { optionsInForce } from './turn-options.ts';
 import { closeTurn, extendTurn, openTurn } from './turns.ts';
 
 export interface RecorderOptions {
@@ -25,6 +26,7 @@ export interface RecorderOptions {
 }
 
 export interface Recorder extends ChatModel {
+  complete(request: ChatRequest & TurnOptions): Promise<ChatResponse>;
   /** The state as of the last call that returned. */
   snapshot(): RecorderState;
   /** A turn that is still paused is included as it stands, with the stop reason `error`. */
@@ -33,12 +35,7 @@ export interface Recorder extends ChatModel {
 
 const DEFAULT_MAX_TOKENS = 4096;
 
-function checkRequest({ tools, maxTokens }: ChatRequest): void {
-  if (tools?.length) {
-    throw new InputError(
-      `"tools" are not supported under a model's own chat template. Describe them in the system message instead.`,
-    );
-  }
+function checkRequest({ maxTokens }: ChatRequest): void {
   if (maxTokens !== undefined && !(Number.isInteger(maxTokens) && maxTokens >= 0)) {
     throw new InputError(`"maxTokens" is ${maxTokens}. Give a whole number of tokens, 0 or more.`);
   }
@@ -55,9 +52,9 @@ export function createRecorder({ sampler, format, seed, state: saved, onToken }:
   let state = restoreState(saved);
   let busy = false;
 
-  const takeTurn = async (request: ChatRequest): Promise<ChatResponse> => {
+  const takeTurn = async (request: ChatRequest & TurnOptions): Promise<ChatResponse> => {
     const { messages, effort = null, maxTokens = DEFAULT_MAX_TOKENS, temperature, topP, signal } = request;
-    let turn = openTurn(format, state, messages, effort);
+    let turn = openTurn(format, state, messages, effort, optionsInForce(request));
     const written = (): number => turn.span.tokens.length - turn.promptLength;
 
     let reason: Sample['stopReason'] = 'length';
@@ -79,9 +76,10 @@ export function createRecorder({ sampler, format, seed, state: saved, onToken }:
 
     const closed = closeTurn(format, state, turn, reason === 'aborted' ? 'error' : reason);
     state = reason === 'aborted' ? { ...state, open: turn } : closed.state;
+    const called = reason === 'stop' && closed.message.tool_calls !== undefined;
     return {
       message: closed.message,
-      finishReason: reason === 'context' ? 'length' : reason,
+      finishReason: called ? 'tool_calls' : reason === 'context' ? 'length' : reason,
       usage: { inputTokens: turn.promptLength, outputTokens: written() },
     };
   };

@@ -13,7 +13,10 @@ export interface StreamDecoder {
  * A token can end in the middle of a character, and its leading space can depend on the token before. So text is held
  * back until it is whole, and is decoded together with the piece that went before it.
  */
-export function createStreamDecoder({ tokenizer, stopTokens }: ChatFormat): StreamDecoder {
+export function createStreamDecoder({
+  tokenizer,
+  stopTokens,
+}: Pick<ChatFormat, 'tokenizer' | 'stopTokens'>): StreamDecoder {
   let context: number[] = [];
   let held: number[] = [];
   const heldText = (): string => tokenizer.decode([...context, ...held]).slice(tokenizer.decode(context).length);

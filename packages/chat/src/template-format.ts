@@ -1,10 +1,13 @@
-import { at, commonPrefixLength, EFFORTS, type Effort, InputError, type Message } from '@temperkit/core';
+import { at, commonPrefixLength, EFFORTS, InputError, type Message } from '@temperkit/core';
 import { addEffort } from './effort.ts';
-import type { ChatFormat, Prompt } from './format.ts';
+import type { ChatFormat, EncodeOptions, Prompt } from './format.ts';
+import { parseReplyWithCalls } from './hermes/parse.ts';
+import { teachTools } from './hermes/write.ts';
 import { PROBE } from './markup.ts';
 import type { ChatTemplate } from './template.ts';
 import { parseReply, splitThinking, THINK_CLOSE, THINK_OPEN, thinkingAfter } from './thinking.ts';
 import type { MarkupTokenizer } from './tokenizer.ts';
+import { holdsForOneTurn } from './turn-options.ts';
 
 /** A group's attempts start together, so a short memory lets them share one rendering. */
 const REMEMBERED_PROMPTS = 64;
@@ -26,14 +29,24 @@ function thinks(message: Message): boolean {
 
 /** A `ChatFormat` from a Hugging Face chat template. The first stop token is the one that ends a written turn. */
 export function createTemplateFormat(
-  template: ChatTemplate,
+  own: ChatTemplate,
   tokenizer: MarkupTokenizer,
   stopTokens: readonly number[],
 ): ChatFormat {
   const isStop = (token: number): boolean => stopTokens.includes(token);
   const prompts = new Map<string, Prompt>();
 
-  const encodePrompt = (messages: readonly Message[], effort?: Effort | null): Prompt => {
+  const withTools = teachTools(own, tokenizer.escape);
+  const templateFor = (options: EncodeOptions = {}): ChatTemplate => {
+    if (!holdsForOneTurn(options)) return withTools(options.tools);
+    throw new InputError(
+      `"toolChoice" and "responseFormat" need XTML. Under a model's own template, ask for them in a message instead.`,
+    );
+  };
+
+  const encodePrompt = (messages: readonly Message[], options: EncodeOptions): Prompt => {
+    const { effort } = options;
+    const template = templateFor(options);
     if (effort && !EFFORTS.includes(effort)) {
       throw new InputError(`"effort" is "${effort}". Use one of ${EFFORTS.join(', ')}.`);
     }
@@ -47,9 +60,10 @@ export function createTemplateFormat(
     stopTokens,
     fingerprint: tokenizer.fingerprint,
 
-    prompt(messages, { effort } = {}) {
-      const key = JSON.stringify([effort, messages]);
-      const prompt = prompts.get(key) ?? encodePrompt(messages, effort);
+    prompt(messages, options = {}) {
+      const { effort, tools, toolChoice, responseFormat } = options;
+      const key = JSON.stringify([effort, tools, toolChoice, responseFormat, messages]);
+      const prompt = prompts.get(key) ?? encodePrompt(messages, options);
       prompts.set(key, prompt);
       const [oldest = key] = prompts.keys();
       if (prompts.size > REMEMBERED_PROMPTS) prompts.delete(oldest);
@@ -57,9 +71,10 @@ export function createTemplateFormat(
       return { tokens: [...tokens], ...(effortRange && { effortRange: [...effortRange] }) };
     },
 
-    reply(history, message) {
+    reply(history, message, options) {
+      const template = templateFor(options);
       const escaped = template.escape([...history, message]);
-      const turn = at(escaped, history.length);
+      const turn = at(escaped, escaped.length - 1);
       const prompt = template.renderPrompt(escaped.slice(0, -1));
       const promptTokens = tokenizer.encodeMarkup(prompt);
       // In context where that leaves the prompt's ids alone, since a tokenizer may treat the start of a text specially.
@@ -80,11 +95,13 @@ export function createTemplateFormat(
       return [...encodeAfterPrompt(writeTurn(turn, prompt)), at(stopTokens, 0)];
     },
 
-    bridge({ history, reply, stopped, added }) {
+    bridge({ history, reply, stopped, added, options }) {
+      const template = templateFor(options);
       const escaped = template.escape([...history, reply, ...added]);
-      const turn = at(escaped, history.length);
-      const prompt = template.renderPrompt(escaped.slice(0, history.length)).trimEnd();
-      const probed = escaped.with(history.length, { ...turn, content: turn.content + PROBE });
+      const place = template.escape(history).length;
+      const turn = at(escaped, place);
+      const prompt = template.renderPrompt(escaped.slice(0, place)).trimEnd();
+      const probed = escaped.with(place, { ...turn, content: turn.content + PROBE });
       const [before = '', after] = template.renderPrompt(probed).split(PROBE);
       if (after === undefined || !before.startsWith(prompt)) return undefined;
       if (thinks(turn) && !before.includes(THINK_CLOSE, prompt.length)) return undefined;
@@ -95,6 +112,7 @@ export function createTemplateFormat(
       return end >= 0 && tokenizer.decode(tokens.slice(0, end)).trim() === '' ? tokens.slice(end + 1) : undefined;
     },
 
-    parse: (prompt, sampled) => parseReply({ tokenizer, stopTokens }, prompt, sampled),
+    parse: (prompt, sampled, options) =>
+      (options?.tools?.length ? parseReplyWithCalls : parseReply)({ tokenizer, stopTokens }, prompt, sampled),
   };
 }

@@ -5,11 +5,11 @@ import { THINK_CLOSE, THINK_OPEN } from './thinking.ts';
 
 /** A Jinja chat template that renders escaped messages to markup. */
 export interface ChatTemplate {
-  /** Makes the text of messages safe to render. */
+  /** Makes the text of messages safe to render. Tool calls are left to `teachTools`. */
   escape(messages: readonly Message[]): Message[];
   /** Ends with the opening of the assistant's next turn. */
-  renderPrompt(escaped: readonly Message[]): string;
-  renderHistory(escaped: readonly Message[]): string;
+  renderPrompt(escaped: readonly Message[], tools?: Json): string;
+  renderHistory(escaped: readonly Message[], tools?: Json): string;
 }
 
 export interface TemplateSource {
@@ -38,13 +38,7 @@ function escapeMessage(message: Message, index: number, escapeText: (text: strin
   if (copy.role === 'tool' && copy.tool_call_id) copy.tool_call_id = escapeText(copy.tool_call_id);
   if (copy.role !== 'assistant') return copy;
 
-  const { tool_calls: calls, reasoning_content: thinking, ...rest } = copy;
-  if (calls?.length) {
-    throw new InputError(
-      `messages[${index}] has "tool_calls", which are not supported under a model's own chat template. ` +
-        'Write the call in "content".',
-    );
-  }
+  const { tool_calls: _calls, reasoning_content: thinking, ...rest } = copy;
   return typeof thinking === 'string'
     ? { ...rest, reasoning_content: escapeText(thinking) }
     : { ...rest, content: escapeReply({ role: 'assistant', content: message.content }, escapeText) };
@@ -65,9 +59,16 @@ export function compileTemplate({ source, origin, variables, escapeText }: Templ
     }
   };
   const template = attempt('is not valid Jinja', () => new Template(source));
-  const run = (messages: readonly Message[], add_generation_prompt: boolean): string =>
+  const run = (messages: readonly Message[], add_generation_prompt: boolean, tools?: Json): string =>
     attempt(`refused the messages (${messages.map(({ role }) => role).join(', ')})`, () =>
-      template.render({ tools: null, documents: null, ...variables, messages, add_generation_prompt }),
+      template.render({
+        tools: null,
+        documents: null,
+        ...variables,
+        ...(tools !== undefined && { tools }),
+        messages,
+        add_generation_prompt,
+      }),
     );
 
   const sample: Message[] = [
@@ -89,14 +90,14 @@ export function compileTemplate({ source, origin, variables, escapeText }: Templ
     }
   };
 
-  const render = (messages: readonly Message[], generate: boolean): string => {
+  const render = (messages: readonly Message[], generate: boolean, tools?: Json): string => {
     if (messages.length === 0) throw new InputError('"messages" is empty. A prompt needs at least one message.');
     checkRoles(messages, generate);
-    return run(writesThinking ? messages : messages.map(inlineThinking), generate);
+    return run(writesThinking ? messages : messages.map(inlineThinking), generate, tools);
   };
   return {
     escape: (messages) => messages.map((message, index) => escapeMessage(message, index, escapeText)),
-    renderPrompt: (escaped) => render(escaped, true),
-    renderHistory: (escaped) => render(escaped, false),
+    renderPrompt: (escaped, tools) => render(escaped, true, tools),
+    renderHistory: (escaped, tools) => render(escaped, false, tools),
   };
 }

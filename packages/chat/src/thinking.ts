@@ -1,5 +1,5 @@
 import type { AssistantMessage } from '@temperkit/core';
-import type { ChatFormat, ParsedReply } from './format.ts';
+import type { ChatFormat, ParsedReply, Tokenizer } from './format.ts';
 
 export const THINK_OPEN = '<think>';
 export const THINK_CLOSE = '</think>';
@@ -14,6 +14,10 @@ export function thinkingAfter(prompt: string): ThinkingState {
   const text = prompt.trimEnd();
   if (text.endsWith(THINK_OPEN)) return 'open';
   return text.endsWith(THINK_CLOSE) ? 'closed' : 'unopened';
+}
+
+export function thinkingAfterTokens(tokenizer: Tokenizer, prompt: readonly number[]): ThinkingState {
+  return thinkingAfter(tokenizer.decode(prompt.slice(-PROMPT_END_TOKENS)));
 }
 
 /** Parts a turn's text into thinking and reply. Thinking that was never closed leaves no reply. */
@@ -38,7 +42,7 @@ export function parseReply(
   prompt: readonly number[],
   sampled: readonly number[],
 ): ParsedReply {
-  const state = thinkingAfter(tokenizer.decode(prompt.slice(-PROMPT_END_TOKENS)));
+  const state = thinkingAfterTokens(tokenizer, prompt);
   const text = tokenizer.decode(stopTokens.includes(sampled.at(-1) ?? -1) ? sampled.slice(0, -1) : sampled);
   let thinking = state === 'closed' ? 0 : sampled.length;
   if (text.includes(THINK_CLOSE)) {

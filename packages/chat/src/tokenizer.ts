@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { Tokenizer as HuggingFaceTokenizer } from '@huggingface/tokenizers';
 import type { Tokenizer } from './format.ts';
+import { TOOL_TAGS } from './hermes/tags.ts';
 import { anyOf, createEscaper } from './markup.ts';
 import type { TokenizerFile } from './model-files.ts';
 import { THINK_CLOSE, THINK_OPEN } from './thinking.ts';
@@ -17,7 +18,7 @@ export interface MarkupTokenizer extends Tokenizer {
 const TAG = /^(<.+>|\[.+\])$/;
 
 /**
- * Control tokens are the special ones, and the tags that the template writes: Qwen does not mark `<think>` or
+ * Control tokens are the special ones, and the tags that we or the template write: Qwen does not mark `<think>` or
  * `</tool_response>` as special, yet a tool that could write them could forge a turn's structure.
  */
 export function createTokenizer(file: TokenizerFile, template: string): MarkupTokenizer {
@@ -30,7 +31,7 @@ export function createTokenizer(file: TokenizerFile, template: string): MarkupTo
   const thinkTags = [THINK_OPEN, THINK_CLOSE];
   const controls = file.added_tokens.filter(
     ({ content, special }) =>
-      special || thinkTags.includes(content) || (TAG.test(content) && template.includes(content)),
+      special || [...thinkTags, ...TOOL_TAGS].includes(content) || (TAG.test(content) && template.includes(content)),
   );
   const controlIds = new Set(controls.map(({ id }) => id));
   const escaper = createEscaper([...controls.map(({ content }) => content), ...thinkTags]);

@@ -1,15 +1,18 @@
 import type { AssistantMessage, Effort, Message, Sample, StopReason } from '@temperkit/core';
-import type { ChatFormat } from './format.ts';
+import type { ChatFormat, TurnOptions } from './format.ts';
 import type { OpenTurn, RecorderState } from './recorder-state.ts';
+import { holdsForOneTurn } from './turn-options.ts';
 
 /** What a format can write of a message. Key order and a client's own fields don't rewrite history. */
 function identity(message: Message): string {
   const { role, content, name } = message;
   const reply = message.role === 'assistant' ? message : undefined;
-  const calls = reply?.tool_calls?.length ? reply.tool_calls : null;
+  const calls = (reply?.tool_calls ?? []).map(({ id, function: call }) => [id, call.name, call.arguments]);
   const callId = message.role === 'tool' ? message.tool_call_id : null;
   return JSON.stringify([role, content, name, reply?.reasoning_content, calls, callId]);
 }
+
+const sameJson = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
 
 function startsWith(messages: readonly Message[], prefix: readonly Message[]): boolean {
   return prefix.every((message, index) => messages[index] && identity(messages[index]) === identity(message));
@@ -21,28 +24,31 @@ export function openTurn(
   { open, threads }: RecorderState,
   request: readonly Message[],
   effort: Effort | null,
+  options: TurnOptions | undefined,
 ): OpenTurn {
-  if (open?.effort === effort && open.messages.length === request.length && startsWith(request, open.messages)) {
-    return open;
-  }
+  const asksAlike = open?.effort === effort && sameJson(open.options, options);
+  if (asksAlike && open.messages.length === request.length && startsWith(request, open.messages)) return open;
+  const settings = { effort, ...(options && { options: JSON.parse(JSON.stringify(options)) as TurnOptions }) };
   const messages = structuredClone([...request]);
   for (const [index, thread] of [...threads.entries()].reverse()) {
     const reply = thread.messages.at(-1);
     if (reply?.role !== 'assistant' || thread.effort !== effort || !startsWith(messages, thread.messages)) continue;
+    if (holdsForOneTurn(thread.options) || !sameJson(thread.options?.tools, options?.tools)) continue;
     const bridge = format.bridge({
       history: thread.messages.slice(0, -1),
       reply,
       stopped: thread.stopReason === 'stop',
       added: messages.slice(thread.messages.length),
+      options,
     });
     if (!bridge) continue;
     const tokens = [...thread.span.tokens, ...bridge];
     const span = { ...thread.span, tokens, mask: [...thread.span.mask, ...bridge.map(() => 0)] };
-    return { span, messages, effort, promptLength: tokens.length, thread: index };
+    return { span, messages, ...settings, promptLength: tokens.length, thread: index };
   }
-  const prompt = format.prompt(messages, { effort });
+  const prompt = format.prompt(messages, { ...options, effort });
   const span = { ...prompt, mask: prompt.tokens.map(() => 0), logprobs: [], versions: [] };
-  return { span, messages, effort, promptLength: prompt.tokens.length, thread: null };
+  return { span, messages, ...settings, promptLength: prompt.tokens.length, thread: null };
 }
 
 export function extendTurn(turn: OpenTurn, { tokens, logprobs, versions }: Sample): OpenTurn {
@@ -63,12 +69,16 @@ export function extendTurn(turn: OpenTurn, { tokens, logprobs, versions }: Sampl
 export function closeTurn(
   format: ChatFormat,
   state: RecorderState,
-  { span, messages, effort, promptLength, thread }: OpenTurn,
+  { span, messages, promptLength, thread, ...settings }: OpenTurn,
   stopReason: StopReason,
 ): { state: RecorderState; message: AssistantMessage } {
-  const { message, tokenCounts } = format.parse(span.tokens.slice(0, promptLength), span.tokens.slice(promptLength));
+  const [prompt, sampled] = [span.tokens.slice(0, promptLength), span.tokens.slice(promptLength)];
+  const { message, tokenCounts } = format.parse(prompt, sampled, settings.options);
+  // Unique in the episode, and the same after a resume.
+  for (const [index, call] of (message.tool_calls ?? []).entries())
+    call.id = `call_${state.turns.length + 1}_${index + 1}`;
   const index = thread ?? state.threads.length;
-  const closed = { span, messages: [...messages, structuredClone(message)], effort, stopReason };
+  const closed = { span, messages: [...messages, structuredClone(message)], ...settings, stopReason };
   return {
     message,
     state: {

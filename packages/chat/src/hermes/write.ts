@@ -1,0 +1,101 @@
+import { at, InputError, type Json, type Message, type ToolSpec } from '@temperkit/core';
+import { writeJson } from '../json-text.ts';
+import { PROBE } from '../markup.ts';
+import type { ChatTemplate } from '../template.ts';
+import { argumentText, checked, inCallOrder, toolCallsSchema, toolsSchema } from '../tool-calls.ts';
+import { CALL_CLOSE, CALL_OPEN, RESULT_CLOSE, RESULT_OPEN } from './tags.ts';
+
+/** For a template that declares no tools. A trained model knows these exact words. */
+function describeTools(specs: readonly string[]): string {
+  return [
+    'You can call these tools, given one a line with a JSON Schema of their arguments:',
+    '<tools>',
+    ...specs,
+    '</tools>',
+    'To call one, end your reply with a block like this, one for each call:',
+    CALL_OPEN,
+    '{"name": "the tool\'s name", "arguments": {"an argument": "its value"}}',
+    CALL_CLOSE,
+    `Each result comes back between ${RESULT_OPEN} and ${RESULT_CLOSE}, in the order of the calls.`,
+  ].join('\n');
+}
+
+/** Written here for every template: given text, many would quote it, and given an object, all would respell its numbers. */
+function writeCalls(calls: unknown, place: string, escapeText: (text: string) => string): string[] {
+  return checked(toolCallsSchema, calls ?? [], place).map(({ function: call }) => {
+    const body = `{"name": ${JSON.stringify(call.name)}, "arguments": ${argumentText(call.arguments, place) || '{}'}}`;
+    return `${CALL_OPEN}\n${escapeText(body)}\n${CALL_CLOSE}`;
+  });
+}
+
+/** How much of the convention a template knows. One with a convention of its own, such as Llama 3's, knows none. */
+function probeSupport(template: ChatTemplate): { declares: boolean; wrapsResults: boolean } {
+  const render = (messages: Message[], tools?: Json): string => {
+    try {
+      return template.renderPrompt(messages, tools);
+    } catch (error) {
+      if (error instanceof InputError) return '';
+      throw error;
+    }
+  };
+  const question: Message = { role: 'user', content: 'a' };
+  const parameters = { type: 'object', properties: { a: { type: 'string', description: 'a' } }, required: ['a'] };
+  const declared = render([question], [{ type: 'function', function: { name: PROBE, description: 'a', parameters } }]);
+  const answered = render([question, { role: 'assistant', content: 'b' }, { role: 'tool', content: PROBE }]);
+  return {
+    declares: [PROBE, CALL_OPEN, '"arguments"'].every((part) => declared.includes(part)),
+    wrapsResults: answered.includes(PROBE) && (answered.split(PROBE)[0] ?? '').trimEnd().endsWith(RESULT_OPEN),
+  };
+}
+
+/** Gives the template that writes a conversation with these tools, and the calls and results in it. */
+export function teachTools(
+  template: ChatTemplate,
+  escapeText: (text: string) => string,
+): (tools?: readonly ToolSpec[]) => ChatTemplate {
+  let probed: ReturnType<typeof probeSupport> | undefined;
+  const support = (): ReturnType<typeof probeSupport> => {
+    probed ??= probeSupport(template);
+    return probed;
+  };
+
+  const writeTurns = (messages: readonly Message[], hasTools: boolean): Message[] => {
+    const calls = messages.map((message, index) =>
+      message.role === 'assistant' ? writeCalls(message.tool_calls, `messages[${index}].tool_calls`, escapeText) : [],
+    );
+    const turns: Message[] = [];
+    let expectsResults = hasTools;
+    let results: Message | undefined;
+    for (const [index, turn] of template.escape(inCallOrder(messages)).entries()) {
+      const blocks = at(calls, index);
+      if (turn.role === 'assistant') expectsResults = hasTools || blocks.length > 0;
+      const wraps = turn.role === 'tool' && expectsResults && !support().wrapsResults;
+      const text = wraps ? `${RESULT_OPEN}\n${turn.content}\n${RESULT_CLOSE}` : turn.content;
+      // Results, and a user's words after them, make one turn, since many templates insist that roles alternate.
+      if (results && (wraps || turn.role === 'user')) results.content += `\n${text}`;
+      else {
+        results = wraps ? { role: 'user', content: text } : undefined;
+        turns.push(results ?? { ...turn, content: [...(text ? [text] : []), ...blocks].join('\n') });
+      }
+    }
+    return turns;
+  };
+
+  return (tools) => {
+    const specs = checked(toolsSchema, tools ?? [], '"tools"').map((tool) => escapeText(writeJson(tool, '"tools"')));
+    const declared: Json | undefined =
+      specs.length > 0 && support().declares ? specs.map((spec) => JSON.parse(spec)) : undefined;
+    return {
+      escape(messages) {
+        const turns = writeTurns(messages, specs.length > 0);
+        const [first, ...rest] = turns;
+        if (!first || specs.length === 0 || declared) return turns;
+        return first.role === 'system'
+          ? [{ ...first, content: `${first.content}\n\n${describeTools(specs)}` }, ...rest]
+          : [{ role: 'system', content: describeTools(specs) }, ...turns];
+      },
+      renderPrompt: (escaped) => template.renderPrompt(escaped, declared),
+      renderHistory: (escaped) => template.renderHistory(escaped, declared),
+    };
+  };
+}

@@ -1,0 +1,76 @@
+import { InputError, type ToolCall } from '@temperkit/core';
+import { z } from 'zod';
+import { writeJson } from './json-text.ts';
+
+const toolSpec = z.looseObject({ function: z.looseObject({ name: z.string() }) });
+
+/** Checks tool specs and passes them on untouched, since a template writes their keys in the order given. */
+export const toolsSchema = z.array(
+  z.custom<object>((tool) => toolSpec.safeParse(tool).success, 'expected { type: "function", function: { name } }'),
+);
+
+export const toolCallsSchema = z.array(
+  z.object({
+    id: z.string().nullish(),
+    function: z.object({ name: z.string(), arguments: z.unknown().optional() }),
+  }),
+);
+
+export function checked<T>(schema: z.ZodType<T>, value: unknown, place: string): T {
+  const parsed = schema.safeParse(value);
+  if (parsed.success) return parsed.data;
+  const cause = z.prettifyError(parsed.error).replace(/\s+/g, ' ');
+  throw new InputError(`${place}: ${cause}. Correct that field.`);
+}
+
+/** A call's arguments as text: as they were written, if they came as text. */
+export function argumentText(value: unknown, place: string): string {
+  return typeof value === 'string' ? value : writeJson(value ?? {}, place);
+}
+
+/** No format writes ids, so a call is named for its place in the turn, counted from 1. */
+export function toolCall(position: number, name: string, text: string): ToolCall {
+  return { id: `call_${position}`, type: 'function', function: { name, arguments: text } };
+}
+
+interface Turn {
+  role: string;
+  name?: string | null;
+  tool_call_id?: string | null;
+  tool_calls?: readonly { id?: string | null; function: { name: string } }[] | null;
+}
+
+/**
+ * Sorts each run of tool results into the order of their calls, and names them for those calls: with no ids on the
+ * wire, order is all that pairs them. A run with a result that matches no call is left alone.
+ */
+export function inCallOrder<T extends Turn>(messages: readonly T[]): T[] {
+  const ordered: T[] = [];
+  let calls: NonNullable<Turn['tool_calls']> = [];
+  let run: T[] = [];
+  const endRun = (): void => {
+    const taken = new Set<number>();
+    const matched = run.flatMap((result) => {
+      // Logs do repeat ids. Each result then takes the first such call that is still unanswered.
+      const matches = calls.flatMap(({ id }, index) => (id != null && id === result.tool_call_id ? [index] : []));
+      const index = matches.find((match) => !taken.has(match)) ?? matches[0];
+      if (index === undefined) return [];
+      taken.add(index);
+      return [{ index, result: { ...result, name: calls[index]?.function.name } }];
+    });
+    matched.sort((a, b) => a.index - b.index);
+    ordered.push(...(matched.length === run.length ? matched.map(({ result }) => result) : run));
+    run = [];
+  };
+  for (const message of messages) {
+    if (message.role === 'tool') {
+      run.push(message);
+      continue;
+    }
+    endRun();
+    ordered.push(message);
+    if (message.role === 'assistant') calls = message.tool_calls ?? [];
+  }
+  endRun();
+  return ordered;
+}

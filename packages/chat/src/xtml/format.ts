@@ -1,0 +1,90 @@
+import { type AssistantMessage, at, InputError, type Message } from '@temperkit/core';
+import type { ChatFormat, EncodeOptions, Tokenizer } from '../format.ts';
+import { type Segment, XTML_MARKERS, type XtmlMarkerIds } from './elements.ts';
+import { createXtmlParser } from './parser.ts';
+import { type Layout, layOut } from './render.ts';
+
+export interface XtmlFormat extends ChatFormat {
+  readonly markers: XtmlMarkerIds;
+  readonly thinking: boolean;
+}
+
+/** Every prompt of a conversation, and of a group, repeats the same segments. */
+const REMEMBERED_CHARACTERS = 1 << 20;
+
+export function createXtmlFormat(
+  tokenizer: Tokenizer & { fingerprint: string },
+  markers: XtmlMarkerIds,
+  thinking: boolean,
+): XtmlFormat {
+  const markerIds = new Map<string, number[]>(
+    Object.entries(XTML_MARKERS).map(([name, text]) => [text, [markers[name as keyof XtmlMarkerIds]]]),
+  );
+  const known = new Map<string, number[]>();
+  let characters = 0;
+  const idsOf = ({ text, special }: Segment): number[] => {
+    const remembered = (special ? markerIds : known).get(text);
+    if (remembered) return remembered;
+    if (characters > REMEMBERED_CHARACTERS) {
+      known.clear();
+      characters = 0;
+    }
+    const ids = tokenizer.encode(text);
+    known.set(text, ids);
+    characters += text.length;
+    return ids;
+  };
+  const encode = (parts: readonly Segment[][]): number[] => parts.flat().flatMap(idsOf);
+
+  const layOutTurn = (messages: readonly Message[], options: EncodeOptions = {}): Layout => {
+    if (messages.length === 0) throw new InputError('"messages" is empty. A prompt needs at least one message.');
+    const { tools, effort, toolChoice: tool_choice, responseFormat: response_format } = options;
+    const layout = layOut({ messages, tools, thinking, thinking_effort: effort, tool_choice, response_format });
+    const lost = layout.messages.findIndex((segments) => segments.length === 0);
+    if (lost < 0) return layout;
+    throw new InputError(
+      `messages[${lost}] has the role "${at(messages, lost).role}", which XTML leaves out. ` +
+        'Use system, user, assistant or tool.',
+    );
+  };
+
+  /** The prompt has opened the message, without a name, and its first channel. */
+  const sampledPart = (message: AssistantMessage): Segment[] => {
+    const { messages, opening } = layOutTurn([{ ...message, name: undefined }]);
+    return at(messages, 0).slice(opening.length);
+  };
+
+  return {
+    tokenizer,
+    markers,
+    thinking,
+    stopTokens: [markers.endOfMessage],
+    fingerprint: tokenizer.fingerprint,
+
+    prompt(messages, options) {
+      const layout = layOutTurn(messages, options);
+      const [tools, effort] = [encode([layout.tools]), encode([layout.effort])];
+      const tokens = [...tools, ...effort, ...encode([...layout.messages, layout.options, layout.opening])];
+      return effort.length > 0 ? { tokens, effortRange: [tools.length, tools.length + effort.length] } : { tokens };
+    },
+
+    reply: (_history, message) => encode([sampledPart(message)]),
+
+    replyMask: (_history, message) =>
+      sampledPart(message).flatMap((segment) => idsOf(segment).map(() => (segment.masked ? 0 : 1))),
+
+    bridge({ history, reply, stopped, added, options }) {
+      // A turn that was cut off may end inside a tag, which no continuation closes properly.
+      if (!stopped) return undefined;
+      const layout = layOutTurn([...history, reply, ...added], options);
+      return encode([...layout.messages.slice(history.length + 1), layout.options, layout.opening]);
+    },
+
+    parse(_prompt, sampled) {
+      const parser = createXtmlParser({ tokenizer, markers, thinking });
+      for (const token of sampled) parser.push(token);
+      const { message, tokenCounts } = parser.finish();
+      return { message, tokenCounts };
+    },
+  };
+}
