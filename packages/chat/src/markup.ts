@@ -14,6 +14,8 @@ export const PROBE = '\uFDD2';
 
 export interface Escaper {
   escape(text: string): string;
+  /** Hides the `optional` words as well, in text that is already escaped. */
+  escapeOptional(escaped: string): string;
   restore(markup: string): string;
 }
 
@@ -23,11 +25,14 @@ export function anyOf(words: readonly string[]): RegExp {
   return new RegExp(`(${patterns.join('|') || '(?!)'})`, 'g');
 }
 
-export function createEscaper(controls: readonly string[]): Escaper {
-  const words = [...controls, OPEN, CLOSE, PROBE];
-  const pattern = anyOf(words);
+export function createEscaper(controls: readonly string[], optional: readonly string[] = []): Escaper {
+  const always = [...controls, OPEN, CLOSE, PROBE];
+  const words = [...always, ...optional];
+  const hide = (pattern: RegExp) => (text: string) =>
+    text.replace(pattern, (word) => `${OPEN}${words.indexOf(word)}${CLOSE}`);
   return {
-    escape: (text) => text.replace(pattern, (word) => `${OPEN}${words.indexOf(word)}${CLOSE}`),
+    escape: hide(anyOf(always)),
+    escapeOptional: hide(anyOf(optional)),
     restore: (markup) => markup.replace(ESCAPED, (whole, index: string) => words[Number(index)] ?? whole),
   };
 }

@@ -36,7 +36,7 @@ export function createTemplateFormat(
   const isStop = (token: number): boolean => stopTokens.includes(token);
   const prompts = new Map<string, Prompt>();
 
-  const withTools = teachTools(own, tokenizer.escape);
+  const withTools = teachTools(own, tokenizer);
   const templateFor = (options: EncodeOptions = {}): ChatTemplate => {
     if (!holdsForOneTurn(options)) return withTools(options.tools);
     throw new InputError(

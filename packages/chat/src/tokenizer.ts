@@ -9,6 +9,10 @@ import { THINK_CLOSE, THINK_OPEN } from './thinking.ts';
 export interface MarkupTokenizer extends Tokenizer {
   readonly fingerprint: string;
   escape(text: string): string;
+  /** For escaped text in a conversation with tools, where their tags are markup whatever the template writes. */
+  escapeToolTags(escaped: string): string;
+  /** Undefined where the tag is plain text. */
+  toolTagId(tag: string): number | undefined;
   /** `inside`: the markup does not begin the sequence, which matters to tokenizers that put a space there. */
   encodeMarkup(markup: string, options?: { inside?: boolean }): number[];
   idOf(token: string): number | undefined;
@@ -18,7 +22,7 @@ export interface MarkupTokenizer extends Tokenizer {
 const TAG = /^(<.+>|\[.+\])$/;
 
 /**
- * Control tokens are the special ones, and the tags that we or the template write: Qwen does not mark `<think>` or
+ * Control tokens are the special ones, and the tags that the template writes: Qwen does not mark `<think>` or
  * `</tool_response>` as special, yet a tool that could write them could forge a turn's structure.
  */
 export function createTokenizer(file: TokenizerFile, template: string): MarkupTokenizer {
@@ -31,10 +35,11 @@ export function createTokenizer(file: TokenizerFile, template: string): MarkupTo
   const thinkTags = [THINK_OPEN, THINK_CLOSE];
   const controls = file.added_tokens.filter(
     ({ content, special }) =>
-      special || [...thinkTags, ...TOOL_TAGS].includes(content) || (TAG.test(content) && template.includes(content)),
+      special || thinkTags.includes(content) || (TAG.test(content) && template.includes(content)),
   );
   const controlIds = new Set(controls.map(({ id }) => id));
-  const escaper = createEscaper([...controls.map(({ content }) => content), ...thinkTags]);
+  const toolTags = TOOL_TAGS.filter((tag) => added.has(tag));
+  const escaper = createEscaper([...controls.map(({ content }) => content), ...thinkTags], toolTags);
 
   const encodeText = (text: string, section: number): number[] => {
     const normalized: string = normalizer ? normalizer(text) : text;
@@ -42,7 +47,8 @@ export function createTokenizer(file: TokenizerFile, template: string): MarkupTo
     // Some vocabularies can reach a control token from its spelling. That piece goes in by its characters.
     const pieces = (model(words) as string[]).flatMap((piece): string[] => {
       const token = added.get(piece);
-      return token && controlIds.has(token.id) && normalized.includes(piece) ? model([...piece]) : [piece];
+      const isMarkup = token && (controlIds.has(token.id) || (toolTags.includes(piece) && text.includes(piece)));
+      return isMarkup && normalized.includes(piece) ? model([...piece]) : [piece];
     });
     // A piece with no id, in a vocabulary with no unknown token, is dropped, as the Rust tokenizer drops it.
     return pieces.flatMap((piece) => parts.token_to_id(piece) ?? model.unk_token_id ?? []);
@@ -64,6 +70,8 @@ export function createTokenizer(file: TokenizerFile, template: string): MarkupTo
     vocabularySize: model.vocab.length,
     fingerprint: createHash('sha256').update(JSON.stringify(model.vocab)).digest('hex'),
     escape: escaper.escape,
+    escapeToolTags: escaper.escapeOptional,
+    toolTagId: (tag) => added.get(tag)?.id,
     encodeMarkup,
     encode: (text) => encodeMarkup(escaper.escape(text)),
     decode(tokens) {

@@ -67,8 +67,8 @@ export function parseReplyWithCalls(
   });
   text += decoder.flush();
   const placesOf = (tag: string): number[] => {
-    const id = tokenizer.idOf(tag);
-    return id !== undefined && tokenizer.isControl(id)
+    const id = tokenizer.toolTagId(tag);
+    return id !== undefined
       ? spans.flatMap(({ token, end }) => (token === id ? [end - tag.length] : []))
       : [...text.matchAll(new RegExp(tag, 'g'))].map(({ index }) => index);
   };

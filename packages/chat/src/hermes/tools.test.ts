@@ -3,10 +3,11 @@ import { Template } from '@huggingface/jinja';
 import { type AssistantMessage, at, type Message } from '@temperkit/core';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { loadFamily, loadToolFamily } from '../../fixtures/formats.ts';
+import { loadFamily, loadToolFamily, scratchFolder } from '../../fixtures/formats.ts';
 import { call, calling, calls, SEEDED, TOOLS, text } from '../../fixtures/turns.ts';
-import { type ChatFormat, loadChatFormat } from '../index.ts';
+import { type ChatFormat, loadChatFormat, writeTinyTokenizer } from '../index.ts';
 import { readModelFiles } from '../model-files.ts';
+import { TOOL_TAGS } from './tags.ts';
 
 const QUESTION: Message = { role: 'user', content: 'q' };
 const OPTIONS = { tools: TOOLS };
@@ -160,4 +161,24 @@ it('counts thinking, response and calls apart', () => {
 it('refuses the options that only XTML can state', () => {
   expect(() => smollm.prompt([QUESTION], { toolChoice: 'required' })).toThrow('need XTML');
   expect(smollm.prompt([QUESTION], { toolChoice: 'auto', tools: [] })).toEqual(smollm.prompt([QUESTION]));
+});
+
+it('takes tags that the template never writes for markup only in a conversation with tools', async () => {
+  const directory = await scratchFolder();
+  await writeTinyTokenizer(directory, { words: TOOL_TAGS });
+  const format = await loadChatFormat(directory);
+  const tagsIn = (tokens: number[]): string[] =>
+    tokens.map((token) => format.tokenizer.decode([token])).filter((piece) => TOOL_TAGS.includes(piece));
+  const content = TOOL_TAGS.join('x');
+  // As transformers has it, and as data sets that write their calls in the text expect.
+  expect(tagsIn(format.prompt([{ role: 'user', content }]).tokens)).toEqual(TOOL_TAGS);
+  expect(tagsIn(format.reply([QUESTION], { role: 'assistant', content }))).toEqual(TOOL_TAGS);
+
+  const turn = (said: string) => ({ ...calling(call(1, said, said)), content: said, reasoning_content: said });
+  const tagsWith = (said: string): string[] =>
+    tagsIn(
+      format.prompt([{ role: 'user', content: said }, turn(said), { role: 'tool', content: said }], OPTIONS).tokens,
+    );
+  expect(tagsWith(content)).toEqual(tagsWith('x'));
+  expect(format.parse([], format.reply([QUESTION], turn(content), OPTIONS), OPTIONS).message).toEqual(turn(content));
 });

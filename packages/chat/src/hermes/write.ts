@@ -2,6 +2,7 @@ import { at, InputError, type Json, type Message, type ToolSpec } from '@temperk
 import { writeJson } from '../json-text.ts';
 import { PROBE } from '../markup.ts';
 import type { ChatTemplate } from '../template.ts';
+import type { MarkupTokenizer } from '../tokenizer.ts';
 import { argumentText, checked, inCallOrder, toolCallsSchema, toolsSchema } from '../tool-calls.ts';
 import { CALL_CLOSE, CALL_OPEN, RESULT_CLOSE, RESULT_OPEN } from './tags.ts';
 
@@ -28,6 +29,14 @@ function writeCalls(calls: unknown, place: string, escapeText: (text: string) =>
   });
 }
 
+function mapTexts(message: Message, change: (text: string) => string): Message {
+  const copy = { ...message, content: change(message.content) };
+  if (copy.name) copy.name = change(copy.name);
+  if (copy.role === 'tool' && copy.tool_call_id) copy.tool_call_id = change(copy.tool_call_id);
+  if (copy.role === 'assistant' && copy.reasoning_content) copy.reasoning_content = change(copy.reasoning_content);
+  return copy;
+}
+
 /** How much of the convention a template knows. One with a convention of its own, such as Llama 3's, knows none. */
 function probeSupport(template: ChatTemplate): { declares: boolean; wrapsResults: boolean } {
   const render = (messages: Message[], tools?: Json): string => {
@@ -51,8 +60,9 @@ function probeSupport(template: ChatTemplate): { declares: boolean; wrapsResults
 /** Gives the template that writes a conversation with these tools, and the calls and results in it. */
 export function teachTools(
   template: ChatTemplate,
-  escapeText: (text: string) => string,
+  tokenizer: MarkupTokenizer,
 ): (tools?: readonly ToolSpec[]) => ChatTemplate {
+  const escapeText = (text: string): string => tokenizer.escapeToolTags(tokenizer.escape(text));
   let probed: ReturnType<typeof probeSupport> | undefined;
   const support = (): ReturnType<typeof probeSupport> => {
     probed ??= probeSupport(template);
@@ -63,10 +73,13 @@ export function teachTools(
     const calls = messages.map((message, index) =>
       message.role === 'assistant' ? writeCalls(message.tool_calls, `messages[${index}].tool_calls`, escapeText) : [],
     );
+    const plain = template.escape(inCallOrder(messages));
+    if (!hasTools && calls.every((blocks) => blocks.length === 0)) return plain;
+
     const turns: Message[] = [];
     let expectsResults = hasTools;
     let results: Message | undefined;
-    for (const [index, turn] of template.escape(inCallOrder(messages)).entries()) {
+    for (const [index, turn] of plain.map((message) => mapTexts(message, tokenizer.escapeToolTags)).entries()) {
       const blocks = at(calls, index);
       if (turn.role === 'assistant') expectsResults = hasTools || blocks.length > 0;
       const wraps = turn.role === 'tool' && expectsResults && !support().wrapsResults;

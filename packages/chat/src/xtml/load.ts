@@ -1,4 +1,5 @@
 import { InputError } from '@temperkit/core';
+import { TOOL_TAGS } from '../hermes/tags.ts';
 import { loadTokenizer } from '../load.ts';
 import { readEndIds, readTokenizerFile, type TokenizerFile } from '../model-files.ts';
 import { XTML_MARKERS } from './elements.ts';
@@ -47,7 +48,8 @@ export async function loadXtmlFormat(
     if (token) return token.id;
     throw new InputError(`${directory}: the tokenizer lacks XTML's marker ${text}. Add them with addXtmlMarkers().`);
   });
-  const tokenizer = loadTokenizer(directory, withoutPrefixSpace(file), Object.values(XTML_MARKERS).join(''));
+  const controls = [...Object.values(XTML_MARKERS), ...TOOL_TAGS];
+  const tokenizer = loadTokenizer(directory, withoutPrefixSpace(file), controls.join(''));
   const format = createXtmlFormat(tokenizer, markers, thinking);
   return endIds.includes(markers.endOfMessage) ? format : { ...format, unfamiliarEnd: XTML_MARKERS.endOfMessage };
 }
