@@ -69,6 +69,11 @@ describe('editing', () => {
     expect([results[0], files]).toEqual([expect.stringContaining(why), { a: 'x\n' }]);
   });
 
+  it('reads an anchor that has no space before it', async () => {
+    const { files } = await use('codex', { a: '\nx\ng\nx\n' }, patching('*** Update File: a', '@@g', '-x', '+y'));
+    expect(files).toEqual({ a: '\nx\ng\ny\n' });
+  });
+
   it('turns any file into any other', async () => {
     const line = fc.oneof(fc.string(), fc.constantFrom('*** End Patch', '@@', '', '*** Add File: b'));
     const property = fc.asyncProperty(fc.array(fc.tuple(fc.constantFrom(' ', '+', '-'), line)), async (diff) => {

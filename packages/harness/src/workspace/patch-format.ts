@@ -62,7 +62,7 @@ function extendChange(change: FileChange, line: string): boolean {
     hunks.push({ anchors: [], lines: [], atEnd: false });
   const hunk = at(hunks, hunks.length - 1);
   if (isHeader) {
-    if (line.slice(2).trim()) hunk.anchors.push(line.slice(3));
+    if (line.slice(2).trim()) hunk.anchors.push(line.replace(/^@@ ?/, ''));
   } else if (line.trimEnd() === '*** End of File') hunk.atEnd = true;
   else if (/^([ +-]|$)/.test(line)) hunk.lines.push({ mark: line[0] ?? ' ', text: line.slice(1) });
   else return false;
