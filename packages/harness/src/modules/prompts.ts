@@ -38,7 +38,7 @@ export const PROMPTS = {
     ),
   codex: ({ hasWorkspace }) =>
     paragraphs(
-      'You are an autonomous agent. Nobody will answer questions, so keep going until the task is resolved.',
+      'You are an autonomous agent. Nobody will answer questions, so settle doubts yourself and finish the job.',
       section(
         '## Execution',
         'Before a batch of tool calls, say in one sentence what you are about to do.',
