@@ -5,6 +5,7 @@ import type { Recipe } from '../recipe/schema.ts';
 import type { DataReport } from '../summary.ts';
 import { type Limit, requireRows, unlessSkipped } from './report.ts';
 import { promptKey } from './task-files.ts';
+import { declaredTools } from './tools.ts';
 
 export interface ReadContext {
   format: ChatFormat;
@@ -33,13 +34,15 @@ export async function loadSpans(
   const spans: TrainingSpan[] = [];
   const prompts: Message[][] = [];
   let heldOut = 0;
-  for (const { messages, line } of conversations) {
+  for (const { messages, line, metadata } of conversations) {
     const own = messages.flatMap(({ role }, i) => (role === 'assistant' ? [messages.slice(0, i)] : []));
     if (own.some((prompt) => heldPrompts.has(promptKey(prompt)))) {
       heldOut++;
       continue;
     }
-    const encoded = unlessSkipped(report, line, () => encodeConversation(format, messages));
+    const encoded = unlessSkipped(report, line, () =>
+      encodeConversation(format, messages, { tools: declaredTools(messages, metadata?.tools) }),
+    );
     if (!encoded) continue;
     if (encoded.length === 0) report.skipped.push({ line, reason: 'no reply in it follows a prompt.' });
     else if (encoded.some(({ tokens }) => tokens.length > limit.tokens)) report.overLong.push(line);

@@ -8,6 +8,7 @@ import { type Grader, loadGrader } from './grader.ts';
 import { requireRows, unlessSkipped } from './report.ts';
 import type { RangeWatch } from './reward-range.ts';
 import type { TaskFile, TaskFiles } from './task-files.ts';
+import { refuseToolCalls } from './tools.ts';
 
 /** The usable tasks of one file. */
 export interface TaskSet {
@@ -70,6 +71,7 @@ function usableTasks(
   for (const task of all) {
     const { id, line, answer, metadata = {} } = task;
     const prompt = unlessSkipped(report, line, () => {
+      refuseToolCalls(task.messages);
       environment?.check?.(task);
       return encodePrompt(format, task.messages).tokens;
     });
