@@ -102,6 +102,9 @@ importers:
       '@temperkit/environments':
         specifier: workspace:^
         version: link:../packages/environments
+      '@temperkit/harness':
+        specifier: workspace:^
+        version: link:../packages/harness
       '@temperkit/mopd':
         specifier: workspace:^
         version: link:../packages/mopd
