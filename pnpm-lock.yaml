@@ -225,6 +225,15 @@ importers:
       '@temperkit/core':
         specifier: workspace:^
         version: link:../core
+      '@temperkit/harness':
+        specifier: workspace:^
+        version: link:../harness
+      '@temperkit/sandbox':
+        specifier: workspace:^
+        version: link:../sandbox
+      zod:
+        specifier: ^4.1.0
+        version: 4.6.7
 
   packages/harness:
     dependencies:
@@ -307,6 +316,15 @@ importers:
       '@temperkit/core':
         specifier: workspace:^
         version: link:../core
+
+  packages/sandbox:
+    dependencies:
+      '@temperkit/core':
+        specifier: workspace:^
+        version: link:../core
+      zod:
+        specifier: ^4.1.0
+        version: 4.6.7
 
   tools:
     dependencies:

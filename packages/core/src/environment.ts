@@ -1,4 +1,5 @@
 import type { Json, Message, ToolSpec } from './messages.ts';
+import type { Sandbox } from './sandbox.ts';
 import type { Trajectory } from './trajectory.ts';
 
 /** `null` means "could not be graded". It is left out, never counted as 0. */
@@ -20,11 +21,27 @@ export interface Tool {
   run(args: { readonly [key: string]: Json }, context: { signal?: AbortSignal }): Promise<string>;
 }
 
+/** What one attempt acts on. All that its tools change is in its snapshot. */
+export interface World {
+  tools: readonly Tool[];
+  /** The harness adds its own file and shell tools for this. */
+  sandbox?: Sandbox;
+  /** Asked when the agent has replied. A message, such as the next day's news, carries the attempt on. */
+  followUp?(): Promise<string | undefined>;
+  snapshot(): Promise<Json>;
+  close(): Promise<void>;
+}
+
 /** Gives a task its tools, and grades a whole group at once, so that a tournament is just another grader. */
 export interface Environment {
   /** Throws an `InputError` if no attempt at this task could be graded, so that a bad row is named before training. */
   check?(task: Task): void;
+  /** Tools that keep no state. */
   tools?(task: Task): readonly Tool[];
+  /** A new world for an attempt, or the one that gave `snapshot`. Its last snapshot is the trajectory's `world`. */
+  open?(task: Task, context?: { snapshot?: Json; signal?: AbortSignal }): Promise<World>;
+  /** Tools that are declared and never run: the attempt is one message, with no harness, and its calls are graded. */
+  declaredTools?(task: Task): readonly ToolSpec[];
   /** One reward an attempt, in order. */
   grade(task: Task, attempts: readonly Trajectory[], context?: { signal?: AbortSignal }): Promise<Reward[]>;
 }

@@ -1,4 +1,4 @@
-import type { Effort, Message } from './messages.ts';
+import type { Effort, Json, Message } from './messages.ts';
 
 /** Why an attempt ended. */
 export const STOP_REASONS = ['stop', 'length', 'context', 'turns', 'error'] as const;
@@ -32,4 +32,6 @@ export interface Trajectory {
   tokenCounts: TokenCounts;
   stopReason: StopReason;
   effort: Effort | null;
+  /** The last snapshot of the attempt's `World`, if it had one. Graders read this, and never the agent's claims. */
+  world?: Json;
 }
