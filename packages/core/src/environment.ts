@@ -17,7 +17,7 @@ export interface Task {
 
 export interface Tool {
   spec: ToolSpec;
-  /** Gives the text that the model reads. If it throws, the model reads the error's message. */
+  /** Gives the text that the model reads. If it throws, the model reads why, unless it is an `OutageError`. */
   run(args: { readonly [key: string]: Json }, context: { signal?: AbortSignal }): Promise<string>;
 }
 

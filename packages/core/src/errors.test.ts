@@ -1,11 +1,12 @@
 import { readFile } from 'node:fs/promises';
 import { expect, it, vi } from 'vitest';
-import { codeOf, InputError, messageOf, TemperkitError } from './errors.ts';
+import { codeOf, InputError, messageOf, OutageError, TemperkitError } from './errors.ts';
 
-it("tells a caller's mistake from a failure, and both from other errors", () => {
-  const thrown = [new InputError('a'), new TemperkitError('b'), new Error('c'), null];
-  expect(thrown.map(InputError.is)).toEqual([true, false, false, false]);
-  expect(thrown.map(TemperkitError.is)).toEqual([true, true, false, false]);
+it("tells a caller's mistake from an outage and a failure, and all from other errors", () => {
+  const thrown = [new InputError('a'), new OutageError('b'), new TemperkitError('c'), new Error('d'), null];
+  expect(thrown.map(InputError.is)).toEqual([true, false, false, false, false]);
+  expect(thrown.map(OutageError.is)).toEqual([false, true, false, false, false]);
+  expect(thrown.map(TemperkitError.is)).toEqual([true, true, true, false, false]);
 });
 
 it('recognises errors from a second copy of the package', async () => {

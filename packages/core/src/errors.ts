@@ -24,6 +24,20 @@ export class InputError extends TemperkitError {
   }
 }
 
+/**
+ * A sandbox, a tool server or other infrastructure failed.
+ *
+ * That is not the policy's doing, so the model never reads it as a tool's error, and the attempt ends ungraded.
+ */
+export class OutageError extends TemperkitError {
+  override readonly name: string = 'OutageError';
+  override readonly [MARKER]: string = 'outage';
+
+  static override is(error: unknown): error is OutageError {
+    return TemperkitError.is(error) && error[MARKER] === 'outage';
+  }
+}
+
 /** The message of anything that was thrown. */
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
