@@ -8,3 +8,5 @@ onlyBuiltDependencies:
   - esbuild
 ignoredBuiltDependencies:
   - core-js
+  - "@mongodb-js/zstd"
+  - node-liblzma
