@@ -1,4 +1,4 @@
-import { InputError, messageOf, type ToolCall } from '@temperkit/core';
+import { InputError, messageOf, OutageError, type ToolCall } from '@temperkit/core';
 import type { ModuleTool } from './modules/types.ts';
 import { type JsonObject, resultText } from './tool.ts';
 
@@ -46,7 +46,7 @@ async function bounded<T>(
   }
 }
 
-/** Runs one call. It never rejects: whatever goes wrong is text for the model. */
+/** Runs one call. Whatever goes wrong, short of an outage, is text for the model. */
 export async function runCall(
   tools: ReadonlyMap<string, ModuleTool>,
   call: ToolCall,
@@ -63,6 +63,7 @@ export async function runCall(
     const value = await bounded(name, options, async (signal) => tool.run(args, { signal, notes: options.notes }));
     return { ok: true, text: resultText(value) };
   } catch (error) {
+    if (OutageError.is(error)) throw error;
     return { ok: false, text: `Error: ${messageOf(error)}` };
   }
 }

@@ -5,7 +5,8 @@ import { json } from 'node:stream/consumers';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { InMemoryTransport } from '@modelcontextprotocol/sdk/inMemory.js';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
-import { ListToolsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
+import { CallToolRequestSchema, ListToolsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
+import { OutageError } from '@temperkit/core';
 import { fromOpenAI } from '@temperkit/core/adapters';
 import OpenAI from 'openai';
 import { expect, it, onTestFinished } from 'vitest';
@@ -52,6 +53,22 @@ it('cancels an MCP call on the server when it is interrupted', async () => {
   const [tool] = await mcpTools(await connect(server));
   await expect(tool?.run({}, { signal: controller.signal })).rejects.toThrow();
   expect(await cancelled).toBe('cancelled');
+});
+
+it('takes a lost MCP connection, during a call or before it, for an outage', async () => {
+  const server = new McpServer({ name: 'doomed', version: '1' });
+  server.registerTool('die', {}, () => new Promise(() => void server.close()));
+  const tools = await mcpTools(await connect(server));
+  await expect(play({ tools }, ['die', {}])).rejects.toSatisfy(OutageError.is);
+  await expect(play({ tools }, ['die', {}])).rejects.toSatisfy(OutageError.is);
+});
+
+it("shows the model an MCP server's refusal", async () => {
+  const { server } = new McpServer({ name: 'bare', version: '1' }, { capabilities: { tools: {} } });
+  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: [{ name: 'f', inputSchema: { type: 'object' } }] }));
+  server.setRequestHandler(CallToolRequestSchema, () => Promise.reject(new Error('Tool f not found')));
+  const { results } = await play({ tools: await mcpTools(await connect(server)) }, ['f', {}]);
+  expect(results).toEqual([expect.stringContaining('Tool f not found')]);
 });
 
 it('reads every page of MCP tools, and refuses pages that go round', async () => {

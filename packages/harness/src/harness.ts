@@ -3,7 +3,7 @@ import { type Message, type Progress, TemperkitError } from '@temperkit/core';
 import { assembleAgent, type HarnessOptions } from './agent.ts';
 import type { HarnessConfig } from './config.ts';
 import { advance, type StepSignals } from './loop.ts';
-import { draftOf, type HarnessResult, type HarnessState, resultOf, startState } from './state.ts';
+import { addFollowUp, draftOf, type HarnessResult, type HarnessState, resultOf, startState } from './state.ts';
 
 export interface RunOptions {
   /** Ends the model turn or tool call under way. `run` then rejects with the reason, after a last `onStep`. */
@@ -18,6 +18,8 @@ export interface Harness {
   start(task: string | readonly Message[], options?: { notes?: readonly string[] }): HarnessState;
   /** Takes one model turn or one tool call. The given state is left as it was, so a step that rejects can be retried. */
   step(state: HarnessState, signals?: StepSignals): Promise<Progress<HarnessState, HarnessResult>>;
+  /** Carries a finished conversation on with a new user message: `followUp(result.state, text)`. Limits count on. */
+  followUp(state: HarnessState, message: string): HarnessState;
   /** Steps from a task, or from a saved state, to the end. */
   run(from: string | readonly Message[] | HarnessState, options?: RunOptions): Promise<HarnessResult>;
 }
@@ -50,5 +52,7 @@ export function createHarness(options: HarnessOptions): Harness {
     }
   };
 
-  return { config, start, step, run };
+  const followUp: Harness['followUp'] = (state, message) => addFollowUp(draftOf(state, config), message);
+
+  return { config, start, step, followUp, run };
 }

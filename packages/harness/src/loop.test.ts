@@ -1,4 +1,4 @@
-import { at, type ChatModel, InputError, type Tool } from '@temperkit/core';
+import { at, type ChatModel, InputError, OutageError, type Tool } from '@temperkit/core';
 import { scriptedChatModel } from '@temperkit/core/testing';
 import { describe, expect, it, vi } from 'vitest';
 import { z } from 'zod';
@@ -36,6 +36,11 @@ describe('a call that goes wrong', () => {
       throw new Error('no stock');
     };
     expect((await play({ tools: [{ ...toolOf(run), run }] }, ['f', {}])).results).toEqual(['Error: no stock']);
+  });
+
+  it('lets an outage through, unread by the model', async () => {
+    const outage = new OutageError('the sandbox died');
+    await expect(play({ tools: [toolOf(() => Promise.reject(outage))] }, ['f', {}])).rejects.toBe(outage);
   });
 
   it('stops waiting for a tool that hangs, and signals it', async () => {
@@ -99,7 +104,30 @@ describe('stop reasons', () => {
   });
 });
 
+describe('a follow-up', () => {
+  it('carries the conversation on, and its turns count towards the same limit', async () => {
+    const model = scriptedChatModel(['one', 'two']);
+    const harness = createHarness({ model, config: { prompt: 'none' }, limits: { turns: 2 } });
+    const first = await harness.run('a');
+    const second = await harness.run(harness.followUp(JSON.parse(JSON.stringify(first.state)), 'b'));
+    expect(second.messages.map(({ content }) => content)).toEqual(['a', 'one', 'b', 'two']);
+    expect(model.requests[1]?.messages).toEqual(second.messages.slice(0, 3));
+    expect((await harness.run(harness.followUp(second.state, 'c'))).stopReason).toBe('turns');
+  });
+
+  it('is refused before the agent has replied', () => {
+    const harness = createHarness({ model: scriptedChatModel([]) });
+    expect(() => harness.followUp(harness.start('a'), 'b')).toThrow('has not replied');
+  });
+});
+
 describe('subagents', () => {
+  it('fork joins its brief to the task when nothing lies between them', async () => {
+    const model = scriptedChatModel([calling(['spawn_agent', { message: 'count' }]), 'three', 'done']);
+    await createHarness({ model, config: { subagents: 'fork' } }).run('task');
+    expect(model.requests[1]?.messages.slice(1)).toEqual([{ role: 'user', content: 'task\n\ncount' }]);
+  });
+
   it.each([
     ['agent', 'Agent', { prompt: 'count' }, ['count']],
     ['session', 'sessions_spawn', { task: 'count' }, ['count']],

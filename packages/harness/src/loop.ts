@@ -60,17 +60,27 @@ async function takeCall(agent: Agent, state: HarnessState, interrupt: AbortSigna
   else answerCall(agent, state, text);
 }
 
+/** The user's latest message is the task at hand, so it outlasts any shortening, as the first one does. */
+function withLatestFollowUp({ transcript }: HarnessState, history: Message[]): Message[] {
+  const latest = transcript.findLast(({ role }) => role === 'user');
+  if (!latest || history.some(({ role, content }) => role === 'user' && content === latest.content)) return history;
+  return [latest, ...history];
+}
+
 async function takeTurn(agent: Agent, state: HarnessState, signal?: AbortSignal): Promise<StopReason | undefined> {
   const { context, limits } = agent;
   const conversation = state.subagent ?? state.main;
-  if (!conversation.shortened && sizeOf(conversation.history) > limits.historyChars) {
+  // A follow-up is read before anything is shortened, or a summary could stand in for what was never seen.
+  const unread = conversation.history.at(-1)?.role === 'user';
+  if (!conversation.shortened && !unread && sizeOf(conversation.history) > limits.historyChars) {
     const asked = context.ask
       ? await askModel(agent, state, [{ role: 'user', content: context.ask }], signal)
       : undefined;
     if (asked === null) return undefined;
     // What comes with a tool call is a remark on the way, not the answer.
     const answer = asked?.message?.tool_calls?.length ? '' : (asked?.message?.content ?? '');
-    conversation.history = context.shorten({ history: conversation.history, maxChars: limits.historyChars, answer });
+    const shortened = context.shorten({ history: conversation.history, maxChars: limits.historyChars, answer });
+    conversation.history = state.subagent ? shortened : withLatestFollowUp(state, shortened);
     conversation.shortened = true;
     if (asked) return undefined;
   }

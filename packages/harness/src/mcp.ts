@@ -1,4 +1,4 @@
-import { InputError, TemperkitError, type Tool } from '@temperkit/core';
+import { InputError, messageOf, OutageError, TemperkitError, type Tool } from '@temperkit/core';
 import { z } from 'zod';
 import { LONGEST_TIMER_MS } from './limits.ts';
 import { parse } from './parse.ts';
@@ -56,6 +56,11 @@ function readResult(name: string, result: unknown): string {
   return text;
 }
 
+/** The SDK gives a server's refusal as an `McpError`, and a lost connection as one too, or as the transport's own error. */
+function isRefusal(error: unknown): boolean {
+  return error instanceof Error && error.name === 'McpError' && !error.message.endsWith('-32000: Connection closed');
+}
+
 /** The tools of a connected MCP client's server. The caller opens and closes the connection. */
 export async function mcpTools(client: McpClient, { prefix = '' }: { prefix?: string } = {}): Promise<Tool[]> {
   return (await listAll(client)).map(({ name, description, inputSchema: { $schema: _, ...parameters } }) => ({
@@ -67,7 +72,11 @@ export async function mcpTools(client: McpClient, { prefix = '' }: { prefix?: st
     async run(args, { signal }) {
       // With a signal the caller owns the deadline, and the client's default must not cut in before it.
       const options = signal && { signal, timeout: LONGEST_TIMER_MS };
-      return readResult(name, await client.callTool({ name, arguments: args }, undefined, options));
+      const result = await client.callTool({ name, arguments: args }, undefined, options).catch((error: unknown) => {
+        if (signal?.aborted || isRefusal(error)) throw error;
+        throw new OutageError(`The MCP server did not answer a call of ${name}: ${messageOf(error)}`, { cause: error });
+      });
+      return readResult(name, result);
     },
   }));
 }

@@ -37,6 +37,8 @@ export interface HarnessResult extends Pick<HarnessState, 'config' | 'notes' | '
   stopReason: StopReason;
   /** The main agent's whole conversation, prompt included, and unshortened. */
   messages: Message[];
+  /** What `followUp` carries on from. */
+  state: HarnessState;
 }
 
 const call = z.object({ id: z.string(), function: z.object({ name: z.string(), arguments: z.string() }) });
@@ -99,5 +101,17 @@ export function draftOf(state: HarnessState, config: HarnessConfig): HarnessStat
 export function resultOf(state: HarnessState, stopReason: StopReason): HarnessResult {
   const { config, main, transcript, notes, turns, usage } = state;
   const reply = transcript.findLast(({ role }) => role === 'assistant')?.content ?? '';
-  return { reply, stopReason, messages: [...main.prompt, ...transcript], config, notes, turns, usage };
+  return { reply, stopReason, messages: [...main.prompt, ...transcript], config, notes, turns, usage, state };
+}
+
+/** Adds the user's next message to a state in which the main agent has replied. */
+export function addFollowUp(state: HarnessState, content: string): HarnessState {
+  const last = state.main.history.at(-1);
+  if (last?.role !== 'assistant' || last.tool_calls?.length) {
+    throw new InputError('The agent has not replied yet. Follow up on the state of a result that stopped with "stop".');
+  }
+  const message = { role: 'user', content: parse(z.string(), content, 'The follow-up', 'Give text.') } as const;
+  state.main.history.push(message);
+  state.transcript.push(message);
+  return state;
 }

@@ -1,6 +1,7 @@
 import { type AssistantMessage, type ChatResponse, codeOf, type Message } from '@temperkit/core';
 import type { Agent } from './agent.ts';
 import type { HarnessState } from './state.ts';
+import { paragraphs } from './text.ts';
 
 interface Turn {
   /** Absent if the server refused the prompt as too long. */
@@ -12,6 +13,18 @@ function endOf({ finishReason, usage }: ChatResponse, maxTokens: number): Turn['
   if (finishReason !== 'length') return 'stop';
   // A turn cut short of its own cap ran into the context window. Not every server reports usage.
   return usage.inputTokens > 0 && usage.outputTokens < maxTokens ? 'context' : 'length';
+}
+
+/** Makes one message of a user's messages in a row, which templates that insist on alternating roles refuse. */
+function joinUserMessages(messages: readonly Message[]): Message[] {
+  const joined: Message[] = [];
+  for (const message of messages) {
+    const last = joined.at(-1);
+    if (last?.role === 'user' && message.role === 'user' && last.name === message.name) {
+      joined[joined.length - 1] = { ...last, content: paragraphs(last.content, message.content) };
+    } else joined.push(message);
+  }
+  return joined;
 }
 
 /**
@@ -31,7 +44,7 @@ export async function askModel(
   try {
     response = await model.complete({
       ...sampling,
-      messages: [...conversation.prompt, ...conversation.history, ...extra],
+      messages: joinUserMessages([...conversation.prompt, ...conversation.history, ...extra]),
       tools: specs.length > 0 ? specs : undefined,
       maxTokens: limits.turnTokens,
       signal,

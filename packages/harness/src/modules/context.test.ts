@@ -26,10 +26,10 @@ it.each<[string, ScriptedReply?]>([['window'], ['elide'], ['summarize'], ['summa
   '%s stays under the limit, keeps the task and whole turns, and seldom rewrites (%#)',
   async (context, summary) => {
     const { result, turns, histories } = await work(context, summary);
-    expect(turns.every(({ messages }) => messages[1]?.content === 'task')).toBe(true);
+    expect(turns.every(({ messages }) => messages[1]?.content.startsWith('task'))).toBe(true);
     for (const history of histories) {
       expect(sizeOf(history)).toBeLessThanOrEqual(1200);
-      expect(history.map(({ role }) => role[0]).join('')).toMatch(/^u?(att)*$/);
+      expect(history.map(({ role }) => role[0]).join('')).toMatch(/^(att)*$/);
     }
     const rewrites = histories.filter((history, i) => i > 0 && sizeOf(history) <= sizeOf(histories[i - 1] ?? []));
     expect(rewrites.length).toBeGreaterThan(0);
@@ -44,6 +44,22 @@ it('elide removes old results but not those that the model has yet to read', asy
 });
 
 it("summarize puts the model's own summary, as text, in place of the history", async () => {
-  const content = expect.stringContaining('\n````\nSo ``` far.\n````');
-  expect((await work('summarize')).histories[6]).toEqual([{ role: 'user', content }]);
+  const content = expect.stringMatching(/^task\n\n.*\n````\nSo ``` far.\n````$/);
+  expect((await work('summarize')).turns[6]?.messages.slice(1)).toEqual([{ role: 'user', content }]);
+});
+
+it.each(['window', 'elide', 'summarize'])('%s keeps the latest follow-up, and roles alternate', async (context) => {
+  const model = scriptedChatModel((request) => {
+    if (asksForSummary(request)) return 'So far.';
+    return model.requests.length === 1 ? 'y'.repeat(2000) : WORK;
+  });
+  const sandbox = fakeSandbox({}, { stdout: OUTPUT });
+  const harness = createHarness({ model, sandbox, config: { context }, limits: { historyChars: 1200, turns: 20 } });
+  await harness.run(harness.followUp((await harness.run('task')).state, 'day two'));
+  expect(model.requests[1]?.messages.at(-1)).toEqual({ role: 'user', content: 'day two' });
+  for (const { messages } of model.requests.slice(1)) {
+    expect(messages.filter(({ content }) => content.includes('day two'))).toHaveLength(1);
+    expect(messages.map(({ role }) => role[0]).join('')).not.toContain('uu');
+  }
+  expect(sizeOf(model.requests.at(-1)?.messages ?? [])).toBeLessThan(2000);
 });

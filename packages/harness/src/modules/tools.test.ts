@@ -23,7 +23,7 @@ describe('editing', () => {
     ['hermes', ['patch', { mode: 'patch', patch: patchOf(...update) }]],
     ['codex', patching(...update)],
   ])("%s changes one line and keeps the file's style (%#)", async (preset, call) => {
-    for (const a of ['one\ntwo\n', '\uFEFFone\r\ntwo\r\n', 'one\ntwo']) {
+    for (const a of ['one\ntwo\n', '\uFEFFone\r\ntwo\r\n', 'one\ntwo', 'zero\r\none\ntwo\nthree\r\n']) {
       expect((await use(preset, { a }, call)).files).toEqual({ a: a.split('two').join('$& 2') });
     }
   });

@@ -7,10 +7,16 @@ import { shellPath } from './shell.ts';
 /** An exact match anywhere is preferred to one that ignores spaces at the ends of lines. */
 const LENIENCIES = [(line: string) => line, (line: string) => line.trimEnd(), (line: string) => line.trim()];
 
-function locate(path: string, lines: readonly string[], wanted: readonly string[], from: number): number {
+/** Each line keeps its own ending, since a file may mix them. */
+interface Line {
+  text: string;
+  ending: string;
+}
+
+function locate(path: string, lines: readonly Line[], wanted: readonly string[], from: number): number {
   for (const relax of LENIENCIES) {
     for (let start = from; start + wanted.length <= lines.length; start++) {
-      if (wanted.every((line, offset) => relax(line) === relax(at(lines, start + offset)))) return start;
+      if (wanted.every((line, offset) => relax(line) === relax(at(lines, start + offset).text))) return start;
     }
   }
   throw new InputError(`Nothing was changed: ${path} does not have these lines there:\n${wanted.join('\n')}`);
@@ -18,26 +24,30 @@ function locate(path: string, lines: readonly string[], wanted: readonly string[
 
 function applyHunks(path: string, text: string, hunks: readonly Hunk[]): string {
   const byteOrderMark = text.startsWith('\uFEFF') ? '\uFEFF' : '';
-  let lines = linesOf(text.slice(byteOrderMark.length));
+  const endings = text.match(/\r?\n/g) ?? [];
+  let lines = linesOf(text.slice(byteOrderMark.length)).map(
+    (line, index): Line => ({ text: line, ending: endings[index] ?? endings.at(-1) ?? '\n' }),
+  );
   let cursor = 0;
   for (const hunk of hunks) {
     for (const anchor of hunk.anchors) cursor = locate(path, lines, [anchor], cursor) + 1;
     const before = hunk.lines.filter(({ mark }) => mark !== '+').map((line) => line.text);
     const atEnd = hunk.atEnd || (before.length === 0 && hunk.anchors.length === 0);
     const start = locate(path, lines, before, atEnd ? Math.max(cursor, lines.length - before.length) : cursor);
-    const after: string[] = [];
+    const after: Line[] = [];
     let source = start;
     for (const { mark, text: added } of hunk.lines) {
-      if (mark === '+') after.push(added);
+      // A new line ends like the one that it replaces or follows.
+      if (mark === '+') after.push({ text: added, ending: lines[Math.max(source - 1, 0)]?.ending ?? '\n' });
       else if (mark === '-') source++;
       else after.push(at(lines, source++));
     }
     lines = [...lines.slice(0, start), ...after, ...lines.slice(source)];
     cursor = start + after.length;
   }
-  const newline = text.includes('\r\n') ? '\r\n' : '\n';
-  const ending = lines.length > 0 && (text === '' || text.endsWith('\n')) ? newline : '';
-  return byteOrderMark + lines.join(newline) + ending;
+  const endsOpen = text !== '' && !text.endsWith('\n');
+  const written = lines.map((line, index) => line.text + (endsOpen && index === lines.length - 1 ? '' : line.ending));
+  return byteOrderMark + written.join('');
 }
 
 /** Works out every file before it writes one, so a patch that does not fit changes nothing. */
