@@ -1,8 +1,16 @@
-import { type Environment, InputError, type Task } from '@temperkit/core';
+import { type Environment, InputError, type Json, type Task, type Trajectory } from '@temperkit/core';
 import { finalReply } from './reply.ts';
 
 /** An environment that can always say up front whether a task is gradable. */
 export type Verifier = Environment & Required<Pick<Environment, 'check'>>;
+
+/** A verifier whose attempts act on a world. */
+export type WorldEnvironment = Verifier & Required<Pick<Environment, 'open'>>;
+
+export function worldOf({ id }: Task, { world }: Trajectory): Json {
+  if (world !== undefined) return world;
+  throw new InputError(`An attempt at task "${id}" has no final state to grade. Run it with runAgent or an episode.`);
+}
 
 /**
  * Pays 1 for a right final reply and 0 for a wrong or missing one. `testFor` throws if the task is ungradable.
