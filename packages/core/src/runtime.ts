@@ -40,6 +40,14 @@ export interface ExportOptions {
   dtype?: 'f32' | 'bf16';
 }
 
+export interface AddTokensOptions {
+  base: string;
+  /** Written whole or not at all. It must not exist yet, or be empty. */
+  directory: string;
+  /** Each new token, and old ones of similar meaning for it to start near. An id may be a spare row or lie past the last. */
+  tokens: readonly { id: number; like: readonly number[] }[];
+}
+
 /** What a model costs on this machine. Rates are in tokens a second. */
 export interface CostEstimate {
   /** At the peak, with one such model open. */
@@ -64,6 +72,8 @@ export interface Runtime {
   verify?(options: { base: string; checkpoint: CheckpointRef }): Promise<void>;
   /** Writes a Hugging Face folder. */
   export?(options: ExportOptions): Promise<void>;
+  /** Writes a copy of a model whose embedding and head have rows for new tokens. Its tokenizer is left as it was. */
+  addTokens?(options: AddTokensOptions): Promise<void>;
   estimate?(options: { base: string; train?: TrainMode }): Promise<CostEstimate>;
   close(): Promise<void>;
 }

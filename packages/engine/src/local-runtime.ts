@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import type {
+  AddTokensOptions,
   CheckpointRef,
   CostEstimate,
   ExportOptions,
@@ -19,6 +20,7 @@ import { openOps } from './ops/backends.ts';
 import type { Ops } from './ops/ops.ts';
 import { type RuntimeOptions, type Settings, settingsOf } from './options.ts';
 import { parseAs, readJson } from './parse.ts';
+import { writeWithTokens } from './storage/add-tokens.ts';
 import { Checkpoint } from './storage/checkpoint.ts';
 import { exportModel } from './storage/export.ts';
 import { ModelFolder } from './storage/model-folder.ts';
@@ -37,6 +39,11 @@ const exportSchema = z.object({
   checkpoint: checkpoint.optional(),
   directory: z.string().min(1),
   dtype: z.enum(['f32', 'bf16']).optional(),
+});
+const addTokensSchema = z.object({
+  base,
+  directory: z.string().min(1),
+  tokens: z.array(z.object({ id: z.int().positive(), like: z.array(z.int().nonnegative()) })),
 });
 
 /** Changes whenever one of the folder's files does. */
@@ -82,6 +89,11 @@ export class LocalRuntime implements Runtime {
     const folder = await this.#folder(parseAs(exportSchema, options, 'export').base);
     const saved = options.checkpoint && new Checkpoint(options.checkpoint.location, folder);
     exportModel(options.directory, folder, saved, options.dtype);
+  }
+
+  async addTokens(options: AddTokensOptions): Promise<void> {
+    const { base, directory, tokens } = parseAs(addTokensSchema, options, 'addTokens');
+    writeWithTokens(directory, await this.#folder(base), tokens);
   }
 
   async estimate(options: { base: string; train?: TrainMode }): Promise<CostEstimate> {

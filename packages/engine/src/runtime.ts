@@ -41,6 +41,7 @@ export function createRuntime(options: RuntimeOptions = {}): Required<Runtime> {
     open: (openOptions) => openModel(connection, openOptions),
     verify: async (verifyOptions) => void (await connection.call('verify', verifyOptions)),
     export: async (exportOptions) => void (await connection.call('export', exportOptions)),
+    addTokens: async (addOptions) => void (await connection.call('addTokens', addOptions)),
     estimate: (estimateOptions) => connection.call('estimate', estimateOptions),
     close: () => connection.close(),
   };

@@ -33,6 +33,7 @@ const handlers: Handlers = {
   },
   verify: (options) => runtime.verify(options),
   export: (options) => runtime.export(options),
+  addTokens: (options) => runtime.addTokens(options),
   estimate: (options) => runtime.estimate(options),
   sample: ({ model, request, stream }, id, signal) =>
     modelOf(model).sample({ ...request, signal, onToken: stream ? (token) => post({ id, token }) : undefined }),

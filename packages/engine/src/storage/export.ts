@@ -25,6 +25,12 @@ const COMPANIONS = [
   'LICENSE',
 ];
 
+export function copyCompanions(base: ModelFolder, directory: string): void {
+  for (const name of COMPANIONS) {
+    if (existsSync(join(base.directory, name))) copyFileSync(join(base.directory, name), join(directory, name));
+  }
+}
+
 /** Writes config.json and the weights. transformers loads a model in the dtype that the config names. */
 export function writeModelFiles(directory: string, config: Record<string, unknown>, tensors: NewTensor[]): void {
   const dtype = tensors.every(({ shape, dtype }) => shape.length < 2 || dtype === 'BF16') ? 'bfloat16' : 'float32';
@@ -55,8 +61,6 @@ export function exportModel(directory: string, base: ModelFolder, checkpoint?: C
   writeDirectory(directory, (staging) => {
     const tensors = base.architecture.parameters.flatMap((spec) => tensorsOf(spec, precisionOf(spec), served(spec)));
     writeModelFiles(staging, base.config, tensors);
-    for (const name of COMPANIONS) {
-      if (existsSync(join(base.directory, name))) copyFileSync(join(base.directory, name), join(staging, name));
-    }
+    copyCompanions(base, staging);
   });
 }

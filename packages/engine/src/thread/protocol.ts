@@ -1,5 +1,6 @@
 /** What the runtime and its worker say to each other. Everything is plain data. */
 import type {
+  AddTokensOptions,
   CheckpointRef,
   CostEstimate,
   ExportOptions,
@@ -23,6 +24,7 @@ export interface Calls {
   open: [OpenOptions, { model: number; version: number }];
   verify: [{ base: string; checkpoint: CheckpointRef }, unknown];
   export: [ExportOptions, unknown];
+  addTokens: [AddTokensOptions, unknown];
   estimate: [{ base: string; train?: TrainMode }, CostEstimate];
   sample: [{ model: number; request: Omit<SampleRequest, 'signal' | 'onToken'>; stream: boolean }, Sample];
   score: [{ model: number; request: ScoreRequest }, Float32Array];
