@@ -45,6 +45,8 @@ export interface ChatFormat {
   readonly stopTokens: readonly number[];
   /** The token that ends a turn under a given template, if the model's own files do not stop at it: it has yet to learn it. */
   readonly unfamiliarEnd?: string;
+  /** Tokens that the model's own files lack, each with old ones of similar meaning for its embedding to start near. */
+  readonly newTokens?: readonly { id: number; like: readonly number[] }[];
   /** Equal for two models when every id means the same to both. */
   readonly fingerprint: string;
   /** Everything that the model reads before it writes the next turn. */

@@ -1,28 +1,22 @@
-import { join } from 'node:path';
-import { InputError, type Json, messageOf } from '@temperkit/core';
+import { InputError, type Json } from '@temperkit/core';
 import type { ChatFormat } from './format.ts';
 import { PROBE } from './markup.ts';
-import { readModelFiles, type TemplateChoice, type TokenizerFile } from './model-files.ts';
+import { type ModelFiles, readModelFiles, type TemplateChoice } from './model-files.ts';
 import { type ChatTemplate, compileTemplate } from './template.ts';
 import { createTemplateFormat } from './template-format.ts';
-import { createTokenizer, type MarkupTokenizer } from './tokenizer.ts';
+import { loadTokenizer, type MarkupTokenizer } from './tokenizer.ts';
+import { readXtmlTemplate } from './xtml/jinja.ts';
+import { xtmlFormatOf } from './xtml/load.ts';
 
 export interface ChatFormatOptions extends TemplateChoice {
-  /** Further variables for the template, such as Qwen3's `enable_thinking`. */
+  /** Further variables for the template, such as Qwen3's `enable_thinking`. XTML has one, `thinking`. */
   variables?: { readonly [name: string]: Json };
+  /** Under XTML, adds in memory the markers that the tokenizer lacks, and lists them in the format's `newTokens`. */
+  addMarkers?: boolean;
 }
 
 /** Llama 3's own fallback. Left to write today's date, its template would change every prompt of a run at midnight. */
 const FIXED_DATE = '26 Jul 2024';
-
-export function loadTokenizer(directory: string, file: TokenizerFile, template: string): MarkupTokenizer {
-  try {
-    return createTokenizer(file, template);
-  } catch (error) {
-    const path = join(directory, 'tokenizer.json');
-    throw new InputError(`${path}: this tokenizer cannot be used: ${messageOf(error)}`, { cause: error });
-  }
-}
 
 function afterReply(template: ChatTemplate): string {
   const rendered = template.renderHistory([
@@ -38,9 +32,25 @@ function endOfTurn(template: ChatTemplate, tokenizer: MarkupTokenizer): number |
   return token !== undefined && tokenizer.isControl(token) ? token : undefined;
 }
 
-/** Loads the tokenizer and the chat template of a Hugging Face model folder. */
+/** XTML's mode, if the template stands for XTML. */
+export function xtmlModeOf(
+  { template }: ModelFiles,
+  { variables }: ChatFormatOptions,
+): { thinking: boolean } | undefined {
+  const saved = readXtmlTemplate(template.source);
+  if (!saved) return undefined;
+  const { thinking = saved.thinking, ...others } = variables ?? {};
+  if (typeof thinking === 'boolean' && Object.keys(others).length === 0) return { thinking };
+  throw new InputError(
+    `XTML has one template variable, "thinking", true or false. Found ${JSON.stringify(variables)}.`,
+  );
+}
+
+/** Loads the tokenizer and the chat template of a Hugging Face model folder. A model that was saved with XTML gets XTML. */
 export async function loadChatFormat(directory: string, options: ChatFormatOptions = {}): Promise<ChatFormat> {
   const files = await readModelFiles(directory, options);
+  const xtml = xtmlModeOf(files, options);
+  if (xtml) return xtmlFormatOf(directory, files, { ...xtml, addMarkers: options.addMarkers });
   const tokenizer = loadTokenizer(directory, files.tokenizer, files.template.source);
   const template = compileTemplate({
     ...files.template,

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { codeOf, InputError, messageOf } from '@temperkit/core';
 import { z } from 'zod';
 import { CHATML } from './chatml.ts';
+import { xtmlTemplate } from './xtml/jinja.ts';
 
 const addedToken = z.looseObject({
   id: z.int().nonnegative(),
@@ -20,7 +21,7 @@ const endIds = z.object({ eos_token_id: z.union([z.int(), z.array(z.int())]).nul
 export type TokenizerFile = z.infer<typeof tokenizerFile>;
 
 export interface TemplateChoice {
-  /** Jinja source, or `chatml`, to use instead of the model's own template. A base model that has none needs it. */
+  /** Jinja source, `chatml` or `xtml`, to use instead of the model's own template. A base model that has none needs it. */
   template?: string;
   /** The same, from a file. */
   templateFile?: string;
@@ -63,10 +64,12 @@ async function chooseTemplate(
   { template, templateFile, templateName: name = 'default' }: TemplateChoice,
 ): Promise<ModelFiles['template']> {
   if (template === 'chatml') return { source: CHATML, origin: 'chatml' };
+  if (template === 'xtml') return { source: xtmlTemplate(true), origin: 'xtml' };
   if (template !== undefined) return { source: template, origin: 'the "template" option' };
   if (templateFile !== undefined) {
     const source = await readText(templateFile);
-    if (source === undefined) throw new InputError(`${templateFile}: no such template. Name a Jinja file, or chatml.`);
+    if (source === undefined)
+      throw new InputError(`${templateFile}: no such template. Name a Jinja file, chatml or xtml.`);
     return { source, origin: templateFile };
   }
   const file = join(directory, name === 'default' ? 'chat_template.jinja' : `additional_chat_templates/${name}.jinja`);

@@ -1,5 +1,7 @@
 import { createHash } from 'node:crypto';
+import { join } from 'node:path';
 import { Tokenizer as HuggingFaceTokenizer } from '@huggingface/tokenizers';
+import { InputError, messageOf } from '@temperkit/core';
 import type { Tokenizer } from './format.ts';
 import { TOOL_TAGS } from './hermes/tags.ts';
 import { anyOf, createEscaper } from './markup.ts';
@@ -81,4 +83,13 @@ export function createTokenizer(file: TokenizerFile, template: string): MarkupTo
     idOf: (token) => parts.token_to_id(token),
     isControl: (id) => controlIds.has(id),
   };
+}
+
+export function loadTokenizer(directory: string, file: TokenizerFile, template: string): MarkupTokenizer {
+  try {
+    return createTokenizer(file, template);
+  } catch (error) {
+    const path = join(directory, 'tokenizer.json');
+    throw new InputError(`${path}: this tokenizer cannot be used: ${messageOf(error)}`, { cause: error });
+  }
 }

@@ -1,10 +1,10 @@
 import { InputError } from '@temperkit/core';
 import { TOOL_TAGS } from '../hermes/tags.ts';
-import { loadTokenizer } from '../load.ts';
-import { readEndIds, readTokenizerFile, type TokenizerFile } from '../model-files.ts';
+import { type ModelFiles, readEndIds, readTokenizerFile, type TokenizerFile } from '../model-files.ts';
+import { loadTokenizer } from '../tokenizer.ts';
 import { XTML_MARKERS } from './elements.ts';
 import { createXtmlFormat, type XtmlFormat } from './format.ts';
-import { mapMarkers } from './vocabulary.ts';
+import { mapMarkers, withMarkers } from './vocabulary.ts';
 
 type Stage = { type?: string; [field: string]: unknown };
 
@@ -37,19 +37,44 @@ function withoutPrefixSpace(file: TokenizerFile): TokenizerFile {
   };
 }
 
-/** Loads XTML over the tokenizer of a Hugging Face model folder. `thinking: false` is instruct mode. */
-export async function loadXtmlFormat(
+interface XtmlOptions {
+  /** `false` is instruct mode. */
+  thinking?: boolean;
+  /** Adds in memory the markers that the tokenizer lacks, and lists them in `newTokens`. */
+  addMarkers?: boolean;
+}
+
+export function xtmlFormatOf(
   directory: string,
-  { thinking = true }: { thinking?: boolean } = {},
-): Promise<XtmlFormat> {
-  const [file, endIds] = await Promise.all([readTokenizerFile(directory), readEndIds(directory)]);
+  { tokenizer: own, endIds }: Pick<ModelFiles, 'tokenizer' | 'endIds'>,
+  { thinking = true, addMarkers }: XtmlOptions,
+): XtmlFormat {
+  const { file, added } = addMarkers ? withMarkers(directory, own) : { file: own, added: [] as number[] };
   const markers = mapMarkers((text) => {
     const token = file.added_tokens.find(({ content }) => content === text);
     if (token) return token.id;
-    throw new InputError(`${directory}: the tokenizer lacks XTML's marker ${text}. Add them with addXtmlMarkers().`);
+    throw new InputError(
+      `${directory}: the tokenizer lacks XTML's marker ${text}. Add them with addXtmlMarkers(), or train the model ` +
+        'with model.template set to xtml.',
+    );
   });
   const controls = [...Object.values(XTML_MARKERS), ...TOOL_TAGS];
   const tokenizer = loadTokenizer(directory, withoutPrefixSpace(file), controls.join(''));
-  const format = createXtmlFormat(tokenizer, markers, thinking);
-  return endIds.includes(markers.endOfMessage) ? format : { ...format, unfamiliarEnd: XTML_MARKERS.endOfMessage };
+  const newTokens = [
+    { id: markers.open, like: tokenizer.encode('<') },
+    { id: markers.close, like: tokenizer.encode('</') },
+    { id: markers.separator, like: tokenizer.encode('>') },
+    { id: markers.endOfMessage, like: endIds },
+  ].filter(({ id }) => added.includes(id));
+  return {
+    ...createXtmlFormat(tokenizer, markers, thinking),
+    ...(!endIds.includes(markers.endOfMessage) && { unfamiliarEnd: XTML_MARKERS.endOfMessage }),
+    ...(newTokens.length > 0 && { newTokens }),
+  };
+}
+
+/** Loads XTML over the tokenizer of a Hugging Face model folder. */
+export async function loadXtmlFormat(directory: string, options: XtmlOptions = {}): Promise<XtmlFormat> {
+  const [tokenizer, endIds] = await Promise.all([readTokenizerFile(directory), readEndIds(directory)]);
+  return xtmlFormatOf(directory, { tokenizer, endIds }, options);
 }

@@ -1,8 +1,8 @@
 import { mkdir, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { loadTokenizer } from '../load.ts';
-import { readJson, readTokenizerFile } from '../model-files.ts';
+import { readJson, readTokenizerFile, type TokenizerFile } from '../model-files.ts';
+import { loadTokenizer } from '../tokenizer.ts';
 import { XTML_MARKERS, type XtmlMarkerIds } from './elements.ts';
 
 export interface XtmlVocabulary {
@@ -13,8 +13,8 @@ export interface XtmlVocabulary {
   vocabularySize: number;
 }
 
-const size = z.object({ vocab_size: z.int().optional() });
-const modelConfig = size.extend({ text_config: size.nullish() });
+const sized = z.object({ vocab_size: z.int().optional() });
+const modelConfig = sized.extend({ text_config: sized.nullish() });
 const tokenizerConfig = z.looseObject({ added_tokens_decoder: z.looseObject({}).optional() });
 const FLAGS = { single_word: false, lstrip: false, rstrip: false, normalized: false, special: true };
 
@@ -29,16 +29,7 @@ async function replaceJson(path: string, value: object): Promise<void> {
   await rename(`${path}.partial`, path);
 }
 
-/**
- * Writes the tokenizer of `base` into `target`, which may be the same folder, with XTML's markers as special tokens.
- * They take the ids after the last one, so every other id keeps its meaning. A marker that is there already keeps its id.
- */
-export async function addXtmlMarkers(base: string, target: string): Promise<XtmlVocabulary> {
-  const [file, config, model] = await Promise.all([
-    readTokenizerFile(base),
-    readJson(join(base, 'tokenizer_config.json'), tokenizerConfig),
-    readJson(join(base, 'config.json'), modelConfig),
-  ]);
+export function withMarkers(base: string, file: TokenizerFile) {
   const tokenizer = loadTokenizer(base, file, '');
   const added: number[] = [];
   const tokens = new Map(file.added_tokens.map((token) => [token.content, token]));
@@ -51,9 +42,24 @@ export async function addXtmlMarkers(base: string, target: string): Promise<Xtml
     described[id] = { content, ...FLAGS };
     return id;
   });
+  const size = tokenizer.vocabularySize + added.length;
+  return { file: { ...file, added_tokens: [...tokens.values()] }, markers, added, described, size };
+}
+
+/**
+ * Writes the tokenizer of `base` into `target`, which may be the same folder, with XTML's markers as special tokens.
+ * They take the ids after the last one, so every other id keeps its meaning. A marker that is there already keeps its id.
+ */
+export async function addXtmlMarkers(base: string, target: string): Promise<XtmlVocabulary> {
+  const [file, config, model] = await Promise.all([
+    readTokenizerFile(base),
+    readJson(join(base, 'tokenizer_config.json'), tokenizerConfig),
+    readJson(join(base, 'config.json'), modelConfig),
+  ]);
+  const { file: marked, markers, added, described, size } = withMarkers(base, file);
 
   await mkdir(target, { recursive: true });
-  await replaceJson(join(target, 'tokenizer.json'), { ...file, added_tokens: [...tokens.values()] });
+  await replaceJson(join(target, 'tokenizer.json'), marked);
   if (config) {
     const listed = config.added_tokens_decoder && { ...config.added_tokens_decoder, ...described };
     await replaceJson(join(target, 'tokenizer_config.json'), { ...config, added_tokens_decoder: listed });
@@ -61,5 +67,5 @@ export async function addXtmlMarkers(base: string, target: string): Promise<Xtml
   const tokenMap = await readJson(join(base, 'special_tokens_map.json'), z.looseObject({}));
   if (tokenMap) await replaceJson(join(target, 'special_tokens_map.json'), tokenMap);
   const rows = model?.vocab_size ?? model?.text_config?.vocab_size ?? 0;
-  return { markers, added, vocabularySize: Math.max(rows, tokenizer.vocabularySize + added.length) };
+  return { markers, added, vocabularySize: Math.max(rows, size) };
 }
