@@ -36,6 +36,8 @@ export interface World {
 export interface Environment {
   /** Throws an `InputError` if no attempt at this task could be graded, so that a bad row is named before training. */
   check?(task: Task): void;
+  /** Added to the end of the task's last user message, for what a task's own text does not say: where its files are. */
+  instructions?(task: Task): string;
   /** Tools that keep no state. */
   tools?(task: Task): readonly Tool[];
   /** A new world for an attempt, or the one that gave `snapshot`. Its last snapshot is the trajectory's `world`. */

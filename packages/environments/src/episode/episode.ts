@@ -35,6 +35,15 @@ export interface AgentEpisode extends Episode<AgentState> {
 const isAborted = ({ signal, interrupt }: StepSignals): boolean => Boolean(signal?.aborted || interrupt?.aborted);
 const messagesOf = ({ main, transcript }: HarnessState): Message[] => [...main.prompt, ...transcript];
 
+function promptOf({ environment, task }: AgentOptions): Message[] {
+  const added = environment.instructions?.(task);
+  if (!added) return task.messages;
+  const index = task.messages.findLastIndex(({ role }) => role === 'user');
+  const last = task.messages[index];
+  if (!last) return [...task.messages, { role: 'user', content: added }];
+  return task.messages.with(index, { ...last, content: `${last.content.trimEnd()}\n\n${added}` });
+}
+
 /** Joins an environment, a task, a harness and a model into a step function over JSON state. */
 export function createAgentEpisode(options: AgentOptions): AgentEpisode {
   const { environment, task, sampling, onOutage } = options;
@@ -128,7 +137,7 @@ export function createAgentEpisode(options: AgentOptions): AgentEpisode {
 
   const start = (): AgentState => ({
     formatVersion: 1,
-    harness: harnessFor(options).start(task.messages),
+    harness: harnessFor(options).start(promptOf(options)),
     world: null,
   });
   return { start, step, run, suspend, close };
