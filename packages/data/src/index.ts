@@ -1,3 +1,4 @@
 export { type ColumnMap, parseColumnMap } from './column-map.ts';
 export { type Conversation, readConversations, readRows, readTasks, streamRows } from './read.ts';
+export { readText } from './read-text.ts';
 export type { DataRow, ReadOptions, Skipped } from './types.ts';
