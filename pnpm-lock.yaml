@@ -225,6 +225,9 @@ importers:
       '@temperkit/core':
         specifier: workspace:^
         version: link:../core
+      '@temperkit/data':
+        specifier: workspace:^
+        version: link:../data
       '@temperkit/harness':
         specifier: workspace:^
         version: link:../harness
@@ -250,9 +253,6 @@ importers:
         specifier: ^4.1.0
         version: 4.6.7
     devDependencies:
-      '@temperkit/data':
-        specifier: workspace:^
-        version: link:../data
       playwright-core:
         specifier: ^1.66.1
         version: 1.66.1

@@ -20,24 +20,41 @@ export type StateToolMaker<State> = <Schema extends z.ZodType>(definition: {
   run(args: z.output<Schema>, context: StateContext<State>): unknown;
 }) => ToolWith<StateContext<State>>;
 
-export interface EnvironmentDefinition<State extends object> {
+export interface WorldDefinition<State extends object> {
+  /** Added to the task's last user message. */
+  instructions?(task: Task): string;
   /** A task's first state, as plain JSON. Throw to refuse the task. */
   setup(task: Task): State;
   tools(tool: StateToolMaker<State>): readonly ToolWith<StateContext<State>>[];
   /** Asked when the agent has replied. Text carries the attempt on, as the user's next message. */
   followUp?(context: StateContext<State>): string | undefined | Promise<string | undefined>;
+}
+
+export interface EnvironmentDefinition<State extends object> extends WorldDefinition<State> {
   /** A finite number from the final state, or `null` to leave the attempt out. */
   reward(input: RewardInput & { state: State }): Reward | Promise<Reward>;
 }
 
 /** An environment whose whole world is one JSON value: tools change it, and the reward reads what they left. */
 export function defineEnvironment<State extends object>(definition: EnvironmentDefinition<State>): WorldEnvironment {
-  const tools = definition.tools(defineTool);
+  requireFunctions(definition, ['reward']);
   const { grade } = rewardEnvironment((input) =>
     definition.reward({ ...input, state: worldOf(input.task, input.trajectory) as State }),
   );
+  return { ...defineWorld(definition), grade };
+}
+
+function requireFunctions(definition: object, names: readonly string[]): void {
+  const missing = names.find((name) => typeof Reflect.get(Object(definition), name) !== 'function');
+  if (missing) throw new InputError(`An environment's definition needs a function named "${missing}".`);
+}
+
+/** All of `defineEnvironment` but the reward, for a `grade` that compares a group. Each trajectory's `world` is its state. */
+export function defineWorld<State extends object>(definition: WorldDefinition<State>): Omit<WorldEnvironment, 'grade'> {
+  requireFunctions(definition, ['setup', 'tools']);
+  const tools = definition.tools(defineTool);
   return {
-    grade,
+    instructions: definition.instructions?.bind(definition),
     check: (task) => void firstState(definition, task),
     async open(task, { snapshot } = {}) {
       let state = snapshot === undefined ? firstState(definition, task) : (snapshot as State);
@@ -79,9 +96,9 @@ function lostKind(value: unknown): string | undefined {
   return /^(Object|Array|String|Number|Boolean|Null|Undefined)$/.test(kind) ? undefined : `a ${kind}`;
 }
 
-function firstState<State extends object>({ setup }: EnvironmentDefinition<State>, task: Task): State {
+function firstState<State extends object>(definition: WorldDefinition<State>, task: Task): State {
   try {
-    return plainJson(setup(task), task);
+    return plainJson(definition.setup(task), task);
   } catch (cause) {
     if (InputError.is(cause)) throw cause;
     throw new InputError(`Task "${task.id}" could not be set up: ${reasonOf(cause)}`, { cause });
