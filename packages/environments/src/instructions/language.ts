@@ -1,0 +1,22 @@
+/** The languages that an instruction can ask for, by ISO 639-1 code, with the detector's ISO 639-3 code. */
+// biome-ignore format: a table
+export const LANGUAGES = {
+  ar: 'arb', bg: 'bul', bn: 'ben', de: 'deu', en: 'eng', es: 'spa', fa: 'pes', fi: 'fin', fr: 'fra', gu: 'guj',
+  he: 'heb', hi: 'hin', it: 'ita', ja: 'jpn', kn: 'kan', ko: 'kor', ml: 'mal', mr: 'mar', ne: 'npi', nl: 'nld',
+  pa: 'pan', pl: 'pol', pt: 'por', ru: 'rus', sw: 'swh', ta: 'tam', te: 'tel', th: 'tha', tr: 'tur', uk: 'ukr',
+  ur: 'urd', vi: 'vie', zh: 'cmn',
+} as const;
+
+export type Language = keyof typeof LANGUAGES;
+export type LanguageTest = (text: string, language: Language) => boolean;
+
+/** Trigrams rank a short text unsurely, so a language counts if it scores this share of the best one's score. */
+const NEAR_BEST = 0.95;
+
+/** Loaded on demand: the detector is an ES module with large tables. */
+export async function loadLanguageTest(): Promise<LanguageTest> {
+  const { francAll } = await import('franc');
+  const only = Object.values(LANGUAGES);
+  return (text, language) =>
+    francAll(text, { only, minLength: 1 }).some(([code, score]) => code === LANGUAGES[language] && score >= NEAR_BEST);
+}
