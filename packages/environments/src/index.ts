@@ -1,9 +1,30 @@
-export { defineEnvironment, type EnvironmentDefinition, type StateContext, type StateToolMaker } from './define.ts';
+export { calculate } from './calculator/arithmetic.ts';
+export { calculatorEnvironment, calculatorTool } from './calculator/calculator.ts';
+export {
+  defineEnvironment,
+  defineWorld,
+  type EnvironmentDefinition,
+  type StateContext,
+  type StateToolMaker,
+  type WorldDefinition,
+} from './define.ts';
+export { readDocuments } from './documents/folder.ts';
+export type { Document } from './documents/library.ts';
+export { type ResearchOptions, researchEnvironment } from './documents/research.ts';
+export { type SearchOptions, searchEnvironment } from './documents/search.ts';
 export { type AgentEpisode, type AgentState, createAgentEpisode, runAgent } from './episode/episode.ts';
 export type { AgentOptions } from './episode/harness-for.ts';
 export { exactMatchEnvironment, type MatchOptions } from './exact-match.ts';
+export { checkInstructions, type InstructionsOptions, instructionsEnvironment } from './instructions/instructions.ts';
+export { type GroupGrader, isJudge, type Judge, type JudgeOptions, type JudgeRequest, rate } from './judge.ts';
 export { checkNumber, numberEnvironment } from './number.ts';
+export { type OfficeAssessment, type OfficeEnvironment, officeEnvironment } from './office/office.ts';
+export type { ScenarioInput as OfficeScenario } from './office/scenario.ts';
+export { officeTasks } from './office/tasks.ts';
 export { type RewardFunction, type RewardInput, rewardEnvironment } from './own-reward.ts';
 export { type RegexOptions, regexEnvironment } from './regex.ts';
+export { type BuiltInEnvironment, ENVIRONMENTS, type EnvironmentContext, type EnvironmentName } from './registry.ts';
+export { type ReplayOptions, replayEnvironment } from './replay/replay.ts';
+export { type LoggedConversation, type ReplayTasks, readReplayTasks, replayTasks } from './replay/tasks.ts';
 export { finalReply } from './reply.ts';
 export type { Verifier, WorldEnvironment } from './verifier.ts';

@@ -1,0 +1,110 @@
+/** The built-in environments by name, for callers that choose one from a configuration file. */
+import { createHash } from 'node:crypto';
+import { InputError, type Task } from '@temperkit/core';
+import type { ReadOptions } from '@temperkit/data';
+import type { SandboxSettings } from '@temperkit/sandbox';
+import { z } from 'zod';
+import { calculatorEnvironment } from './calculator/calculator.ts';
+import { readDocuments } from './documents/folder.ts';
+import { researchEnvironment, researchSettingsSchema } from './documents/research.ts';
+import { searchEnvironment, searchSettingsSchema } from './documents/search.ts';
+import type { ShelfOptions } from './documents/shelf.ts';
+import { instructionsEnvironment, instructionsSettingsSchema } from './instructions/instructions.ts';
+import type { JudgeOptions } from './judge.ts';
+import { officeEnvironment } from './office/office.ts';
+import { officeTasks } from './office/tasks.ts';
+import { parse } from './parse.ts';
+import { replayEnvironment, replaySettingsSchema } from './replay/replay.ts';
+import { type ReplayTasks, readReplayTasks } from './replay/tasks.ts';
+import type { Verifier } from './verifier.ts';
+
+export interface EnvironmentContext extends JudgeOptions {
+  sandbox?: SandboxSettings;
+}
+
+/** `fingerprint` changes with whatever it read from disk. */
+type Created = Verifier & { fingerprint?: string };
+
+export interface BuiltInEnvironment {
+  settings: z.ZodObject;
+  /** The settings that name a folder. */
+  paths: readonly string[];
+  judge: 'required' | 'optional' | 'unused';
+  usesSandbox: boolean;
+  /** The column whose tasks must stay together in one split. */
+  cluster?: string;
+  create(settings: unknown, context?: EnvironmentContext): Promise<Created>;
+  /** `judged` allows tasks that need a judge. */
+  generate?(options: { count: number; seed: number; judged?: boolean }): Task[];
+  /** Where a row of a file is not one task. */
+  readTasks?(file: string, options?: ReadOptions): Promise<ReplayTasks>;
+}
+
+function entry<Settings extends z.ZodObject>(
+  settings: Settings,
+  create: (settings: z.output<Settings>, context: EnvironmentContext) => Created | Promise<Created>,
+  traits: Partial<Omit<BuiltInEnvironment, 'settings' | 'create'>> = {},
+): BuiltInEnvironment {
+  return {
+    settings,
+    paths: [],
+    judge: 'unused',
+    usesSandbox: false,
+    ...traits,
+    create: async (given, context = {}) => create(parse(settings, given ?? {}, "The environment's options"), context),
+  };
+}
+
+const none = z.strictObject({});
+const folderFields = {
+  folder: z.string().min(1).optional().describe('Markdown and text files, for tasks with no documents of their own.'),
+  encoding: z.string().min(1).optional().describe('Of those files, unless it is UTF-8, UTF-16 or Windows-1252.'),
+};
+const judging = ({ judge, onJudgeError }: EnvironmentContext): JudgeOptions => ({ judge, onJudgeError });
+
+async function overFolder(
+  folder: string | undefined,
+  encoding: string | undefined,
+  create: (shelf: ShelfOptions) => Verifier,
+): Promise<Created> {
+  if (folder === undefined) return create({});
+  const documents = await readDocuments(folder, { encoding });
+  const hash = documents.reduce((all, document) => all.update(JSON.stringify(document)), createHash('sha256'));
+  return { ...create({ documents }), fingerprint: hash.digest('hex') };
+}
+
+export const ENVIRONMENTS = {
+  calculator: entry(none, calculatorEnvironment),
+  instructions: entry(
+    instructionsSettingsSchema,
+    (settings, context) => instructionsEnvironment({ ...settings, ...judging(context) }),
+    { judge: 'optional' },
+  ),
+  search: entry(
+    searchSettingsSchema.extend(folderFields),
+    ({ folder, encoding, ...settings }) =>
+      overFolder(folder, encoding, (shelf) => searchEnvironment({ ...settings, ...shelf })),
+    { paths: ['folder'] },
+  ),
+  research: entry(
+    researchSettingsSchema.extend(folderFields),
+    ({ folder, encoding, ...settings }, { judge, onJudgeError }) => {
+      if (!judge) throw new InputError('The research environment needs a judge.');
+      return overFolder(folder, encoding, (shelf) =>
+        researchEnvironment({ ...settings, ...shelf, judge, onJudgeError }),
+      );
+    },
+    { paths: ['folder'], judge: 'required' },
+  ),
+  office: entry(none, (_, context) => officeEnvironment(judging(context)), {
+    judge: 'optional',
+    generate: officeTasks,
+  }),
+  replay: entry(replaySettingsSchema, (settings, context) => replayEnvironment({ ...settings, ...judging(context) }), {
+    judge: 'optional',
+    cluster: 'conversation',
+    readTasks: readReplayTasks,
+  }),
+} satisfies Record<string, BuiltInEnvironment>;
+
+export type EnvironmentName = keyof typeof ENVIRONMENTS;
