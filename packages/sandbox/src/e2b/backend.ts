@@ -1,0 +1,3 @@
+export function openE2b(..._: unknown[]): never {
+  throw new Error('not yet');
+}
