@@ -10,13 +10,18 @@ export const LANGUAGES = {
 export type Language = keyof typeof LANGUAGES;
 export type LanguageTest = (text: string, language: Language) => boolean;
 
-/** Trigrams rank a short text unsurely, so a language counts if it scores this share of the best one's score. */
-const NEAR_BEST = 0.95;
+/** Trigrams rank a short text unsurely, so it is English if that comes near the best. A reply must earn any other. */
+const SHORT_TEXT = 200;
+const NEAR_BEST = 0.85;
 
 /** Loaded on demand: the detector is an ES module with large tables. */
 export async function loadLanguageTest(): Promise<LanguageTest> {
   const { francAll } = await import('franc');
   const only = Object.values(LANGUAGES);
-  return (text, language) =>
-    francAll(text, { only, minLength: 1 }).some(([code, score]) => code === LANGUAGES[language] && score >= NEAR_BEST);
+  return (text, language) => {
+    const needed = language === 'en' && text.length < SHORT_TEXT ? NEAR_BEST : 1;
+    return francAll(text, { only, minLength: 1 }).some(
+      ([code, score]) => code === LANGUAGES[language] && score >= needed,
+    );
+  };
 }

@@ -39,10 +39,13 @@ function greeting({ dates }: Scenario, day: number, { inbox }: Office): string {
 }
 
 /** An event is examined as its last day ended, or as the attempt did if that came first. */
-function outcomeOf(request: Request, evenings: readonly Office[]): number | Entry {
+function outcomeOf(scenario: Scenario, request: Request, evenings: readonly Office[]): number | Entry {
   if (request.from > evenings.length) return 0;
   const found = examine(request, request.criterion, at(evenings, Math.min(request.due, evenings.length) - 1));
-  return typeof found === 'boolean' ? Number(found) : found;
+  if (typeof found === 'boolean') return Number(found);
+  // A file as the scenario gave it is not the agent's work.
+  const isGiven = [scenario, ...scenario.events].some(({ files }) => Object.values(files).includes(found.candidate));
+  return isGiven ? 0 : found;
 }
 
 /** Refuses a scenario that cannot be graded, or that would pay an agent for doing nothing. */
@@ -96,7 +99,7 @@ export function officeEnvironment({ judge, onJudgeError }: JudgeOptions = {}): O
     const requests = requestsOf(scenario);
     const scores = await Promise.all(
       requests.map((request) => {
-        const outcomes = weeks.map((week) => (week ? outcomeOf(request, week) : null));
+        const outcomes = weeks.map((week) => (week ? outcomeOf(scenario, request, week) : null));
         const { criterion, mail } = request;
         const wanted = criterion.kind === 'judge' ? criterion.criterion : '';
         const asked = { ...task, messages: [{ role: 'user' as const, content: `${mail.subject}\n\n${mail.body}` }] };
