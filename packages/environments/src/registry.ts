@@ -1,10 +1,18 @@
 /** The built-in environments by name, for callers that choose one from a configuration file. */
 import { createHash } from 'node:crypto';
-import { InputError, type Task } from '@temperkit/core';
+import { createRandom, InputError, shuffled, type Task } from '@temperkit/core';
 import type { ReadOptions } from '@temperkit/data';
 import type { SandboxSettings } from '@temperkit/sandbox';
 import { z } from 'zod';
 import { calculatorEnvironment } from './calculator/calculator.ts';
+import { functionEnvironment } from './coding/function/function.ts';
+import { kernelEnvironment, kernelSettingsSchema } from './coding/kernel/kernel.ts';
+import { kernelTasks } from './coding/kernel/tasks.ts';
+import { pageEnvironment, pageSettingsSchema } from './coding/page/page.ts';
+import { pageTasks } from './coding/page/tasks.ts';
+import { repositoryEnvironment } from './coding/repository/repository.ts';
+import { repositoryTasks } from './coding/repository/tasks.ts';
+import { codingSettingsSchema } from './coding/settings.ts';
 import { readDocuments } from './documents/folder.ts';
 import { researchEnvironment, researchSettingsSchema } from './documents/research.ts';
 import { searchEnvironment, searchSettingsSchema } from './documents/search.ts';
@@ -73,6 +81,17 @@ async function overFolder(
   return { ...create({ documents }), fingerprint: hash.digest('hex') };
 }
 
+/** A seeded choice from a short fixed list. Two such draws can overlap. */
+function drawnFrom(name: string, all: () => Task[]): BuiltInEnvironment['generate'] {
+  return ({ count, seed }) => {
+    const tasks = shuffled(all(), createRandom(seed));
+    if (count <= tasks.length) return tasks.slice(0, count);
+    throw new InputError(
+      `The ${name} environment has ${tasks.length} built-in tasks, not ${count}. Ask for fewer, or give a file.`,
+    );
+  };
+}
+
 export const ENVIRONMENTS = {
   calculator: entry(none, calculatorEnvironment),
   instructions: entry(
@@ -105,6 +124,26 @@ export const ENVIRONMENTS = {
     cluster: 'conversation',
     readTasks: readReplayTasks,
   }),
+  function: entry(codingSettingsSchema, (settings, { sandbox }) => functionEnvironment({ ...settings, sandbox }), {
+    usesSandbox: true,
+  }),
+  repository: entry(codingSettingsSchema, (settings, { sandbox }) => repositoryEnvironment({ ...settings, sandbox }), {
+    usesSandbox: true,
+    generate: ({ count, seed }) => repositoryTasks({ count, seed }),
+  }),
+  kernel: entry(kernelSettingsSchema, (settings, { sandbox }) => kernelEnvironment({ ...settings, sandbox }), {
+    usesSandbox: true,
+    generate: drawnFrom('kernel', kernelTasks),
+  }),
+  page: entry(
+    pageSettingsSchema,
+    (settings, context) => pageEnvironment({ ...settings, ...judging(context), sandbox: context.sandbox }),
+    {
+      judge: 'optional',
+      usesSandbox: true,
+      generate: drawnFrom('page', pageTasks),
+    },
+  ),
 } satisfies Record<string, BuiltInEnvironment>;
 
 export type EnvironmentName = keyof typeof ENVIRONMENTS;
