@@ -1,3 +1,4 @@
+export type { EnvironmentContext, GenerateRequest } from './agents/environment.ts';
 export { type EvaluateOptions, evaluate } from './evaluation/evaluate.ts';
 export type { RunEvent, StepMetrics } from './events.ts';
 export { findCheckpoint, isRunFolder, type NamedCheckpoint, readRun, type StoredRun } from './folder/read-run.ts';

@@ -1,6 +1,7 @@
 import type { CostEstimate, Runtime } from '@temperkit/core';
+import { assumedTurns } from './agents/agent.ts';
 import { evalTokens } from './evaluation/final.ts';
-import { type Inputs, loadInputs } from './inputs/inputs.ts';
+import { type Inputs, loadInputs, withInputs } from './inputs/inputs.ts';
 import { type Recipe, trainModeOf } from './recipe/schema.ts';
 import { stagesOf } from './stages/stages.ts';
 import { sum } from './statistics.ts';
@@ -26,6 +27,8 @@ export interface Plan {
   data: DataReport[];
   /** The assumed length of an attempt: that of the mean SFT reply or, without SFT, the cap. */
   attemptTokens: number;
+  /** For each domain with a harness: the combinations to train on and held out, and the turns assumed of that length. */
+  agents: { domain: string; training: number; heldOut: number; turns: number }[];
   stages: StagePlan[];
   eval: { sampleTokens: number; scoreTokens: number; seconds: number | null };
   /** At the peak. */
@@ -46,7 +49,11 @@ const WEIGHTS_SHARE = 1 / 3;
 
 /** Makes every check that a run makes of its inputs, and estimates its cost. It opens no model and writes nothing. */
 export async function planRun({ recipe, runtime, signal }: PlanOptions): Promise<Plan> {
-  const inputs = await loadInputs(recipe, runtime, signal);
+  return withInputs(loadInputs(recipe, runtime, signal), (inputs) => planFor(inputs, runtime));
+}
+
+async function planFor(inputs: Inputs, runtime: Runtime): Promise<Plan> {
+  const { recipe } = inputs;
   const { base } = recipe.model;
   const attemptTokens = assumeAttemptTokens(inputs);
   const stages = stagesOf(inputs);
@@ -74,6 +81,12 @@ export async function planRun({ recipe, runtime, signal }: PlanOptions): Promise
     model: { base, architecture: inputs.info.architecture, parameters: inputs.info.parameters },
     data: inputs.reports,
     attemptTokens,
+    agents: inputs.domains.flatMap(({ name: domain, agent }) => {
+      const { training, heldOut } = agent?.pool ?? {};
+      return training && heldOut
+        ? [{ domain, training: training.length, heldOut: heldOut.length, turns: assumedTurns(agent) }]
+        : [];
+    }),
     stages: plans,
     eval: { sampleTokens, scoreTokens, seconds: secondsFor({ trainTokens: 0, sampleTokens, scoreTokens }, cost) },
     memoryBytes,
@@ -96,8 +109,13 @@ function secondsFor(
   return cost ? trainTokens / cost.trainRate + sampleTokens / cost.sampleRate + scoreTokens / cost.scoreRate : null;
 }
 
-/** Every stage's weights and the export, with the old and the new full checkpoint while one replaces the other. */
-function diskFor({ recipe, info }: Inputs, stages: readonly Stage[], { checkpointBytes }: CostEstimate): number {
-  const exportBytes = recipe.export ? 4 * info.parameters : 0;
+/** Every stage's weights, the export and a marked base, with the old and the new full checkpoint while one replaces the other. */
+function diskFor(
+  { recipe, info, format }: Inputs,
+  stages: readonly Stage[],
+  { checkpointBytes }: CostEstimate,
+): number {
+  const copies = Number(Boolean(recipe.export)) + Number(Boolean(format.newTokens));
+  const exportBytes = copies * 4 * info.parameters;
   return Math.ceil((2 + (stages.length + 1) * WEIGHTS_SHARE) * checkpointBytes + exportBytes);
 }

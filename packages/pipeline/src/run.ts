@@ -8,7 +8,8 @@ import { type Clock, startClock } from './folder/clock.ts';
 import { writeJson } from './folder/files.ts';
 import { RECIPE_FILE } from './folder/read-run.ts';
 import { checkFolder, RunFolder } from './folder/run-folder.ts';
-import { type Inputs, loadInputs } from './inputs/inputs.ts';
+import { type Inputs, loadInputs, withInputs } from './inputs/inputs.ts';
+import { withMarkedBase } from './inputs/marked-base.ts';
 import type { Recipe } from './recipe/schema.ts';
 import { expertsOf, rankExperts, stagesOf } from './stages/stages.ts';
 import { sum } from './statistics.ts';
@@ -36,8 +37,13 @@ export interface RunOptions {
 
 /** Checks every input, trains the stages that are left, exports the final model and evaluates. */
 export async function runRecipe(options: RunOptions): Promise<Summary> {
+  const { recipe, runtime, out, signal, onEvent } = options;
+  const started = performance.now();
   try {
-    return await openAndRun(options);
+    await checkFolder(out);
+    return await withInputs(loadInputs(recipe, runtime, signal, onEvent), (inputs) =>
+      openAndRun(options, inputs, started),
+    );
   } catch (error) {
     // An error that crossed from a worker thread may have lost its code.
     if (!/\b(ENOSPC|EDQUOT)\b/.test(`${codeOf(error)} ${messageOf(error)}`)) throw error;
@@ -46,24 +52,26 @@ export async function runRecipe(options: RunOptions): Promise<Summary> {
   }
 }
 
-async function openAndRun(options: RunOptions): Promise<Summary> {
+async function openAndRun(options: RunOptions, given: Inputs, started: number): Promise<Summary> {
   const { recipe, runtime, out, signal, onEvent: emit = () => {} } = options;
   const redo = [options.redo ?? []].flat();
-  const started = performance.now();
-  await checkFolder(out);
-  const inputs = await loadInputs(recipe, runtime, signal, emit);
-  const stages = stagesOf(inputs);
+  const stages = stagesOf(given);
   const folder = await RunFolder.open(out, async (state, directory) => {
     checkRedo(redo, state, stages);
     checkUnchanged(directory, state, stages, redo);
     const kept = withoutStages(state, redo);
-    await verifyCheckpoints(directory, kept, runtime, recipe.model.base);
+    if (Object.keys(kept.stages).length > 0) {
+      const { model } = (await withMarkedBase(given, runtime, directory)).recipe;
+      await verifyCheckpoints(directory, kept, runtime, model.base);
+    }
     return forgetStages(directory, state, kept);
   });
   const clock = await startClock(folder.directory, started);
   try {
     await writeJson(join(folder.directory, RECIPE_FILE), recipe);
-    return await runStages({ runtime, folder, format: inputs.format, emit, signal }, inputs, stages, clock);
+    const inputs = await withMarkedBase(given, runtime, folder.directory);
+    const run = { runtime, folder, format: inputs.format, emit, signal };
+    return await runStages(run, inputs, inputs === given ? stages : stagesOf(inputs), clock);
   } finally {
     await clock.stop();
     await folder.close();

@@ -12,6 +12,8 @@ export interface EvalResult {
   effort: Effort | null;
   decoding: Decoding;
   split: Split;
+  /** Which harnesses were drawn from, in a domain that holds some out. */
+  harnesses?: 'training' | 'held-out';
   /** The mean over tasks of each task's mean reward. */
   score: number;
   /** By bootstrap over clusters of tasks. */
@@ -23,13 +25,13 @@ export interface EvalResult {
   /** Attempts at each task. */
   samples: number;
   clusters: number;
-  /** Attempts that could not be graded. The score leaves them out. */
+  /** Attempts that could not be graded, or met an outage. The score leaves them out. */
   ungraded: number;
 }
 
 /** A model's score less the cold start's, on the same tasks. */
 export interface Comparison
-  extends Pick<EvalResult, 'model' | 'domain' | 'effort' | 'decoding' | 'split' | 'n' | 'clusters'> {
+  extends Pick<EvalResult, 'model' | 'domain' | 'effort' | 'decoding' | 'split' | 'harnesses' | 'n' | 'clusters'> {
   /** `cold-start`, or `base` in a run without SFT. */
   against: string;
   difference: number;

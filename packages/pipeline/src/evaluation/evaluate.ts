@@ -1,6 +1,6 @@
 import { type CheckpointRef, type Effort, InputError, type Runtime } from '@temperkit/core';
 import type { RunEvent } from '../events.ts';
-import { loadInputs } from '../inputs/inputs.ts';
+import { loadInputs, withInputs } from '../inputs/inputs.ts';
 import { parseSettings } from '../recipe/parse.ts';
 import type { RecipeInput } from '../recipe/schema.ts';
 import type { TemplateSettings } from '../recipe/template.ts';
@@ -32,8 +32,9 @@ export async function evaluate(options: EvaluateOptions): Promise<EvalResult[]> 
   const { runtime, base, checkpoint, name = 'model', split = 'test', efforts = [], signal, onEvent } = options;
   const { samples, greedy, tasks, temperature, topP, maxTokens, maxPromptTokens, seed } = options;
   const domains = Object.entries(options.domains).flatMap(([key, domain]) => {
-    const { train, validation: _validation, test: _test, holdOut, ...grading } = domain;
+    const { train, validation: _validation, test: _test, holdOut, generate, ...grading } = domain;
     if (domain[split]) return [[key, { ...grading, [split]: domain[split] }]];
+    if (generate?.[split]) return [[key, { ...grading, generate }]];
     return holdOut?.[split] ? [[key, { ...grading, train, holdOut }]] : [];
   });
   if (domains.length === 0)
@@ -51,13 +52,14 @@ export async function evaluate(options: EvaluateOptions): Promise<EvalResult[]> 
     },
     { source: 'evaluate' },
   );
-  const inputs = await loadInputs(recipe, runtime, signal, onEvent);
-  if (checkpoint) await runtime.verify?.({ base: recipe.model.base, checkpoint });
-  const emit = onEvent ?? (() => {});
-  for (const message of inputs.warnings) emit({ type: 'warning', message });
+  return withInputs(loadInputs(recipe, runtime, signal, onEvent), async (inputs) => {
+    if (checkpoint) await runtime.verify?.({ base: recipe.model.base, checkpoint });
+    const emit = onEvent ?? (() => {});
+    for (const message of inputs.warnings) emit({ type: 'warning', message });
 
-  const subject = { model: name, checkpoint, domains: inputs.domains, samples: recipe.eval.samples, prompted: true };
-  const context = { runtime, format: inputs.format, emit, signal };
-  const scored = await scoreAll(inputs, [{ ...subject, efforts: efforts.length > 0 ? efforts : [null] }], context);
-  return scored.map(({ result }) => result);
+    const subject = { model: name, checkpoint, domains: inputs.domains, samples: recipe.eval.samples, prompted: true };
+    const context = { runtime, format: inputs.format, emit, signal };
+    const scored = await scoreAll(inputs, [{ ...subject, efforts: efforts.length > 0 ? efforts : [null] }], context);
+    return scored.map(({ result }) => result);
+  });
 }

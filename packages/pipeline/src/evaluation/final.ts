@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { assumedTurns } from '../agents/agent.ts';
 import type { RunState } from '../folder/state.ts';
 import type { Inputs } from '../inputs/inputs.ts';
 import { studentEfforts } from '../recipe/efforts.ts';
@@ -55,7 +56,9 @@ export async function evaluateRun(run: RunContext, inputs: Inputs): Promise<Pick
 export function evalTokens(inputs: Inputs, attemptTokens: number): { sampleTokens: number; scoreTokens: number } {
   const sittings = subjectsOf(inputs, { stages: {} }).flatMap((subject) => sittingsOf(inputs, subject));
   return {
-    sampleTokens: sum(sittings.map(({ tasks, samples }) => tasks.length * samples * attemptTokens)),
+    sampleTokens: sum(
+      sittings.map(({ tasks, samples, domain }) => tasks.length * samples * attemptTokens * assumedTurns(domain.agent)),
+    ),
     scoreTokens: sum(sittings.map(({ tasks, set }) => tasks.length * set.promptTokens)),
   };
 }

@@ -32,6 +32,7 @@ export interface Sitting {
   effort: Effort | null;
   decoding: Decoding;
   samples: number;
+  harnesses: EvalResult['harnesses'];
 }
 
 export interface Scored {
@@ -47,15 +48,12 @@ export function sittingsOf({ recipe }: Inputs, subject: Pick<Subject, 'domains' 
     const set = split === 'none' ? undefined : domain[split];
     if (!set) return [];
     const tasks = draw(set.tasks, count, deriveSeed(recipe.seed, 'eval', domain.name));
-    return subject.efforts.flatMap((effort) =>
-      decodings.map((decoding) => ({
-        domain,
-        set,
-        tasks,
-        effort,
-        decoding,
-        samples: decoding === 'greedy' ? 1 : subject.samples,
-      })),
+    const sides = domain.agent?.pool?.heldOut.length ? (['training', 'held-out'] as const) : [undefined];
+    const rows = subject.efforts.flatMap((effort) =>
+      sides.map((harnesses) => ({ domain, set, tasks, effort, harnesses })),
+    );
+    return rows.flatMap((row) =>
+      decodings.map((decoding) => ({ ...row, decoding, samples: decoding === 'greedy' ? 1 : subject.samples })),
     );
   });
 }
@@ -75,8 +73,9 @@ export async function scoreAll(
   for (const subject of subjects) {
     const sampler = onDemand(context.runtime, { base: model.base, checkpoint: subject.checkpoint });
     try {
-      for (const { domain, set, tasks, effort, decoding, samples } of sittingsOf(inputs, subject)) {
-        const words = [subject.model, domain.name, effort, set.split, decoding].filter(Boolean);
+      for (const { domain, set, tasks, effort, decoding, samples, harnesses } of sittingsOf(inputs, subject)) {
+        const heldOut = harnesses === 'held-out';
+        const words = [subject.model, domain.name, effort, set.split, decoding, heldOut && harnesses].filter(Boolean);
         const store = subject.store && {
           stem: join(subject.store.directory, words.join('.')),
           weights: subject.store.weights,
@@ -85,7 +84,13 @@ export async function scoreAll(
         const job = { sampler, domain, tasks, samples, store, label: words.join(' '), sampling: samplings[decoding] };
         // Every model gets the same seeds, and none that validation chose a checkpoint on.
         const outcomes = await measure(
-          { ...job, activity: 'eval', effort: subject.prompted ? effort : null, seed: deriveSeed(seed, 'eval') },
+          {
+            ...job,
+            heldOut,
+            activity: 'eval',
+            effort: subject.prompted ? effort : null,
+            seed: deriveSeed(seed, 'eval'),
+          },
           context,
         );
 
@@ -96,9 +101,9 @@ export async function scoreAll(
         }
         const { mean: score, ...estimate } = clusterBootstrap([...byTask.values()], deriveSeed(seed, 'bootstrap'));
         const tokens = mean(outcomes.flat().map(({ used }) => used));
-        const ungraded = outcomes.flat().filter(({ reward }) => reward === null).length;
+        const ungraded = tasks.length * samples - outcomes.flat().filter(({ reward }) => reward !== null).length;
         const row = { model: subject.model, domain: domain.name, effort, decoding, split: set.split };
-        const result = { ...row, score, tokens, ...estimate, samples, ungraded };
+        const result = { ...row, ...(harnesses && { harnesses }), score, tokens, ...estimate, samples, ungraded };
         scored.push({ result, byTask });
         context.emit({ type: 'eval', result, index: scored.length, total });
       }
@@ -111,9 +116,13 @@ export async function scoreAll(
 
 /** Each other result less that of the model `against`, over the tasks that were graded for both. */
 export function compareAll(scored: readonly Scored[], against: string, seed: number): Comparison[] {
-  return scored.flatMap(({ result: { model, domain, effort, decoding, split }, byTask }) => {
+  return scored.flatMap(({ result: { model, domain, effort, decoding, split, harnesses }, byTask }) => {
     const reference = scored.find(
-      ({ result }) => result.model === against && result.domain === domain && result.decoding === decoding,
+      ({ result }) =>
+        result.model === against &&
+        result.domain === domain &&
+        result.decoding === decoding &&
+        result.harnesses === harnesses,
     );
     if (!reference || model === against) return [];
     const differences = [...byTask].flatMap(([task, { cluster, value }]) => {
@@ -121,6 +130,8 @@ export function compareAll(scored: readonly Scored[], against: string, seed: num
       return other ? [{ cluster, value: value - other.value }] : [];
     });
     const { mean: difference, ...estimate } = clusterBootstrap(differences, deriveSeed(seed, 'bootstrap'));
-    return [{ model, domain, effort, decoding, split, against, difference, ...estimate }];
+    return [
+      { model, domain, effort, decoding, split, ...(harnesses && { harnesses }), against, difference, ...estimate },
+    ];
   });
 }

@@ -5,7 +5,7 @@ import { studentEfforts } from '../recipe/efforts.ts';
 import { type Recipe, recipeSchema } from '../recipe/schema.ts';
 import type { TemplateSettings } from '../recipe/template.ts';
 import { readJson } from './files.ts';
-import { locate, STATE_FILE, stateSchema } from './state.ts';
+import { locate, MARKED_BASE, STATE_FILE, stateSchema } from './state.ts';
 
 export const RECIPE_FILE = 'recipe.json';
 
@@ -40,6 +40,7 @@ export async function readRun(directory: string): Promise<StoredRun> {
     throw new InputError(`${directory} is not a run folder: it lacks ${STATE_FILE} or ${RECIPE_FILE}.`);
 
   const { lora: _, ...model } = recipe.model;
+  if (existsSync(join(directory, MARKED_BASE))) model.base = resolve(directory, MARKED_BASE);
   const checkpoints: NamedCheckpoint[] = [{ name: 'base', ...model, efforts: [] }];
   for (const { name, done, weights } of Object.values(state.stages)) {
     const efforts = ['student', 'primed-student'].includes(name) ? studentEfforts(recipe) : [];

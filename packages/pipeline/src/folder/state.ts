@@ -4,6 +4,8 @@ import { z } from 'zod';
 
 export const STATE_FILE = 'state.json';
 export const CHECKPOINTS = 'checkpoints';
+/** The base model with XTML's markers, in a run that added them. */
+export const MARKED_BASE = 'base-xtml';
 
 const whole = z.int().min(0);
 

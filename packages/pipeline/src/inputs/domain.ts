@@ -1,10 +1,16 @@
+import type { BudgetScope } from '@temperkit/budget-control';
 import { encodePrompt } from '@temperkit/chat';
-import type { Reward, Task } from '@temperkit/core';
+import { at, type Reward, type Task } from '@temperkit/core';
+import { type Agent, type AgentContext, loadAgent, needsAgent } from '../agents/agent.ts';
+import type { EnvironmentSource } from '../agents/environment.ts';
+import { rehearse } from '../agents/rehearsal.ts';
+import { withWorkspace } from '../agents/workspace.ts';
 import { digest } from '../digest.ts';
 import type { DomainSettings } from '../recipe/schema.ts';
 import type { DataReport, Split } from '../summary.ts';
 import type { ReadContext } from './conversations.ts';
 import { type Grader, loadGrader } from './grader.ts';
+import type { OutageWatch } from './outages.ts';
 import { requireRows, unlessSkipped } from './report.ts';
 import type { RangeWatch } from './reward-range.ts';
 import type { TaskFile, TaskFiles } from './task-files.ts';
@@ -16,8 +22,9 @@ export interface TaskSet {
   tasks: Task[];
   /** Of what the model and the grader see, so the file may be moved or saved in another format. */
   digest: string;
-  /** The mean length of a prompt. */
+  /** The mean length of a prompt. For an agent it includes an estimate of what the harness adds. */
   promptTokens: number;
+  isGenerated: boolean;
   report: DataReport;
 }
 
@@ -25,22 +32,41 @@ export interface TaskSet {
 export interface Domain extends Grader, Partial<Record<Split, TaskSet>> {
   name: string;
   settings: DomainSettings;
+  /** Absent where an attempt is one plain reply. */
+  agent: Agent | undefined;
+  budgeted: BudgetScope;
+  /** Hears why an attempt was lost. */
+  outages: OutageWatch;
   isCorrect(reward: Reward): boolean;
   clusterOf(task: Task): string;
 }
 
+/** What is read of a domain before the SFT rows are, which must stay clear of its held-out tasks. */
+export interface DomainSource extends Pick<Domain, 'name' | 'settings' | 'outages'> {
+  source: EnvironmentSource | undefined;
+  files: TaskFiles;
+}
+
 export async function loadDomain(
-  name: string,
-  settings: DomainSettings,
-  files: TaskFiles,
+  { name, settings, source, outages, files }: DomainSource,
   splits: readonly Split[],
-  context: ReadContext & RangeWatch,
+  context: ReadContext & RangeWatch & AgentContext,
 ): Promise<Domain> {
-  const { cluster, passReward } = settings;
+  const { passReward, sandbox } = settings;
+  const cluster = settings.cluster ?? source?.cluster;
+  const { environment: own, grading } = await loadGrader(settings, source, context);
+  const environment = own && sandbox && !own.declaredTools ? withWorkspace(own, sandbox) : own;
+  const agent =
+    environment && needsAgent(settings, own) ? await loadAgent(name, settings, environment, context) : undefined;
+  const budgeted = settings.budgeted ?? (agent ? 'output' : 'thinking');
   const domain: Domain = {
-    ...(await loadGrader(settings, context)),
+    environment,
+    grading: { ...grading, budgeted, ...agent?.settings },
     name,
     settings,
+    agent,
+    budgeted,
+    outages,
     isCorrect: (reward) => reward !== null && reward >= passReward,
     clusterOf: (task) => (cluster ? JSON.stringify(task.metadata?.[cluster]) : task.id),
   };
@@ -51,8 +77,23 @@ export async function loadDomain(
   return domain;
 }
 
+/** Tries an agent's first task, and counts what its harness adds to a prompt. Gives any warnings. */
+export async function rehearseDomain(
+  domain: Domain,
+  splits: readonly Split[],
+  context: ReadContext & AgentContext,
+): Promise<string[]> {
+  const sets = splits.flatMap((split) => domain[split] ?? []);
+  if (!domain.agent?.pool || sets.length === 0) return [];
+  const task = at(at(sets, 0).tasks, 0);
+  const { promptTokens, warnings } = await rehearse(domain.name, domain.agent, task, context);
+  const added = promptTokens - encodePrompt(context.format, task.messages).tokens.length;
+  for (const set of sets) set.promptTokens += added;
+  return warnings;
+}
+
 function usableTasks(
-  { name, settings, environment }: Domain,
+  { name, settings, environment, agent }: Domain,
   split: Split,
   { file, tasks: all, skipped }: TaskFile,
   { format, limit }: ReadContext,
@@ -71,9 +112,9 @@ function usableTasks(
   for (const task of all) {
     const { id, line, answer, metadata = {} } = task;
     const prompt = unlessSkipped(report, line, () => {
-      refuseToolCalls(task.messages);
+      if (!agent) refuseToolCalls(task.messages);
       environment?.check?.(task);
-      return encodePrompt(format, task.messages).tokens;
+      return encodePrompt(format, task.messages, { tools: environment?.declaredTools?.(task) }).tokens;
     });
     if (!prompt) continue;
     if (prompt.length > limit.tokens) {
@@ -81,11 +122,12 @@ function usableTasks(
       continue;
     }
     tasks.push(task);
-    // Only a user's own reward can read the other columns.
-    digests.push(digest([id, prompt, answer, settings.reward && metadata]));
+    // Only a user's own reward, or an environment, can read the other columns.
+    digests.push(digest([id, prompt, answer, (settings.reward ?? settings.environment) && metadata]));
     report.rows++;
     report.tokens += prompt.length;
   }
   requireRows(report, limit.name);
-  return { split, tasks, digest: digest(digests), promptTokens: Math.round(report.tokens / report.rows), report };
+  const promptTokens = Math.round(report.tokens / report.rows);
+  return { split, tasks, digest: digest(digests), promptTokens, isGenerated: !!settings.generate?.[split], report };
 }

@@ -1,5 +1,6 @@
 /** Warnings of what would make a run's scores mean less than they seem to. */
-import type { Message } from '@temperkit/core';
+import type { Message, Task } from '@temperkit/core';
+import { digest } from '../digest.ts';
 import type { Recipe } from '../recipe/schema.ts';
 import type { SftFile } from './conversations.ts';
 import type { Domain, TaskSet } from './domain.ts';
@@ -8,8 +9,12 @@ import { promptKey } from './task-files.ts';
 /** The same question is a leak under any system message. */
 const questionKey = (messages: readonly Message[]): string =>
   promptKey(messages.filter(({ role }) => role !== 'system'));
-const questionsOf = (set: TaskSet | undefined): string[] =>
-  set?.tasks.map(({ messages }) => questionKey(messages)) ?? [];
+
+/** Generated tasks may share a prompt, and differ in the world that it is asked in. */
+function questionsOf(set: TaskSet | undefined): string[] {
+  const worldOf = ({ metadata }: Task): string => (set?.isGenerated ? digest([metadata]) : '');
+  return set?.tasks.map((task) => questionKey(task.messages) + worldOf(task)) ?? [];
+}
 
 export function* doubtsAbout(domains: readonly Domain[], sft: readonly SftFile[], recipe: Recipe): Generator<string> {
   const { split } = recipe.eval;

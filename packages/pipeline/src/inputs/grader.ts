@@ -1,4 +1,3 @@
-import { readFile } from 'node:fs/promises';
 import { type Environment, InputError } from '@temperkit/core';
 import {
   exactMatchEnvironment,
@@ -7,9 +6,9 @@ import {
   regexEnvironment,
   rewardEnvironment,
 } from '@temperkit/environments';
-import { digest } from '../digest.ts';
+import type { EnvironmentSource } from '../agents/environment.ts';
 import type { DomainSettings } from '../recipe/schema.ts';
-import { importUserModule } from '../recipe/user-module.ts';
+import { contentOf, importUserModule } from '../recipe/user-module.ts';
 import { type RangeWatch, watchRange } from './reward-range.ts';
 
 export interface Grader {
@@ -22,25 +21,26 @@ export interface Grader {
 const isRewardFunction = (value: unknown): value is RewardFunction => typeof value === 'function';
 
 export async function loadGrader(
-  { verifier, pattern, reward, budgeted }: DomainSettings,
+  { verifier, pattern, reward }: DomainSettings,
+  source: EnvironmentSource | undefined,
   watch: RangeWatch,
 ): Promise<Grader> {
+  if (source) return { environment: watchRange(source.environment, source.name, watch), grading: source.settings };
   if (!reward) {
     const verifiers = {
       number: numberEnvironment,
       exact: exactMatchEnvironment,
       regex: () => regexEnvironment({ pattern: pattern ?? '' }),
     };
-    return { environment: verifier && verifiers[verifier](), grading: { verifier, pattern, budgeted } };
+    return { environment: verifier && verifiers[verifier](), grading: { verifier, pattern } };
   }
   const exports = await importUserModule(reward);
   const grade = [exports.default, exports.reward, exports].find(isRewardFunction);
   if (!grade) {
     throw new InputError(`${reward} exports no reward function. Write export default async ({ task, reply }) => ….`);
   }
-  const content = digest([await readFile(reward, 'utf8')]);
   return {
     environment: watchRange(rewardEnvironment(grade), reward, watch),
-    grading: { reward: { content }, budgeted },
+    grading: { reward: await contentOf(reward) },
   };
 }

@@ -1,5 +1,7 @@
 import { type ChatFormat, encodePrompt, loadChatFormat, type TrainingSpan } from '@temperkit/chat';
 import { InputError, type ModelInfo, type Runtime } from '@temperkit/core';
+import { loadEnvironment } from '../agents/environment.ts';
+import type { Defer } from '../agents/mcp-servers.ts';
 import type { Emit } from '../events.ts';
 import { expertChain, studentEfforts } from '../recipe/efforts.ts';
 import type { Recipe } from '../recipe/schema.ts';
@@ -7,8 +9,9 @@ import { chatOptionsOf, type TemplateSettings } from '../recipe/template.ts';
 import type { DataReport, Split } from '../summary.ts';
 import { loadFormat } from './chat-format.ts';
 import { loadSpans } from './conversations.ts';
-import { type Domain, loadDomain } from './domain.ts';
+import { type Domain, loadDomain, rehearseDomain } from './domain.ts';
 import { doubtsAbout } from './doubts.ts';
+import { watchOutages } from './outages.ts';
 import { limitOf, warningsOf } from './report.ts';
 import { heldOutPrompts, readTaskFiles } from './task-files.ts';
 
@@ -24,6 +27,8 @@ export interface Inputs {
   domains: Domain[];
   reports: DataReport[];
   warnings: string[];
+  /** Closes the domains' tool servers. */
+  close(): Promise<void>;
 }
 
 /** Whatever is wrong with a run's model, files or rows comes out here. `emit` hears what only grading can show. */
@@ -33,6 +38,27 @@ export async function loadInputs(
   signal: AbortSignal | undefined,
   emit?: Emit,
 ): Promise<Inputs> {
+  const opened: (() => Promise<void>)[] = [];
+  const close = async (): Promise<void> => void (await Promise.allSettled(opened.splice(0).map((end) => end())));
+  try {
+    return { ...(await readInputs(recipe, runtime, { signal, emit, defer: (end) => opened.push(end) })), close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+/** Runs `work` on a recipe's inputs, and closes them however it ends. */
+export async function withInputs<T>(loading: Promise<Inputs>, work: (inputs: Inputs) => Promise<T>): Promise<T> {
+  const inputs = await loading;
+  return work(inputs).finally(inputs.close);
+}
+
+async function readInputs(
+  recipe: Recipe,
+  runtime: Runtime,
+  { signal, emit, defer }: { signal: AbortSignal | undefined; emit: Emit | undefined; defer: Defer },
+): Promise<Omit<Inputs, 'close'>> {
   const { model, sft, rl, mopd, rollouts } = recipe;
   signal?.throwIfAborted();
   if (recipe.export && !runtime.export) {
@@ -40,6 +66,12 @@ export async function loadInputs(
   }
   const info = await runtime.describe(model.base, { signal });
   const { format, template, warnings } = await loadFormat(recipe, info);
+  if (format.newTokens && !runtime.addTokens) {
+    throw new InputError(`The ${runtime.name} runtime cannot add XTML's markers. Use a model that has them.`);
+  }
+  if (mopd && studentEfforts(recipe).length > 0 && effortTokens(recipe, format) === 0) {
+    throw new InputError('XTML states no effort without thinking. Remove rl.efforts, or model.templateVariables.');
+  }
   const teacher = mopd?.teacher ? await describeTeacher(runtime, mopd.teacher, format, model, signal) : undefined;
   const longest = Math.min(info.contextLength, rollouts.maxPromptTokens + rollouts.maxTokens);
   if (teacher && teacher.contextLength < longest) {
@@ -53,25 +85,44 @@ export async function loadInputs(
   if (rl || mopd) splits.push('train');
   if (rl || recipe.eval.split === 'validation') splits.push('validation');
   if (recipe.eval.split === 'test') splits.push('test');
+  const warn = (message: string): void => emit?.({ type: 'warning', message });
   const sources = [];
   for (const [name, settings] of Object.entries(recipe.domains)) {
-    sources.push({ name, settings, tasks: await readTaskFiles(name, settings, splits, signal) });
+    const outages = watchOutages(name, warn);
+    const source = await loadEnvironment(settings, outages);
+    sources.push({
+      name,
+      settings,
+      source,
+      outages,
+      files: await readTaskFiles(name, settings, splits, signal, source),
+    });
   }
 
   const files = [];
   if (sft) {
     const limit = limitOf('sft.maxTokens', sft.maxTokens, info.contextLength);
-    const held = new Set(sources.flatMap(({ settings, tasks }) => heldOutPrompts(settings, tasks)));
+    const held = new Set(sources.flatMap((source) => heldOutPrompts(source.settings, source.files)));
     for (const file of sft.data) files.push(await loadSpans(file, sft, { format, limit, signal }, held));
   }
 
   const room = info.contextLength - effortTokens(recipe, format) - 1;
   const limit = limitOf('rollouts.maxPromptTokens', rollouts.maxPromptTokens, room);
-  const warn = (message: string): void => emit?.({ type: 'warning', message });
   const domains: Domain[] = [];
-  for (const { name, settings, tasks } of sources) {
+  for (const source of sources) {
+    const { name } = source;
     const hasBudgets = expertChain(recipe, name).some(({ multiplier }) => multiplier);
-    domains.push(await loadDomain(name, settings, tasks, splits, { format, limit, signal, hasBudgets, warn }));
+    const { contextLength } = info;
+    const context = { format, limit, signal, hasBudgets, warn, defer, contextLength, seed: recipe.seed };
+    const domain = await loadDomain(source, splits, context);
+    domains.push(domain);
+    if (teacher && teacher.contextLength < contextLength && domain.agent?.pool) {
+      throw new InputError(
+        `mopd.teacher reads at most ${teacher.contextLength} tokens, and an agent in domains.${name} may reach ${contextLength}. ` +
+          'Choose a teacher whose context is as long as that of model.base.',
+      );
+    }
+    warnings.push(...(await rehearseDomain(domain, splits, context)));
   }
 
   const sets = domains.flatMap((domain) => splits.flatMap((split) => domain[split] ?? []));

@@ -1,5 +1,9 @@
 import { OVER_BUDGET_REWARD } from '@temperkit/budget-control';
 import { type Environment, InputError } from '@temperkit/core';
+import { z } from 'zod';
+import { membersOf } from '../agents/members.ts';
+
+const rewardsSchema = z.array(z.number().nullable());
 
 export interface RangeWatch {
   /** Whether any expert is held to a budget on these rewards. */
@@ -11,9 +15,15 @@ export interface RangeWatch {
 export function watchRange(environment: Environment, file: string, { hasBudgets, warn }: RangeWatch): Environment {
   let warned = false;
   return {
-    ...environment,
+    ...membersOf(environment),
     async grade(task, attempts, context) {
       const rewards = await environment.grade(task, attempts, context);
+      if (!rewardsSchema.length(attempts.length).safeParse(rewards).success) {
+        throw new InputError(
+          `${file}: grade gave ${JSON.stringify(rewards)} for ${attempts.length} attempts at task "${task.id}". ` +
+            'Return a finite number, or null, for each.',
+        );
+      }
       for (const reward of rewards) {
         if (reward === null || (reward >= 0 && reward <= 1)) continue;
         const fact = `${file} returned ${reward} for task "${task.id}"`;

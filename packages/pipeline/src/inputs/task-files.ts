@@ -1,6 +1,7 @@
 /** A domain's tasks as its files hold them, before any is checked or dropped. */
 import { deriveSeed, InputError, type Message, type Task } from '@temperkit/core';
 import { readTasks } from '@temperkit/data';
+import type { EnvironmentSource } from '../agents/environment.ts';
 import type { DomainSettings } from '../recipe/schema.ts';
 import type { DataReport, Split } from '../summary.ts';
 
@@ -12,9 +13,14 @@ export interface TaskFile {
 
 export type TaskFiles = Partial<Record<Split, TaskFile>>;
 
+const callsIn = (message: Message): string[] =>
+  message.role === 'assistant'
+    ? (message.tool_calls ?? []).flatMap(({ function: call }) => [call.name, call.arguments])
+    : [];
+
 /** Equal for two prompts that say the same. */
 export const promptKey = (messages: readonly Message[]): string =>
-  JSON.stringify(messages.map(({ role, content }) => [role, content]));
+  JSON.stringify(messages.map((message) => [message.role, message.content, ...callsIn(message)]));
 
 /** Reads the files of `splits`. A train file with a hold-out is always read, since SFT must stay clear of its tasks. */
 export async function readTaskFiles(
@@ -22,14 +28,23 @@ export async function readTaskFiles(
   settings: DomainSettings,
   splits: readonly Split[],
   signal: AbortSignal | undefined,
+  source?: EnvironmentSource,
 ): Promise<TaskFiles> {
-  const { map, encoding, cluster, holdOut } = settings;
+  const { map, encoding, cluster = source?.cluster, holdOut, generate } = settings;
   const files: TaskFiles = {};
   for (const split of ['train', 'validation', 'test'] as const) {
+    const count = generate?.[split];
+    if (count && source && splits.includes(split)) {
+      // Kept to 31 bits, for a user's generator that has its own source of random numbers.
+      const tasks = await source.generate({ count, seed: deriveSeed(generate.seed, split) % 2 ** 31 });
+      const numbered = tasks.map((task, index) => ({ ...task, line: index + 1 }));
+      files[split] = { file: `domains.${name}.generate.${split}`, tasks: numbered, skipped: [] };
+      if (cluster) requireClusters(name, cluster, files[split]);
+    }
     const file = settings[split];
     const isShared = split === 'train' && holdOut;
     if (!file || !(isShared || splits.includes(split))) continue;
-    const read = { file, ...(await readTasks(file, { map, encoding, signal })) };
+    const read = { file, ...(await (source?.readTasks ?? readTasks)(file, { map, encoding, signal })) };
     if (cluster && (isShared || split !== 'train')) requireClusters(name, cluster, read);
     Object.assign(files, isShared ? divide(name, read, holdOut, cluster) : { [split]: read });
   }

@@ -35,5 +35,7 @@ export function declaredTools(messages: readonly Message[], column: Json | undef
 
 export function refuseToolCalls(prompt: readonly Message[]): void {
   if (calledIn(prompt).length === 0) return;
-  throw new InputError('its prompt has "tool_calls", and tasks cannot have tools. Write the calls in "content".');
+  throw new InputError(
+    'its prompt has "tool_calls", and the domain has no tools. Use environment: replay, or write the calls in "content".',
+  );
 }

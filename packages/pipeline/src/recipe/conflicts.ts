@@ -1,14 +1,15 @@
 import { messageOf } from '@temperkit/core';
+import { agentConflicts } from './agent-conflicts.ts';
 import { expertChain } from './efforts.ts';
 import type { Problem } from './problems.ts';
-import type { DomainSettings, Recipe } from './schema.ts';
+import { type DomainSettings, hasTasks, type Recipe } from './schema.ts';
 
 const problem = (key: string, message: string): Problem => ({ path: key ? key.split('.') : [], message });
 
 /** Settings that are each valid alone, and make no sense together. */
 export function* conflictsIn(recipe: Recipe): Generator<Problem> {
   const { rl, mopd, domains, rollouts } = recipe;
-  if ((rl || mopd) && !Object.values(domains).some((domain) => domain.train)) {
+  if ((rl || mopd) && !Object.values(domains).some((domain) => hasTasks(domain, 'train'))) {
     yield problem('domains', `${rl ? 'rl' : 'mopd'} needs tasks. Add a domain with a train file.`);
   }
   if (rl && rollouts.groupSize < 2) {
@@ -22,16 +23,26 @@ export function* conflictsIn(recipe: Recipe): Generator<Problem> {
   for (const [name, domain] of Object.entries(domains)) {
     yield* domainConflicts(`domains.${name}`, domain, recipe);
     yield* holdOutConflicts(`domains.${name}.holdOut`, domain);
+    yield* agentConflicts(['domains', name], domain);
     yield* chainConflicts(name, recipe);
   }
 }
 
 function* domainConflicts(key: string, domain: DomainSettings, { rl }: Recipe): Generator<Problem> {
-  const { train, validation, test, verifier, pattern, reward, holdOut } = domain;
-  if (!train && !validation && !test) yield problem(key, 'has no tasks. Give it a train, validation or test file.');
+  const { train, validation, test, verifier, pattern, reward, holdOut, environment, generate } = domain;
+  if (!train && !validation && !test && !generate)
+    yield problem(key, 'has no tasks. Give it a train, validation or test file.');
   if (verifier && reward) yield problem(`${key}.reward`, 'a domain has a verifier or a reward file, not both.');
-  if (!verifier && !reward && (rl || validation || test || holdOut)) {
-    yield problem(key, 'nothing grades its tasks. Set verifier (number, exact or regex), or reward to a file.');
+  if (
+    !verifier &&
+    !reward &&
+    !environment &&
+    (rl || validation || test || holdOut || domain.harness || domain.sandbox)
+  ) {
+    yield problem(
+      key,
+      'nothing grades its tasks. Set verifier (number, exact or regex), or reward to a file, or name an environment.',
+    );
   }
   if (verifier === 'regex' && !pattern) yield problem(`${key}.verifier`, 'the regex verifier needs a pattern key.');
   if (verifier !== 'regex' && pattern) yield problem(`${key}.pattern`, 'is read only with verifier: regex.');

@@ -1,5 +1,5 @@
 import type { Effort } from '@temperkit/core';
-import type { Recipe } from './schema.ts';
+import { hasTasks, type Recipe } from './schema.ts';
 
 /** One link in a domain's chain of experts. */
 export interface ExpertSettings {
@@ -16,7 +16,7 @@ const START_AFTER_NO_LIMIT = 3;
 
 /** The experts that a recipe trains for a domain, in order, with every default and override applied. */
 export function expertChain({ rl, domains }: Recipe, domain: string): ExpertSettings[] {
-  if (!rl || !domains[domain]?.train) return [];
+  if (!rl || !hasTasks(domains[domain] ?? {}, 'train')) return [];
   if (!rl.efforts) return [{ effort: null, steps: rl.steps, learningRate: rl.learningRate }];
   const chain: ExpertSettings[] = [];
   for (const effort of TRAINING_ORDER) {

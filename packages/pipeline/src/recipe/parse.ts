@@ -2,10 +2,12 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { InputError } from '@temperkit/core';
+import { builtInNamed, isFileName } from './agent-conflicts.ts';
 import { conflictsIn } from './conflicts.ts';
 import { parseOverride, withValue } from './overrides.ts';
 import { isRecord, type KeyPath, type Problem, problemsOf } from './problems.ts';
 import { type Recipe, recipeSchema } from './schema.ts';
+import { isNamedTemplate } from './template.ts';
 
 export interface RecipeOverrides {
   /** Each is `a.b=value`; `a.b=` removes a key. A path given here is relative to the working directory. */
@@ -73,13 +75,25 @@ function resolvePaths(recipe: Recipe, locate: (file: string, path: KeyPath) => s
 
   recipe.model.base = model(recipe.model.base, 'model', 'base');
   const { template } = recipe.model;
-  if (template && template !== 'chatml') recipe.model.template = existing(template, 'model', 'template');
+  if (template && !isNamedTemplate(template)) recipe.model.template = existing(template, 'model', 'template');
   if (recipe.mopd?.teacher) recipe.mopd.teacher = model(recipe.mopd.teacher, 'mopd', 'teacher');
   if (recipe.sft) recipe.sft.data = recipe.sft.data.map((file, i) => existing(file, 'sft', 'data', i));
   for (const [name, domain] of Object.entries(recipe.domains)) {
-    for (const key of ['train', 'validation', 'test', 'reward'] as const) {
+    for (const key of ['train', 'validation', 'test', 'reward', 'judge'] as const) {
       const file = domain[key];
       if (file) domain[key] = existing(file, 'domains', name, key);
+    }
+    const { environment, options, harness } = domain;
+    if (environment && isFileName(environment))
+      domain.environment = existing(environment, 'domains', name, 'environment');
+    for (const key of builtInNamed(environment)?.paths ?? []) {
+      if (typeof options?.[key] === 'string') options[key] = existing(options[key], 'domains', name, 'options', key);
+    }
+    for (const key of ['skills', 'modules'] as const) {
+      if (harness?.[key]) harness[key] = existing(harness[key], 'domains', name, 'harness', key);
+    }
+    for (const [id, server] of Object.entries(harness?.mcp ?? {})) {
+      if (server.command) server.cwd = existing(server.cwd ?? '.', 'domains', name, 'harness', 'mcp', id, 'cwd');
     }
   }
   return problems;

@@ -16,15 +16,24 @@ export const valueAt = (root: unknown, path: KeyPath): unknown =>
   path.reduce<unknown>((value, key) => (isRecord(value) ? value[key] : undefined), root);
 
 /** Turns zod's issues with `input` into problems that a person can act on. */
-export function problemsOf(issues: readonly z.core.$ZodIssue[], input: unknown): Problem[] {
+export function problemsOf(
+  issues: readonly z.core.$ZodIssue[],
+  input: unknown,
+  schema: z.ZodType = recipeSchema,
+): Problem[] {
   return issues.flatMap((issue): Problem[] => {
     const { path } = issue;
     if (issue.code === 'unrecognized_keys') {
-      return issue.keys.map((key) => ({ path: [...path, key], message: `unknown key. ${hint(key, keysAt(path))}` }));
+      return issue.keys.map((key) => ({
+        path: [...path, key],
+        message: `unknown key. ${hint(key, keysAt(path, schema))}`,
+      }));
     }
     if (issue.code === 'invalid_key') return [{ path, message: `not a usable name: ${issue.issues[0]?.message}.` }];
     if (issue.code === 'custom' && issue.message.endsWith('.')) return [{ path, message: issue.message }];
-    const found = valueAt(input, path);
+    // A shorthand, such as `sandbox: virtual`, stands for a key that the input does not spell out.
+    const short = valueAt(input, path.slice(0, -1));
+    const found = typeof short === 'string' ? short : valueAt(input, path);
     if (found === undefined) return [{ path, message: 'this key is required.' }];
     if (found === null && issue.code === 'invalid_type' && issue.expected === 'object') {
       return [{ path, message: 'is empty. Give it settings, write {} for the defaults, or remove it.' }];
@@ -36,13 +45,14 @@ export function problemsOf(issues: readonly z.core.$ZodIssue[], input: unknown):
 
 const quoted = (value: unknown): string => (typeof value === 'string' ? JSON.stringify(value) : String(value));
 
-function hint(key: string, known: readonly string[]): string {
+/** The known name that `key` may be a slip for, or else all of them. */
+export function hint(key: string, known: readonly string[], listing = 'The keys here are'): string {
   const plain = (text: string): string => text.toLowerCase().replace(/[-_]/g, '');
   const [nearest] = known
     .map((name) => ({ name, distance: editDistance(plain(key), plain(name)) }))
     .sort((a, b) => a.distance - b.distance);
   if (nearest && nearest.distance <= Math.max(1, key.length / 3)) return `Did you mean "${nearest.name}"?`;
-  return `The keys here are: ${known.join(', ')}.`;
+  return `${listing}: ${known.join(', ') || 'none'}.`;
 }
 
 /** Levenshtein's distance, with a swap of neighbours counted as one edit. */
@@ -61,7 +71,7 @@ function editDistance(a: string, b: string): number {
   return cell(a.length, b.length);
 }
 
-function keysAt(path: KeyPath, schema: unknown = recipeSchema): string[] {
+function keysAt(path: KeyPath, schema: unknown): string[] {
   if (schema instanceof z.ZodPipe) return keysAt(path, schema.out);
   if (schema instanceof z.ZodOptional || schema instanceof z.ZodDefault || schema instanceof z.ZodPrefault) {
     return keysAt(path, schema.unwrap());

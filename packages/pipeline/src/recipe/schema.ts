@@ -1,11 +1,13 @@
 import { EFFORTS, type TrainMode } from '@temperkit/core';
 import { z } from 'zod';
+import type { Split } from '../summary.ts';
+import { agentFields } from './agent-schemas.ts';
 import { byteSize, columnMap, count, encoding, file } from './fields.ts';
 import { mopdSchema, rlSchema, sftSchema } from './stage-schemas.ts';
 
 const modelSchema = z.strictObject({
   base: file.describe('A Hugging Face folder, or a name on the hub.'),
-  template: file.optional().describe("A Jinja file, or chatml, in place of the model's own chat template."),
+  template: file.optional().describe("A Jinja file, chatml or xtml, in place of the model's own chat template."),
   templateVariables: z
     .record(
       z
@@ -56,11 +58,12 @@ const domainSchema = z.strictObject({
   verifier: z.enum(['number', 'exact', 'regex']).optional().describe("How a reply is checked against a task's answer."),
   pattern: z.string().min(1).optional().describe('The regular expression of the regex verifier.'),
   reward: file.optional().describe('In place of a verifier: a file whose default export is your reward function.'),
+  ...agentFields,
   passReward: z.number().default(0.5).describe('An attempt with at least this reward counts as correct.'),
   budgeted: z
     .enum(['thinking', 'output'])
-    .default('thinking')
-    .describe('Which tokens count: thinking, or all sampled.'),
+    .optional()
+    .describe('Which tokens count: thinking, or all sampled. By default all for an agent, and otherwise thinking.'),
   multipliers: z
     .partialRecord(z.enum(EFFORTS), z.number().positive())
     .optional()
@@ -86,7 +89,7 @@ const rolloutsSchema = z.strictObject({
     .literal(1, 'training needs 1, since a cut-off sampler is not the policy being trained. See eval.topP')
     .default(1)
     .describe('Always 1: a cut-off sampler is not the policy being trained.'),
-  maxTokens: count.default(256).describe('The most tokens in an attempt.'),
+  maxTokens: count.default(256).describe("The most tokens in an attempt, or in one of an agent's turns."),
   maxPromptTokens: count.default(1024).describe('Tasks with longer prompts are dropped and counted.'),
 });
 
@@ -160,3 +163,9 @@ export function defineRecipe(recipe: unknown): unknown {
 }
 
 export const trainModeOf = ({ model: { lora } }: Recipe): TrainMode => (lora ? { lora } : 'full');
+
+/** Whether the domain has a file, or a count to generate, for this split. */
+export const hasTasks = (
+  domain: Pick<DomainSettings, Split> & { generate?: Partial<Record<Split, number>> },
+  split: Split,
+): boolean => Boolean(domain[split] ?? domain.generate?.[split]);

@@ -3,7 +3,10 @@ import type { Recipe } from './schema.ts';
 
 export type TemplateSettings = Pick<Recipe['model'], 'template' | 'templateVariables'>;
 
+/** Any other template is a file. */
+export const isNamedTemplate = (template: string | undefined): boolean => template === 'chatml' || template === 'xtml';
+
 /** A recipe's or a checkpoint's template, as `loadChatFormat` and `saveChatFormat` take it. */
 export function chatOptionsOf({ template, templateVariables: variables }: TemplateSettings): ChatFormatOptions {
-  return template === 'chatml' ? { template, variables } : { templateFile: template, variables };
+  return isNamedTemplate(template) ? { template, variables } : { templateFile: template, variables };
 }

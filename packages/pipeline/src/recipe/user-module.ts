@@ -1,9 +1,23 @@
+import { readFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
 import { InputError, messageOf } from '@temperkit/core';
 import { createJiti } from 'jiti';
+import { digest } from '../digest.ts';
 
-/** What recipes and reward files import. A project that has not installed them gets the copies that are running. */
-const PROVIDED = ['@temperkit/pipeline', '@temperkit/environments'];
+/** What recipes, rewards and environments import. A project that has not installed them gets the copies that are running. */
+const PROVIDED = [
+  ...[
+    'pipeline',
+    'environments',
+    'environments/testing',
+    'harness',
+    'sandbox',
+    'core/adapters',
+    'core/testing',
+    'core',
+  ].map((name) => `@temperkit/${name}`),
+  'zod',
+];
 
 function aliasesFor(file: string): Record<string, string> {
   const [theirs, ours] = [createJiti(file), createJiti(import.meta.url)];
@@ -14,6 +28,9 @@ function aliasesFor(file: string): Record<string, string> {
   }
   return aliases;
 }
+
+/** Stands for a user's file among a stage's settings, so that the file may be moved but not changed. */
+export const contentOf = async (file: string) => ({ content: digest([await readFile(file, 'utf8')]) });
 
 /** The exports of a user's TypeScript or JavaScript file, read afresh. */
 export async function importUserModule(file: string): Promise<Record<string, unknown>> {

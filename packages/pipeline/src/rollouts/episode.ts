@@ -1,5 +1,7 @@
 import { type ChatFormat, createRecorder, type RecorderState } from '@temperkit/chat';
 import type { Effort, Episode, Progress, Sampler, Task, Trajectory } from '@temperkit/core';
+import type { AgentState } from '@temperkit/environments';
+import type { HarnessConfig } from '@temperkit/harness';
 
 export interface Sampling {
   /** 0 decodes greedily. */
@@ -15,9 +17,24 @@ export interface AttemptOptions {
   task: Task;
   effort: Effort | null;
   seed: number;
+  /** For an agent: its group's draw. */
+  harness?: HarnessConfig;
+  /** For an agent: the effort that priming would put this attempt under. */
+  primedAs?: Effort | null;
 }
 
-export type AttemptState = { recorder?: RecorderState };
+export type AttemptState = { recorder?: RecorderState; agent?: AgentState };
+
+/** An attempt that met an outage leaves nothing but the reason. */
+export type Attempt = Trajectory | { outage: string };
+
+export interface AttemptJob {
+  state?: AttemptState;
+  /** Pauses. A tool that has started is left to finish. */
+  signal: AbortSignal;
+  /** Ends a running tool too, for when the attempt will not be resumed. */
+  interrupt?: AbortSignal;
+}
 
 /** An attempt that is one reply to the task's prompt. */
 function replyEpisode({ sampler, format, sampling, task, effort, seed }: AttemptOptions): Episode<AttemptState> {
@@ -34,10 +51,10 @@ function replyEpisode({ sampler, format, sampling, task, effort, seed }: Attempt
   };
 }
 
-/** Steps an attempt, from `state` if it was paused, until it ends or `signal` aborts. */
-export async function runAttempt(
+/** Steps a plain reply, from `state` if it was paused, until it ends or `signal` aborts. */
+export async function runReply(
   options: AttemptOptions,
-  { state, signal }: { state?: AttemptState; signal: AbortSignal },
+  { state, signal }: AttemptJob,
 ): Promise<Progress<AttemptState, Trajectory>> {
   const episode = replyEpisode(options);
   let progress: Progress<AttemptState, Trajectory> = { done: false, state: state ?? episode.start() };

@@ -1,6 +1,7 @@
 import { tokensUsed } from '@temperkit/budget-control';
-import { at, type Reward, type Task, TemperkitError, type Trajectory } from '@temperkit/core';
+import { at, OutageError, type Reward, type Task, TemperkitError, type Trajectory } from '@temperkit/core';
 import type { Domain } from '../inputs/domain.ts';
+import type { Attempt } from './episode.ts';
 
 export interface GradedAttempt {
   reward: Reward;
@@ -9,22 +10,47 @@ export interface GradedAttempt {
   trajectory: Trajectory;
 }
 
-/** In a domain with no grader every reward is `null`. */
+export interface Graded {
+  attempts: GradedAttempt[];
+  /** Why each of the group's other attempts was lost. */
+  outages: string[];
+}
+
+/** In a domain with no grader every reward is `null`. A grader that meets an outage loses its whole group. */
 export async function gradeGroup(
-  { environment, settings }: Domain,
+  domain: Domain,
   task: Task,
-  trajectories: readonly Trajectory[],
+  ended: readonly Attempt[],
   signal: AbortSignal | undefined,
-): Promise<GradedAttempt[]> {
-  const rewards = (await environment?.grade(task, trajectories, { signal })) ?? trajectories.map(() => null);
+): Promise<Graded> {
+  const trajectories = ended.flatMap((attempt) => ('outage' in attempt ? [] : [attempt]));
+  const outages = ended.flatMap((attempt) => ('outage' in attempt ? [attempt.outage] : []));
+  let attempts: GradedAttempt[] = [];
+  try {
+    const rewards = trajectories.length > 0 ? await domain.environment?.grade(task, trajectories, { signal }) : [];
+    // A world's snapshot can hold a whole workspace, and only its grader needs it.
+    attempts = trajectories.map(({ world: _, ...trajectory }, i) => ({
+      reward: rewards ? at(rewards, i) : null,
+      used: tokensUsed(trajectory.tokenCounts, domain.budgeted),
+      trajectory,
+    }));
+  } catch (error) {
+    if (!OutageError.is(error)) throw error;
+    outages.push(...trajectories.map(() => error.message));
+  }
   // A grader that was interrupted may have given up on attempts that it could have graded.
   signal?.throwIfAborted();
-  return trajectories.map((trajectory, i) => ({
-    reward: at(rewards, i),
-    used: tokensUsed(trajectory.tokenCounts, settings.budgeted),
-    trajectory,
-  }));
+  for (const reason of outages) domain.outages.note(reason);
+  return { attempts, outages };
 }
+
+export const isMostlyLost = ({
+  attempts,
+  outages,
+}: {
+  attempts: readonly unknown[];
+  outages: readonly string[];
+}): boolean => outages.length > attempts.length;
 
 export const isUngraded = (attempts: readonly { reward: Reward }[]): boolean =>
   attempts.every(({ reward }) => reward === null);
@@ -39,11 +65,17 @@ export function watchGrading(domain: Domain, recent: readonly boolean[], ungrade
   return window;
 }
 
-export function requireGrades({ name, settings }: Domain, ungraded: readonly boolean[]): void {
+export function requireGrades({ name, settings, outages }: Domain, ungraded: readonly boolean[]): void {
   const count = ungraded.filter(Boolean).length;
   if (count <= ungraded.length / 2) return;
+  if (outages.latest !== undefined) {
+    throw new OutageError(
+      `domains.${name}: ${count} of the last ${ungraded.length} groups went ungraded, or lost most of their attempts ` +
+        `to an outage. The latest: ${outages.latest}\nMend that, then run again to resume.`,
+    );
+  }
   throw new TemperkitError(
     `domains.${name}: ${count} of the last ${ungraded.length} groups went ungraded, with every reward null. ` +
-      `Check ${settings.reward ?? `the ${settings.verifier} verifier`} and whatever it calls, then run again to resume.`,
+      `Check ${settings.reward ?? settings.judge ?? settings.environment ?? `the ${settings.verifier} verifier`} and whatever it calls, then run again to resume.`,
   );
 }

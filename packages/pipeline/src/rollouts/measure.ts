@@ -5,8 +5,9 @@ import { digest } from '../digest.ts';
 import { type Emit, startPace } from '../events.ts';
 import type { Outcomes } from '../folder/state.ts';
 import type { Domain, TaskSet } from '../inputs/domain.ts';
-import { runAttempt, type Sampling } from './episode.ts';
-import { gradeGroup, isUngraded, requireGrades, watchGrading } from './grading.ts';
+import { runAttempt } from './attempt.ts';
+import type { Sampling } from './episode.ts';
+import { gradeGroup, isMostlyLost, isUngraded, requireGrades, watchGrading } from './grading.ts';
 import { openOutcomeStore } from './outcome-store.ts';
 import { untilAborted } from './until-aborted.ts';
 
@@ -23,6 +24,8 @@ export interface Measurement {
   samples: number;
   sampling: Sampling;
   seed: number;
+  /** Whether an agent draws from the harnesses that were held out. */
+  heldOut?: boolean;
   /** Where results are kept, and what identifies the weights and the tasks. The file's name is `stem` plus a digest. */
   store?: { stem: string; weights: unknown; set: TaskSet };
 }
@@ -34,7 +37,7 @@ export interface MeasureContext {
 }
 
 /**
- * Samples and grades each task, and gives the outcomes in task order.
+ * Samples and grades each task, and gives the outcomes in task order. An attempt that met an outage has none.
  *
  * Nothing is trained here, so there are no rounds to wait for: a task starts as soon as another ends.
  */
@@ -49,26 +52,41 @@ export async function measure(measurement: Measurement, { format, emit, signal }
   const total = tasks.length;
   let done = total - missing.length;
   let recent: boolean[] = [];
+  const failures = new Set<number>();
   const secondsLeft = startPace(done, total);
   emit({ type: 'progress', activity, label, done, total, secondsLeft: null });
 
   await forEachAtOnce(missing, Math.ceil(ATTEMPTS_IN_FLIGHT / samples), signal, async ([index, task], signal) => {
-    const ends = await Promise.all(
+    const harness = domain.agent?.pool?.[measurement.heldOut ? 'drawHeldOut' : 'draw'](seed, task.id);
+    const shared = { sampler, format, sampling, task, effort, harness };
+    const ends = await allOnceEnded(
       Array.from({ length: samples }, (_, attempt) =>
-        runAttempt({ sampler, format, sampling, task, effort, seed: deriveSeed(seed, task.id, attempt) }, { signal }),
+        runAttempt(domain, { ...shared, seed: deriveSeed(seed, task.id, attempt) }, { signal, interrupt: signal }),
       ),
     );
     signal.throwIfAborted();
-    const trajectories = ends.flatMap((end) => (end.done ? [end.result] : []));
-    const attempts = await untilAborted(gradeGroup(domain, task, trajectories, signal), signal);
+    const ended = ends.flatMap((end) => (end.done ? [end.result] : []));
+    const graded = await untilAborted(gradeGroup(domain, task, ended, signal), signal);
+    const { attempts } = graded;
+    const failed = isUngraded(attempts) || isMostlyLost(graded);
+    if (failed) failures.add(index);
     outcomes[index] = attempts.map(({ reward, used }) => ({ reward, used }));
     // An ungraded task is not stored, so that it is tried again once the grader is back.
-    if (!isUngraded(attempts)) await store?.add(task.id, attempts);
-    recent = watchGrading(domain, recent, [isUngraded(attempts)]);
+    if (!failed) await store?.add(task.id, attempts, domain.agent && { harness });
+    recent = watchGrading(domain, recent, [failed]);
     emit({ type: 'progress', activity, label, done: ++done, total, secondsLeft: secondsLeft(done) });
   });
-  requireGrades(domain, outcomes.map(isUngraded));
+  requireGrades(
+    domain,
+    outcomes.map((_, index) => failures.has(index)),
+  );
   return outcomes;
+}
+
+/** `Promise.all`, but it waits for the rest after a failure, so that each has closed its world. */
+async function allOnceEnded<T>(work: readonly Promise<T>[]): Promise<T[]> {
+  await Promise.allSettled(work);
+  return Promise.all(work);
 }
 
 /** All that decides the outcomes is in the name, so stale results are never read. */

@@ -11,7 +11,8 @@ const lineSchema = z.object({ formatVersion: z.literal(1), task: z.string(), att
 export interface OutcomeStore {
   /** By task id. */
   stored: ReadonlyMap<string, Outcomes>;
-  add(task: string, attempts: readonly GradedAttempt[]): Promise<void>;
+  /** An agent's line has its harness and each whole conversation. */
+  add(task: string, attempts: readonly GradedAttempt[], agent?: { harness: object | undefined }): Promise<void>;
 }
 
 export async function openOutcomeStore(file: string): Promise<OutcomeStore> {
@@ -28,14 +29,17 @@ export async function openOutcomeStore(file: string): Promise<OutcomeStore> {
   let writing = Promise.resolve();
   return {
     stored,
-    add(task, graded) {
+    add(task, graded, agent) {
       const attempts = graded.map(({ reward, used, trajectory: { stopReason, messages } }) => ({
         reward,
         used,
         stopReason,
         reply: messages.at(-1),
+        ...(agent && { messages }),
       }));
-      writing = writing.then(() => appendFile(file, `${JSON.stringify({ formatVersion: 1, task, attempts })}\n`));
+      writing = writing.then(() =>
+        appendFile(file, `${JSON.stringify({ formatVersion: 1, task, ...agent, attempts })}\n`),
+      );
       return writing;
     },
   };

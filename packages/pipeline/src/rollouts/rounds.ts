@@ -1,10 +1,13 @@
+import { setMaxListeners } from 'node:events';
 import type { ChatFormat } from '@temperkit/chat';
-import { deriveSeed, type Effort, type Sampler, type Task, TemperkitError, type Trajectory } from '@temperkit/core';
+import { deriveSeed, type Effort, type Sampler, type Task, TemperkitError } from '@temperkit/core';
+import type { HarnessConfig } from '@temperkit/harness';
 import { createRolloutPool } from '@temperkit/partial-rollouts';
 import type { Domain } from '../inputs/domain.ts';
 import type { Recipe } from '../recipe/schema.ts';
-import { type AttemptState, runAttempt } from './episode.ts';
-import { type GradedAttempt, gradeGroup } from './grading.ts';
+import { runAttempt } from './attempt.ts';
+import type { Attempt, AttemptState } from './episode.ts';
+import { type Graded, gradeGroup } from './grading.ts';
 import { untilAborted } from './until-aborted.ts';
 
 /** A task as it is set to the model. */
@@ -13,10 +16,13 @@ export interface Assignment {
   task: Task;
   /** The effort that the prompt asks for. */
   effort: Effort | null;
+  /** The effort that priming may later put these attempts under. */
+  primedAs?: Effort | null;
 }
 
-export interface GradedGroup extends Assignment {
-  attempts: GradedAttempt[];
+export interface GradedGroup extends Assignment, Graded {
+  /** The one that all its attempts ran in. */
+  harness: HarnessConfig | undefined;
 }
 
 export interface RoundsOptions {
@@ -35,7 +41,12 @@ export function startRounds({ sampler, format, assignments, rollouts, seed, rest
   next(): Promise<GradedGroup[]>;
   snapshot(): unknown;
 } {
-  const pool = createRolloutPool<Assignment, AttemptState, Trajectory>({
+  // A group's place in the stream names it across pauses and resumes.
+  const harnessOf = ({ agent }: Domain, taskIndex: number) => agent?.pool?.draw(seed, taskIndex);
+  // A run that is aborted saves only whole steps, so it need not wait for a tool. Every attempt listens for that.
+  const interrupt = signal && AbortSignal.any([signal]);
+  if (interrupt) setMaxListeners(0, interrupt);
+  const pool = createRolloutPool<Assignment, AttemptState, Attempt>({
     tasks: assignments,
     groups: rollouts.groups,
     groupSize: rollouts.groupSize,
@@ -44,27 +55,33 @@ export function startRounds({ sampler, format, assignments, rollouts, seed, rest
     signal,
     // A sampler always answers an abort, and none may still be running when the weights change.
     graceMs: Number.POSITIVE_INFINITY,
-    run: ({ task: { task, effort }, taskIndex, attempt, ...job }) =>
-      runAttempt(
-        { sampler, format, sampling: rollouts, task, effort, seed: deriveSeed(seed, taskIndex, attempt) },
-        job,
-      ),
+    run({ task: { domain, ...assignment }, taskIndex, attempt, ...job }) {
+      const drawn = { seed: deriveSeed(seed, taskIndex, attempt), harness: harnessOf(domain, taskIndex) };
+      return runAttempt(
+        domain,
+        { sampler, format, sampling: rollouts, ...assignment, ...drawn },
+        { ...job, interrupt },
+      );
+    },
   });
 
   return {
     snapshot: pool.snapshot,
     async next() {
       const groups = await pool.next();
-      // Only the runtime can fail here. Training on what is left would hide that, and could not be repeated.
+      // This is the runtime's fault or an environment's bug. Training on what is left would hide that, and could not be repeated.
       for (const { task: assignment, failures } of groups) {
         if (!failures[0]) continue;
         const place = `task ${assignment.task.id} of domains.${assignment.domain.name}`;
-        throw new TemperkitError(`Sampling failed on ${place}: ${failures[0].error}`);
+        throw new TemperkitError(
+          `${assignment.domain.agent ? 'An attempt' : 'Sampling'} failed on ${place}: ${failures[0].error}`,
+        );
       }
       const graded = Promise.all(
-        groups.map(async ({ task: assignment, results }) => ({
+        groups.map(async ({ task: assignment, taskIndex, results }) => ({
           ...assignment,
-          attempts: await gradeGroup(assignment.domain, assignment.task, results, signal),
+          ...(await gradeGroup(assignment.domain, assignment.task, results, interrupt)),
+          harness: harnessOf(assignment.domain, taskIndex),
         })),
       );
       return untilAborted(graded, signal);

@@ -1,8 +1,11 @@
 import { at, createRandom, deriveSeed } from '@temperkit/core';
 import { drawEffort } from '@temperkit/mopd';
+import { assumedTurns } from '../agents/agent.ts';
+import type { Domain } from '../inputs/domain.ts';
 import type { Inputs } from '../inputs/inputs.ts';
 import { onDemand } from '../on-demand.ts';
 import { studentEfforts } from '../recipe/efforts.ts';
+import { isMostlyLost, watchGrading } from '../rollouts/grading.ts';
 import { endlessly } from '../rollouts/order.ts';
 import { type Assignment, startRounds } from '../rollouts/rounds.ts';
 import { mean } from '../statistics.ts';
@@ -65,11 +68,17 @@ export function distillStage(inputs: Inputs, mopd: Mopd, experts: readonly Exper
       ...rolloutSettings(rollouts),
       'the list of domains': sets.map(({ domain }) => domain.name),
       ...Object.fromEntries(sets.map(({ domain, set }) => [`domains.${domain.name}.train`, { content: set.digest }])),
+      // An agent's environment and harness decide what it reads, and not only its reward.
+      ...Object.assign(
+        {},
+        ...sets.map(({ domain }) => domain.agent && keyed(`domains.${domain.name}`, domain.grading)),
+      ),
     },
     openTeachers: loadTeachers === 'in-turn' ? 1 : Math.max(experts.length, 1),
     workload(attemptTokens) {
       const promptTokens = steps * rollouts.groups * Math.round(mean(sets.map(({ set }) => set.promptTokens)));
-      const sampleTokens = steps * rollouts.groups * rollouts.groupSize * attemptTokens;
+      const turns = mean(sets.map(({ domain }) => assumedTurns(domain.agent)));
+      const sampleTokens = Math.round(steps * rollouts.groups * rollouts.groupSize * attemptTokens * turns);
       return { trainTokens: promptTokens + sampleTokens, sampleTokens, scoreTokens: 2 * promptTokens + sampleTokens };
     },
     async prepare(run) {
@@ -85,9 +94,16 @@ export function distillStage(inputs: Inputs, mopd: Mopd, experts: readonly Exper
             restore,
             signal: run.signal,
           });
+          const lost = new Map<Domain, boolean[]>();
           return {
             snapshot: rounds.snapshot,
-            next: async () => teach(await rounds.next(), teachers, mopd, rollouts.temperature),
+            async next() {
+              const groups = await rounds.next();
+              for (const { domain, ...group } of groups) {
+                lost.set(domain, watchGrading(domain, lost.get(domain) ?? [], [isMostlyLost(group)]));
+              }
+              return teach(groups, teachers, mopd, rollouts.temperature);
+            },
           };
         },
         close: async () => void (await Promise.all(teachers.map(({ model }) => model.close()))),

@@ -6,12 +6,13 @@ import {
   overBudgetShare,
   startCurriculum,
 } from '@temperkit/budget-control';
-import { deriveSeed, type Sampler } from '@temperkit/core';
+import { deriveSeed, type Effort, type Sampler } from '@temperkit/core';
 import { groupAdvantages, policyRow } from '@temperkit/rl';
+import { agentMetrics, circumstancesOf } from '../agents/metrics.ts';
 import type { Emit } from '../events.ts';
 import { trajectoryLog } from '../folder/logs.ts';
 import type { ExpertSettings } from '../recipe/efforts.ts';
-import { isUngraded, watchGrading } from '../rollouts/grading.ts';
+import { isMostlyLost, isUngraded, watchGrading } from '../rollouts/grading.ts';
 import { endlessly } from '../rollouts/order.ts';
 import { type Assignment, type GradedGroup, startRounds } from '../rollouts/rounds.ts';
 import { gradedMean, mean, shareOf } from '../statistics.ts';
@@ -28,6 +29,7 @@ interface Snapshot {
 export interface ExpertRowsOptions {
   id: string;
   course: Course;
+  effort: Effort | null;
   multiplier: ExpertSettings['multiplier'];
   budgets: Budgets;
   sampler: Sampler;
@@ -43,6 +45,7 @@ const FLAT_STEPS_TO_WARN = 3;
 export function expertRows({
   id,
   course,
+  effort,
   multiplier,
   budgets,
   sampler,
@@ -61,7 +64,8 @@ export function expertRows({
 
   // An expert is never told its effort: the budget alone shapes it.
   function* assignments(): Generator<Assignment> {
-    for (const task of endlessly(train.tasks, taskOrderSeed(course))) yield { domain, task, effort: null };
+    const tasks = endlessly(train.tasks, taskOrderSeed(course));
+    for (const task of tasks) yield { domain, task, effort: null, primedAs: effort };
   }
   const { format } = inputs;
   const rounds = startRounds({
@@ -74,11 +78,11 @@ export function expertRows({
     signal,
   });
 
-  const rank = ({ task, attempts: graded }: GradedGroup) => {
+  const rank = ({ task, attempts: graded, ...rest }: GradedGroup) => {
     const held = underBudget(graded, budgets, task, curriculum?.multiplier);
     const advantages = groupAdvantages(held.map(applyBudget));
     const attempts = held.map((attempt, i) => ({ ...attempt, advantage: advantages[i] ?? null }));
-    return { task, attempts, isFlat: advantages.every((advantage) => !advantage) };
+    return { ...rest, task, attempts, isFlat: advantages.every((advantage) => !advantage) };
   };
 
   let flatSteps = 0;
@@ -89,7 +93,7 @@ export function expertRows({
       ungraded = watchGrading(
         domain,
         ungraded,
-        groups.map(({ attempts }) => isUngraded(attempts)),
+        groups.map((group) => isUngraded(group.attempts) || isMostlyLost(group)),
       );
       const all = groups.flatMap(({ attempts }) => attempts);
       const overBudgetGroupShare = overBudgetShare(groups.map(({ attempts }) => attempts));
@@ -99,6 +103,7 @@ export function expertRows({
         flatGroupShare: shareOf(groups, ({ isFlat }) => isFlat),
         ungradedShare: shareOf(all, ({ reward }) => reward === null),
         truncatedShare: shareOf(all, ({ trajectory }) => trajectory.stopReason !== 'stop'),
+        ...agentMetrics(groups),
         ...(curriculum && {
           multiplier: curriculum.multiplier,
           budgetedReward: gradedMean(all.map(applyBudget)),
@@ -120,11 +125,12 @@ export function expertRows({
         const options = { advantage, temperature: rollouts.temperature, ratioBounds, logRatioPenalty };
         return trajectory.spans.map((span) => ({ row: policyRow(span, options), versions: span.versions }));
       });
-      const logged = groups.map(({ task, attempts }) => ({
+      const logged = groups.map(({ task, attempts, ...group }) => ({
         domain: domain.name,
         task: task.id,
         budget: budgets.get(task),
         multiplier: metrics.multiplier,
+        ...circumstancesOf(group),
         attempts: attempts.map(({ reward, used, advantage, trajectory }) => ({ reward, used, advantage, trajectory })),
       }));
       return { rows, metrics, groups: logged };

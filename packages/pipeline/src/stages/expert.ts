@@ -1,4 +1,5 @@
 import type { Effort } from '@temperkit/core';
+import { assumedTurns } from '../agents/agent.ts';
 import type { Domain } from '../inputs/domain.ts';
 import { type ExpertSettings, expertChain } from '../recipe/efforts.ts';
 import type { Settings, Stage, Workload } from '../training/stage.ts';
@@ -39,7 +40,7 @@ export function expertStages(course: Course): ExpertStage[] {
       optimizer: { ...rl, learningRate },
       settings: settingsOf(course, expert, earlier),
       keptOnceSaved: hasDefaultStart ? [`rl.efforts.${effort}.startMultiplier`] : [],
-      workload: (attemptTokens) => workloadOf(course, expert, earlier, attemptTokens),
+      workload: (attemptTokens) => workloadOf(course, expert, earlier, attemptTokens * assumedTurns(domain.agent)),
       async prepare(run) {
         const { budgets, validator } = await measureYardsticks(run, course, {
           steps,
@@ -49,7 +50,8 @@ export function expertStages(course: Course): ExpertStage[] {
         const { signal, emit } = run;
         return {
           validator,
-          rows: (sampler, snapshot) => expertRows({ id, course, multiplier, budgets, sampler, snapshot, signal, emit }),
+          rows: (sampler, snapshot) =>
+            expertRows({ id, course, effort, multiplier, budgets, sampler, snapshot, signal, emit }),
         };
       },
     };

@@ -6,9 +6,10 @@
  */
 import { join } from 'node:path';
 import { isOverBudget } from '@temperkit/budget-control';
-import { encodePrompt, type TrainingSpan } from '@temperkit/chat';
-import { deriveSeed } from '@temperkit/core';
+import { type ChatFormat, encodePrompt, type TrainingSpan } from '@temperkit/chat';
+import { deriveSeed, type Effort, type Task } from '@temperkit/core';
 import { z } from 'zod';
+import { assumedTurns } from '../agents/agent.ts';
 import { readLines } from '../folder/files.ts';
 import { trajectoryLog } from '../folder/logs.ts';
 import type { Inputs } from '../inputs/inputs.ts';
@@ -23,7 +24,12 @@ const ID = 'mopd-sft';
 /** Or the easiest tasks, whose attempts are all correct, would crowd out the rest. */
 const MOST_FROM_A_GROUP = 2;
 
-const spanSchema = z.object({ tokens: z.array(z.number()), mask: z.array(z.number()) });
+const spanSchema = z.object({
+  tokens: z.array(z.number()),
+  mask: z.array(z.number()),
+  effortSlot: z.object({ start: z.number(), tokens: z.array(z.number()) }).optional(),
+});
+type LoggedSpan = z.output<typeof spanSchema>;
 const groupSchema = z.object({
   formatVersion: z.literal(1),
   step: z.number(),
@@ -33,7 +39,7 @@ const groupSchema = z.object({
     z.object({
       reward: z.number().nullable(),
       used: z.number(),
-      trajectory: z.object({ stopReason: z.string(), spans: z.tuple([spanSchema], spanSchema) }),
+      trajectory: z.object({ stopReason: z.string(), spans: z.array(spanSchema) }),
     }),
   ),
 });
@@ -56,8 +62,9 @@ export function primingStage(inputs: Inputs, priming: Priming, experts: readonly
     },
     workload(attemptTokens) {
       const promptTokens = mean(experts.map(({ domain }) => domain.train?.promptTokens ?? 0));
+      const turns = mean(experts.map(({ domain }) => assumedTurns(domain.agent)));
       return {
-        trainTokens: Math.round(steps * priming.batchSize * (promptTokens + attemptTokens)),
+        trainTokens: Math.round(steps * priming.batchSize * (promptTokens + attemptTokens * turns)),
         sampleTokens: 0,
         scoreTokens: 0,
       };
@@ -86,7 +93,7 @@ async function examplesOf(
 ): Promise<TrainingSpan[]> {
   const keptStep = folder.state.stages[id]?.selection?.best.step ?? steps;
   const tasks = new Map(domain.train?.tasks.map((task) => [task.id, task]));
-  let found: { distance: number; span: TrainingSpan }[] = [];
+  let found: { distance: number; spans: TrainingSpan[] }[] = [];
   const nearest = () => found.sort((a, b) => a.distance - b.distance).slice(0, limit);
 
   for await (const line of readLines(join(folder.directory, trajectoryLog(id)))) {
@@ -101,17 +108,28 @@ async function examplesOf(
         !isOverBudget({ used, budget, multiplier: target ?? 1 }),
     );
     for (const { trajectory } of good.slice(0, MOST_FROM_A_GROUP)) {
-      // The sampled ids are kept as they are. Only the prompt before them is written again.
-      const [{ tokens, mask }] = trajectory.spans;
-      const prompt = encodePrompt(format, task.messages, { effort }).tokens;
-      const start = mask.indexOf(1);
-      const span = {
-        tokens: [...prompt, ...tokens.slice(start)],
-        mask: [...prompt.map(() => 0), ...mask.slice(start)],
-      };
-      if (span.tokens.length <= info.contextLength) found.push({ distance: Math.abs(group.step - 1 - keptStep), span });
+      const spans = trajectory.spans
+        .flatMap((span) => (domain.agent ? withEffort(span, effort) : [withPrompt(span, format, task, effort)]))
+        .filter(({ tokens }) => tokens.length <= info.contextLength);
+      if (spans.length > 0) found.push({ distance: Math.abs(group.step - 1 - keptStep), spans });
     }
     if (found.length > 2 * limit) found = nearest();
   }
-  return nearest().map(({ span }) => span);
+  return nearest().flatMap(({ spans }) => spans);
+}
+
+/** The sampled ids are kept as they are. Only the prompt before them is written again. */
+function withPrompt({ tokens, mask }: LoggedSpan, format: ChatFormat, task: Task, effort: Effort | null): TrainingSpan {
+  const prompt = encodePrompt(format, task.messages, { effort }).tokens;
+  const start = mask.indexOf(1);
+  return { tokens: [...prompt, ...tokens.slice(start)], mask: [...prompt.map(() => 0), ...mask.slice(start)] };
+}
+
+/** Each of an agent's spans has a prompt of its own, and says where in it an effort goes. */
+function withEffort({ tokens, mask, effortSlot: slot }: LoggedSpan, effort: Effort | null): TrainingSpan[] {
+  if (!slot) return effort ? [] : [{ tokens, mask }];
+  const unsampled = slot.tokens.map(() => 0);
+  return [
+    { tokens: tokens.toSpliced(slot.start, 0, ...slot.tokens), mask: mask.toSpliced(slot.start, 0, ...unsampled) },
+  ];
 }

@@ -1,5 +1,6 @@
 import { at, type Effort, type Span } from '@temperkit/core';
 import { distillRow, routeTeacher, type Specialty, teacherView } from '@temperkit/mopd';
+import { agentMetrics, circumstancesOf } from '../agents/metrics.ts';
 import type { StepMetrics } from '../events.ts';
 import type { ModelOnDemand } from '../on-demand.ts';
 import type { Recipe } from '../recipe/schema.ts';
@@ -39,11 +40,12 @@ export async function teach(
       row: distillRow(span, { teacherLogprobs, temperature, ratioBounds, logRatioPenalty, maxReward }),
       versions: span.versions,
     })),
-    metrics: { reverseKl: mean(logRatios), ...outcomeMetrics(groups) },
-    groups: groups.map(({ domain, task, effort, attempts }) => ({
+    metrics: { reverseKl: mean(logRatios), ...outcomeMetrics(groups), ...agentMetrics(groups) },
+    groups: groups.map(({ domain, task, effort, attempts, ...group }) => ({
       domain: domain.name,
       task: task.id,
       effort,
+      ...circumstancesOf(group),
       attempts,
     })),
   };

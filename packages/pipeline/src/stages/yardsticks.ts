@@ -65,7 +65,9 @@ export async function measureYardsticks(
     const seed = deriveSeed(recipe.seed, 'budgets');
     const job = { ...shared, label, tasks, seed, sampler: coldStart, samples: rl.budgetSamples };
     const outcomes = await measure({ ...job, activity: 'budgets', store: storeIn('budgets', set) }, run);
-    for (const [i, attempts] of outcomes.entries()) {
+    for (const [i, own] of outcomes.entries()) {
+      // A task that lost every attempt to an outage borrows those of the others.
+      const attempts = own.length > 0 ? own : outcomes.flat();
       const samples = attempts.map(({ reward, used }) => ({ used, correct: domain.isCorrect(reward) }));
       budgets.set(at(tasks, i), estimateBudget(samples));
     }

@@ -15,12 +15,14 @@ export interface TrialOptions {
   /** The run is aborted at the first event that passes this test. */
   abortAt?(event: RunEvent): boolean;
   onEvent?(event: RunEvent): void;
+  /** For a test that aborts at some other moment. */
+  controller?: AbortController;
 }
 
 /** Runs the short recipe with overrides, by default in a new folder and without the final evaluation. */
 export async function trial(world: World, set: readonly string[], options: TrialOptions = {}) {
   const { out = world.path(randomUUID()), runtime = createTableRuntime(), redo, abortAt, onEvent } = options;
-  const controller = new AbortController();
+  const { controller = new AbortController() } = options;
   const events: RunEvent[] = [];
   const summary = await runRecipe({
     recipe: world.recipe('eval.split=none', ...set),

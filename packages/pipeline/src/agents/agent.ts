@@ -1,0 +1,108 @@
+import { deriveSeed, type Environment, InputError, type Tool } from '@temperkit/core';
+import {
+  createHarnessPool,
+  type HarnessPool,
+  type Limits,
+  loadSkills,
+  MODULE_KINDS,
+  type Modules,
+  type Skill,
+} from '@temperkit/harness';
+import { z } from 'zod';
+import { digest } from '../digest.ts';
+import type { DomainSettings } from '../recipe/schema.ts';
+import { contentOf, importUserModule } from '../recipe/user-module.ts';
+import { connectServers, type Defer } from './mcp-servers.ts';
+
+/** How a domain's attempts run, where they are more than one plain reply. */
+export interface Agent {
+  environment: Environment;
+  /** Absent where tools are only declared: the attempt is then one message, with no harness. */
+  pool: HarnessPool | undefined;
+  /** What every harness of the domain gets, whichever combination is drawn. */
+  equipment: { modules: Partial<Modules>; skills: Skill[]; tools: Tool[]; limits: Partial<Limits> };
+  /** By key of the domain, all that decides what an attempt meets. */
+  settings: Record<string, unknown>;
+}
+
+export interface AgentContext {
+  seed: number;
+  contextLength: number;
+  signal: AbortSignal | undefined;
+  defer: Defer;
+}
+
+/** At about three characters a token, history is shortened at half of the context, and a result is an eighth. */
+function limitsFor(contextLength: number): Partial<Limits> {
+  const historyChars = Math.min(64_000, Math.ceil(1.5 * contextLength));
+  return { historyChars, resultChars: Math.ceil(historyChars / 4) };
+}
+
+const USUAL_TURNS = 4;
+
+/** What a plan takes an attempt's turns to be. Only a run can tell. */
+export const assumedTurns = (agent: Agent | undefined): number =>
+  agent?.pool ? Math.min(USUAL_TURNS, agent.equipment.limits.turns ?? USUAL_TURNS) : 1;
+
+export const needsAgent = ({ harness, sandbox }: DomainSettings, environment: Environment | undefined): boolean =>
+  Boolean(
+    harness ??
+      sandbox ??
+      environment?.open ??
+      environment?.tools ??
+      environment?.declaredTools ??
+      environment?.instructions,
+  );
+
+const modulesSchema = z.partialRecord(z.enum(MODULE_KINDS), z.record(z.string(), z.unknown()));
+
+async function loadModules(file: string): Promise<Partial<Modules>> {
+  const { default: modules } = await importUserModule(file);
+  if (modulesSchema.safeParse(modules).success) return modules as Partial<Modules>;
+  throw new InputError(
+    `${file} exports no modules. Its default export holds variants by kind (${MODULE_KINDS.join(', ')}) and name, ` +
+      "such as { prompt: { terse: () => 'Be terse.' } }.",
+  );
+}
+
+function poolOf(key: string, { harness }: DomainSettings, seed: number, modules: Partial<Modules>): HarnessPool {
+  try {
+    return createHarnessPool({ seed, from: harness?.from, holdOut: harness?.holdOut, modules });
+  } catch (cause) {
+    throw InputError.is(cause) ? new InputError(`${key}: ${cause.message}`, { cause }) : cause;
+  }
+}
+
+export async function loadAgent(
+  name: string,
+  settings: DomainSettings,
+  environment: Environment,
+  context: AgentContext,
+): Promise<Agent> {
+  const key = `domains.${name}.harness`;
+  const { from, holdOut, modules: file, skills: folder, mcp, limits: given } = settings.harness ?? {};
+  const limits = { ...limitsFor(context.contextLength), ...given };
+  if (environment.declaredTools && (from ?? holdOut ?? file ?? folder ?? mcp ?? settings.sandbox)) {
+    throw new InputError(
+      `domains.${name}: an attempt in ${settings.environment} is one message, and no tool runs. Remove harness and sandbox.`,
+    );
+  }
+  const modules = file ? await loadModules(file) : {};
+  const pool = environment.declaredTools ? undefined : poolOf(key, settings, deriveSeed(context.seed, name), modules);
+  const skills = folder ? await loadSkills(folder) : [];
+  const tools = await connectServers(`${key}.mcp`, mcp ?? {}, context);
+  return {
+    environment,
+    pool,
+    equipment: { modules, skills, tools, limits },
+    settings: {
+      sandbox: settings.sandbox,
+      'harness.from': from,
+      'harness.holdOut': holdOut,
+      'harness.limits': limits,
+      'harness.modules': file && (await contentOf(file)),
+      'harness.skills': folder && { content: digest(skills) },
+      'harness.mcp': mcp && { content: digest(tools.map(({ spec }) => spec)) },
+    },
+  };
+}

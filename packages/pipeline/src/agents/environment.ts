@@ -1,0 +1,129 @@
+/** The environment that a domain names: a built-in one, or the default export of a user's file. */
+import { type Environment, InputError, type Json, messageOf, type Task } from '@temperkit/core';
+import { type BuiltInEnvironment, isJudge, type Judge } from '@temperkit/environments';
+import type { SandboxSettings } from '@temperkit/sandbox';
+import { z } from 'zod';
+import type { OutageWatch } from '../inputs/outages.ts';
+import { builtInNamed } from '../recipe/agent-conflicts.ts';
+import { isRecord } from '../recipe/problems.ts';
+import type { DomainSettings } from '../recipe/schema.ts';
+import { contentOf, importUserModule } from '../recipe/user-module.ts';
+
+/** What an environment file's default export is given, if it is a function. */
+export interface EnvironmentContext {
+  options: { readonly [key: string]: Json };
+  judge: Judge | undefined;
+  sandbox: SandboxSettings | undefined;
+}
+
+/** What an environment file's `generate` export is given. */
+export interface GenerateRequest {
+  count: number;
+  seed: number;
+}
+
+export interface EnvironmentSource extends Pick<BuiltInEnvironment, 'cluster' | 'readTasks'> {
+  /** What to call it in a message. */
+  name: string;
+  environment: Environment;
+  /** By key of the domain, what decides its worlds and its rewards. */
+  settings: Record<string, unknown>;
+  generate(request: GenerateRequest): Promise<Task[]>;
+}
+
+const isEnvironment = (value: unknown): value is Environment => isRecord(value) && typeof value.grade === 'function';
+
+async function loadJudge(file: string): Promise<Judge> {
+  const { default: judge } = await importUserModule(file);
+  if (isJudge(judge)) return judge;
+  throw new InputError(
+    `${file} exports no judge. Its default export must be a chat model, such as fromOpenAI(client, { model }), ` +
+      'or a function that scores a group.',
+  );
+}
+
+const tasksSchema = z.array(
+  z.object({
+    id: z.string().min(1),
+    messages: z.array(z.looseObject({ role: z.string(), content: z.string() })).min(1),
+    answer: z.string().optional(),
+    metadata: z.record(z.string(), z.json()).optional(),
+  }),
+);
+
+function checkTasks(file: string, tasks: unknown): Task[] {
+  const { data, error } = tasksSchema.min(1).safeParse(tasks);
+  if (data && new Set(data.map(({ id }) => id)).size === data.length) return tasks as Task[];
+  const cause = error ? z.prettifyError(error).replace(/\s+/g, ' ').slice(0, 200) : 'two have the same id';
+  throw new InputError(`${file}: generate must give tasks, each { id, messages, answer?, metadata? } (${cause}).`);
+}
+
+/** Names the file in whatever its code throws. */
+async function callIn(file: string, what: string, work: () => unknown): Promise<unknown> {
+  try {
+    return await work();
+  } catch (cause) {
+    throw new InputError(`${file}: ${what} failed: ${messageOf(cause)}`, { cause });
+  }
+}
+
+async function loadOwn(file: string, domain: DomainSettings, context: EnvironmentContext): Promise<EnvironmentSource> {
+  const { default: given, generate } = await importUserModule(file);
+  const isFactory = typeof given === 'function';
+  const environment = isFactory ? await callIn(file, 'its default export', () => given(context)) : given;
+  if (!isEnvironment(environment)) {
+    throw new InputError(
+      `${file} exports no environment. Write "export default defineEnvironment({ … })", or a function that gives one.`,
+    );
+  }
+  const unread = (['options', 'judge'] as const).find((key) => domain[key] && !isFactory);
+  if (unread) {
+    throw new InputError(`${file} cannot read the domain's ${unread}. Export ({ ${unread} }) => an environment.`);
+  }
+  return {
+    name: file,
+    environment,
+    settings: { environment: await contentOf(file), options: domain.options },
+    async generate(request) {
+      if (typeof generate !== 'function') {
+        throw new InputError(`${file} generates no tasks. Export generate({ count, seed }), or give the domain files.`);
+      }
+      return checkTasks(file, await callIn(file, 'generate', () => generate(request)));
+    },
+  };
+}
+
+async function loadBuiltIn(
+  name: string,
+  builtIn: BuiltInEnvironment,
+  { options, ...context }: EnvironmentContext,
+  onJudgeError: (error: unknown) => void,
+): Promise<EnvironmentSource> {
+  const environment = await builtIn.create(options, { ...context, onJudgeError });
+  // A folder is known by what was read from it, so it may be moved.
+  const others = Object.entries(options).filter(([key]) => !builtIn.paths.includes(key));
+  const folders = builtIn.paths.map((key) => [key, options[key] && { content: environment.fingerprint }] as const);
+  const keyed = [...others, ...folders].map(([key, value]) => [`options.${key}`, value]);
+  return {
+    name: `The ${name} environment`,
+    environment,
+    cluster: builtIn.cluster,
+    readTasks: builtIn.readTasks,
+    settings: { environment: name, ...Object.fromEntries(keyed) },
+    generate: async (request) => builtIn.generate?.({ ...request, judged: context.judge !== undefined }) ?? [],
+  };
+}
+
+/** `outages` hears why a judge left an attempt ungraded. */
+export async function loadEnvironment(
+  domain: DomainSettings,
+  outages: OutageWatch,
+): Promise<EnvironmentSource | undefined> {
+  const { environment: name, options = {}, judge, sandbox } = domain;
+  if (!name) return undefined;
+  const context = { options, sandbox, judge: judge ? await loadJudge(judge) : undefined };
+  const builtIn = builtInNamed(name);
+  const onJudgeError = (error: unknown): void => outages.note(`the judge failed: ${messageOf(error)}`);
+  const source = await (builtIn ? loadBuiltIn(name, builtIn, context, onJudgeError) : loadOwn(name, domain, context));
+  return { ...source, settings: { ...source.settings, judge: judge && (await contentOf(judge)) } };
+}
