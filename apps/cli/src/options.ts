@@ -30,7 +30,7 @@ export const checkpointOption = (): Option =>
   new Option('--checkpoint <name>', 'of a run: base, cold-start, expert-DOMAIN-EFFORT or student (default: its last)');
 
 export const templateOption = (): Option =>
-  new Option('--template <file>', "a Jinja file, or chatml (default: the run's or the model's own)");
+  new Option('--template <file>', "a Jinja file, chatml or xtml (default: the run's or the model's own)");
 
 export interface ModelOptions extends EngineOptions {
   model: string;

@@ -15,7 +15,10 @@ export interface TaskOptions extends Grader {
 export function tasksOf(options: TaskOptions, recipe?: Recipe): Pick<EvaluateOptions, 'domains' | 'split'> {
   const { data, map, verifier, pattern, reward, cluster } = options;
   if (data === undefined) {
-    if (!recipe) throw new InputError('Name a file of tasks with --data. Only a run folder has tasks of its own.');
+    if (!recipe)
+      throw new InputError(
+        'Name a file of tasks with --data, or a recipe with --recipe. Only a run folder has tasks of its own.',
+      );
     const [stray] = Object.entries({ map, verifier, pattern, reward, cluster }).find(([, value]) => value) ?? [];
     if (stray) throw new InputError(`--${stray} describes the file of --data. Pass that too, or leave both out.`);
     return {
@@ -31,9 +34,13 @@ export function tasksOf(options: TaskOptions, recipe?: Recipe): Pick<EvaluateOpt
     throw new InputError('The run has several domains, so say how to grade --data, with --verifier or --reward.');
   }
   const sole = domains.length === 1 ? domains[0] : undefined;
-  const grader = graderOf(namesGrader ? options : (sole ?? {}));
+  const { environment, options: settings, judge, sandbox, harness, budgeted } = sole ?? {};
+  const grader =
+    environment && !namesGrader
+      ? { environment, options: settings, judge }
+      : graderOf(namesGrader ? options : (sole ?? {}));
   const columns = map === undefined ? sole?.map : parseColumnMap(map);
-  return { split, domains: { tasks: { [split]: data, ...grader, map: columns, budgeted: sole?.budgeted, cluster } } };
+  return { split, domains: { tasks: { [split]: data, ...grader, sandbox, harness, map: columns, budgeted, cluster } } };
 }
 
 function graderOf({ verifier, pattern, reward }: Grader): Grader {

@@ -1,5 +1,5 @@
 import { EFFORTS, type Effort } from '@temperkit/core';
-import { evaluate, isRunFolder, type Recipe, readRun } from '@temperkit/pipeline';
+import { evaluate, isRunFolder, loadRecipe, type Recipe, readRun } from '@temperkit/pipeline';
 import { type Command, Option } from 'commander';
 import { withContext } from '../context.ts';
 import {
@@ -19,14 +19,21 @@ import { type TaskOptions, tasksOf } from './eval-tasks.ts';
 type Sampling = Partial<Pick<Recipe['eval'], 'samples' | 'tasks' | 'temperature' | 'topP' | 'maxTokens' | 'greedy'>>;
 
 interface Options extends ModelOptions, TaskOptions, Sampling {
+  recipe?: string;
   effort?: Effort[];
   seed?: number;
+}
+
+async function recipeOf({ recipe, model }: Options): Promise<Recipe | undefined> {
+  if (recipe) return loadRecipe(recipe);
+  return (await isRunFolder(model)) ? (await readRun(model)).recipe : undefined;
 }
 
 export function evalCommand(program: Command): void {
   const command = withModelOptions(program.command('eval'))
     .description('score a model on a file of tasks')
     .option('--data <file>', "the tasks (default: the run's own)")
+    .option('--recipe <file>', "take the domains and the defaults from this recipe (default: the run's)")
     .option('--map <role=column,...>', 'which column holds what, such as prompt=Question,answer=Result')
     .addOption(
       new Option('--verifier <name>', 'how replies are checked (default: as in the run, or number)').choices([
@@ -57,12 +64,12 @@ export function evalCommand(program: Command): void {
     .option('--max-tokens <n>', 'the most tokens in an attempt (default: 256)', count)
     .option('--no-greedy', 'leave out the greedy score')
     .option('--seed <n>', 'default: 0', whole)
-    .addHelpText('after', "\nWith a run folder as --model, the defaults are its recipe's.");
+    .addHelpText('after', "\nWith --recipe, or a run folder as --model, the defaults are that recipe's.");
 
   command.action((options: Options) =>
     withContext(command, async ({ signal, progress, print, startRuntime }) => {
       const { name, base, checkpoint, efforts, template, templateVariables } = await findModel(options);
-      const recipe = (await isRunFolder(options.model)) ? (await readRun(options.model)).recipe : undefined;
+      const recipe = await recipeOf(options);
       const evals = await evaluate({
         ...tasksOf(options, recipe),
         runtime: await startRuntime(options),

@@ -2,7 +2,7 @@ import type { RunEvent, StepMetrics } from '@temperkit/pipeline';
 import type { Progress } from './progress.ts';
 
 /** The metrics that fit beside a bar, with their decimals. `metrics.jsonl` has them all. */
-const HEADLINES = { loss: 3, reward: 2, reverseKl: 3, tokens: 1, multiplier: 2 };
+const HEADLINES = { loss: 3, reward: 2, reverseKl: 3, tokens: 1, turns: 1, multiplier: 2 };
 
 function headline(metrics: StepMetrics): string {
   return Object.entries(HEADLINES)

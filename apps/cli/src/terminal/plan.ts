@@ -37,7 +37,11 @@ export function planLines(plan: Plan): string[] {
     ...table([['stage', 'steps', 'tokens trained', 'sampled', 'scored', 'time'], ...work], 1),
     '',
     `Estimated memory ${size(plan.memoryBytes)}, disk ${size(plan.diskBytes)}, training time ${time(plan.trainSeconds)}.`,
-    `An attempt is taken to be ${formatCount(plan.attemptTokens)} tokens long.`,
+    `${plan.agents.length > 0 ? 'A turn' : 'An attempt'} is taken to be ${formatCount(plan.attemptTokens)} tokens long.`,
+    ...plan.agents.map(
+      ({ domain, training, heldOut, turns }) =>
+        `domains.${domain}: harnesses to draw from ${formatCount(training)}, held out ${formatCount(heldOut)}. An attempt is taken to be ${turns} turns.`,
+    ),
     ...warnings.map((warning) => `warning: ${warning}`),
   ];
 }

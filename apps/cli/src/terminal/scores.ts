@@ -3,22 +3,22 @@ import { table } from './text.ts';
 
 const fixed = (value: number): string => value.toFixed(3);
 const signed = (value: number): string => `${value < 0 ? '' : '+'}${fixed(value)}`;
-const keyOf = ({ model, domain, effort }: Pick<EvalResult, 'model' | 'domain' | 'effort'>) =>
-  `${model} ${domain} ${effort}`;
+type Row = Pick<EvalResult, 'model' | 'domain' | 'effort' | 'harnesses'>;
+const keyOf = ({ model, domain, effort, harnesses }: Row) => `${model} ${domain} ${effort} ${harnesses}`;
 
-/** One line for each model, domain and effort, with its sampled and greedy results side by side. */
+/** One line for each model, domain, effort and side of a hold-out, with its sampled and greedy results side by side. */
 export function scoreTable(evals: readonly EvalResult[], comparisons: readonly Comparison[] = []): string[] {
   const [first] = evals;
   if (!first) return [];
   const against = comparisons[0]?.against;
   const lines = [...new Map(evals.map((result) => [keyOf(result), result]))].map(
-    ([key, { model, domain, effort, n }]) => {
+    ([key, { model, domain, effort, harnesses, n }]) => {
       const [sampled, greedy] = ['sampled', 'greedy'].map((decoding) =>
         evals.find((result) => keyOf(result) === key && result.decoding === decoding),
       );
       const gain = comparisons.find((result) => keyOf(result) === key && result.decoding === 'sampled');
       return [
-        ...[model, domain, effort ?? '-', String(n)],
+        ...[model, harnesses ? `${domain} (${harnesses} harnesses)` : domain, effort ?? '-', String(n)],
         sampled ? `${fixed(sampled.score)} [${sampled.ci95.map(fixed).join(', ')}]` : '-',
         (sampled ?? greedy)?.tokens.toFixed(1) ?? '-',
         greedy ? fixed(greedy.score) : '-',
