@@ -1,5 +1,6 @@
 export { calculate } from './calculator/arithmetic.ts';
 export { calculatorEnvironment, calculatorTool } from './calculator/calculator.ts';
+export * from './coding/index.ts';
 export {
   defineEnvironment,
   defineWorld,

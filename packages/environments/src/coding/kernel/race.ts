@@ -1,0 +1,109 @@
+/**
+ * Times a kernel beside its reference. Each runs in a process of its own, and the clock is the host's, around the whole
+ * process: the kernel can neither reach it nor finish its work after it stops.
+ */
+import { type ExecResult, InputError, OutageError, type Random, randomInt, type Task } from '@temperkit/core';
+import { z } from 'zod';
+import { type CallContext, failed, type Outcome, whyNoAnswer } from '../challenge.ts';
+import { isCloseTo } from '../close-to.ts';
+import type { Files } from '../files.ts';
+import type { Runner } from '../run.ts';
+import { callsScript, type Kernel, MAX_SEED, SMALL_SIZES } from './scripts.ts';
+
+/** `floor` is a kernel that does nothing: the cost of the process and its inputs. */
+export type Side = 'floor' | 'reference' | 'candidate';
+
+/** Does the work and gives its cost, by default in milliseconds. */
+export type Timer = (work: () => Promise<void>, run: { side: Side; size: number }) => Promise<number>;
+
+export interface Race {
+  task: Task;
+  kernel: Kernel;
+  runner: Runner;
+  timer: Timer;
+  random: Random;
+  workMs: number;
+  rounds: number;
+}
+
+const FIRST_SIZE = 16;
+const MAX_SIZE = 2 ** 24;
+
+/** 0.5 at the reference's time, 1 with no time at all, and in proportion to the speed when slower. */
+export function speedReward({ floor, reference, candidate }: Record<Side, number>): number {
+  const share = Math.max(0, candidate - floor) / (reference - floor);
+  return share <= 1 ? 1 - share / 2 : 0.5 / share;
+}
+
+async function timed(race: Race, side: Side, files: Files, seed: number, size: number, context: CallContext) {
+  let time = 0;
+  const around = async (exec: () => Promise<ExecResult>): Promise<ExecResult> => {
+    let result: ExecResult | undefined;
+    const work = async () => {
+      result = await exec();
+    };
+    time = await race.timer(work, { side, size });
+    if (!result) throw new InputError('Kernel environment: the timer must await the work that it is given.');
+    return result;
+  };
+  const sizes = [...SMALL_SIZES, size, size];
+  const schema = z.array(z.unknown()).length(sizes.length);
+  const workspace = { ...files, 'inputs.js': race.kernel.inputs };
+  const result = await race.runner.script(workspace, callsScript(seed, sizes), schema, { around, ...context });
+  return { ...result, time, sizes };
+}
+
+async function timedOwn(race: Race, side: 'floor' | 'reference', seed: number, size: number, context: CallContext) {
+  const source = side === 'floor' ? 'module.exports = () => 0;' : race.kernel.reference;
+  const { answer, ...result } = await timed(race, side, { 'kernel.js': source }, seed, size, context);
+  if (answer) return { answer, time: result.time };
+  const what = side === 'floor' ? 'inputs' : 'reference';
+  const message = `Task "${race.task.id}": its ${what} failed at sizes up to ${size}. ${whyNoAnswer(result)}`;
+  throw result.timedOut ? new OutageError(message) : new InputError(message);
+}
+
+/** The size at which the reference works for `workMs`. One task thus suits an interpreter and a compiler. */
+export async function calibrate(race: Race, context: CallContext): Promise<number> {
+  // The first command in a sandbox of a kind may have to start a worker.
+  await timedOwn(race, 'floor', 1, FIRST_SIZE, context);
+  for (let size = FIRST_SIZE; size <= MAX_SIZE; ) {
+    const workAt = async () =>
+      (await timedOwn(race, 'reference', 1, size, context)).time -
+      (await timedOwn(race, 'floor', 1, size, context)).time;
+    const work = await workAt();
+    // Twice, so that one stall does not settle it.
+    if (work >= race.workMs && (await workAt()) >= race.workMs) return size;
+    size = Math.ceil(size * (work < race.workMs / 4 ? 2 : 1.3));
+  }
+  throw new InputError(`Task "${race.task.id}": its reference is too quick to time. Make its work grow with "size".`);
+}
+
+export async function runRace(race: Race, size: number, files: Files, context: CallContext): Promise<Outcome> {
+  // Other work on the machine only ever adds time, so each side's least is its best estimate.
+  const best = {
+    floor: Number.POSITIVE_INFINITY,
+    reference: Number.POSITIVE_INFINITY,
+    candidate: Number.POSITIVE_INFINITY,
+  };
+  for (let round = 0; round < race.rounds; round++) {
+    const seed = randomInt(race.random, 1, MAX_SEED);
+    const candidate = await timed(race, 'candidate', files, seed, size, context);
+    const reference = await timedOwn(race, 'reference', seed, size, context);
+    const { answer } = candidate;
+    if (!answer) return failed(whyNoAnswer(candidate));
+    const wrong = reference.answer.findIndex(
+      (output, index) => !isCloseTo(answer[index], output, race.kernel.tolerance),
+    );
+    if (wrong >= 0) return failed(`The result differs from the reference's at size ${candidate.sizes[wrong]}.`);
+    best.floor = Math.min(best.floor, (await timedOwn(race, 'floor', seed, size, context)).time);
+    best.reference = Math.min(best.reference, reference.time);
+    best.candidate = Math.min(best.candidate, candidate.time);
+  }
+  if (best.reference <= best.floor)
+    throw new OutageError(`Task "${race.task.id}": the machine is too busy to time it.`);
+  const [ours, theirs] = [best.candidate, best.reference].map((time) => Math.max(0, time - best.floor).toFixed(0));
+  return {
+    score: speedReward(best),
+    report: `Correct. At size ${size} it took ${ours} ms, and the reference ${theirs} ms.`,
+  };
+}
