@@ -9,7 +9,7 @@ import { readJson } from './json.ts';
 import { readParquet } from './parquet.ts';
 import { peek } from './peek.ts';
 import { readTable } from './table.ts';
-import { decodeText } from './text.ts';
+import { decodeText, looksBinary } from './text.ts';
 
 /** What other kinds of file begin with, as Latin-1, and what to do about each. */
 const UNREADABLE = [
@@ -19,9 +19,6 @@ const UNREADABLE = [
   ['ARROW1', 'is an Arrow file. Save it as Parquet or JSONL'],
   ['version https://git-lfs', 'is a Git LFS pointer, not the data. Run "git lfs pull"'],
 ] as const;
-
-/** Exports from databases leave the odd zero byte in text. Binary files are full of them. */
-const MAX_STRAY_ZEROS = 8;
 
 const SYSTEM_ERRORS = new Map([
   ['ENOENT', 'does not exist. Check the path'],
@@ -44,9 +41,7 @@ async function* readContent(
 
   const text = await peek(decodeText(file, bytes.all, start, options.encoding), HEAD_LENGTH, (chunk) => chunk.length);
   const head = text.head.join('');
-  const zeros = head.split('\0').length - 1;
-  if (zeros > MAX_STRAY_ZEROS && zeros > head.length / 1000)
-    throw new InputError(`${file} is not text. Save it as JSONL, JSON, CSV, TSV or Parquet.`);
+  if (looksBinary(head)) throw new InputError(`${file} is not text. Save it as JSONL, JSON, CSV, TSV or Parquet.`);
   const extension = /\.(\w+?)(?:\.gz)?$/.exec(file.toLowerCase())?.[1] ?? '';
   const isLines = ['jsonl', 'ndjson'].includes(extension);
   const isJson = isLines || extension === 'json' || /^\s*(?:\[\s*)*\{\s*"/.test(head);

@@ -4,6 +4,14 @@ import { InputError } from '@temperkit/core';
 
 const FIX = 'Save the file as UTF-8, or give its encoding';
 
+/** Exports from databases leave the odd zero byte in text. Binary files are full of them. */
+const MAX_STRAY_ZEROS = 8;
+
+export function looksBinary(text: string): boolean {
+  const zeros = text.split('\0').length - 1;
+  return zeros > MAX_STRAY_ZEROS && zeros > text.length / 1000;
+}
+
 export function countLineBreaks(text: string): number {
   let count = 0;
   for (let i = text.indexOf('\n'); i >= 0; i = text.indexOf('\n', i + 1)) count++;

@@ -22,7 +22,7 @@ const documents = [
 describe('a folder', () => {
   it('is read as people save it', async () => {
     const folder = await folderOf({
-      'a.md': '\ufeff# Café\r\nOpen.\r\n',
+      'a.md': '\ufeff# Café\r\nOpen.\0\r\n',
       'deep/b.TXT': Buffer.from('\ufeffCafé', 'utf16le'),
       'deep/c.txt': Buffer.from('Caf\xe9 \x80', 'latin1'),
       'empty.md': '',
@@ -38,7 +38,7 @@ describe('a folder', () => {
   });
 
   it('is refused by name if it is missing, has no text, or has a binary file', async () => {
-    const folder = await folderOf({ 'pdf/e.pdf': '%PDF', 'bad/f.txt': 'abcd\0\0' });
+    const folder = await folderOf({ 'pdf/e.pdf': '%PDF', 'bad/f.txt': 'abcd\0\0'.repeat(9) });
     await expect(readDocuments(join(folder, 'nope'))).rejects.toThrow(/nope cannot be read as a folder/);
     await expect(readDocuments(join(folder, 'pdf'))).rejects.toThrow(/no Markdown or text files/);
     await expect(readDocuments(join(folder, 'bad'))).rejects.toThrow(/f.txt is not text/);
