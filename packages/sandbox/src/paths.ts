@@ -47,9 +47,11 @@ export function followLinks(path: string, targetOf: (names: readonly string[]) =
   return names;
 }
 
+export const linkError = (path: string): Error => new InputError(`${path} leads outside the workspace through a link.`);
+
 /** Drops the leading `workspace` from a path whose links have been followed. */
 export function withinWorkspace([top, ...names]: readonly string[], path: string): string[] {
-  if (`/${top}` !== WORKSPACE) throw new InputError(`${path} leads outside the workspace through a link.`);
+  if (`/${top}` !== WORKSPACE) throw linkError(path);
   return names;
 }
 

@@ -22,6 +22,8 @@ class NoUrl {}
 
 /** Loads the ports of Node's own modules, each on first use: most scripts need none. */
 export function createLoader(host: Host): Load {
+  // `inspect` takes stock of this at its start.
+  Object.assign(globalThis, { Atomics: {} });
   const loaded = new Map<Library, { exports: unknown }>();
   const load = (name: Library): unknown => {
     const module = loaded.get(name) ?? { exports: {} };

@@ -36,8 +36,7 @@ export function createTestRunner(process: GuestProcess, describeError: (error: u
   const counts = { tests: 0, pass: 0, fail: 0, skipped: 0 };
   const print = (line: string) => process.stdout.write(`${line}\n`);
   let current = root;
-  let finished: Promise<void> | undefined;
-  let unfinished = 0;
+  let running = false;
 
   const record = (title: string, result: 'pass' | 'fail' | 'skipped', error?: unknown) => {
     counts[result]++;
@@ -95,12 +94,13 @@ export function createTestRunner(process: GuestProcess, describeError: (error: u
 
   function schedule(step: () => Promise<void>): Promise<void> {
     const done = new Promise<void>((resolve) => current.steps.push(() => step().then(resolve)));
-    finished ??= new Promise<void>((resolve) => setImmediate(resolve)).then(async () => {
-      unfinished++;
-      await runSuite(root);
-      unfinished--;
-      finished = undefined;
-    });
+    if (!running) {
+      running = true;
+      setImmediate(async () => {
+        await runSuite(root);
+        running = false;
+      });
+    }
     return done;
   }
 
@@ -124,7 +124,7 @@ export function createTestRunner(process: GuestProcess, describeError: (error: u
   }
 
   process.on('exit', () => {
-    if (unfinished > 0) record('a test', 'fail', 'Its promise never settled.');
+    if (running) record('a test', 'fail', 'Its promise never settled.');
     print(`1..${counts.tests}`);
     for (const [name, count] of Object.entries(counts)) print(`# ${name} ${count}`);
   });

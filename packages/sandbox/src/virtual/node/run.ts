@@ -32,6 +32,8 @@ type Calls = Record<keyof Host, (...args: JSValueHandle[]) => unknown>;
 
 const KILLED = 137;
 const BAD_OPTION = 9;
+/** With no room left for an error, QuickJS throws null. */
+const OUT_OF_MEMORY = /out of memory|malloc failed|^<?null>?$/;
 
 class Process {
   readonly #request: NodeRequest;
@@ -62,7 +64,7 @@ class Process {
       this.#drive(vm, program);
     } catch (error) {
       // Only what the guest cannot catch comes this far.
-      outOfMemory = !this.#hasEnded() && /out of memory|malloc failed/.test(messageOf(error));
+      outOfMemory = !this.#hasEnded() && OUT_OF_MEMORY.test(messageOf(error));
       if (!this.#hasEnded() && !outOfMemory) this.#write('stderr', `${messageOf(error)}\n`);
     }
     vm.dispose();
