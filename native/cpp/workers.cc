@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "arena.h"
+#include "shapes.h"
 
 #if defined(__x86_64__)
 #include <immintrin.h>
@@ -72,6 +73,32 @@ bool spin(unsigned& spins) {
   return true;
 }
 
+struct Tasks {
+  uint32_t begin, end;
+};
+
+// The tasks that nobody has claimed from one thread's share.
+class alignas(64) Share {
+ public:
+  void assign(Tasks tasks) { left_.store(pack(tasks), std::memory_order_release); }
+
+  // The owner takes the first task, and a thief the last third. Empty if there are none.
+  Tasks claim(bool owner) {
+    for (uint64_t seen = left_.load();;) {
+      const uint32_t begin = static_cast<uint32_t>(seen), end = static_cast<uint32_t>(seen >> 32);
+      if (begin == end) return {};
+      const uint32_t cut = owner ? begin + 1 : end - 1 - (end - begin - 1) / 3;
+      const Tasks front{begin, cut}, back{cut, end};
+      if (left_.compare_exchange_weak(seen, pack(owner ? back : front))) return owner ? front : back;
+    }
+  }
+
+ private:
+  static uint64_t pack(Tasks tasks) { return uint64_t{tasks.end} << 32 | tasks.begin; }
+
+  std::atomic<uint64_t> left_{0};
+};
+
 }  // namespace
 
 FlushDenormals::FlushDenormals() : saved_(floatMode()) { setFloatMode(saved_ | kFlushBits); }
@@ -84,8 +111,8 @@ struct Workers::State {
   };
 
   // A claim succeeds only while its job is unfinished, so the fields of the job are stable for whoever holds one.
-  alignas(64) std::atomic<size_t> unclaimed{0};
-  size_t tasks = 0;
+  std::unique_ptr<Share[]> shares;
+  alignas(64) std::atomic<uint64_t> jobs{0};
   Call call = nullptr;
   const void* closure = nullptr;
   std::atomic<int> callerCore{-1};
@@ -118,17 +145,23 @@ struct Workers::State {
     memory.block = *arena.find(memory.handle);
   }
 
+  // The job cannot end while this thread has tasks to report, so all that one call runs belongs to one job.
   void drain(size_t thread) {
-    for (size_t left = unclaimed.load(); left > 0;) {
-      if (!unclaimed.compare_exchange_weak(left, left - 1)) continue;
-      call(closure, tasks - left, scratch[thread].block.data);
-      unfinished.fetch_sub(1);
-      left = unclaimed.load();
+    size_t finished = 0, previous = kNoTask;
+    for (size_t turn = 0, victim = thread; turn < scratch.size();) {
+      const Tasks claimed = shares[victim].claim(victim == thread);
+      for (size_t task = claimed.begin; task < claimed.end; previous = task++, finished++) {
+        call(closure, task, previous, scratch[thread].block.data);
+      }
+      if (claimed.begin < claimed.end) continue;
+      turn++;
+      if (++victim == scratch.size()) victim = 0;
     }
+    if (finished > 0) unfinished.fetch_sub(finished);
   }
 
-  void awaitWork() {
-    const auto ready = [this] { return unclaimed.load() > 0 || stopping.load(); };
+  void awaitJobAfter(uint64_t seen) {
+    const auto ready = [this, seen] { return jobs.load() != seen || stopping.load(); };
     const auto deadline = std::chrono::steady_clock::now() + kSpinTime;
     for (unsigned spins = 0; !ready();) {
       if (!spin(spins) || std::chrono::steady_clock::now() < deadline) continue;
@@ -142,8 +175,9 @@ struct Workers::State {
 
   void serve(size_t thread) {
     const FlushDenormals flush;
-    while (!stopping) {
-      awaitWork();
+    for (uint64_t seen = 0; !stopping;) {
+      awaitJobAfter(seen);
+      seen = jobs.load();
       leaveCore(callerCore.load(std::memory_order_relaxed), scratch.size());
       drain(thread);
     }
@@ -153,6 +187,7 @@ struct Workers::State {
 Workers::Workers(size_t threads) {
   auto state = std::make_unique<State>();
   state->scratch.resize(threads);
+  state->shares = std::make_unique<Share[]>(threads);
   for (size_t thread = 1; thread < threads; thread++) state->threads.emplace_back(&State::serve, state.get(), thread);
   state_ = state.release();
 }
@@ -172,16 +207,19 @@ void Workers::reserve(size_t floats) {
 
 void Workers::dispatch(size_t tasks, size_t work, Call call, const void* closure) {
   State& state = *state_;
-  if (tasks < 2 || work < kLeastSharedWork || state.threads.empty()) {
-    for (size_t task = 0; task < tasks; task++) call(closure, task, state.scratch[0].block.data);
+  if (tasks < 2 || tasks > UINT32_MAX || work < kLeastSharedWork || state.threads.empty()) {
+    for (size_t task = 0, previous = kNoTask; task < tasks; previous = task++) {
+      call(closure, task, previous, state.scratch[0].block.data);
+    }
     return;
   }
-  state.tasks = tasks;
   state.call = call;
   state.closure = closure;
   state.callerCore.store(currentCore(), std::memory_order_relaxed);
   state.unfinished = tasks;
-  state.unclaimed = tasks;
+  const auto start = [&](size_t thread) { return static_cast<uint32_t>(divideUp(tasks * thread, threads())); };
+  for (size_t thread = 0; thread < threads(); thread++) state.shares[thread].assign({start(thread), start(thread + 1)});
+  ++state.jobs;
   if (state.sleepers > 0) state.wakeAll();
   state.drain(0);
   for (unsigned spins = 0; state.unfinished > 0;) spin(spins);

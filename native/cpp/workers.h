@@ -1,6 +1,7 @@
 // A persistent thread pool, with scratch memory for each thread.
 //
-// Tasks are claimed, not assigned, so a thread that the system has descheduled holds up only the task that it took.
+// Each thread starts on a share of consecutive tasks, so that it streams through memory, and then steals from the ends
+// of the others' shares. A slow core, or one that the system has lent out, therefore holds up only what it has taken.
 // Which thread runs a task never changes a result.
 #pragma once
 
@@ -38,14 +39,21 @@ class Workers {
   // Calls `body(task, scratch)` for each task and waits. `work`, in multiply-adds, keeps small jobs on this thread.
   template <class Body>
   void run(size_t tasks, size_t work, const Body& body) {
-    const auto call = [](const void* closure, size_t task, float* scratch) {
-      (*static_cast<const Body*>(closure))(task, scratch);
+    runInTurn(tasks, work, [&](size_t task, size_t, float* scratch) { body(task, scratch); });
+  }
+
+  // The same with `body(task, previous, scratch)`, where `previous` is the task that last used this scratch.
+  static constexpr size_t kNoTask = SIZE_MAX;
+  template <class Body>
+  void runInTurn(size_t tasks, size_t work, const Body& body) {
+    const auto call = [](const void* closure, size_t task, size_t previous, float* scratch) {
+      (*static_cast<const Body*>(closure))(task, previous, scratch);
     };
     dispatch(tasks, work, call, &body);
   }
 
  private:
-  using Call = void (*)(const void*, size_t, float*);
+  using Call = void (*)(const void*, size_t, size_t, float*);
   struct State;
 
   void dispatch(size_t tasks, size_t work, Call call, const void* closure);

@@ -59,11 +59,12 @@ describe.each(describeCpu().supported)('%s', (isa) => {
 
   test("a row's result is the same bits in any batch and on any number of threads", () => {
     const [outputs, inputs, rows] = [200, 2100, 75];
-    const x = normals(5, rows * inputs);
+    const [x, weights] = [normals(5, rows * inputs), normals(1, outputs * inputs)];
     const run = (threads, count) => {
       const device = testDevice({ isa, threads });
       const y = device.blank(count * outputs);
-      device.linear(...packed(device, PRECISION.bf16, outputs, inputs).matrix, count, y, device.upload(x), 0, 0);
+      const { matrix } = packed(device, PRECISION.bf16, outputs, inputs, weights);
+      device.linear(...matrix, count, y, device.upload(x), 0, 0);
       return device.download(y, count * outputs);
     };
     const whole = run(1, rows);

@@ -63,25 +63,30 @@ inline void packTiles(const Tiles& tiles, const Product& p) {
   }
 }
 
-// Which weights a tile asks the cache for while it works: from `ahead` bytes on, `pace` bytes for each input.
+// Which weights a tile asks the cache for while it works: `pace` bytes for each input, from `address` on.
 struct Prefetch {
-  size_t ahead, pace;
+  uintptr_t address;
+  size_t pace;
 };
 
-// sums [Rows][Strips] = a tile of rows × strips of weights
+// f32 weights that several tiles read in turn. They share the fetching, so each needs less than a line for an input.
+struct ReusedF32 : F32 {};
+template <class Format>
+constexpr size_t kFetchedLines = std::is_same_v<Format, F32> ? 2 : 1;
+
+// sums [Rows][Strips][2] = a tile of rows × strips of weights
 template <class Format, size_t Rows, size_t Strips>
-__attribute__((noinline)) void multiplyTile(Pair* sums, const float* tile, size_t height, const float* const* strips,
+__attribute__((noinline)) void multiplyTile(Vec* sums, const float* tile, size_t height, const float* const* strips,
                                             size_t depth, Prefetch prefetch) {
   Vec low[Rows][Strips] = {}, high[Rows][Strips] = {};
   const float* weights[Strips];
   UNROLL for (size_t s = 0; s < Strips; s++) weights[s] = strips[s];
-  size_t fetched = prefetch.ahead;
   for (size_t start = 0; start < depth; start += kLine, tile += height * kLine) {
-    _Pragma("GCC unroll 2") for (size_t i = 0; i < kLine; i++, fetched += prefetch.pace) {
+    _Pragma("GCC unroll 2") for (size_t i = 0; i < kLine; i++, prefetch.address += prefetch.pace) {
+      UNROLL for (size_t line = 0; line < kFetchedLines<Format>; line++) {
+        __builtin_prefetch(reinterpret_cast<const float*>(prefetch.address) + line * kLine, 0, 2);
+      }
       UNROLL for (size_t s = 0; s < Strips; s++) {
-        UNROLL for (size_t word = 0; word < Format::kWords; word += kLine) {
-          __builtin_prefetch(reinterpret_cast<const char*>(strips[s] + word) + fetched, 0, 2);
-        }
         const Pair w = Format::read(weights[s]);
         weights[s] += Format::kWords;
         UNROLL for (size_t r = 0; r < Rows; r++) {
@@ -93,46 +98,49 @@ __attribute__((noinline)) void multiplyTile(Pair* sums, const float* tile, size_
     }
   }
   UNROLL for (size_t r = 0; r < Rows; r++) {
-    UNROLL for (size_t s = 0; s < Strips; s++) sums[r * Strips + s] = {low[r][s], high[r][s]};
+    UNROLL for (size_t s = 0; s < Strips; s++) {
+      sums[2 * (r * Strips + s)] = low[r][s];
+      sums[2 * (r * Strips + s) + 1] = high[r][s];
+    }
   }
 }
 
-INLINE void emit(const Product& p, size_t row, size_t column, Vec sum) {
-  if (column >= p.weights.outputs) return;
-  const size_t count = p.weights.outputs - column, index = row * p.weights.outputs + column;
-  if (p.bias) sum += load(p.bias + column, count);
-  if (p.addend) sum += load(p.addend + index, count);
-  store(p.out + index, sum, count);
+// Stores one column of vectors of a tile's sums, which lie `stride` vectors apart.
+INLINE void emit(const Product& p, size_t row, size_t rows, size_t column, const Vec* sums, size_t stride) {
+  const size_t outputs = p.weights.outputs, start = row * outputs + column;
+  if (column >= outputs) return;
+  const float *bias = p.bias ? p.bias + column : nullptr, *addend = p.addend ? p.addend + start : nullptr;
+  float* out = p.out + start;
+  forVectors(least(kLanes, outputs - column), [&](size_t, size_t n) {
+    for (size_t r = 0; r < rows; r++) {
+      Vec sum = sums[r * stride];
+      if (bias) sum += load(bias, n);
+      if (addend) sum += load(addend + r * outputs, n);
+      store(out + r * outputs, sum, n);
+    }
+  });
 }
 
 // Few rows make few chains, too few to hide a multiply-add's latency, so they take up to a whole panel at once.
 constexpr size_t stripsFor(size_t rows) { return least(kStripsPerPanel, kTileRows / rows); }
 
+// Multiplies the tiles by `weights`, the panel whose first output is `column`.
 template <class Format>
-void multiplyPanels(const Product& p, const Tiles& tiles, size_t firstPanel, size_t endPanel) {
-  const size_t wide = stripsFor(tiles.height), endStrip = endPanel * kStripsPerPanel;
-  for (size_t strip = firstPanel * kStripsPerPanel, count; strip < endStrip; strip += count) {
-    count = least(wide, endStrip - strip);
+void multiplyPanel(const Product& p, const Tiles& tiles, const float* weights, size_t column, Prefetch first) {
+  const size_t wide = stripsFor(tiles.height);
+  for (size_t strip = 0, count; strip < kStripsPerPanel; strip += count) {
+    count = least(wide, kStripsPerPanel - strip);
     const float* strips[stripsFor(1)] = {};
-    size_t columns[stripsFor(1)] = {};
-    for (size_t s = 0; s < count; s++) {
-      const size_t panel = (strip + s) / kStripsPerPanel, lane = (strip + s) % kStripsPerPanel * kLanes;
-      strips[s] = p.weights.panel(panel) + p.firstInput * Format::kWords + lane;
-      columns[s] = panel * kPanel + lane;
-    }
-    // The tiles share out the fetching of the next panel, so that memory is read at an even pace throughout.
-    const size_t pace = divideUp(Format::kWords * sizeof(float), divideUp(tiles.rows, tiles.height));
-    const size_t next = p.weights.panelWords() * sizeof(float);
-    for (size_t row = 0; row < tiles.rows; row += tiles.height) {
+    for (size_t s = 0; s < count; s++) strips[s] = weights + (strip + s) * kLanes;
+    Prefetch prefetch = first;
+    for (size_t row = 0; row < tiles.rows; row += tiles.height, prefetch.address += prefetch.pace * tiles.depth) {
       const size_t rows = least(tiles.height, tiles.rows - row);
       for (size_t r = 0; r < rows && tiles.rows > kTileRows; r++) {
-        const float* line = p.out + (tiles.first + row + r) * p.weights.outputs + columns[0];
+        const float* line = p.out + (tiles.first + row + r) * p.weights.outputs + column;
         __builtin_prefetch(line, 1, 2);
         __builtin_prefetch(line + kHalfPanel, 1, 2);
       }
-      const Prefetch prefetch{tiles.rows > tiles.height ? next + row / tiles.height * pace * tiles.depth : kStreamAhead,
-                              pace};
-      Pair sums[kTileRows];
+      Vec sums[kAccumulators];
       withConstant<kTileRows>(rows, [&](auto height) {
         constexpr size_t kRows = decltype(height)::value;
         withConstant<stripsFor(kRows)>(count, [&](auto width) {
@@ -140,31 +148,55 @@ void multiplyPanels(const Product& p, const Tiles& tiles, size_t firstPanel, siz
                                                               strips, tiles.depth, prefetch);
         });
       });
-      for (size_t r = 0; r < rows; r++) {
-        for (size_t s = 0; s < count; s++) {
-          emit(p, tiles.first + row + r, columns[s], sums[r * count + s].low);
-          emit(p, tiles.first + row + r, columns[s] + kHalfPanel, sums[r * count + s].high);
-        }
+      for (size_t half = 0; half < 2 * count; half++) {
+        const size_t start = column + (strip + half / 2) * kLanes + half % 2 * kHalfPanel;
+        emit(p, tiles.first + row, rows, start, sums + half, 2 * count);
       }
     }
   }
 }
 
-// Many rows are split between the threads; with few, the weights are, so that each is read once.
+// Intel's cores widen bf16 on the ports that multiply, so there it pays to widen a panel once for all of its tiles.
+inline bool widensAhead(Precision precision, size_t tiles) {
+#if defined(__AVX2__)
+  return precision == Precision::bf16 && tiles >= 4 && __builtin_cpu_is("intel");
+#else
+  return (void)precision, (void)tiles, false;
+#endif
+}
+
+inline const float* widen(float* to, const float* panel, size_t depth) {
+  for (size_t input = 0; input < depth; input++) {
+    UNROLL for (size_t lane = 0; lane < kHalfPanel; lane += kLanes) {
+      F32::write(to + input * F32::kWords + lane, Bf16::read(panel + input * Bf16::kWords + lane));
+    }
+  }
+  return to;
+}
+
+// A task is a block of rows by one panel. A thread's tasks mostly share their block, which it then packs only once.
 inline void multiply(Workers& workers, const Product& p) {
-  const size_t depth = roundUp(p.depth, kLine), panels = p.weights.panels(), threads = workers.threads();
-  size_t blocks = divideUp(p.rows, kBlockFloats / depth), parts = 1;
-  if (blocks >= threads || panels < threads) blocks = least(p.rows, roundUp(blocks, threads));
-  while (blocks * parts % threads != 0 && parts < panels) parts++;
-  workers.reserve((divideUp(p.rows, blocks) + kTileRows) * depth);
-  workers.run(blocks * parts, p.rows * depth * p.weights.outputs, [&](size_t task, float* scratch) {
-    const size_t block = task / parts, part = task % parts;
-    const size_t first = p.rows * block / blocks, rows = p.rows * (block + 1) / blocks - first;
-    const Tiles tiles{scratch, first, rows, divideUp(rows, divideUp(rows, kTileRows)), depth};
-    packTiles(tiles, p);
-    withFormat(p.weights.precision, [&](auto format) {
-      multiplyPanels<decltype(format)>(p, tiles, panels * part / parts, panels * (part + 1) / parts);
-    });
+  const Matrix& w = p.weights;
+  const size_t depth = roundUp(p.depth, kLine), panels = w.panels();
+  const size_t fewestBlocks = most(divideUp(p.rows, kBlockFloats / depth), divideUp(workers.threads(), panels));
+  const size_t evenRows = divideUp(p.rows, fewestBlocks), tileCount = divideUp(evenRows, kTileRows);
+  const size_t height = divideUp(evenRows, tileCount), blockRows = height * tileCount;
+  // The tiles share out the fetching of the next panel, so that memory is read at an even pace throughout.
+  const size_t ahead = tileCount > 1 ? w.panelWords() * sizeof(float) : kStreamAhead;
+  const size_t pace = divideUp(w.wordsPerInput() * sizeof(float), tileCount);
+  const bool widens = widensAhead(w.precision, tileCount);
+  workers.reserve((blockRows + (widens ? F32::kWords : 0)) * depth);
+  const size_t tasks = divideUp(p.rows, blockRows) * panels;
+  workers.runInTurn(tasks, p.rows * depth * w.outputs, [&](size_t task, size_t previous, float* scratch) {
+    const size_t panel = task % panels, first = task / panels * blockRows, column = panel * kPanel;
+    const Tiles tiles{scratch, first, least(blockRows, p.rows - first), height, depth};
+    if (previous < task - panel || previous >= task - panel + panels) packTiles(tiles, p);
+    const float* weights = w.panel(panel) + p.firstInput * w.wordsPerInput();
+    const Prefetch prefetch{reinterpret_cast<uintptr_t>(weights) + ahead, pace};
+    if (widens) weights = widen(scratch + blockRows * depth, weights, depth);
+    if (w.precision == Precision::bf16 && !widens) return multiplyPanel<Bf16>(p, tiles, weights, column, prefetch);
+    if (tileCount > 1) return multiplyPanel<ReusedF32>(p, tiles, weights, column, prefetch);
+    multiplyPanel<F32>(p, tiles, weights, column, prefetch);
   });
 }
 

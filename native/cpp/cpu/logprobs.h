@@ -19,6 +19,7 @@ class Softmax {
 
   size_t likeliest() const {
     size_t id = 0;
+    while (id + kBlock < size_ && maxOf(logits_ + id, kBlock) != top_) id += kBlock;
     while (id + 1 < size_ && logits_[id] != top_) id++;
     return id;
   }
