@@ -10,7 +10,7 @@ import { Tape } from './tape.ts';
 import { allAdapterSpecs } from './weights/lora.ts';
 import { fill, shapeOf } from './weights/transfer.ts';
 
-const PROBE_TOKENS = 64;
+const PROBE_TOKENS = 256;
 /** The shares of a bare product's speed that whole passes reach, attention and all. */
 const EFFICIENCY = { train: 0.7, score: 0.8, sample: 0.6 };
 /** Node, tfjs and the chunks of logits. */
@@ -29,7 +29,9 @@ function productRate(ops: Ops, spec: ParameterSpec, precision: Precision): numbe
       );
       const times = Array.from({ length: 8 }, () => {
         const start = performance.now();
-        tape.record(ops.linear(x, weight), x).dataSync();
+        const y = tape.record(ops.linear(x, weight), x);
+        // Reading waits for the device. All the rows would take longer to copy than to compute.
+        tape.record(ops.gatherRows(y, Int32Array.of(0)), y).dataSync();
         return performance.now() - start;
       });
       return (1000 * PROBE_TOKENS * rowsOf(spec) * spec.columns) / Math.min(...times);
