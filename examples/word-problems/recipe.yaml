@@ -34,7 +34,7 @@ rl:
     # Thinking does not pay at this size, so even with no budget RL drifts to the bare equation: max stops early.
     max: { multiplier: null, steps: 12 }
     high: { multiplier: 2.2, startMultiplier: 3, steps: 8 }
-    low: { multiplier: 1.2, steps: 120, learningRate: 6.0e-5 }
+    low: { multiplier: 1.2, steps: 48, learningRate: 3.0e-5 }
 
 mopd:
   steps: 16
