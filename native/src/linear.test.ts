@@ -22,9 +22,12 @@ function packed(device, precision, outputs, inputs, values = normals(1, outputs 
 }
 
 const size = (max) => fc.integer({ min: 1, max });
-// The last three cross the points at which a product is cut along its depth.
 const EDGES = [
   [0, 5, 7, 0],
+  // Few rows read several panels at once, and the last task fewer.
+  [1, 250, 20, 1],
+  [2, 330, 9, 0],
+  // These cross the points at which a product is cut along its depth.
   [3, 5, 2100, 1],
   [2, 1100, 9, 1],
   [700, 3, 33, 0],

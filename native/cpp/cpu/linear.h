@@ -13,7 +13,9 @@ constexpr size_t kTileRows = kAccumulators / 2;
 // The rows that a task works on stay in the second-level cache while the weights stream past them.
 constexpr size_t kBlockFloats = 72 * 1024;
 // A single tile reads each weight once, and fetches this many bytes ahead of itself.
-constexpr size_t kStreamAhead = 4096;
+constexpr size_t kStreamAhead = 1024;
+// Where its sums leave registers free, it reads up to this many panels at once: a core draws more from memory so.
+constexpr size_t kStreams = 3;
 
 // out [rows, weights.outputs] = left × the `depth` inputs of `weights` from `firstInput` on + addend + bias
 struct Product {
@@ -71,8 +73,12 @@ struct Prefetch {
 
 // f32 weights that several tiles read in turn. They share the fetching, so each needs less than a line for an input.
 struct ReusedF32 : F32 {};
+
 template <class Format>
-constexpr size_t kFetchedLines = std::is_same_v<Format, F32> ? 2 : 1;
+INLINE void fetch(uintptr_t address) {
+  __builtin_prefetch(reinterpret_cast<const float*>(address), 0, 2);
+  if (std::is_same_v<Format, F32>) __builtin_prefetch(reinterpret_cast<const float*>(address) + kLine, 0, 2);
+}
 
 // sums [Rows][Strips][2] = a tile of rows × strips of weights
 template <class Format, size_t Rows, size_t Strips>
@@ -83,10 +89,9 @@ __attribute__((noinline)) void multiplyTile(Vec* sums, const float* tile, size_t
   UNROLL for (size_t s = 0; s < Strips; s++) weights[s] = strips[s];
   for (size_t start = 0; start < depth; start += kLine, tile += height * kLine) {
     _Pragma("GCC unroll 2") for (size_t i = 0; i < kLine; i++, prefetch.address += prefetch.pace) {
-      UNROLL for (size_t line = 0; line < kFetchedLines<Format>; line++) {
-        __builtin_prefetch(reinterpret_cast<const float*>(prefetch.address) + line * kLine, 0, 2);
-      }
+      fetch<Format>(prefetch.address);
       UNROLL for (size_t s = 0; s < Strips; s++) {
+        if (s > 0 && s % kStripsPerPanel == 0) fetch<Format>(reinterpret_cast<uintptr_t>(weights[s]) + kStreamAhead);
         const Pair w = Format::read(weights[s]);
         weights[s] += Format::kWords;
         UNROLL for (size_t r = 0; r < Rows; r++) {
@@ -121,17 +126,29 @@ INLINE void emit(const Product& p, size_t row, size_t rows, size_t column, const
   });
 }
 
-// Few rows make few chains, too few to hide a multiply-add's latency, so they take up to a whole panel at once.
-constexpr size_t stripsFor(size_t rows) { return least(kStripsPerPanel, kTileRows / rows); }
+// Few rows make few chains, too few to hide a multiply-add's latency, so they take several strips at once.
+constexpr size_t stripsFor(size_t rows) { return least(kStreams * kStripsPerPanel, kTileRows / rows); }
 
-// Multiplies the tiles by `weights`, the panel whose first output is `column`.
+// A task's panels: `count` of them from `first` on, `gap` apart. `weights` are those of the first.
+struct Panels {
+  const float* weights;
+  size_t first, count, gap;
+
+  size_t distanceOf(size_t strip) const { return strip / kStripsPerPanel * gap; }
+  size_t columnOf(size_t strip) const {
+    return (first + distanceOf(strip)) * kPanel + strip % kStripsPerPanel * kLanes;
+  }
+};
+
 template <class Format>
-void multiplyPanel(const Product& p, const Tiles& tiles, const float* weights, size_t column, Prefetch first) {
-  const size_t wide = stripsFor(tiles.height);
-  for (size_t strip = 0, count; strip < kStripsPerPanel; strip += count) {
-    count = least(wide, kStripsPerPanel - strip);
+void multiplyPanels(const Product& p, const Tiles& tiles, const Panels& panels, Prefetch first) {
+  const size_t wide = stripsFor(tiles.height), total = panels.count * kStripsPerPanel, column = panels.columnOf(0);
+  for (size_t strip = 0, count; strip < total; strip += count) {
+    count = least(wide, total - strip);
     const float* strips[stripsFor(1)] = {};
-    for (size_t s = 0; s < count; s++) strips[s] = weights + (strip + s) * kLanes;
+    for (size_t s = strip; s < strip + count; s++) {
+      strips[s - strip] = panels.weights + panels.distanceOf(s) * p.weights.panelWords() + s % kStripsPerPanel * kLanes;
+    }
     Prefetch prefetch = first;
     for (size_t row = 0; row < tiles.rows; row += tiles.height, prefetch.address += prefetch.pace * tiles.depth) {
       const size_t rows = least(tiles.height, tiles.rows - row);
@@ -149,7 +166,7 @@ void multiplyPanel(const Product& p, const Tiles& tiles, const float* weights, s
         });
       });
       for (size_t half = 0; half < 2 * count; half++) {
-        const size_t start = column + (strip + half / 2) * kLanes + half % 2 * kHalfPanel;
+        const size_t start = panels.columnOf(strip + half / 2) + half % 2 * kHalfPanel;
         emit(p, tiles.first + row, rows, start, sums + half, 2 * count);
       }
     }
@@ -174,11 +191,14 @@ inline const float* widen(float* to, const float* panel, size_t depth) {
   return to;
 }
 
-// A task is a block of rows by one panel. A thread's tasks mostly share their block, which it then packs only once.
+// A task is a block of rows by a slot's panels. A thread's tasks mostly share their block, which it then packs only
+// once.
 inline void multiply(Workers& workers, const Product& p) {
   const Matrix& w = p.weights;
-  const size_t depth = roundUp(p.depth, kLine), panels = w.panels();
-  const size_t fewestBlocks = most(divideUp(p.rows, kBlockFloats / depth), divideUp(workers.threads(), panels));
+  const size_t depth = roundUp(p.depth, kLine), streams = most(1, stripsFor(p.rows) / kStripsPerPanel);
+  // Slot i holds panels i, i + slots and so on, so that each stream runs on from one task into the next.
+  const size_t slots = most(divideUp(w.panels(), streams), least(w.panels(), workers.threads()));
+  const size_t fewestBlocks = most(divideUp(p.rows, kBlockFloats / depth), divideUp(workers.threads(), slots));
   const size_t evenRows = divideUp(p.rows, fewestBlocks), tileCount = divideUp(evenRows, kTileRows);
   const size_t height = divideUp(evenRows, tileCount), blockRows = height * tileCount;
   // The tiles share out the fetching of the next panel, so that memory is read at an even pace throughout.
@@ -186,17 +206,17 @@ inline void multiply(Workers& workers, const Product& p) {
   const size_t pace = divideUp(w.wordsPerInput() * sizeof(float), tileCount);
   const bool widens = widensAhead(w.precision, tileCount);
   workers.reserve((blockRows + (widens ? F32::kWords : 0)) * depth);
-  const size_t tasks = divideUp(p.rows, blockRows) * panels;
+  const size_t tasks = divideUp(p.rows, blockRows) * slots;
   workers.runInTurn(tasks, p.rows * depth * w.outputs, [&](size_t task, size_t previous, float* scratch) {
-    const size_t panel = task % panels, first = task / panels * blockRows, column = panel * kPanel;
+    const size_t slot = task % slots, first = task / slots * blockRows;
     const Tiles tiles{scratch, first, least(blockRows, p.rows - first), height, depth};
-    if (previous < task - panel || previous >= task - panel + panels) packTiles(tiles, p);
-    const float* weights = w.panel(panel) + p.firstInput * w.wordsPerInput();
-    const Prefetch prefetch{reinterpret_cast<uintptr_t>(weights) + ahead, pace};
-    if (widens) weights = widen(scratch + blockRows * depth, weights, depth);
-    if (w.precision == Precision::bf16 && !widens) return multiplyPanel<Bf16>(p, tiles, weights, column, prefetch);
-    if (tileCount > 1) return multiplyPanel<ReusedF32>(p, tiles, weights, column, prefetch);
-    multiplyPanel<F32>(p, tiles, weights, column, prefetch);
+    if (previous < task - slot || previous >= task - slot + slots) packTiles(tiles, p);
+    Panels panels{w.panel(slot) + p.firstInput * w.wordsPerInput(), slot, divideUp(w.panels() - slot, slots), slots};
+    const Prefetch prefetch{reinterpret_cast<uintptr_t>(panels.weights) + ahead, pace};
+    if (widens) panels.weights = widen(scratch + blockRows * depth, panels.weights, depth);
+    if (w.precision == Precision::bf16 && !widens) return multiplyPanels<Bf16>(p, tiles, panels, prefetch);
+    if (tileCount > 1) return multiplyPanels<ReusedF32>(p, tiles, panels, prefetch);
+    multiplyPanels<F32>(p, tiles, panels, prefetch);
   });
 }
 

@@ -31,7 +31,7 @@ inline void probeBandwidth(Workers& workers, const float* x, size_t count, size_
     for (size_t i = 0; i < each; i += kLine) {
       for (size_t stream = 0; stream < streams; stream++) {
         const float* line = x + (task * streams + stream) * each + i;
-        __builtin_prefetch(line + 512, 0, 2);
+        __builtin_prefetch(line + 256, 0, 2);
         seen |= (Bits)load(line);
       }
     }
