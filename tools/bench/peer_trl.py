@@ -11,7 +11,7 @@ from protocol import job, reply, rounds
 from tokenizers import Tokenizer, models, pre_tokenizers
 from transformers import PreTrainedTokenizerFast, PrinterCallback, TrainerCallback
 
-# Larger ones cost more memory: 5.5 GB at the peak with 8, against 3.8 GB.
+# Larger ones cost more memory.
 MICRO_BATCH = 4
 SEQUENCES = job["prompts"] * job["attempts"]
 
