@@ -6,7 +6,7 @@
 import { at, createRandom, type Message, type Random, randomInt } from '@temperkit/core';
 import { type Equation, evaluate, formatEquation, type Step, stepsOf } from './equation.ts';
 
-const ROWS = 800;
+const ROWS = 500;
 const SUMS_A_ROW = 10;
 const MOST_DIGITS = 3;
 

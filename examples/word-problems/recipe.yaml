@@ -27,24 +27,26 @@ rollouts:
 rl:
   learningRate: 5.0e-5
   schedule: linear
-  validateEvery: 12
-  validationSamples: 4
-  annealSteps: 6
+  validateEvery: 20
+  validationSamples: 3
+  budgetSamples: 3
+  annealSteps: 3
   efforts:
     # Thinking does not pay at this size, so even with no budget RL drifts to the bare equation: max stops early.
-    max: { multiplier: null, steps: 12 }
-    high: { multiplier: 2.2, startMultiplier: 3, steps: 8 }
-    low: { multiplier: 1.2, steps: 48, learningRate: 3.0e-5 }
+    max: { multiplier: null, steps: 6 }
+    high: { multiplier: 2.2, startMultiplier: 3, steps: 4 }
+    low: { multiplier: 1.2, steps: 40, learningRate: 3.0e-5 }
 
 mopd:
-  steps: 16
-  groups: 32
+  steps: 10
+  groups: 16
   groupSize: 1
   learningRate: 5.0e-5
   schedule: linear
   sft:
     steps: 60
-    trajectories: 320
+    batchSize: 8
+    trajectories: 120
     learningRate: 2.0e-4
     schedule: cosine
     warmupSteps: 3
