@@ -12,7 +12,8 @@ const ORDER = [
 const folderOf = (name) => (name === 'native' || name.startsWith('apps/') ? name : `packages/${name}`);
 const within = (names) => `^(${names.map(folderOf).join('|')})/`;
 const WORKSPACE = '^(packages|native|apps|tools|examples)/';
-const TESTS = '\\.test\\.ts$';
+/** Tests, and the `testing` folders that no package exports. */
+const TESTS = ['\\.test\\.ts$', '^(?!packages/(?:core|environments)/).*/src/testing/'];
 
 const rules = [
   ...ORDER.map((name, index) => ({

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, it } from 'vitest';
 import { parseColumnMap, readConversations, readRows, readTasks } from './index.ts';
-import { saveLines } from './scratch.test-support.ts';
+import { saveLines } from './testing/scratch.ts';
 
 const system = { role: 'system', content: 's' };
 const user = (content: string) => ({ role: 'user', content });

@@ -2,7 +2,7 @@ import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { readRows } from '../index.ts';
-import { save } from '../scratch.test-support.ts';
+import { save } from '../testing/scratch.ts';
 
 const records = [
   { question: 'Zoë pays 5 €, then half. What’s left?', answer: '2.5' },

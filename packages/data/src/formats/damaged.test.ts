@@ -4,7 +4,7 @@ import { InputError } from '@temperkit/core';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { readRows } from '../index.ts';
-import { save } from '../scratch.test-support.ts';
+import { save } from '../testing/scratch.ts';
 
 const row = '{"question": "q", "answer": 1}';
 
