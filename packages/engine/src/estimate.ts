@@ -12,7 +12,7 @@ import { fill, shapeOf } from './weights/transfer.ts';
 
 const PROBE_TOKENS = 256;
 /** The shares of a bare product's speed that whole passes reach, attention and all. */
-const EFFICIENCY = { train: 0.7, score: 0.8, sample: 0.6 };
+const EFFICIENCY = { train: 0.9, score: 0.9, sample: 0.75 };
 /** Node, tfjs and the chunks of logits. */
 const FIXED_BYTES = 400 * 2 ** 20;
 
