@@ -22,9 +22,12 @@ function packed(device, precision, outputs, inputs, values = normals(1, outputs 
 }
 
 const size = (max) => fc.integer({ min: 1, max });
-// The last three cross the points at which a product is cut along its depth.
 const EDGES = [
   [0, 5, 7, 0],
+  // Few rows read several panels at once, and the last task fewer.
+  [1, 250, 20, 1],
+  [2, 330, 9, 0],
+  // These cross the points at which a product is cut along its depth.
   [3, 5, 2100, 1],
   [2, 1100, 9, 1],
   [700, 3, 33, 0],
@@ -59,11 +62,12 @@ describe.each(describeCpu().supported)('%s', (isa) => {
 
   test("a row's result is the same bits in any batch and on any number of threads", () => {
     const [outputs, inputs, rows] = [200, 2100, 75];
-    const x = normals(5, rows * inputs);
+    const [x, weights] = [normals(5, rows * inputs), normals(1, outputs * inputs)];
     const run = (threads, count) => {
       const device = testDevice({ isa, threads });
       const y = device.blank(count * outputs);
-      device.linear(...packed(device, PRECISION.bf16, outputs, inputs).matrix, count, y, device.upload(x), 0, 0);
+      const { matrix } = packed(device, PRECISION.bf16, outputs, inputs, weights);
+      device.linear(...matrix, count, y, device.upload(x), 0, 0);
       return device.download(y, count * outputs);
     };
     const whole = run(1, rows);
