@@ -12,8 +12,8 @@ const ORDER = [
 const folderOf = (name) => (name === 'native' || name.startsWith('apps/') ? name : `packages/${name}`);
 const within = (names) => `^(${names.map(folderOf).join('|')})/`;
 const WORKSPACE = '^(packages|native|apps|tools|examples)/';
-/** Tests, and the `testing` folders that no package exports. */
-const TESTS = ['\\.test\\.ts$', '^(?!packages/(?:core|environments)/).*/src/testing/'];
+/** Tests, their support, and the `testing` folders that no package exports. */
+const TESTS = ['\\.test(?:-support|)\\.ts$', '^(?!packages/(?:core|environments)/).*/src/testing/'];
 
 const rules = [
   ...ORDER.map((name, index) => ({
@@ -49,7 +49,7 @@ const rules = [
     name: 'undeclared-dependency',
     comment: "It resolves here through the root's node_modules, but would not once the package is installed.",
     from: { path: '/src/', pathNot: TESTS },
-    to: { dependencyTypes: ['npm-no-pkg', 'npm-unknown'] },
+    to: { dependencyTypes: ['npm-no-pkg', 'npm-unknown'], dependencyTypesNot: ['npm-peer'] },
   },
   { name: 'unresolvable', from: {}, to: { couldNotResolve: true } },
   { name: 'no-cycles', from: {}, to: { circular: true } },
