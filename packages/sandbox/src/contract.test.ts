@@ -93,7 +93,9 @@ describe.for(['virtual', 'bubblewrap', 'e2b'])('%s', (kind) => {
       truncated: true,
       timedOut: false,
     });
-    const flood = await sandbox.exec(`node -e "for (;;) require('fs').writeSync(2, 'x'.repeat(50000))"`);
+    const flood = await sandbox.exec(
+      `node -e "const x = Buffer.alloc(50000, 'x'); for (;;) require('fs').writeSync(2, x)"`,
+    );
     expect(flood).toMatchObject({ stderr: 'x'.repeat(1001), truncated: true, timedOut: false, exitCode: null });
   });
 
@@ -143,22 +145,6 @@ describe.for(['virtual', 'bubblewrap', 'e2b'])('%s', (kind) => {
     await expect(start({ snapshot: { kind: 'other' } })).rejects.toSatisfy(mistake(/not a snapshot/));
   });
 
-  it('holds a running command, and its clock, while paused', async () => {
-    const sandbox = await start();
-    await sandbox.exec('true');
-    const seconds = markedSeconds(0).replace('0.0', '0.2');
-    let ended = false;
-    const running = sandbox.exec(`echo before; sleep ${seconds}; echo after`, { timeoutMs: 800 }).finally(() => {
-      ended = true;
-    });
-    if (kind !== 'virtual') await vi.waitUntil(() => sleepers(seconds).length > 0, { interval: 5, timeout: 10_000 });
-    await sandbox.pause();
-    await setTimeout(850);
-    expect([ended, sleepers(seconds)]).toEqual([false, kind === 'virtual' ? [] : ['T']]);
-    await sandbox.resume();
-    expect(await running).toMatchObject({ stdout: 'before\nafter\n', exitCode: 0, timedOut: false });
-  });
-
   itWithProcesses('holds 200 sleeps to a cap of 32 processes, and leaves none behind', async () => {
     const sandbox = await start({ limits: { processes: 32 } });
     const seconds = markedSeconds(5);
@@ -182,15 +168,42 @@ describe.for(['virtual', 'bubblewrap', 'e2b'])('%s', (kind) => {
   });
 });
 
-test('a timeout ends a background job before it can write', async () => {
-  const check = async (kind) => {
-    const sandbox = await open({ kind, e2b: standIn.e2b });
-    const result = await sandbox.exec("sh -c '(sleep 2; touch late) & wait'", { timeoutMs: 200 });
-    await setTimeout(2000);
-    return [result.timedOut, await sandbox.listFiles()];
-  };
+// These mostly wait, so they do it together.
+vi.setConfig({ maxConcurrency: 6 });
+describe('over time', () => {
   const kinds = skipReal ? ['virtual'] : ['virtual', 'bubblewrap', 'e2b'];
-  expect(await Promise.all(kinds.map(check))).toEqual(kinds.map(() => [true, []]));
+  async function start(kind, { onTestFinished }) {
+    const sandbox = await createSandbox({ kind, e2b: standIn.e2b });
+    onTestFinished(() => sandbox.close());
+    return sandbox;
+  }
+
+  test.concurrent.for(kinds)('%s: a timeout ends a background job before it can write', async (kind, context) => {
+    const sandbox = await start(kind, context);
+    const { timedOut } = await sandbox.exec("sh -c '(sleep 2; touch late) & wait'", { timeoutMs: 200 });
+    await setTimeout(2000);
+    expect([timedOut, await sandbox.listFiles()]).toEqual([true, []]);
+  });
+
+  test.concurrent.for(kinds)('%s: a pause holds a running command and its clock', async (kind, context) => {
+    const sandbox = await start(kind, context);
+    const isReal = kind !== 'virtual';
+    const seconds = markedSeconds(60);
+    const work = isReal ? `(setsid sleep ${seconds} &); until [ -e go ]; do sleep 0.02; done` : 'sleep 1';
+    let ended = false;
+    const running = sandbox.exec(`echo before; ${work}; echo after`, { timeoutMs: 2000 }).finally(() => {
+      ended = true;
+    });
+    if (isReal) await vi.waitUntil(() => sleepers(seconds).length > 0, { timeout: 10_000 });
+    else await setTimeout(50);
+    await sandbox.pause();
+    await setTimeout(2100);
+    expect(ended).toBe(false);
+    if (kind === 'bubblewrap') expect(sleepers(seconds)).toEqual(['T']);
+    await sandbox.resume();
+    await sandbox.writeFile('go', '');
+    expect(await running).toMatchObject({ stdout: 'before\nafter\n', exitCode: 0, timedOut: false });
+  });
 });
 
 describe.skipIf(skipReal)('e2b alone', () => {

@@ -133,7 +133,7 @@ class BubblewrapBackend implements Backend {
     this.#usedBytes = usedBytes;
     if (excess.length === 0) return;
     execution.kill(`${overLimit('disk', diskBytes)} The newest files were removed.`);
-    const command = 'chmod -R u+rwX /workspace /tmp; xargs -0 rm -rf --';
+    const command = "find /workspace /tmp -type d ! -perm -700 -exec chmod u+rwx {} ';'; xargs -0 rm -rf --";
     await this.#jail(command, Buffer.concat(excess), this.#limits, () => {}).ended;
   }
 }

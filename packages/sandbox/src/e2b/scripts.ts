@@ -16,18 +16,21 @@ export const prepareScript = (uid: string): string => `mkdir -p ${WORKSPACE} && 
 export const superviseScript = (folder: string, limits: SandboxLimits): string => `
 exec 3<&0 2>/dev/null
 cd ${folder} && mkfifo stdout.pipe stderr.pipe || exit
+# Opened here, or a command that is killed before it opens them would leave the readers waiting.
+exec 4<>stdout.pipe 5<>stderr.pipe 6<stdout.pipe 7<stderr.pipe 8>stdout.pipe 9>stderr.pipe 4>&- 5>&-
 set -m
 (cd ${WORKSPACE} && ${ulimitsFor(limits)} && TEMPERKIT_RUN=${folder} exec bash -c 'eval "$(<$TEMPERKIT_RUN/command)"') \\
-  <stdin >stdout.pipe 2>stderr.pipe 3<&- &
+  <stdin >&8 2>&9 3<&- 6<&- 7<&- 8>&- 9>&- &
 job=$!
+exec 8>&- 9>&-
 set +m
 stop() {
   kill -KILL -- -$job
   for path in $(grep -lzxF TEMPERKIT_RUN=${folder} /proc/[0-9]*/environ); do kill -KILL \${path//[^0-9]/}; done
 }
-keep() { head -c ${limits.outputBytes + 1} <$1.pipe >$1; [ $(wc -c <$1) -le ${limits.outputBytes} ] || stop; }
-keep stdout & out=$!
-keep stderr & err=$!
+keep() { head -c ${limits.outputBytes + 1} >$1; [ $(wc -c <$1) -le ${limits.outputBytes} ] || stop; }
+keep stdout <&6 & out=$!
+keep stderr <&7 & err=$!
 { read -r _ <&3; stop; } & watcher=$!
 wait $job; echo $? >code
 stop; wait $out $err; kill $watcher; wait; exit 0`;

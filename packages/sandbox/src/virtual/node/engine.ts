@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { type JSValueHandle, MAX_STACK_SIZE, QuickJS, type QuickJSOptions } from 'quickjs-wasi';
+import { MIB } from '../../settings.ts';
 import type { Library } from '../guest/host.ts';
 import { withMemoryCap } from './memory-cap.ts';
 
@@ -42,6 +43,8 @@ export function startMachine(memoryBytes: number, options: Omit<QuickJSOptions, 
       name,
       wasm: cached(modules, name, () => new WebAssembly.Module(asset(`${name}.so`))),
     })),
+    // A little below the cap, so that running out is an error that no script can catch.
+    memoryLimit: Math.floor(Math.min(memoryBytes, 2 ** 31) * 0.9) - 2 * MIB,
     maxStackSize: MAX_STACK_SIZE,
     timezoneOffset: 0,
   });
