@@ -64,6 +64,25 @@ it('goes on after a command that never ends, and one that floods', async () => {
   }
 });
 
+it('runs a coding environment in the sandbox that the recipe names, and pays for hidden tests', async () => {
+  const test = (cases: string) => `console.assert(${cases})`;
+  const task = {
+    prompt: 'const twice = (n) => {\n',
+    example_test: test('twice(1) === 2'),
+    test: test('twice(4) === 8'),
+  };
+  await writeLines(world.path('functions.jsonl'), [task]);
+  const policy: Policy = ({ results, luck }) => {
+    const command = `echo 'const twice = (n) => ${luck < 0.5 ? '2 * n' : 'n + 1'};' > solution.js`;
+    return [calling('bash', { command }), calling('submit', {})][results.length] ?? 'Done.';
+  };
+  const keys = [`train=${world.path('functions.jsonl')}`, 'verifier=', 'environment=function'];
+  const attempts = await attemptsUnder(policy, [...keys.map((key) => `domains.zoo.${key}`), 'rollouts.groupSize=4']);
+  const isRight = attempts.map(({ trajectory }) => JSON.stringify(trajectory.messages).includes('2 * n'));
+  expect(new Set(isRight).size).toBe(2);
+  expect(attempts.map(({ reward }) => reward)).toEqual(isRight.map(Number));
+});
+
 it('ends a running command when the run is stopped', async () => {
   const controller = new AbortController();
   const policy: Policy = (turn) => {

@@ -16,13 +16,14 @@ const START_AFTER_NO_LIMIT = 3;
 
 /** The experts that a recipe trains for a domain, in order, with every default and override applied. */
 export function expertChain({ rl, domains }: Recipe, domain: string): ExpertSettings[] {
-  if (!rl || !hasTasks(domains[domain] ?? {}, 'train')) return [];
+  const settings = domains[domain];
+  if (!rl || !settings || !hasTasks(settings, 'train')) return [];
   if (!rl.efforts) return [{ effort: null, steps: rl.steps, learningRate: rl.learningRate }];
   const chain: ExpertSettings[] = [];
   for (const effort of TRAINING_ORDER) {
     const own = rl.efforts[effort];
     if (!own) continue;
-    const target = domains[domain].multipliers?.[effort] ?? own.multiplier;
+    const target = settings.multipliers?.[effort] ?? own.multiplier;
     const previous = chain.at(-1);
     const inherited = previous && (previous.multiplier?.target ?? Math.max(START_AFTER_NO_LIMIT, target ?? 0));
     const start = own.startMultiplier ?? inherited;
