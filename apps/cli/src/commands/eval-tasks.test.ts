@@ -16,6 +16,13 @@ test("--data is read and graded as the run's only domain is, unless a flag says 
   expect(() => tasksOf({ data: 'new.csv' }, recipeOf({ domains: { own, other: own } }))).toThrow('several domains');
 });
 
+test("--data is set to the run's only agent", () => {
+  const recipe = recipeOf({ domains: { own: { train: 'train.csv', environment: 'search', harness: 'codex' } } });
+  expect(tasksOf({ data: 'new.csv' }, recipe).domains).toEqual({
+    tasks: { test: 'new.csv', environment: 'search', harness: { from: ['codex'] } },
+  });
+});
+
 test("the split is the recipe's", () => {
   const tuning = recipeOf({ eval: { split: 'validation' } });
   expect(tasksOf({}, tuning).split).toBe('validation');

@@ -15,10 +15,7 @@ export interface TaskOptions extends Grader {
 export function tasksOf(options: TaskOptions, recipe?: Recipe): Pick<EvaluateOptions, 'domains' | 'split'> {
   const { data, map, verifier, pattern, reward, cluster } = options;
   if (data === undefined) {
-    if (!recipe)
-      throw new InputError(
-        'Name a file of tasks with --data, or a recipe with --recipe. Only a run folder has tasks of its own.',
-      );
+    if (!recipe) throw new InputError('Name tasks with --data or --recipe. Only a run folder has tasks of its own.');
     const [stray] = Object.entries({ map, verifier, pattern, reward, cluster }).find(([, value]) => value) ?? [];
     if (stray) throw new InputError(`--${stray} describes the file of --data. Pass that too, or leave both out.`);
     return {
