@@ -48,7 +48,8 @@ const rules = [
     name: 'undeclared-dependency',
     comment: "It resolves here through the root's node_modules, but would not once the package is installed.",
     from: { path: '/src/', pathNot: TESTS },
-    to: { dependencyTypes: ['npm-no-pkg', 'npm-unknown'] },
+    // An optional peer is declared, though its entry in peerDependenciesMeta is reported as npm-no-pkg.
+    to: { dependencyTypes: ['npm-no-pkg', 'npm-unknown'], dependencyTypesNot: ['npm-peer'] },
   },
   { name: 'unresolvable', from: {}, to: { couldNotResolve: true } },
   { name: 'no-cycles', from: {}, to: { circular: true } },

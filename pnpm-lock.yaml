@@ -120,6 +120,9 @@ importers:
       '@temperkit/rl':
         specifier: workspace:^
         version: link:../packages/rl
+      '@temperkit/sandbox':
+        specifier: workspace:^
+        version: link:../packages/sandbox
       zod:
         specifier: ^4.1.0
         version: 4.6.7
@@ -381,6 +384,9 @@ importers:
       e2b:
         specifier: 2.52.0
         version: 2.52.0
+      vitest:
+        specifier: ^4.1.12
+        version: 4.1.12(@types/node@20.19.43)(vite@6.4.6(@types/node@20.19.43)(jiti@2.7.0)(lightningcss@1.33.0)(tsx@4.23.16)(yaml@2.9.1))
 
   tools:
     dependencies:

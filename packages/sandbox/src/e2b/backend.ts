@@ -65,7 +65,7 @@ class E2bBackend implements Backend {
   async writeFile(path: string, contents: Uint8Array): Promise<void> {
     if (contents.length > this.#limits.diskBytes) throw fileError('EDQUOT', path);
     const [real = ''] = await this.#ask(scripts.beforeWriteScript(path), path);
-    await this.#machine.files.write(real, new Blob([contents]));
+    await this.#machine.files.write(real, contents.slice().buffer);
   }
 
   async listFiles(directory: string): Promise<string[]> {
