@@ -27,24 +27,24 @@ rollouts:
 rl:
   learningRate: 5.0e-5
   schedule: linear
-  validateEvery: 20
+  validateEvery: 18
   validationSamples: 3
-  budgetSamples: 3
-  annealSteps: 3
+  budgetSamples: 2
+  annealSteps: 2
   efforts:
     # Thinking does not pay at this size, so even with no budget RL drifts to the bare equation: max stops early.
-    max: { multiplier: null, steps: 6 }
-    high: { multiplier: 2.2, startMultiplier: 3, steps: 4 }
-    low: { multiplier: 1.2, steps: 40, learningRate: 3.0e-5 }
+    max: { multiplier: null, steps: 4 }
+    high: { multiplier: 2.2, startMultiplier: 3, steps: 3 }
+    low: { multiplier: 1.2, steps: 36, learningRate: 3.0e-5 }
 
 mopd:
-  steps: 10
-  groups: 16
+  steps: 16
+  groups: 24
   groupSize: 1
   learningRate: 5.0e-5
   schedule: linear
   sft:
-    steps: 60
+    steps: 100
     batchSize: 8
     trajectories: 120
     learningRate: 2.0e-4
