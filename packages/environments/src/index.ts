@@ -10,9 +10,10 @@ export {
   type WorldDefinition,
 } from './define.ts';
 export { readDocuments } from './documents/folder.ts';
-export type { Document } from './documents/library.ts';
+export { createLibrary, type Document, type Library, termsOf } from './documents/library.ts';
 export { type ResearchOptions, researchEnvironment } from './documents/research.ts';
 export { type SearchOptions, searchEnvironment } from './documents/search.ts';
+export { answerKey } from './documents/short-answer.ts';
 export { type AgentEpisode, type AgentState, createAgentEpisode, runAgent } from './episode/episode.ts';
 export type { AgentOptions } from './episode/harness-for.ts';
 export { exactMatchEnvironment, type MatchOptions } from './exact-match.ts';
@@ -23,6 +24,7 @@ export { type OfficeAssessment, type OfficeEnvironment, officeEnvironment } from
 export type { ScenarioInput as OfficeScenario } from './office/scenario.ts';
 export { officeTasks } from './office/tasks.ts';
 export { type RewardFunction, type RewardInput, rewardEnvironment } from './own-reward.ts';
+export { parse as parseInput } from './parse.ts';
 export { type RegexOptions, regexEnvironment } from './regex.ts';
 export { type BuiltInEnvironment, ENVIRONMENTS, type EnvironmentContext, type EnvironmentName } from './registry.ts';
 export { type ReplayOptions, replayEnvironment } from './replay/replay.ts';
