@@ -47,6 +47,9 @@ importers:
 
   apps/cli:
     dependencies:
+      '@temperkit/budget-control':
+        specifier: workspace:^
+        version: link:../../packages/budget-control
       '@temperkit/chat':
         specifier: workspace:^
         version: link:../../packages/chat
@@ -68,12 +71,21 @@ importers:
       '@temperkit/pipeline':
         specifier: workspace:^
         version: link:../../packages/pipeline
+      '@temperkit/reward-judge':
+        specifier: workspace:^
+        version: link:../../packages/reward-judge
+      '@temperkit/task-factory':
+        specifier: workspace:^
+        version: link:../../packages/task-factory
       cli-progress:
         specifier: ^3.12.0
         version: 3.12.0
       commander:
         specifier: ^14.0.3
         version: 14.0.3
+      openai:
+        specifier: ^6.49.0
+        version: 6.49.0(zod@4.6.7)
       zod:
         specifier: ^4.1.0
         version: 4.6.7
@@ -117,9 +129,24 @@ importers:
       '@temperkit/pipeline':
         specifier: workspace:^
         version: link:../packages/pipeline
+      '@temperkit/qat-mxfp4':
+        specifier: workspace:^
+        version: link:../packages/qat-mxfp4
+      '@temperkit/reward-judge':
+        specifier: workspace:^
+        version: link:../packages/reward-judge
       '@temperkit/rl':
         specifier: workspace:^
         version: link:../packages/rl
+      '@temperkit/spec-decode':
+        specifier: workspace:^
+        version: link:../packages/spec-decode
+      '@temperkit/task-factory':
+        specifier: workspace:^
+        version: link:../packages/task-factory
+      openai:
+        specifier: ^6.49.0
+        version: 6.49.0(zod@4.6.7)
       zod:
         specifier: ^4.1.0
         version: 4.6.7
@@ -345,6 +372,31 @@ importers:
         specifier: ^4.1.0
         version: 4.6.7
 
+  packages/qat-mxfp4:
+    dependencies:
+      '@temperkit/core':
+        specifier: workspace:^
+        version: link:../core
+      zod:
+        specifier: ^4.1.0
+        version: 4.6.7
+
+  packages/reward-judge:
+    dependencies:
+      '@temperkit/core':
+        specifier: workspace:^
+        version: link:../core
+      zod:
+        specifier: ^4.1.0
+        version: 4.6.7
+    devDependencies:
+      '@ai-sdk/openai-compatible':
+        specifier: ^2.0.92
+        version: 2.0.92(zod@4.6.7)
+      openai:
+        specifier: ^6.49.0
+        version: 6.49.0(zod@4.6.7)
+
   packages/rl:
     dependencies:
       '@temperkit/core':
@@ -382,6 +434,33 @@ importers:
         specifier: 2.52.0
         version: 2.52.0
 
+  packages/spec-decode:
+    dependencies:
+      '@temperkit/core':
+        specifier: workspace:^
+        version: link:../core
+      zod:
+        specifier: ^4.1.0
+        version: 4.6.7
+
+  packages/task-factory:
+    dependencies:
+      '@temperkit/core':
+        specifier: workspace:^
+        version: link:../core
+      '@temperkit/data':
+        specifier: workspace:^
+        version: link:../data
+      '@temperkit/environments':
+        specifier: workspace:^
+        version: link:../environments
+      '@temperkit/sandbox':
+        specifier: workspace:^
+        version: link:../sandbox
+      zod:
+        specifier: ^4.1.0
+        version: 4.6.7
+
   tools:
     dependencies:
       '@temperkit/chat':
@@ -408,6 +487,9 @@ importers:
       '@temperkit/pipeline':
         specifier: workspace:^
         version: link:../packages/pipeline
+      '@temperkit/qat-mxfp4':
+        specifier: workspace:^
+        version: link:../packages/qat-mxfp4
       '@temperkit/rl':
         specifier: workspace:^
         version: link:../packages/rl

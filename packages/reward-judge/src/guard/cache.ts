@@ -1,0 +1,79 @@
+import { createHash, randomUUID } from 'node:crypto';
+import { accessSync, constants, mkdirSync } from 'node:fs';
+import { readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { type ChatRequest, type ChatResponse, InputError, messageOf } from '@temperkit/core';
+import { z } from 'zod';
+
+export interface Cache {
+  get(request: ChatRequest): Promise<ChatResponse | undefined>;
+  /** Gives whether it was written. A full disk is no reason to lose a reply that was paid for. */
+  set(request: ChatRequest, response: ChatResponse): Promise<boolean>;
+}
+
+const callSchema = z.object({
+  id: z.string(),
+  type: z.literal('function'),
+  function: z.object({ name: z.string(), arguments: z.string() }),
+});
+
+const entrySchema = z.object({
+  formatVersion: z.literal(1),
+  message: z.object({
+    role: z.literal('assistant'),
+    content: z.string(),
+    reasoning_content: z.string().optional(),
+    tool_calls: z.array(callSchema).optional(),
+    name: z.string().optional(),
+  }),
+  finishReason: z.enum(['stop', 'length', 'tool_calls']),
+  usage: z.object({ inputTokens: z.number(), outputTokens: z.number() }),
+});
+
+const sortKeys = (_: string, value: unknown): unknown =>
+  typeof value === 'object' && value !== null && !Array.isArray(value)
+    ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
+    : value;
+
+/** One file a reply, renamed into place, so that processes can share the folder. A damaged file is a miss. */
+export function openCache({ directory, model }: { directory: string; model: string }): Cache {
+  try {
+    mkdirSync(directory, { recursive: true });
+    accessSync(directory, constants.W_OK);
+  } catch (cause) {
+    throw new InputError(`The cache cannot be kept in ${directory}: ${messageOf(cause)}. Choose another folder.`, {
+      cause,
+    });
+  }
+  const pathOf = ({ signal: _, ...request }: ChatRequest): string =>
+    join(
+      directory,
+      `${createHash('sha256')
+        .update(JSON.stringify([model, request], sortKeys))
+        .digest('hex')}.json`,
+    );
+
+  return {
+    async get(request) {
+      try {
+        const { formatVersion: _, ...response } = entrySchema.parse(
+          JSON.parse(await readFile(pathOf(request), 'utf8')),
+        );
+        return response;
+      } catch {
+        return undefined;
+      }
+    },
+    async set(request, response) {
+      const draft = join(directory, `${randomUUID()}.tmp`);
+      try {
+        await writeFile(draft, JSON.stringify({ formatVersion: 1, ...response }));
+        await rename(draft, pathOf(request));
+        return true;
+      } catch {
+        await rm(draft, { force: true }).catch(() => {});
+        return false;
+      }
+    },
+  };
+}

@@ -1,0 +1,41 @@
+import { InputError } from '@temperkit/core';
+import { z } from 'zod';
+
+/** `status` and `headers` are the `openai` client's names, and the other two the AI SDK's. */
+const httpErrorSchema = z
+  .object({ status: z.unknown(), statusCode: z.unknown(), headers: z.unknown(), responseHeaders: z.unknown() })
+  .partial()
+  .catch({});
+
+/** Timeout, conflict and rate limit. Any other 4xx would fail in the same way again. */
+const PASSING_CLIENT_ERRORS = [408, 409, 429];
+
+export function statusOf(error: unknown): number | undefined {
+  const { status, statusCode } = httpErrorSchema.parse(error);
+  return [status, statusCode].find((value) => typeof value === 'number');
+}
+
+/** An error with no status is a lost connection or a damaged body. */
+export function isWorthRetrying(error: unknown): boolean {
+  const status = statusOf(error) ?? 0;
+  return !InputError.is(error) && (status < 400 || status >= 500 || PASSING_CLIENT_ERRORS.includes(status));
+}
+
+function headerOf(error: unknown, name: string): string {
+  const { headers, responseHeaders } = httpErrorSchema.parse(error);
+  const source = headers ?? responseHeaders;
+  if (typeof source !== 'object' || source === null) return '';
+  const value: unknown =
+    'get' in source && typeof source.get === 'function' ? source.get(name) : Reflect.get(source, name);
+  return typeof value === 'string' ? value.trim() : '';
+}
+
+/** How long the server asked us to wait: `Retry-After` in seconds or as a date, or `retry-after-ms`. */
+export function requestedWaitMs(error: unknown, now: number): number | undefined {
+  const isNumber = (text: string): boolean => /^\d+(\.\d+)?$/.test(text);
+  const [milliseconds, after] = [headerOf(error, 'retry-after-ms'), headerOf(error, 'retry-after')];
+  if (isNumber(milliseconds)) return Number(milliseconds);
+  if (isNumber(after)) return 1000 * Number(after);
+  const date = after.endsWith('GMT') ? Date.parse(after) : Number.NaN;
+  return Number.isNaN(date) ? undefined : Math.max(0, date - now);
+}

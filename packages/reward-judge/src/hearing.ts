@@ -1,0 +1,98 @@
+import { at, type ChatModel, messageOf, OutageError, type Reward } from '@temperkit/core';
+import type { Audit } from './audit.ts';
+import { type Entry, type Group, readGroup } from './group.ts';
+import { type Estimate, estimateOf } from './guard/cost.ts';
+import { SpendingCapError } from './guard/ledger.ts';
+import { once } from './once.ts';
+import { type CallSettings, conversationsWith } from './protocol/conversation.ts';
+import type { Protocol } from './protocol/protocol.ts';
+import { isTooLong, type TournamentResult, tournament } from './tournament.ts';
+
+export interface Judgment extends TournamentResult {
+  /** Set if the model was asked and nothing came of it. An `outage` is a call that failed, not a reply that did. */
+  failure?: { reason: string; outage: boolean };
+  audit: Audit;
+}
+
+export interface GroupJudge {
+  /** Rejects only for a malformed group, an abort or the spending cap. What the model fails to grade is `null`. */
+  grade(group: Group, context?: { signal?: AbortSignal }): Promise<Judgment>;
+  /** What `grade` would use, without inspections or retries. It calls no model. */
+  estimate(group: Group): Promise<Estimate>;
+}
+
+interface Settings extends CallSettings {
+  sigma: number;
+  bracket: 'full' | 'sparse';
+  seed: number;
+  reward: 'winRate' | 'score';
+}
+
+type Bench = ReturnType<Protocol['open']>;
+
+const isCopy = (a: Entry, b: Entry): boolean =>
+  a.text === b.text && a.evidence === b.evidence && a.sandbox === b.sandbox;
+
+/** Decides who is shown to the model, and with whom. Grading and estimating both go through it, so they agree. */
+function arrange(group: Group, { sigma, bracket, seed, reward }: Settings) {
+  const { brief, entries: candidates, baseLength } = readGroup(group);
+  const maxLength = baseLength === undefined ? undefined : sigma * baseLength;
+  const field = candidates.filter((entry) => !isTooLong(entry, maxLength));
+  const originals = candidates.map((entry) => field.find((other) => isCopy(entry, other)) ?? entry);
+  const originalOf = ({ index }: Entry): Entry => at(originals, index);
+
+  const play = async (bench: Bench, signal?: AbortSignal): Promise<TournamentResult> => {
+    // A lone candidate has no opponent. Leaving it ungraded would drop the only attempt that passed a task's checks.
+    if (reward === 'score' || candidates.length === 1) {
+      const score = async (entry: Entry): Promise<Reward> =>
+        isTooLong(entry, maxLength) ? 0 : bench.scoreAlone(originalOf(entry)).catch(() => null);
+      return { rewards: await Promise.all(candidates.map(score)), matches: [], flipRate: null };
+    }
+    const compare = async (a: Entry, b: Entry) =>
+      originalOf(a) === originalOf(b) ? 'tie' : bench.compare(originalOf(a), originalOf(b));
+    return tournament({ candidates, compare, maxLength, bracket, seed, signal });
+  };
+  return { brief, entries: [...new Set(field.map(originalOf))], play };
+}
+
+/** Puts each distinct question to `bench` once, and keeps the questions and their answers. */
+function recorded(bench: Bench) {
+  const asked = new Map<string, { shown: Entry[]; answer: Promise<unknown> }>();
+  const put = <T>(shown: Entry[], ask: () => Promise<T>): Promise<T> =>
+    once(asked, shown.map(({ index }) => index).join(), () => ({ shown, answer: ask() })).answer as Promise<T>;
+  return {
+    compare: (a: Entry, b: Entry) => put([a, b], () => bench.compare(a, b)),
+    scoreAlone: (entry: Entry) => put([entry], () => bench.scoreAlone(entry)),
+    questions: () => [...asked.values()],
+  };
+}
+
+export function judgeBy(protocol: Protocol, model: ChatModel, settings: Settings): GroupJudge {
+  return {
+    async grade(group, { signal } = {}) {
+      const { brief, entries, play } = arrange(group, settings);
+      const audit: Audit = { formatVersion: 1, rubric: null, sheets: [], steps: [] };
+      const converse = conversationsWith(model, settings, audit.steps, signal);
+      const bench = recorded(protocol.open({ brief, entries, converse, audit, signal }));
+      const result = await play(bench, signal);
+      signal?.throwIfAborted();
+
+      const answers = await Promise.allSettled(bench.questions().map(({ answer }) => answer));
+      const errors = answers.flatMap((answer): unknown[] => (answer.status === 'rejected' ? [answer.reason] : []));
+      // Win rates from whichever matches came before the cap would pass for the whole group's.
+      const cap = errors.find(SpendingCapError.is);
+      if (cap) throw cap;
+      const isGraded = errors.length < answers.length && result.rewards.some((reward) => reward !== null);
+      if (errors.length === 0 || isGraded) return { ...result, audit };
+      return { ...result, failure: { reason: messageOf(errors[0]), outage: errors.every(OutageError.is) }, audit };
+    },
+
+    async estimate(group) {
+      const { brief, entries, play } = arrange(group, settings);
+      const bench = recorded({ compare: async () => 'tie', scoreAlone: async () => null });
+      await play(bench);
+      const showings = bench.questions().map(({ shown }) => shown);
+      return estimateOf(protocol.plan(brief, entries, showings));
+    },
+  };
+}

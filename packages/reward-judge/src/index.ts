@@ -1,0 +1,30 @@
+export type { Audit, Sheet, Step } from './audit.ts';
+export { type Batch, type BatchOptions, estimateGroups, gradeGroups } from './batch.ts';
+export {
+  type Calibration,
+  calibrate,
+  calibrationTrials,
+  type PaddedResult,
+  type Trial,
+  type TrialOptions,
+} from './calibration/calibrate.ts';
+export type { Padding } from './calibration/padding.ts';
+export { type LabeledPair, toLabeledPair } from './calibration/pairs.ts';
+export type { Share } from './calibration/statistics.ts';
+export { type Grader, type GraderOptions, type GraderRequest, groupGrader, isGroupJudge } from './grader.ts';
+export { type Candidate, checkGroup, type Group } from './group.ts';
+export { costOf, type Estimate, type Prices, type Tokens } from './guard/cost.ts';
+export { type Clock, type GuardedModel, type GuardOptions, guardModel, type Usage } from './guard/guard.ts';
+export { SpendingCapError } from './guard/ledger.ts';
+export type { GroupJudge, Judgment } from './hearing.ts';
+export { type OnePromptJudgeOptions, onePromptJudge, type RubricJudgeOptions, rubricJudge } from './judge.ts';
+export { quote } from './quote.ts';
+export type { Criterion, Rubric } from './scorepad.ts';
+export {
+  type Contestant,
+  type Match,
+  type TournamentOptions,
+  type TournamentResult,
+  tournament,
+  type Verdict,
+} from './tournament.ts';

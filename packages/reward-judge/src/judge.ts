@@ -1,0 +1,57 @@
+import { type ChatModel, EFFORTS } from '@temperkit/core';
+import { z } from 'zod';
+import { type GroupJudge, judgeBy } from './hearing.ts';
+import { jsonStyle } from './protocol/json-style.ts';
+import { onePrompt } from './protocol/one-prompt.ts';
+import { plainStyle } from './protocol/plain-style.ts';
+import { rubricFirst } from './protocol/rubric-first.ts';
+import { requireChatModel, validate } from './validate.ts';
+
+const commonSchema = z.strictObject({
+  /** A candidate longer than σ × the group's `baseLength` loses, unread. */
+  sigma: z.number().positive().default(1.5),
+  bracket: z.enum(['full', 'sparse']).default('full'),
+  /** Draws the sparse bracket. */
+  seed: z.int().default(0),
+  /** Replies that may be asked for, until one can be read. */
+  tries: z.int().min(1).default(3),
+  temperature: z.number().min(0).default(0),
+  /** The longest reply, thinking included. By default 4,096, or 256 in the plain style. */
+  maxTokens: z.int().min(1).optional(),
+  effort: z.enum(EFFORTS).optional(),
+});
+
+const rubricSchema = commonSchema.extend({
+  /** `plain` is for small models, which can neither write JSON nor call tools. */
+  style: z.enum(['json', 'plain']).default('json'),
+  /** `score` holds no tournament: each candidate earns its own total on the rubric. */
+  reward: z.enum(['winRate', 'score']).default('winRate'),
+  maxCriteria: z.int().min(1).max(20).default(5),
+  /** The longest Yes or No in the plain style. Raise it for a model that thinks first. */
+  answerTokens: z.int().min(1).default(4),
+  /** Tools are used by writing `RUN:` and `READ:` lines. By default in the plain style only. */
+  textTools: z.boolean().optional(),
+  /** In one inspection. */
+  maxToolCalls: z.int().min(1).default(8),
+  commandTimeoutMs: z.int().min(1).default(30_000),
+});
+
+export type OnePromptJudgeOptions = z.input<typeof commonSchema>;
+export type RubricJudgeOptions = z.input<typeof rubricSchema>;
+
+/** A judge that inspects the candidates, writes one rubric for the group, and scores by it. Code gives the verdict. */
+export function rubricJudge(model: ChatModel, options: RubricJudgeOptions = {}): GroupJudge {
+  requireChatModel(model, 'rubricJudge');
+  const settings = validate(rubricSchema, options, 'rubricJudge');
+  const isPlain = settings.style === 'plain';
+  const { maxCriteria, answerTokens, textTools = isPlain, maxTokens = isPlain ? 256 : 4096 } = settings;
+  const style = isPlain ? plainStyle(maxCriteria, answerTokens) : jsonStyle(maxCriteria);
+  return judgeBy(rubricFirst(style, { ...settings, textTools }), model, { ...settings, maxTokens });
+}
+
+/** The baseline to calibrate against: the same tournament, with the model simply asked who won. */
+export function onePromptJudge(model: ChatModel, options: OnePromptJudgeOptions = {}): GroupJudge {
+  requireChatModel(model, 'onePromptJudge');
+  const { maxTokens = 4096, ...settings } = validate(commonSchema, options, 'onePromptJudge');
+  return judgeBy(onePrompt, model, { ...settings, maxTokens, reward: 'winRate' });
+}

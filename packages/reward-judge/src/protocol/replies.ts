@@ -1,0 +1,48 @@
+import { TemperkitError, type ToolCall } from '@temperkit/core';
+import type { z } from 'zod';
+import { issuesOf } from '../validate.ts';
+
+export interface Reply {
+  /** Without thinking. */
+  text: string;
+  calls: readonly ToolCall[];
+  cutOff: boolean;
+}
+
+/** A reply that breaks the protocol. The model is told this message, and asked again. */
+export class Unreadable extends TemperkitError {}
+
+/** If the thinking never closes, nothing is left. */
+export function withoutThinking(content: string): string {
+  const reply = content.split('</think>').at(-1) ?? '';
+  return reply.trimStart().startsWith('<think>') ? '' : reply.trim();
+}
+
+export function wholeText({ text, cutOff }: Reply): string {
+  if (cutOff) throw new Unreadable('The reply was cut off at the token limit.');
+  return text;
+}
+
+function parsed(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The object that a reply ends with. One further up does not count, since it may be quoted from a candidate. */
+export function finalJson<Schema extends z.ZodType>(reply: Reply, schema: Schema): z.output<Schema> {
+  const text = wholeText(reply).replace(/```$/, '');
+  for (const { index } of text.matchAll(/\{/g)) {
+    const value = parsed(text.slice(index));
+    if (value === undefined) continue;
+    const result = schema.safeParse(value);
+    if (result.success) return result.data;
+    throw new Unreadable(`The JSON does not fit (${issuesOf(result.error)}).`);
+  }
+  throw new Unreadable('The reply does not end with a whole JSON object.');
+}
+
+/** Without the Markdown that models dress a short answer in. */
+export const bare = (line: string): string => line.replace(/[*#`"]/g, '').trim();

@@ -1,0 +1,103 @@
+/**
+ * Inspect, write a rubric, score by it, add up. Each step is a separate conversation that code starts with the results
+ * of the one before, so the model cannot skip a step, or bend the rubric round a verdict.
+ */
+import { at } from '@temperkit/core';
+import type { Sheet } from '../audit.ts';
+import type { Brief, Entry } from '../group.ts';
+import { createLimiter } from '../limiter.ts';
+import { once } from '../once.ts';
+import { clip, quoteFields } from '../quote.ts';
+import { freezeRubric, type Rubric, totalOf, verdictOf } from '../scorepad.ts';
+import { type InspectSettings, inspect } from './inspect.ts';
+import { type Exhibit, fieldsOf, type Hearing, type Protocol } from './protocol.ts';
+import type { Style } from './style.ts';
+
+const OPEN_FORKS = 4;
+const EXAMPLES = 8;
+const EXAMPLE_CHARS = 4000;
+/** Stands for a criterion in an estimate. */
+const TYPICAL_CRITERION = { text: 'x'.repeat(100), weight: 1 };
+
+/** Candidates are sorted by their text, so that the rubric does not depend on their order. */
+function examplesOf(exhibits: readonly Exhibit[]): Exhibit[] {
+  const sorted = exhibits.toSorted((a, b) => Number(a.text > b.text) - Number(a.text < b.text));
+  const count = Math.min(EXAMPLES, sorted.length);
+  return Array.from({ length: count }, (_, index) => at(sorted, Math.floor((index * sorted.length) / count)));
+}
+
+function rubricData(brief: Brief, examples: readonly Exhibit[]): string {
+  const fields = examples.map(({ text, evidence, findings, ...entry }, index) =>
+    fieldsOf(`Response ${index + 1}`, {
+      ...entry,
+      text: clip(text, EXAMPLE_CHARS),
+      evidence: evidence && clip(evidence, EXAMPLE_CHARS),
+      findings: findings && { ...findings, observations: findings.observations.slice(-2) },
+    }),
+  );
+  return quoteFields(Object.assign({}, brief, ...fields));
+}
+
+function openHearing(hearing: Hearing, style: Style, settings: InspectSettings): ReturnType<Protocol['open']> {
+  const { brief, entries, converse, audit } = hearing;
+  const limit = createLimiter(OPEN_FORKS);
+  const exhibits = new Map<Entry, Promise<Exhibit>>();
+  const loneSheets = new Map<Entry, Promise<Sheet>>();
+  let written: Promise<Rubric> | undefined;
+
+  const examine = (entry: Entry): Promise<Exhibit> =>
+    once(exhibits, entry, async () => {
+      const { sandbox } = entry;
+      return { ...entry, findings: sandbox && (await limit(() => inspect(entry, sandbox, hearing, settings))) };
+    });
+
+  const writeRubric = async (): Promise<Rubric> => {
+    // A candidate that cannot be inspected loses its own matches, and the others go on.
+    const outcomes = await Promise.allSettled(entries.map(examine));
+    const examples = examplesOf(outcomes.flatMap((outcome) => (outcome.status === 'fulfilled' ? outcome.value : [])));
+    if (examples.length === 0) throw outcomes.find((outcome) => outcome.status === 'rejected')?.reason;
+    const call = style.rubric(rubricData(brief, examples));
+    audit.rubric = freezeRubric(await converse('rubric', examples, call.messages).ask(call));
+    return audit.rubric;
+  };
+
+  const fillSheet = async (shown: readonly Entry[]): Promise<Sheet> => {
+    written ??= writeRubric();
+    const rubric = await written;
+    const byCriterion: number[][] = [];
+    for (const call of style.scores(brief, rubric, await Promise.all(shown.map(examine)))) {
+      byCriterion.push(...(await converse('score', shown, call.messages).ask(call)));
+    }
+    const scores = shown.map((_, position) => byCriterion.map((row) => at(row, position)));
+    const totals = scores.map((row) => totalOf(rubric, row));
+    const sheet = { candidates: shown.map(({ index }) => index), scores, totals };
+    audit.sheets.push(sheet);
+    return sheet;
+  };
+
+  const scoreAlone = async (entry: Entry): Promise<number> =>
+    at((await once(loneSheets, entry, () => fillSheet([entry]))).totals, 0);
+  return {
+    scoreAlone,
+    async compare(a, b) {
+      if (!style.sideBySide) return verdictOf(await scoreAlone(a), await scoreAlone(b));
+      const { totals } = await fillSheet([a, b]);
+      return verdictOf(at(totals, 0), at(totals, 1));
+    },
+  };
+}
+
+export function rubricFirst(style: Style, settings: InspectSettings & { maxCriteria: number }): Protocol {
+  return {
+    open: (hearing) => openHearing(hearing, style, settings),
+    plan(brief, entries, showings) {
+      if (showings.length === 0) return [];
+      const rubric = Array.from({ length: settings.maxCriteria }, () => TYPICAL_CRITERION);
+      const sheets = style.sideBySide ? showings : [...new Set(showings.flat())].map((entry) => [entry]);
+      return [
+        style.rubric(rubricData(brief, examplesOf(entries))),
+        ...sheets.flatMap((shown) => style.scores(brief, rubric, shown)),
+      ];
+    },
+  };
+}
