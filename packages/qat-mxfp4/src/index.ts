@@ -1,0 +1,33 @@
+export { BLOCK_SIZE, type TensorInfo } from './blocks.ts';
+export {
+  dequantize,
+  dequantizeMxfp8,
+  type Format,
+  type Quantized,
+  type QuantizedInput,
+  type QuantizeOptions,
+  quantize,
+  quantizeMxfp8,
+} from './codec.ts';
+export { parseQuantizationConfig, type QuantizationSettings, quantizationConfig } from './config.ts';
+export {
+  type FakeQuantizeOptions,
+  fakeQuantize,
+  type StraightThroughOptions,
+  straightThrough,
+} from './fake-quantize.ts';
+export {
+  type ByteTensor,
+  type ByteTensors,
+  fromCompressedTensors,
+  fromGguf,
+  fromGptOss,
+  GGUF_MXFP4_TYPE,
+  type GgufTensor,
+  type Mxfp4Tensor,
+  toCompressedTensors,
+  toGguf,
+  toGptOss,
+} from './layouts.ts';
+export { type ErrorReport, errorReport, type NamedValues, type QuantizationError } from './report.ts';
+export { DEFAULT_SCALE_RULE, NAN_SCALE, SCALE_RULES, type ScaleRule } from './scales.ts';
