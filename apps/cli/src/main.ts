@@ -8,6 +8,7 @@ import { doctorCommand } from './commands/doctor.ts';
 import { evalCommand } from './commands/eval.ts';
 import { exportCommand } from './commands/export.ts';
 import { initCommand } from './commands/init.ts';
+import { judgeCommand } from './commands/judge.ts';
 import { runCommand } from './commands/run.ts';
 import { scoreCommand } from './commands/score.ts';
 import { Interrupted } from './interrupts.ts';
@@ -27,6 +28,7 @@ const commands = [
   chatCommand,
   scoreCommand,
   exportCommand,
+  judgeCommand,
   dataCommand,
   doctorCommand,
 ];

@@ -7,5 +7,6 @@ export { loadRecipe } from './recipe/load.ts';
 export { type ParseOptions, parseRecipe, type RecipeOverrides } from './recipe/parse.ts';
 export { defineRecipe, type Recipe, type RecipeInput, recipeSchema } from './recipe/schema.ts';
 export { chatOptionsOf, type TemplateSettings } from './recipe/template.ts';
+export { importUserModule } from './recipe/user-module.ts';
 export { type RunOptions, runRecipe } from './run.ts';
 export type * from './summary.ts';

@@ -1,0 +1,92 @@
+import { at, createRandom, shuffled, TemperkitError } from '@temperkit/core';
+import { type Calibration, calibrate, calibrationTrials, type Share } from '@temperkit/reward-judge';
+import type { Command } from 'commander';
+import { withContext } from '../context.ts';
+import {
+  type FileOptions,
+  printEstimate,
+  saySkipped,
+  usageLines,
+  watchBatch,
+  withFileOptions,
+} from '../judge/batch.ts';
+import { readPairs } from '../judge/files.ts';
+import { openJudge } from '../judge/setup.ts';
+import { count, whole } from '../options.ts';
+import { table } from '../terminal/text.ts';
+
+interface Options extends FileOptions {
+  pairs?: number;
+  padded?: number;
+  seed: number;
+}
+
+const figure = (value: number | null): string => value?.toFixed(3) ?? '-';
+
+function reportLines(report: Calibration): string[] {
+  const row = (name: string, { rate, ci95, n }: Share) => [
+    name,
+    figure(rate),
+    `[${ci95.map(figure).join(', ')}]`,
+    `${n}`,
+  ];
+  const padded = Object.entries(report.padded).map(([kind, { winRate, wins, ties, losses, ungraded }]) => [
+    kind,
+    figure(winRate),
+    ...[wins, ties, losses, ungraded].map(String),
+  ]);
+  const figures = [
+    ['', 'value', '95% interval', 'n'],
+    row('agreement with the labels', report.agreement),
+    ['  with half for a tie', figure(report.halfCredit)],
+    ["  Cohen's kappa", figure(report.kappa)],
+    row('ties, flips included', report.ties),
+    row('order flips', report.flips),
+    row('the first shown wins', report.firstWins),
+    row('the longer wins', report.longerWins.judge),
+    row('  by the labels', report.longerWins.labels),
+  ];
+  return [
+    `Pairs: ${report.pairs}. Ungraded, and left out: ${report.ungraded}.`,
+    ...(report.firstFailure ? [`The first failure: ${report.firstFailure}`] : []),
+    '',
+    ...table(figures, 1),
+    '',
+    ...table([['padded copy', 'win rate', 'wins', 'ties', 'losses', 'ungraded'], ...padded], 1),
+    '',
+  ];
+}
+
+export function calibrateCommand(judge: Command): void {
+  const command = withFileOptions(
+    judge
+      .command('calibrate')
+      .description("measure a judge against people's labels, and against padding")
+      .argument('<file>', 'rows of input, output_1, output_2 and label, or of prompt, chosen and rejected')
+      .option('--pairs <n>', 'a seeded draw of the pairs (default: all)', count)
+      .option('--padded <n>', 'how many of those are also set against a padded copy (default: all)', whole)
+      .option('--seed <n>', 'of the draw', whole, 0),
+  );
+
+  command.action((file: string, options: Options) =>
+    withContext(command, async (context) => {
+      const { pairs: all, skipped } = await readPairs(file, { ...options, signal: context.signal });
+      saySkipped(file, skipped, context);
+      // A larger draw begins with the smaller one, so it finds those replies in the cache.
+      const pairs = shuffled(all, createRandom(options.seed)).slice(0, options.pairs);
+      const design = { criterion: options.criterion, padded: options.padded };
+      const trials = calibrationTrials(pairs, design);
+      const { judge, usage } = await openJudge(options, context);
+      const groups = trials.map(({ group }) => group);
+      if (options.dryRun) return printEstimate(judge, groups, options, context);
+
+      const places = trials.map(({ index, padding }) => ({ line: at(pairs, index).line, padding }));
+      const report = await calibrate(judge, pairs, { ...design, ...watchBatch(places, options, context) });
+      context.print({ ...report, skipped, usage: usage() }, () => [...reportLines(report), ...usageLines(usage())]);
+      if (report.stopped) throw new TemperkitError(report.stopped);
+      if (2 * report.ungraded > report.pairs) {
+        throw new TemperkitError(`${report.ungraded} of ${report.pairs} pairs went ungraded. ${report.firstFailure}`);
+      }
+    }),
+  );
+}

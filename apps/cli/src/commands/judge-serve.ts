@@ -1,0 +1,60 @@
+import { once } from 'node:events';
+import { type AddressInfo, isIPv6 } from 'node:net';
+import { InputError, messageOf } from '@temperkit/core';
+import type { Command } from 'commander';
+import { withContext } from '../context.ts';
+import { usageLines } from '../judge/batch.ts';
+import { secretIn } from '../judge/model.ts';
+import { createJudgeServer, isLoopback } from '../judge/server.ts';
+import { type JudgeOptions, openJudge, withJudgeOptions } from '../judge/setup.ts';
+import { count, whole } from '../options.ts';
+
+interface Options extends JudgeOptions {
+  host: string;
+  port: number;
+  tokenEnv?: string;
+  maxBody: number;
+  maxCandidates: number;
+  maxGroups: number;
+}
+
+export function serveJudgeCommand(judge: Command): void {
+  const command = withJudgeOptions(
+    judge
+      .command('serve')
+      .description('grade groups over HTTP, for another trainer')
+      .option('--host <address>', 'any but a loopback address needs --token-env', '127.0.0.1')
+      .option('--port <n>', '0 takes a free one', whole, 8790)
+      .option('--token-env <name>', 'the environment variable that holds the token which clients must send')
+      .option('--max-body <bytes>', 'of a request', count, 4 * 2 ** 20)
+      .option('--max-candidates <n>', 'in a group', count, 64)
+      .option('--max-groups <n>', 'under way at once', count, 64),
+  );
+
+  command.action((options: Options) =>
+    withContext(command, async (context) => {
+      const { host, port, tokenEnv, maxBody: maxBodyBytes, maxCandidates, maxGroups } = options;
+      const { json, signal, progress, print } = context;
+      const token = tokenEnv === undefined ? undefined : secretIn(tokenEnv, '--token-env');
+      if (!token && !isLoopback(host)) {
+        throw new InputError(`On ${host}, whoever reaches the port could spend on your model. Add --token-env NAME.`);
+      }
+      const opened = await openJudge(options, context);
+      const onFailure = (reason: string): void => progress.say(`A group went ungraded. ${reason}`);
+      const server = createJudgeServer({ ...opened, token, maxBodyBytes, maxCandidates, maxGroups, onFailure });
+      try {
+        await once(server.listen(port, host), 'listening');
+      } catch (cause) {
+        throw new InputError(`Cannot listen: ${messageOf(cause)}. Choose another --port or --host.`, { cause });
+      }
+      const url = `http://${isIPv6(host) ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
+      progress.say(`Grading at ${url}/grade. Ctrl-C stops.`);
+      if (json) print({ url }, () => []);
+
+      if (!signal.aborted) await once(signal, 'abort');
+      server.close().closeAllConnections();
+      for (const line of usageLines(opened.usage())) progress.say(line);
+      signal.throwIfAborted();
+    }),
+  );
+}

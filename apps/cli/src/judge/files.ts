@@ -1,0 +1,110 @@
+import { InputError, type Json, type Message } from '@temperkit/core';
+import { type DataRow, type ReadOptions, readRows, type Skipped } from '@temperkit/data';
+import { checkGroup, type Group, type LabeledPair, toLabeledPair } from '@temperkit/reward-judge';
+
+export interface FiledGroup {
+  /** Where its first row starts. */
+  line: number;
+  id?: string;
+  group: Group;
+}
+
+export interface GroupOptions extends ReadOptions, Pick<Group, 'criterion' | 'baseLength'> {}
+
+const fold = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, '');
+const LISTS = ['candidates', 'completions', 'responses'];
+const NUMBERED = /^(?:output|candidate|completion|response)(\d+)$/;
+
+const promptOf = ({ messages }: DataRow): Message[] =>
+  messages.slice(0, messages.findLastIndex(({ role }) => role !== 'assistant') + 1);
+
+/** Converts each row, or lists it as skipped. A file with no usable row is an error. */
+async function convertRows<T>(file: string, options: ReadOptions, convert: (row: DataRow) => T) {
+  const { rows, skipped } = await readRows(file, options);
+  const items: T[] = [];
+  for (const row of rows) {
+    try {
+      items.push(convert(row));
+    } catch (error) {
+      if (!InputError.is(error)) throw error;
+      skipped.push({ line: row.line, reason: error.message });
+    }
+  }
+  const [first] = skipped.sort((a, b) => a.line - b.line);
+  if (items.length > 0 || !first) return { items, skipped };
+  throw new InputError(`${file} line ${first.line}: ${first.reason} No row of the file can be used.`);
+}
+
+/** A table's cell holds a list as JSON text. */
+function listIn(name: string, value: Json): readonly unknown[] {
+  let list: unknown = value;
+  try {
+    if (typeof value === 'string') list = JSON.parse(value);
+  } catch {
+    throw new InputError(`"${name}" is text, but not JSON. Save the list as JSON, with double quotes.`);
+  }
+  if (Array.isArray(list) && list.length > 0) return list;
+  throw new InputError(`"${name}" must be a list of one or more candidates.`);
+}
+
+/** Those in a row's other columns, if it has any there. */
+function listedCandidates(columns: ReadonlyMap<string, Json>): readonly unknown[] | undefined {
+  const name = LISTS.find((list) => columns.has(list));
+  if (name) return listIn(name, columns.get(name) ?? null);
+  const numbered = [...columns]
+    .flatMap(([column, value]) => (NUMBERED.test(column) ? { place: Number(NUMBERED.exec(column)?.[1]), value } : []))
+    .sort((a, b) => a.place - b.place);
+  return numbered.length > 0 ? numbered.map(({ value }) => value) : undefined;
+}
+
+function toGroup(row: DataRow, defaults: GroupOptions): FiledGroup & { isPart: boolean } {
+  const columns = new Map(Object.entries(row.metadata ?? {}).map(([name, value]) => [fold(name), value]));
+  const filled = (name: string): Json | undefined =>
+    columns.get(name) === '' ? undefined : (columns.get(name) ?? undefined);
+  const listed = listedCandidates(columns);
+  const reply = row.messages.at(-1);
+  if (!listed && reply?.role !== 'assistant') {
+    const others = Object.keys(row.metadata ?? {}).join(', ') || 'none';
+    throw new InputError(`there is no "candidates", "output_1" or "completion" column (other columns: ${others}).`);
+  }
+  const baseLength = filled('baselength') ?? defaults.baseLength;
+  // In a table, 1.200 may be either of two numbers.
+  const isWholeText = typeof baseLength === 'string' && /^\s*\d+(?:[.,]0)?\s*$/.test(baseLength);
+  const group = {
+    prompt: promptOf(row),
+    candidates: (listed ?? [reply?.content]).map((each) => (typeof each === 'number' ? String(each) : each)),
+    criterion: filled('criterion') ?? defaults.criterion,
+    reference: filled('reference') ?? row.answer,
+    baseLength: isWholeText ? Number.parseInt(baseLength, 10) : baseLength,
+  };
+  checkGroup(group);
+  return { line: row.line, id: row.id, group, isPart: !listed };
+}
+
+/** A row is a whole group, or else one candidate of the group that shares its prompt. */
+export async function readGroups(
+  file: string,
+  options: GroupOptions,
+): Promise<{ groups: FiledGroup[]; skipped: Skipped[] }> {
+  const { items, skipped } = await convertRows(file, options, (row) => toGroup(row, options));
+  const groups = new Map<string | number, FiledGroup>();
+  for (const [index, { isPart, ...filed }] of items.entries()) {
+    const { candidates, ...task } = filed.group;
+    const key = isPart ? JSON.stringify(task) : index;
+    const first = groups.get(key);
+    if (first) first.group.candidates = [...first.group.candidates, ...candidates];
+    else groups.set(key, filed);
+  }
+  return { groups: [...groups.values()], skipped };
+}
+
+export async function readPairs(
+  file: string,
+  options: ReadOptions,
+): Promise<{ pairs: (LabeledPair & { line: number })[]; skipped: Skipped[] }> {
+  const { items, skipped } = await convertRows(file, options, (row) => ({
+    ...toLabeledPair(row.metadata ?? {}, promptOf(row)),
+    line: row.line,
+  }));
+  return { pairs: items, skipped };
+}

@@ -1,0 +1,149 @@
+import { createHash, timingSafeEqual } from 'node:crypto';
+import { createServer, type IncomingMessage, type Server } from 'node:http';
+import { isIPv4 } from 'node:net';
+import { applyBudget } from '@temperkit/budget-control';
+import { at, InputError, messageOf } from '@temperkit/core';
+import { checkGroup, SpendingCapError } from '@temperkit/reward-judge';
+import { z } from 'zod';
+import type { OpenJudge } from './setup.ts';
+
+export interface ServerOptions extends OpenJudge {
+  maxBodyBytes: number;
+  maxCandidates: number;
+  /** Groups that may be under way at once. */
+  maxGroups: number;
+  /** If set, every request must carry it as a bearer token. */
+  token?: string;
+  /** Hears why a group went ungraded. */
+  onFailure?: (reason: string) => void;
+}
+
+class Refusal extends Error {
+  constructor(
+    readonly status: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** Python writes an absent value as `null`. */
+const optional = <Schema extends z.ZodType>(schema: Schema) =>
+  schema.nullish().transform((value) => value ?? undefined);
+const amount = optional(z.number().min(0));
+const text = optional(z.string());
+
+const candidateSchema = z.preprocess(
+  (value) => (typeof value === 'string' ? { text: value } : value),
+  z.strictObject({ text: z.string(), length: amount, used: amount, evidence: text }),
+);
+
+/** Strict, since a misspelt `budget` would otherwise train with none. */
+const requestSchema = z
+  .strictObject({
+    prompt: z.unknown(),
+    candidates: z.array(candidateSchema).min(1),
+    criterion: text,
+    reference: text,
+    baseLength: amount,
+    budget: amount,
+    multiplier: amount,
+    audit: optional(z.boolean()),
+  })
+  .refine(({ budget, multiplier }) => multiplier === undefined || budget !== undefined, 'multiplier needs a budget')
+  .refine(
+    ({ budget, candidates }) =>
+      budget === undefined || candidates.every(({ used, length }) => (used ?? length) !== undefined),
+    'with a budget, every candidate needs "used" or "length"',
+  );
+
+export const isLoopback = (host: string): boolean =>
+  ['localhost', '::1', '[::1]'].includes(host.toLowerCase()) || (isIPv4(host) && host.startsWith('127.'));
+
+const digest = (value: string): Buffer => createHash('sha256').update(value).digest();
+
+/** With no token, the `Host` check and the JSON content type keep a web page from spending the user's money. */
+function authorize({ headers }: IncomingMessage, token: string | undefined): void {
+  if (token === undefined) {
+    if (isLoopback((headers.host ?? '').replace(/:\d+$/, ''))) return;
+    throw new Refusal(403, 'Without a token, the server answers only to localhost or a loopback address.');
+  }
+  if (!timingSafeEqual(digest(headers.authorization ?? ''), digest(`Bearer ${token}`))) {
+    throw new Refusal(401, 'Send the header "Authorization: Bearer TOKEN".');
+  }
+}
+
+async function readBody(request: IncomingMessage, most: number): Promise<unknown> {
+  if (!/^application\/json\s*(?:;|$)/i.test(request.headers['content-type'] ?? '')) {
+    throw new Refusal(415, 'Send the header "Content-Type: application/json".');
+  }
+  const chunks: Buffer[] = [];
+  let size = 0;
+  // The excess is read and dropped. A client that is still writing would see a broken pipe, and not the reason.
+  for await (const chunk of request as AsyncIterable<Buffer>) {
+    size += chunk.length;
+    if (size <= most) chunks.push(chunk);
+  }
+  if (size > most) throw new Refusal(413, `The body has ${size} bytes, and --max-body is ${most}.`);
+  try {
+    return JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(Buffer.concat(chunks)));
+  } catch (error) {
+    throw new Refusal(400, `The body is not JSON in UTF-8: ${messageOf(error)}`);
+  }
+}
+
+async function grade(body: unknown, { judge, maxCandidates, onFailure }: ServerOptions, signal: AbortSignal) {
+  const parsed = requestSchema.safeParse(body);
+  if (!parsed.success) throw new Refusal(400, z.prettifyError(new z.ZodError(parsed.error.issues.slice(0, 3))));
+  const { budget, multiplier = 1, audit: wantsAudit, ...group } = parsed.data;
+  const { candidates } = group;
+  if (candidates.length > maxCandidates) {
+    throw new Refusal(413, `The group has ${candidates.length} candidates, and --max-candidates is ${maxCandidates}.`);
+  }
+  checkGroup(group);
+  const { rewards: judged, flipRate, failure, matches, audit } = await judge.grade(group, { signal });
+  if (failure) onFailure?.(failure.reason);
+  const rewards = judged.map((reward, index) => {
+    const { length = 0, used = length } = at(candidates, index);
+    return budget === undefined ? reward : applyBudget({ reward, used, budget, multiplier });
+  });
+  return { rewards, judged, flipRate, failure: failure?.reason ?? null, ...(wantsAudit && { matches, audit }) };
+}
+
+function statusOf(error: unknown): number {
+  if (error instanceof Refusal) return error.status;
+  if (SpendingCapError.is(error)) return 402;
+  return InputError.is(error) ? 400 : 500;
+}
+
+/** `POST /grade` grades a group, and `GET /usage` gives what has been spent. */
+export function createJudgeServer(options: ServerOptions): Server {
+  let underWay = 0;
+
+  const answer = async (request: IncomingMessage, signal: AbortSignal): Promise<object> => {
+    authorize(request, options.token);
+    const route = `${request.method} ${request.url?.split('?')[0]}`;
+    if (route === 'GET /usage') return { usage: options.usage() };
+    if (route !== 'POST /grade') throw new Refusal(404, 'The routes are POST /grade and GET /usage.');
+    if (underWay >= options.maxGroups)
+      throw new Refusal(503, `--max-groups is ${options.maxGroups}. Try again shortly.`);
+    underWay++;
+    try {
+      return await grade(await readBody(request, options.maxBodyBytes), options, signal);
+    } finally {
+      underWay--;
+    }
+  };
+
+  return createServer(async (request, response) => {
+    // A client that has gone needs no more calls paid for.
+    const gone = new AbortController();
+    response.on('close', () => gone.abort());
+    const [status, body] = await answer(request, gone.signal).then(
+      (value) => [200, value] as const,
+      (error: unknown) => [statusOf(error), { error: messageOf(error) }] as const,
+    );
+    response.writeHead(status, { 'content-type': 'application/json', ...(status === 503 && { 'retry-after': '1' }) });
+    response.end(JSON.stringify(body));
+  });
+}

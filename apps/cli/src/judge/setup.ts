@@ -1,0 +1,137 @@
+import { InputError } from '@temperkit/core';
+import {
+  type GroupJudge,
+  guardModel,
+  onePromptJudge,
+  type Prices,
+  rubricJudge,
+  type Usage,
+} from '@temperkit/reward-judge';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { Context } from '../context.ts';
+import {
+  checkpointOption,
+  count,
+  positive,
+  temperature,
+  templateOption,
+  whole,
+  withEngineOptions,
+} from '../options.ts';
+import { openSource, type SourceOptions } from './model.ts';
+
+export interface JudgeOptions extends SourceOptions {
+  protocol?: 'rubric' | 'plain' | 'one-prompt';
+  sigma?: number;
+  bracket?: 'full' | 'sparse';
+  temperature?: number;
+  maxTokens?: number;
+  answerTokens?: number;
+  concurrency?: number;
+  timeout?: number;
+  retries?: number;
+  cache?: string;
+  prices?: Prices;
+  maxCost?: number;
+  maxTotalTokens?: number;
+}
+
+export interface OpenJudge {
+  judge: GroupJudge;
+  /** `null` for a judge that a file has set up, which keeps its own accounts. */
+  usage(): Usage | null;
+}
+
+const LOCAL_TIMEOUT_SECONDS = 900;
+
+function prices(text: string): Prices {
+  const [, input, output] = /^\s*(\d*\.?\d+)\s*,\s*(\d*\.?\d+)\s*$/.exec(text) ?? [];
+  if (input === undefined) throw new InvalidArgumentError('Expected two prices, such as 0.15,0.6.');
+  return { input: Number(input), output: Number(output) };
+}
+
+/** None has a default here, so that one given with a ready-made judge can be refused instead of ignored. */
+const tuning = (): Option[] => [
+  new Option('--protocol <name>', 'default: rubric, or plain for a local model').choices([
+    'rubric',
+    'plain',
+    'one-prompt',
+  ]),
+  new Option('--sigma <x>', 'a candidate longer than this times the base length loses (default: 1.5)').argParser(
+    positive,
+  ),
+  new Option('--bracket <kind>', 'sparse suits large groups (default: full)').choices(['full', 'sparse']),
+  new Option('--temperature <t>', 'default: 0').argParser(temperature),
+  new Option('--max-tokens <n>', "in one of the judge's replies (default: 4096, or 256 if local or plain)").argParser(
+    count,
+  ),
+  new Option('--answer-tokens <n>', 'in a Yes or No of the plain protocol (default: 4)').argParser(count),
+  new Option('--concurrency <n>', 'calls at once (default: 8)').argParser(count),
+  new Option('--timeout <seconds>', `for one call (default: 120, or ${LOCAL_TIMEOUT_SECONDS} if local)`).argParser(
+    positive,
+  ),
+  new Option('--retries <n>', 'of a call that fails (default: 4)').argParser(whole),
+  new Option('--cache <dir>', 'keep replies here, and never ask for one twice'),
+  new Option('--prices <input,output>', 'for a million tokens').argParser(prices),
+  new Option('--max-cost <amount>', 'stop before this is passed; needs --prices').argParser(positive),
+  new Option('--max-total-tokens <n>', 'stop before this is passed').argParser(count),
+];
+
+export function withJudgeOptions(command: Command): Command {
+  const local = ['checkpoint', 'template', 'backend', 'threads'];
+  command
+    .addOption(
+      new Option('--judge <file>', 'its default export is a chat model or a judge').conflicts([
+        'url',
+        'model',
+        ...local,
+      ]),
+    )
+    .addOption(new Option('--url <url>', 'the base of an OpenAI-compatible API').conflicts(local))
+    .option(
+      '--model <model>',
+      "with --url, the model's name; else a Hugging Face folder, a name on the hub, or a run folder",
+    )
+    .option('--key-env <name>', "the environment variable that holds the API's key (default: no key)")
+    .option('--legacy-max-tokens', 'send max_tokens, for a server that lacks max_completion_tokens');
+  for (const option of [...tuning(), checkpointOption(), templateOption()]) command.addOption(option);
+  return withEngineOptions(command);
+}
+
+export async function openJudge(options: JudgeOptions, context: Context): Promise<OpenJudge> {
+  if (options.maxCost !== undefined && !options.prices) throw new InputError('--max-cost needs --prices INPUT,OUTPUT.');
+  const source = await openSource(options, context);
+  if ('judge' in source) {
+    // Prices are also what a dry run multiplies by.
+    const given = tuning().filter((option) => Object.hasOwn(options, option.attributeName()));
+    const unused = given.find(({ long }) => !(options.dryRun && long === '--prices'));
+    if (!unused) return { judge: source.judge, usage: () => null };
+    throw new InputError(
+      `${options.judge} exports a whole judge, so ${unused.long} would do nothing. Set it in that file.`,
+    );
+  }
+
+  const {
+    protocol = source.isLocal ? 'plain' : 'rubric',
+    timeout = source.isLocal ? LOCAL_TIMEOUT_SECONDS : undefined,
+  } = options;
+  const { concurrency, retries, prices, maxCost, maxTotalTokens, sigma, bracket, temperature, answerTokens } = options;
+  const model = guardModel(source.model, {
+    concurrency,
+    retries,
+    prices,
+    maxCost,
+    maxTotalTokens,
+    timeoutMs: timeout && 1000 * timeout,
+    cache:
+      options.cache && !options.dryRun
+        ? { directory: options.cache, model: JSON.stringify(source.identity) }
+        : undefined,
+  });
+  const settings = { sigma, bracket, temperature, maxTokens: options.maxTokens ?? (source.isLocal ? 256 : undefined) };
+  const judge =
+    protocol === 'one-prompt'
+      ? onePromptJudge(model, settings)
+      : rubricJudge(model, { ...settings, answerTokens, style: protocol === 'plain' ? 'plain' : 'json' });
+  return { judge, usage: model.usage };
+}
