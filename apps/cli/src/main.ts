@@ -11,6 +11,7 @@ import { initCommand } from './commands/init.ts';
 import { judgeCommand } from './commands/judge.ts';
 import { runCommand } from './commands/run.ts';
 import { scoreCommand } from './commands/score.ts';
+import { tasksCommand } from './commands/tasks.ts';
 import { Interrupted } from './interrupts.ts';
 import { printable } from './terminal/text.ts';
 
@@ -30,6 +31,7 @@ const commands = [
   exportCommand,
   judgeCommand,
   dataCommand,
+  tasksCommand,
   doctorCommand,
 ];
 for (const add of commands) add(program);

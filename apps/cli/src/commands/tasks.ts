@@ -1,0 +1,129 @@
+import { basename, resolve } from 'node:path';
+import { type ChatModel, InputError, type Task, TemperkitError } from '@temperkit/core';
+import { readTasks, type Skipped } from '@temperkit/data';
+import { importUserModule } from '@temperkit/pipeline';
+import type { FactoryEvent, FactoryOptions, FactoryReport } from '@temperkit/task-factory';
+import { type Command, Option } from 'commander';
+import { type Context, withContext } from '../context.ts';
+import { count, repeated, whole } from '../options.ts';
+import { formatCount, table } from '../terminal/text.ts';
+
+type Settings =
+  'out' | 'kind' | 'count' | 'maxAttempts' | 'maxConcepts' | 'hops' | 'distractors' | 'concurrency' | 'seed';
+
+interface Options extends Pick<FactoryOptions, Settings> {
+  documents?: string;
+  encoding?: string;
+  searxng?: string;
+  topic?: string[];
+  writer?: string;
+  exclude?: string[];
+  map?: string;
+  policy?: string;
+  samples?: number;
+  sandbox?: 'virtual' | 'bubblewrap' | 'e2b';
+}
+
+async function chatModelIn(file: string): Promise<{ model: ChatModel; name: string }> {
+  const { default: model } = await importUserModule(resolve(file));
+  if (typeof Object(model).complete === 'function') return { model: model as ChatModel, name: basename(file) };
+  throw new InputError(
+    `${file} exports no chat model. Make one its default export, such as fromOpenAI(client, { model }).`,
+  );
+}
+
+function saySkipped(file: string, [first, ...others]: readonly Skipped[], { progress }: Context): void {
+  if (first) progress.say(`${file}: ${others.length + 1} skipped. Line ${first.line}: ${first.reason}`);
+}
+
+async function evaluationOf({ exclude = [], map }: Options, context: Context): Promise<Task[]> {
+  const sets: Task[][] = [];
+  for (const file of exclude) {
+    const { tasks, skipped } = await readTasks(file, { map, signal: context.signal });
+    saySkipped(file, skipped, context);
+    sets.push(tasks);
+  }
+  return sets.flat();
+}
+
+async function make(options: Options, context: Context): Promise<FactoryReport> {
+  const { documents, encoding, searxng, topic, writer, exclude, map, policy, samples, sandbox, ...settings } = options;
+  if (samples !== undefined && !policy) throw new InputError('--samples needs --policy.');
+  if (map !== undefined && !exclude) throw new InputError('--map needs --exclude.');
+  const { makeTasks, modelWriter, readCorpus, searxngSearch } = await import('@temperkit/task-factory');
+  const { signal, progress } = context;
+  const corpus = documents === undefined ? undefined : await readCorpus(documents, { encoding, signal });
+  saySkipped(documents ?? '', corpus?.skipped ?? [], context);
+  const author = writer === undefined ? undefined : await chatModelIn(writer);
+  const onEvent = (event: FactoryEvent) =>
+    progress.show(
+      event.type === 'graph'
+        ? { label: 'concepts', done: event.concepts, total: event.maxConcepts, fleeting: true }
+        : { label: 'tasks', done: event.kept, total: event.count, detail: `${formatCount(event.attempts)} attempts` },
+    );
+  return makeTasks({
+    ...settings,
+    documents: corpus?.documents,
+    search: searxng === undefined ? undefined : searxngSearch({ url: searxng }),
+    seeds: topic,
+    writer: author && modelWriter(author.model, { name: author.name }),
+    evaluation: await evaluationOf(options, context),
+    policy: policy === undefined ? undefined : { ...(await chatModelIn(policy)), samples },
+    sandbox: { kind: sandbox },
+    signal,
+    onEvent,
+  });
+}
+
+function reportLines({ graph, attempts, kept, rejected, files }: FactoryReport): string[] {
+  const counts = Object.entries({ attempts, ...rejected, kept }).map(([name, n]) => [name, formatCount(n)]);
+  return [
+    ...(graph.concepts > 0
+      ? [`Concepts: ${formatCount(graph.concepts)}. Edges: ${formatCount(graph.edges)}.`, '']
+      : []),
+    ...table(counts, 1),
+    ...files.flatMap(({ environment, path }) => [
+      '',
+      "Under a recipe's domains:",
+      `  ${environment}: { environment: ${environment}, train: ${JSON.stringify(resolve(path))} }`,
+    ]),
+  ];
+}
+
+export function tasksCommand(program: Command): void {
+  const command = program
+    .command('tasks')
+    .description('make tasks from documents or topics, and keep those that are proven to run')
+    .requiredOption('--out <dir>', 'a new folder, or one to resume')
+    .addOption(new Option('--kind <kind>', 'default: search').choices(['search', 'code', 'office']))
+    .option('--count <n>', 'tasks to keep', count, 100)
+    .option('--documents <path>', 'a folder of Markdown and text, or a data file with a title and a text in each row')
+    .option('--encoding <name>', 'of the documents, unless it is UTF-8, UTF-16 or Windows-1252')
+    .addOption(new Option('--searxng <url>', 'search the web through this server').conflicts('documents'))
+    .option('--topic <text>', 'a seed of the concept graph; repeatable', repeated)
+    .option('--writer <file>', 'its default export is the chat model that writes (default: no model)')
+    .option('--exclude <file>', 'an evaluation set that no task may overlap; repeatable', repeated)
+    .option('--map <role=column,...>', 'which column of the evaluation sets holds what')
+    .option('--policy <file>', 'its default export is a chat model; keeps the tasks that it solves sometimes')
+    .option('--samples <n>', "the policy's attempts at a task (default: 4)", count)
+    .option('--hops <n>', 'passages that a question rests on, 1 or 2 (default: 2)', count)
+    .option('--distractors <n>', 'other passages given with a question (default: 10)', whole)
+    .option('--max-concepts <n>', 'default: 100 with a writer, and 3,000 without', count)
+    .option('--max-attempts <n>', 'default: ten times --count', count)
+    .addOption(
+      new Option('--sandbox <kind>', 'where code runs (default: virtual)').choices(['virtual', 'bubblewrap', 'e2b']),
+    )
+    .option('--concurrency <n>', 'drafts at once (default: 4)', count)
+    .option('--seed <n>', 'default: 0', whole);
+
+  command.action((options: Options) =>
+    withContext(command, async (context) => {
+      const report = await make(options, context);
+      context.print(report, () => reportLines(report));
+      const why = `${resolve(options.out, 'journal.jsonl')} says why each attempt failed.`;
+      if (report.kept === 0) throw new TemperkitError(`No task was kept. ${why}`);
+      if (report.kept < (options.count ?? 0))
+        context.progress.say(`The attempts ran out: raise --max-attempts. ${why}`);
+    }),
+  );
+}
