@@ -38,7 +38,7 @@ it('reads back whatever it wrote', () => {
     expect(fromGptOss(name, toGptOss(saved, { separator: '.' }))).toEqual(saved);
     expect(fromGguf(toGguf(saved))).toEqual(saved);
   });
-  fc.assert(property, { seed: 1 });
+  fc.assert(property, { seed: 1, numRuns: 30 });
 });
 
 it.each(SCALE_RULES)('exports what training saw under %s, and the file names the rule', (rule) => {

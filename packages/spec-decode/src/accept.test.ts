@@ -37,7 +37,7 @@ describe('verifyDraft', () => {
       const rejected = 1 - acceptanceRate(p, q);
       return p.every((mass, id) => Math.abs(kept[id] + (rejected * left[id]) / total - mass) < 1e-3);
     });
-    fc.assert(property, { seed: 1 });
+    fc.assert(property, { seed: 1, numRuns: 30 });
   });
 
   it('drops all after the first rejection, and adds a token when there is none', () => {

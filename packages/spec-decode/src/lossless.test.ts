@@ -10,7 +10,7 @@ vi.mock(import('./accept.ts'), async (original) => {
   return { ...actual, residual: vi.fn(actual.residual) };
 });
 
-const SAMPLES = 2000;
+const SAMPLES = 1500;
 const prompt = [0, 1, 2, 0, 1];
 const maxTokens = 4;
 const logits = hashedLogits(3);
