@@ -8,8 +8,10 @@ import { doctorCommand } from './commands/doctor.ts';
 import { evalCommand } from './commands/eval.ts';
 import { exportCommand } from './commands/export.ts';
 import { initCommand } from './commands/init.ts';
+import { judgeCommand } from './commands/judge.ts';
 import { runCommand } from './commands/run.ts';
 import { scoreCommand } from './commands/score.ts';
+import { tasksCommand } from './commands/tasks.ts';
 import { Interrupted } from './interrupts.ts';
 import { printable } from './terminal/text.ts';
 
@@ -27,7 +29,9 @@ const commands = [
   chatCommand,
   scoreCommand,
   exportCommand,
+  judgeCommand,
   dataCommand,
+  tasksCommand,
   doctorCommand,
 ];
 for (const add of commands) add(program);
