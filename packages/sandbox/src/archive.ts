@@ -1,4 +1,4 @@
-/** The snapshot of both local kinds: a workspace's files, folders and links, as JSON. */
+/** The snapshot of both local kinds: the files, folders and links of the workspace and /tmp, as JSON. */
 import { posix } from 'node:path';
 import { InputError, type Json } from '@temperkit/core';
 import { z } from 'zod';
@@ -15,35 +15,49 @@ export type Content = { type: 'file'; data: Uint8Array } | { type: 'directory' }
 /** In a list of entries, a folder comes before what it holds. */
 export type Entry = Content & Metadata & { path: string };
 
+/** The folders that a command can write in. */
+export const MOUNTS = ['workspace', 'tmp'] as const;
+export type Contents = Record<(typeof MOUNTS)[number], readonly Entry[]>;
+export const NO_CONTENTS: Contents = { workspace: [], tmp: [] };
+
 /** What a file, folder or link costs besides its contents, so that the disk limit also bounds their number. */
 export const ENTRY_BYTES = 4096;
 
 export const costOf = (content: Content): number => ENTRY_BYTES + (content.type === 'file' ? content.data.length : 0);
 
+export const totalCostOf = ({ workspace, tmp }: Contents): number =>
+  [...workspace, ...tmp].reduce((sum, entry) => sum + costOf(entry), 0);
+
 const common = { path: z.string(), mode: z.int().min(0).max(0o777), mtimeMs: z.number().min(0).max(8.64e15) };
+const entriesSchema = z.array(
+  z.discriminatedUnion('type', [
+    z.object({ ...common, type: z.literal('file'), data: z.string() }),
+    z.object({ ...common, type: z.literal('directory') }),
+    z.object({ ...common, type: z.literal('link'), target: z.string().regex(/^[^\0]{1,4095}$/) }),
+  ]),
+);
 const archiveSchema = z.object({
   formatVersion: z.literal(1),
   kind: z.literal('files'),
-  entries: z.array(
-    z.discriminatedUnion('type', [
-      z.object({ ...common, type: z.literal('file'), data: z.string() }),
-      z.object({ ...common, type: z.literal('directory') }),
-      z.object({ ...common, type: z.literal('link'), target: z.string().regex(/^[^\0]{1,4095}$/) }),
-    ]),
-  ),
+  entries: entriesSchema,
+  tmp: entriesSchema.default([]),
 });
 
 const base64Of = (data: Uint8Array): string =>
   Buffer.from(data.buffer, data.byteOffset, data.length).toString('base64');
 
-export const writeArchive = (entries: readonly Entry[]): Json => ({
-  formatVersion: 1,
-  kind: 'files',
-  entries: entries.map((entry) => ({
+const writeEntries = (entries: readonly Entry[]) =>
+  entries.map((entry) => ({
     ...entry,
     ...(entry.type === 'file' && { data: base64Of(entry.data) }),
     mtimeMs: Math.max(0, Math.min(entry.mtimeMs || 0, 8.64e15)),
-  })) as Json,
+  })) as Json;
+
+export const writeArchive = ({ workspace, tmp }: Contents): Json => ({
+  formatVersion: 1,
+  kind: 'files',
+  entries: writeEntries(workspace),
+  tmp: writeEntries(tmp),
 });
 
 const damaged = (path: string, why: string) =>
@@ -57,10 +71,9 @@ function bytesOf(base64: string, path: string): Uint8Array {
 }
 
 /** Every entry lies in a folder of the archive, never under a link, so unpacking it cannot write anywhere else. */
-export function readArchive(snapshot: Json, { diskBytes }: SandboxLimits): Entry[] {
-  const archive = parse(archiveSchema, snapshot, 'This is not a snapshot of a virtual or bubblewrap sandbox');
+function readEntries(entries: z.output<typeof entriesSchema>): Entry[] {
   const types = new Map([['.', 'directory']]);
-  const entries = archive.entries.map((entry): Entry => {
+  return entries.map((entry): Entry => {
     const { path } = entry;
     const names = path.split('/');
     if (names.some((name) => /^\.{0,2}$|\0/.test(name)) || isTooLong(names)) {
@@ -71,8 +84,13 @@ export function readArchive(snapshot: Json, { diskBytes }: SandboxLimits): Entry
     types.set(path, entry.type);
     return entry.type === 'file' ? { ...entry, data: bytesOf(entry.data, path) } : entry;
   });
-  const bytes = entries.reduce((sum, entry) => sum + costOf(entry), 0);
+}
+
+export function readArchive(snapshot: Json, { diskBytes }: SandboxLimits): Contents {
+  const archive = parse(archiveSchema, snapshot, 'This is not a snapshot of a virtual or bubblewrap sandbox');
+  const contents = { workspace: readEntries(archive.entries), tmp: readEntries(archive.tmp) };
+  const bytes = totalCostOf(contents);
   if (bytes > diskBytes)
     throw new InputError(`The snapshot needs ${bytes} bytes, and limits.diskBytes is ${diskBytes}.`);
-  return entries;
+  return contents;
 }

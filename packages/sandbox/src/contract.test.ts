@@ -130,8 +130,8 @@ describe.for(['virtual', 'bubblewrap', 'e2b'])('%s', (kind) => {
   });
 
   it('forks and restores, even while paused, into independent copies', async () => {
-    const sandbox = await start({ files: { run: 'cat link; ls -d hollow', note: 'first\n' } });
-    await sandbox.exec('chmod +x run; mkdir hollow; ln -s note link');
+    const sandbox = await start({ files: { run: 'cat link /tmp/scratch; ls -d hollow', note: 'first\n' } });
+    await sandbox.exec('chmod +x run; mkdir hollow; ln -s note link; echo kept > /tmp/scratch');
     await sandbox.pause();
     await expect(sandbox.exec('true')).rejects.toThrow(/paused/);
     const fork = closedAfterTest(await sandbox.fork());
@@ -139,7 +139,7 @@ describe.for(['virtual', 'bubblewrap', 'e2b'])('%s', (kind) => {
     await sandbox.resume();
     await sandbox.writeFile('note', 'second\n');
     for (const copy of [fork, restored]) {
-      expect((await copy.exec('./run; echo more >> note')).stdout).toBe('first\nhollow\n');
+      expect((await copy.exec('./run; echo more >> note')).stdout).toBe('first\nkept\nhollow\n');
     }
     expect(await textOf(sandbox, 'note')).toBe('second\n');
     await expect(start({ snapshot: { kind: 'other' } })).rejects.toSatisfy(mistake(/not a snapshot/));

@@ -1,5 +1,5 @@
 import { InputError, type Json, OutageError, type Sandbox } from '@temperkit/core';
-import { readArchive } from './archive.ts';
+import { NO_CONTENTS, readArchive } from './archive.ts';
 import type { Backend } from './backend.ts';
 import { openBubblewrap } from './bubblewrap/backend.ts';
 import { bubblewrapProblem } from './bubblewrap/probe.ts';
@@ -10,11 +10,11 @@ import { openVirtual } from './virtual/backend.ts';
 
 async function openBackend(settings: Settings, snapshot: Json | undefined): Promise<Backend> {
   if (settings.kind === 'e2b') return openE2b(settings, snapshot);
-  const entries = snapshot === undefined ? [] : readArchive(snapshot, settings.limits);
-  if (settings.kind === 'virtual') return openVirtual(settings.limits, entries);
+  const contents = snapshot === undefined ? NO_CONTENTS : readArchive(snapshot, settings.limits);
+  if (settings.kind === 'virtual') return openVirtual(settings.limits, contents);
   const problem = await bubblewrapProblem();
   if (problem) throw new OutageError(problem);
-  return openBubblewrap(settings.limits, entries);
+  return openBubblewrap(settings.limits, contents);
 }
 
 /** Starts a sandbox, by default a `virtual` one. Close it when its work is done. */

@@ -5,7 +5,7 @@
  */
 import { chmodSync, mkdirSync } from 'node:fs';
 import type { Json } from '@temperkit/core';
-import { costOf, type Entry, writeArchive } from '../archive.ts';
+import { type Contents, MOUNTS, totalCostOf, writeArchive } from '../archive.ts';
 import type { Backend } from '../backend.ts';
 import { type Execution, overLimit } from '../execution.ts';
 import { fileError } from '../paths.ts';
@@ -24,19 +24,19 @@ class BubblewrapBackend implements Backend {
   readonly #limits: SandboxLimits;
   readonly #workspace: Workspace;
   readonly #jails = new Set<Jail>();
-  #usedBytes = 0;
+  #usedBytes: number;
   #paused = false;
 
-  constructor(folder: string, limits: SandboxLimits, entries: readonly Entry[]) {
+  constructor(folder: string, limits: SandboxLimits, contents: Contents) {
     this.#folder = folder;
     this.#limits = limits;
     this.#workspace = new Workspace(`${folder}/workspace`);
-    for (const name of ['workspace', 'tmp']) {
+    for (const name of MOUNTS) {
       mkdirSync(`${folder}/${name}`);
       handOver(`${folder}/${name}`);
+      new Workspace(`${folder}/${name}`).unpack(contents[name]);
     }
-    this.#workspace.unpack(entries);
-    for (const entry of entries) this.#usedBytes += costOf(entry);
+    this.#usedBytes = totalCostOf(contents);
     handOver(folder);
   }
 
@@ -88,15 +88,20 @@ class BubblewrapBackend implements Backend {
   }
 
   async snapshot(): Promise<Json> {
-    return writeArchive(this.#workspace.pack(this.#limits.diskBytes));
+    return writeArchive(this.#pack());
   }
 
   async fork(): Promise<Backend> {
-    return openBubblewrap(this.#limits, this.#workspace.pack(this.#limits.diskBytes));
+    return openBubblewrap(this.#limits, this.#pack());
   }
 
   close(): Promise<void> {
     return removeFolder(this.#folder);
+  }
+
+  #pack(): Contents {
+    const { diskBytes } = this.#limits;
+    return { workspace: this.#workspace.pack(diskBytes), tmp: new Workspace(`${this.#folder}/tmp`).pack(diskBytes) };
   }
 
   #jail(command: string, stdin: string | Uint8Array, limits: SandboxLimits, onOutput: Execution['write']): Jail {
@@ -138,10 +143,10 @@ class BubblewrapBackend implements Backend {
   }
 }
 
-export async function openBubblewrap(limits: SandboxLimits, entries: readonly Entry[]): Promise<Backend> {
+export async function openBubblewrap(limits: SandboxLimits, contents: Contents): Promise<Backend> {
   const folder = makeFolder();
   try {
-    return new BubblewrapBackend(folder, limits, entries);
+    return new BubblewrapBackend(folder, limits, contents);
   } catch (error) {
     await removeFolder(folder);
     throw error;

@@ -1,6 +1,5 @@
+import { MOUNTS } from '../archive.ts';
 import { diskCost, Workspace } from './workspace.ts';
-
-const MOUNTS = ['workspace', 'tmp'];
 
 /** What a sandbox's folder holds, and the paths, as its jail sees them, that must go for it to fit: the newest. */
 export function measureDisk(folder: string, limit: number): { usedBytes: number; excess: Buffer[] } {

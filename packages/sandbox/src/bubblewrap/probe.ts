@@ -1,4 +1,5 @@
 import { messageOf } from '@temperkit/core';
+import { NO_CONTENTS } from '../archive.ts';
 import { Execution } from '../execution.ts';
 import { sandboxSettingsSchema } from '../settings.ts';
 import { openBubblewrap } from './backend.ts';
@@ -8,7 +9,7 @@ const NEEDS = 'It needs Linux, bubblewrap 0.8 or later (apt-get install bubblewr
 async function tryJail(): Promise<void> {
   if (process.platform !== 'linux') throw new Error(`this is ${process.platform}`);
   const { limits } = sandboxSettingsSchema.parse({});
-  const backend = await openBubblewrap(limits, []);
+  const backend = await openBubblewrap(limits, NO_CONTENTS);
   const execution = new Execution('true', '', limits.timeoutMs, limits.outputBytes);
   const { exitCode, stderr } = execution.result(await backend.exec(execution).finally(() => backend.close()));
   if (exitCode !== 0) throw new Error(stderr.trim() || 'a trial command failed');

@@ -6,12 +6,12 @@
  */
 import type { Worker } from 'node:worker_threads';
 import { codeOf, type Json } from '@temperkit/core';
-import { type Entry, writeArchive } from '../archive.ts';
+import { type Contents, MOUNTS, writeArchive } from '../archive.ts';
 import type { Backend } from '../backend.ts';
 import { type Execution, overLimit } from '../execution.ts';
 import { fileError, namesIn, WORKSPACE, withinWorkspace } from '../paths.ts';
 import type { SandboxLimits } from '../settings.ts';
-import { FileSystem, WRITABLE } from './file-system.ts';
+import { FileSystem } from './file-system.ts';
 import { type Lease, pool } from './pool.ts';
 import { Control, type FromWorker, type Job, type Outcome } from './protocol.ts';
 import { descendants, entriesUnder, newDirectory, Tree } from './tree.ts';
@@ -99,18 +99,17 @@ class VirtualBackend implements Backend {
   }
 
   async snapshot(): Promise<Json> {
-    return writeArchive(entriesUnder(this.#files.stat(WORKSPACE)));
+    const under = (path: string) => entriesUnder(this.#files.stat(path));
+    return writeArchive({ workspace: under(WORKSPACE), tmp: under('/tmp') });
   }
 
   async fork(): Promise<Backend> {
-    const tree = this.#files.tree.fork();
-    tree.set(['tmp'], newDirectory());
-    return new VirtualBackend(tree, this.#limits);
+    return new VirtualBackend(this.#files.tree.fork(), this.#limits);
   }
 
   async close(): Promise<void> {
     await this.#queue;
-    for (const name of WRITABLE) this.#files.tree.set([name], undefined);
+    for (const name of MOUNTS) this.#files.tree.set([name], undefined);
   }
 
   async #run(execution: Execution): Promise<number | null> {
@@ -154,11 +153,13 @@ class VirtualBackend implements Backend {
   }
 }
 
-export function openVirtual(limits: SandboxLimits, entries: readonly Entry[]): Backend {
-  const root = newDirectory(0o755, new Map(WRITABLE.map((name) => [name, newDirectory()])));
+export function openVirtual(limits: SandboxLimits, contents: Contents): Backend {
+  const root = newDirectory(0o755, new Map(MOUNTS.map((name) => [name, newDirectory()])));
   const tree = new Tree(root, limits.diskBytes);
-  for (const { path, ...entry } of entries) {
-    tree.set(namesIn(`${WORKSPACE}/${path}`), entry.type === 'directory' ? { ...entry, children: new Map() } : entry);
+  for (const mount of MOUNTS) {
+    for (const { path, ...entry } of contents[mount]) {
+      tree.set([mount, ...namesIn(path)], entry.type === 'directory' ? { ...entry, children: new Map() } : entry);
+    }
   }
   return new VirtualBackend(tree, limits);
 }

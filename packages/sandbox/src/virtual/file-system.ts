@@ -1,8 +1,6 @@
-import type { Metadata } from '../archive.ts';
-import { fileError, followLinks, namesIn, WORKSPACE } from '../paths.ts';
+import { type Metadata, MOUNTS } from '../archive.ts';
+import { fileError, followLinks, namesIn } from '../paths.ts';
 import { newDirectory, newFile, type Tree, type TreeNode } from './tree.ts';
-
-export const WRITABLE = [WORKSPACE.slice(1), 'tmp'];
 
 /** POSIX's file operations on a tree, with absolute paths. They are synchronous, as `fs.readFileSync` needs. */
 export class FileSystem {
@@ -136,7 +134,8 @@ export class FileSystem {
   }
 
   #put(names: readonly string[], node: TreeNode | undefined): void {
-    if (names.length < 2 || !WRITABLE.includes(names[0] ?? '')) throw fileError('EROFS', `/${names.join('/')}`);
+    if (names.length < 2 || !MOUNTS.some((mount) => mount === names[0]))
+      throw fileError('EROFS', `/${names.join('/')}`);
     this.tree.set(names, node);
   }
 }
