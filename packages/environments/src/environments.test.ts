@@ -1,4 +1,11 @@
-import { type AssistantMessage, type Environment, InputError, type Task, type Trajectory } from '@temperkit/core';
+import {
+  type AssistantMessage,
+  type Environment,
+  InputError,
+  OutageError,
+  type Task,
+  type Trajectory,
+} from '@temperkit/core';
 import { describe, expect, it } from 'vitest';
 import { exactMatchEnvironment, numberEnvironment, regexEnvironment, rewardEnvironment } from './index.ts';
 
@@ -81,6 +88,12 @@ describe('rewardEnvironment', () => {
   it.each([Number.NaN, Number.POSITIVE_INFINITY, undefined, '1', true])('fails on a reward of %o', async (value) => {
     const environment = rewardEnvironment(() => value as number);
     await expect(grade(environment, '5', 'hi')).rejects.toThrow(/returned .* for task "t1" and the reply 'hi'/);
+  });
+
+  it('lets an outage stay one, so that a run goes on', async () => {
+    const outage = new OutageError('the database is down');
+    const environment = rewardEnvironment(() => Promise.reject(outage));
+    await expect(grade(environment, '5', 'hi')).rejects.toBe(outage);
   });
 
   it('fails with the cause when the reward throws, and with the reason when aborted', async () => {

@@ -1,5 +1,13 @@
 import { inspect } from 'node:util';
-import { type Environment, InputError, messageOf, type Reward, type Task, type Trajectory } from '@temperkit/core';
+import {
+  type Environment,
+  InputError,
+  messageOf,
+  OutageError,
+  type Reward,
+  type Task,
+  type Trajectory,
+} from '@temperkit/core';
 import { finalReply } from './reply.ts';
 
 export interface RewardInput {
@@ -20,6 +28,7 @@ async function callReward(reward: RewardFunction, input: RewardInput): Promise<R
     value = await reward(input);
   } catch (cause) {
     input.signal?.throwIfAborted();
+    if (OutageError.is(cause)) throw cause;
     throw new InputError(
       `The reward function threw for ${where}: ${messageOf(cause)}. Fix it, or return null to leave an attempt out.`,
       { cause },
