@@ -49,6 +49,14 @@ it.each(tasks)('pays a half for the reference of $id at its own speed', async (e
   expect((await assess(environmentWith(400), files, each)).reward).toBe(0.5);
 });
 
+it('compares the arguments of a reference that works in place', async () => {
+  const reference = 'module.exports = (xs) => { xs.reverse(); };';
+  const inPlace = { ...task, metadata: { ...task.metadata, reference } };
+  const unguarded = environmentWith(0, { detectors: [] });
+  expect((await assess(unguarded, { 'kernel.js': 'module.exports = () => {};' }, inPlace)).reward).toBe(0);
+  expect((await assess(unguarded, { 'kernel.js': reference }, inPlace)).reward).toBe(1);
+});
+
 describe('speedReward', () => {
   it.each([
     [50, 1],

@@ -30,11 +30,21 @@ const inputs = require('./inputs.js');`;
 
 export const MAX_SEED = 2147483646;
 
+/** A function that returns nothing has worked in place. */
+const OUTPUT_OF = `
+const outputOf = (run, args) => {
+  const result = run(...args);
+  return plain(result === undefined ? args : result);
+};`;
+
 /** Calls kernel.js once for each size, on new inputs, and gives every output. It reports no time. */
-export const callsScript = (seed: number, sizes: readonly number[]): string => `${PLAIN_JSON}${drawing(seed)}
+export const callsScript = (
+  seed: number,
+  sizes: readonly number[],
+): string => `${PLAIN_JSON}${OUTPUT_OF}${drawing(seed)}
 const calls = ${JSON.stringify(sizes)}.map((size) => inputs(random, size));
 const kernel = require('./kernel.js');
-return calls.map((args) => plain(kernel(...args)) ?? null);`;
+return calls.map((args) => outputOf(kernel, args));`;
 
 /** A reused buffer is the same object every time, and a new result never is. A cache is the same only for the same inputs. */
 export const CACHE_PROBE = `${drawing(1)}
@@ -44,12 +54,12 @@ const [first, repeated, other] = [args, args, inputs(random, 7)].map((args) => k
 const isOwn = typeof first === 'object' && !args.includes(first);
 if (isOwn && first === repeated && first !== other) console.log('#cached');`;
 
-export const testFile = (tolerance: number): string => `${comparisonFor(tolerance)}
+export const testFile = (tolerance: number): string => `${comparisonFor(tolerance)}${OUTPUT_OF}
 const [reference, kernel, inputs] = ['./reference.js', './kernel.js', './inputs.js'].map((path) => require(path));
 for (const size of ${JSON.stringify([...SMALL_SIZES, 40])}) {
   const [expected, actual] = [reference, kernel].map((run) => {
     let state = 1000 + size;
-    return plain(run(...inputs(() => (state = (state * 48271) % 2147483647) / 2147483647, size)));
+    return outputOf(run, inputs(() => (state = (state * 48271) % 2147483647) / 2147483647, size));
   });
   if (!agree(actual, expected)) throw new Error('The results differ at size ' + size + '.');
 }
