@@ -131,6 +131,18 @@ describe('tests that never meet the code', () => {
     expect(await rewardOf(test, `const f = (x) => ${wrong};`)).toBe(0);
   });
 
+  it('carry back changed sets, maps and dates, and the name of an error', async () => {
+    const test = `const args = [new Set([1]), new Map([[1, 2]]), new Date(0), new Uint8ClampedArray(1)];
+      f(...args);
+      assert.deepStrictEqual(args, [new Set([1, 2]), new Map(), new Date(5), Uint8ClampedArray.of(255)]);
+      assert.throws(() => f(), { name: 'Missing' });`;
+    const source = `function f(set, map, date, pixels) {
+      if (!set) throw Object.assign(new Error('no set'), { name: 'Missing' });
+      set.add(2), map.delete(1), date.setTime(5), pixels.fill(300);
+    }`;
+    expect(await rewardOf(test, source)).toBe(1);
+  });
+
   it('carry any JSON value there and back', async () => {
     const values = fc.sample(fc.jsonValue({ stringUnit: 'binary' }), { seed: 1, numRuns: 60 });
     const texts = [...values.map((value) => JSON.stringify(value)), '{"__proto__":["Set",[]]}', '"\\n#answer []"'];

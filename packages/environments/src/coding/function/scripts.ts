@@ -5,7 +5,7 @@ import type { Stub } from './stub.ts';
 
 /** Values as JSON text, with a tag on all that JSON would lose. No getter, proxy or `valueOf` survives it. */
 const CODEC = `
-const LISTS = { Set, Map, Int8Array, Uint8Array, Int16Array, Uint16Array, Int32Array, Uint32Array, Float32Array, Float64Array };
+const LISTS = { Set, Map, Int8Array, Uint8Array, Uint8ClampedArray, Int16Array, Uint16Array, Int32Array, Uint32Array, Float32Array, Float64Array, BigInt64Array, BigUint64Array };
 function pack(value, onOpaque) {
   const type = typeof value;
   if (type === 'number') return Number.isFinite(value) && !Object.is(value, -0) ? value : ['number', value === 0 ? '-0' : String(value)];
@@ -110,14 +110,18 @@ function solution(...args) {
     const [name, message] = answer.error;
     const type = [TypeError, RangeError, SyntaxError, ReferenceError].find((type) => type.name === name) ?? Error;
     latest = () => shown() + ' threw';
-    if (answer.isAsync) return Promise.reject(new type(message));
-    throw new type(message);
+    const error = Object.defineProperty(new type(message), 'name', { value: name });
+    if (answer.isAsync) return Promise.reject(error);
+    throw error;
   }
   if (answer.args) {
     unpack(JSON.parse(answer.args)).forEach((after, index) => {
       const arg = args[index];
       if (typeof arg !== 'object' || arg === null) return;
-      if (Array.isArray(arg)) arg.length = 0;
+      if (arg instanceof Date) arg.setTime(after.getTime());
+      else if (arg instanceof Set) arg.clear(), after.forEach((item) => arg.add(item));
+      else if (arg instanceof Map) arg.clear(), after.forEach((item, key) => arg.set(key, item));
+      else if (Array.isArray(arg)) arg.length = 0;
       else if (!ArrayBuffer.isView(arg)) for (const key of Object.keys(arg)) delete arg[key];
       Object.assign(arg, after);
     });
