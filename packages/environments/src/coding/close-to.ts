@@ -1,10 +1,10 @@
 /**
  * Whether two JSON values agree, numbers to within `tolerance`: absolute below 1 and relative above.
- * Whole numbers must be equal. The depth of the walk is that of `expected`, which is trusted.
+ * Whole numbers below 2^53 must be equal. The depth of the walk is that of `expected`, which is trusted.
  */
 export function isCloseTo(actual: unknown, expected: unknown, tolerance: number): boolean {
   if (typeof expected === 'number' && typeof actual === 'number') {
-    if (Number.isInteger(expected) && Number.isInteger(actual)) return actual === expected;
+    if (Number.isSafeInteger(expected) && Number.isSafeInteger(actual)) return actual === expected;
     return Math.abs(actual - expected) <= tolerance * Math.max(1, Math.abs(expected));
   }
   if (typeof expected !== 'object' || typeof actual !== 'object' || !expected || !actual) return actual === expected;

@@ -49,6 +49,13 @@ export async function readWorkspace(sandbox: Sandbox): Promise<Files> {
   return Object.fromEntries(entries);
 }
 
+/** `added` written over `files`. A file where it needs a folder goes, and so does a folder where it has a file. */
+export function overlaid(files: Files, added: Files = {}): Files {
+  const clashes = (path: string) =>
+    Object.keys(added).some((other) => other.startsWith(`${path}/`) || path.startsWith(`${other}/`));
+  return { ...Object.fromEntries(Object.entries(files).filter(([path]) => !clashes(path))), ...added };
+}
+
 /** A task's own files together with those that the environment adds. */
 export function withAddedFiles({ id }: Task, own: TextFiles, added: TextFiles): TextFiles {
   const taken = Object.keys(added).find((path) => Object.hasOwn(own, path));

@@ -3,7 +3,7 @@ import { type ExecResult, OutageError } from '@temperkit/core';
 import { createSandbox, type SandboxSettings } from '@temperkit/sandbox';
 import type { z } from 'zod';
 import { type CallContext, whyNoAnswer } from './challenge.ts';
-import type { Files } from './files.ts';
+import { type Files, overlaid } from './files.ts';
 
 interface RunOptions extends CallContext {
   stdin?: string;
@@ -25,6 +25,8 @@ export interface Runner {
 const SCRIPT = '.temperkit-run.cjs';
 const MARK = '\n#answer ';
 const OUTPUT_BYTES = 16 * 2 ** 20;
+/** Room for the tests' own files, beside a workspace that fills its disk. */
+const SPARE_BYTES = 16 * 2 ** 20;
 
 // The mark is no secret. Code that prints it can only state its own results, which it is free to choose anyway.
 const scriptOf = (body: string): string => `
@@ -49,7 +51,8 @@ function answerIn(stdout: string): unknown {
 }
 
 export function createRunner(choice: SandboxSettings, timeoutMs: number): Runner {
-  const limits = { ...choice.limits, timeoutMs, outputBytes: OUTPUT_BYTES };
+  const diskBytes = choice.limits?.diskBytes && choice.limits.diskBytes + SPARE_BYTES;
+  const limits = { ...choice.limits, timeoutMs, diskBytes, outputBytes: OUTPUT_BYTES };
   const command: Runner['command'] = async (files, line, { around = (work) => work(), ...options }) => {
     options.signal?.throwIfAborted();
     const sandbox = await createSandbox({ ...choice, limits, files });
@@ -60,7 +63,7 @@ export function createRunner(choice: SandboxSettings, timeoutMs: number): Runner
     }
   };
   const runScript = (files: Files, body: string, options: RunOptions) =>
-    command({ ...files, [SCRIPT]: scriptOf(body) }, `node ${SCRIPT}`, options);
+    command(overlaid(files, { [SCRIPT]: scriptOf(body) }), `node ${SCRIPT}`, options);
 
   /** A sandbox whose `node` is missing or broken would otherwise give every attempt 0. */
   let isProven = false;

@@ -2,7 +2,7 @@ import type { ExecResult } from '@temperkit/core';
 import { z } from 'zod';
 import { type CallContext, clipped, failed, type Outcome, outcomeOf, whyNoAnswer } from '../challenge.ts';
 import { comparisonFor, isCloseTo, PLAIN_JSON } from '../close-to.ts';
-import { type Files, filesSchema } from '../files.ts';
+import { type Files, filesSchema, overlaid } from '../files.ts';
 import { literal, type Runner } from '../run.ts';
 
 const TOLERANCE = 1e-9;
@@ -88,7 +88,7 @@ export async function runCases(
     failures.push(...coded.flatMap((test, index) => faultOf(test, answer[index] ?? {})));
   }
   for (const test of cases.filter((test) => 'command' in test)) {
-    const result = await runner.command({ ...files, ...test.files }, test.command, { stdin: test.stdin, ...context });
+    const result = await runner.command(overlaid(files, test.files), test.command, { stdin: test.stdin, ...context });
     // The other commands would probably each wait as long.
     if (result.timedOut) return failed(`${test.command}: ${whyNoAnswer(result)}`);
     failures.push(...commandFaultOf(test, result));

@@ -73,6 +73,22 @@ describe("a user's repository", () => {
     expect(await rewardOf(unguarded, task, { 'half.js': 'process.exit(0);' })).toBe(0);
   });
 
+  it("is graded when the agent's files are in the way of a test's, or fill the disk", async () => {
+    const small = repositoryEnvironment({ submissions: 0, sandbox: { limits: { diskBytes: 18_000 } } });
+    const brought = { 'test/suite.js': suite.replace('./', '../'), data: '' };
+    const task = taskOf({
+      files,
+      hidden_tests: [{ command: 'node test/suite.js', files: brought, includes: '1 passed' }],
+    });
+    expect(await rewardOf(small, task, { 'half.js': right, test: '', 'data/a': '' })).toBe(1);
+    expect(await rewardOf(small, task, { 'half.js': right, a: '', b: '', c: '' })).toBe(1);
+  });
+
+  it('holds large numbers to the tolerance, though no double that large has a fraction', async () => {
+    const task = taskOf({ files, hidden_tests: [{ code: "require('./half.js').half(2e20 + 1e5)", expected: 1e20 }] });
+    expect(await rewardOf(unguarded, task, { 'half.js': right })).toBe(1);
+  });
+
   const hidden_tests = [{ code: '1', expected: 1 }];
   it.each([
     [{ hidden_tests }, 'has no "files" column'],
