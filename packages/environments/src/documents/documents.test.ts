@@ -107,6 +107,7 @@ describe('search', () => {
   it('overlooks spelling that changes nothing, and no other', () => {
     const same = [
       ['The J.R.R. Tolkien.', 'j. r. r. tolkien'],
+      ['L.A. Lakers', 'LA Lakers'],
       ['1,200', '1200'],
       ['Zoë', '**zoe**'],
     ];
@@ -114,6 +115,7 @@ describe('search', () => {
       ['3.5', '35'],
       ['-5', '5'],
       ['C++', 'C'],
+      ['N.A.S.A.', 'NSA'],
       ['1 2', '12'],
       ['vitamin A', 'vitamin'],
     ];

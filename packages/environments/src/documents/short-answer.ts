@@ -7,6 +7,8 @@ export function answerKey(answer: string): string {
     .replace(/[\u0300-\u036f]/g, '')
     .toLowerCase()
     .replace(/(?<=\d),(?=\d{3}(?!\d))/g, '')
+    // Initials are one word, or the "a" of "L.A." would go as an article.
+    .replace(/(?<=(?<!\p{L})\p{L})\. ?(?=\p{L}(?!\p{L}))/gu, '')
     .replaceAll('−', '-')
     .replaceAll('&', ' and ');
   const words = plain.match(/(?:(?<!\S)-)?\d+(?:\.\d+)*|[\p{L}\p{M}]+[+#]*/gu) ?? [];
