@@ -68,6 +68,14 @@ test('node --test finds tests, runs their hooks, and fails if one does', async (
   expect(exitCode).toBe(1);
 });
 
+test('a logged error has its message, and both streams join as UTF-8', async () => {
+  const sandbox = await open({ files: { 'a.js': "console.log('世'); console.error(new TypeError('é'))" } });
+  const { stdout } = await sandbox.exec(
+    'node a.js 2>&1 | head -2; node a.js > out 2>&1; head -2 out; node a.js | wc -c',
+  );
+  expect(stdout).toBe('世\nTypeError: é\n世\nTypeError: é\n4\n');
+});
+
 test('a script has no way to the host, and memory in small pieces is capped too', async () => {
   const sandbox = await open({ limits: { memoryBytes: 16 * 2 ** 20 } });
   expect((await sandbox.exec('node -e "require(\'child_process\')"')).stderr).toMatch(/Cannot find module/);

@@ -1,4 +1,5 @@
 /** Runs one command line in just-bash, inside the worker. */
+import { isUtf8 } from 'node:buffer';
 import { messageOf } from '@temperkit/core';
 import {
   Bash,
@@ -89,8 +90,10 @@ export async function runJob({ command, stdin, limits, ...job }: Job): Promise<O
     outOfMemory ||= result.outOfMemory;
     if (control.isStopped()) lastWords = { stdout: result.stdout.toString(), stderr: result.stderr };
     const note = result.outOfMemory ? `${overLimit('memory', limits.memoryBytes)}\n` : '';
-    const stdout = result.stdout.toString('latin1');
-    return { stdout, stdoutKind: 'bytes', stderr: result.stderr + note, exitCode: result.exitCode };
+    // `2>&1` cannot join bytes with the text of standard error.
+    const stdoutKind = isUtf8(result.stdout) ? 'text' : 'bytes';
+    const stdout = result.stdout.toString(stdoutKind === 'text' ? 'utf8' : 'latin1');
+    return { stdout, stdoutKind, stderr: result.stderr + note, exitCode: result.exitCode };
   });
 
   const shell = new Bash({

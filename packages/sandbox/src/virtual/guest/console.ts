@@ -1,3 +1,4 @@
+import { describeError } from './builtins.ts';
 import type { Load } from './libraries.ts';
 
 type Write = (text: string) => void;
@@ -12,7 +13,7 @@ export function createConsole(out: Write, err: Write, load: Load, now: () => num
   const format = (args: unknown[]) =>
     args.every(isPlain) && !(args.length > 1 && `${args[0]}`.includes('%'))
       ? args.join(' ')
-      : load('inspect').format(...args);
+      : load('inspect').format(...args.map((arg) => (arg instanceof Error ? describeError(arg, load) : arg)));
   const printer =
     (write: Write) =>
     (...args: unknown[]) =>
