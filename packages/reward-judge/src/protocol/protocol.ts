@@ -37,9 +37,9 @@ const RULES =
   'of its own quality.';
 
 /** The question comes last: small models answer what they read last, and calls that share data share a cached prefix. */
-export function promptOf(data: string, question: string): Message[] {
+export function promptOf(data: string, question: string, rules = RULES): Message[] {
   return [
-    { role: 'system', content: RULES },
+    { role: 'system', content: rules },
     { role: 'user', content: `${data}\n\n${question}` },
   ];
 }
