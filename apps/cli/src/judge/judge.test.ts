@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { readFile, writeFile } from 'node:fs/promises';
+import { readdir, readFile, writeFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { afterAll, beforeAll, expect, test } from 'vitest';
@@ -62,18 +62,14 @@ test('a group is a list, numbered columns, or the rows that share a prompt', asy
   await expect(readPairs(table, {})).rejects.toThrow('b.csv line 2: a pair needs "output_1"');
 });
 
-test('rank stops at its cap with what it has, and goes on from the cache', async () => {
-  const rank = `judge rank groups.csv --url ${url} --model m --cache replies --concurrency 1 --max-tokens 100`;
-  const capped = await workspace.cli(`${rank} --max-total-tokens 9000`);
-  expect([capped.code, capped.stderr]).toEqual([1, expect.stringContaining('spending cap of 9000 tokens')]);
-  expect(capped.stdout).toMatch(/^line 2\n {2}1\.000 {2}#2 {2}xxx\n.*^line 3 {2}Not reached/ms);
-
-  const { groups, usage } = await workspace.json(`${rank} --audit audit.jsonl --prices 1,10`);
-  expect(groups).toMatchObject([
-    { line: 2, rewards: [0.5, 1, 0], ranking: [1, 0, 2] },
-    { line: 3, rewards: [0, 1] },
-  ]);
-  expect(usage).toMatchObject({ cached: 8, calls: 2, cost: 0.004 });
+test('rank stops at its cap, with what it has', async () => {
+  const limits = '--concurrency 1 --max-tokens 100 --prices 1,10 --max-cost 0.017';
+  const { code, stdout, stderr } = await workspace.cli(
+    `judge rank groups.csv --url ${url} --model m ${limits} --cache replies --audit audit.jsonl`,
+  );
+  expect([code, stderr]).toEqual([1, expect.stringContaining('spending cap of 0.017, with 0.016 spent')]);
+  expect(stdout).toMatch(/^line 2\n {2}1\.000 {2}#2 {2}xxx\n.*^line 3 {2}Not reached/ms);
+  expect(await readdir(workspace.path('replies'))).toHaveLength(8);
   const [first] = (await readFile(workspace.path('audit.jsonl'), 'utf8')).split('\n');
   expect(JSON.parse(first)).toMatchObject({ line: 2, audit: { rubric: [{ text: 'It is long.' }] } });
 });

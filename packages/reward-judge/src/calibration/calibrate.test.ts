@@ -101,6 +101,9 @@ describe('toLabeledPair', () => {
     expect(toLabeledPair({ Input: 'q', 'Output 1': 7, 'Output 2': '', Label: ' 2.0' })).toEqual(
       pair('q', '7', '', 'b'),
     );
+    for (const label of ['1E+00', '１', '1,0', 'A']) {
+      expect(toLabeledPair({ input: 'q', output_1: 'x', output_2: 'y', label }).label).toBe('a');
+    }
     const chosen = [
       { role: 'user', content: 'q' },
       { role: 'assistant', content: 'x' },

@@ -44,12 +44,8 @@ export function toLabeledPair(row: Readonly<Record<string, unknown>>, prompt?: L
     );
   }
   const written = fields.get('label');
-  const label = LABELS.get(
-    String(written)
-      .trim()
-      .toLowerCase()
-      .replace(/[.,]0+$/, ''),
-  );
+  const spelt = String(written).normalize('NFKC').trim().toLowerCase();
+  const label = LABELS.get(spelt) ?? LABELS.get(String(Number(spelt.replace(/,0$/, ''))));
   if (label) return { prompt: asked(), a: text('output_1'), b: text('output_2'), label };
   throw new InputError(
     `the label is ${JSON.stringify(written) ?? 'missing'}. Write 1 or 2 for the better output, or tie.`,
