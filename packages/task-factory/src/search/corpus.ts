@@ -35,7 +35,7 @@ export async function readCorpus(
     else
       skipped.push({
         line,
-        reason: `there is no "${name ? 'text' : 'title'}" (columns: ${Object.keys(fields).join(', ')}).`,
+        reason: `the "${name ? 'text' : 'title'}" is missing or empty (columns: ${Object.keys(fields).join(', ')}).`,
       });
   }
   if (texts.size > 0)

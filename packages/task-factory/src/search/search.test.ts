@@ -18,7 +18,7 @@ it('reads passages from a table or JSONL, joining the rows of one title', async 
   const table = await saved('a.csv', 'Export of Monday\r\nTitle;Text\r\nTides;High.\r\nWaves;\r\nTides;Low.\r\n');
   expect(await readCorpus(table)).toEqual({
     documents: [{ name: 'Tides', text: 'High.\n\nLow.' }],
-    skipped: [{ line: 4, reason: expect.stringContaining('no "text"') }],
+    skipped: [{ line: 4, reason: expect.stringContaining('"text" is missing or empty') }],
   });
   const lines = await saved('a.jsonl', '{"id":7,"contents":"Seven."}\n');
   expect((await readCorpus(lines)).documents).toEqual([{ name: '7', text: 'Seven.' }]);
