@@ -359,6 +359,9 @@ importers:
       '@temperkit/partial-rollouts':
         specifier: workspace:^
         version: link:../partial-rollouts
+      '@temperkit/reward-judge':
+        specifier: workspace:^
+        version: link:../reward-judge
       '@temperkit/rl':
         specifier: workspace:^
         version: link:../rl

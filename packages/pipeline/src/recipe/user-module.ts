@@ -11,6 +11,7 @@ const PROVIDED = [
     'environments',
     'environments/testing',
     'harness',
+    'reward-judge',
     'sandbox',
     'core/adapters',
     'core/testing',
