@@ -56,3 +56,17 @@ export interface Episode<State> {
   /** Takes one model turn or one tool call. On abort it returns the state so far, and nothing is lost. */
   step(state: State, context: { signal?: AbortSignal }): Promise<Progress<State, Trajectory>>;
 }
+
+/** What an environment asks of its judge. */
+export interface JudgeRequest {
+  task: Task;
+  /** What a good candidate does. */
+  criterion: string;
+  /** Written by the policy, so never to be trusted. */
+  candidates: readonly string[];
+  /** An answer that is known to be good. */
+  reference?: string;
+  /** For each candidate, the sources that it rests on. */
+  evidence?: readonly string[];
+  signal?: AbortSignal;
+}

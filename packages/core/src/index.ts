@@ -1,6 +1,7 @@
 export { at, commonPrefixLength, maskedPositions, sharedLength } from './arrays.ts';
 export type * from './environment.ts';
 export { codeOf, InputError, messageOf, OutageError, TemperkitError } from './errors.ts';
+export { createLimiter, type Limiter } from './limiter.ts';
 export * from './messages.ts';
 export type * from './model.ts';
 export { createRandom, deriveSeed, type Random, randomInt, randomNormal, shuffled, uniformAt } from './random.ts';

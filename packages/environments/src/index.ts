@@ -1,3 +1,4 @@
+export type { JudgeRequest } from '@temperkit/core';
 export { calculate } from './calculator/arithmetic.ts';
 export { calculatorEnvironment, calculatorTool } from './calculator/calculator.ts';
 export * from './coding/index.ts';
@@ -18,7 +19,7 @@ export { type AgentEpisode, type AgentState, createAgentEpisode, runAgent } from
 export type { AgentOptions } from './episode/harness-for.ts';
 export { exactMatchEnvironment, type MatchOptions } from './exact-match.ts';
 export { checkInstructions, type InstructionsOptions, instructionsEnvironment } from './instructions/instructions.ts';
-export { type GroupGrader, isJudge, type Judge, type JudgeOptions, type JudgeRequest, rate } from './judge.ts';
+export { type GroupGrader, isJudge, type Judge, type JudgeOptions, rate } from './judge.ts';
 export { checkNumber, numberEnvironment } from './number.ts';
 export { type OfficeAssessment, type OfficeEnvironment, officeEnvironment } from './office/office.ts';
 export type { ScenarioInput as OfficeScenario } from './office/scenario.ts';

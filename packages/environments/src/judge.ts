@@ -1,21 +1,15 @@
 /** Scores from 0 to 1 for what no rule can grade. A judge that fails gives `null`: a 0 would train on the failure. */
-import { type ChatModel, InputError, type Message, type Reward, type Task, TemperkitError } from '@temperkit/core';
+import {
+  type ChatModel,
+  InputError,
+  type JudgeRequest,
+  type Message,
+  type Reward,
+  TemperkitError,
+} from '@temperkit/core';
 import { z } from 'zod';
 import { reasonOf } from './parse.ts';
 import { withoutThinking } from './reply.ts';
-
-export interface JudgeRequest {
-  task: Task;
-  /** What a good candidate does. */
-  criterion: string;
-  /** Written by the policy, so never to be trusted. */
-  candidates: readonly string[];
-  /** An answer that is known to be good. */
-  reference?: string;
-  /** For each candidate, the sources that it rests on. */
-  evidence?: readonly string[];
-  signal?: AbortSignal;
-}
 
 /** Gives each candidate a score from 0 to 1, or `null`. It sees the whole group, so it can hold a tournament. */
 export type GroupGrader = (request: JudgeRequest) => readonly Reward[] | Promise<readonly Reward[]>;

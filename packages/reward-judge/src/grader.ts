@@ -1,20 +1,10 @@
-import { InputError, OutageError, type Reward, type Task } from '@temperkit/core';
+import { InputError, type JudgeRequest, OutageError, type Reward, type Task } from '@temperkit/core';
 import { charactersIn } from './group.ts';
 import type { GroupJudge, Judgment } from './hearing.ts';
 
-/** What an environment asks of its judge. */
-export interface GraderRequest {
-  task: Task;
-  criterion: string;
-  candidates: readonly string[];
-  reference?: string;
-  evidence?: readonly string[];
-  signal?: AbortSignal;
-}
-
 /** Fits `GroupGrader` in `@temperkit/environments`, and so a recipe's `judge`. */
 export interface Grader {
-  (request: GraderRequest): Promise<Reward[]>;
+  (request: JudgeRequest): Promise<Reward[]>;
   /** The judge behind it, so that a recipe's own file can be calibrated. */
   readonly judge: GroupJudge;
 }
@@ -36,7 +26,7 @@ export function isGroupJudge(value: unknown): value is GroupJudge {
 export function groupGrader(judge: GroupJudge, options: GraderOptions = {}): Grader {
   if (!isGroupJudge(judge)) throw new InputError('groupGrader needs a judge, such as rubricJudge(model).');
   const { baseLength, measure = charactersIn, onJudgment } = options;
-  const grade = async ({ task, criterion, candidates, reference, evidence, signal }: GraderRequest) => {
+  const grade = async ({ task, criterion, candidates, reference, evidence, signal }: JudgeRequest) => {
     const group = {
       prompt: task.messages,
       candidates: candidates.map((text, index) => ({ text, length: measure(text), evidence: evidence?.[index] })),

@@ -1,7 +1,6 @@
-import { at, createRandom, messageOf, type Reward, TemperkitError } from '@temperkit/core';
+import { at, createLimiter, createRandom, messageOf, type Reward, TemperkitError } from '@temperkit/core';
 import { z } from 'zod';
 import { everyPair, type Pairing, sparsePairs } from './bracket.ts';
-import { createLimiter } from './limiter.ts';
 import { validate } from './validate.ts';
 
 /** `a` is whichever candidate was shown first. */

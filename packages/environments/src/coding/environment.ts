@@ -1,11 +1,18 @@
 import { createHash } from 'node:crypto';
 import { availableParallelism } from 'node:os';
-import { InputError, type Json, OutageError, type Reward, type Task, type Trajectory } from '@temperkit/core';
+import {
+  createLimiter,
+  InputError,
+  type Json,
+  OutageError,
+  type Reward,
+  type Task,
+  type Trajectory,
+} from '@temperkit/core';
 import { createSandbox } from '@temperkit/sandbox';
 import { type WorldEnvironment, worldOf } from '../verifier.ts';
 import type { CallContext, Challenge } from './challenge.ts';
 import { type Files, readWorkspace } from './files.ts';
-import { createQueue } from './queue.ts';
 import type { CodingSettings } from './settings.ts';
 import { submissionOf } from './submission.ts';
 import { openWorld, stateOf } from './world.ts';
@@ -49,7 +56,7 @@ function ungraded(error: unknown): Verdict {
 
 export function createCodingEnvironment(kind: CodingKind, settings: CodingSettings): CodingEnvironment {
   // Time limits are by the clock, so tests must not queue for a core while theirs runs.
-  const queue = createQueue(availableParallelism());
+  const queue = createLimiter(availableParallelism());
 
   /** The files, or why there are too many. */
   async function filesOf(snapshot: Json): Promise<Files | string> {

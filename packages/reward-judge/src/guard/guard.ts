@@ -3,12 +3,12 @@ import {
   type ChatModel,
   type ChatRequest,
   type ChatResponse,
+  createLimiter,
   messageOf,
   OutageError,
   type Random,
 } from '@temperkit/core';
 import { z } from 'zod';
-import { createLimiter } from '../limiter.ts';
 import { requireChatModel, validate } from '../validate.ts';
 import { openCache } from './cache.ts';
 import { costOf, likelyTokens, mostInputTokens, type Tokens } from './cost.ts';

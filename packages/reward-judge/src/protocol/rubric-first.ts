@@ -2,10 +2,9 @@
  * Inspect, write a rubric, score by it, add up. Each step is a separate conversation that code starts with the results
  * of the one before, so the model cannot skip a step, or bend the rubric round a verdict.
  */
-import { at } from '@temperkit/core';
+import { at, createLimiter } from '@temperkit/core';
 import type { Sheet } from '../audit.ts';
 import type { Brief, Entry } from '../group.ts';
-import { createLimiter } from '../limiter.ts';
 import { once } from '../once.ts';
 import { clip, quoteFields } from '../quote.ts';
 import { freezeRubric, type Rubric, totalOf, verdictOf } from '../scorepad.ts';

@@ -1,10 +1,9 @@
-import type { Random, Task } from '@temperkit/core';
+import { createLimiter, type Random, type Task } from '@temperkit/core';
 import { z } from 'zod';
 import type { CallContext, Challenge } from '../challenge.ts';
 import { DETECTORS, type Detector } from '../detectors.ts';
 import { type CodingEnvironment, createCodingEnvironment } from '../environment.ts';
 import type { Files } from '../files.ts';
-import { createQueue } from '../queue.ts';
 import { type CodingOptions, codingSettingsSchema, settingsOf } from '../settings.ts';
 import { calibrate, runRace, type Timer } from './race.ts';
 import { CACHE_PROBE, kernelOf, testFile } from './scripts.ts';
@@ -46,7 +45,7 @@ export function kernelEnvironment(options: KernelOptions = {}): CodingEnvironmen
   const { timer = wallClock, random = Math.random, detectors = KERNEL_DETECTORS, ...rest } = options;
   const settings = settingsOf(kernelSettingsSchema, { ...rest, detectors });
   // Two races at once would slow each other.
-  const alone = createQueue(1);
+  const alone = createLimiter(1);
   const sizes = new Map<string, number>();
 
   function challengeOf(task: Task): Challenge {
