@@ -6,12 +6,14 @@ import { at, messageOf } from '@temperkit/core';
 import { writeRandomModel } from '@temperkit/engine';
 import { measureLimits } from '@temperkit/native';
 import { z } from 'zod';
+import { describeResult, type Result } from './comparison.ts';
+import { COMPARISONS } from './comparisons.ts';
 import { type Measurement, measure } from './measure.ts';
 import { type Limits, roofline } from './roofline.ts';
 import type { SideName } from './side.ts';
 import { CONFIG, WORKLOADS, type Workload } from './workloads.ts';
 
-const NAMES = WORKLOADS.map(({ name }) => name);
+const NAMES = [...WORKLOADS, ...COMPARISONS].map(({ name }) => name);
 const USAGE = `Usage: npm run -s bench -- [--only ${NAMES.join('|')}] [--json] [--no-peers] [--repeats 5] [--threads 2]`;
 const PEERS: Record<string, SideName[]> = {
   'decode-1': ['llama.cpp'],
@@ -77,19 +79,25 @@ function print(workload: Workload, measurements: Measurement[], limits: Limits):
 const { only, repeats, threads, json, 'no-peers': alone } = readOptions();
 const scratch = await mkdtemp(join(tmpdir(), 'temperkit-bench-'));
 try {
-  const model = join(scratch, 'model');
-  await writeRandomModel(model, CONFIG, { seed: 0, dtype: 'bf16' });
+  const folder = join(scratch, 'model');
+  let written: Promise<string> | undefined;
+  const model = () => (written ??= writeRandomModel(folder, CONFIG, { seed: 0, dtype: 'bf16' }).then(() => folder));
   const limits = measureLimits({ threads });
   const machine = { cpu: cpus()[0]?.model, threads, ...limits };
   const [gigaflops, gigabytes] = [limits.flopsPerSecond, limits.bytesPerSecond].map((rate) => (rate / 1e9).toFixed(0));
   if (!json) console.log(`${machine.cpu}, ${threads} threads: ${gigaflops} GFLOP/s, ${gigabytes} GB/s`);
 
-  const results = [];
+  const results: Result[] = [];
   for (const workload of WORKLOADS.filter(({ name }) => only.includes(name))) {
     const sides: SideName[] = ['temperkit', ...(alone ? [] : (PEERS[workload.name] ?? []))];
-    const measurements = await measure(workload, sides, { model, scratch, threads, repeats });
+    const measurements = await measure(workload, sides, { model: await model(), scratch, threads, repeats });
     results.push(...resultsOf(workload, measurements, limits));
     if (!json) print(workload, measurements, limits);
+  }
+  for (const { run } of COMPARISONS.filter(({ name }) => only.includes(name))) {
+    const rows = await run({ scratch, threads, repeats, peers: !alone, model });
+    results.push(...rows);
+    if (!json) console.log(`\n${rows.map(describeResult).join('\n')}`);
   }
   if (json) console.log(JSON.stringify({ formatVersion: 1, machine, results }));
 } finally {

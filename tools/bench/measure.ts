@@ -2,6 +2,7 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { at } from '@temperkit/core';
+import { median } from './comparison.ts';
 import { type SideName, startSide, type Timing } from './side.ts';
 import { createJob, type Workload } from './workloads.ts';
 
@@ -18,12 +19,6 @@ export interface Measurement {
   rates: number[];
   peakBytes: number;
   setup: string;
-}
-
-function median(values: readonly number[]): number {
-  const sorted = values.toSorted((a, b) => a - b);
-  const middle = (sorted.length - 1) / 2;
-  return (at(sorted, Math.floor(middle)) + at(sorted, Math.ceil(middle))) / 2;
 }
 
 /** The sides take turns, one round each, so that a slow spell of the machine falls on all of them alike. */

@@ -1,0 +1,4 @@
+import type { Comparison } from './comparison.ts';
+
+/** They run in this order, after the workloads. */
+export const COMPARISONS: readonly Comparison[] = [];
