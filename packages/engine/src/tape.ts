@@ -18,6 +18,11 @@ interface Entry {
   inputs: readonly Activation[];
 }
 
+function free({ traced }: Entry): void {
+  traced.output.dispose();
+  if (traced.saved) for (const tensor of traced.saved) tensor.dispose();
+}
+
 /** Owns every tensor that it records. Call `dispose` when done, also after an error. */
 export class Tape {
   readonly ops: Ops;
@@ -51,14 +56,22 @@ export class Tape {
     return value;
   }
 
-  /** Runs one block of a model, whose only input from this tape is `x`. Under `forget` that uses `x` up. */
-  block(x: Activation, body: (tape: Tape, x: Activation) => Activation): Activation {
+  /**
+   * Runs one block of a model, whose only inputs from this tape are `x` and `carried`.
+   * Under `forget` that uses up everything recorded so far, except what is carried.
+   */
+  block(
+    x: Activation,
+    body: (tape: Tape, x: Activation) => Activation,
+    carried: readonly Activation[] = [],
+  ): Activation {
     if (this.#mode === 'keep') return body(this, x);
     const output = Tape.with(this.ops, 'keep', (inner) => inner.#surrender(body(inner, x)));
-    if (this.#mode === 'forget') this.#unwind();
+    if (this.#mode === 'forget') this.#forgetAllBut(carried);
+    const inputs = carried.includes(x) ? carried : [x, ...carried];
     const backward = (dy: Activation): Activation[] =>
-      Tape.with(this.ops, 'keep', (again) => again.backward(body(again, x), dy, [x]));
-    return this.record({ output, backward }, x);
+      Tape.with(this.ops, 'keep', (again) => again.backward(body(again, x), dy, inputs));
+    return this.record({ output, backward }, ...inputs);
   }
 
   /** Sends `dy` back from `output`, emptying the tape. Gives the gradients of `inputs`, which came from outside it. */
@@ -101,8 +114,14 @@ export class Tape {
     for (let entry = this.#entries.at(-1); entry; entry = this.#entries.at(-1)) {
       visit?.(entry);
       this.#entries.pop();
-      entry.traced.output.dispose();
-      if (entry.traced.saved) for (const tensor of entry.traced.saved) tensor.dispose();
+      free(entry);
+    }
+  }
+
+  #forgetAllBut(kept: readonly Activation[]): void {
+    for (const entry of this.#entries.splice(0)) {
+      if (kept.includes(entry.traced.output)) this.#entries.push(entry);
+      else free(entry);
     }
   }
 

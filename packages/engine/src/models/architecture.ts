@@ -1,6 +1,17 @@
 /** What the engine needs to know of a family of models. Sampling, learning and storage see nothing else. */
-import type { Activation, LayerCache, Ops, Weight } from '../ops/ops.ts';
+import type { Random } from '@temperkit/core';
+import type { Activation, Heads, LayerCache, Ops, Weight } from '../ops/ops.ts';
 import type { Tape } from '../tape.ts';
+
+/** One of the file's tensors. */
+export interface Part {
+  tensor: string;
+  rows: number;
+  /** For a vector, its shape in the file if that is not [rows]. */
+  shape?: readonly number[];
+  /** Zeros fill the rest of `shape`. A file may have any shape that holds the values, with any number of zeros. */
+  padded?: boolean;
+}
 
 /** One weight of the engine. It stacks the rows of one or more of the file's tensors, so that one product serves. */
 export interface ParameterSpec {
@@ -9,7 +20,9 @@ export interface ParameterSpec {
   role: 'projection' | 'table' | 'gain' | 'bias';
   /** For a vector, 1: its parts are joined end to end. */
   columns: number;
-  parts: readonly { tensor: string; rows: number }[];
+  parts: readonly Part[];
+  /** Draws one value of an untrained model, where the role's usual start is wrong. */
+  initial?: (random: Random) => number;
 }
 
 export interface Parameters {
@@ -39,14 +52,31 @@ export interface Batch {
 }
 
 export interface Network {
-  /** One for each layer. */
-  createCaches(): LayerCache[];
+  /** One for each layer: empty, or with what each layer's `save` gave. */
+  createCaches(saved?: readonly Float32Array[]): LayerCache[];
   /**
    * The final hidden states of `batch.outputs`.
    * `onLayer` sees each layer's output for all rows; the tensor is valid only during the call.
    */
   forward(tape: Tape, batch: Batch, onLayer?: (layer: number, features: Activation) => void): Activation;
   logits: Projection;
+}
+
+/** A multi-token prediction layer. From a token's features and the next token, it predicts the one after that. */
+export interface NextTokenLayer {
+  /** Gives features again, for `finalNorm` or for a further step. `attend` is causal attention, without positions. */
+  forward(tape: Tape, features: Activation, embeddings: Activation, attend: Attend): Activation;
+  /** Gives what the model's own `logits` read. */
+  finalNorm(tape: Tape, features: Activation): Activation;
+}
+
+export type Attend = (tape: Tape, qkv: Activation) => Activation;
+
+export interface NextTokenSpec {
+  /** Those of the architecture's parameters that are the layer's own. */
+  parameters: readonly ParameterSpec[];
+  heads: Heads;
+  build(ops: Ops, parameters: Parameters): NextTokenLayer;
 }
 
 export interface Architecture {
@@ -63,6 +93,10 @@ export interface Architecture {
   tapeFloats: number;
   residualFloats: number;
   cacheFloats: number;
+  /** The layers whose outputs a draft head should read, where the architecture has a view: low, middle and high. */
+  featureLayers?: readonly [number, number, number];
+  /** It reads the last layer's output. */
+  nextToken?: NextTokenSpec;
   build(ops: Ops, parameters: Parameters): Network;
 }
 

@@ -103,7 +103,7 @@ function build(config: LlamaConfig, ops: Ops, { weight, projection }: Parameters
   const finalNorm = norm(FINAL_NORM);
 
   return {
-    createCaches: () => blocks.map(() => ops.createCache(heads)),
+    createCaches: (saved) => blocks.map((_, layer) => ops.createCache(heads, saved?.[layer])),
     forward(tape, { tokens, positions, outputs, context }, onLayer) {
       const angles = tape.constant(ops.upload(anglesAt(positions), positions.length, heads.size));
       let x = tape.record(ops.embed(embedding, tokens));

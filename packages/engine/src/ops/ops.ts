@@ -53,8 +53,13 @@ export interface LayerCache {
   readonly footprint: number;
   /** A copy that shares memory until either is written to. */
   fork(): LayerCache;
+  /**
+   * The longest prefix, of at most `length` tokens, that `truncate` can give. Keys and values can be cut anywhere.
+   * A recurrent state goes back to any of the 16 lengths before the furthest that it has had, or else to a checkpoint.
+   */
+  reach(length: number): number;
   truncate(length: number): void;
-  /** The contents, for `Ops.createCache` of the same backend. */
+  /** The contents, for `Network.createCaches` on the same backend. */
   save(): Float32Array;
   dispose(): void;
 }

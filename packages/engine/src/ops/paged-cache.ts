@@ -44,6 +44,10 @@ export class PagedCache implements LayerCache {
     return twin;
   }
 
+  reach(length: number): number {
+    return Math.min(length, this.length);
+  }
+
   truncate(length: number): void {
     this.length = Math.min(length, this.length);
     for (const page of this.pages.splice(Math.ceil(this.length / PAGE_TOKENS))) {

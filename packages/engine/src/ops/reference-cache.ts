@@ -32,6 +32,10 @@ export class ReferenceCache implements LayerCache {
     return new ReferenceCache(this.#width, this.#values);
   }
 
+  reach(length: number): number {
+    return Math.min(length, this.length);
+  }
+
   truncate(length: number): void {
     this.#values = this.#values.subarray(0, length * this.#width);
   }

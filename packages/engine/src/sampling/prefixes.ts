@@ -1,4 +1,5 @@
 import { commonPrefixLength } from '@temperkit/core';
+import { reachOf } from '../ops/caches.ts';
 import type { LayerCache } from '../ops/ops.ts';
 
 /** Tokens, of which the first `cached` are in the caches. */
@@ -18,7 +19,8 @@ export function longestMatch(prefixes: Iterable<Prefix>, tokens: readonly number
   let best: Match = { length: 0 };
   for (const prefix of prefixes) {
     if (prefix.cached <= best.length) continue;
-    const length = Math.min(commonPrefixLength(prefix.tokens, tokens), prefix.cached, tokens.length - 1);
+    const shared = Math.min(commonPrefixLength(prefix.tokens, tokens), prefix.cached, tokens.length - 1);
+    const length = shared > best.length ? reachOf(prefix.caches, shared) : 0;
     if (length > best.length) best = { prefix, length };
   }
   return best;

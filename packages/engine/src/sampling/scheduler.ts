@@ -132,9 +132,11 @@ export class Scheduler {
       const { tokens } = sequence;
       if (seats-- <= 0) return;
       const { prefix, length } = longestMatch([...this.#running, ...this.#idle.prefixes], tokens);
-      const comingFrom = (other: Sequence): number =>
-        Math.min(commonPrefixLength(other.tokens, tokens), tokens.length - 1);
-      if ([...this.#running].some((other) => comingFrom(other) >= length + WORTH_WAITING)) continue;
+      const isWorthWaitingFor = (other: Sequence): boolean => {
+        const shared = Math.min(commonPrefixLength(other.tokens, tokens), tokens.length - 1);
+        return shared > other.cached && shared >= length + WORTH_WAITING;
+      };
+      if ([...this.#running].some(isWorthWaitingFor)) continue;
       room -= tokens.length - length;
       if (room < 0 && this.#running.size > 0) return;
       sequence.caches = prefix ? forkCaches(prefix, length) : this.#decoder.createCaches();

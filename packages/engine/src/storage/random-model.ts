@@ -15,7 +15,8 @@ export interface RandomModelOptions {
 
 /**
  * Writes an untrained model as config.json and model.safetensors, replacing those files.
- * Matrices are normal with the config's `initializer_range` (default 0.02), gains are 1 and biases 0.
+ * Matrices are normal with the config's `initializer_range` (default 0.02), gains are 1 and biases 0,
+ * unless the architecture starts a parameter in a way of its own.
  */
 export async function writeRandomModel(
   directory: string,
@@ -28,6 +29,8 @@ export async function writeRandomModel(
     const random = createRandom(deriveSeed(seed, spec.name));
     return (_, count) => {
       const values = new Float32Array(count * spec.columns);
+      const { initial: draw } = spec;
+      if (draw) return values.map(() => draw(random));
       return isVector(spec)
         ? values.fill(spec.role === 'gain' ? 1 : 0)
         : values.map(() => deviation * randomNormal(random));

@@ -31,7 +31,7 @@ export interface NewTensor {
 }
 
 const isDtype = (name: string): name is Dtype => Object.hasOwn(BYTES_PER_VALUE, name);
-const valuesIn = (shape: readonly number[]): number => shape.reduce((product, size) => product * size, 1);
+export const valuesIn = (shape: readonly number[]): number => shape.reduce((product, size) => product * size, 1);
 
 function withFile<T>(file: string, flags: string, work: (descriptor: number) => T): T {
   const descriptor = openSync(file, flags);

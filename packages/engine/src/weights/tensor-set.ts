@@ -1,7 +1,7 @@
 import { InputError } from '@temperkit/core';
-import { isVector, type ParameterSpec, rowsOf } from '../models/architecture.ts';
+import { isVector, type ParameterSpec, type Part, rowsOf } from '../models/architecture.ts';
 import type { Precision } from '../ops/ops.ts';
-import { readValues, type StoredTensor } from './safetensors.ts';
+import { readValues, type StoredTensor, valuesIn } from './safetensors.ts';
 
 const PIECE_VALUES = 2 ** 20;
 const PIECE_ALIGNMENT = 32;
@@ -13,8 +13,15 @@ export function* rowPieces(rows: number, columns: number): Generator<[first: num
 }
 
 /** The shape in a file of one part of a parameter. */
-export function partShape(spec: ParameterSpec, rows: number): number[] {
-  return isVector(spec) ? [rows] : [rows, spec.columns];
+export function partShape(spec: ParameterSpec, { rows, shape }: Part): number[] {
+  return isVector(spec) ? [...(shape ?? [rows])] : [rows, spec.columns];
+}
+
+function checkPadding(tensor: StoredTensor, used: number): void {
+  const size = valuesIn(tensor.shape);
+  if (size >= used && readValues(tensor, used, size - used).every((value) => value === 0)) return;
+  const asked = `the config asks for ${used} values, which only zeros may follow`;
+  throw new InputError(`${tensor.file}: tensor "${tensor.name}" has shape [${tensor.shape}], but ${asked}.`);
 }
 
 /** Tensors by name, from one file or several, read as the engine's parameters. */
@@ -42,8 +49,12 @@ export class TensorSet {
   /** Throws unless every part of the parameter is there, in its shape. */
   check(spec: ParameterSpec): void {
     for (const part of spec.parts) {
+      if (part.padded) {
+        checkPadding(this.get(part.tensor), part.rows);
+        continue;
+      }
       const { file, shape } = this.get(part.tensor);
-      const expected = partShape(spec, part.rows);
+      const expected = partShape(spec, part);
       if (String(shape) === String(expected)) continue;
       throw new InputError(
         `${file}: tensor "${part.tensor}" has shape [${shape}], but the config asks for [${expected}].`,

@@ -1,7 +1,7 @@
 /** Moves parameters between files and weights, a piece at a time. */
 import { isVector, type ParameterSpec, rowsOf } from '../models/architecture.ts';
 import type { Precision, Slot, Weight, WeightShape } from '../ops/ops.ts';
-import type { NewTensor } from './safetensors.ts';
+import { type NewTensor, valuesIn } from './safetensors.ts';
 import { partShape, rowPieces } from './tensor-set.ts';
 
 /** Gives `count` of a parameter's rows from `first` on. A vector's rows are its values. */
@@ -28,15 +28,18 @@ export function sourceOf(weight: Weight, slot: Slot | 'gradient'): RowSource {
 /** A parameter as the tensors of a file. Nothing is read from `source` until they are written. */
 export function tensorsOf(spec: ParameterSpec, precision: Precision, source: RowSource): NewTensor[] {
   let nextRow = 0;
-  return spec.parts.map(({ tensor, rows }) => {
+  return spec.parts.map((part) => {
+    const { tensor, rows } = part;
+    const shape = partShape(spec, part);
     const start = nextRow;
     nextRow += rows;
     return {
       name: tensor,
       dtype: precision === 'bf16' ? 'BF16' : 'F32',
-      shape: partShape(spec, rows),
+      shape,
       *pieces() {
         for (const [first, count] of rowPieces(rows, spec.columns)) yield source(start + first, count);
+        if (part.padded) yield new Float32Array(valuesIn(shape) - rows);
       },
     };
   });
