@@ -19,18 +19,19 @@ if(TEMPERKIT_SANITIZE)
   add_link_options(-fsanitize=address)
 endif()
 
-add_library(temperkit SHARED
-  cpp/addon.cc cpp/arena.cc cpp/arguments.cc cpp/bind_attention.cc cpp/bind_matrices.cc cpp/bind_memory.cc
-  cpp/bind_rows.cc cpp/dispatch.cc cpp/workers.cc ${CMAKE_JS_SRC})
+file(GLOB PORTABLE_SOURCES CONFIGURE_DEPENDS cpp/*.cc)
+file(GLOB KERNEL_SOURCES CONFIGURE_DEPENDS cpp/cpu/*.cc)
+
+add_library(temperkit SHARED ${PORTABLE_SOURCES} ${CMAKE_JS_SRC})
 set_target_properties(temperkit PROPERTIES PREFIX "" SUFFIX ".node")
 target_include_directories(temperkit SYSTEM PRIVATE ${CMAKE_JS_INC})
 target_compile_definitions(temperkit PRIVATE NAPI_CPP_EXCEPTIONS NODE_ADDON_API_CPP_EXCEPTIONS_ALL
   NODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS)
 target_link_libraries(temperkit PRIVATE Threads::Threads ${CMAKE_JS_LIB})
 
-# The kernels are one source, compiled once for each instruction set. dispatch.cc picks one at load time.
+# The kernels are compiled once for each instruction set. dispatch.cc picks one at load time.
 function(add_kernels isa)
-  add_library(kernels_${isa} OBJECT cpp/cpu/kernels.cc)
+  add_library(kernels_${isa} OBJECT ${KERNEL_SOURCES})
   target_compile_definitions(kernels_${isa} PRIVATE ISA=${isa})
   target_compile_options(kernels_${isa} PRIVATE ${ARGN})
   target_link_libraries(temperkit PRIVATE kernels_${isa})

@@ -34,6 +34,18 @@ export class NativeBackend extends tf.KernelBackend {
     return tf.engine().makeTensorFromTensorInfo({ dataId, shape, dtype: 'float32' }, this) as tf.Tensor<R>;
   }
 
+  /** A matrix whose values `fill` writes. If that throws, nothing is left allocated. */
+  compute(shape: [number, number], fill: (out: BufferHandle) => void): tf.Tensor2D {
+    const out: tf.Tensor2D = this.empty(shape);
+    try {
+      fill(this.bufferOf(out));
+      return out;
+    } catch (error) {
+      out.dispose();
+      throw error;
+    }
+  }
+
   /** The memory behind a tensor. One that lives on another backend is moved here. */
   bufferOf({ dataId }: tf.TensorInfo): BufferHandle {
     return this.#find(dataId).buffer;

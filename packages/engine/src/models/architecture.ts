@@ -16,8 +16,13 @@ export interface Part {
 /** One weight of the engine. It stacks the rows of one or more of the file's tensors, so that one product serves. */
 export interface ParameterSpec {
   name: string;
-  /** A `projection` can take an adapter, and a `table` (embedding or head) cannot. The others are vectors. */
-  role: 'projection' | 'table' | 'gain' | 'bias';
+  /**
+   * A `projection` can take an adapter; a `table` (embedding or head) and a `router` cannot. The others are vectors, of
+   * which a `routing-bias` gets no gradient.
+   */
+  role: 'projection' | 'table' | 'router' | 'gain' | 'bias' | 'routing-bias';
+  /** For routed experts, how many matrices of equal size its rows stack. */
+  experts?: number;
   /** For a vector, 1: its parts are joined end to end. */
   columns: number;
   parts: readonly Part[];
@@ -100,7 +105,8 @@ export interface Architecture {
   build(ops: Ops, parameters: Parameters): Network;
 }
 
-export const isVector = ({ role }: ParameterSpec): boolean => role === 'gain' || role === 'bias';
+export const isVector = ({ role }: ParameterSpec): boolean =>
+  role === 'gain' || role === 'bias' || role === 'routing-bias';
 export const rowsOf = ({ parts }: ParameterSpec): number => parts.reduce((sum, part) => sum + part.rows, 0);
 export const sizeOf = (spec: ParameterSpec): number => rowsOf(spec) * spec.columns;
 

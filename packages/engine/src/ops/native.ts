@@ -199,14 +199,7 @@ export class NativeOps implements Ops {
   }
 
   #compute(shape: [number, number], fill: (out: BufferHandle) => void): Activation {
-    const out: Activation = this.#backend.empty(shape);
-    try {
-      fill(this.#of(out));
-      return out;
-    } catch (error) {
-      out.dispose();
-      throw error;
-    }
+    return this.#backend.compute(shape, fill);
   }
 
   /** With several parts, whatever lies outside them passes through, and so does its gradient. */

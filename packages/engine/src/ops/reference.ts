@@ -3,43 +3,10 @@ import * as tf from '@tensorflow/tfjs-core';
 import { chooseToken } from '../sampling/choose-token.ts';
 import type { Activation, Draws, Heads, Logprobs, Ops, Traced, WeightShape } from './ops.ts';
 import { ReferenceCache } from './reference-cache.ts';
+import { columns, normalize, pickRows, traced } from './reference-formulas.ts';
 import { ReferenceWeight } from './reference-weight.ts';
 
 const HIDDEN = -1e30;
-
-/** Runs a formula of some inputs and weights, and differentiates it with tfjs's own gradients. */
-function traced(inputs: Activation[], weights: ReferenceWeight[], formula: () => tf.Tensor): Traced {
-  return {
-    output: tf.tidy(() => formula() as Activation),
-    backward(dy) {
-      const learning = weights.filter((weight) => weight.trainable);
-      const variables = [...inputs, ...learning.map((weight) => weight.served)];
-      if (variables.length === 0) return [];
-      const gradients = tf.tidy(() =>
-        tf
-          .grads(formula)(variables, dy)
-          .map((gradient) => tf.clone(gradient as Activation)),
-      );
-      for (const [index, weight] of learning.entries()) weight.addGradient(at(gradients, inputs.length + index));
-      return gradients.slice(0, inputs.length);
-    },
-  };
-}
-
-const columns = (x: Activation, start: number, count: number): Activation => tf.slice(x, [0, start], [-1, count]);
-
-/** A product with one-hot rows: unlike `gather`, it has a gradient on every backend. */
-function pickRows(x: Activation, rows: Int32Array): Activation {
-  const picks = new Float32Array(rows.length * x.shape[0]);
-  for (const [index, row] of rows.entries()) picks[index * x.shape[0] + row] = 1;
-  return tf.matMul(tf.tensor2d(picks, [rows.length, x.shape[0]]), x);
-}
-
-function normalize(x: Activation, gain: Activation, epsilon: number): Activation {
-  const slices = tf.reshape(x, [-1, gain.size]);
-  const scale = tf.rsqrt(tf.add(tf.mean(tf.square(slices), 1, true), epsilon));
-  return tf.reshape(tf.mul(tf.mul(slices, scale), gain), x.shape);
-}
 
 /** `mask` [queries, keys] is added to the scores. */
 function attend(queries: Activation, keysAndValues: Activation, heads: Heads, mask: Activation): Activation {

@@ -1,0 +1,40 @@
+/** What the reference operations are written with. */
+import { at } from '@temperkit/core';
+import * as tf from '@tensorflow/tfjs-core';
+import type { Activation, Traced } from './ops.ts';
+import type { ReferenceWeight } from './reference-weight.ts';
+
+/** Runs a formula of some inputs and weights, and differentiates it with tfjs's own gradients. */
+export function traced(inputs: Activation[], weights: ReferenceWeight[], formula: () => tf.Tensor): Traced {
+  return {
+    output: tf.tidy(() => formula() as Activation),
+    backward(dy) {
+      const learning = weights.filter((weight) => weight.trainable);
+      const variables = [...inputs, ...learning.map((weight) => weight.served)];
+      if (variables.length === 0) return [];
+      const gradients = tf.tidy(() =>
+        tf
+          .grads(formula)(variables, dy)
+          .map((gradient) => tf.clone(gradient as Activation)),
+      );
+      for (const [index, weight] of learning.entries()) weight.addGradient(at(gradients, inputs.length + index));
+      return gradients.slice(0, inputs.length);
+    },
+  };
+}
+
+export const columns = (x: Activation, start: number, count: number): Activation =>
+  tf.slice(x, [0, start], [-1, count]);
+
+/** A product with one-hot rows: unlike `gather`, it has a gradient on every backend. */
+export function pickRows(x: Activation, rows: Int32Array): Activation {
+  const picks = new Float32Array(rows.length * x.shape[0]);
+  for (const [index, row] of rows.entries()) picks[index * x.shape[0] + row] = 1;
+  return tf.matMul(tf.tensor2d(picks, [rows.length, x.shape[0]]), x);
+}
+
+export function normalize(x: Activation, gain: Activation, epsilon: number): Activation {
+  const slices = tf.reshape(x, [-1, gain.size]);
+  const scale = tf.rsqrt(tf.add(tf.mean(tf.square(slices), 1, true), epsilon));
+  return tf.reshape(tf.mul(tf.mul(slices, scale), gain), x.shape);
+}
