@@ -368,9 +368,15 @@ importers:
       '@temperkit/sandbox':
         specifier: workspace:^
         version: link:../sandbox
+      '@temperkit/task-factory':
+        specifier: workspace:^
+        version: link:../task-factory
       jiti:
         specifier: ^2.7.0
         version: 2.7.0
+      openai:
+        specifier: ^6.49.0
+        version: 6.49.0(zod@4.6.7)
       yaml:
         specifier: ^2.9.1
         version: 2.9.1
@@ -469,6 +475,16 @@ importers:
       zod:
         specifier: ^4.1.0
         version: 4.6.7
+    devDependencies:
+      '@ai-sdk/openai-compatible':
+        specifier: ^2.0.92
+        version: 2.0.92(zod@4.6.7)
+      '@temperkit/reward-judge':
+        specifier: workspace:^
+        version: link:../reward-judge
+      openai:
+        specifier: ^6.49.0
+        version: 6.49.0(zod@4.6.7)
 
   tools:
     dependencies:

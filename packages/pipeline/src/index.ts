@@ -1,4 +1,13 @@
 export type { EnvironmentContext, GenerateRequest } from './agents/environment.ts';
+export { chatModelProblems } from './chat-models/conflicts.ts';
+export {
+  type ChatModelContext,
+  type FoundChatModel,
+  findChatModel,
+  type OpenChatModel,
+  secretIn,
+} from './chat-models/open.ts';
+export { type ChatModelSettings, chatModelNamed, chatModelSchema } from './chat-models/schema.ts';
 export { type EvaluateOptions, evaluate } from './evaluation/evaluate.ts';
 export type { RunEvent, StepMetrics } from './events.ts';
 export { findCheckpoint, isRunFolder, type NamedCheckpoint, readRun, type StoredRun } from './folder/read-run.ts';

@@ -23,6 +23,19 @@ export const columnMap = z
 
 export const encoding = z.string().min(1).optional().describe('The text encoding of the files, if it is not Unicode.');
 
+export const templateVariables = z
+  .record(
+    z
+      .string()
+      .regex(
+        /^(?!(messages|add_generation_prompt)$)[A-Za-z_]\w*$/,
+        'use a Jinja name, other than messages and add_generation_prompt',
+      ),
+    z.union([z.string(), z.number(), z.boolean()]),
+  )
+  .optional()
+  .describe('Variables for the chat template, such as { enable_thinking: false }.');
+
 const SIZE = /^(\d+(?:\.\d+)?) *([kmgt])(i?)b?$/i;
 
 /** A number of bytes, or a size such as `8GB` or `512MiB`. */

@@ -2,6 +2,8 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { InputError } from '@temperkit/core';
+import { chatModelProblems } from '../chat-models/conflicts.ts';
+import type { ChatModelSettings } from '../chat-models/schema.ts';
 import { builtInNamed, isFileName } from './agent-conflicts.ts';
 import { conflictsIn } from './conflicts.ts';
 import { parseOverride, withValue } from './overrides.ts';
@@ -72,6 +74,13 @@ function resolvePaths(recipe: Recipe, locate: (file: string, path: KeyPath) => s
   // `owner/name` is a name on the hub unless such a folder exists.
   const model = (name: string, ...path: KeyPath): string =>
     /^[./~]/.test(name) || existsSync(locate(name, path)) ? existing(name, ...path) : name;
+  const chatModel = (settings: ChatModelSettings, ...path: KeyPath): void => {
+    const { file, name, url, template } = settings;
+    if (file) settings.file = existing(file, ...path, 'file');
+    if (name && !url) settings.name = model(name, ...path, 'name');
+    if (template && !isNamedTemplate(template)) settings.template = existing(template, ...path, 'template');
+    problems.push(...chatModelProblems(settings, path));
+  };
 
   recipe.model.base = model(recipe.model.base, 'model', 'base');
   const { template } = recipe.model;

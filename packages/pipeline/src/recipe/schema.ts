@@ -2,24 +2,13 @@ import { EFFORTS, type TrainMode } from '@temperkit/core';
 import { z } from 'zod';
 import type { Split } from '../summary.ts';
 import { agentFields } from './agent-schemas.ts';
-import { byteSize, columnMap, count, encoding, file } from './fields.ts';
+import { byteSize, columnMap, count, encoding, file, templateVariables } from './fields.ts';
 import { mopdSchema, rlSchema, sftSchema } from './stage-schemas.ts';
 
 const modelSchema = z.strictObject({
   base: file.describe('A Hugging Face folder, or a name on the hub.'),
   template: file.optional().describe("A Jinja file, chatml or xtml, in place of the model's own chat template."),
-  templateVariables: z
-    .record(
-      z
-        .string()
-        .regex(
-          /^(?!(messages|add_generation_prompt)$)[A-Za-z_]\w*$/,
-          'use a Jinja name, other than messages and add_generation_prompt',
-        ),
-      z.union([z.string(), z.number(), z.boolean()]),
-    )
-    .optional()
-    .describe('Variables for the chat template, such as { enable_thinking: false }.'),
+  templateVariables,
   lora: z
     .strictObject({
       rank: count.describe("The adapters' rank."),

@@ -1,0 +1,118 @@
+import { createRecorder, loadChatFormat } from '@temperkit/chat';
+import { type ChatModel, InputError, type Runtime } from '@temperkit/core';
+import { fromOpenAI } from '@temperkit/core/adapters';
+import { type GuardedModel, guardModel } from '@temperkit/reward-judge';
+import { digest } from '../digest.ts';
+import { findCheckpoint, isRunFolder, type NamedCheckpoint } from '../folder/read-run.ts';
+import { onDemand } from '../on-demand.ts';
+import { isRecord } from '../recipe/problems.ts';
+import { chatOptionsOf } from '../recipe/template.ts';
+import { contentOf, importUserModule } from '../recipe/user-module.ts';
+import type { ChatModelSettings } from './schema.ts';
+
+const LOCAL_TIMEOUT_SECONDS = 900;
+
+export interface ChatModelContext {
+  /** What errors call the model: its recipe key, or its flag. */
+  key: string;
+  /** Called only for a local model. */
+  runtime(): Runtime | Promise<Runtime>;
+  signal?: AbortSignal;
+}
+
+export interface OpenChatModel {
+  model: GuardedModel;
+  /** Frees a local model's weights. The next call would load them again. */
+  close(): Promise<void>;
+}
+
+export interface FoundChatModel {
+  /** Changes when the model does. */
+  identity: string;
+  isLocal: boolean;
+  /** `cache` is a folder of replies, none of which is asked for twice. Weights are loaded at the first call. */
+  open(options?: { cache?: string }): OpenChatModel;
+}
+
+interface Source {
+  model: ChatModel;
+  identity: unknown;
+  close?(): Promise<void>;
+}
+
+/** A secret is named, not given, so that it stays out of recipes, the shell's history and the list of processes. */
+export function secretIn(variable: string, key: string): string {
+  const secret = process.env[variable]?.trim();
+  if (!secret) throw new InputError(`${key} names an environment variable that is empty or not set.`);
+  if (/^[\x21-\x7e]+$/.test(secret)) return secret;
+  throw new InputError(`The value of ${variable} has a space or a character that a header cannot hold.`);
+}
+
+const isChatModel = (value: unknown): value is ChatModel => isRecord(value) && typeof value.complete === 'function';
+
+async function fromFile(file: string): Promise<Source> {
+  const { default: model } = await importUserModule(file);
+  if (isChatModel(model)) return { model, identity: await contentOf(file) };
+  throw new InputError(
+    `${file} exports no chat model. Make one its default export, such as fromOpenAI(client, { model }).`,
+  );
+}
+
+async function fromServer(baseURL: string, settings: ChatModelSettings, { key }: ChatModelContext): Promise<Source> {
+  const { name: model = '', keyEnv, legacyMaxTokens } = settings;
+  const apiKey = keyEnv ? secretIn(keyEnv, key.startsWith('--') ? '--key-env' : `${key}.keyEnv`) : 'none';
+  const { default: OpenAI } = await import('openai');
+  // Left unset, these would be read from OPENAI_* variables and sent to whatever server was named.
+  const account = { apiKey, organization: null, project: null };
+  const client = new OpenAI({ baseURL, ...account, maxRetries: 0, timeout: 2 ** 31 - 1 });
+  const maxTokensField = legacyMaxTokens ? 'max_tokens' : 'max_completion_tokens';
+  return { model: fromOpenAI(client, { model, maxTokensField }), identity: [baseURL, model, maxTokensField] };
+}
+
+async function weightsOf({ name = '', checkpoint }: ChatModelSettings, key: string): Promise<NamedCheckpoint> {
+  if (await isRunFolder(name)) return findCheckpoint(name, checkpoint);
+  if (checkpoint === undefined) return { name, base: name, efforts: [] };
+  throw new InputError(`${key}: a checkpoint is one of a run's, and ${name} is not a run folder.`);
+}
+
+async function fromRuntime(settings: ChatModelSettings, context: ChatModelContext): Promise<Source> {
+  const { base, checkpoint, ...saved } = await weightsOf(settings, context.key);
+  const { template = saved.template, templateVariables = saved.templateVariables } = settings;
+  const chat = chatOptionsOf({ template, templateVariables });
+  const runtime = await context.runtime();
+  const { directory, fingerprint } = await runtime.describe(base, { signal: context.signal });
+  const format = await loadChatFormat(directory, chat);
+  const sampler = onDemand(runtime, { base, checkpoint });
+  const wording = chat.templateFile ? await contentOf(chat.templateFile) : template;
+  return {
+    // A recorder takes one turn at a time, so each call has its own.
+    model: { complete: (request) => createRecorder({ sampler, format, seed: 0 }).complete(request) },
+    identity: digest([fingerprint, format.fingerprint, checkpoint, wording, templateVariables]),
+    close: sampler.close,
+  };
+}
+
+/** Checks all that can be checked of a model without calling it or loading its weights. */
+export async function findChatModel(settings: ChatModelSettings, context: ChatModelContext): Promise<FoundChatModel> {
+  const { file, url, concurrency, retries, prices, maxCost, maxTotalTokens } = settings;
+  const isLocal = file === undefined && url === undefined;
+  const source = await (file !== undefined
+    ? fromFile(file)
+    : url !== undefined
+      ? fromServer(url, settings, context)
+      : fromRuntime(settings, context));
+  const identity = JSON.stringify(source.identity);
+  const { timeoutSeconds = isLocal ? LOCAL_TIMEOUT_SECONDS : undefined } = settings;
+  return {
+    identity,
+    isLocal,
+    open: ({ cache } = {}) => ({
+      model: guardModel(source.model, {
+        ...{ concurrency, retries, prices, maxCost, maxTotalTokens },
+        timeoutMs: timeoutSeconds && 1000 * timeoutSeconds,
+        cache: cache === undefined ? undefined : { directory: cache, model: identity },
+      }),
+      close: async () => source.close?.(),
+    }),
+  };
+}
