@@ -35,3 +35,7 @@ export function parseColumnMap(map: string | ColumnMap): ColumnMap {
   }
   return parsed;
 }
+
+/** Each name that a map may be asking for: a `+` joins columns, but may also be part of a name. */
+export const columnsIn = (map: ColumnMap): string[] =>
+  Object.values(map).flatMap((wanted) => [wanted, ...wanted.split('+')]);

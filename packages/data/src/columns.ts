@@ -89,9 +89,8 @@ export function resolveColumns(names: readonly string[], map: ColumnMap): Column
   );
 }
 
-/** How many of these cells are names that the map or a role asks for: the evidence that a line is the header. */
-export function countKnownNames(cells: readonly string[], map: ColumnMap): number {
-  const mapped = Object.values(map).flatMap((wanted) => [wanted, ...wanted.split('+')].map(fold));
-  const known = new Set([...Object.values(NAMES).flat(2), ...mapped]);
+/** How many of these cells are names that the caller or a role asks for: the evidence that a line is the header. */
+export function countKnownNames(cells: readonly string[], wanted: readonly string[]): number {
+  const known = new Set([...Object.values(NAMES).flat(2), ...wanted.map(fold)]);
   return new Set(cells.map(fold).filter((name) => name !== '' && known.has(name))).size;
 }

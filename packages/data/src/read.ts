@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { InputError, type Message, type Task } from '@temperkit/core';
 import { readSolution } from './answers.ts';
-import { parseColumnMap } from './column-map.ts';
+import { columnsIn, parseColumnMap } from './column-map.ts';
 import { type Columns, resolveColumns } from './columns.ts';
 import { type Example, toExample } from './example.ts';
 import { readRecords } from './formats/records.ts';
@@ -19,7 +19,7 @@ async function* convertRows<T extends object>(
   let layout: { key: string; columns: Columns } | undefined;
   let firstSkipped: Skipped | undefined;
   let usable = 0;
-  for await (const record of readRecords(file, { ...options, map })) {
+  for await (const record of readRecords(file, { ...options, columns: columnsIn(map) })) {
     options.signal?.throwIfAborted();
     let item: T | Skipped;
     try {

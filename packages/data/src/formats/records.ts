@@ -2,7 +2,6 @@ import { createReadStream } from 'node:fs';
 import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { codeOf, InputError, messageOf } from '@temperkit/core';
-import type { ColumnMap } from '../column-map.ts';
 import { HEAD_LENGTH } from '../limits.ts';
 import type { RawRecord, ReadOptions, Skipped } from '../types.ts';
 import { readJson } from './json.ts';
@@ -10,6 +9,11 @@ import { readParquet } from './parquet.ts';
 import { peek } from './peek.ts';
 import { readTable } from './table.ts';
 import { decodeText, looksBinary } from './text.ts';
+
+export interface RecordOptions extends Omit<ReadOptions, 'map'> {
+  /** Names that the caller looks for, which help to find a table's header. */
+  columns?: readonly string[];
+}
 
 /** What other kinds of file begin with, as Latin-1, and what to do about each. */
 const UNREADABLE = [
@@ -30,7 +34,7 @@ const SYSTEM_ERRORS = new Map([
 async function* readContent(
   file: string,
   source: AsyncIterable<Buffer>,
-  options: ReadOptions & { map: ColumnMap },
+  options: RecordOptions,
 ): AsyncGenerator<RawRecord | Skipped> {
   const bytes = await peek(source, 1024, (chunk) => chunk.length);
   const start = Buffer.concat(bytes.head);
@@ -45,14 +49,11 @@ async function* readContent(
   const extension = /\.(\w+?)(?:\.gz)?$/.exec(file.toLowerCase())?.[1] ?? '';
   const isLines = ['jsonl', 'ndjson'].includes(extension);
   const isJson = isLines || extension === 'json' || /^\s*(?:\[\s*)*\{\s*"/.test(head);
-  yield* isJson ? readJson(file, text.all, head, isLines) : readTable(file, text.all, head, options.map);
+  yield* isJson ? readJson(file, text.all, head, isLines) : readTable(file, text.all, head, options.columns ?? []);
 }
 
 /** A file's records. Its content decides the format, and its name only where that leaves a doubt. */
-export async function* readRecords(
-  file: string,
-  options: ReadOptions & { map: ColumnMap },
-): AsyncGenerator<RawRecord | Skipped> {
+export async function* readRecords(file: string, options: RecordOptions): AsyncGenerator<RawRecord | Skipped> {
   options.signal?.throwIfAborted();
   const stream = createReadStream(file);
   try {

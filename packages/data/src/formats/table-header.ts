@@ -1,6 +1,5 @@
 import { InputError } from '@temperkit/core';
 import { parse } from 'csv-parse/sync';
-import type { ColumnMap } from '../column-map.ts';
 import { countKnownNames } from '../columns.ts';
 import { MAX_TITLE_LINES } from '../limits.ts';
 
@@ -21,12 +20,12 @@ function cellsOf(text: string, delimiter: string): string[] {
  * Finds a table's header and delimiter together: the line and the delimiter that give the most known column names.
  * With none known, it is the first of the widest lines, so that the error can list the columns.
  */
-export function findHeader(head: string, map: ColumnMap): Header {
+export function findHeader(head: string, wanted: readonly string[]): Header {
   let best = { line: 1, delimiter: ',', known: 0, width: 0, cells: 0 };
   for (const [index, text] of head.split('\n', MAX_TITLE_LINES + 1).entries()) {
     for (const delimiter of DELIMITERS) {
       const cells = cellsOf(text, delimiter);
-      const known = countKnownNames(cells, map);
+      const known = countKnownNames(cells, wanted);
       const width = cells.filter((cell) => cell.trim() !== '').length;
       const isSameLine = best.line === index + 1;
       const isWider = isSameLine ? cells.length > best.cells : known === 0 && best.width < 2 && width > best.width;

@@ -3,7 +3,6 @@ import { InputError } from '@temperkit/core';
 import { CsvError, parse } from 'csv-parse';
 import { parse as parseAll } from 'csv-parse/sync';
 import { inferDecimalMark } from '../answers.ts';
-import type { ColumnMap } from '../column-map.ts';
 import { MAX_ROW_LENGTH } from '../limits.ts';
 import type { RawRecord, Skipped } from '../types.ts';
 import { peek } from './peek.ts';
@@ -68,9 +67,9 @@ export async function* readTable(
   file: string,
   chunks: AsyncIterable<string>,
   head: string,
-  map: ColumnMap,
+  wanted: readonly string[],
 ): AsyncGenerator<RawRecord | Skipped> {
-  const header = findHeader(head, map);
+  const header = findHeader(head, wanted);
   const lines = await peek(readLines(file, chunks, header), SAMPLE_ROWS, () => 1);
   const sample = lines.head.flatMap((row) => ('cells' in row ? row.cells : []));
   const decimalMark = header.delimiter === ';' ? inferDecimalMark(sample) : '.';
