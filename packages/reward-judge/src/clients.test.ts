@@ -1,48 +1,17 @@
-import { once } from 'node:events';
-import { createServer } from 'node:http';
-import { json } from 'node:stream/consumers';
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import { fromAiSdk, fromOpenAI } from '@temperkit/core/adapters';
+import { CHAT_FAULTS, fails, replies, SILENCES, serveChat } from '@temperkit/core/testing';
 import OpenAI from 'openai';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { guardModel, rubricJudge } from './index.ts';
 import { instantClock, scoring } from './testing/judges.ts';
 
-const JSON_TYPE = { 'content-type': 'application/json' };
 const NOW = Date.UTC(2030, 0, 1);
 
-const completion = (message, finish_reason = 'stop') =>
-  JSON.stringify({
-    choices: [{ index: 0, message: { role: 'assistant', ...message }, finish_reason }],
-    usage: { prompt_tokens: 100, completion_tokens: 10, total_tokens: 110 },
-  });
-const sends = (body) => (response) => response.writeHead(200, JSON_TYPE).end(body);
-const fails = (status, headers) => (response) =>
-  response.writeHead(status, { ...JSON_TYPE, ...headers }).end('{"error": {"message": "not now"}}');
-const sound = (response, request) => sends(completion({ content: scoring(Number)(request) }))(response);
-
-/** Each fault, and whether it is the call that fails, or only the reply. */
-const FAULTS = [
-  ['a 429', fails(429), true],
-  ['a 500', fails(500), true],
-  ["a proxy's error page", (response) => response.writeHead(502).end('<html>Bad gateway</html>'), true],
-  ['a body that is cut off', sends(completion({ content: 'x' }).slice(0, 40)), true],
-  ['a dropped connection', (response) => response.destroy(), true],
-  ['JSON cut off at the token limit', sends(completion({ content: '{"criteria": [{"text": "It' }, 'length')), false],
-  ['a refusal', sends(completion({ content: null, refusal: 'I cannot help with that.' })), false],
-  ['a filtered reply', sends(completion({ content: '' }, 'content_filter')), false],
-];
-
-/** A loopback server that acts out `script`, and then `rest` for ever. */
-async function serve(script, rest = sound) {
-  const requests = [];
-  const server = createServer(async (request, response) => {
-    const body = await json(request);
-    (script[requests.push(body) - 1] ?? rest)(response, body);
-  });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => server.close().closeAllConnections());
-  return { baseURL: `http://127.0.0.1:${server.address().port}/v1`, requests };
+async function serve(script, rest = replies(scoring(Number))) {
+  const server = await serveChat(script, rest);
+  onTestFinished(server.close);
+  return server;
 }
 
 describe.each([
@@ -57,7 +26,7 @@ describe.each([
     return { ...judgment, requests, waits: clock.waits, usage: model.usage() };
   }
 
-  it.each(FAULTS)('recovers from %s, and gives null if it lasts', async (_, fault, outage) => {
+  it.each(CHAT_FAULTS)('recovers from %s, and gives null if it lasts', async (_, fault, outage) => {
     const passing = await grade([fault]);
     expect(passing).toMatchObject({ rewards: [0, 1], usage: { calls: 4, inputTokens: outage ? 300 : 400 } });
     const lasting = await grade([], fault);
@@ -66,8 +35,10 @@ describe.each([
   });
 
   it('gives up on silence, before the headers or after them, and counts what may be billed', async () => {
-    const stalls = (response) => response.writeHead(200, JSON_TYPE).write('{"choices": [');
-    const { rewards, failure, usage } = await grade([() => {}], stalls, { timeoutMs: 40, retries: 1 });
+    const { rewards, failure, usage } = await grade([SILENCES.beforeHeaders], SILENCES.afterHeaders, {
+      timeoutMs: 40,
+      retries: 1,
+    });
     expect(rewards).toEqual([null, null]);
     expect(failure.reason).toBe("The model's call failed 2 times: no reply within 0.04 s");
     expect(usage).toMatchObject({ calls: 2, estimated: 2, outputTokens: 2 * 4096 });
@@ -94,10 +65,7 @@ describe.each([
 
   it('inspects with tool calls', async () => {
     const call = { id: 'c1', type: 'function', function: { name: 'read', arguments: '{"path": "a.txt"}' } };
-    const script = [
-      sends(completion({ content: null, tool_calls: [call] }, 'tool_calls')),
-      sends(completion({ content: 'Fine.' })),
-    ];
+    const script = [replies({ content: null, tool_calls: [call] }, 'tool_calls'), replies('Fine.')];
     const { baseURL, requests } = await serve(script);
     const fork = {
       listFiles: async () => ['a.txt'],

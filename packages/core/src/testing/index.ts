@@ -1,4 +1,14 @@
 export {
+  CHAT_FAULTS,
+  type ChatAct,
+  type ChatBody,
+  type ChatServer,
+  fails,
+  replies,
+  SILENCES,
+  serveChat,
+} from './chat-server.ts';
+export {
   type ChatScript,
   type ScriptedChatModel,
   type ScriptedReply,
