@@ -1,11 +1,13 @@
 export { at, commonPrefixLength, maskedPositions, sharedLength } from './arrays.ts';
 export type * from './environment.ts';
 export { codeOf, InputError, messageOf, OutageError, TemperkitError } from './errors.ts';
+export { type Issues, issuesOf, parseInput, type Schema } from './input.ts';
 export { createLimiter, type Limiter } from './limiter.ts';
 export * from './messages.ts';
 export type * from './model.ts';
-export { createRandom, deriveSeed, type Random, randomInt, randomNormal, shuffled, uniformAt } from './random.ts';
+export { createRandom, deriveSeed, pick, type Random, randomInt, randomNormal, shuffled, uniformAt } from './random.ts';
 export type * from './row.ts';
 export type * from './runtime.ts';
 export type * from './sandbox.ts';
+export { shellWord, withoutThinking } from './text.ts';
 export * from './trajectory.ts';

@@ -52,6 +52,11 @@ export function randomInt(random: Random, low: number, high: number): number {
   return low + Math.floor(random() * (high - low + 1));
 }
 
+/** One of the items, each as likely as another. */
+export function pick<T>(items: readonly T[], random: Random): T {
+  return at(items, randomInt(random, 0, items.length - 1));
+}
+
 /** A standard normal draw (Box–Muller). */
 export function randomNormal(random: Random): number {
   return Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random());

@@ -6,10 +6,10 @@ import {
   type Message,
   type Reward,
   TemperkitError,
+  withoutThinking,
 } from '@temperkit/core';
 import { z } from 'zod';
 import { reasonOf } from './parse.ts';
-import { withoutThinking } from './reply.ts';
 
 /** Gives each candidate a score from 0 to 1, or `null`. It sees the whole group, so it can hold a tournament. */
 export type GroupGrader = (request: JudgeRequest) => readonly Reward[] | Promise<readonly Reward[]>;

@@ -1,7 +1,6 @@
-import { InputError } from '@temperkit/core';
+import { InputError, withoutThinking } from '@temperkit/core';
 import { finalNumber, statedNumber } from './final-number.ts';
 import { isSameValue, plainText, type Value } from './numerals.ts';
-import { withoutThinking } from './reply.ts';
 import { createVerifier, requireAnswer, type Verifier } from './verifier.ts';
 
 function goldValue(gold: string | number): Value | undefined {

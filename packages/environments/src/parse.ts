@@ -1,20 +1,11 @@
-import { InputError, type Json, messageOf, type Task } from '@temperkit/core';
+import { InputError, issuesOf, type Json, messageOf, parseInput as parse, type Task } from '@temperkit/core';
 import { z } from 'zod';
 
-/** Why something failed, with zod's issues on one line. */
-export function reasonOf(error: unknown): string {
-  if (!(error instanceof z.core.$ZodError)) return messageOf(error);
-  const issues = error.issues.slice(0, 3);
-  return issues
-    .map(({ path, message }) => (path.length > 0 ? `${z.core.toDotPath(path)}: ${message}` : message))
-    .join('; ');
-}
+export { parse };
 
-export function parse<Schema extends z.ZodType>(schema: Schema, value: unknown, what: string): z.output<Schema> {
-  const result = schema.safeParse(value);
-  if (result.success) return result.data;
-  throw new InputError(`${what}: ${reasonOf(result.error)}.`);
-}
+/** Why something failed, with zod's issues on one line. */
+export const reasonOf = (error: unknown): string =>
+  error instanceof z.core.$ZodError ? issuesOf(error) : messageOf(error);
 
 /** A table's cell holds a list or an object as JSON text. */
 function decoded(value: Json): Json {

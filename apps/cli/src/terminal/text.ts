@@ -1,3 +1,5 @@
+import { shellWord } from '@temperkit/core';
+
 /** Control characters other than tab and newline, and those that reverse the direction of text. */
 const UNPRINTABLE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu;
 
@@ -10,7 +12,7 @@ export function printable(text: string): string {
 
 /** A command that can be pasted into the user's shell, started the way that they started this one. */
 export function commandLine(...args: string[]): string {
-  const quote = (arg: string) => (/^[\w@%+=:,./-]+$/.test(arg) ? arg : `'${arg.replaceAll("'", `'\\''`)}'`);
+  const quote = (arg: string) => (/^[\w@%+=:,./-]+$/.test(arg) ? arg : shellWord(arg));
   return `  ${process.env.TEMPERKIT_COMMAND ?? 'temperkit'} ${args.map(quote).join(' ')}`;
 }
 

@@ -1,5 +1,5 @@
 /** The threads from which a week is woven. People, firms and figures are invented. */
-import { at, type Random, randomInt, shuffled } from '@temperkit/core';
+import { at, pick, type Random, randomInt, shuffled } from '@temperkit/core';
 import type { Meeting, ScenarioInput } from './scenario.ts';
 import { namedDate } from './state.ts';
 
@@ -20,7 +20,6 @@ const TEAMS = ['Design', 'Support', 'Logistics', 'Research', 'Sales', 'Legal', '
 const PROJECTS = ['Harbour', 'Lantern', 'Meadow', 'Orchard', 'Quartz', 'Summit', 'Willow'];
 const SUPPLIES = ['toner', 'notebooks', 'envelopes', 'batteries', 'markers', 'folders', 'cables'];
 
-const pick = <T>(items: readonly T[], random: Random): T => at(items, randomInt(random, 0, items.length - 1));
 const clock = (hour: number): string => `${String(hour).padStart(2, '0')}:00`;
 
 /** A figure to look up, in a file that may have changed that morning. */

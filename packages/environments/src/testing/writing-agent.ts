@@ -1,7 +1,6 @@
-import { TemperkitError, type ToolSpec } from '@temperkit/core';
+import { shellWord, TemperkitError, type ToolSpec } from '@temperkit/core';
 import { type AgentScript, type Call, call } from './scripted-agent.ts';
 
-const quoted = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
 const fieldsOf = ({ function: { parameters } }: ToolSpec): string[] => Object.keys(parameters?.properties ?? {});
 
 /** The calls that write a file in the edit style of whichever preset offers `tools`: write, patch or shell. */
@@ -14,12 +13,12 @@ function callsToWrite(tools: readonly ToolSpec[], path: string, text: string): C
   const shell = tools.find((tool) => fieldsOf(tool).includes('command'))?.function.name;
   if (!shell) throw new TemperkitError(`No tool can write ${path}. Does the environment's world have a sandbox?`);
   if (!tools.some(({ function: { name } }) => name === 'apply_patch')) {
-    const command = `mkdir -p "$(dirname ${quoted(path)})" && printf %s ${quoted(text)} > ${quoted(path)}`;
+    const command = `mkdir -p "$(dirname ${shellWord(path)})" && printf %s ${shellWord(text)} > ${shellWord(path)}`;
     return [call(shell, { command })];
   }
   const lines = text.replace(/\n$/, '').replace(/^/gm, '+');
   const input = `*** Begin Patch\n*** Add File: ${path}\n${lines}\n*** End Patch`;
-  return [call(shell, { command: `rm -f ${quoted(path)}` }), call('apply_patch', { input })];
+  return [call(shell, { command: `rm -f ${shellWord(path)}` }), call('apply_patch', { input })];
 }
 
 /** A script that writes `files` under any preset, calls `submit` once if there is such a tool, and replies. */

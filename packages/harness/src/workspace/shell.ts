@@ -1,8 +1,8 @@
-import type { Sandbox } from '@temperkit/core';
+import { type Sandbox, shellWord } from '@temperkit/core';
 
 /** A path as one shell word that is neither expanded nor taken for an option. */
 export function shellPath(path: string): string {
-  return `'${path.startsWith('/') ? '' : './'}${path.replaceAll("'", `'\\''`)}'`;
+  return shellWord(path.startsWith('/') ? path : `./${path}`);
 }
 
 /** Runs a command, and gives its output followed by anything unusual about its end. */

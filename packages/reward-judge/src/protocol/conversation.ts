@@ -1,9 +1,17 @@
-import { type ChatModel, type Effort, type Message, messageOf, OutageError, type ToolSpec } from '@temperkit/core';
+import {
+  type ChatModel,
+  type Effort,
+  type Message,
+  messageOf,
+  OutageError,
+  type ToolSpec,
+  withoutThinking,
+} from '@temperkit/core';
 import type { Step } from '../audit.ts';
 import type { Entry } from '../group.ts';
 import { SpendingCapError } from '../guard/ledger.ts';
 import { clip, quote } from '../quote.ts';
-import { type Reply, Unreadable, withoutThinking } from './replies.ts';
+import { type Reply, Unreadable } from './replies.ts';
 
 export interface Question<T> {
   /** Throws `Unreadable` to have the model try again. */
@@ -52,7 +60,7 @@ export function conversationsWith(
     const calls = tools ? made : [];
     messages.push(calls.length > 0 ? message : { ...said, content: said.content.trim() ? said.content : '(nothing)' });
     return {
-      text: withoutThinking(message.content),
+      text: withoutThinking(message.content, { mayQuote: true }).trim(),
       calls,
       cutOff: finishReason === 'length' || finishReason === 'aborted',
     };

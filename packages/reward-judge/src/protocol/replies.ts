@@ -12,12 +12,6 @@ export interface Reply {
 /** A reply that breaks the protocol. The model is told this message, and asked again. */
 export class Unreadable extends TemperkitError {}
 
-/** If the thinking never closes, nothing is left. */
-export function withoutThinking(content: string): string {
-  const reply = content.split('</think>').at(-1) ?? '';
-  return reply.trimStart().startsWith('<think>') ? '' : reply.trim();
-}
-
 export function wholeText({ text, cutOff }: Reply): string {
   if (cutOff) throw new Unreadable('The reply was cut off at the token limit.');
   return text;

@@ -1,11 +1,10 @@
 /** The bash that runs on the machine. It needs only coreutils, findutils and grep. */
+import { shellWord } from '@temperkit/core';
 import { WORKSPACE } from '../paths.ts';
 import type { SandboxLimits } from '../settings.ts';
 import { ulimitsFor } from '../ulimits.ts';
 
-const quoted = (word: string) => `'${word.replaceAll("'", `'\\''`)}'`;
-
-export const prepareScript = (uid: string): string => `mkdir -p ${WORKSPACE} && chown ${quoted(uid)} ${WORKSPACE}`;
+export const prepareScript = (uid: string): string => `mkdir -p ${WORKSPACE} && chown ${shellWord(uid)} ${WORKSPACE}`;
 
 /**
  * Runs `folder/command`, and leaves its output and exit code beside it, where a pause cannot lose them as it would a stream.
@@ -42,7 +41,7 @@ export const collectScript = (folder: string): string =>
 /** Prints `ok` or a problem's code, then NUL, then the rest. `$real` is the path with its links followed. */
 const withRealPath = (path: string, body: string): string => `
 say() { printf '\\0%s\\0' "$1"; }; fail() { say $1; exit 0; }
-real=$(realpath -m -- ${quoted(`${WORKSPACE}/${path}`)} && echo .) || fail ELOOP; real=\${real%??}
+real=$(realpath -m -- ${shellWord(`${WORKSPACE}/${path}`)} && echo .) || fail ELOOP; real=\${real%??}
 [[ $real/ == ${WORKSPACE}/* ]] || fail outside
 [ ! -L "$real" ] || fail ELOOP
 ${body}`;

@@ -1,10 +1,9 @@
+import { shellWord } from '@temperkit/core';
 import { type Command, defineCommand, latin1FromBytes } from 'just-bash';
 import type { Control } from './protocol.ts';
 
 const UNIT_MS: Record<string, number> = { s: 1e3, m: 60e3, h: 3600e3, d: 86_400e3 };
 const [EXPIRED, MISUSED] = [124, 125];
-
-const quoted = (word: string) => `'${word.replaceAll("'", `'\\''`)}'`;
 
 /** just-bash's own `timeout` relies on a timer, which cannot fire while a script keeps the thread busy. */
 export const timeoutCommand = (control: Control): Command =>
@@ -16,7 +15,7 @@ export const timeoutCommand = (control: Control): Command =>
       return { stdout: '', stderr: 'usage: timeout DURATION COMMAND [ARGUMENT]...\n', exitCode: MISUSED };
     }
     return control.within(Number(amount) * (UNIT_MS[unit] ?? 0) || Infinity, async (signal) => {
-      const line = rest.map(quoted).join(' ');
+      const line = rest.map(shellWord).join(' ');
       const result = await exec(line, { cwd, signal, stdin: latin1FromBytes(stdin), stdinKind: 'bytes' });
       return control.checkpoint() ? { stdout: '', stderr: '', exitCode: EXPIRED } : result;
     });

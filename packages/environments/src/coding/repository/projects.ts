@@ -1,5 +1,5 @@
 /** Working projects to put a bug in. They loop only over lists, so that no mutation can make one run for ever. */
-import { at, type Random, randomInt } from '@temperkit/core';
+import { pick, type Random, randomInt } from '@temperkit/core';
 import type { TextFiles } from '../files.ts';
 
 export interface Project {
@@ -10,7 +10,6 @@ export interface Project {
 }
 
 const json = JSON.stringify;
-const pick = <T>(random: Random, items: readonly T[]): T => at(items, randomInt(random, 0, items.length - 1));
 const several = <T>(random: Random, low: number, high: number, draw: () => T): T[] =>
   Array.from({ length: randomInt(random, low, high) }, draw);
 
@@ -58,10 +57,10 @@ module.exports = { invoice };
   },
   drawTest(random) {
     const line = () => ({
-      price: pick(random, [1000, 1250, randomInt(random, 50, 900)]),
+      price: pick([1000, 1250, randomInt(random, 50, 900)], random),
       quantity: randomInt(random, 1, 12),
     });
-    const coupon = pick(random, ['', ', 1000', `, ${randomInt(random, 1, 40) * 100}`]);
+    const coupon = pick(['', ', 1000', `, ${randomInt(random, 1, 40) * 100}`], random);
     return `require('./src/index.js').invoice(${json(several(random, 1, 3, line))}${coupon})`;
   },
 };
@@ -131,7 +130,7 @@ module.exports = { busySpans, freeSlots };
     const time = (halves: number) => `${String(halves >> 1).padStart(2, '0')}:${halves % 2 ? '30' : '00'}`;
     const meeting = (start = randomInt(random, 16, 35)) => [time(start), time(start + randomInt(random, 1, 5))];
     const list = json(several(random, 1, 4, () => meeting()));
-    const call = random() < 0.4 ? `busySpans(${list})` : `freeSlots(${list}, ${pick(random, [30, 60, 90])})`;
+    const call = random() < 0.4 ? `busySpans(${list})` : `freeSlots(${list}, ${pick([30, 60, 90], random)})`;
     return `require('./src/index.js').${call}`;
   },
 };
@@ -209,7 +208,7 @@ module.exports = { Cache };
   drawTest(random) {
     let now = 0;
     const step = () => {
-      const key = pick(random, ['a', 'b', 'c']);
+      const key = pick(['a', 'b', 'c'], random);
       now += randomInt(random, 0, 2);
       return random() < 0.55
         ? `c.set('${key}', ${randomInt(random, 1, 99)}, ${now});`
@@ -267,9 +266,9 @@ module.exports = { matching };
 `,
   },
   drawTest(random) {
-    const version = () => `${randomInt(random, 0, 2)}.${pick(random, [1, 2, 10])}.${randomInt(random, 0, 2)}`;
+    const version = () => `${randomInt(random, 0, 2)}.${pick([1, 2, 10], random)}.${randomInt(random, 0, 2)}`;
     const list = several(random, 4, 7, version);
-    const range = several(random, 1, 2, () => pick(random, ['>=', '<', '~', '^']) + pick(random, list)).join(' ');
+    const range = several(random, 1, 2, () => pick(['>=', '<', '~', '^'], random) + pick(list, random)).join(' ');
     return `require('./src/index.js').matching(${json(list)}, ${json(range)})`;
   },
 };
