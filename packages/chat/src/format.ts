@@ -1,4 +1,12 @@
-import type { AssistantMessage, Effort, Json, Message, TokenCounts, ToolSpec } from '@temperkit/core';
+import type {
+  AssistantMessage,
+  Effort,
+  Message,
+  ResponseFormat,
+  Spellings,
+  TokenCounts,
+  ToolSpec,
+} from '@temperkit/core';
 
 export interface Tokenizer {
   /** Encodes text as text: `<|im_end|>` in it does not become the special token, and none is added. */
@@ -7,19 +15,19 @@ export interface Tokenizer {
   decode(tokens: ArrayLike<number>): string;
   /** One more than the highest id. */
   readonly vocabularySize: number;
+  /** The bytes of every token, for constrained sampling. */
+  spellings?(): Spellings;
 }
 
 export type ToolChoice = 'auto' | 'required' | 'none';
 
-export type ResponseFormat =
-  | { type: 'text' | 'json_object' }
-  | { type: 'json_schema'; json_schema: { name?: string; schema: { readonly [key: string]: Json } } };
+export type { ResponseFormat };
 
 export interface TurnOptions {
   tools?: readonly ToolSpec[];
   /** Told to the model for the next turn, and not enforced. XTML only. */
   toolChoice?: ToolChoice;
-  /** Told to the model for the next turn, and not enforced. XTML only. */
+  /** Holds for the next turn. XTML tells it to the model. A strict schema is enforced, under any template. */
   responseFormat?: ResponseFormat;
 }
 

@@ -9,6 +9,7 @@ import {
   type Sampler,
   type Trajectory,
 } from '@temperkit/core';
+import { constraintOf } from './constraint.ts';
 import type { ChatFormat, TurnOptions } from './format.ts';
 import { type RecorderState, restoreState } from './recorder-state.ts';
 import { optionsInForce } from './turn-options.ts';
@@ -64,6 +65,7 @@ export function createRecorder({ sampler, format, seed, state: saved, onToken }:
         maxTokens: maxTokens - written(),
         seed: request.seed ?? deriveSeed(seed, state.turns.length),
         stop: format.stopTokens,
+        constraint: constraintOf(format, turn),
         temperature,
         topP,
         signal,

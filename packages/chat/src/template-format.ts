@@ -5,9 +5,9 @@ import { parseReplyWithCalls } from './hermes/parse.ts';
 import { teachTools } from './hermes/write.ts';
 import { PROBE } from './markup.ts';
 import type { ChatTemplate } from './template.ts';
-import { parseReply, splitThinking, THINK_CLOSE, THINK_OPEN, thinkingAfter } from './thinking.ts';
+import { parseJsonReply, parseReply, splitThinking, THINK_CLOSE, THINK_OPEN, thinkingAfter } from './thinking.ts';
 import type { MarkupTokenizer } from './tokenizer.ts';
-import { holdsForOneTurn } from './turn-options.ts';
+import { holdsForOneTurn, strictSchema } from './turn-options.ts';
 
 /** A group's attempts start together, so a short memory lets them share one rendering. */
 const REMEMBERED_PROMPTS = 64;
@@ -38,9 +38,11 @@ export function createTemplateFormat(
 
   const withTools = teachTools(own, tokenizer);
   const templateFor = (options: EncodeOptions = {}): ChatTemplate => {
-    if (!holdsForOneTurn(options)) return withTools(options.tools);
+    const { toolChoice, responseFormat } = options;
+    if (!holdsForOneTurn(strictSchema(options) ? { toolChoice } : { toolChoice, responseFormat }))
+      return withTools(options.tools);
     throw new InputError(
-      `"toolChoice" and "responseFormat" need XTML. Under a model's own template, ask for them in a message instead.`,
+      `"toolChoice" and "responseFormat" need XTML. Under a model's own template, ask for them in a message instead, or give a strict schema.`,
     );
   };
 
@@ -113,6 +115,8 @@ export function createTemplateFormat(
     },
 
     parse: (prompt, sampled, options) =>
-      (options?.tools?.length ? parseReplyWithCalls : parseReply)({ tokenizer, stopTokens }, prompt, sampled),
+      strictSchema(options)
+        ? parseJsonReply({ tokenizer, stopTokens }, sampled)
+        : (options?.tools?.length ? parseReplyWithCalls : parseReply)({ tokenizer, stopTokens }, prompt, sampled),
   };
 }

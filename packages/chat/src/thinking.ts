@@ -60,3 +60,15 @@ export function parseReply(
     tokenCounts: { thinking, response: sampled.length - thinking, toolArguments: 0 },
   };
 }
+
+/** For a reply that was held to a schema. Only empty thinking comes before it, and a tag inside a string is text. */
+export function parseJsonReply(
+  { tokenizer, stopTokens }: Pick<ChatFormat, 'tokenizer' | 'stopTokens'>,
+  sampled: readonly number[],
+): ParsedReply {
+  const text = tokenizer.decode(stopTokens.includes(sampled.at(-1) ?? -1) ? sampled.slice(0, -1) : sampled);
+  return {
+    message: { role: 'assistant', content: text.replace(/^(?:\s|<\/?think>)*/, '') },
+    tokenCounts: { thinking: 0, response: sampled.length, toolArguments: 0 },
+  };
+}

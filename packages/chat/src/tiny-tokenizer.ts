@@ -1,18 +1,10 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { CHATML, TURN_END, TURN_START } from './chatml.ts';
+import { byteAlphabet } from './spellings.ts';
 
 const END_OF_TEXT = '<|endoftext|>';
 const SPECIAL_TOKENS = [END_OF_TEXT, TURN_START, TURN_END];
-
-/** The character that stands for each byte in a byte-level vocabulary: itself if visible, else one from U+0100 on. */
-function byteAlphabet(): string[] {
-  let spare = 256;
-  return Array.from({ length: 256 }, (_, byte) => {
-    const visible = (byte > 0x20 && byte < 0x7f) || (byte > 0xa0 && byte !== 0xad);
-    return String.fromCharCode(visible ? byte : spare++);
-  });
-}
 
 /**
  * Writes a tokenizer with a ChatML template for a tiny generated model. transformers loads it too.

@@ -1,11 +1,12 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { Tokenizer as HuggingFaceTokenizer } from '@huggingface/tokenizers';
-import { InputError, messageOf } from '@temperkit/core';
+import { InputError, messageOf, type Spellings } from '@temperkit/core';
 import type { Tokenizer } from './format.ts';
 import { TOOL_TAGS } from './hermes/tags.ts';
 import { anyOf, createEscaper } from './markup.ts';
 import type { TokenizerFile } from './model-files.ts';
+import { packSpellings, pieceReader } from './spellings.ts';
 import { THINK_CLOSE, THINK_OPEN } from './thinking.ts';
 
 export interface MarkupTokenizer extends Tokenizer {
@@ -68,6 +69,16 @@ export function createTokenizer(file: TokenizerFile, template: string): MarkupTo
     });
   };
 
+  let spellings: Spellings | undefined;
+  const spell = (): Spellings => {
+    const read = pieceReader(file.decoder);
+    const spellingOf = (id: number): Uint8Array => {
+      const piece = controlIds.has(id) || id === model.unk_token_id ? '' : (parts.id_to_token(id) ?? '');
+      return added.has(piece) ? Buffer.from(piece) : read(piece);
+    };
+    return packSpellings(Array.from({ length: model.vocab.length }, (_, id) => spellingOf(id)));
+  };
+
   return {
     vocabularySize: model.vocab.length,
     fingerprint: createHash('sha256').update(JSON.stringify(model.vocab)).digest('hex'),
@@ -79,6 +90,10 @@ export function createTokenizer(file: TokenizerFile, template: string): MarkupTo
     decode(tokens) {
       const known = Array.from(tokens).filter((id) => parts.id_to_token(id) !== undefined);
       return known.length === 0 ? '' : parts.decode(known, { clean_up_tokenization_spaces: false });
+    },
+    spellings() {
+      spellings ??= spell();
+      return spellings;
     },
     idOf: (token) => parts.token_to_id(token),
     isControl: (id) => controlIds.has(id),

@@ -1,3 +1,4 @@
+import { InputError, type JsonSchema } from '@temperkit/core';
 import type { TurnOptions } from './format.ts';
 
 /** The options that change a prompt, with defaults and a request's other fields left out. Undefined if there are none. */
@@ -14,4 +15,12 @@ export function optionsInForce({ tools, toolChoice, responseFormat }: TurnOption
 export function holdsForOneTurn(options: TurnOptions = {}): boolean {
   const { toolChoice, responseFormat } = optionsInForce(options) ?? {};
   return toolChoice !== undefined || responseFormat !== undefined;
+}
+
+/** The schema that sampling must keep to, if any. */
+export function strictSchema({ responseFormat }: TurnOptions = {}): JsonSchema | undefined {
+  if (responseFormat?.type !== 'json_schema' || !responseFormat.json_schema?.strict) return undefined;
+  const { schema } = responseFormat.json_schema;
+  if (typeof schema === 'object' && schema !== null) return schema;
+  throw new InputError('A strict "responseFormat" needs an object as its "json_schema.schema".');
 }

@@ -32,9 +32,17 @@ export interface ToolSpec {
   function: { name: string; description?: string; parameters?: { readonly [key: string]: Json } };
 }
 
+export type JsonSchema = { readonly [key: string]: Json };
+
+/** With `strict`, sampling is held to the schema. Without it the format is only asked for. */
+export type ResponseFormat =
+  | { type: 'text' | 'json_object' }
+  | { type: 'json_schema'; json_schema: { name?: string; schema: JsonSchema; strict?: boolean } };
+
 export interface ChatRequest {
   messages: readonly Message[];
   tools?: readonly ToolSpec[];
+  responseFormat?: ResponseFormat;
   effort?: Effort;
   /** 0 decodes greedily. */
   temperature?: number;

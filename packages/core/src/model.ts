@@ -1,4 +1,22 @@
+import type { JsonSchema } from './messages.ts';
 import type { Row } from './row.ts';
+
+/** Token `id` spells `bytes` from `offsets[id]` to `offsets[id + 1]`. A control token spells nothing. */
+export interface Spellings {
+  bytes: Uint8Array;
+  offsets: Uint32Array;
+}
+
+/** Makes the output `opening`, then JSON that fits `schema`, then `closing`, all within the request's `maxTokens`. */
+export interface Constraint {
+  schema: JsonSchema;
+  spellings: Spellings;
+  /** The length of the first request's prompt. Keep it when continuing. */
+  start: number;
+  opening?: readonly number[];
+  /** Its last token, and no other, is one of the request's `stop`. */
+  closing: readonly number[];
+}
 
 export interface SampleRequest {
   prompt: ArrayLike<number>;
@@ -11,6 +29,8 @@ export interface SampleRequest {
   topP?: number;
   /** Ids that end the sample. The one that ends it is part of the output. */
   stop?: readonly number[];
+  /** A sampler that cannot enforce it must refuse the request. */
+  constraint?: Constraint;
   /** Aborting resolves the call with the tokens so far, perhaps none. To continue, send prompt plus output. */
   signal?: AbortSignal;
   onToken?: (token: number) => void;
@@ -18,7 +38,10 @@ export interface SampleRequest {
 
 export interface Sample {
   tokens: number[];
-  /** At the request's temperature (at 1 when greedy), over the whole vocabulary: `topP` does not renormalise them. */
+  /**
+   * At the request's temperature (at 1 when greedy), over the whole vocabulary, as `score` gives them: neither `topP`
+   * nor a constraint renormalises them.
+   */
   logprobs: number[];
   /** The version of the weights that sampled each token. */
   versions: number[];

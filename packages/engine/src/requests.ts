@@ -29,6 +29,15 @@ const sampleSchema = z.object({
   temperature: z.union([z.literal(0), temperature], 'expected 0, or from 1e-6 to 1e6').optional(),
   topP: z.number().gt(0).max(1).optional(),
   stop: z.array(z.int()).optional(),
+  constraint: z
+    .object({
+      schema: z.looseObject({}),
+      spellings: z.object({ bytes: z.instanceof(Uint8Array), offsets: z.instanceof(Uint32Array) }),
+      start: z.int().nonnegative(),
+      opening: z.array(z.int()).optional(),
+      closing: z.array(z.int()).min(1),
+    })
+    .optional(),
 });
 const scoreSchema = z.object({ tokens: numbers, positions: numbers.optional(), temperature: temperature.default(1) });
 const rowSchema = z.object({
@@ -58,10 +67,35 @@ function checkTokens(place: string, tokens: ArrayLike<number>, { vocabularySize,
   checkRange(place, tokens, 0, vocabularySize - 1, "this model's token ids");
 }
 
+function checkConstraint({ constraint, prompt, stop = [] }: SampleRequest, { vocabularySize }: Limits): void {
+  if (!constraint) return;
+  const { spellings, start, opening = [], closing } = constraint;
+  const { bytes, offsets } = spellings;
+  const refuse = (fault: string): never => {
+    throw new InputError(`sample: constraint.${fault}.`);
+  };
+  for (const [name, ids] of Object.entries({ opening, closing })) {
+    checkRange(`sample: constraint.${name}`, ids, 0, vocabularySize - 1, "this model's token ids");
+  }
+  if (start > prompt.length) refuse(`start is ${start}, but the prompt has ${prompt.length} tokens`);
+  if ([...opening, ...closing].findIndex((id) => stop.includes(id)) !== opening.length + closing.length - 1) {
+    refuse('closing must end with a token of "stop", and none may come before it');
+  }
+  if (offsets.at(-1) !== bytes.length || offsets.some((offset, id) => offset < (offsets[id - 1] ?? 0))) {
+    refuse('spellings.offsets must rise to the number of bytes');
+  }
+  const spelled = stop.find((id) => (offsets[id + 1] ?? 0) > (offsets[id] ?? Infinity));
+  if (spelled !== undefined) refuse(`spellings gives text to stop token ${spelled}, which could cut the JSON short`);
+  if ((offsets[vocabularySize] ?? bytes.length) < bytes.length) {
+    refuse(`spellings has more tokens than the model's ${vocabularySize}`);
+  }
+}
+
 export function checkSample(request: SampleRequest, limits: Limits): void {
   const { prompt } = parseAs(sampleSchema, request, 'sample');
   // A prompt that fills the context is no error: it stops at once, for the reason `context`.
   checkTokens('sample: prompt', prompt, { ...limits, contextLength: Number.POSITIVE_INFINITY });
+  checkConstraint(request, limits);
 }
 
 export function checkScore(request: ScoreRequest, limits: Limits): Scored {

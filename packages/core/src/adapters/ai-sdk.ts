@@ -1,5 +1,14 @@
 import { InputError } from '../errors.ts';
-import type { AssistantMessage, ChatModel, ChatResponse, Effort, Json, Message, ToolCall } from '../messages.ts';
+import type {
+  AssistantMessage,
+  ChatModel,
+  ChatResponse,
+  Effort,
+  Json,
+  Message,
+  ResponseFormat,
+  ToolCall,
+} from '../messages.ts';
 import { unlessAborted } from './aborted.ts';
 
 /** Version 2 of the specification gives bare values where version 3 gives objects. */
@@ -61,6 +70,12 @@ function toPrompt(messages: readonly Message[]): unknown[] {
   });
 }
 
+/** Whether a schema is enforced is up to the provider's own options. */
+function toFormat(format: ResponseFormat): unknown {
+  if (format.type !== 'json_schema') return { type: format.type === 'text' ? 'text' : 'json' };
+  return { type: 'json', name: format.json_schema.name, schema: format.json_schema.schema };
+}
+
 function readGeneration({ content, finishReason, usage }: Generation): ChatResponse {
   const partsOf = (type: string): Generation['content'] => content.filter((part) => part.type === type);
   const textOf = (type: string): string => partsOf(type).reduce((text, part) => text + (part.text ?? ''), '');
@@ -93,7 +108,7 @@ export function fromAiSdk(model: AiSdkModel, { providerOptions }: AiSdkOptions =
     );
   }
   return {
-    complete: ({ messages, tools, effort, temperature, topP, maxTokens, seed, signal }) =>
+    complete: ({ messages, tools, responseFormat, effort, temperature, topP, maxTokens, seed, signal }) =>
       unlessAborted(signal, async () => {
         if (effort && !providerOptions) {
           throw new InputError(
@@ -109,6 +124,7 @@ export function fromAiSdk(model: AiSdkModel, { providerOptions }: AiSdkOptions =
         const call = {
           prompt: toPrompt(messages),
           tools: specs?.length ? specs : undefined,
+          responseFormat: responseFormat && toFormat(responseFormat),
           maxOutputTokens: maxTokens,
           temperature,
           topP,

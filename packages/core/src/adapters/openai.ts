@@ -1,5 +1,13 @@
 import { TemperkitError } from '../errors.ts';
-import type { AssistantMessage, ChatModel, ChatResponse, Json, Message, ToolCall } from '../messages.ts';
+import type {
+  AssistantMessage,
+  ChatModel,
+  ChatResponse,
+  Json,
+  Message,
+  ResponseFormat,
+  ToolCall,
+} from '../messages.ts';
 import { unlessAborted } from './aborted.ts';
 
 interface Completion {
@@ -42,6 +50,12 @@ function toWire(message: Message): Message {
   return message.role === 'assistant' && !message.tool_calls?.length ? { ...message, tool_calls: undefined } : message;
 }
 
+/** The API refuses a schema that has no name. */
+function named(format: ResponseFormat): ResponseFormat {
+  if (format.type !== 'json_schema') return format;
+  return { ...format, json_schema: { ...format.json_schema, name: format.json_schema.name ?? 'reply' } };
+}
+
 function readCompletion(model: string, completion: Completion | null): ChatResponse {
   const choice = completion?.choices?.[0];
   if (!choice?.message) {
@@ -70,12 +84,13 @@ function readCompletion(model: string, completion: Completion | null): ChatRespo
 export function fromOpenAI(client: OpenAIClient, options: OpenAIOptions): ChatModel {
   const { model, maxTokensField = 'max_completion_tokens' } = options;
   return {
-    complete: ({ messages, tools, effort, temperature, topP, maxTokens, seed, signal }) =>
+    complete: ({ messages, tools, responseFormat, effort, temperature, topP, maxTokens, seed, signal }) =>
       unlessAborted(signal, async () => {
         const body = {
           model,
           messages: messages.map(toWire),
           tools: tools?.length ? tools : undefined,
+          response_format: responseFormat && named(responseFormat),
           reasoning_effort: effort && REASONING_EFFORT[effort],
           temperature,
           top_p: topP,

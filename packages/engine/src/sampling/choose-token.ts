@@ -5,13 +5,20 @@ export interface Choice {
   topP: number;
   /** Uniform on [0, 1). */
   draw: number;
+  /** The only tokens that may be chosen. By default all. */
+  allowed?: readonly number[];
 }
 
 /**
  * Inverts the distribution function at the draw. Below a `topP` of 1, only the fewest likeliest tokens that together
  * reach it can be chosen.
  */
-export function chooseToken(logits: Float32Array, { temperature, topP, draw }: Choice): number {
+export function chooseToken(logits: Float32Array, { temperature, topP, draw, allowed }: Choice): number {
+  if (allowed) {
+    const theirs = new Float32Array(allowed.length);
+    for (let index = 0; index < allowed.length; index++) theirs[index] = logits[allowed[index] ?? 0] ?? Number.NaN;
+    return at(allowed, chooseToken(theirs, { temperature, topP, draw }));
+  }
   let best = 0;
   for (let id = 1; id < logits.length; id++) if ((logits[id] ?? 0) > (logits[best] ?? 0)) best = id;
   if (temperature === 0) return best;

@@ -19,13 +19,16 @@ export interface Chosen {
   logprob: number;
 }
 
+/** The kernel draws from the whole vocabulary, so these are chosen here. */
+const isNarrowed = ({ topP, allowed }: Choice): boolean => topP < 1 || allowed !== undefined;
+
 function choose(ops: Ops, logits: Activation, choices: readonly Choice[]): Chosen[] {
   const temperatures = Float32Array.from(choices, (choice) => choice.temperature);
   let { ids, logprobs } = ops.sample(logits, { temperatures, draws: Float64Array.from(choices, ({ draw }) => draw) });
-  if (choices.some(({ topP }) => topP < 1)) {
+  if (choices.some(isNarrowed)) {
     const [all, width] = [logits.dataSync<'float32'>(), logits.shape[1]];
     ids = Int32Array.from(choices, (choice, row) =>
-      choice.topP < 1 ? chooseToken(all.subarray(row * width, (row + 1) * width), choice) : at(ids, row),
+      isNarrowed(choice) ? chooseToken(all.subarray(row * width, (row + 1) * width), choice) : at(ids, row),
     );
     const scoredAt = temperatures.map((temperature) => temperature || 1);
     logprobs = ops.logprobs(logits, ids, scoredAt).values;

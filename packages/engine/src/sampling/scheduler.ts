@@ -5,6 +5,7 @@
  * own tokens. So any cache may be dropped at any time, at the cost of computing it again.
  */
 import { at, commonPrefixLength, type Sample, type SampleRequest, TemperkitError, uniformAt } from '@temperkit/core';
+import { type Guide, Guides } from '../constraint/guide.ts';
 import type { LayerCache } from '../ops/ops.ts';
 import type { Chosen, Feed } from './decode-step.ts';
 import { dropCaches, forkCaches, IdlePrefixes, longestMatch, type Prefix } from './prefixes.ts';
@@ -26,6 +27,7 @@ export interface Decoder {
 interface Sequence extends Prefix {
   tokens: number[];
   request: SampleRequest;
+  guide: Guide | undefined;
   output: Omit<Sample, 'stopReason'>;
   settle(outcome: Sample['stopReason'] | { error: unknown }): void;
 }
@@ -36,6 +38,7 @@ const tokensIn = (sequences: Iterable<Sequence>): number =>
 
 export class Scheduler {
   readonly #decoder: Decoder;
+  readonly #guides = new Guides();
   readonly #idle = new IdlePrefixes();
   readonly #running = new Set<Sequence>();
   #waiting = new Set<Sequence>();
@@ -50,6 +53,7 @@ export class Scheduler {
       const abort = (): void => sequence.settle('aborted');
       const sequence: Sequence = {
         request,
+        guide: this.#guides.open(request, this.#decoder.contextLength),
         tokens: Array.from(request.prompt),
         caches: [],
         cached: 0,
@@ -150,11 +154,12 @@ export class Scheduler {
     // Every sequence gets one token, and prompts share what is left.
     let spare = MOST_STEP_TOKENS - this.#running.size;
     const sequences = [...this.#running];
-    const feeds = sequences.map(({ tokens, caches, cached, request }): Feed => {
+    const feeds = sequences.map(({ tokens, caches, cached, request, guide }): Feed => {
       const end = Math.min(tokens.length, cached + 1 + spare);
       spare -= end - cached - 1;
       const { temperature = 1, topP = 1, seed } = request;
-      const choice = end === tokens.length ? { temperature, topP, draw: uniformAt(seed, end) } : undefined;
+      const choice =
+        end === tokens.length ? { temperature, topP, draw: uniformAt(seed, end), allowed: guide?.(tokens) } : undefined;
       return { caches, position: cached, tokens: tokens.slice(cached, end), choice };
     });
     if (feeds.length === 0) return;
