@@ -19,6 +19,8 @@ const commonSchema = z.strictObject({
   /** The longest reply, thinking included. By default 4,096, or 256 in the plain style. */
   maxTokens: z.int().min(1).optional(),
   effort: z.enum(EFFORTS).optional(),
+  /** Sends a strict JSON schema with each question, for a model that can be held to one. The plain style has none. */
+  constrain: z.boolean().default(false),
 });
 
 const rubricSchema = commonSchema.extend({
@@ -53,5 +55,5 @@ export function rubricJudge(model: ChatModel, options: RubricJudgeOptions = {}):
 export function onePromptJudge(model: ChatModel, options: OnePromptJudgeOptions = {}): GroupJudge {
   requireChatModel(model, 'onePromptJudge');
   const { maxTokens = 4096, ...settings } = validate(commonSchema, options, 'onePromptJudge');
-  return judgeBy(onePrompt, model, { ...settings, maxTokens, reward: 'winRate' });
+  return judgeBy(onePrompt(settings), model, { ...settings, maxTokens, reward: 'winRate' });
 }

@@ -22,6 +22,8 @@ import { openSource, type SourceOptions } from './model.ts';
 
 export interface JudgeOptions extends SourceOptions {
   protocol?: 'rubric' | 'plain' | 'one-prompt';
+  constrain?: boolean;
+  maxCriteria?: number;
   sigma?: number;
   bracket?: 'full' | 'sparse';
   temperature?: number;
@@ -57,6 +59,9 @@ const tuning = (): Option[] => [
     'plain',
     'one-prompt',
   ]),
+  new Option('--constrain', 'hold each reply to a JSON schema (default: if local)'),
+  new Option('--no-constrain', 'only ask for the form'),
+  new Option('--max-criteria <n>', 'in a rubric (default: 5)').argParser(count),
   new Option('--sigma <x>', 'a candidate longer than this times the base length loses (default: 1.5)').argParser(
     positive,
   ),
@@ -128,10 +133,17 @@ export async function openJudge(options: JudgeOptions, context: Context): Promis
         ? { directory: options.cache, model: JSON.stringify(source.identity) }
         : undefined,
   });
-  const settings = { sigma, bracket, temperature, maxTokens: options.maxTokens ?? (source.isLocal ? 256 : undefined) };
+  const { constrain = source.isLocal, maxCriteria } = options;
+  const settings = {
+    constrain,
+    sigma,
+    bracket,
+    temperature,
+    maxTokens: options.maxTokens ?? (source.isLocal ? 256 : undefined),
+  };
   const judge =
     protocol === 'one-prompt'
       ? onePromptJudge(model, settings)
-      : rubricJudge(model, { ...settings, answerTokens, style: protocol === 'plain' ? 'plain' : 'json' });
+      : rubricJudge(model, { ...settings, maxCriteria, answerTokens, style: protocol === 'plain' ? 'plain' : 'json' });
   return { judge, usage: model.usage };
 }

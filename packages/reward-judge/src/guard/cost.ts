@@ -20,14 +20,15 @@ const BYTES_A_TOKEN = 4;
 /** Room for a chat template's own text, such as a default system message. */
 const TEMPLATE_TOKENS = 256;
 
-type Prompt = Pick<ChatRequest, 'messages' | 'tools'>;
+type Prompt = Pick<ChatRequest, 'messages' | 'tools' | 'responseFormat'>;
 
 const bytesOf = (value: unknown): number => Buffer.byteLength(JSON.stringify(value));
 
 export const likelyTokens = (value: unknown): number => Math.ceil(bytesOf(value) / BYTES_A_TOKEN);
 
 /** No tokenizer makes more than one token of a byte. */
-export const mostInputTokens = ({ messages, tools }: Prompt): number => bytesOf([messages, tools]) + TEMPLATE_TOKENS;
+export const mostInputTokens = ({ messages, tools, responseFormat }: Prompt): number =>
+  bytesOf([messages, tools, responseFormat].filter(Boolean)) + TEMPLATE_TOKENS;
 
 export function costOf({ inputTokens, outputTokens }: Tokens, prices: Prices): number {
   return (inputTokens * prices.input + outputTokens * prices.output) / 1e6;

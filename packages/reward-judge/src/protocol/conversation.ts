@@ -1,11 +1,20 @@
 import {
   type ChatModel,
+<<<<<<< HEAD
   type Effort,
+=======
+  type ChatRequest,
+  type Effort,
+  type JsonSchema,
+>>>>>>> 967d3fb (Hold a judge's replies to a schema)
   type Message,
   messageOf,
   OutageError,
   type ToolSpec,
+<<<<<<< HEAD
   withoutThinking,
+=======
+>>>>>>> 967d3fb (Hold a judge's replies to a schema)
 } from '@temperkit/core';
 import type { Step } from '../audit.ts';
 import type { Entry } from '../group.ts';
@@ -18,6 +27,8 @@ export interface Question<T> {
   read(reply: Reply): T;
   /** Repeated after an unreadable reply. */
   format: string;
+  /** What a constrained judge's reply must fit. */
+  schema?: JsonSchema;
   tools?: readonly ToolSpec[];
   maxTokens?: number;
 }
@@ -34,6 +45,7 @@ export interface CallSettings {
   temperature: number;
   maxTokens: number;
   effort?: Effort;
+  constrain: boolean;
 }
 
 /** The only way in which a protocol reaches the model, so that `steps` misses nothing. */
@@ -43,14 +55,15 @@ export function conversationsWith(
   steps: Step[],
   signal?: AbortSignal,
 ): Converse {
-  const { tries, temperature, effort } = settings;
+  const { tries, temperature, effort, constrain } = settings;
 
   const hear = async (
     messages: Message[],
-    { tools, maxTokens = settings.maxTokens }: Question<unknown>,
+    { tools, schema, maxTokens = settings.maxTokens }: Question<unknown>,
   ): Promise<Reply> => {
     signal?.throwIfAborted();
-    const request = { messages: [...messages], tools, temperature, maxTokens, effort, signal };
+    const request: ChatRequest = { messages: [...messages], tools, temperature, maxTokens, effort, signal };
+    if (constrain && schema) request.responseFormat = { type: 'json_schema', json_schema: { schema, strict: true } };
     const { message, finishReason } = await model.complete(request).catch((cause: unknown) => {
       throw SpendingCapError.is(cause) ? cause : new OutageError(messageOf(cause), { cause });
     });

@@ -3,7 +3,11 @@ import { clip, quoteFields } from '../quote.ts';
 import { TOP_SCORE } from '../scorepad.ts';
 import { promptOf, sideBySide, sideOf } from './protocol.ts';
 import { finalJson, Unreadable } from './replies.ts';
+import { fields, prose, wholeNumber } from './schemas.ts';
 import { CRITERION_CHARS, type Style } from './style.ts';
+
+/** The longest criterion, and the longest reason, that a constrained judge may write. */
+const LINE_CHARS = 100;
 
 const score = z.number().min(0).max(TOP_SCORE);
 const pairSchema = z
@@ -30,6 +34,14 @@ export function jsonStyle(maxCriteria: number): Style {
         messages: promptOf(data, question),
         outputTokens: 40 * maxCriteria,
         format,
+        schema: fields({
+          criteria: {
+            type: 'array',
+            items: fields({ text: prose(LINE_CHARS), weight: wholeNumber(1, 5) }),
+            minItems: 1,
+            maxItems: maxCriteria,
+          },
+        }),
         read: (reply) =>
           finalJson(reply, schema).criteria.map(({ text, weight }) => ({ text: clip(text, CRITERION_CHARS), weight })),
       };
@@ -44,11 +56,18 @@ export function jsonStyle(maxCriteria: number): Style {
       const numbered = rubric.map(({ text }, index) => ({ criterion: index + 1, text }));
       const data = quoteFields({ ...brief, Rubric: numbered, ...sideBySide(shown) });
       const question = `Score each response on each criterion, from 0 (fails it) to ${TOP_SCORE} (fully meets it). ${format}`;
+      const marks = Object.fromEntries(shown.map((_, position) => [sideOf(position), wholeNumber(0, TOP_SCORE)]));
+      const entries = numbered.map(({ criterion }) =>
+        fields({ criterion: { const: criterion }, reason: prose(LINE_CHARS), ...marks }),
+      );
       return [
         {
           messages: promptOf(data, question),
           outputTokens: 60 * rubric.length,
           format,
+          schema: fields({
+            scores: { type: 'array', prefixItems: entries, minItems: entries.length, maxItems: entries.length },
+          }),
           read(reply) {
             const scores = finalJson(reply, schema).scores.toSorted((a, b) => a.criterion - b.criterion);
             if (scores.length === rubric.length && scores.every(({ criterion }, index) => criterion === index + 1)) {
