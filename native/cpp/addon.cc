@@ -27,7 +27,10 @@ Napi::Value createDevice(const Napi::CallbackInfo& options) {
   device->workers = std::make_unique<Workers>(static_cast<size_t>(threads));
 
   Napi::Object methods = Napi::Object::New(env);
-  for (const auto& bindings : {memoryBindings(), matrixBindings(), rowBindings(), attentionBindings()}) {
+  const auto families = {
+      memoryBindings(), matrixBindings(), rowBindings(), attentionBindings(), expertBindings(),
+  };
+  for (const auto& bindings : families) {
     for (const Binding& binding : bindings) {
       const auto method = [device, binding](const Napi::CallbackInfo& info) {
         if (!device->workers) throw Napi::Error::New(info.Env(), binding.name + std::string(": the device is closed"));

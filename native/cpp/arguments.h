@@ -83,5 +83,6 @@ std::vector<Binding> memoryBindings();
 std::vector<Binding> matrixBindings();
 std::vector<Binding> rowBindings();
 std::vector<Binding> attentionBindings();
+std::vector<Binding> expertBindings();
 
 }  // namespace temperkit

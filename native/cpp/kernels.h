@@ -8,6 +8,9 @@
 
 namespace temperkit {
 
+// Families with a table and a translation unit of their own.
+struct RoutingKernels;
+
 struct Kernels {
   const char* isa;
 
@@ -60,6 +63,8 @@ struct Kernels {
   // Probes of the machine's limits. Gives the floating-point operations done.
   double (*probeArithmetic)(Workers&, size_t rounds);
   void (*probeBandwidth)(Workers&, const float* x, size_t count, size_t streams);
+
+  const RoutingKernels* routing;
 };
 
 // Those that this processor runs, the fastest first, ending in null.

@@ -3,9 +3,11 @@
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
+#include <exception>
 #include <memory>
 #include <mutex>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "arena.h"
@@ -125,6 +127,10 @@ struct Workers::State {
   Arena arena;
   std::vector<Scratch> scratch;
   Scratch shared;
+  // Null until a job nests.
+  std::vector<std::unique_ptr<Workers>> alone;
+  // A nested task can run out of memory. The caller throws that once the job has ended.
+  std::exception_ptr failure;
 
   ~State() {
     stopping = true;
@@ -145,13 +151,22 @@ struct Workers::State {
     memory.block = *arena.find(memory.handle);
   }
 
+  void attempt(size_t task, size_t previous, size_t thread) {
+    try {
+      call(closure, task, previous, scratch[thread].block.data, alone[thread].get());
+    } catch (...) {
+      const std::lock_guard<std::mutex> lock(mutex);
+      failure = std::current_exception();
+    }
+  }
+
   // The job cannot end while this thread has tasks to report, so all that one call runs belongs to one job.
   void drain(size_t thread) {
     size_t finished = 0, previous = kNoTask;
     for (size_t turn = 0, victim = thread; turn < scratch.size();) {
       const Tasks claimed = shares[victim].claim(victim == thread);
       for (size_t task = claimed.begin; task < claimed.end; previous = task++, finished++) {
-        call(closure, task, previous, scratch[thread].block.data);
+        attempt(task, previous, thread);
       }
       if (claimed.begin < claimed.end) continue;
       turn++;
@@ -187,6 +202,7 @@ struct Workers::State {
 Workers::Workers(size_t threads) {
   auto state = std::make_unique<State>();
   state->scratch.resize(threads);
+  state->alone.resize(threads);
   state->shares = std::make_unique<Share[]>(threads);
   for (size_t thread = 1; thread < threads; thread++) state->threads.emplace_back(&State::serve, state.get(), thread);
   state_ = state.release();
@@ -205,11 +221,17 @@ void Workers::reserve(size_t floats) {
   for (State::Scratch& scratch : state_->scratch) state_->ensure(scratch, floats);
 }
 
+void Workers::nest() {
+  for (auto& pool : state_->alone) {
+    if (!pool) pool = std::make_unique<Workers>(1);
+  }
+}
+
 void Workers::dispatch(size_t tasks, size_t work, Call call, const void* closure) {
   State& state = *state_;
   if (tasks < 2 || tasks > UINT32_MAX || work < kLeastSharedWork || state.threads.empty()) {
     for (size_t task = 0, previous = kNoTask; task < tasks; previous = task++) {
-      call(closure, task, previous, state.scratch[0].block.data);
+      call(closure, task, previous, state.scratch[0].block.data, state.alone[0].get());
     }
     return;
   }
@@ -223,6 +245,7 @@ void Workers::dispatch(size_t tasks, size_t work, Call call, const void* closure
   if (state.sleepers > 0) state.wakeAll();
   state.drain(0);
   for (unsigned spins = 0; state.unfinished > 0;) spin(spins);
+  if (state.failure) std::rethrow_exception(std::exchange(state.failure, nullptr));
 }
 
 }  // namespace temperkit

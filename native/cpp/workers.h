@@ -46,16 +46,28 @@ class Workers {
   static constexpr size_t kNoTask = SIZE_MAX;
   template <class Body>
   void runInTurn(size_t tasks, size_t work, const Body& body) {
-    const auto call = [](const void* closure, size_t task, size_t previous, float* scratch) {
+    const auto call = [](const void* closure, size_t task, size_t previous, float* scratch, Workers*) {
       (*static_cast<const Body*>(closure))(task, previous, scratch);
     };
     dispatch(tasks, work, call, &body);
   }
 
+  // The same with `body(task, scratch, alone)`, where `alone` is a pool of just that thread, with memory of its own.
+  // A task can so call any kernel, and many small calls share one barrier.
+  template <class Body>
+  void runNested(size_t tasks, size_t work, const Body& body) {
+    const auto call = [](const void* closure, size_t task, size_t, float* scratch, Workers* alone) {
+      (*static_cast<const Body*>(closure))(task, scratch, *alone);
+    };
+    nest();
+    dispatch(tasks, work, call, &body);
+  }
+
  private:
-  using Call = void (*)(const void*, size_t, size_t, float*);
+  using Call = void (*)(const void*, size_t, size_t, float*, Workers*);
   struct State;
 
+  void nest();
   void dispatch(size_t tasks, size_t work, Call call, const void* closure);
 
   State* state_;

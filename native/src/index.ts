@@ -18,3 +18,4 @@ export {
   type Limits,
   measureLimits,
 } from './cpu.ts';
+export { type RuleArguments, SCORING, type SlotArguments } from './expert-methods.ts';

@@ -12,6 +12,8 @@
 
 namespace temperkit::ISA {
 
+extern const RoutingKernels routingKernels;
+
 extern const Kernels kernels;
 // clang-format off
 const Kernels kernels = {
@@ -22,6 +24,7 @@ const Kernels kernels = {
     logprobs, logprobsGrad, sample,
     sumOfSquares, adamw,
     probeArithmetic, probeBandwidth,
+    &routingKernels,
 };
 // clang-format on
 

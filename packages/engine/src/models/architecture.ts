@@ -1,5 +1,6 @@
 /** What the engine needs to know of a family of models. Sampling, learning and storage see nothing else. */
 import type { Random } from '@temperkit/core';
+import type { Assignment } from '../ops/expert-ops.ts';
 import type { Activation, Heads, LayerCache, Ops, Weight } from '../ops/ops.ts';
 import type { Tape } from '../tape.ts';
 
@@ -36,7 +37,8 @@ export interface Parameters {
   projection(name: string): Projection;
 }
 
-export type Projection = (tape: Tape, x: Activation, addend?: Activation) => Activation;
+/** That of routed experts needs the `assignment`, and gives a row for each slot. */
+export type Projection = (tape: Tape, x: Activation, addend?: Activation, assignment?: Assignment) => Activation;
 
 /** The tokens of one forward pass. */
 export interface Batch {

@@ -43,6 +43,30 @@ function forest({ rows, int }) {
   });
 }
 
+/** Experts of whole panels or of odd sizes. Half of all slots go to one of them, and none to the last. */
+function expertProduct(ops, i, chosen, sharing) {
+  const outputs = i.int(0, 1) ? 32 * i.int(1, 3) : i.int(1, 70);
+  const assignment = { experts: 5, choices: i.ids(i.rows * chosen, 6).map((id) => (id > 3 ? 1 : id)) };
+  const slots = (rows, columns) => ops.upload(i.normals(rows * columns), rows, columns);
+  const addend = sharing === 1 ? slots(i.rows * chosen, outputs) : undefined;
+  return ops.experts.linear(
+    slots((i.rows * chosen) / sharing, i.width),
+    i.matrix(5 * outputs, i.width),
+    assignment,
+    addend,
+  );
+}
+
+function routing(ops, i, scoring) {
+  const [groups, size] = [i.int(1, 4), i.int(3, 9)];
+  const rule = { experts: groups * size, chosen: i.int(2, 3), groups, chosenGroups: i.int(1, groups), scoring };
+  const bias = scoring === 'sigmoid' ? i.vector(rule.experts) : undefined;
+  const routed = ops.experts.route(i.x(rule.experts), { ...rule, normalize: i.int(0, 1) === 1, scale: 2.5 }, bias);
+  // A bias has no gradient to compare.
+  i.weights.length = 0;
+  return routed;
+}
+
 const OPERATIONS = {
   embed: (ops, i) => ops.embed(i.matrix(45, i.width), i.ids(i.rows, 45)),
   gatherRows: (ops, i) => ops.gatherRows(i.x(i.width), i.ids(9, i.rows)),
@@ -53,6 +77,12 @@ const OPERATIONS = {
   swiglu: (ops, i) => ops.swiglu(i.x(2 * i.width)),
   rotate: (ops, i) => ops.rotate(i.qkv(), i.heads, i.x(i.heads.size)),
   attention: (ops, i) => ops.attention(i.qkv(), i.heads, forest(i)),
+  'softmax routing': (ops, i) => routing(ops, i, 'softmax'),
+  'sigmoid routing': (ops, i) => routing(ops, i, 'sigmoid'),
+  'experts reading tokens': (ops, i) => expertProduct(ops, i, 5, 5),
+  'experts reading slots': (ops, i) => expertProduct(ops, i, 2, 1),
+  'combining experts': (ops, i) =>
+    ops.experts.combine(ops.upload(i.normals(3 * i.rows * i.width), 3 * i.rows, i.width), i.x(3), i.x(i.width)),
 };
 
 /** The output, then the gradient of each input and each weight. */

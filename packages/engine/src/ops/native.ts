@@ -7,6 +7,7 @@ import {
   NativeBackend,
   type SliceArguments,
 } from '@temperkit/native';
+import { NativeExperts } from './native-experts.ts';
 import { NativeWeight } from './native-weight.ts';
 import type { Activation, Draws, Heads, Logprobs, Ops, Traced, WeightShape } from './ops.ts';
 import { PagedCache } from './paged-cache.ts';
@@ -15,12 +16,14 @@ const headArguments = ({ queries, keys, size }: Heads): HeadArguments => [querie
 
 /** The operations on the addon's kernels. A row's result is the same bits in any batch and on any thread count. */
 export class NativeOps implements Ops {
+  readonly experts: NativeExperts;
   readonly #backend: NativeBackend;
   readonly #device: Device;
 
   constructor(options: DeviceOptions = {}) {
     this.#backend = new NativeBackend(options);
     this.#device = this.#backend.device;
+    this.experts = new NativeExperts(this.#backend);
   }
 
   createWeight(shape: WeightShape): NativeWeight {

@@ -5,6 +5,7 @@
  * would allocate a fresh gradient on every call.
  */
 import type { Tensor2D } from '@tensorflow/tfjs-core';
+import type { ExpertOps } from './expert-ops.ts';
 
 /** [tokens, features] in f32. */
 export type Activation = Tensor2D;
@@ -96,6 +97,8 @@ export interface Draws {
 }
 
 export interface Ops {
+  readonly experts: ExpertOps;
+
   createWeight(shape: WeightShape): Weight;
   createCache(heads: Heads, saved?: Float32Array): LayerCache;
   upload(values: Float32Array, rows: number, columns: number): Activation;

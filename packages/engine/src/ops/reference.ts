@@ -3,6 +3,7 @@ import * as tf from '@tensorflow/tfjs-core';
 import { chooseToken } from '../sampling/choose-token.ts';
 import type { Activation, Draws, Heads, Logprobs, Ops, Traced, WeightShape } from './ops.ts';
 import { ReferenceCache } from './reference-cache.ts';
+import { ReferenceExperts } from './reference-experts.ts';
 import { columns, normalize, pickRows, traced } from './reference-formulas.ts';
 import { ReferenceWeight } from './reference-weight.ts';
 
@@ -38,6 +39,8 @@ function logSoftmax(logits: Activation, temperatures: Float32Array): Activation 
 
 /** The operations in stock tfjs, on its active backend. They are the oracle for the kernels, and run without them. */
 export class ReferenceOps implements Ops {
+  readonly experts = new ReferenceExperts();
+
   createWeight(shape: WeightShape): ReferenceWeight {
     return new ReferenceWeight(shape);
   }

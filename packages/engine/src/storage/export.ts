@@ -49,7 +49,7 @@ export function exportModel(directory: string, base: ModelFolder, checkpoint?: C
     if (lora) {
       if (spec.role !== 'projection') return fromBase;
       const { down, up } = adapterSpecs(spec, lora.rank);
-      return merged(fromBase, trained.read(down), trained.read(up), lora);
+      return merged(spec, fromBase, trained.read(down), trained.read(up), lora);
     }
     const rounds = base.tensors.precisionOf(spec) === 'bf16';
     return (first, count) =>

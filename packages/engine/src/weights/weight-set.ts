@@ -56,8 +56,10 @@ export function parametersOf(sets: readonly WeightSet[], lora?: Lora): Parameter
   const linear = (name: string): Projection => {
     const { weight } = find(name);
     const bias = byName.get(biasName(name))?.weight;
-    return (tape, x, addend) => {
-      const traced = tape.ops.linear(x, weight, bias, addend);
+    return (tape, x, addend, assignment) => {
+      const traced = assignment
+        ? tape.ops.experts.linear(x, weight, assignment, addend)
+        : tape.ops.linear(x, weight, bias, addend);
       return addend ? tape.record(traced, x, addend) : tape.record(traced, x);
     };
   };
@@ -69,10 +71,10 @@ export function parametersOf(sets: readonly WeightSet[], lora?: Lora): Parameter
       if (!lora || spec.role !== 'projection') return base;
       const adapter = adapterSpecs(spec, lora.rank);
       const [down, up] = [linear(adapter.down.name), linear(adapter.up.name)];
-      return (tape, x, addend) => {
-        const narrow = down(tape, x);
+      return (tape, x, addend, assignment) => {
+        const narrow = down(tape, x, undefined, assignment);
         const scaled = tape.record(tape.ops.scale(narrow, lora.alpha / lora.rank), narrow);
-        return up(tape, scaled, base(tape, x, addend));
+        return up(tape, scaled, base(tape, x, addend, assignment), assignment);
       };
     },
   };

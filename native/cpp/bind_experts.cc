@@ -1,0 +1,129 @@
+// Routing, and the products of routed experts.
+#include <algorithm>
+
+#include "arguments.h"
+#include "experts.h"
+
+namespace temperkit {
+namespace {
+
+constexpr size_t kMostExperts = 65536;
+
+RoutingRule readRule(Arguments& a) {
+  RoutingRule rule{};
+  rule.experts = a.size("experts", 1, kMostExperts);
+  rule.chosen = a.size("chosen", 1, rule.experts);
+  rule.groups = a.size("groups", 1, rule.experts);
+  rule.chosenGroups = a.size("chosenGroups", 1, rule.groups);
+  rule.scoring = static_cast<Scoring>(a.size("scoring", 0, 1));
+  rule.normalize = a.size("normalize", 0, 1);
+  rule.scale = static_cast<float>(a.real("scale"));
+  const size_t size = rule.experts / rule.groups;
+  if (rule.experts % rule.groups != 0) a.fail("experts must be a multiple of groups");
+  if (rule.chosenGroups < rule.groups && size < 2) a.fail("a group must have at least two experts");
+  if (rule.chosenGroups * size < rule.chosen) a.fail("the chosen groups have fewer experts than are chosen");
+  return rule;
+}
+
+Napi::Value route(Arguments& a) {
+  const RoutingRule rule = readRule(a);
+  const size_t tokens = a.size("tokens");
+  int32_t* out = a.integers("choices", tokens * rule.chosen).data;
+  float* weights = a.buffer("weights", tokens * rule.chosen);
+  const float *logits = a.buffer("logits", tokens * rule.experts), *bias = a.optionalBuffer("bias", rule.experts);
+  // The kernel indexes by what it has chosen, and another thread may write to a shared array.
+  std::vector<int32_t> choices(tokens * rule.chosen);
+  a.kernels.routing->route(a.workers, weights, choices.data(), logits, bias, tokens, rule);
+  std::copy(choices.begin(), choices.end(), out);
+  return a.nothing();
+}
+
+Napi::Value routeGrad(Arguments& a) {
+  const RoutingRule rule = readRule(a);
+  const auto choices = a.indices("choices", 0, rule.experts);
+  if (choices.size() % rule.chosen != 0) a.fail("choices must hold whole tokens");
+  const size_t tokens = choices.size() / rule.chosen;
+  float* dLogits = a.buffer("dLogits", tokens * rule.experts);
+  const float *dWeights = a.buffer("dWeights", choices.size()), *logits = a.buffer("logits", tokens * rule.experts);
+  a.kernels.routing->routeGrad(a.workers, dLogits, dWeights, choices.data(), logits, tokens, rule);
+  return a.nothing();
+}
+
+Napi::Value combine(Arguments& a) {
+  const size_t tokens = a.size("tokens"), chosen = a.size("chosen", 1, kMostExperts);
+  const size_t width = a.size("width", 1, size_t{1} << 19);
+  float* y = a.buffer("y", tokens * width);
+  const float *x = a.buffer("x", tokens * chosen * width), *weights = a.buffer("weights", tokens * chosen);
+  a.kernels.routing->combine(a.workers, y, x, weights, a.optionalBuffer("addend", tokens * width), tokens, chosen, width);
+  return a.nothing();
+}
+
+Napi::Value combineGrad(Arguments& a) {
+  const size_t tokens = a.size("tokens"), chosen = a.size("chosen", 1, kMostExperts);
+  const size_t width = a.size("width", 1, size_t{1} << 19), slots = tokens * chosen;
+  float *dx = a.buffer("dx", slots * width), *dWeights = a.buffer("dWeights", slots);
+  const float *dy = a.buffer("dy", tokens * width), *x = a.buffer("x", slots * width);
+  a.kernels.routing->combineGrad(a.workers, dx, dWeights, dy, x, a.buffer("weights", slots), tokens, chosen, width);
+  return a.nothing();
+}
+
+// Three arguments: experts, sharing, choices.
+struct Slots {
+  const size_t experts, sharing;
+  const std::vector<int32_t> choices;
+  // Of one expert, and of x.
+  const size_t outputs, rows;
+
+  Slots(Arguments& a, size_t allOutputs)
+      : experts(a.size("experts", 1, kMostExperts)),
+        sharing(a.size("sharing", 1)),
+        choices(a.indices("choices", 0, experts)),
+        outputs(allOutputs / experts),
+        rows(choices.size() / sharing) {
+    if (allOutputs % experts != 0) a.fail("outputs must be a multiple of experts");
+    if (choices.size() % sharing != 0) a.fail("the length of choices must be a multiple of sharing");
+  }
+
+  size_t outputFloats() const { return choices.size() * outputs; }
+  Assignment assignment() const { return {choices.data(), choices.size(), experts, sharing}; }
+};
+
+Napi::Value linear(Arguments& a) {
+  const Matrix w = a.matrix();
+  const Slots slots(a, w.outputs);
+  float* y = a.buffer("y", slots.outputFloats());
+  const float *x = a.buffer("x", slots.rows * w.inputs), *addend = a.optionalBuffer("addend", slots.outputFloats());
+  expertLinear(a.kernels, a.workers, y, x, w, slots.assignment(), addend);
+  return a.nothing();
+}
+
+Napi::Value linearInputGrad(Arguments& a) {
+  const Matrix w = a.matrix();
+  const Slots slots(a, w.outputs);
+  float* dx = a.buffer("dx", slots.rows * w.inputs);
+  expertLinearInputGrad(a.kernels, a.workers, dx, a.buffer("dy", slots.outputFloats()), w, slots.assignment());
+  return a.nothing();
+}
+
+Napi::Value linearWeightGrad(Arguments& a) {
+  const size_t outputs = a.size("outputs", 1), inputs = a.size("inputs", 1);
+  const Slots slots(a, outputs);
+  float* dw = a.buffer("dw", outputs * inputs);
+  const float *dy = a.buffer("dy", slots.outputFloats()), *x = a.buffer("x", slots.rows * inputs);
+  expertLinearWeightGrad(a.kernels, a.workers, dw, dy, x, outputs, inputs, slots.assignment());
+  return a.nothing();
+}
+
+}  // namespace
+
+std::vector<Binding> expertBindings() {
+  return {{"route", route},
+          {"routeGrad", routeGrad},
+          {"combineExperts", combine},
+          {"combineExpertsGrad", combineGrad},
+          {"expertLinear", linear},
+          {"expertLinearInputGrad", linearInputGrad},
+          {"expertLinearWeightGrad", linearWeightGrad}};
+}
+
+}  // namespace temperkit

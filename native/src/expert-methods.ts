@@ -1,0 +1,38 @@
+/** The addon's routed experts. A token has `chosen` slots, and slot j of token t is row t × chosen + j. */
+import type { BufferHandle as B, MatrixArguments } from './addon.ts';
+
+/** How a router's logits become scores. */
+export const SCORING = { softmax: 0, sigmoid: 1 } as const;
+
+/**
+ * A token takes its best `chosen` experts, from its best `chosenGroups` of `groups` equal runs of them. Their scores,
+ * divided by their sum if `normalize` is 1, and times `scale`, are its weights.
+ */
+export type RuleArguments = [
+  experts: number,
+  chosen: number,
+  groups: number,
+  chosenGroups: number,
+  scoring: (typeof SCORING)[keyof typeof SCORING],
+  normalize: 0 | 1,
+  scale: number,
+];
+
+/** `choices` is the expert of each slot. `sharing` slots in a row read one row of x. */
+export type SlotArguments = [experts: number, sharing: number, choices: Int32Array];
+
+export interface ExpertMethods {
+  /** Fills `choices` and `weights`, the best first and ties to the lower expert. `bias` (optional) moves the choice. */
+  route(...args: [...RuleArguments, tokens: number, choices: Int32Array, weights: B, logits: B, bias: B]): void;
+  routeGrad(...args: [...RuleArguments, choices: Int32Array, dLogits: B, dWeights: B, logits: B]): void;
+
+  /** y = x Wᵀ + addend (optional) for each slot. The matrix holds the experts one below the other. */
+  expertLinear(...args: [...MatrixArguments, ...SlotArguments, y: B, x: B, addend: B]): void;
+  expertLinearInputGrad(...args: [...MatrixArguments, ...SlotArguments, dx: B, dy: B]): void;
+  /** Adds into dw, which is not packed. `outputs` counts those of all experts. */
+  expertLinearWeightGrad(...args: [outputs: number, inputs: number, ...SlotArguments, dw: B, dy: B, x: B]): void;
+
+  /** y = the weighted sum of each token's slots of x + addend (optional) */
+  combineExperts(tokens: number, chosen: number, width: number, y: B, x: B, weights: B, addend: B): void;
+  combineExpertsGrad(tokens: number, chosen: number, width: number, dx: B, dWeights: B, dy: B, x: B, weights: B): void;
+}
