@@ -1,7 +1,7 @@
 """Writes the engine's fixtures: a tiny random model of each family, with what transformers computes for it in f32.
 
-Run `npm run fixtures`. Each folder holds config.json, the weights, expected.json (the log-probability of every
-token after the first) and gradients.safetensors (of the mean of those log-probabilities).
+Run `npm run fixtures -- [NAME...]`. Each folder holds config.json, the weights, expected.json (the log-probability of
+every token after the first) and gradients.safetensors (of the mean of those log-probabilities).
 """
 
 import json
@@ -38,6 +38,8 @@ class Family:
     config: dict
     dtype: str
     shard_size: str = "1GB"
+    # Whether a layer's experts are saved as one tensor, as transformers holds them, and not one by one.
+    fused: bool = False
 
 
 # Published checkpoints spell RoPE as rope_theta and rope_scaling; transformers 5 saves rope_parameters. Both appear.
@@ -100,6 +102,35 @@ FAMILIES = {
         },
         "bfloat16",
     ),
+    "qwen3-moe": Family(
+        {
+            "model_type": "qwen3_moe",
+            "tie_word_embeddings": False,
+            "num_hidden_layers": 3,
+            "mlp_only_layers": [1],
+            "num_experts": 6,
+            "num_experts_per_tok": 3,
+            "moe_intermediate_size": 11,
+            "norm_topk_prob": True,
+            "rope_theta": 500.0,
+        },
+        "bfloat16",
+    ),
+    "qwen3-moe-fused": Family(
+        {
+            "model_type": "qwen3_moe",
+            "tie_word_embeddings": True,
+            "head_dim": 4,
+            "decoder_sparse_step": 2,
+            "num_local_experts": 5,
+            "num_experts_per_tok": 2,
+            "moe_intermediate_size": 19,
+            "norm_topk_prob": False,
+            "rope_parameters": {"rope_type": "default", "rope_theta": 500.0},
+        },
+        "bfloat16",
+        fused=True,
+    ),
 }
 
 
@@ -111,7 +142,7 @@ def randomize(model):
         elif name.endswith("bias") or "embed" in name:
             value.data.normal_(0, 0.3)
         else:
-            value.data.normal_(0, 1.2 / value.shape[1] ** 0.5)
+            value.data.normal_(0, 1.2 / value.shape[-1] ** 0.5)
 
 
 def write(directory, family):
@@ -119,7 +150,8 @@ def write(directory, family):
     model = AutoModelForCausalLM.from_config(AutoConfig.for_model(**json.loads(json.dumps(config))))
     randomize(model)
     shutil.rmtree(directory, ignore_errors=True)
-    model.to(getattr(torch, family.dtype)).save_pretrained(directory, max_shard_size=family.shard_size)
+    model.to(getattr(torch, family.dtype))
+    model.save_pretrained(directory, max_shard_size=family.shard_size, save_original_format=not family.fused)
     (directory / "generation_config.json").unlink()
     config = {"architectures": [type(model).__name__], **config, "torch_dtype": family.dtype}
     (directory / "config.json").write_text(json.dumps(config, indent=2) + "\n")
@@ -135,5 +167,6 @@ def write(directory, family):
 
 if __name__ == "__main__":
     for seed, (name, family) in enumerate(FAMILIES.items()):
-        torch.manual_seed(seed)
-        write(Path(sys.argv[1]) / name, family)
+        if name in (sys.argv[2:] or FAMILIES):
+            torch.manual_seed(seed)
+            write(Path(sys.argv[1]) / name, family)

@@ -15,8 +15,9 @@ logging.disable_progress_bar()
 
 def load(directory):
     """Refuses a folder that transformers would patch up silently, by inventing or dropping a tensor."""
+    plain = {"attn_implementation": "eager", "experts_implementation": "eager"}
     model, report = AutoModelForCausalLM.from_pretrained(
-        directory, dtype=torch.float32, attn_implementation="eager", output_loading_info=True
+        directory, dtype=torch.float32, output_loading_info=True, **plain
     )
     if any(report.values()):
         raise ValueError(f"{directory} does not load cleanly: {report}")

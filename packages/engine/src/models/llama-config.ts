@@ -1,11 +1,12 @@
-/** The config.json of Llama, Qwen2 and Qwen3. A setting that would change the output, and that we lack, is refused. */
+/** The config.json of Llama, Qwen2, Qwen3 and Qwen3-MoE. A setting that we lack and that matters is refused. */
 import { InputError } from '@temperkit/core';
 import { z } from 'zod';
 import type { Heads } from '../ops/ops.ts';
 import { parseAs } from '../parse.ts';
+import { checkRule, type Mixture } from './mixture.ts';
 import { type RopeConfig, ropeSchema } from './rope.ts';
 
-export const LLAMA_FAMILY = ['llama', 'qwen2', 'qwen3'] as const;
+export const LLAMA_FAMILY = ['llama', 'qwen2', 'qwen3', 'qwen3_moe'] as const;
 
 const size = z
   .int()
@@ -48,6 +49,18 @@ const schema = z.object({
   auto_map: absent('a model with its own Python code'),
 });
 
+const expertCount = z.int().min(0).max(65_536);
+const expertsSchema = z.object({
+  // Published configs have the first, and transformers 5 saves the second.
+  num_experts: expertCount.nullish(),
+  num_local_experts: expertCount.nullish(),
+  num_experts_per_tok: size.default(8),
+  moe_intermediate_size: size.default(768),
+  norm_topk_prob: z.boolean().default(false),
+  decoder_sparse_step: size.default(1),
+  mlp_only_layers: z.array(z.int()).nullish(),
+});
+
 export interface LlamaConfig {
   name: (typeof LLAMA_FAMILY)[number];
   vocabularySize: number;
@@ -61,6 +74,33 @@ export interface LlamaConfig {
   tied: boolean;
   headNorm: boolean;
   bias: { qkv: boolean; out: boolean; mlp: boolean };
+  /** By layer. A layer without one has a dense MLP. */
+  mixtures: readonly (Mixture | undefined)[];
+}
+
+function parseMixtures(json: unknown, place: string, layers: number, hidden: number): (Mixture | undefined)[] {
+  const raw = parseAs(expertsSchema, json, place);
+  const experts = raw.num_experts ?? raw.num_local_experts ?? 128;
+  if (experts !== (raw.num_local_experts ?? experts)) {
+    throw new InputError(`${place}: num_experts is ${experts}, but num_local_experts is ${raw.num_local_experts}.`);
+  }
+  if (experts === 0) return [];
+  const rule: Mixture['rule'] = {
+    experts,
+    chosen: raw.num_experts_per_tok,
+    scoring: 'softmax',
+    normalize: raw.norm_topk_prob,
+    scale: 1,
+    groups: 1,
+    chosenGroups: 1,
+  };
+  checkRule(rule, `${place}: num_experts_per_tok`);
+  const tensors = { gate: 'gate_proj', up: 'up_proj', down: 'down_proj' };
+  const shape = { rule, hidden, width: hidden, intermediate: raw.moe_intermediate_size, tensors };
+  return Array.from({ length: layers }, (_, layer) => {
+    const sparse = (layer + 1) % raw.decoder_sparse_step === 0 && !raw.mlp_only_layers?.includes(layer);
+    return sparse ? { prefix: `model.layers.${layer}.mlp.`, ...shape } : undefined;
+  });
 }
 
 /** Defaults are those of transformers. `place` names the file in errors. */
@@ -107,7 +147,8 @@ export function parseLlamaConfig(json: unknown, place: string): LlamaConfig {
     epsilon: raw.rms_norm_eps,
     rope,
     tied: raw.tie_word_embeddings,
-    headNorm: name === 'qwen3',
+    headNorm: name === 'qwen3' || name === 'qwen3_moe',
     bias: { qkv: name === 'qwen2' || attentionBias, out: attentionBias, mlp: name === 'llama' && raw.mlp_bias },
+    mixtures: name === 'qwen3_moe' ? parseMixtures(json, place, raw.num_hidden_layers, raw.hidden_size) : [],
   };
 }

@@ -11,6 +11,7 @@ import {
   rowOf,
   slotOf,
 } from '../testing/fixtures.ts';
+import { splitFusedExperts } from '../weights/fused-experts.ts';
 import { listTensors } from '../weights/safetensors.ts';
 import { TensorSet } from '../weights/tensor-set.ts';
 
@@ -25,9 +26,10 @@ describe.each(['native', 'wasm'] as const)('on %s, against transformers', (backe
     const { tokens } = expectedOf(name);
     const { model, learner } = await openTrainable({ base: fixture(name) }, localRuntime({ backend }));
     await learner.accumulate([rowOf(tokens)]);
-    const expected = new TensorSet(listTensors(join(fixture(name), 'gradients.safetensors')), name);
     const sums = slotOf(model, 'gradient');
     const specs = model.weights.trainable.parameters.map(({ spec }) => spec);
+    const stored = listTensors(join(fixture(name), 'gradients.safetensors'));
+    const expected = new TensorSet(splitFusedExperts(stored, specs), name);
     expect(specs.flatMap((spec) => spec.parts).length).toBe(expected.tensors.size);
     for (const spec of specs) {
       const mean = sums.get(spec.name).map((sum) => sum / (tokens.length - 1));

@@ -1,4 +1,4 @@
-/** Llama and its relatives: pre-norm blocks of grouped-query attention with RoPE, and a SwiGLU MLP. */
+/** Llama and its relatives: pre-norm blocks of grouped-query attention with RoPE, and a SwiGLU MLP or routed experts. */
 import { at } from '@temperkit/core';
 import type { Activation, Heads, Ops } from '../ops/ops.ts';
 import type { Tape } from '../tape.ts';
@@ -9,8 +9,10 @@ import {
   type Network,
   type ParameterSpec,
   type Parameters,
+  type Projection,
 } from './architecture.ts';
 import type { LlamaConfig } from './llama-config.ts';
+import { buildMixture, mixtureSpecs, mixtureTapeFloats } from './mixture.ts';
 import { ropeAngles } from './rope.ts';
 
 const EMBEDDING = 'model.embed_tokens';
@@ -40,6 +42,14 @@ function parameterSpecs(config: LlamaConfig): ParameterSpec[] {
         ? [weight, { name: biasName(weight.name), role: 'bias', columns: 1, parts: partsOf('bias') }]
         : [weight];
     };
+    const mixture = config.mixtures[layer];
+    const dense = [
+      ...projection('mlp.gate_up_proj', hidden, bias.mlp, {
+        'mlp.gate_proj': intermediate,
+        'mlp.up_proj': intermediate,
+      }),
+      ...projection('mlp.down_proj', intermediate, bias.mlp, { 'mlp.down_proj': hidden }),
+    ];
     return [
       single(`${prefix}input_layernorm`, 'gain', hidden),
       ...projection('self_attn.qkv_proj', hidden, bias.qkv, {
@@ -52,11 +62,7 @@ function parameterSpecs(config: LlamaConfig): ParameterSpec[] {
       ),
       ...projection('self_attn.o_proj', heads.queries * heads.size, bias.out, { 'self_attn.o_proj': hidden }),
       single(`${prefix}post_attention_layernorm`, 'gain', hidden),
-      ...projection('mlp.gate_up_proj', hidden, bias.mlp, {
-        'mlp.gate_proj': intermediate,
-        'mlp.up_proj': intermediate,
-      }),
-      ...projection('mlp.down_proj', intermediate, bias.mlp, { 'mlp.down_proj': hidden }),
+      ...(mixture ? mixtureSpecs(mixture) : dense),
     ];
   });
   const tables = (config.tied ? [EMBEDDING] : [EMBEDDING, HEAD]).map((name) =>
@@ -71,7 +77,21 @@ function attend(tape: Tape, qkv: Activation, heads: Heads, context: Batch['conte
   return tape.constant(tape.ops.cachedAttention(qkv, heads, caches, context.counts));
 }
 
-function build(config: LlamaConfig, ops: Ops, { weight, projection }: Parameters): Network {
+const swiglu = (tape: Tape, gateUp: Activation): Activation => tape.record(tape.ops.swiglu(gateUp), gateUp);
+
+function feedForward(config: LlamaConfig, parameters: Parameters, layer: number): Projection {
+  const mixture = config.mixtures[layer];
+  if (mixture) {
+    const experts = buildMixture(mixture, parameters, swiglu);
+    return (tape, x, addend) => experts(tape, x, x, addend);
+  }
+  const widen = parameters.projection(`model.layers.${layer}.mlp.gate_up_proj`);
+  const narrow = parameters.projection(`model.layers.${layer}.mlp.down_proj`);
+  return (tape, x, addend) => narrow(tape, swiglu(tape, widen(tape, x)), addend);
+}
+
+function build(config: LlamaConfig, ops: Ops, parameters: Parameters): Network {
+  const { weight, projection } = parameters;
   const { heads, epsilon } = config;
   const anglesAt = ropeAngles(config.rope, heads.size);
   const norm = (name: string): ((tape: Tape, x: Activation) => Activation) => {
@@ -87,16 +107,14 @@ function build(config: LlamaConfig, ops: Ops, { weight, projection }: Parameters
       config.headNorm && ([weight(`${prefix}self_attn.q_norm`), weight(`${prefix}self_attn.k_norm`)] as const);
     const fromHeads = projection(`${prefix}self_attn.o_proj`);
     const mlpNorm = norm(`${prefix}post_attention_layernorm`);
-    const widen = projection(`${prefix}mlp.gate_up_proj`);
-    const narrow = projection(`${prefix}mlp.down_proj`);
+    const mlp = feedForward(config, parameters, layer);
 
     return (tape: Tape, x: Activation, angles: Activation, context: Batch['context']): Activation => {
       let qkv = toQkv(tape, attentionNorm(tape, x));
       if (gains) qkv = tape.record(ops.headNorm(qkv, heads, ...gains, epsilon), qkv);
       qkv = tape.record(ops.rotate(qkv, heads, angles), qkv);
       const residual = fromHeads(tape, attend(tape, qkv, heads, context, layer), x);
-      const gateUp = widen(tape, mlpNorm(tape, residual));
-      return narrow(tape, tape.record(ops.swiglu(gateUp), gateUp), residual);
+      return mlp(tape, mlpNorm(tape, residual), residual);
     };
   });
   const embedding = weight(EMBEDDING);
@@ -120,6 +138,10 @@ function build(config: LlamaConfig, ops: Ops, { weight, projection }: Parameters
 export function llama(config: LlamaConfig): Architecture {
   const { heads, hidden, intermediate, layers } = config;
   const qkv = (heads.queries + 2 * heads.keys) * heads.size;
+  const mlpFloats = Array.from({ length: layers }, (_, layer) => {
+    const mixture = config.mixtures[layer];
+    return mixture ? mixtureTapeFloats(mixture) : 3 * intermediate + hidden;
+  });
   return {
     name: config.name,
     vocabularySize: config.vocabularySize,
@@ -128,7 +150,7 @@ export function llama(config: LlamaConfig): Architecture {
     aliases: config.tied ? { [`${HEAD}.weight`]: `${EMBEDDING}.weight` } : {},
     derived: /\.rotary_emb\.inv_freq$/,
     layers,
-    tapeFloats: 4 * hidden + (config.headNorm ? 3 : 2) * qkv + heads.queries * heads.size + 3 * intermediate,
+    tapeFloats: 3 * hidden + (config.headNorm ? 3 : 2) * qkv + heads.queries * heads.size + Math.max(...mlpFloats),
     residualFloats: hidden,
     cacheFloats: layers * 2 * heads.keys * heads.size,
     build: (ops, parameters) => build(config, ops, parameters),

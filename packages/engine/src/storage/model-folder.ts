@@ -6,6 +6,7 @@ import { z } from 'zod';
 import type { Architecture } from '../models/architecture.ts';
 import { architectureOf } from '../models/registry.ts';
 import { parseAs, readJson } from '../parse.ts';
+import { splitFusedExperts } from '../weights/fused-experts.ts';
 import { listTensors, readValues, type StoredTensor } from '../weights/safetensors.ts';
 import { rowPieces, TensorSet } from '../weights/tensor-set.ts';
 import { sha256OfFile } from './file-hash.ts';
@@ -54,7 +55,8 @@ export class ModelFolder {
     this.architecture = architectureOf(this.config, configFile);
     const shards = weightFiles(directory);
     this.files = [configFile, ...shards];
-    this.tensors = new TensorSet(shards.flatMap(listTensors), directory, this.architecture.aliases);
+    const stored = splitFusedExperts(shards.flatMap(listTensors), this.architecture.parameters);
+    this.tensors = new TensorSet(stored, directory, this.architecture.aliases);
     this.#checkTensors();
   }
 
