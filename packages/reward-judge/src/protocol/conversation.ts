@@ -1,20 +1,13 @@
 import {
   type ChatModel,
-<<<<<<< HEAD
-  type Effort,
-=======
   type ChatRequest,
   type Effort,
   type JsonSchema,
->>>>>>> 967d3fb (Hold a judge's replies to a schema)
   type Message,
   messageOf,
   OutageError,
   type ToolSpec,
-<<<<<<< HEAD
   withoutThinking,
-=======
->>>>>>> 967d3fb (Hold a judge's replies to a schema)
 } from '@temperkit/core';
 import type { Step } from '../audit.ts';
 import type { Entry } from '../group.ts';
@@ -73,7 +66,8 @@ export function conversationsWith(
     const calls = tools ? made : [];
     messages.push(calls.length > 0 ? message : { ...said, content: said.content.trim() ? said.content : '(nothing)' });
     return {
-      text: withoutThinking(message.content, { mayQuote: true }).trim(),
+      // Under a schema there is no thinking to cut off, and a tag inside a string closes nothing.
+      text: (request.responseFormat ? message.content : withoutThinking(message.content, { mayQuote: true })).trim(),
       calls,
       cutOff: finishReason === 'length' || finishReason === 'aborted',
     };
