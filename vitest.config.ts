@@ -1,13 +1,33 @@
 import { defineConfig } from 'vitest/config';
 
+// pnpm's launcher sets this, and it would let a test's empty project find packages that it never installed.
+delete process.env.NODE_PATH;
+
+const ALL = ['{packages,apps}/*/src/**/*.test.ts', 'native/src/**/*.test.ts', '{tools,examples}/**/*.test.ts'];
+const NEVER = ['**/node_modules/**', '**/.venv/**'];
+/** `npm run test:slow`: these start a browser, or a process for each example. */
+const SLOW = ['packages/environments/src/coding/page/page.test.ts', 'tools/readmes.test.ts'];
+/** A process for each file, since these mock a module or use tfjs, whose backend is global. The others share theirs. */
+const ISOLATED = [
+  '{native,packages/engine}/src/**/*.test.ts',
+  'packages/pipeline/src/agents/workspace.test.ts',
+  'packages/spec-decode/src/lossless.test.ts',
+];
+
 export default defineConfig({
   // Tests import sibling packages from source. Workers and the CLI run from the build.
   ssr: { resolve: { conditions: ['@temperkit/source', 'node'] } },
   test: {
-    include: ['{packages,apps}/*/src/**/*.test.ts', 'native/src/**/*.test.ts', '{tools,examples}/**/*.test.ts'],
-    exclude: ['**/node_modules/**', '**/.venv/**'],
     testTimeout: 120_000,
     hookTimeout: 120_000,
     maxWorkers: '100%',
+    projects: [
+      {
+        extends: true,
+        test: { name: 'shared', include: ALL, exclude: [...NEVER, ...SLOW, ...ISOLATED], isolate: false },
+      },
+      { extends: true, test: { name: 'isolated', include: ISOLATED, exclude: NEVER } },
+      { extends: true, test: { name: 'slow', include: SLOW, exclude: NEVER } },
+    ],
   },
 });

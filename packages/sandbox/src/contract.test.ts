@@ -11,6 +11,7 @@ const standIn = await startStandIn();
 vi.stubEnv('E2B_API_KEY', STAND_IN_KEY);
 vi.stubEnv('HOST_SECRET', 'not for agents');
 afterAll(() => standIn.close());
+afterAll(() => void vi.unstubAllEnvs());
 
 const mistake = (pattern) => (error) => InputError.is(error) && pattern.test(error.message);
 
