@@ -168,6 +168,10 @@ importers:
       node-addon-api:
         specifier: ^8.9.2
         version: 8.9.2
+    devDependencies:
+      '@temperkit/qat-mxfp4':
+        specifier: workspace:^
+        version: link:../packages/qat-mxfp4
 
   packages/budget-control:
     dependencies:
@@ -234,6 +238,9 @@ importers:
       '@temperkit/native':
         specifier: workspace:^
         version: link:../../native
+      '@temperkit/qat-mxfp4':
+        specifier: workspace:^
+        version: link:../qat-mxfp4
       '@temperkit/rl':
         specifier: workspace:^
         version: link:../rl

@@ -53,10 +53,17 @@ float* Arguments::resolve(const char* name, double value, size_t floats) const {
   return block->data;
 }
 
+Matrix Arguments::matrixShape() {
+  // A braced list is evaluated in order.
+  const Matrix shape{nullptr, static_cast<Precision>(size("precision", 0, 2)), size("outputs", 1), size("inputs", 1)};
+  if (shape.precision == Precision::mxfp4 && shape.inputs % kBlock != 0)
+    fail("in MXFP4, inputs must be a multiple of 32");
+  return shape;
+}
+
 Matrix Arguments::matrix() {
   const double packed = real("matrix");
-  // A braced list is evaluated in order.
-  Matrix result{nullptr, static_cast<Precision>(size("precision", 0, 1)), size("outputs", 1), size("inputs", 1)};
+  Matrix result = matrixShape();
   result.data = resolve("matrix", packed, result.words());
   return result;
 }
@@ -95,6 +102,10 @@ Arguments::Array<double> Arguments::doubles(const char* name, size_t length) {
 
 Arguments::Array<int32_t> Arguments::integers(const char* name, size_t length) {
   return typedArray<int32_t>(name, napi_int32_array, "an Int32Array", length);
+}
+
+Arguments::Array<uint8_t> Arguments::bytes(const char* name, size_t length) {
+  return typedArray<uint8_t>(name, napi_uint8_array, "a Uint8Array", length);
 }
 
 std::vector<int32_t> Arguments::indices(const char* name, int64_t least, size_t limit) {

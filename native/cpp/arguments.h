@@ -46,6 +46,8 @@ class Arguments {
   float* optionalBuffer(const char* name, size_t floats);
   float* resolve(const char* name, double handle, size_t floats) const;
 
+  // Three arguments: precision, outputs, inputs. It has no data.
+  Matrix matrixShape();
   // Four arguments: buffer, precision, outputs, inputs.
   Matrix matrix();
   // Three arguments: query heads, key heads, head size.
@@ -61,6 +63,7 @@ class Arguments {
   Array<float> floats(const char* name, size_t length = kAnyLength);
   Array<double> doubles(const char* name, size_t length = kAnyLength);
   Array<int32_t> integers(const char* name, size_t length = kAnyLength);
+  Array<uint8_t> bytes(const char* name, size_t length = kAnyLength);
   // A copy, since another thread may write to a shared array, with every value from `least` to below `limit`.
   std::vector<int32_t> indices(const char* name, int64_t least, size_t limit);
 

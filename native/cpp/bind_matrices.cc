@@ -4,20 +4,55 @@
 namespace temperkit {
 namespace {
 
-Napi::Value packedFloats(Arguments& a) {
-  const Matrix shape{nullptr, static_cast<Precision>(a.size("precision", 0, 1)), a.size("outputs", 1),
-                     a.size("inputs", 1)};
-  return a.number(static_cast<double>(shape.words()));
-}
+Napi::Value packedFloats(Arguments& a) { return a.number(static_cast<double>(a.matrixShape().words())); }
 
-Napi::Value pack(Arguments& a) {
+struct Rows {
+  Matrix matrix;
+  size_t first, count;
+};
+
+// Six arguments: a matrix, the first row and how many.
+Rows wholePanels(Arguments& a, bool mxfp4) {
   const Matrix w = a.matrix();
+  if ((w.precision == Precision::mxfp4) != mxfp4)
+    a.fail(mxfp4 ? "precision must be MXFP4" : "MXFP4 is packed by quantize");
   const size_t first = a.size("first", 0, w.outputs), count = a.size("count", 0, w.outputs - first);
   if (first % kPanel != 0 || (count % kPanel != 0 && first + count != w.outputs)) {
     a.fail("rows are packed in whole panels of 32, or up to the last");
   }
-  return a.number(
-      static_cast<double>(a.kernels.pack(a.workers, w, a.buffer("values", count * w.inputs), first, count)));
+  return {w, first, count};
+}
+
+ScaleRule scaleRule(Arguments& a) { return static_cast<ScaleRule>(a.size("scaleRule", 0, 2)); }
+
+Napi::Value pack(Arguments& a) {
+  const auto [w, first, count] = wholePanels(a, false);
+  const float* values = a.buffer("values", count * w.inputs);
+  return a.number(static_cast<double>(a.kernels.pack(a.workers, w, values, first, count)));
+}
+
+Napi::Value quantize(Arguments& a) {
+  const auto [w, first, count] = wholePanels(a, true);
+  const ScaleRule rule = scaleRule(a);
+  const float* values = a.buffer("values", count * w.inputs);
+  return a.number(static_cast<double>(a.kernels.quantize(a.workers, w, values, first, count, rule)));
+}
+
+template <auto Kernel>
+Napi::Value copyCodes(Arguments& a) {
+  const auto [w, first, count] = wholePanels(a, true);
+  const auto codes = a.bytes("packed", count * w.inputs / 2), scales = a.bytes("scales", count * w.inputs / kBlock);
+  (a.kernels.*Kernel)(a.workers, w, codes.data, scales.data, first, count);
+  return a.nothing();
+}
+
+Napi::Value roundToMxfp8(Arguments& a) {
+  const size_t count = a.extent("count");
+  if (count % kBlock != 0) a.fail("count must be a multiple of 32");
+  const ScaleRule rule = scaleRule(a);
+  float* out = a.buffer("out", count);
+  a.kernels.roundToMxfp8(a.workers, out, a.buffer("x", count), count / kBlock, rule);
+  return a.nothing();
 }
 
 Napi::Value unpack(Arguments& a) {
@@ -58,6 +93,10 @@ Napi::Value linearWeightGrad(Arguments& a) {
 std::vector<Binding> matrixBindings() {
   return {{"packedFloats", packedFloats},
           {"pack", pack},
+          {"quantize", quantize},
+          {"writeCodes", copyCodes<&Kernels::writeCodes>},
+          {"readCodes", copyCodes<&Kernels::readCodes>},
+          {"roundToMxfp8", roundToMxfp8},
           {"unpack", unpack},
           {"linear", linear},
           {"linearInputGrad", linearInputGrad},

@@ -16,6 +16,13 @@ struct Kernels {
 
   // Packs values [count, inputs] from `first`, a multiple of 32, on. Gives how many packed values changed.
   size_t (*pack)(Workers&, Matrix, const float* values, size_t first, size_t count);
+  // The same for MXFP4. A NaN or an infinity makes its block NaN.
+  size_t (*quantize)(Workers&, Matrix, const float* values, size_t first, size_t count, ScaleRule);
+  // Copy MXFP4 rows from and to a file's layout: codes [count, inputs / 2] and scales [count, inputs / 32].
+  void (*writeCodes)(Workers&, Matrix, uint8_t* codes, uint8_t* scales, size_t first, size_t count);
+  void (*readCodes)(Workers&, Matrix, uint8_t* codes, uint8_t* scales, size_t first, size_t count);
+  // out = x as MXFP8 holds it
+  void (*roundToMxfp8)(Workers&, float* out, const float* x, size_t blocks, ScaleRule);
   // out [count, inputs] = the matrix's rows `ids`
   void (*unpack)(Workers&, float* out, Matrix, const int32_t* ids, size_t count);
   // y [rows, outputs] = x Wᵀ + addend (or null) + bias (or null)

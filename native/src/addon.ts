@@ -9,8 +9,12 @@ import type { ExpertMethods } from './expert-methods.ts';
 export type BufferHandle = number;
 
 /** How a packed matrix holds its values. */
-export const PRECISION = { f32: 0, bf16: 1 } as const;
+export const PRECISION = { f32: 0, bf16: 1, mxfp4: 2 } as const;
 export type PrecisionCode = (typeof PRECISION)[keyof typeof PRECISION];
+
+/** How a block of MXFP4 or MXFP8 chooses its scale. See `@temperkit/qat-mxfp4`. */
+export const SCALE_RULE = { even: 0, floor: 1, rceil: 2 } as const;
+export type ScaleRuleCode = (typeof SCALE_RULE)[keyof typeof SCALE_RULE];
 
 /** The tokens in a cache page. */
 export const PAGE_TOKENS = 16;
@@ -47,10 +51,17 @@ export interface Device extends ExpertMethods {
   /** out[ids[i]] += x[i], where out has `rows` rows. */
   addRows(rows: number, width: number, ids: Int32Array, out: B, x: B): void;
 
-  /** The size of the buffer for a packed matrix. */
+  /** The size of the buffer for a packed matrix. In MXFP4, `inputs` is a multiple of 32. */
   packedFloats(precision: PrecisionCode, outputs: number, inputs: number): number;
   /** Packs `count` rows from `first` on, in whole panels or up to the last row. Gives how many values changed. */
   pack(...args: [...MatrixArguments, first: number, count: number, values: B]): number;
+  /** `pack` for MXFP4. A NaN or an infinity makes its whole block NaN. */
+  quantize(...args: [...MatrixArguments, first: number, count: number, scaleRule: ScaleRuleCode, values: B]): number;
+  /** Copy whole panels of MXFP4 from and to the bytes of `@temperkit/qat-mxfp4`. */
+  writeCodes(...args: [...MatrixArguments, first: number, count: number, packed: Uint8Array, scales: Uint8Array]): void;
+  readCodes(...args: [...MatrixArguments, first: number, count: number, packed: Uint8Array, scales: Uint8Array]): void;
+  /** out = x as MXFP8 holds it, in blocks of 32. */
+  roundToMxfp8(count: number, scaleRule: ScaleRuleCode, out: B, x: B): void;
   unpack(...args: [...MatrixArguments, ids: Int32Array, out: B]): void;
   /** y = x Wᵀ + addend (optional) + bias (optional) */
   linear(...args: [...MatrixArguments, rows: number, y: B, x: B, addend: B, bias: B]): void;

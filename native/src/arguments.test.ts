@@ -7,6 +7,7 @@ import { normals, testDevice } from './testing/buffers.ts';
 function validCalls(device, b) {
   const [i32, f32] = [(...values) => Int32Array.from(values), (...values) => Float32Array.from(values)];
   const matrix = () => [b(device.packedFloats(1, 40, 5)), 1, 40, 5];
+  const mxfp4 = () => [b(device.packedFloats(2, 40, 32)), 2, 40, 32];
   const page = () => b(device.pageFloats(2, 1, 6));
   const [heads, slices, parents] = [[2, 1, 6], [2, 9, 1, 2, 4], i32(-1, 0, 0)];
   return {
@@ -21,6 +22,10 @@ function validCalls(device, b) {
     addRows: [2, 3, i32(1), b(6), b(3)],
     packedFloats: [1, 40, 5],
     pack: [...matrix(), 32, 8, b(40)],
+    quantize: [...mxfp4(), 32, 8, 1, b(256)],
+    writeCodes: [...mxfp4(), 32, 8, new Uint8Array(128), new Uint8Array(8)],
+    readCodes: [...mxfp4(), 32, 8, new Uint8Array(128), new Uint8Array(8)],
+    roundToMxfp8: [64, 1, b(64), b(64)],
     unpack: [...matrix(), i32(39), b(5)],
     linear: [...matrix(), 2, b(80), b(10), b(80), b(40)],
     linearInputGrad: [...matrix(), 2, b(10), b(80)],

@@ -7,6 +7,8 @@ export {
   PANEL_ROWS,
   PRECISION,
   type PrecisionCode,
+  SCALE_RULE,
+  type ScaleRuleCode,
   type SliceArguments,
 } from './addon.ts';
 export { BACKEND_NAME, NativeBackend } from './backend.ts';

@@ -1,5 +1,6 @@
 /**
- * Checks qat-mxfp4 against compressed-tensors, torchao, gguf and transformers, live: `npm run mxfp4 -- [--fixture]`.
+ * Checks qat-mxfp4 against compressed-tensors, torchao, gguf and transformers, live, and the native quantiser against
+ * it: `npm run mxfp4 -- [--fixture]`.
  * With `--fixture` it also writes their answers for a few blocks, which `npm test` reads.
  */
 import { execFileSync } from 'node:child_process';
@@ -10,6 +11,7 @@ import { at } from '@temperkit/core';
 import * as mx from '@temperkit/qat-mxfp4';
 import { z } from 'zod';
 import { pythonWith, TRANSFORMERS } from '../peers.ts';
+import { nativeEncodings } from './native.ts';
 import { CORNERS, ORDINARY, seededValues } from './values.ts';
 
 const BLOCKS = 2 ** 15;
@@ -73,7 +75,7 @@ function checkValues(ours: Float32Array, theirs: Float32Array, what: string): vo
 const labelOf = ({ format, scaleRule, peer }: Encoding) => `${format} ${scaleRule}, ${peer}`;
 
 /** Our side of an encoding, and the blocks in which any byte differs. */
-function compare(values: Float32Array, theirs: Encoding) {
+function compare(values: Float32Array, theirs: Pick<Encoding, 'format' | 'scaleRule'> & mx.Quantized) {
   const { format, scaleRule } = theirs;
   const { packed, scales } = (format === 'mxfp4' ? mx.quantize : mx.quantizeMxfp8)(values, { scaleRule });
   const size = packed.length / scales.length;
@@ -119,6 +121,21 @@ function checkCorner(corner: string, values: Float32Array, encoded: readonly Enc
   }
 }
 
+/** The native quantiser has no corners of its own. It keeps MXFP8 only as values, with denormals as zero. */
+function checkNative(values: Float32Array): void {
+  console.log(`The native quantiser, on all ${values.length} of those values:`);
+  for (const { mxfp4, mxfp8, isa, scaleRule } of nativeEncodings(values)) {
+    const { length } = compare(values, { format: 'mxfp4', scaleRule, ...mxfp4 }).differing;
+    check(length === 0, `mxfp4 ${scaleRule}, ${isa}: the bytes of ${length} blocks differ`);
+    const rounded = mx.fakeQuantize(values, { format: 'mxfp8', scaleRule });
+    checkValues(
+      rounded.map((value) => (Math.abs(value) < 2 ** -126 ? 0 : value)),
+      mxfp8,
+      `mxfp8 ${scaleRule}, ${isa}`,
+    );
+  }
+}
+
 const { fixture } = parseArgs({ options: { fixture: { type: 'boolean' } } }).values;
 const ordinary = seededValues(ORDINARY, BLOCKS);
 const few = seededValues(ORDINARY, FIXTURE_BLOCKS);
@@ -132,4 +149,5 @@ checkOrdinary(ordinary, answerSchema.parse(forOrdinary));
 for (const [index, { name, values }] of corners.entries()) {
   checkCorner(name, values, answerSchema.parse(forCorners[index]).encoded);
 }
+checkNative(Float32Array.from([ordinary, ...corners.map(({ values }) => values)].flatMap((values) => [...values])));
 if (fixture) writeFileSync(FIXTURE, `${JSON.stringify({ ...forFew, values: few }, withBase64, 2)}\n`);

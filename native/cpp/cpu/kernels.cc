@@ -6,6 +6,7 @@
 #include "norm.h"
 #include "optimizer.h"
 #include "probes.h"
+#include "quantize.h"
 
 #define QUOTE(name) #name
 #define NAME_OF(macro) QUOTE(macro)
@@ -18,7 +19,8 @@ extern const Kernels kernels;
 // clang-format off
 const Kernels kernels = {
     NAME_OF(ISA),
-    pack, unpack, linear, linearInputGrad, linearWeightGrad,
+    pack, quantize, writeCodes, readCodes, roundToMxfp8,
+    unpack, linear, linearInputGrad, linearWeightGrad,
     scaleAdd, addRows, rmsNorm, rmsNormGrad, swiglu, swigluGrad, rotate,
     attention, attentionGrad, cachedAttention,
     logprobs, logprobsGrad, sample,
