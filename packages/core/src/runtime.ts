@@ -8,12 +8,27 @@ export interface LoraOptions {
 
 export type TrainMode = 'full' | { lora: LoraOptions };
 
+/** Serves some matrices in MXFP4. Training sees the same 4-bit values, and passes their gradient to f32 masters. */
+export interface QatOptions {
+  /** How a block chooses its scale. Default `even`. */
+  scaleRule?: 'even' | 'floor' | 'rceil';
+  /**
+   * Routed experts alone, those and all other MLPs, or attention's projections too.
+   * Default: what the base has packed, or else `experts` where there are any, or else `mlp`.
+   */
+  weights?: 'experts' | 'mlp' | 'projections';
+  /** Rounds those matrices' inputs to MXFP8. Default false. */
+  activations?: boolean;
+}
+
 export interface OpenOptions {
   /** A Hugging Face folder, or a name on the hub. */
   base: string;
   checkpoint?: CheckpointRef;
   /** Leave out to sample and score only. */
   train?: TrainMode;
+  /** By default as the checkpoint was trained, or as the base is stored. Without `train`, it quantises on loading. */
+  qat?: boolean | QatOptions;
   /** Start a fresh optimiser even though the checkpoint holds one, as a new stage does. */
   resetOptimizer?: boolean;
   /** Seeds new adapters. Default 0. */
@@ -38,6 +53,10 @@ export interface ExportOptions {
   directory: string;
   /** By default the values that the sampler reads, unchanged; a merged LoRA is f32. */
   dtype?: 'f32' | 'bf16';
+  /** As in `OpenOptions`. Those matrices are packed, whatever `dtype` is, and their errors go in quantization.json. */
+  qat?: boolean | QatOptions;
+  /** Weights beyond this size are written as several files. Default 5 GB. */
+  shardBytes?: number;
 }
 
 export interface AddTokensOptions {
@@ -74,6 +93,6 @@ export interface Runtime {
   export?(options: ExportOptions): Promise<void>;
   /** Writes a copy of a model whose embedding and head have rows for new tokens. Its tokenizer is left as it was. */
   addTokens?(options: AddTokensOptions): Promise<void>;
-  estimate?(options: { base: string; train?: TrainMode }): Promise<CostEstimate>;
+  estimate?(options: Pick<OpenOptions, 'base' | 'train' | 'qat'>): Promise<CostEstimate>;
   close(): Promise<void>;
 }

@@ -1,13 +1,14 @@
 /** What a model will cost here, without loading it. Rates come from timing a matrix product of the model's own size. */
-import type { CostEstimate, TrainMode } from '@temperkit/core';
+import type { CostEstimate, OpenOptions } from '@temperkit/core';
 import { tapeBytesPerToken, USUAL_BATCH_TOKENS } from './learning/passes.ts';
 import { loraOf } from './load.ts';
 import type { MemoryLimits } from './local-model.ts';
 import { type ParameterSpec, rowsOf, sizeOf } from './models/architecture.ts';
 import type { Ops, Precision } from './ops/ops.ts';
 import type { ModelFolder } from './storage/model-folder.ts';
+import { adaptedBy, quantizationOf } from './storage/quantization.ts';
 import { Tape } from './tape.ts';
-import { allAdapterSpecs } from './weights/lora.ts';
+import { adapterSpecs } from './weights/lora.ts';
 import { fill, shapeOf } from './weights/transfer.ts';
 
 const PROBE_TOKENS = 256;
@@ -15,6 +16,8 @@ const PROBE_TOKENS = 256;
 const EFFICIENCY = { train: 0.9, score: 0.9, sample: 0.75 };
 /** Node, tfjs and the chunks of logits. */
 const FIXED_BYTES = 400 * 2 ** 20;
+
+const BITS: Record<Precision, number> = { f32: 32, bf16: 16, mxfp4: 4.25 };
 
 const totalSize = (specs: readonly ParameterSpec[]): number => specs.reduce((sum, spec) => sum + sizeOf(spec), 0);
 
@@ -44,18 +47,22 @@ function productRate(ops: Ops, spec: ParameterSpec, precision: Precision): numbe
 export function estimateCost(
   ops: Ops,
   base: ModelFolder,
-  train: TrainMode | undefined,
+  { train, qat }: Pick<OpenOptions, 'train' | 'qat'>,
   limits: MemoryLimits,
 ): CostEstimate {
   const { parameters, cacheFloats } = base.architecture;
   const lora = loraOf(train);
   const size = totalSize(parameters);
-  const adapters = lora && allAdapterSpecs(parameters, lora.rank).flatMap(({ down, up }) => [down, up]);
+  const quantization = quantizationOf(base, undefined, qat);
+  const precisionOf = (spec: ParameterSpec): Precision =>
+    quantization?.names.has(spec.name) ? 'mxfp4' : base.tensors.precisionOf(spec);
+  const adapters =
+    lora &&
+    adaptedBy(base, quantization)
+      .map((spec) => adapterSpecs(spec, lora.rank))
+      .flatMap(({ down, up }) => [down, up]);
   const trained = adapters ? totalSize(adapters) : train ? size : 0;
-  const servedBytes = parameters.reduce(
-    (sum, spec) => sum + sizeOf(spec) * (base.tensors.precisionOf(spec) === 'bf16' ? 2 : 4),
-    0,
-  );
+  const servedBytes = parameters.reduce((sum, spec) => sum + (sizeOf(spec) * BITS[precisionOf(spec)]) / 8, 0);
   const weightBytes = servedBytes + 16 * trained;
   // A small model never reaches the limits: batches and idle caches are bounded in tokens too.
   const perToken = tapeBytesPerToken(base.architecture, lora)[train ? 'kept' : 'oneBlock'];
@@ -65,7 +72,7 @@ export function estimateCost(
   const widest = parameters
     .filter(({ role }) => role === 'projection')
     .reduce((a, b) => (sizeOf(b) > sizeOf(a) ? b : a));
-  const forwardRate = productRate(ops, widest, base.tensors.precisionOf(widest)) / size;
+  const forwardRate = productRate(ops, widest, precisionOf(widest)) / size;
   return {
     memoryBytes: FIXED_BYTES + weightBytes + Math.max(tapeBytes, cacheBytes),
     weightBytes,

@@ -6,7 +6,10 @@ import type { Ops } from './ops/ops.ts';
 import { parseAs } from './parse.ts';
 import type { Checkpoint } from './storage/checkpoint.ts';
 import type { ModelFolder } from './storage/model-folder.ts';
-import { allAdapterSpecs, initialDown, type Lora } from './weights/lora.ts';
+import { adaptedBy, type Quantization, quantizationOf } from './storage/quantization.ts';
+import { TrainedValues } from './storage/trained-values.ts';
+import { adapterSpecs, initialDown, type Lora } from './weights/lora.ts';
+import type { Qat } from './weights/qat.ts';
 import type { TensorSet } from './weights/tensor-set.ts';
 import { fill } from './weights/transfer.ts';
 import { type ParameterSource, WeightSet } from './weights/weight-set.ts';
@@ -16,6 +19,7 @@ export interface LoadedWeights {
   /** The one of `sets` that learns. */
   trainable?: WeightSet;
   lora?: Lora;
+  qat?: Qat;
   version: number;
   optimizerSteps: number;
 }
@@ -39,12 +43,13 @@ function fromFile(spec: ParameterSpec, tensors: TensorSet, precision: ParameterS
 }
 
 function adapterSources(
-  base: ModelFolder,
+  adapted: readonly ParameterSpec[],
   lora: Lora,
   trained: TensorSet | undefined,
   seed: number,
 ): ParameterSource[] {
-  return allAdapterSpecs(base.architecture.parameters, lora.rank).flatMap(({ down, up }): ParameterSource[] => {
+  return adapted.flatMap((spec): ParameterSource[] => {
+    const { down, up } = adapterSpecs(spec, lora.rank);
     if (trained) return [fromFile(down, trained, 'f32'), fromFile(up, trained, 'f32')];
     return [
       { spec: down, precision: 'f32', rows: initialDown(down, seed) },
@@ -53,10 +58,23 @@ function adapterSources(
   });
 }
 
+/** Throws unless LoRA has something to train, and would go on with the very adapters that the checkpoint has. */
+function checkAdapters(adapted: readonly ParameterSpec[], values: TrainedValues, checkpoint?: Checkpoint): void {
+  if (adapted.length === 0) {
+    throw new InputError("LoRA has nothing to train: every projection is in MXFP4. Quantise fewer, or train 'full'.");
+  }
+  if (!checkpoint) return;
+  if (adapted.length === values.adapted.size && adapted.every(({ name }) => values.adapted.has(name))) return;
+  throw new InputError(
+    `${checkpoint.directory} has adapters on other matrices than those that this "qat" leaves unquantised. ` +
+      'Export it with that "qat", and use the export as the base.',
+  );
+}
+
 export class Loader {
   readonly #ops: Ops;
-  /** The untrained weights of each base, shared by its frozen copies and by all its adapters. */
-  readonly #bases = new WeakMap<ModelFolder, WeightSet>();
+  /** The untrained weights of each base, by how they are quantised. Frozen copies and adapters share them. */
+  readonly #bases = new WeakMap<ModelFolder, Map<string, WeightSet>>();
 
   constructor(ops: Ops) {
     this.#ops = ops;
@@ -73,14 +91,19 @@ export class Loader {
       );
     }
 
+    const quantization = quantizationOf(base, checkpoint, options.qat);
+    const values = new TrainedValues(base, checkpoint);
+    const adapted = adaptedBy(base, quantization).filter(({ name }) => training || values.adapted.has(name));
+    if (lora && training) checkAdapters(adapted, values, checkpoint);
+    // An adapter on a matrix that is now quantised is merged into it first, as in an export.
+    const changed = lora ? adapted.length < values.adapted.size : training || checkpoint !== undefined;
+
     const sets: WeightSet[] = [];
     try {
-      const trained = checkpoint?.tensors('master');
-      if (lora || !(training || trained)) sets.push(this.#frozenBase(base));
+      if (changed) sets.push(this.#whole(base, values, quantization, training));
+      else sets.push(this.#frozenBase(base, values, quantization));
       if (lora) {
-        sets.push(new WeightSet(this.#ops, adapterSources(base, lora, trained, options.seed ?? 0), training));
-      } else if (training || trained) {
-        sets.push(this.#whole(base, trained ?? base.tensors, training));
+        sets.push(new WeightSet(this.#ops, adapterSources(adapted, lora, values.saved, options.seed ?? 0), training));
       }
       const trainable = training ? sets.at(-1) : undefined;
       const optimizerSteps = (!options.resetOptimizer && checkpoint?.manifest.optimizerSteps) || 0;
@@ -90,22 +113,40 @@ export class Loader {
           for (const { spec, weight } of trainable.parameters) fill(weight, slot, fromFile(spec, tensors, 'f32').rows);
         }
       }
-      return { sets, trainable, lora, version: checkpoint?.manifest.version ?? 0, optimizerSteps };
+      const version = checkpoint?.manifest.version ?? 0;
+      return { sets, trainable, lora, qat: quantization?.settings, version, optimizerSteps };
     } catch (error) {
       for (const set of sets) set.release();
       throw error;
     }
   }
 
-  /** A matrix is served in the precision that the base stores it in, whichever file its values come from. */
-  #whole(base: ModelFolder, tensors: TensorSet, trainable: boolean): WeightSet {
-    const sources = base.architecture.parameters.map((spec) => fromFile(spec, tensors, base.tensors.precisionOf(spec)));
+  /** Outside MXFP4, a matrix is served in the precision that the base stores it in, wherever its values come from. */
+  #whole(
+    base: ModelFolder,
+    values: TrainedValues,
+    quantization: Quantization | undefined,
+    trainable: boolean,
+  ): WeightSet {
+    const sources = base.architecture.parameters.map((spec): ParameterSource => {
+      if (!quantization?.names.has(spec.name)) {
+        return { spec, precision: base.tensors.precisionOf(spec), rows: values.of(spec, { merge: false }).rows };
+      }
+      return {
+        spec,
+        precision: 'mxfp4',
+        scaleRule: quantization.settings.scaleRule,
+        ...values.of(spec, { merge: true }),
+      };
+    });
     return new WeightSet(this.#ops, sources, trainable);
   }
 
-  #frozenBase(base: ModelFolder): WeightSet {
-    const set = this.#bases.get(base)?.retain() ?? this.#whole(base, base.tensors, false);
-    this.#bases.set(base, set);
+  #frozenBase(base: ModelFolder, values: TrainedValues, quantization: Quantization | undefined): WeightSet {
+    const key = quantization ? [quantization.settings.scaleRule, ...quantization.names].join() : '';
+    const sets = this.#bases.get(base) ?? new Map<string, WeightSet>();
+    const set = sets.get(key)?.retain() ?? this.#whole(base, values, quantization, false);
+    this.#bases.set(base, sets.set(key, set));
     return set;
   }
 }

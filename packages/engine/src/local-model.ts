@@ -46,7 +46,7 @@ export class LocalModel implements Model {
 
   constructor(ops: Ops, base: ModelFolder, weights: LoadedWeights, { activationBytes, cacheBytes }: MemoryLimits) {
     const { architecture } = base;
-    const network = architecture.build(ops, parametersOf(weights.sets, weights.lora));
+    const network = architecture.build(ops, parametersOf(weights.sets, weights.lora, weights.qat));
     this.version = weights.version;
     this.weights = weights;
     this.#base = base;
@@ -123,7 +123,7 @@ export class LocalModel implements Model {
         inTurn((): CheckpointRef => {
           if (!directory) throw new InputError('save: the engine keeps checkpoints in folders. Give a directory.');
           const optimizerSteps = withOptimizer && optimizer.steps > 0 ? optimizer.steps : null;
-          const state = { base, version: this.version, lora: this.weights.lora ?? null };
+          const state = { base, version: this.version, lora: this.weights.lora ?? null, qat: this.weights.qat };
           writeCheckpoint(directory, { ...state, optimizerSteps }, parameters);
           return { location: resolve(directory), version: this.version };
         }),

@@ -7,7 +7,6 @@ import type {
   ModelInfo,
   OpenOptions,
   Runtime,
-  TrainMode,
 } from '@temperkit/core';
 import { z } from 'zod';
 import { estimateCost } from './estimate.ts';
@@ -15,15 +14,14 @@ import { resolveModel } from './hub/resolve.ts';
 import { Loader } from './load.ts';
 import { LocalModel } from './local-model.ts';
 import { sizeOf } from './models/architecture.ts';
-import { architectureOf } from './models/registry.ts';
 import { openOps } from './ops/backends.ts';
 import type { Ops } from './ops/ops.ts';
 import { type RuntimeOptions, type Settings, settingsOf } from './options.ts';
-import { parseAs, readJson } from './parse.ts';
+import { parseAs } from './parse.ts';
 import { writeWithTokens } from './storage/add-tokens.ts';
 import { Checkpoint } from './storage/checkpoint.ts';
 import { exportModel } from './storage/export.ts';
-import { ModelFolder } from './storage/model-folder.ts';
+import { ModelFolder, readConfig } from './storage/model-folder.ts';
 
 const base = z.string().min(1);
 const checkpoint = z.object({ location: z.string() });
@@ -39,6 +37,7 @@ const exportSchema = z.object({
   checkpoint: checkpoint.optional(),
   directory: z.string().min(1),
   dtype: z.enum(['f32', 'bf16']).optional(),
+  shardBytes: z.number().positive().optional(),
 });
 const addTokensSchema = z.object({
   base,
@@ -88,7 +87,7 @@ export class LocalRuntime implements Runtime {
   async export(options: ExportOptions): Promise<void> {
     const folder = await this.#folder(parseAs(exportSchema, options, 'export').base);
     const saved = options.checkpoint && new Checkpoint(options.checkpoint.location, folder);
-    exportModel(options.directory, folder, saved, options.dtype);
+    exportModel(folder, saved, options);
   }
 
   async addTokens(options: AddTokensOptions): Promise<void> {
@@ -96,9 +95,9 @@ export class LocalRuntime implements Runtime {
     writeWithTokens(directory, await this.#folder(base), tokens);
   }
 
-  async estimate(options: { base: string; train?: TrainMode }): Promise<CostEstimate> {
+  async estimate(options: Pick<OpenOptions, 'base' | 'train' | 'qat'>): Promise<CostEstimate> {
     const folder = await this.#folder(options.base);
-    return estimateCost((await this.device()).ops, folder, options.train, this.#settings);
+    return estimateCost((await this.device()).ops, folder, options, this.#settings);
   }
 
   /** Close the models first. */
@@ -116,7 +115,7 @@ export class LocalRuntime implements Runtime {
 
   /** A name is resolved once, so that a run never changes its base when the hub's branch moves. */
   async #folder(name: string, signal?: AbortSignal): Promise<ModelFolder> {
-    const checkConfig = (file: string): void => void architectureOf(readJson(file), `${name}: config.json`);
+    const checkConfig = (file: string): void => void readConfig(file, `${name}: config.json`);
     const directory =
       this.#folders.get(name)?.folder.directory ??
       (await resolveModel(name, { signal, checkConfig, onDownload: this.#onDownload }));

@@ -29,5 +29,13 @@ export {
   toGguf,
   toGptOss,
 } from './layouts.ts';
-export { type ErrorReport, errorReport, type NamedValues, type QuantizationError } from './report.ts';
+export {
+  createErrorTally,
+  type ErrorReport,
+  type ErrorTally,
+  errorReport,
+  type NamedValues,
+  type QuantizationError,
+  type ReportOptions,
+} from './report.ts';
 export { DEFAULT_SCALE_RULE, NAN_SCALE, SCALE_RULES, type ScaleRule } from './scales.ts';

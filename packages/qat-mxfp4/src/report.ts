@@ -1,5 +1,6 @@
 import { BLOCK_SIZE, type TensorInfo } from './blocks.ts';
-import { decode, elementTypeOf, encode, type Format } from './codec.ts';
+import { decode, elementTypeOf, encode, type Format, type Quantized } from './codec.ts';
+import type { ElementType } from './elements.ts';
 import { isSaturated } from './fake-quantize.ts';
 import { DEFAULT_SCALE_RULE, NAN_SCALE, type ScaleRule } from './scales.ts';
 
@@ -31,8 +32,32 @@ export interface ErrorReport {
 }
 
 const emptySums = () => ({ count: 0, bytes: 0, squares: 0, squaredErrors: 0, maxError: 0, saturated: 0, zeroed: 0 });
+type Sums = ReturnType<typeof emptySums>;
 
-function summarize(sums: ReturnType<typeof emptySums>): QuantizationError {
+function addSums(into: Sums, more: Sums): Sums {
+  for (const key of ['count', 'bytes', 'squares', 'squaredErrors', 'saturated', 'zeroed'] as const) {
+    into[key] += more[key];
+  }
+  into.maxError = Math.max(into.maxError, more.maxError);
+  return into;
+}
+
+function errorsOf(values: ArrayLike<number>, { packed, scales }: Quantized, type: ElementType): Sums {
+  const rounded = decode({ packed, scales }, type);
+  const sums = { ...emptySums(), count: values.length, bytes: packed.length + scales.length };
+  for (let i = 0; i < values.length; i++) {
+    const value = values[i] ?? 0;
+    const error = Math.abs((rounded[i] ?? 0) - value);
+    sums.squares += value * value;
+    sums.squaredErrors += error * error;
+    sums.maxError = Math.max(sums.maxError, error);
+    if (isSaturated(value, scales[Math.floor(i / BLOCK_SIZE)] ?? NAN_SCALE, type)) sums.saturated++;
+    if (value !== 0 && rounded[i] === 0) sums.zeroed++;
+  }
+  return sums;
+}
+
+function summarize(sums: Sums): QuantizationError {
   const { count, bytes, squares, squaredErrors, maxError, saturated, zeroed } = sums;
   return {
     count,
@@ -44,33 +69,41 @@ function summarize(sums: ReturnType<typeof emptySums>): QuantizationError {
   };
 }
 
-/** What quantising would cost each tensor. None is kept, so a generator can load them one at a time. */
-export function errorReport(
-  tensors: Iterable<NamedValues>,
-  { format = 'mxfp4', scaleRule = DEFAULT_SCALE_RULE }: { format?: Format; scaleRule?: ScaleRule } = {},
-): ErrorReport {
+export interface ReportOptions {
+  format?: Format;
+  scaleRule?: ScaleRule;
+}
+
+export interface ErrorTally {
+  /** Quantises, and counts the error. Values under a name that came before are more of that tensor. */
+  quantize(piece: NamedValues): Quantized;
+  report(): ErrorReport;
+}
+
+/** For a converter, which wants the bytes as well as their errors, and may take a tensor in pieces. */
+export function createErrorTally({ format = 'mxfp4', scaleRule = DEFAULT_SCALE_RULE }: ReportOptions = {}): ErrorTally {
   const type = elementTypeOf(format);
-  const rows: ErrorReport['tensors'] = [];
+  const byName = new Map<string, Sums>();
   const total = emptySums();
-  for (const { name, shape, values } of tensors) {
-    const { packed, scales } = encode(values, type, { name, shape, scaleRule });
-    const rounded = decode({ packed, scales }, type);
-    const sums = { ...emptySums(), count: values.length, bytes: packed.length + scales.length };
-    for (let i = 0; i < values.length; i++) {
-      const value = values[i] ?? 0;
-      const error = Math.abs((rounded[i] ?? 0) - value);
-      sums.squares += value * value;
-      sums.squaredErrors += error * error;
-      sums.maxError = Math.max(sums.maxError, error);
-      if (isSaturated(value, scales[Math.floor(i / BLOCK_SIZE)] ?? NAN_SCALE, type)) sums.saturated++;
-      if (value !== 0 && rounded[i] === 0) sums.zeroed++;
-    }
-    rows.push({ name, ...summarize(sums) });
-    for (const key of ['count', 'bytes', 'squares', 'squaredErrors', 'saturated', 'zeroed'] as const) {
-      total[key] += sums[key];
-    }
-    total.maxError = Math.max(total.maxError, sums.maxError);
-  }
-  rows.sort((a, b) => b.relativeError - a.relativeError);
-  return { format, scaleRule, tensors: rows, total: summarize(total) };
+  return {
+    quantize({ name, shape, values }) {
+      const { packed, scales } = encode(values, type, { name, shape, scaleRule });
+      const sums = errorsOf(values, { packed, scales }, type);
+      byName.set(name, addSums(byName.get(name) ?? emptySums(), sums));
+      addSums(total, sums);
+      return { packed, scales };
+    },
+    report() {
+      const tensors = [...byName].map(([name, sums]) => ({ name, ...summarize(sums) }));
+      tensors.sort((a, b) => b.relativeError - a.relativeError);
+      return { format, scaleRule, tensors, total: summarize(total) };
+    },
+  };
+}
+
+/** What quantising would cost each tensor. None is kept, so a generator can load them one at a time. */
+export function errorReport(tensors: Iterable<NamedValues>, options: ReportOptions = {}): ErrorReport {
+  const tally = createErrorTally(options);
+  for (const tensor of tensors) tally.quantize(tensor);
+  return tally.report();
 }

@@ -24,6 +24,8 @@ export interface ParameterSpec {
   role: 'projection' | 'table' | 'router' | 'gain' | 'bias' | 'routing-bias';
   /** For routed experts, how many matrices of equal size its rows stack. */
   experts?: number;
+  /** A projection of a dense MLP, or of a shared expert. */
+  mlp?: true;
   /** For a vector, 1: its parts are joined end to end. */
   columns: number;
   parts: readonly Part[];

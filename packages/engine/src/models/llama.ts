@@ -38,6 +38,7 @@ function parameterSpecs(config: LlamaConfig): ParameterSpec[] {
       const partsOf = (suffix: string): ParameterSpec['parts'] =>
         Object.entries(parts).map(([part, rows]) => ({ tensor: `${prefix}${part}.${suffix}`, rows }));
       const weight: ParameterSpec = { name: prefix + name, role: 'projection', columns, parts: partsOf('weight') };
+      if (name.startsWith('mlp.')) weight.mlp = true;
       return biased
         ? [weight, { name: biasName(weight.name), role: 'bias', columns: 1, parts: partsOf('bias') }]
         : [weight];

@@ -1,5 +1,6 @@
 import { TemperkitError } from '@temperkit/core';
-import { type BufferHandle, type Device, type MatrixArguments, PRECISION } from '@temperkit/native';
+import { type BufferHandle, type Device, type MatrixArguments, PRECISION, SCALE_RULE } from '@temperkit/native';
+import { DEFAULT_SCALE_RULE, type Quantized, type ScaleRule } from '@temperkit/qat-mxfp4';
 import type { AdamStep, Precision, Slot, Weight, WeightShape } from './ops.ts';
 
 /** A matrix is served packed for the kernels. A vector is served as it is, and is its own master. */
@@ -8,18 +9,23 @@ export class NativeWeight implements Weight {
   readonly rows: number;
   readonly columns: number;
   readonly precision: Precision;
+  readonly scaleRule: ScaleRule;
   readonly trainable: boolean;
   readonly served: BufferHandle;
   readonly matrix: MatrixArguments;
   readonly #device: Device;
   readonly #buffers: Partial<Record<Slot | 'gradient', BufferHandle>> = {};
 
-  constructor(device: Device, { kind, rows, columns, precision, trainable }: WeightShape) {
+  constructor(
+    device: Device,
+    { kind, rows, columns, precision, scaleRule = DEFAULT_SCALE_RULE, trainable }: WeightShape,
+  ) {
     this.#device = device;
     this.kind = kind;
     this.rows = rows;
     this.columns = columns;
     this.precision = precision;
+    this.scaleRule = scaleRule;
     this.trainable = trainable;
     const floats = kind === 'vector' ? columns : device.packedFloats(PRECISION[precision], rows, columns);
     this.served = device.allocate(floats);
@@ -39,10 +45,14 @@ export class NativeWeight implements Weight {
     const staging = device.allocate(values.length);
     try {
       device.write(0, values, staging);
-      device.pack(...this.matrix, firstRow, values.length / this.columns, staging);
+      this.#refresh(firstRow, values.length / this.columns, staging);
     } finally {
       device.release(staging);
     }
+  }
+
+  writeCodes(firstRow: number, { packed, scales }: Quantized): void {
+    this.#device.writeCodes(...this.matrix, firstRow, (2 * packed.length) / this.columns, packed, scales);
   }
 
   read(slot: Slot | 'gradient', firstRow: number, rows: number): Float32Array {
@@ -64,11 +74,17 @@ export class NativeWeight implements Weight {
     const settings = Float32Array.of(learningRate, ...betas, epsilon, weightDecay, gradientScale, ...corrections);
     const [master, mean, variance] = [this.#buffer('master'), this.#buffer('mean'), this.#buffer('variance')];
     this.#device.adamw(this.rows * this.columns, settings, master, mean, variance, this.gradient);
-    return this.kind === 'matrix' ? this.#device.pack(...this.matrix, 0, this.rows, master) : 0;
+    return this.kind === 'matrix' ? this.#refresh(0, this.rows, master) : 0;
   }
 
   dispose(): void {
     for (const buffer of new Set([this.served, ...Object.values(this.#buffers)])) this.#device.release(buffer);
+  }
+
+  /** Packs rows of masters for serving. Gives how many served values changed. */
+  #refresh(firstRow: number, rows: number, masters: BufferHandle): number {
+    if (this.precision !== 'mxfp4') return this.#device.pack(...this.matrix, firstRow, rows, masters);
+    return this.#device.quantize(...this.matrix, firstRow, rows, SCALE_RULE[this.scaleRule], masters);
   }
 
   /** Buffers start as zeros on first use, so a model that never steps pays for no optimiser. */

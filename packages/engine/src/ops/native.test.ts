@@ -12,10 +12,8 @@ function inputsFor(ops, seed) {
   const random = createRandom(seed);
   const normals = (length) => Float32Array.from({ length }, () => randomNormal(random));
   const weights = [];
-  const weight = (kind, rows, columns) => {
-    weights.push(
-      ops.createWeight({ kind, rows, columns, precision: kind === 'matrix' ? 'bf16' : 'f32', trainable: true }),
-    );
+  const weight = (kind, rows, columns, precision = kind === 'matrix' ? 'bf16' : 'f32') => {
+    weights.push(ops.createWeight({ kind, rows, columns, precision, trainable: true }));
     weights.at(-1).write('master', 0, normals(rows * columns));
     return weights.at(-1);
   };
@@ -27,7 +25,7 @@ function inputsFor(ops, seed) {
   return {
     ...{ weights, normals, int, heads, rows, x, width: int(1, 70) },
     qkv: () => x((heads.queries + 2 * keys) * heads.size),
-    matrix: (outputs, columns) => weight('matrix', outputs, columns),
+    matrix: (outputs, columns, precision) => weight('matrix', outputs, columns, precision),
     vector: (columns) => weight('vector', 1, columns),
     ids: (length, limit) => Int32Array.from({ length }, () => int(0, limit - 1)),
   };
@@ -72,6 +70,8 @@ const OPERATIONS = {
   gatherRows: (ops, i) => ops.gatherRows(i.x(i.width), i.ids(9, i.rows)),
   scale: (ops, i) => ops.scale(i.x(i.width), 0.3),
   linear: (ops, i) => ops.linear(i.x(i.width), i.matrix(37, i.width), i.vector(37), i.x(37)),
+  linearMxfp4: (ops, i) => ops.linear(i.x(96), i.matrix(37, 96, 'mxfp4'), i.vector(37), i.x(37)),
+  roundToMxfp8: (ops, i) => ops.roundToMxfp8(i.x(64), 'even'),
   rmsNorm: (ops, i) => ops.rmsNorm(i.x(i.width + 1), i.vector(i.width + 1), 1e-3),
   headNorm: (ops, i) => ops.headNorm(i.qkv(), i.heads, i.vector(i.heads.size), i.vector(i.heads.size), 1e-3),
   swiglu: (ops, i) => ops.swiglu(i.x(2 * i.width)),

@@ -5,8 +5,10 @@ import {
   type DeviceOptions,
   type HeadArguments,
   NativeBackend,
+  SCALE_RULE,
   type SliceArguments,
 } from '@temperkit/native';
+import type { ScaleRule } from '@temperkit/qat-mxfp4';
 import { NativeExperts } from './native-experts.ts';
 import { NativeWeight } from './native-weight.ts';
 import type { Activation, Draws, Heads, Logprobs, Ops, Traced, WeightShape } from './ops.ts';
@@ -71,6 +73,15 @@ export class NativeOps implements Ops {
     const scaled = (values: Activation): Activation =>
       this.#compute(x.shape, (out) => this.#device.scaleAdd(x.size, factor, out, this.#of(values), 0));
     return { output: scaled(x), backward: (dy) => [scaled(dy)] };
+  }
+
+  roundToMxfp8(x: Activation, scaleRule: ScaleRule): Traced {
+    return {
+      output: this.#compute(x.shape, (out) =>
+        this.#device.roundToMxfp8(x.size, SCALE_RULE[scaleRule], out, this.#of(x)),
+      ),
+      backward: (dy) => [dy],
+    };
   }
 
   linear(x: Activation, weight: NativeWeight, bias?: NativeWeight, addend?: Activation): Traced {

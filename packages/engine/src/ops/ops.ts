@@ -4,13 +4,16 @@
  * Only activations are tensors. Weights, their gradients and caches are handles, because tfjs has no 16-bit type and
  * would allocate a fresh gradient on every call.
  */
+import type { Quantized, ScaleRule } from '@temperkit/qat-mxfp4';
 import type { Tensor2D } from '@tensorflow/tfjs-core';
 import type { ExpertOps } from './expert-ops.ts';
 
 /** [tokens, features] in f32. */
 export type Activation = Tensor2D;
 
-export type Precision = 'f32' | 'bf16';
+/** The precisions in which each value stands alone. */
+export type PlainPrecision = 'f32' | 'bf16';
+export type Precision = PlainPrecision | 'mxfp4';
 
 export interface WeightShape {
   /** A vector is a norm's gain or a bias: one row, always in f32. */
@@ -19,6 +22,8 @@ export interface WeightShape {
   columns: number;
   /** Of the values that sampler and trainer read. */
   precision: Precision;
+  /** How masters become MXFP4. Default `even`. */
+  scaleRule?: ScaleRule;
   trainable: boolean;
 }
 
@@ -39,6 +44,8 @@ export interface AdamStep {
 export interface Weight extends Readonly<WeightShape> {
   /** Writes rows from a multiple of 32 on. Writing masters refreshes the served values, of a frozen weight too. */
   write(slot: Slot, firstRow: number, values: Float32Array): void;
+  /** Sets rows of a frozen MXFP4 matrix, from a multiple of 32 on, to a file's bytes. */
+  writeCodes(firstRow: number, codes: Quantized): void;
   read(slot: Slot | 'gradient', firstRow: number, rows: number): Float32Array;
   gradientSquares(): number;
   clearGradient(): void;
@@ -107,6 +114,8 @@ export interface Ops {
   embed(table: Weight, ids: Int32Array): Traced;
   gatherRows(x: Activation, rows: Int32Array): Traced;
   scale(x: Activation, factor: number): Traced;
+  /** x as MXFP8 holds it, in blocks of 32 features. The gradient passes straight through. */
+  roundToMxfp8(x: Activation, scaleRule: ScaleRule): Traced;
   /** x Wᵀ + bias + addend. Its inputs are `x`, then `addend` if given. */
   linear(x: Activation, weight: Weight, bias?: Weight, addend?: Activation): Traced;
   rmsNorm(x: Activation, gain: Weight, epsilon: number): Traced;

@@ -1,4 +1,5 @@
 import { at } from '@temperkit/core';
+import { DEFAULT_SCALE_RULE, dequantize, fakeQuantize, type Quantized, type ScaleRule } from '@temperkit/qat-mxfp4';
 import * as tf from '@tensorflow/tfjs-core';
 import { roundToBf16 } from '../weights/dtypes.ts';
 import type { AdamStep, Precision, Slot, Weight, WeightShape } from './ops.ts';
@@ -9,16 +10,18 @@ export class ReferenceWeight implements Weight {
   readonly rows: number;
   readonly columns: number;
   readonly precision: Precision;
+  readonly scaleRule: ScaleRule;
   readonly trainable: boolean;
   readonly #arrays: Partial<Record<Slot, Float32Array>> = {};
   #served: tf.Tensor2D | undefined;
   #gradient: tf.Tensor2D | undefined;
 
-  constructor({ kind, rows, columns, precision, trainable }: WeightShape) {
+  constructor({ kind, rows, columns, precision, scaleRule = DEFAULT_SCALE_RULE, trainable }: WeightShape) {
     this.kind = kind;
     this.rows = rows;
     this.columns = columns;
     this.precision = precision;
+    this.scaleRule = scaleRule;
     this.trainable = trainable;
   }
 
@@ -37,6 +40,11 @@ export class ReferenceWeight implements Weight {
   write(slot: Slot, firstRow: number, values: Float32Array): void {
     this.#array(slot).set(values, firstRow * this.columns);
     this.#forgetServed();
+  }
+
+  /** Quantising these values again, under any rule, leaves them as they are. */
+  writeCodes(firstRow: number, codes: Quantized): void {
+    this.write('master', firstRow, dequantize(codes));
   }
 
   read(slot: Slot | 'gradient', firstRow: number, rows: number): Float32Array {
@@ -81,7 +89,9 @@ export class ReferenceWeight implements Weight {
   }
 
   #rounded(): Float32Array {
-    return this.precision === 'bf16' ? roundToBf16(this.#array('master')) : this.#array('master').slice();
+    const master = this.#array('master');
+    if (this.precision === 'mxfp4') return fakeQuantize(master, { scaleRule: this.scaleRule, nonFinite: 'nan' });
+    return this.precision === 'bf16' ? roundToBf16(master) : master.slice();
   }
 
   #gradientValues(): Float32Array {

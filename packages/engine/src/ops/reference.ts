@@ -1,4 +1,5 @@
 import { at } from '@temperkit/core';
+import { fakeQuantize, type ScaleRule } from '@temperkit/qat-mxfp4';
 import * as tf from '@tensorflow/tfjs-core';
 import { chooseToken } from '../sampling/choose-token.ts';
 import type { Activation, Draws, Heads, Logprobs, Ops, Traced, WeightShape } from './ops.ts';
@@ -67,6 +68,11 @@ export class ReferenceOps implements Ops {
 
   scale(x: Activation, factor: number): Traced {
     return traced([x], [], () => tf.mul(x, factor));
+  }
+
+  roundToMxfp8(x: Activation, scaleRule: ScaleRule): Traced {
+    const rounded = fakeQuantize(x.dataSync(), { format: 'mxfp8', scaleRule, nonFinite: 'nan', shape: x.shape });
+    return { output: tf.tensor2d(rounded, x.shape), backward: (dy) => [dy] };
   }
 
   linear(x: Activation, weight: ReferenceWeight, bias?: ReferenceWeight, addend?: Activation): Traced {

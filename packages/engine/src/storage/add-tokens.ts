@@ -2,10 +2,12 @@ import { type AddTokensOptions, createRandom, deriveSeed, InputError, randomNorm
 import type { ParameterSpec } from '../models/architecture.ts';
 import { architectureOf } from '../models/registry.ts';
 import { rowPieces } from '../weights/tensor-set.ts';
-import { type RowSource, tensorsOf } from '../weights/transfer.ts';
+import { packedTensorsOf, type RowSource, tensorsOf } from '../weights/transfer.ts';
 import { writeDirectory } from './atomic-directory.ts';
-import { copyCompanions, writeModelFiles } from './export.ts';
+import { copyCompanions, SHARD_BYTES, writeModelFiles } from './model-files.ts';
 import type { ModelFolder } from './model-folder.ts';
+import { packedConfig } from './packed-config.ts';
+import { quantizationOf } from './quantization.ts';
 
 type NewTokens = AddTokensOptions['tokens'];
 
@@ -66,15 +68,20 @@ export function writeWithTokens(directory: string, base: ModelFolder, tokens: Ne
   if (unknown !== undefined) {
     throw new InputError(`addTokens: "like" names token ${unknown}, and ${base.directory} has ${vocabularySize}.`);
   }
-  const config = { ...base.config, vocab_size: Math.max(vocabularySize, ...tokens.map(({ id }) => id + 1)) };
-  const tensors = architectureOf(config, base.directory).parameters.flatMap((spec) => {
+  const size = { vocab_size: Math.max(vocabularySize, ...tokens.map(({ id }) => id + 1)) };
+  // What the base has packed stays so, except a table, whose new rows MXFP4 could not hold.
+  const stored = quantizationOf(base);
+  const kept = base.architecture.parameters.filter(({ name, role }) => role !== 'table' && stored?.names.has(name));
+  const packed = stored && { ...stored, names: new Set(kept.map(({ name }) => name)) };
+  const tensors = architectureOf({ ...base.config, ...size }, base.directory).parameters.flatMap((spec) => {
     const old = base.architecture.parameters.find(({ name }) => name === spec.name) ?? spec;
+    if (kept.includes(old)) return packedTensorsOf(spec, (first, count) => base.tensors.readCodes(old, first, count));
     const copied: RowSource = (first, count) => base.tensors.read(old, first, count);
     const source = spec.role === 'table' ? withNewRows(base, old, tokens) : copied;
     return tensorsOf(spec, base.tensors.precisionOf(old), source);
   });
   writeDirectory(directory, (staging) => {
-    writeModelFiles(staging, config, tensors);
+    writeModelFiles(staging, { ...packedConfig(base, packed), ...size }, tensors, SHARD_BYTES);
     copyCompanions(base, staging);
   });
 }

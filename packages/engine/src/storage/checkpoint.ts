@@ -8,6 +8,7 @@ import { InputError } from '@temperkit/core';
 import { z } from 'zod';
 import type { Slot } from '../ops/ops.ts';
 import { parseAs, readJson } from '../parse.ts';
+import { qatSchema } from '../weights/qat.ts';
 import { listTensors, writeTensors } from '../weights/safetensors.ts';
 import { TensorSet } from '../weights/tensor-set.ts';
 import { sourceOf, tensorsOf } from '../weights/transfer.ts';
@@ -34,13 +35,15 @@ const manifestSchema = z.object({
   version: z.int().nonnegative(),
   /** Null when the checkpoint holds all weights. */
   lora: z.object({ rank: z.int().positive(), alpha: z.number().positive() }).nullable(),
+  /** Null or absent when it was trained without MXFP4. */
+  qat: qatSchema.nullish(),
   /** Null when it holds no optimiser state. */
   optimizerSteps: z.int().nonnegative().nullable(),
   files: z.record(z.string(), z.object({ bytes: z.int(), sha256: z.string() })),
 });
 
 type Manifest = z.infer<typeof manifestSchema>;
-export type CheckpointState = Pick<Manifest, 'base' | 'version' | 'lora' | 'optimizerSteps'>;
+export type CheckpointState = Pick<Manifest, 'base' | 'version' | 'lora' | 'qat' | 'optimizerSteps'>;
 
 const slotsOf = ({ optimizerSteps }: CheckpointState): Slot[] =>
   optimizerSteps === null ? ['master'] : ['master', 'mean', 'variance'];

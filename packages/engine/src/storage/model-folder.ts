@@ -2,18 +2,19 @@ import { createHash } from 'node:crypto';
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { InputError } from '@temperkit/core';
+import { parseQuantizationConfig, type QuantizationSettings } from '@temperkit/qat-mxfp4';
 import { z } from 'zod';
 import type { Architecture } from '../models/architecture.ts';
 import { architectureOf } from '../models/registry.ts';
 import { parseAs, readJson } from '../parse.ts';
 import { splitFusedExperts } from '../weights/fused-experts.ts';
-import { listTensors, readValues, type StoredTensor } from '../weights/safetensors.ts';
+import { listTensors, placeOf, readValues, type StoredTensor } from '../weights/safetensors.ts';
 import { rowPieces, TensorSet } from '../weights/tensor-set.ts';
 import { sha256OfFile } from './file-hash.ts';
 
 export const CONFIG_FILE = 'config.json';
 export const WEIGHTS_FILE = 'model.safetensors';
-const INDEX_FILE = 'model.safetensors.index.json';
+export const INDEX_FILE = 'model.safetensors.index.json';
 
 const shardName = z.string().refine((name) => name === basename(name), 'a shard must lie beside its index');
 const indexSchema = z.object({ weight_map: z.record(z.string(), shardName) });
@@ -38,10 +39,26 @@ function sameValues(a: StoredTensor, b: StoredTensor): boolean {
   );
 }
 
+/** Throws unless the engine can run what a config.json describes. `place` names the file in errors. */
+export function readConfig(
+  file: string,
+  place = file,
+): Pick<ModelFolder, 'config' | 'quantizationConfig' | 'architecture'> {
+  const { quantization_config: scheme, ...config } = parseAs(z.record(z.string(), z.unknown()), readJson(file), place);
+  if (scheme && !z.object({ quant_method: z.literal('compressed-tensors') }).safeParse(scheme).success) {
+    const supported = 'Of quantised models, the engine reads MXFP4 in the format of compressed-tensors.';
+    throw new InputError(`${place}: quantization_config is ${JSON.stringify(scheme).slice(0, 200)}. ${supported}`);
+  }
+  const quantizationConfig = scheme ? parseQuantizationConfig(scheme, place) : undefined;
+  return { config, quantizationConfig, architecture: architectureOf(config, place) };
+}
+
 /** A Hugging Face folder whose config is supported, and whose tensors are exactly those that the config asks for. */
 export class ModelFolder {
   readonly directory: string;
+  /** Without its `quantization_config`, which describes these files and not the model. */
   readonly config: Record<string, unknown>;
+  readonly quantizationConfig: QuantizationSettings | undefined;
   readonly architecture: Architecture;
   readonly tensors: TensorSet;
   /** The config, then the weights. */
@@ -51,8 +68,10 @@ export class ModelFolder {
   constructor(directory: string) {
     const configFile = join(directory, CONFIG_FILE);
     this.directory = directory;
-    this.config = parseAs(z.record(z.string(), z.unknown()), readJson(configFile), configFile);
-    this.architecture = architectureOf(this.config, configFile);
+    const { config, quantizationConfig, architecture } = readConfig(configFile);
+    this.config = config;
+    this.quantizationConfig = quantizationConfig;
+    this.architecture = architecture;
     const shards = weightFiles(directory);
     this.files = [configFile, ...shards];
     const stored = splitFusedExperts(shards.flatMap(listTensors), this.architecture.parameters);
@@ -69,10 +88,12 @@ export class ModelFolder {
   #checkTensors(): void {
     const { parameters, aliases, derived, name: family } = this.architecture;
     for (const spec of parameters) this.tensors.check(spec);
-    const used = new Set(parameters.flatMap((spec) => spec.parts.map((part) => part.tensor)));
+    const used = new Set(
+      parameters.flatMap((spec) => spec.parts.flatMap((part) => this.tensors.storedNames(part.tensor))),
+    );
     for (const [name, tensor] of this.tensors.tensors) {
       if (used.has(name) || derived.test(name)) continue;
-      const place = `${tensor.file}: tensor ${JSON.stringify(name)}`;
+      const place = placeOf({ ...tensor, name });
       const twin = Object.hasOwn(aliases, name) ? aliases[name] : undefined;
       if (!twin) throw new InputError(`${place} has no place in the ${family} model that ${CONFIG_FILE} describes.`);
       if (!sameValues(tensor, this.tensors.get(twin))) {

@@ -4,7 +4,7 @@ import { createRandom, deriveSeed, randomNormal } from '@temperkit/core';
 import { isVector, type ParameterSpec } from '../models/architecture.ts';
 import { architectureOf } from '../models/registry.ts';
 import { type RowSource, tensorsOf } from '../weights/transfer.ts';
-import { writeModelFiles } from './export.ts';
+import { writeModelFiles } from './model-files.ts';
 import { WEIGHTS_FILE } from './model-folder.ts';
 
 export interface RandomModelOptions {

@@ -1,7 +1,9 @@
 /** The number formats of safetensors files, to and from f32. */
 
-export const BYTES_PER_VALUE = { F32: 4, F16: 2, BF16: 2 } as const;
+export const BYTES_PER_VALUE = { F32: 4, F16: 2, BF16: 2, U8: 1 } as const;
 export type Dtype = keyof typeof BYTES_PER_VALUE;
+/** U8 holds only the codes and scales of packed MXFP4. */
+export type FloatDtype = Exclude<Dtype, 'U8'>;
 
 const bitsOf = (values: Float32Array): Uint32Array => new Uint32Array(values.buffer, values.byteOffset, values.length);
 
@@ -15,7 +17,7 @@ function halfToNumber(half: number): number {
 
 let halves: Float32Array | undefined;
 
-export function widen(bytes: ArrayBuffer, dtype: Dtype): Float32Array {
+export function widen(bytes: ArrayBuffer, dtype: FloatDtype): Float32Array {
   if (dtype === 'F32') return new Float32Array(bytes);
   const narrow = new Uint16Array(bytes);
   const values = new Float32Array(narrow.length);

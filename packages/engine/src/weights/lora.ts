@@ -31,11 +31,6 @@ export function adapterSpecs(projection: ParameterSpec, rank: number): AdapterSp
   };
 }
 
-/** The adapters of all projections. */
-export function allAdapterSpecs(parameters: readonly ParameterSpec[], rank: number): AdapterSpecs[] {
-  return parameters.filter(({ role }) => role === 'projection').map((spec) => adapterSpecs(spec, rank));
-}
-
 /** Uniform within ±1/√inputs. `up` starts at zero, so a new adapter changes nothing. */
 export function initialDown(down: ParameterSpec, seed: number): RowSource {
   const random = createRandom(deriveSeed(seed, down.name));

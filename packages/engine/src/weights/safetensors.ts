@@ -24,14 +24,21 @@ export interface StoredTensor {
 
 export interface NewTensor {
   name: string;
-  dtype: 'F32' | 'BF16';
+  dtype: 'F32' | 'BF16' | 'U8';
   shape: number[];
-  /** Its values in order, in pieces. */
-  pieces(): Iterable<Float32Array>;
+  /** The tensor after it, of the same dtype, must be written next and to the same file. */
+  keepsNext?: boolean;
+  /** Its values in order, in pieces: bytes for U8, and otherwise f32. */
+  pieces(): Iterable<Float32Array | Uint8Array>;
 }
 
 const isDtype = (name: string): name is Dtype => Object.hasOwn(BYTES_PER_VALUE, name);
 export const valuesIn = (shape: readonly number[]): number => shape.reduce((product, size) => product * size, 1);
+
+export const bytesOf = ({ dtype, shape }: NewTensor): number => valuesIn(shape) * BYTES_PER_VALUE[dtype];
+/** How an error names a tensor. */
+export const placeOf = ({ file, name }: Pick<StoredTensor, 'file' | 'name'>): string =>
+  `${file}: tensor ${JSON.stringify(name)}`;
 
 function withFile<T>(file: string, flags: string, work: (descriptor: number) => T): T {
   const descriptor = openSync(file, flags);
@@ -78,13 +85,14 @@ export function listTensors(file: string): StoredTensor[] {
   return entries
     .filter(([name]) => name !== '__metadata__')
     .map(([name, entry]) => {
-      const place = `${file}: tensor ${JSON.stringify(name)}`;
+      const place = placeOf({ file, name });
       const {
         dtype,
         shape,
         data_offsets: [begin, end],
       } = parseAs(entrySchema, entry, place);
-      if (!isDtype(dtype)) throw new InputError(`${place} has dtype ${dtype}. The engine reads F32, F16 and BF16.`);
+      if (!isDtype(dtype))
+        throw new InputError(`${place} has dtype ${dtype}. The engine reads F32, F16 and BF16, and U8 for MXFP4.`);
       if (end - begin !== valuesIn(shape) * BYTES_PER_VALUE[dtype]) {
         throw new InputError(`${place} has ${end - begin} bytes, which do not fit its shape [${shape}] in ${dtype}.`);
       }
@@ -99,13 +107,17 @@ export function listTensors(file: string): StoredTensor[] {
 
 /** Some of a tensor's values, by default all. One that is not finite is an error. */
 export function readValues(tensor: StoredTensor, first = 0, length = valuesIn(tensor.shape) - first): Float32Array {
+  if (tensor.dtype === 'U8') throw new InputError(`${placeOf(tensor)} has dtype U8, where floats are needed.`);
   const width = BYTES_PER_VALUE[tensor.dtype];
   const values = widen(readBytes(tensor.file, tensor.offset + first * width, length * width), tensor.dtype);
   const bad = firstNonFinite(values);
   if (bad < 0) return values;
-  throw new InputError(
-    `${tensor.file}: tensor ${JSON.stringify(tensor.name)} holds ${values[bad]} at index ${first + bad}.`,
-  );
+  throw new InputError(`${placeOf(tensor)} holds ${values[bad]} at index ${first + bad}.`);
+}
+
+/** Some bytes of a U8 tensor. */
+export function readRaw(tensor: StoredTensor, first: number, length: number): Uint8Array {
+  return new Uint8Array(readBytes(tensor.file, tensor.offset + first, length));
 }
 
 /** Writes a new file, and flushes it to the disk. */
@@ -127,7 +139,9 @@ export function writeTensors(file: string, tensors: readonly NewTensor[]): void 
   withFile(file, 'wx', (descriptor) => {
     writeFileSync(descriptor, start);
     for (const tensor of ordered) {
-      for (const piece of tensor.pieces()) writeFileSync(descriptor, tensor.dtype === 'BF16' ? toBf16(piece) : piece);
+      for (const piece of tensor.pieces()) {
+        writeFileSync(descriptor, tensor.dtype === 'BF16' && piece instanceof Float32Array ? toBf16(piece) : piece);
+      }
     }
     fsyncSync(descriptor);
   });

@@ -1,6 +1,8 @@
 import { InputError } from '@temperkit/core';
+import { BLOCK_SIZE, dequantize, type Quantized } from '@temperkit/qat-mxfp4';
 import { isVector, type ParameterSpec, type Part, rowsOf } from '../models/architecture.ts';
-import type { Precision } from '../ops/ops.ts';
+import type { PlainPrecision } from '../ops/ops.ts';
+import { checkPacked, type PackedTensor, packedNames, readCodes } from './packed.ts';
 import { readValues, type StoredTensor, valuesIn } from './safetensors.ts';
 
 const PIECE_VALUES = 2 ** 20;
@@ -22,6 +24,20 @@ function checkPadding(tensor: StoredTensor, used: number): void {
   if (size >= used && readValues(tensor, used, size - used).every((value) => value === 0)) return;
   const asked = `the config asks for ${used} values, which only zeros may follow`;
   throw new InputError(`${tensor.file}: tensor "${tensor.name}" has shape [${tensor.shape}], but ${asked}.`);
+}
+
+/** The parts that hold `count` of a parameter's rows from `first` on: which of their rows, and where those go. */
+function* stretchesOf(
+  spec: ParameterSpec,
+  first: number,
+  count: number,
+): Generator<{ tensor: string; from: number; rows: number; to: number }> {
+  let start = 0;
+  for (const { tensor, rows } of spec.parts) {
+    const [begin, end] = [Math.max(first, start), Math.min(first + count, start + rows)];
+    if (begin < end) yield { tensor, from: begin - start, rows: end - begin, to: begin - first };
+    start += rows;
+  }
 }
 
 /** Tensors by name, from one file or several, read as the engine's parameters. */
@@ -46,9 +62,25 @@ export class TensorSet {
     return tensor;
   }
 
+  /** The names under which a part is stored. They alone say whether it is packed: a config's lists may be wrong. */
+  storedNames(name: string): string[] {
+    const names = packedNames(name);
+    return this.tensors.has(names[0]) ? names : [name];
+  }
+
+  /** Whether all of the parameter is stored in MXFP4. */
+  isPacked(spec: ParameterSpec): boolean {
+    return spec.parts.every(({ tensor }) => this.tensors.has(packedNames(tensor)[0]));
+  }
+
   /** Throws unless every part of the parameter is there, in its shape. */
   check(spec: ParameterSpec): void {
     for (const part of spec.parts) {
+      const packed = this.#packed(part.tensor);
+      if (packed) {
+        checkPacked(packed, part.rows, spec.columns);
+        continue;
+      }
       if (part.padded) {
         checkPadding(this.get(part.tensor), part.rows);
         continue;
@@ -62,24 +94,46 @@ export class TensorSet {
     }
   }
 
-  /** The narrowest precision that holds the parameter exactly. */
-  precisionOf(spec: ParameterSpec): Precision {
-    return !isVector(spec) && spec.parts.every((part) => this.get(part.tensor).dtype === 'BF16') ? 'bf16' : 'f32';
+  /** The narrowest plain precision that holds the parameter exactly. */
+  precisionOf(spec: ParameterSpec): PlainPrecision {
+    const fitsBf16 = ({ tensor }: Part): boolean =>
+      this.#packed(tensor) !== undefined || this.get(tensor).dtype === 'BF16';
+    return !isVector(spec) && spec.parts.every(fitsBf16) ? 'bf16' : 'f32';
   }
 
   /** Rows of the parameter, across its parts. By default all. */
   read(spec: ParameterSpec, first = 0, count = rowsOf(spec)): Float32Array {
-    const values = new Float32Array(count * spec.columns);
-    let partStart = 0;
-    for (const part of spec.parts) {
-      const [from, to] = [Math.max(first, partStart), Math.min(first + count, partStart + part.rows)];
-      if (from < to) {
-        const piece = readValues(this.get(part.tensor), (from - partStart) * spec.columns, (to - from) * spec.columns);
-        if (to - from === count) return piece;
-        values.set(piece, (from - first) * spec.columns);
-      }
-      partStart += part.rows;
+    const { columns } = spec;
+    const values = new Float32Array(count * columns);
+    for (const { tensor, from, rows, to } of stretchesOf(spec, first, count)) {
+      const packed = this.#packed(tensor);
+      const piece = packed
+        ? dequantize(readCodes(packed, from, rows))
+        : readValues(this.get(tensor), from * columns, rows * columns);
+      if (rows === count) return piece;
+      values.set(piece, to * columns);
     }
     return values;
+  }
+
+  /** The same rows of a packed parameter, as they are stored. */
+  readCodes(spec: ParameterSpec, first: number, count: number): Quantized {
+    const [rowBytes, rowScales] = [spec.columns / 2, spec.columns / BLOCK_SIZE];
+    const [packed, scales] = [new Uint8Array(count * rowBytes), new Uint8Array(count * rowScales)];
+    for (const { tensor, from, rows, to } of stretchesOf(spec, first, count)) {
+      const piece = readCodes(this.#pair(tensor), from, rows);
+      packed.set(piece.packed, to * rowBytes);
+      scales.set(piece.scales, to * rowScales);
+    }
+    return { packed, scales };
+  }
+
+  #packed(name: string): PackedTensor | undefined {
+    return this.tensors.has(packedNames(name)[0]) ? this.#pair(name) : undefined;
+  }
+
+  #pair(name: string): PackedTensor {
+    const [codes, scales] = packedNames(name);
+    return { codes: this.get(codes), scales: this.get(scales) };
   }
 }

@@ -1,11 +1,16 @@
 /** Moves parameters between files and weights, a piece at a time. */
-import { isVector, type ParameterSpec, rowsOf } from '../models/architecture.ts';
-import type { Precision, Slot, Weight, WeightShape } from '../ops/ops.ts';
+import type { Quantized } from '@temperkit/qat-mxfp4';
+import { isVector, type ParameterSpec, type Part, rowsOf } from '../models/architecture.ts';
+import type { PlainPrecision, Precision, Slot, Weight, WeightShape } from '../ops/ops.ts';
+import { packedTensors } from './packed.ts';
 import { type NewTensor, valuesIn } from './safetensors.ts';
 import { partShape, rowPieces } from './tensor-set.ts';
 
 /** Gives `count` of a parameter's rows from `first` on. A vector's rows are its values. */
 export type RowSource = (first: number, count: number) => Float32Array;
+
+/** The same in MXFP4, for rows that all lie in the part named `tensor`. */
+export type CodeSource = (first: number, count: number, tensor: string) => Quantized;
 
 export function shapeOf(spec: ParameterSpec, precision: Precision, trainable: boolean): WeightShape {
   if (isVector(spec)) return { kind: 'vector', rows: 1, columns: rowsOf(spec), precision: 'f32', trainable };
@@ -26,7 +31,7 @@ export function sourceOf(weight: Weight, slot: Slot | 'gradient'): RowSource {
 }
 
 /** A parameter as the tensors of a file. Nothing is read from `source` until they are written. */
-export function tensorsOf(spec: ParameterSpec, precision: Precision, source: RowSource): NewTensor[] {
+export function tensorsOf(spec: ParameterSpec, precision: PlainPrecision, source: RowSource): NewTensor[] {
   let nextRow = 0;
   return spec.parts.map((part) => {
     const { tensor, rows } = part;
@@ -42,5 +47,17 @@ export function tensorsOf(spec: ParameterSpec, precision: Precision, source: Row
         if (part.padded) yield new Float32Array(valuesIn(shape) - rows);
       },
     };
+  });
+}
+
+/** The same for a matrix in MXFP4. */
+export function packedTensorsOf({ parts, columns }: ParameterSpec, source: CodeSource): NewTensor[] {
+  function* pieces({ tensor, rows }: Part, start: number): Generator<Quantized> {
+    for (const [first, count] of rowPieces(rows, columns)) yield source(start + first, count, tensor);
+  }
+  let nextRow = 0;
+  return parts.flatMap((part) => {
+    nextRow += part.rows;
+    return packedTensors(part.tensor, part.rows, columns, pieces(part, nextRow - part.rows));
   });
 }

@@ -1,7 +1,10 @@
+import type { Quantized, ScaleRule } from '@temperkit/qat-mxfp4';
 import type { ParameterSpec, Parameters, Projection } from '../models/architecture.ts';
 import { biasName } from '../models/architecture.ts';
 import type { Ops, Precision, Weight } from '../ops/ops.ts';
 import { adapterSpecs, type Lora } from './lora.ts';
+import type { Qat } from './qat.ts';
+import { rowPieces } from './tensor-set.ts';
 import { fill, type RowSource, shapeOf } from './transfer.ts';
 
 export interface LoadedParameter {
@@ -12,7 +15,10 @@ export interface LoadedParameter {
 export interface ParameterSource {
   spec: ParameterSpec;
   precision: Precision;
+  scaleRule?: ScaleRule;
   rows: RowSource;
+  /** The same rows in MXFP4, where a file has them so. A frozen weight takes them as they are. */
+  codes?: (first: number, count: number) => Quantized;
 }
 
 /** Weights on a device, freed when the last model that holds them lets go. */
@@ -22,10 +28,11 @@ export class WeightSet {
 
   constructor(ops: Ops, sources: readonly ParameterSource[], trainable: boolean) {
     try {
-      for (const { spec, precision, rows } of sources) {
-        const weight = ops.createWeight(shapeOf(spec, precision, trainable));
+      for (const { spec, precision, scaleRule, rows, codes } of sources) {
+        const weight = ops.createWeight({ ...shapeOf(spec, precision, trainable), scaleRule });
         this.parameters.push({ spec, weight });
-        fill(weight, 'master', rows);
+        if (trainable || !codes) fill(weight, 'master', rows);
+        else for (const piece of rowPieces(weight.rows, weight.columns)) weight.writeCodes(piece[0], codes(...piece));
       }
     } catch (error) {
       this.release();
@@ -45,8 +52,8 @@ export class WeightSet {
   }
 }
 
-/** What an architecture builds its network from. Adapters and biases are applied here, so it need not know of them. */
-export function parametersOf(sets: readonly WeightSet[], lora?: Lora): Parameters {
+/** What an architecture builds its network from. Adapters, biases and MXFP8 are applied here, out of its sight. */
+export function parametersOf(sets: readonly WeightSet[], lora?: Lora, qat?: Qat): Parameters {
   const byName = new Map(sets.flatMap((set) => set.parameters).map((loaded) => [loaded.spec.name, loaded]));
   const find = (name: string): LoadedParameter => {
     const loaded = byName.get(name);
@@ -56,7 +63,9 @@ export function parametersOf(sets: readonly WeightSet[], lora?: Lora): Parameter
   const linear = (name: string): Projection => {
     const { weight } = find(name);
     const bias = byName.get(biasName(name))?.weight;
-    return (tape, x, addend, assignment) => {
+    const rule = qat?.activations && weight.precision === 'mxfp4' ? qat.scaleRule : undefined;
+    return (tape, input, addend, assignment) => {
+      const x = rule ? tape.record(tape.ops.roundToMxfp8(input, rule), input) : input;
       const traced = assignment
         ? tape.ops.experts.linear(x, weight, assignment, addend)
         : tape.ops.linear(x, weight, bias, addend);
@@ -68,8 +77,8 @@ export function parametersOf(sets: readonly WeightSet[], lora?: Lora): Parameter
     projection(name) {
       const { spec } = find(name);
       const base = linear(name);
-      if (!lora || spec.role !== 'projection') return base;
-      const adapter = adapterSpecs(spec, lora.rank);
+      const adapter = lora && adapterSpecs(spec, lora.rank);
+      if (!adapter || !byName.has(adapter.down.name)) return base;
       const [down, up] = [linear(adapter.down.name), linear(adapter.up.name)];
       return (tape, x, addend, assignment) => {
         const narrow = down(tape, x, undefined, assignment);
