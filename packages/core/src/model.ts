@@ -34,6 +34,12 @@ export interface SampleRequest {
   /** Aborting resolves the call with the tokens so far, perhaps none. To continue, send prompt plus output. */
   signal?: AbortSignal;
   onToken?: (token: number) => void;
+  /**
+   * Lets the request's cache outlast updates, and lets it continue a whole cache that weights of this version or later
+   * computed. Its log-probabilities then differ a little from the trainer's. Give the version under which the attempt
+   * began, so that a new one reads nothing older. A runtime may ignore it.
+   */
+  keepCacheSince?: number;
 }
 
 export interface Sample {
@@ -49,9 +55,31 @@ export interface Sample {
   stopReason: 'stop' | 'length' | 'context' | 'aborted';
 }
 
+/** How busy a sampler is now, and what its caches have saved since it was opened. */
+export interface SamplerStatus {
+  /** Requests in the batch. */
+  running: number;
+  /** Requests that wait to join it. */
+  queued: number;
+  /** The share of the cache's memory that the running ones need. */
+  cacheUse: number;
+  /** The tokens that requests brought to the batch. */
+  promptTokens: number;
+  /** Those of them that were found in a cache. */
+  reusedTokens: number;
+  /** Of the reused: fetched from host memory, fetched from disk, and computed by older weights. */
+  hostTokens: number;
+  diskTokens: number;
+  keptTokens: number;
+  /** Caches that could not be written to disk or read back. */
+  diskFailures: number;
+}
+
 export interface Sampler {
   /** Concurrent calls are batched, and those that share a prefix compute it once. */
   sample(request: SampleRequest): Promise<Sample>;
+  /** Cheap enough to ask every few milliseconds. */
+  status?(): SamplerStatus;
 }
 
 export interface ScoreRequest {

@@ -67,7 +67,7 @@ export function estimateCost(
   // A small model never reaches the limits: batches and idle caches are bounded in tokens too.
   const perToken = tapeBytesPerToken(base.architecture, lora)[train ? 'kept' : 'oneBlock'];
   const tapeBytes = Math.min(limits.activationBytes, USUAL_BATCH_TOKENS * perToken);
-  const cacheBytes = Math.min(limits.cacheBytes, 2 ** 16 * 4 * cacheFloats);
+  const cacheBytes = Math.min(limits.cacheBytes + limits.hostCacheBytes, 2 ** 16 * 4 * cacheFloats);
 
   const widest = parameters
     .filter(({ role }) => role === 'projection')

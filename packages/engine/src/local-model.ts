@@ -9,6 +9,7 @@ import {
   type Row,
   type Sample,
   type SampleRequest,
+  type SamplerStatus,
   type ScoreRequest,
   type StepOptions,
   type StepResult,
@@ -21,13 +22,15 @@ import { runPasses, type Trainer } from './learning/passes.ts';
 import type { LoadedWeights } from './load.ts';
 import type { Ops } from './ops/ops.ts';
 import { checkRow, checkSample, checkScore } from './requests.ts';
+import type { TierLimits } from './sampling/cache-pool.ts';
 import { decodeStep } from './sampling/decode-step.ts';
-import { Scheduler } from './sampling/scheduler.ts';
+import type { Gauges } from './sampling/gauges.ts';
+import { type Decoder, Scheduler } from './sampling/scheduler.ts';
 import { writeCheckpoint } from './storage/checkpoint.ts';
 import type { ModelFolder } from './storage/model-folder.ts';
 import { parametersOf, type WeightSet } from './weights/weight-set.ts';
 
-export interface MemoryLimits {
+export interface MemoryLimits extends TierLimits {
   activationBytes: number;
   cacheBytes: number;
 }
@@ -44,21 +47,31 @@ export class LocalModel implements Model {
   #scoring: { sequences: Scored[]; results: Promise<Float32Array[]> } | undefined;
   #closed = false;
 
-  constructor(ops: Ops, base: ModelFolder, weights: LoadedWeights, { activationBytes, cacheBytes }: MemoryLimits) {
+  constructor(ops: Ops, base: ModelFolder, weights: LoadedWeights, limits: MemoryLimits) {
+    const { activationBytes, cacheBytes } = limits;
     const { architecture } = base;
     const network = architecture.build(ops, parametersOf(weights.sets, weights.lora, weights.qat));
     this.version = weights.version;
     this.weights = weights;
     this.#base = base;
     this.#trainer = { ops, network, architecture, lora: weights.lora, activationBytes };
-    this.#scheduler = new Scheduler({
+    const decoder: Decoder = {
       version: () => this.version,
       contextLength: architecture.contextLength,
       cacheTokens: cacheBytes / (4 * architecture.cacheFloats),
       createCaches: network.createCaches,
       step: (feeds) => decodeStep(ops, network, feeds),
-    });
+    };
+    this.#scheduler = new Scheduler(decoder, limits);
     if (weights.trainable) this.learner = this.#createLearner(weights.trainable);
+  }
+
+  get gauges(): Gauges {
+    return this.#scheduler.gauges;
+  }
+
+  status(): SamplerStatus {
+    return this.gauges.read();
   }
 
   async sample(request: SampleRequest): Promise<Sample> {

@@ -1,3 +1,4 @@
+import { tmpdir } from 'node:os';
 import { z } from 'zod';
 import type { DownloadProgress } from './hub/resolve.ts';
 import { BACKENDS, type Backend } from './ops/backend-names.ts';
@@ -12,6 +13,12 @@ export interface RuntimeOptions {
   activationBytes?: number;
   /** The attention caches of each open model. Default 1 GiB. */
   cacheBytes?: number;
+  /** For each open model, the idle caches that are written back from the device. Default: a quarter of `cacheBytes`. */
+  hostCacheBytes?: number;
+  /** For each open model, those that are written on from host memory to disk. Default 0. */
+  diskCacheBytes?: number;
+  /** On which disk. No file is ever listed there. Default: the system's temporary folder. */
+  cacheDirectory?: string;
   onDownload?: (progress: DownloadProgress) => void;
 }
 
@@ -26,11 +33,15 @@ const settingsSchema = z.strictObject({
     .number()
     .positive()
     .default(2 ** 30),
+  hostCacheBytes: z.number().nonnegative().optional(),
+  diskCacheBytes: z.number().nonnegative().default(0),
+  cacheDirectory: z.string().min(1).default(tmpdir),
 });
 
 /** The options that are plain data, with their defaults. */
-export type Settings = z.output<typeof settingsSchema>;
+export type Settings = z.output<typeof settingsSchema> & { hostCacheBytes: number };
 
 export function settingsOf({ onDownload: _, ...options }: RuntimeOptions): Settings {
-  return parseAs(settingsSchema, options, 'createRuntime');
+  const settings = parseAs(settingsSchema, options, 'createRuntime');
+  return { ...settings, hostCacheBytes: settings.hostCacheBytes ?? settings.cacheBytes / 4 };
 }

@@ -38,6 +38,7 @@ const sampleSchema = z.object({
       closing: z.array(z.int()).min(1),
     })
     .optional(),
+  keepCacheSince: z.int().nonnegative().optional(),
 });
 const scoreSchema = z.object({ tokens: numbers, positions: numbers.optional(), temperature: temperature.default(1) });
 const rowSchema = z.object({

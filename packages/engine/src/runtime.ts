@@ -1,10 +1,13 @@
 import type { Learner, Model, OpenOptions, Runtime } from '@temperkit/core';
 import { type RuntimeOptions, settingsOf } from './options.ts';
+import { Gauges } from './sampling/gauges.ts';
 import { Connection } from './thread/connection.ts';
 
 async function openModel(connection: Connection, options: OpenOptions): Promise<Model> {
   const opened = await connection.call('open', options);
   const { model } = opened;
+  const gauges = new Gauges(opened.gauges);
+  let unanswered = 0;
   const learner: Learner = {
     accumulate: (rows) => connection.call('accumulate', { model, rows }),
     async step(stepOptions) {
@@ -19,8 +22,16 @@ async function openModel(connection: Connection, options: OpenOptions): Promise<
       return opened.version;
     },
     learner: options.train ? learner : undefined,
-    sample: ({ signal, onToken, ...request }) =>
-      connection.call('sample', { model, request, stream: onToken !== undefined }, { signal, onToken }),
+    sample({ signal, onToken, ...request }) {
+      unanswered++;
+      const stream = onToken !== undefined;
+      return connection.call('sample', { model, request, stream }, { signal, onToken }).finally(() => unanswered--);
+    },
+    status() {
+      const status = gauges.read();
+      // In the middle of a step the worker has not yet heard of the latest requests, which wait all the same.
+      return { ...status, queued: Math.max(0, unanswered - status.running) };
+    },
     score: (request) => connection.call('score', { model, request }),
     async close() {
       if (connection.open) await connection.call('closeModel', { model });

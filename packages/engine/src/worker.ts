@@ -28,8 +28,9 @@ type Handlers = {
 const handlers: Handlers = {
   describe: ({ base }, _, signal) => runtime.describe(base, { signal }),
   async open(options, id) {
-    models.set(id, await runtime.open(options));
-    return { model: id, version: modelOf(id).version };
+    const model = await runtime.open(options);
+    models.set(id, model);
+    return { model: id, version: model.version, gauges: model.gauges.buffer };
   },
   verify: (options) => runtime.verify(options),
   export: (options) => runtime.export(options),

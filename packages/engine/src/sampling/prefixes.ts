@@ -1,4 +1,4 @@
-import { commonPrefixLength } from '@temperkit/core';
+import { at, commonPrefixLength } from '@temperkit/core';
 import { reachOf } from '../ops/caches.ts';
 import type { LayerCache } from '../ops/ops.ts';
 
@@ -7,6 +7,8 @@ export interface Prefix {
   tokens: readonly number[];
   caches: LayerCache[];
   cached: number;
+  /** Of the oldest weights that computed any of them. */
+  version: number;
 }
 
 export interface Match {
@@ -14,11 +16,11 @@ export interface Match {
   length: number;
 }
 
-/** The prefix whose caches cover most of `tokens`. The last token is never covered: its pass gives the logits. */
-export function longestMatch(prefixes: Iterable<Prefix>, tokens: readonly number[]): Match {
+/** The prefix of this version that covers most of `tokens`. The last token is never covered: its pass gives the logits. */
+export function longestMatch(prefixes: Iterable<Prefix>, tokens: readonly number[], version: number): Match {
   let best: Match = { length: 0 };
   for (const prefix of prefixes) {
-    if (prefix.cached <= best.length) continue;
+    if (prefix.cached <= best.length || prefix.version !== version) continue;
     const shared = Math.min(commonPrefixLength(prefix.tokens, tokens), prefix.cached, tokens.length - 1);
     const length = shared > best.length ? reachOf(prefix.caches, shared) : 0;
     if (length > best.length) best = { prefix, length };
@@ -40,27 +42,16 @@ export function dropCaches(prefix: Prefix): void {
   prefix.cached = 0;
 }
 
-/** The caches of finished and paused requests, kept in case another request continues them. The oldest go first. */
-export class IdlePrefixes {
-  static readonly #MOST = 256;
-  readonly prefixes: Prefix[] = [];
-  #tokens = 0;
+/** Leaves at most `length` tokens in the caches. */
+export function rollBack(prefix: Prefix, length: number): void {
+  if (prefix.cached <= length) return;
+  prefix.cached = reachOf(prefix.caches, length);
+  for (const cache of prefix.caches) cache.truncate(prefix.cached);
+}
 
-  add(prefix: Prefix): void {
-    this.prefixes.push(prefix);
-    this.#tokens += prefix.cached;
-  }
-
-  shrinkTo(tokens: number): void {
-    while (this.#tokens > tokens || this.prefixes.length > IdlePrefixes.#MOST) {
-      const oldest = this.prefixes.shift();
-      if (!oldest) return;
-      this.#tokens -= oldest.cached;
-      dropCaches(oldest);
-    }
-  }
-
-  clear(): void {
-    this.shrinkTo(-1);
-  }
+/** The memory that they hold, in tokens. */
+export function footprintOf(prefixes: Iterable<Prefix>): number {
+  let tokens = 0;
+  for (const { caches } of prefixes) tokens += at(caches, 0).footprint;
+  return tokens;
 }

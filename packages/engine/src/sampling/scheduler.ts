@@ -1,51 +1,52 @@
 /**
- * Continuous batching. Requests join and leave between steps, and each step feeds every running sequence at once.
+ * Continuous batching. Requests join and leave between steps, and each step feeds the running sequences at once.
  *
  * No choice made here can change a result: draws depend on seed and position, and the kernels on nothing but a row's
- * own tokens. So any cache may be dropped at any time, at the cost of computing it again.
+ * own tokens. So any cache may be dropped at any time, at the cost of computing it again. The one exception is a request
+ * that asks to keep its cache across updates.
  */
-import { at, commonPrefixLength, type Sample, type SampleRequest, TemperkitError, uniformAt } from '@temperkit/core';
-import { type Guide, Guides } from '../constraint/guide.ts';
+import { at, commonPrefixLength, type Sample, type SampleRequest, TemperkitError } from '@temperkit/core';
+import { Guides } from '../constraint/guide.ts';
 import type { LayerCache } from '../ops/ops.ts';
-import type { Chosen, Feed } from './decode-step.ts';
-import { dropCaches, forkCaches, IdlePrefixes, longestMatch, type Prefix } from './prefixes.ts';
+import { CachePool, type TierLimits } from './cache-pool.ts';
+import type { Chosen } from './decode-step.ts';
+import { Gauges } from './gauges.ts';
+import { dropCaches, footprintOf, forkCaches, longestMatch, rollBack } from './prefixes.ts';
+import { feedOf, isKept, limitReached, type Sequence, type SequenceFeed } from './sequence.ts';
 
 const MOST_SEQUENCES = 96;
 const MOST_STEP_TOKENS = 512;
 /** A request waits a step for another's prompt if that saves it this many tokens. */
 const WORTH_WAITING = 8;
+/** The rest of the cache is left free for the running sequences to grow into. */
+const ADMITTED_SHARE = 0.8;
 
 export interface Decoder {
   version(): number;
   readonly contextLength: number;
-  /** How many tokens may be in caches. A single sequence may exceed it. */
+  /** How many tokens may be in caches on the device. A single sequence may exceed it. */
   readonly cacheTokens: number;
-  createCaches(): LayerCache[];
-  step(feeds: readonly Feed[]): Chosen[];
+  /** Empty ones, or those that gave `saved`. */
+  createCaches(saved?: Float32Array[]): LayerCache[];
+  /**
+   * Gives one token or several for each feed that has a choice, in order.
+   * It leaves the caches holding the feed, and all the tokens that it gives but the last.
+   */
+  step(feeds: readonly SequenceFeed[]): (Chosen | Chosen[])[];
 }
-
-interface Sequence extends Prefix {
-  tokens: number[];
-  request: SampleRequest;
-  guide: Guide | undefined;
-  output: Omit<Sample, 'stopReason'>;
-  settle(outcome: Sample['stopReason'] | { error: unknown }): void;
-}
-
-/** The cache memory, in tokens, that sequences need for what they hold so far. */
-const tokensIn = (sequences: Iterable<Sequence>): number =>
-  [...sequences].reduce((sum, { tokens, caches, cached }) => sum + at(caches, 0).footprint + tokens.length - cached, 0);
 
 export class Scheduler {
+  readonly gauges = new Gauges();
   readonly #decoder: Decoder;
   readonly #guides = new Guides();
-  readonly #idle = new IdlePrefixes();
+  readonly #pool: CachePool;
   readonly #running = new Set<Sequence>();
   #waiting = new Set<Sequence>();
   #scheduled = false;
 
-  constructor(decoder: Decoder) {
+  constructor(decoder: Decoder, limits: TierLimits) {
     this.#decoder = decoder;
+    this.#pool = new CachePool(limits, (saved) => decoder.createCaches(saved), this.gauges);
   }
 
   sample(request: SampleRequest): Promise<Sample> {
@@ -57,21 +58,24 @@ export class Scheduler {
         tokens: Array.from(request.prompt),
         caches: [],
         cached: 0,
+        version: this.#decoder.version(),
         output: { tokens: [], logprobs: [], versions: [] },
         settle: (outcome) => {
           request.signal?.removeEventListener('abort', abort);
           this.#waiting.delete(sequence);
-          const wasRunning = this.#running.delete(sequence);
+          this.#running.delete(sequence);
           if (typeof outcome !== 'string') {
             dropCaches(sequence);
             reject(outcome.error);
             return;
           }
-          if (wasRunning) this.#idle.add({ tokens: sequence.tokens, caches: sequence.caches, cached: sequence.cached });
+          // It may have ended among the tokens of one step.
+          rollBack(sequence, sequence.tokens.length - 1);
+          this.#pool.add(sequence, isKept(sequence));
           resolve({ ...sequence.output, stopReason: outcome });
         },
       };
-      const reason = request.signal?.aborted ? 'aborted' : this.#stopReason(sequence);
+      const reason = request.signal?.aborted ? 'aborted' : limitReached(sequence, this.#decoder.contextLength);
       if (reason) return sequence.settle(reason);
       request.signal?.addEventListener('abort', abort);
       this.#waiting.add(sequence);
@@ -79,21 +83,21 @@ export class Scheduler {
     });
   }
 
-  /** Frees the caches that no request is using. */
+  /** Frees the caches that no request is using, unless they are to be kept. */
   dropIdle(): void {
-    this.#idle.clear();
+    this.#pool.dropUnkept();
   }
 
-  /** Drops every cache, as new weights require. Running requests compute theirs again, and carry on. */
+  /** Drops every cache that is not to be kept, as new weights require. Running requests compute theirs again. */
   invalidate(): void {
-    this.#idle.clear();
-    this.#preempt([...this.#running]);
+    this.#preempt([...this.#running].filter((sequence) => !isKept(sequence)));
+    this.#pool.dropUnkept();
   }
 
   /** Ends every request with what it has. */
   close(): void {
     for (const sequence of [...this.#running, ...this.#waiting]) sequence.settle('aborted');
-    this.#idle.clear();
+    this.#pool.clear();
   }
 
   /** Steps run from the event loop, so that requests and aborts arrive between them. */
@@ -105,72 +109,97 @@ export class Scheduler {
       try {
         this.#fitMemory();
         this.#admit();
+        this.#takeStock();
         this.#step();
+        this.#takeStock();
       } catch (error) {
         for (const sequence of [...this.#running, ...this.#waiting]) sequence.settle({ error });
       }
-      this.#idle.shrinkTo(this.#decoder.cacheTokens - tokensIn(this.#running));
       this.#schedule();
     });
+  }
+
+  /** The cache memory, in tokens, that the running sequences need for what they hold so far. */
+  #tokensInUse(): number {
+    let tokens = footprintOf(this.#running);
+    for (const sequence of this.#running) tokens += sequence.tokens.length - sequence.cached;
+    return tokens;
+  }
+
+  #takeStock(): void {
+    const { cacheTokens } = this.#decoder;
+    this.#pool.shrinkTo(() => cacheTokens - this.#tokensInUse());
+    this.gauges.set('running', this.#running.size);
+    this.gauges.set('queued', this.#waiting.size);
+    this.gauges.set('cacheUse', this.#tokensInUse() / cacheTokens);
   }
 
   #preempt(sequences: readonly Sequence[]): void {
     for (const sequence of sequences) {
       this.#running.delete(sequence);
-      dropCaches(sequence);
+      this.#pool.add(sequence, isKept(sequence));
     }
     this.#waiting = new Set([...sequences, ...this.#waiting]);
   }
 
   #fitMemory(): void {
-    while (this.#running.size > 1 && tokensIn(this.#running) > this.#decoder.cacheTokens) {
+    while (this.#running.size > 1 && this.#tokensInUse() > this.#decoder.cacheTokens) {
       this.#preempt([...this.#running].slice(-1));
     }
   }
 
   #admit(): void {
-    // A fifth is left free for the running sequences to grow into.
-    let room = 0.8 * this.#decoder.cacheTokens - tokensIn(this.#running);
+    if (this.#waiting.size === 0) return;
+    const version = this.#decoder.version();
+    let room = ADMITTED_SHARE * this.#decoder.cacheTokens - this.#tokensInUse();
     let seats = MOST_SEQUENCES - this.#running.size;
+    // Only what the current weights computed is shared. Older work goes to the request that continues it, and no other.
+    const peers = [...this.#running].filter((other) => other.version === version);
     for (const sequence of this.#waiting) {
-      const { tokens } = sequence;
+      const { tokens, request } = sequence;
       if (seats-- <= 0) return;
-      const { prefix, length } = longestMatch([...this.#running, ...this.#idle.prefixes], tokens);
-      const isWorthWaitingFor = (other: Sequence): boolean => {
-        const shared = Math.min(commonPrefixLength(other.tokens, tokens), tokens.length - 1);
-        return shared > other.cached && shared >= length + WORTH_WAITING;
-      };
-      if ([...this.#running].some(isWorthWaitingFor)) continue;
-      room -= tokens.length - length;
+      const { prefix, length } = longestMatch([...peers, ...this.#pool.resident], tokens, version);
+      const found = this.#pool.find(tokens, Math.min(request.keepCacheSince ?? version, version));
+      const own = found && (found.cached > length || found === prefix) ? found : undefined;
+      if (peers.some((other) => isWorthWaitingFor(other, tokens, own?.cached ?? length))) continue;
+      room -= tokens.length - (!own && peers.some((other) => other === prefix) ? length : 0);
       if (room < 0 && this.#running.size > 0) return;
-      sequence.caches = prefix ? forkCaches(prefix, length) : this.#decoder.createCaches();
-      sequence.cached = length;
+
+      const taken = own && this.#pool.take(own);
+      if (taken) Object.assign(sequence, { caches: taken, cached: own.cached, version: own.version });
+      else if (prefix) Object.assign(sequence, { caches: forkCaches(prefix, length), cached: length, version });
+      else Object.assign(sequence, { caches: this.#decoder.createCaches(), cached: 0, version });
       this.#waiting.delete(sequence);
       this.#running.add(sequence);
+      this.gauges.add('promptTokens', tokens.length);
+      this.gauges.add('reusedTokens', sequence.cached);
+      if (sequence.version < version) this.gauges.add('keptTokens', sequence.cached);
+      else peers.push(sequence);
     }
   }
 
   #step(): void {
-    // Every sequence gets one token, and prompts share what is left.
+    // Prompts are read strictly in turn. A long one that was paused must not be overtaken in every round, and start again.
     let spare = MOST_STEP_TOKENS - this.#running.size;
-    const sequences = [...this.#running];
-    const feeds = sequences.map(({ tokens, caches, cached, request, guide }): Feed => {
-      const end = Math.min(tokens.length, cached + 1 + spare);
-      spare -= end - cached - 1;
-      const { temperature = 1, topP = 1, seed } = request;
-      const choice =
-        end === tokens.length ? { temperature, topP, draw: uniformAt(seed, end), allowed: guide?.(tokens) } : undefined;
-      return { caches, position: cached, tokens: tokens.slice(cached, end), choice };
+    const fed = [...this.#running].flatMap((sequence) => {
+      const unread = sequence.tokens.length - sequence.cached;
+      if (unread > 1 && spare === 0) return [];
+      const count = Math.min(unread, 1 + spare);
+      spare -= count - 1;
+      return { sequence, feed: feedOf(sequence, count, this.#decoder.contextLength) };
     });
-    if (feeds.length === 0) return;
-    const chosen = this.#decoder.step(feeds);
-    for (const [index, sequence] of sequences.entries()) sequence.cached += at(feeds, index).tokens.length;
-    const choosing = sequences.filter((_, index) => at(feeds, index).choice);
-    for (const [index, sequence] of choosing.entries()) this.#extend(sequence, at(chosen, index));
+    if (fed.length === 0) return;
+    const emitted = this.#decoder.step(fed.map(({ feed }) => feed)).map((chosen) => [chosen].flat());
+    for (const { sequence, feed } of fed) sequence.cached += feed.tokens.length;
+    const choosing = fed.filter(({ feed }) => feed.choice).map(({ sequence }) => sequence);
+    for (const [index, sequence] of choosing.entries()) sequence.cached += at(emitted, index).length - 1;
+    for (const [index, sequence] of choosing.entries()) {
+      for (const chosen of at(emitted, index)) this.#extend(sequence, chosen);
+    }
   }
 
   #extend(sequence: Sequence, { token, logprob }: Chosen): void {
-    // Another request's `onToken` may have aborted this one.
+    // An earlier token may have ended it, or another request's `onToken` aborted it.
     if (!this.#running.has(sequence)) return;
     if (Number.isNaN(logprob)) {
       const message = `The model's output at position ${sequence.tokens.length} is not finite: its weights have diverged.`;
@@ -181,13 +210,15 @@ export class Scheduler {
     sequence.output.tokens.push(token);
     sequence.output.logprobs.push(logprob);
     sequence.output.versions.push(this.#decoder.version());
-    const reason = sequence.request.stop?.includes(token) ? 'stop' : this.#stopReason(sequence);
+    const isStop = sequence.request.stop?.includes(token);
+    const reason = isStop ? 'stop' : limitReached(sequence, this.#decoder.contextLength);
     if (reason) sequence.settle(reason);
     sequence.request.onToken?.(token);
   }
+}
 
-  #stopReason({ request, output, tokens }: Sequence): 'length' | 'context' | undefined {
-    if (output.tokens.length >= request.maxTokens) return 'length';
-    return tokens.length >= this.#decoder.contextLength ? 'context' : undefined;
-  }
+/** Whether `other` is about to compute enough of `tokens`, beyond the `covered` that can be had now. */
+function isWorthWaitingFor(other: Sequence, tokens: readonly number[], covered: number): boolean {
+  const shared = Math.min(commonPrefixLength(other.tokens, tokens), tokens.length - 1);
+  return shared > other.cached && shared >= covered + WORTH_WAITING;
 }

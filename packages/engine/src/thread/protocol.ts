@@ -21,7 +21,7 @@ import type { DownloadProgress } from '../hub/resolve.ts';
 /** Each call's argument and result. `model` is the number that `open` gave. */
 export interface Calls {
   describe: [{ base: string }, ModelInfo];
-  open: [OpenOptions, { model: number; version: number }];
+  open: [OpenOptions, { model: number; version: number; gauges: SharedArrayBuffer }];
   verify: [{ base: string; checkpoint: CheckpointRef }, unknown];
   export: [ExportOptions, unknown];
   addTokens: [AddTokensOptions, unknown];
