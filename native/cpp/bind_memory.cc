@@ -1,8 +1,10 @@
 // Buffers, and the kernels that treat one as a flat array.
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 
 #include "arguments.h"
+#include "muon.h"
 
 namespace temperkit {
 namespace {
@@ -75,6 +77,17 @@ Napi::Value adamw(Arguments& a) {
   return a.nothing();
 }
 
+Napi::Value muonStep(Arguments& a) {
+  const size_t rows = a.size("rows", 1), columns = a.size("columns", 1), count = rows * columns;
+  const auto blocks = a.indices("blocks", 1, rows + 1);
+  if (std::accumulate(blocks.begin(), blocks.end(), size_t{0}) != rows) a.fail("blocks must add up to rows");
+  Muon settings;
+  std::memcpy(&settings, a.floats("settings", sizeof settings / sizeof(float)).data, sizeof settings);
+  float *weights = a.buffer("weights", count), *mean = a.buffer("mean", count);
+  muon(a.kernels, a.workers, a.device.arena, weights, mean, a.buffer("gradient", count), blocks, columns, settings);
+  return a.nothing();
+}
+
 Napi::Value probeArithmetic(Arguments& a) { return a.number(a.kernels.probeArithmetic(a.workers, a.size("rounds"))); }
 
 Napi::Value probeBandwidth(Arguments& a) {
@@ -98,6 +111,7 @@ std::vector<Binding> memoryBindings() {
           {"scaleAdd", scaleAdd},
           {"sumOfSquares", sumOfSquares},
           {"adamw", adamw},
+          {"muon", muonStep},
           {"probeArithmetic", probeArithmetic},
           {"probeBandwidth", probeBandwidth}};
 }

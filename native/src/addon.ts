@@ -117,6 +117,19 @@ export interface Device extends ExpertMethods {
    * for the gradient, 1 − β₁ᵗ and 1 − β₂ᵗ.
    */
   adamw(count: number, settings: Float32Array, weights: B, mean: B, variance: B, gradient: B): void;
+  /**
+   * The same by Muon. `blocks` has the rows of each block that is orthogonalised on its own. `settings` is the learning
+   * rate, the momentum, the weight decay and a factor for the gradient.
+   */
+  muon(
+    rows: number,
+    columns: number,
+    blocks: Int32Array,
+    settings: Float32Array,
+    weights: B,
+    mean: B,
+    gradient: B,
+  ): void;
 
   /** Multiplies and adds on every thread, and gives the operations done. */
   probeArithmetic(rounds: number): number;

@@ -51,6 +51,7 @@ function validCalls(device, b) {
     combineExpertsGrad: [2, 2, 3, b(12), b(4), b(6), b(12), b(4)],
     sumOfSquares: [3, b(3)],
     adamw: [3, f32(1, 0.9, 0.9, 1, 0, 1, 1, 1), b(3), b(3), b(3), b(3)],
+    muon: [5, 3, i32(1, 4), f32(1, 0.9, 0, 1), b(15), b(15), b(15)],
     probeBandwidth: [64, 2, b(64)],
   };
 }

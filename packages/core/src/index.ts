@@ -4,7 +4,7 @@ export { codeOf, InputError, messageOf, OutageError, TemperkitError } from './er
 export { type Issues, issuesOf, parseInput, type Schema } from './input.ts';
 export { createLimiter, type Limiter } from './limiter.ts';
 export * from './messages.ts';
-export type * from './model.ts';
+export * from './model.ts';
 export { createRandom, deriveSeed, pick, type Random, randomInt, randomNormal, shuffled, uniformAt } from './random.ts';
 export type * from './row.ts';
 export type * from './runtime.ts';

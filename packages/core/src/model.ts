@@ -90,8 +90,18 @@ export interface ScoreRequest {
   temperature?: number;
 }
 
-/** AdamW's settings for one step. A schedule is the caller passing another `learningRate`. */
+export const OPTIMIZERS = ['adamw', 'muon'] as const;
+export type OptimizerName = (typeof OPTIMIZERS)[number];
+
+/** The optimiser's settings for one step. A schedule is the caller passing another `learningRate`. */
 export interface StepOptions {
+  /**
+   * Default `adamw`. `muon` steps the matrices of the layers, and leaves the rest to AdamW at the same learning rate.
+   * Every step on one optimiser's state must name the same.
+   */
+  optimizer?: OptimizerName;
+  /** Muon's. Default 0.95. */
+  momentum?: number;
   /** Default 1e-5. */
   learningRate?: number;
   /** Default [0.9, 0.95]. */
@@ -115,6 +125,8 @@ export interface StepResult {
   skipped?: 'empty' | 'non-finite';
   /** The share of served weights that changed. A small step leaves most 16-bit values as they were. */
   changedShare?: number;
+  /** Under `balanceExperts`, the tokens that the busiest expert of any layer took, as a multiple of an even share. */
+  expertLoad?: number;
 }
 
 /** Where a runtime saved weights and optimiser state. Plain JSON. */

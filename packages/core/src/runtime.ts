@@ -31,6 +31,8 @@ export interface OpenOptions {
   qat?: boolean | QatOptions;
   /** Start a fresh optimiser even though the checkpoint holds one, as a new stage does. */
   resetOptimizer?: boolean;
+  /** Each step sets the routers' biases so that their experts get even loads. The model must have such biases. */
+  balanceExperts?: boolean;
   /** Seeds new adapters. Default 0. */
   seed?: number;
 }

@@ -3,7 +3,7 @@ import type { CostEstimate, OpenOptions } from '@temperkit/core';
 import { tapeBytesPerToken, USUAL_BATCH_TOKENS } from './learning/passes.ts';
 import { loraOf } from './load.ts';
 import type { MemoryLimits } from './local-model.ts';
-import { type ParameterSpec, rowsOf, sizeOf } from './models/architecture.ts';
+import { activeSizeOf, type ParameterSpec, rowsOf, sizeOf } from './models/architecture.ts';
 import type { Ops, Precision } from './ops/ops.ts';
 import type { ModelFolder } from './storage/model-folder.ts';
 import { adaptedBy, quantizationOf } from './storage/quantization.ts';
@@ -20,6 +20,12 @@ const FIXED_BYTES = 400 * 2 ** 20;
 const BITS: Record<Precision, number> = { f32: 32, bf16: 16, mxfp4: 4.25 };
 
 const totalSize = (specs: readonly ParameterSpec[]): number => specs.reduce((sum, spec) => sum + sizeOf(spec), 0);
+
+/** Of routed experts, the first alone. */
+const oneMatrixOf = ({ experts = 1, ...spec }: ParameterSpec): ParameterSpec => ({
+  ...spec,
+  parts: spec.parts.slice(0, spec.parts.length / experts),
+});
 
 /** Multiply-adds a second. */
 function productRate(ops: Ops, spec: ParameterSpec, precision: Precision): number {
@@ -71,8 +77,9 @@ export function estimateCost(
 
   const widest = parameters
     .filter(({ role }) => role === 'projection')
-    .reduce((a, b) => (sizeOf(b) > sizeOf(a) ? b : a));
-  const forwardRate = productRate(ops, widest, precisionOf(widest)) / size;
+    .reduce((a, b) => (activeSizeOf(b) > activeSizeOf(a) ? b : a));
+  const active = parameters.reduce((sum, spec) => sum + activeSizeOf(spec), 0);
+  const forwardRate = productRate(ops, oneMatrixOf(widest), precisionOf(widest)) / active;
   return {
     memoryBytes: FIXED_BYTES + weightBytes + Math.max(tapeBytes, cacheBytes),
     weightBytes,

@@ -1,6 +1,8 @@
 /** Decides which weights a model is made of, and puts them on the device. */
-import { InputError, type OpenOptions, type TrainMode } from '@temperkit/core';
+import { InputError, type OpenOptions, type OptimizerName, type TrainMode } from '@temperkit/core';
 import { z } from 'zod';
+import { checkBalanceable } from './learning/balancer.ts';
+import { keepsSlot } from './learning/optimizer.ts';
 import type { ParameterSpec } from './models/architecture.ts';
 import type { Ops } from './ops/ops.ts';
 import { parseAs } from './parse.ts';
@@ -22,6 +24,9 @@ export interface LoadedWeights {
   qat?: Qat;
   version: number;
   optimizerSteps: number;
+  /** Which one took those steps. */
+  optimizer?: OptimizerName;
+  balanceExperts?: boolean;
 }
 
 const loraSchema = z.object({
@@ -97,6 +102,8 @@ export class Loader {
     if (lora && training) checkAdapters(adapted, values, checkpoint);
     // An adapter on a matrix that is now quantised is merged into it first, as in an export.
     const changed = lora ? adapted.length < values.adapted.size : training || checkpoint !== undefined;
+    const balanceExperts = training && options.balanceExperts;
+    if (balanceExperts) checkBalanceable(base.architecture);
 
     const sets: WeightSet[] = [];
     try {
@@ -107,14 +114,17 @@ export class Loader {
       }
       const trainable = training ? sets.at(-1) : undefined;
       const optimizerSteps = (!options.resetOptimizer && checkpoint?.manifest.optimizerSteps) || 0;
+      const optimizer = checkpoint?.manifest.optimizer;
       if (trainable && checkpoint && optimizerSteps > 0) {
         for (const slot of ['mean', 'variance'] as const) {
           const tensors = checkpoint.tensors(slot);
-          for (const { spec, weight } of trainable.parameters) fill(weight, slot, fromFile(spec, tensors, 'f32').rows);
+          for (const { spec, weight } of trainable.parameters) {
+            if (keepsSlot(spec, slot, optimizer)) fill(weight, slot, fromFile(spec, tensors, 'f32').rows);
+          }
         }
       }
       const version = checkpoint?.manifest.version ?? 0;
-      return { sets, trainable, lora, qat: quantization?.settings, version, optimizerSteps };
+      return { sets, trainable, lora, qat: quantization?.settings, version, optimizerSteps, optimizer, balanceExperts };
     } catch (error) {
       for (const set of sets) set.release();
       throw error;

@@ -15,6 +15,7 @@ import {
   type StepResult,
   TemperkitError,
 } from '@temperkit/core';
+import { Balancer } from './learning/balancer.ts';
 import type { Scored } from './learning/micro-batches.ts';
 import { objectiveGradient } from './learning/objective.ts';
 import { Optimizer } from './learning/optimizer.ts';
@@ -50,11 +51,15 @@ export class LocalModel implements Model {
   constructor(ops: Ops, base: ModelFolder, weights: LoadedWeights, limits: MemoryLimits) {
     const { activationBytes, cacheBytes } = limits;
     const { architecture } = base;
-    const network = architecture.build(ops, parametersOf(weights.sets, weights.lora, weights.qat));
+    const balancer = weights.balanceExperts ? new Balancer() : undefined;
+    const network = architecture.build(ops, {
+      ...parametersOf(weights.sets, weights.lora, weights.qat),
+      onRoute: balancer?.observe,
+    });
     this.version = weights.version;
     this.weights = weights;
     this.#base = base;
-    this.#trainer = { ops, network, architecture, lora: weights.lora, activationBytes };
+    this.#trainer = { ops, network, architecture, lora: weights.lora, activationBytes, balancer };
     const decoder: Decoder = {
       version: () => this.version,
       contextLength: architecture.contextLength,
@@ -114,8 +119,10 @@ export class LocalModel implements Model {
 
   #createLearner({ parameters }: WeightSet): Learner {
     const optimizer = new Optimizer(
-      parameters.map(({ weight }) => weight),
+      parameters,
       this.weights.optimizerSteps,
+      this.weights.optimizer,
+      this.#trainer.balancer,
     );
     // Taken now, so that saving still works if the base's folder is moved during training.
     const base = this.#base.fingerprint;
@@ -137,7 +144,7 @@ export class LocalModel implements Model {
           if (!directory) throw new InputError('save: the engine keeps checkpoints in folders. Give a directory.');
           const optimizerSteps = withOptimizer && optimizer.steps > 0 ? optimizer.steps : null;
           const state = { base, version: this.version, lora: this.weights.lora ?? null, qat: this.weights.qat };
-          writeCheckpoint(directory, { ...state, optimizerSteps }, parameters);
+          writeCheckpoint(directory, { ...state, optimizerSteps, optimizer: optimizer.name }, parameters);
           return { location: resolve(directory), version: this.version };
         }),
     };

@@ -30,6 +30,7 @@ const openSchema = z.object({
   checkpoint: checkpoint.optional(),
   train: z.unknown().optional(),
   resetOptimizer: z.boolean().optional(),
+  balanceExperts: z.boolean().optional(),
   seed: z.number().optional(),
 });
 const exportSchema = z.object({

@@ -20,6 +20,8 @@ export interface MicroBatch extends Batch {
   temperatures: Float32Array;
   /** The outputs are those of these sequences, in this order, each with all of its positions. */
   members: number[];
+  /** For each token, how many of them share it. */
+  uses: Int32Array;
 }
 
 /** In tokens. A batch exceeds `usual` only to share a long prefix, and `most` only if one sequence alone does. */
@@ -75,6 +77,7 @@ function assemble(sequences: readonly Scored[], members: readonly Member[]): Mic
   const columns = { tokens: [], positions: [], parents: [], outputs: [], targets: [], temperatures: [] };
   const { tokens, positions, parents, outputs, targets, temperatures }: Record<keyof typeof columns, number[]> =
     columns;
+  const uses: number[] = [];
   // The row of each token of the current member.
   const path: number[] = [];
   for (const { index, fed, shared } of members) {
@@ -85,6 +88,7 @@ function assemble(sequences: readonly Scored[], members: readonly Member[]): Mic
       tokens.push(at(fed, position));
       positions.push(position);
     }
+    for (const row of path) uses[row] = (uses[row] ?? 0) + 1;
     const sequence = at(sequences, index);
     for (const position of Array.from(sequence.positions)) {
       outputs.push(at(path, position - 1));
@@ -100,6 +104,7 @@ function assemble(sequences: readonly Scored[], members: readonly Member[]): Mic
     targets: Int32Array.from(targets),
     temperatures: Float32Array.from(temperatures),
     members: members.map((member) => member.index),
+    uses: Int32Array.from(uses),
   };
 }
 

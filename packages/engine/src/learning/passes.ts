@@ -1,9 +1,10 @@
 /** The trainer's passes: log-probabilities of given tokens, with or without their gradient. */
 import { at } from '@temperkit/core';
-import { type Architecture, type Network, rowsOf } from '../models/architecture.ts';
+import { type Architecture, type Network, type ParameterSpec, rowsOf } from '../models/architecture.ts';
 import type { Activation, Ops } from '../ops/ops.ts';
 import { Tape, type TapeMode } from '../tape.ts';
 import type { Lora } from '../weights/lora.ts';
+import type { Balancer } from './balancer.ts';
 import { type MicroBatch, microBatches, type Scored } from './micro-batches.ts';
 
 /** Logits exist for only this many values at a time, so memory never holds tokens × vocabulary. */
@@ -17,7 +18,11 @@ export interface Trainer {
   architecture: Architecture;
   lora: Lora | undefined;
   activationBytes: number;
+  balancer?: Balancer;
 }
+
+const adapterFloatsOf = (spec: ParameterSpec, { rank }: Lora): number =>
+  (spec.chosen ?? 1) * (rowsOf(spec) / (spec.experts ?? 1) + 2 * rank);
 
 /** What a token costs on the tape: with every block kept, and with one at a time beside each block's input. */
 export function tapeBytesPerToken(
@@ -26,7 +31,7 @@ export function tapeBytesPerToken(
 ): { kept: number; oneBlock: number } {
   const { parameters, layers, tapeFloats, residualFloats } = architecture;
   const projections = parameters.filter(({ role }) => role === 'projection');
-  const adapterFloats = lora ? projections.reduce((sum, spec) => sum + rowsOf(spec) + 2 * lora.rank, 0) : 0;
+  const adapterFloats = lora ? projections.reduce((sum, spec) => sum + adapterFloatsOf(spec, lora), 0) : 0;
   const kept = 4 * (layers * tapeFloats + adapterFloats);
   return { kept, oneBlock: Math.min(kept, kept / layers + 4 * layers * residualFloats) };
 }
@@ -99,7 +104,10 @@ export function runPasses(trainer: Trainer, sequences: readonly Scored[], gradie
   for (const batch of microBatches(sequences, sizes)) {
     // A batch too large for the limit keeps only each block's input, and pays with a second forward pass.
     const mode: TapeMode = !gradientOf ? 'forget' : batch.tokens.length > fitting ? 'recompute' : 'keep';
-    Tape.with(trainer.ops, mode, (tape) => runBatch(tape, trainer, batch, results, gradientOf));
+    const pass = (): void =>
+      Tape.with(trainer.ops, mode, (tape) => runBatch(tape, trainer, batch, results, gradientOf));
+    if (gradientOf && trainer.balancer) trainer.balancer.watch(batch.uses, pass);
+    else pass();
   }
   return results;
 }

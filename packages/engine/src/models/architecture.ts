@@ -12,6 +12,8 @@ export interface Part {
   shape?: readonly number[];
   /** Zeros fill the rest of `shape`. A file may have any shape that holds the values, with any number of zeros. */
   padded?: boolean;
+  /** For a matrix that gives queries, keys or values, the rows of one head. */
+  headRows?: number;
 }
 
 /** One weight of the engine. It stacks the rows of one or more of the file's tensors, so that one product serves. */
@@ -22,8 +24,9 @@ export interface ParameterSpec {
    * which a `routing-bias` gets no gradient.
    */
   role: 'projection' | 'table' | 'router' | 'gain' | 'bias' | 'routing-bias';
-  /** For routed experts, how many matrices of equal size its rows stack. */
+  /** For routed experts, how many matrices of equal size its rows stack, and how many of them a token reads. */
   experts?: number;
+  chosen?: number;
   /** A projection of a dense MLP, or of a shared expert. */
   mlp?: true;
   /** For a vector, 1: its parts are joined end to end. */
@@ -37,7 +40,12 @@ export interface Parameters {
   weight(name: string): Weight;
   /** x Wᵀ + addend, with the bias and the adapter of that weight, where it has them. */
   projection(name: string): Projection;
+  /** To be called by each router that has a bias. */
+  onRoute?: RoutingObserver;
 }
+
+/** The tensor is valid only during the call. */
+export type RoutingObserver = (bias: Weight, logits: Activation, assignment: Assignment) => void;
 
 /** That of routed experts needs the `assignment`, and gives a row for each slot. */
 export type Projection = (tape: Tape, x: Activation, addend?: Activation, assignment?: Assignment) => Activation;
@@ -113,6 +121,8 @@ export const isVector = ({ role }: ParameterSpec): boolean =>
   role === 'gain' || role === 'bias' || role === 'routing-bias';
 export const rowsOf = ({ parts }: ParameterSpec): number => parts.reduce((sum, part) => sum + part.rows, 0);
 export const sizeOf = (spec: ParameterSpec): number => rowsOf(spec) * spec.columns;
+/** The values that one token reads. */
+export const activeSizeOf = (spec: ParameterSpec): number => (sizeOf(spec) / (spec.experts ?? 1)) * (spec.chosen ?? 1);
 
 /** The name of the bias that goes with a projection. */
 export const biasName = (projection: string): string => `${projection}.bias`;

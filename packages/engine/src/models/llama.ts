@@ -34,9 +34,10 @@ function parameterSpecs(config: LlamaConfig): ParameterSpec[] {
       columns: number,
       biased: boolean,
       parts: Record<string, number>,
+      headRows?: number,
     ): ParameterSpec[] => {
       const partsOf = (suffix: string): ParameterSpec['parts'] =>
-        Object.entries(parts).map(([part, rows]) => ({ tensor: `${prefix}${part}.${suffix}`, rows }));
+        Object.entries(parts).map(([part, rows]) => ({ tensor: `${prefix}${part}.${suffix}`, rows, headRows }));
       const weight: ParameterSpec = { name: prefix + name, role: 'projection', columns, parts: partsOf('weight') };
       if (name.startsWith('mlp.')) weight.mlp = true;
       return biased
@@ -53,11 +54,17 @@ function parameterSpecs(config: LlamaConfig): ParameterSpec[] {
     ];
     return [
       single(`${prefix}input_layernorm`, 'gain', hidden),
-      ...projection('self_attn.qkv_proj', hidden, bias.qkv, {
-        'self_attn.q_proj': heads.queries * heads.size,
-        'self_attn.k_proj': heads.keys * heads.size,
-        'self_attn.v_proj': heads.keys * heads.size,
-      }),
+      ...projection(
+        'self_attn.qkv_proj',
+        hidden,
+        bias.qkv,
+        {
+          'self_attn.q_proj': heads.queries * heads.size,
+          'self_attn.k_proj': heads.keys * heads.size,
+          'self_attn.v_proj': heads.keys * heads.size,
+        },
+        heads.size,
+      ),
       ...(config.headNorm ? ['q', 'k'] : []).map((part) =>
         single(`${prefix}self_attn.${part}_norm`, 'gain', heads.size),
       ),

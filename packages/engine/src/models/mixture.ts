@@ -48,13 +48,13 @@ export function checkRule({ experts, chosen, groups, chosenGroups }: RoutingRule
 
 export function mixtureSpecs(mixture: Mixture): ParameterSpec[] {
   const { prefix, rule, hidden, width, intermediate, tensors } = mixture;
-  const { experts } = rule;
+  const { experts, chosen } = rule;
   const names = namesOf(mixture);
   const stack = (name: string, matrices: string[], rows: number, columns: number): ParameterSpec => {
     const partsOf = (expert: number): ParameterSpec['parts'] =>
       matrices.map((matrix) => ({ tensor: `${prefix}experts.${expert}.${matrix}.weight`, rows }));
     const parts = Array.from({ length: experts }, (_, expert) => partsOf(expert)).flat();
-    return { name, role: 'projection', experts, columns, parts };
+    return { name, role: 'projection', experts, chosen, columns, parts };
   };
   const bias: ParameterSpec = {
     name: names.bias,
@@ -83,7 +83,7 @@ export function mixtureTapeFloats({ rule, width, intermediate }: Mixture): numbe
 /** `activate` turns rows of gates, then ups, into rows half as wide. */
 export function buildMixture(
   mixture: Mixture,
-  { weight, projection }: Parameters,
+  { weight, projection, onRoute }: Parameters,
   activate: (tape: Tape, gateUp: Activation) => Activation,
 ): MixtureLayer {
   const { rule } = mixture;
@@ -94,6 +94,7 @@ export function buildMixture(
     const logits = router(tape, routerInput);
     const routed = tape.ops.experts.route(logits, rule, bias);
     const weights = tape.record(routed, logits);
+    if (bias) onRoute?.(bias, logits, routed.assignment);
     const gateUp = widen(tape, expertInput, undefined, routed.assignment);
     const slots = narrow(tape, activate(tape, gateUp), undefined, routed.assignment);
     const sum = tape.ops.experts.combine(slots, weights, addend);

@@ -1,7 +1,7 @@
 import { TemperkitError } from '@temperkit/core';
 import { type BufferHandle, type Device, type MatrixArguments, PRECISION, SCALE_RULE } from '@temperkit/native';
 import { DEFAULT_SCALE_RULE, type Quantized, type ScaleRule } from '@temperkit/qat-mxfp4';
-import type { AdamStep, Precision, Slot, Weight, WeightShape } from './ops.ts';
+import type { AdamStep, MuonStep, Precision, Slot, Weight, WeightShape } from './ops.ts';
 
 /** A matrix is served packed for the kernels. A vector is served as it is, and is its own master. */
 export class NativeWeight implements Weight {
@@ -69,11 +69,18 @@ export class NativeWeight implements Weight {
     if (this.#buffers.gradient) this.#device.zero(this.rows * this.columns, this.#buffers.gradient);
   }
 
-  update({ learningRate, betas, epsilon, weightDecay, gradientScale, step }: AdamStep): number {
-    const corrections = betas.map((beta) => 1 - beta ** step);
-    const settings = Float32Array.of(learningRate, ...betas, epsilon, weightDecay, gradientScale, ...corrections);
-    const [master, mean, variance] = [this.#buffer('master'), this.#buffer('mean'), this.#buffer('variance')];
-    this.#device.adamw(this.rows * this.columns, settings, master, mean, variance, this.gradient);
+  update(step: AdamStep | MuonStep): number {
+    const { learningRate, weightDecay, gradientScale } = step;
+    const [master, mean] = [this.#buffer('master'), this.#buffer('mean')];
+    if ('blocks' in step) {
+      const settings = Float32Array.of(learningRate, step.momentum, weightDecay, gradientScale);
+      this.#device.muon(this.rows, this.columns, step.blocks, settings, master, mean, this.gradient);
+    } else {
+      const { betas, epsilon } = step;
+      const corrections = betas.map((beta) => 1 - beta ** step.step);
+      const settings = Float32Array.of(learningRate, ...betas, epsilon, weightDecay, gradientScale, ...corrections);
+      this.#device.adamw(this.rows * this.columns, settings, master, mean, this.#buffer('variance'), this.gradient);
+    }
     return this.kind === 'matrix' ? this.#refresh(0, this.rows, master) : 0;
   }
 

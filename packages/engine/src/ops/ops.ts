@@ -41,6 +41,13 @@ export interface AdamStep {
   step: number;
 }
 
+export interface MuonStep extends Pick<AdamStep, 'learningRate' | 'weightDecay' | 'gradientScale'> {
+  /** Its running mean is kept in the slot `mean`. */
+  momentum: number;
+  /** The rows of each block that is orthogonalised on its own. */
+  blocks: Int32Array;
+}
+
 export interface Weight extends Readonly<WeightShape> {
   /** Writes rows from a multiple of 32 on. Writing masters refreshes the served values, of a frozen weight too. */
   write(slot: Slot, firstRow: number, values: Float32Array): void;
@@ -50,7 +57,7 @@ export interface Weight extends Readonly<WeightShape> {
   gradientSquares(): number;
   clearGradient(): void;
   /** Steps, clears the gradient and refreshes the served values. For a matrix, gives how many of those changed. */
-  update(step: AdamStep): number;
+  update(step: AdamStep | MuonStep): number;
   dispose(): void;
 }
 

@@ -2,9 +2,10 @@ import { at } from '@temperkit/core';
 import { DEFAULT_SCALE_RULE, dequantize, fakeQuantize, type Quantized, type ScaleRule } from '@temperkit/qat-mxfp4';
 import * as tf from '@tensorflow/tfjs-core';
 import { roundToBf16 } from '../weights/dtypes.ts';
-import type { AdamStep, Precision, Slot, Weight, WeightShape } from './ops.ts';
+import type { AdamStep, MuonStep, Precision, Slot, Weight, WeightShape } from './ops.ts';
+import { orthogonalized } from './reference-muon.ts';
 
-/** A weight as plain arrays, with AdamW written out. Its served tensor is made on first use after each change. */
+/** A weight as plain arrays, with the optimisers written out. Its served tensor is made on first use after each change. */
 export class ReferenceWeight implements Weight {
   readonly kind: WeightShape['kind'];
   readonly rows: number;
@@ -61,17 +62,10 @@ export class ReferenceWeight implements Weight {
     this.#gradient = undefined;
   }
 
-  update({ learningRate, betas: [beta1, beta2], epsilon, weightDecay, gradientScale, step }: AdamStep): number {
-    const [master, mean, variance] = [this.#array('master'), this.#array('mean'), this.#array('variance')];
+  update(step: AdamStep | MuonStep): number {
     const before = this.#rounded();
-    const [correction1, correction2] = [1 - beta1 ** step, 1 - beta2 ** step];
-    this.#gradientValues().forEach((sum, i) => {
-      const gradient = sum * gradientScale;
-      mean[i] = beta1 * at(mean, i) + (1 - beta1) * gradient;
-      variance[i] = beta2 * at(variance, i) + (1 - beta2) * gradient ** 2;
-      const direction = at(mean, i) / correction1 / (Math.sqrt(at(variance, i) / correction2) + epsilon);
-      master[i] = at(master, i) * (1 - learningRate * weightDecay) - learningRate * direction;
-    });
+    if ('blocks' in step) this.#muon(step);
+    else this.#adamw(step);
     this.clearGradient();
     this.#forgetServed();
     if (this.kind === 'vector') return 0;
@@ -81,6 +75,34 @@ export class ReferenceWeight implements Weight {
   dispose(): void {
     this.clearGradient();
     this.#forgetServed();
+  }
+
+  #adamw({ learningRate, betas: [beta1, beta2], epsilon, weightDecay, gradientScale, step }: AdamStep): void {
+    const [master, mean, variance] = [this.#array('master'), this.#array('mean'), this.#array('variance')];
+    const [correction1, correction2] = [1 - beta1 ** step, 1 - beta2 ** step];
+    this.#gradientValues().forEach((sum, i) => {
+      const gradient = sum * gradientScale;
+      mean[i] = beta1 * at(mean, i) + (1 - beta1) * gradient;
+      variance[i] = beta2 * at(variance, i) + (1 - beta2) * gradient ** 2;
+      const direction = at(mean, i) / correction1 / (Math.sqrt(at(variance, i) / correction2) + epsilon);
+      master[i] = at(master, i) * (1 - learningRate * weightDecay) - learningRate * direction;
+    });
+  }
+
+  #muon({ learningRate, momentum, weightDecay, gradientScale, blocks }: MuonStep): void {
+    const [master, mean] = [this.#array('master'), this.#array('mean')];
+    const lookAhead = this.#gradientValues().map((sum, i) => {
+      const share = (1 - momentum) * sum * gradientScale;
+      mean[i] = momentum * at(mean, i) + share;
+      return momentum * at(mean, i) + share;
+    });
+    let next = 0;
+    for (const rows of blocks) {
+      for (const direction of orthogonalized(lookAhead.slice(next, next + rows * this.columns), this.columns)) {
+        master[next] = at(master, next) * (1 - learningRate * weightDecay) - learningRate * direction;
+        next++;
+      }
+    }
   }
 
   #array(slot: Slot): Float32Array {

@@ -4,8 +4,9 @@
  */
 import { existsSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { InputError } from '@temperkit/core';
+import { InputError, OPTIMIZERS } from '@temperkit/core';
 import { z } from 'zod';
+import { keepsSlot } from '../learning/optimizer.ts';
 import type { Slot } from '../ops/ops.ts';
 import { parseAs, readJson } from '../parse.ts';
 import { qatSchema } from '../weights/qat.ts';
@@ -39,11 +40,13 @@ const manifestSchema = z.object({
   qat: qatSchema.nullish(),
   /** Null when it holds no optimiser state. */
   optimizerSteps: z.int().nonnegative().nullable(),
+  /** Whose state that is. Absent means AdamW. */
+  optimizer: z.enum(OPTIMIZERS).optional(),
   files: z.record(z.string(), z.object({ bytes: z.int(), sha256: z.string() })),
 });
 
 type Manifest = z.infer<typeof manifestSchema>;
-export type CheckpointState = Pick<Manifest, 'base' | 'version' | 'lora' | 'qat' | 'optimizerSteps'>;
+export type CheckpointState = Pick<Manifest, 'base' | 'version' | 'lora' | 'qat' | 'optimizerSteps' | 'optimizer'>;
 
 const slotsOf = ({ optimizerSteps }: CheckpointState): Slot[] =>
   optimizerSteps === null ? ['master'] : ['master', 'mean', 'variance'];
@@ -57,7 +60,8 @@ export function writeCheckpoint(
     const manifest: Manifest = { formatVersion: FORMAT_VERSION, ...state, files: {} };
     for (const slot of slotsOf(state)) {
       const file = join(staging, FILES[slot]);
-      const tensors = parameters.flatMap(({ spec, weight }) => tensorsOf(spec, 'f32', sourceOf(weight, slot)));
+      const kept = parameters.filter(({ spec }) => keepsSlot(spec, slot, state.optimizer));
+      const tensors = kept.flatMap(({ spec, weight }) => tensorsOf(spec, 'f32', sourceOf(weight, slot)));
       writeTensors(file, tensors);
       manifest.files[FILES[slot]] = { bytes: statSync(file).size, sha256: sha256OfFile(file) };
     }

@@ -20,10 +20,10 @@ export interface AdapterSpecs {
 }
 
 export function adapterSpecs(projection: ParameterSpec, rank: number): AdapterSpecs {
-  const { experts } = projection;
+  const { experts, chosen } = projection;
   const matrix = (suffix: string, rows: number, columns: number): ParameterSpec => {
     const name = `${projection.name}.${suffix}`;
-    return { name, role: 'projection', experts, columns, parts: [{ tensor: `${name}.weight`, rows }] };
+    return { name, role: 'projection', experts, chosen, columns, parts: [{ tensor: `${name}.weight`, rows }] };
   };
   return {
     down: matrix('lora_A', rank * (experts ?? 1), projection.columns),

@@ -1,4 +1,4 @@
-import { messageOf } from '@temperkit/core';
+import { messageOf, OPTIMIZERS } from '@temperkit/core';
 import { parseColumnMap } from '@temperkit/data';
 import { z } from 'zod';
 
@@ -50,16 +50,19 @@ export const byteSize = z.union([z.number(), z.string()]).transform((value, cont
 export const SCHEDULES = ['constant', 'linear', 'cosine'] as const;
 const beta = z.number().min(0).lt(1);
 
-/** AdamW and its schedule. Every stage has these keys, with its own defaults. */
+/** The optimiser and its schedule. Every stage has these keys, with its own defaults. */
 export function optimizerFields(defaults: { learningRate: number; schedule: (typeof SCHEDULES)[number] }) {
   return {
+    optimizer: z.enum(OPTIMIZERS).optional().describe('adamw, the default, or muon for the matrices of the layers.'),
     learningRate: z.number().positive().max(1).default(defaults.learningRate).describe('The peak learning rate.'),
     schedule: z.enum(SCHEDULES).default(defaults.schedule).describe('How the rate falls after the warm-up.'),
     warmupSteps: z.int().min(0).default(0).describe('Steps over which the rate rises to its peak.'),
     betas: z.tuple([beta, beta]).default([0.9, 0.95]).describe("AdamW's decay rates."),
     epsilon: z.number().positive().default(1e-8).describe("AdamW's epsilon."),
+    momentum: beta.optional().describe("Muon's momentum. Default 0.95."),
     weightDecay: z.number().min(0).default(0).describe('Decoupled weight decay on matrices.'),
     maxGradNorm: z.number().positive().default(1).describe('The gradient is scaled down to this norm.'),
+    balanceExperts: z.boolean().optional().describe("Whether each step sets the routers' biases to even out the load."),
   };
 }
 

@@ -69,9 +69,9 @@ export async function trainLoop(options: LoopOptions): Promise<void> {
     const batch = await betweenSteps(() => source.next(record.step));
     const sourced = performance.now();
     const learningRate = learningRateAt(stage.optimizer, record.step, steps);
-    const { betas, epsilon, weightDecay, maxGradNorm } = stage.optimizer;
-    const adamW = { learningRate, betas, epsilon, weightDecay, maxGradNorm };
-    const { skipped, trainedTokens, logprobGap, ...result } = await update(learner, batch, model.version, adamW);
+    const { optimizer, momentum, betas, epsilon, weightDecay, maxGradNorm } = stage.optimizer;
+    const settings = { optimizer, learningRate, momentum, betas, epsilon, weightDecay, maxGradNorm };
+    const { skipped, trainedTokens, logprobGap, ...result } = await update(learner, batch, model.version, settings);
 
     const step = record.step + 1;
     const times = { seconds: (performance.now() - started) / 1000, learnSeconds: (performance.now() - sourced) / 1000 };

@@ -1,4 +1,4 @@
-import type { Model, Row, Runtime, StepOptions } from '@temperkit/core';
+import type { Model, OpenOptions, Row, Runtime, StepOptions } from '@temperkit/core';
 import type { StepMetrics } from '../events.ts';
 import type { RunFolder } from '../folder/run-folder.ts';
 import type { Outcomes } from '../folder/state.ts';
@@ -61,7 +61,7 @@ export interface Stage {
   steps: number;
   /** The recipe key that sets `steps`. */
   stepsKey: string;
-  optimizer: Schedule & Required<StepOptions>;
+  optimizer: Schedule & StepOptions & Pick<OpenOptions, 'balanceExperts'>;
   settings: Settings;
   /** Keys of `settings` that matter only at the start and were left to a default. Once saved, the stage keeps its own. */
   keptOnceSaved?: readonly string[];

@@ -21,6 +21,7 @@ export async function trainStage(run: RunContext, recipe: Recipe, stage: Stage):
     checkpoint: folder.locate(record.weights),
     train: trainModeOf(recipe),
     resetOptimizer: !saved,
+    balanceExperts: stage.optimizer.balanceExperts,
     seed: deriveSeed(recipe.seed, 'adapters'),
   });
   try {

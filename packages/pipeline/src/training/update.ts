@@ -21,7 +21,7 @@ export async function update(
   if (rows.length === 0) return { skipped: 'empty', trainedTokens: 0, logprobGap: 0, metrics: {} };
   // One call, so that the runtime sees every row that shares a prompt.
   const results = await learner.accumulate(rows.map(({ row }) => row));
-  const { skipped, tokens, gradNorm, changedShare } = await learner.step(options);
+  const { skipped, tokens, gradNorm, changedShare, expertLoad } = await learner.step(options);
 
   const sampled = rows.flatMap(({ row: { objective }, versions = [] }, i) =>
     objective.kind === 'weights' ? [] : [{ ...objective, versions, logprobs: at(results, i).logprobs }],
@@ -37,6 +37,11 @@ export async function update(
     sampled.length > 0
       ? { logprobGap, maskedShare: policyStatistics(sampled).maskedShare }
       : { loss: -mean(results.flatMap(({ logprobs }) => Array.from(logprobs))) };
-  const metrics = { ...fit, gradNorm, ...(changedShare === undefined ? {} : { changedShare }) };
+  const metrics = {
+    ...fit,
+    gradNorm,
+    ...(changedShare === undefined ? {} : { changedShare }),
+    ...(expertLoad && { expertLoad }),
+  };
   return { skipped, trainedTokens: skipped ? 0 : tokens, logprobGap, metrics };
 }
