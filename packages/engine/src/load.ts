@@ -63,6 +63,13 @@ function adapterSources(
   });
 }
 
+/** Adapters have a copy of their own, which overrides that of the base that they share. */
+function routingBiases({ architecture }: ModelFolder, values: TrainedValues): ParameterSource[] {
+  return architecture.parameters
+    .filter(({ role }) => role === 'routing-bias')
+    .map((spec) => ({ spec, precision: 'f32', rows: values.of(spec, { merge: true }).rows }));
+}
+
 /** Throws unless LoRA has something to train, and would go on with the very adapters that the checkpoint has. */
 function checkAdapters(adapted: readonly ParameterSpec[], values: TrainedValues, checkpoint?: Checkpoint): void {
   if (adapted.length === 0) {
@@ -110,7 +117,8 @@ export class Loader {
       if (changed) sets.push(this.#whole(base, values, quantization, training));
       else sets.push(this.#frozenBase(base, values, quantization));
       if (lora) {
-        sets.push(new WeightSet(this.#ops, adapterSources(adapted, lora, values.saved, options.seed ?? 0), training));
+        const adapters = adapterSources(adapted, lora, values.saved, options.seed ?? 0);
+        sets.push(new WeightSet(this.#ops, [...adapters, ...routingBiases(base, values)], training));
       }
       const trainable = training ? sets.at(-1) : undefined;
       const optimizerSteps = (!options.resetOptimizer && checkpoint?.manifest.optimizerSteps) || 0;

@@ -29,6 +29,8 @@ export function exportModel(base: ModelFolder, checkpoint: Checkpoint | undefine
       const quantized: CodeSource = (first, count, name) => tally.quantize({ name, values: rows(first, count) });
       return packedTensorsOf(spec, codes ?? quantized);
     }
+    // Rounding a router's bias would move tokens to other experts.
+    if (spec.role === 'routing-bias') return tensorsOf(spec, 'f32', rows);
     const served = base.tensors.precisionOf(spec);
     // In bf16, most of a merged adapter's small changes would be rounded away.
     const precision = options.dtype ?? (lora ? 'f32' : served);

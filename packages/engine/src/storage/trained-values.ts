@@ -27,7 +27,9 @@ export class TrainedValues {
   /** `codes` is there for a parameter that is still as the base packed it. */
   of(spec: ParameterSpec, { merge }: { merge: boolean }): Pick<ParameterSource, 'rows' | 'codes'> {
     const [saved, lora] = [this.saved, this.#checkpoint?.manifest.lora];
-    const tensors = saved && !lora ? saved : this.#base.tensors;
+    // Balancing moves the routers' biases under LoRA too, so they are saved with the adapters.
+    const isSaved = !lora || (merge && spec.role === 'routing-bias');
+    const tensors = (isSaved && saved) || this.#base.tensors;
     tensors.check(spec);
     const rows: RowSource = (first, count) => tensors.read(spec, first, count);
     if (merge && saved && lora && this.adapted.has(spec.name)) {
