@@ -71,6 +71,9 @@ importers:
       '@temperkit/pipeline':
         specifier: workspace:^
         version: link:../../packages/pipeline
+      '@temperkit/qat-mxfp4':
+        specifier: workspace:^
+        version: link:../../packages/qat-mxfp4
       '@temperkit/reward-judge':
         specifier: workspace:^
         version: link:../../packages/reward-judge

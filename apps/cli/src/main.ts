@@ -9,6 +9,7 @@ import { evalCommand } from './commands/eval.ts';
 import { exportCommand } from './commands/export.ts';
 import { initCommand } from './commands/init.ts';
 import { judgeCommand } from './commands/judge.ts';
+import { quantizeCommand } from './commands/quantize.ts';
 import { runCommand } from './commands/run.ts';
 import { scoreCommand } from './commands/score.ts';
 import { tasksCommand } from './commands/tasks.ts';
@@ -29,6 +30,7 @@ const commands = [
   chatCommand,
   scoreCommand,
   exportCommand,
+  quantizeCommand,
   judgeCommand,
   dataCommand,
   tasksCommand,

@@ -7,7 +7,7 @@ export * from './messages.ts';
 export * from './model.ts';
 export { createRandom, deriveSeed, pick, type Random, randomInt, randomNormal, shuffled, uniformAt } from './random.ts';
 export type * from './row.ts';
-export type * from './runtime.ts';
+export * from './runtime.ts';
 export type * from './sandbox.ts';
 export { shellWord, withoutThinking } from './text.ts';
 export * from './trajectory.ts';

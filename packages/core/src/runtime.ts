@@ -48,6 +48,9 @@ export interface ModelInfo {
   fingerprint: string;
 }
 
+/** In an export, the error of each tensor that it quantised. Those that came packed are copied, and have none. */
+export const QUANTIZATION_REPORT = 'quantization.json';
+
 export interface ExportOptions {
   base: string;
   checkpoint?: CheckpointRef;
@@ -55,7 +58,7 @@ export interface ExportOptions {
   directory: string;
   /** By default the values that the sampler reads, unchanged; a merged LoRA is f32. */
   dtype?: 'f32' | 'bf16';
-  /** As in `OpenOptions`. Those matrices are packed, whatever `dtype` is, and their errors go in quantization.json. */
+  /** As in `OpenOptions`. Those matrices are packed, whatever `dtype` is. */
   qat?: boolean | QatOptions;
   /** Weights beyond this size are written as several files. Default 5 GB. */
   shardBytes?: number;

@@ -5,7 +5,9 @@ import { saveChatFormat } from '@temperkit/chat';
 import { digest } from './digest.ts';
 import { CHECKPOINTS } from './folder/state.ts';
 import type { Inputs } from './inputs/inputs.ts';
+import { modelAt } from './recipe/schema.ts';
 import { chatOptionsOf } from './recipe/template.ts';
+import { qatKey } from './stages/settings.ts';
 import type { Summary } from './summary.ts';
 import type { RunContext, Stage } from './training/stage.ts';
 
@@ -21,7 +23,7 @@ export async function exportFinal(
   const weights = folder.resultOf(id);
   const directory = join(folder.directory, MODEL);
   const dtype = typeof recipe.export === 'string' ? recipe.export : undefined;
-  const exported = digest([weights, dtype]);
+  const exported = digest([weights, dtype, ...qatKey(recipe)]);
   const isCurrent = folder.state.exported === exported && existsSync(directory);
   if (isCurrent || !recipe.export) {
     await folder.commit({ final: name });
@@ -33,7 +35,7 @@ export async function exportFinal(
   await folder.commit({ final: name, exported: undefined });
   // Both the new export and the old one pass through `checkpoints/`, where whatever a kill leaves is pruned.
   const staging = join(folder.directory, CHECKPOINTS, 'export');
-  await runtime.export?.({ base: recipe.model.base, checkpoint: folder.locate(weights), directory: staging, dtype });
+  await runtime.export?.({ ...modelAt(recipe, folder.locate(weights)), directory: staging, dtype });
   await saveChatFormat(info.directory, staging, chatOptionsOf(recipe.model));
   if (existsSync(directory)) await rename(directory, `${staging}-replaced`);
   await rename(staging, directory);

@@ -2,7 +2,7 @@ import type { CostEstimate, Runtime } from '@temperkit/core';
 import { assumedTurns } from './agents/agent.ts';
 import { evalTokens } from './evaluation/final.ts';
 import { type Inputs, loadInputs, withInputs } from './inputs/inputs.ts';
-import { type Recipe, trainModeOf } from './recipe/schema.ts';
+import { modelAt, type Recipe, trainModeOf } from './recipe/schema.ts';
 import { stagesOf } from './stages/stages.ts';
 import { sum } from './statistics.ts';
 import type { DataReport } from './summary.ts';
@@ -57,8 +57,8 @@ async function planFor(inputs: Inputs, runtime: Runtime): Promise<Plan> {
   const { base } = recipe.model;
   const attemptTokens = assumeAttemptTokens(inputs);
   const stages = stagesOf(inputs);
-  const cost = await runtime.estimate?.({ base, train: trainModeOf(recipe) });
-  const frozen = await runtime.estimate?.({ base: recipe.mopd?.teacher ?? base });
+  const cost = await runtime.estimate?.({ ...modelAt(recipe), train: trainModeOf(recipe) });
+  const frozen = await runtime.estimate?.(recipe.mopd?.teacher ? { base: recipe.mopd.teacher } : modelAt(recipe));
 
   const plans = stages.map((stage): StagePlan => {
     const workload = stage.workload(attemptTokens);

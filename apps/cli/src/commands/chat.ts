@@ -68,14 +68,14 @@ export function chatCommand(program: Command): void {
       if (!interactive && !message)
         throw new InputError('There is no message. Give one as an argument, or pipe it in.');
 
-      const { base, checkpoint, template, templateVariables } = await findModel(options);
+      const { base, checkpoint, qat, template, templateVariables } = await findModel(options);
       const runtime = await startRuntime(options);
       const { directory } = await runtime.describe(base, { signal });
       const format = await loadChatFormat(
         directory,
         chatOptionsOf({ template: options.template ?? template, templateVariables }),
       );
-      const sampler = await runtime.open({ base, checkpoint });
+      const sampler = await runtime.open({ base, checkpoint, qat });
       const decoder = createStreamDecoder(format);
       const write = (piece: string) => json || process.stdout.write(printable(piece));
       const recorder = createRecorder({ sampler, format, seed, onToken: (token) => write(decoder.push(token)) });

@@ -68,7 +68,7 @@ export function evalCommand(program: Command): void {
 
   command.action((options: Options) =>
     withContext(command, async ({ signal, progress, print, startRuntime }) => {
-      const { name, base, checkpoint, efforts, template, templateVariables } = await findModel(options);
+      const { name, base, checkpoint, qat, efforts, template, templateVariables } = await findModel(options);
       const recipe = await recipeOf(options);
       const evals = await evaluate({
         ...tasksOf(options, recipe),
@@ -76,6 +76,7 @@ export function evalCommand(program: Command): void {
         name,
         base,
         checkpoint,
+        qat,
         template: options.template ?? template,
         templateVariables,
         efforts: options.effort ?? efforts,

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { saveChatFormat } from '@temperkit/chat';
-import { type ExportOptions, InputError } from '@temperkit/core';
-import { chatOptionsOf, findCheckpoint } from '@temperkit/pipeline';
+import { type ExportOptions, InputError, type Runtime } from '@temperkit/core';
+import { chatOptionsOf, findCheckpoint, type NamedCheckpoint } from '@temperkit/pipeline';
 import { type Command, Option } from 'commander';
 import { withContext } from '../context.ts';
 import { checkpointOption, type EngineOptions, withEngineOptions } from '../options.ts';
@@ -9,6 +9,19 @@ import { checkpointOption, type EngineOptions, withEngineOptions } from '../opti
 interface Options extends EngineOptions, Pick<ExportOptions, 'dtype'> {
   out: string;
   checkpoint?: string;
+  qat: boolean;
+}
+
+/** Writes some weights as a Hugging Face folder, with the chat format that they were trained under. */
+export async function writeModel(
+  runtime: Runtime,
+  { base, checkpoint, template, templateVariables }: NamedCheckpoint,
+  settings: Omit<ExportOptions, 'base' | 'checkpoint'>,
+): Promise<void> {
+  if (!runtime.export) throw new InputError(`The runtime ${runtime.name} cannot export.`);
+  await runtime.export({ base, checkpoint, ...settings });
+  const { directory } = await runtime.describe(base);
+  await saveChatFormat(directory, settings.directory, chatOptionsOf({ template, templateVariables }));
 }
 
 export function exportCommand(program: Command): void {
@@ -18,16 +31,16 @@ export function exportCommand(program: Command): void {
     .argument('<run>', 'the run folder')
     .requiredOption('--out <dir>', 'a new or empty folder')
     .addOption(checkpointOption())
+    .option('--no-qat', 'of a run in MXFP4, write the unquantised weights')
     .addOption(new Option('--dtype <type>', 'default: as sampled, or f32 for a merged LoRA').choices(['f32', 'bf16']));
 
   withEngineOptions(command).action((run: string, options: Options) =>
     withContext(command, async ({ print, startRuntime }) => {
-      const { name, base, checkpoint, ...template } = await findCheckpoint(run, options.checkpoint);
-      const runtime = await startRuntime(options);
-      if (!runtime.export) throw new InputError(`The runtime ${runtime.name} cannot export.`);
+      const found = await findCheckpoint(run, options.checkpoint);
+      const { name } = found;
       const directory = resolve(options.out);
-      await runtime.export({ base, checkpoint, directory, dtype: options.dtype });
-      await saveChatFormat((await runtime.describe(base)).directory, directory, chatOptionsOf(template));
+      const settings = { directory, dtype: options.dtype, qat: options.qat && found.qat };
+      await writeModel(await startRuntime(options), found, settings);
       print({ name, directory }, () => [`Exported ${name} to ${options.out}`]);
     }),
   );

@@ -21,10 +21,10 @@ export function scoreCommand(program: Command): void {
   command.action((options: ModelOptions & { tokens: number[] }) =>
     withContext(command, async ({ signal, print, startRuntime }) => {
       const { tokens } = options;
-      const { base, checkpoint } = await findModel(options);
+      const { base, checkpoint, qat } = await findModel(options);
       const runtime = await startRuntime(options);
       await runtime.describe(base, { signal });
-      const model = await runtime.open({ base, checkpoint });
+      const model = await runtime.open({ base, checkpoint, qat });
       const logprobs = [...(await model.score({ tokens }))];
       const rows = logprobs.map((value, i) => [String(i + 1), String(at(tokens, i + 1)), value.toFixed(6)]);
       print({ logprobs }, () => table([['position', 'token', 'logprob'], ...rows], 0));

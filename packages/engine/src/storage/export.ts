@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { ExportOptions } from '@temperkit/core';
+import { type ExportOptions, QUANTIZATION_REPORT } from '@temperkit/core';
 import { createErrorTally } from '@temperkit/qat-mxfp4';
 import type { ParameterSpec } from '../models/architecture.ts';
 import { roundToBf16 } from '../weights/dtypes.ts';
@@ -12,9 +12,6 @@ import type { ModelFolder } from './model-folder.ts';
 import { packedConfig } from './packed-config.ts';
 import { quantizationOf } from './quantization.ts';
 import { TrainedValues } from './trained-values.ts';
-
-/** The errors of the tensors that an export quantised. Those that came packed are copied, and have none. */
-const REPORT_FILE = 'quantization.json';
 
 /** Writes the values that the sampler reads as a Hugging Face folder. It streams from file to file, with no device. */
 export function exportModel(base: ModelFolder, checkpoint: Checkpoint | undefined, options: ExportOptions): void {
@@ -41,7 +38,7 @@ export function exportModel(base: ModelFolder, checkpoint: Checkpoint | undefine
   writeDirectory(options.directory, (staging) => {
     const tensors = base.architecture.parameters.flatMap(tensorsFor);
     writeModelFiles(staging, packedConfig(base, quantization), tensors, options.shardBytes ?? SHARD_BYTES);
-    if (quantization) writeJson(join(staging, REPORT_FILE), { formatVersion: 1, ...tally.report() });
+    if (quantization) writeJson(join(staging, QUANTIZATION_REPORT), { formatVersion: 1, ...tally.report() });
     copyCompanions(base, staging);
   });
 }

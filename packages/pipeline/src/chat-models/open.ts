@@ -76,18 +76,18 @@ async function weightsOf({ name = '', checkpoint }: ChatModelSettings, key: stri
 }
 
 async function fromRuntime(settings: ChatModelSettings, context: ChatModelContext): Promise<Source> {
-  const { base, checkpoint, ...saved } = await weightsOf(settings, context.key);
+  const { base, checkpoint, qat, ...saved } = await weightsOf(settings, context.key);
   const { template = saved.template, templateVariables = saved.templateVariables } = settings;
   const chat = chatOptionsOf({ template, templateVariables });
   const runtime = await context.runtime();
   const { directory, fingerprint } = await runtime.describe(base, { signal: context.signal });
   const format = await loadChatFormat(directory, chat);
-  const sampler = onDemand(runtime, { base, checkpoint });
+  const sampler = onDemand(runtime, { base, checkpoint, qat });
   const wording = chat.templateFile ? await contentOf(chat.templateFile) : template;
   return {
     // A recorder takes one turn at a time, so each call has its own.
     model: { complete: (request) => createRecorder({ sampler, format, seed: 0 }).complete(request) },
-    identity: digest([fingerprint, format.fingerprint, checkpoint, wording, templateVariables]),
+    identity: digest([fingerprint, format.fingerprint, checkpoint, wording, templateVariables, qat]),
     close: sampler.close,
   };
 }

@@ -1,4 +1,4 @@
-import { type CheckpointRef, type Effort, InputError, type Runtime } from '@temperkit/core';
+import { type CheckpointRef, type Effort, InputError, type QatOptions, type Runtime } from '@temperkit/core';
 import type { RunEvent } from '../events.ts';
 import { loadInputs, withInputs } from '../inputs/inputs.ts';
 import { parseSettings } from '../recipe/parse.ts';
@@ -14,6 +14,7 @@ export interface EvaluateOptions extends TemplateSettings, Omit<EvalSettings, 's
   runtime: Runtime;
   base: string;
   checkpoint?: CheckpointRef;
+  qat?: boolean | QatOptions;
   /** What the results call the model. Default `model`. */
   name?: string;
   /** As in a recipe, with paths relative to the working directory. Only the files of `split` are read. */
@@ -43,7 +44,7 @@ export async function evaluate(options: EvaluateOptions): Promise<EvalResult[]> 
   const settings = { split, samples, greedy, tasks, temperature, topP, maxTokens };
   const recipe = parseSettings(
     {
-      model: { base, template: options.template, templateVariables: options.templateVariables },
+      model: { base, qat: options.qat, template: options.template, templateVariables: options.templateVariables },
       seed,
       domains: Object.fromEntries(domains),
       rollouts: { maxPromptTokens },

@@ -4,6 +4,7 @@ import type { RunState } from '../folder/state.ts';
 import type { Inputs } from '../inputs/inputs.ts';
 import { studentEfforts } from '../recipe/efforts.ts';
 import { MOPD_STAGE } from '../stages/distill.ts';
+import { identityOf } from '../stages/settings.ts';
 import { SFT_STAGE } from '../stages/sft.ts';
 import { expertsOf, rankExperts } from '../stages/stages.ts';
 import { sum } from '../statistics.ts';
@@ -39,10 +40,10 @@ function subjectsOf(inputs: Inputs, state: Pick<RunState, 'stages'>): (Subject &
 /** The evaluation that ends a run. Results that are stored under `evals/` are not sampled again. */
 export async function evaluateRun(run: RunContext, inputs: Inputs): Promise<Pick<Summary, 'evals' | 'comparisons'>> {
   const { folder } = run;
-  const { recipe, info } = inputs;
+  const { recipe } = inputs;
   const subjects = subjectsOf(inputs, folder.state).map((subject) => {
     const weights = folder.resultOf(subject.stage);
-    const store = { directory: join(folder.directory, 'evals'), weights: [info.fingerprint, weights] };
+    const store = { directory: join(folder.directory, 'evals'), weights: identityOf(inputs, weights) };
     return { ...subject, checkpoint: folder.locate(weights), store };
   });
   const scored = await scoreAll(inputs, subjects, run);

@@ -3,6 +3,7 @@ import { at, type CheckpointRef, deriveSeed, type Effort, type Runtime, type Tas
 import type { Domain, TaskSet } from '../inputs/domain.ts';
 import type { Inputs } from '../inputs/inputs.ts';
 import { onDemand } from '../on-demand.ts';
+import { modelAt } from '../recipe/schema.ts';
 import { isUngraded } from '../rollouts/grading.ts';
 import { type MeasureContext, measure } from '../rollouts/measure.ts';
 import { draw } from '../rollouts/order.ts';
@@ -64,14 +65,14 @@ export async function scoreAll(
   subjects: readonly Subject[],
   context: MeasureContext & { runtime: Runtime },
 ): Promise<Scored[]> {
-  const { eval: settings, rollouts, model, seed } = inputs.recipe;
+  const { eval: settings, rollouts, seed } = inputs.recipe;
   const { temperature = rollouts.temperature, maxTokens = rollouts.maxTokens, topP } = settings;
   const samplings = { sampled: { temperature, topP, maxTokens }, greedy: { temperature: 0, topP: 1, maxTokens } };
   const total = subjects.flatMap((subject) => sittingsOf(inputs, subject)).length;
   const scored: Scored[] = [];
 
   for (const subject of subjects) {
-    const sampler = onDemand(context.runtime, { base: model.base, checkpoint: subject.checkpoint });
+    const sampler = onDemand(context.runtime, modelAt(inputs.recipe, subject.checkpoint));
     try {
       for (const { domain, set, tasks, effort, decoding, samples, harnesses } of sittingsOf(inputs, subject)) {
         const heldOut = harnesses === 'held-out';

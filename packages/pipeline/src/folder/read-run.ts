@@ -15,6 +15,7 @@ export interface NamedCheckpoint extends TemplateSettings {
   name: string;
   base: string;
   checkpoint?: CheckpointRef;
+  qat?: Recipe['model']['qat'];
   /** The efforts that these weights were trained to follow when asked. Only a student has any. */
   efforts: Effort[];
 }

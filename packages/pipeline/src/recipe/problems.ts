@@ -29,6 +29,12 @@ export function problemsOf(
         message: `unknown key. ${hint(key, keysAt(path, schema))}`,
       }));
     }
+    if (issue.code === 'invalid_union') {
+      // Where the value has the kind of one alternative, its faults are those within that alternative.
+      const inner = issue.errors.find((errors) => errors.length > 0 && errors.every(isWithin));
+      const nested = inner?.map((error) => ({ ...error, path: [...path, ...error.path] }));
+      if (nested) return problemsOf(nested, input, schema);
+    }
     if (issue.code === 'invalid_key') return [{ path, message: `not a usable name: ${issue.issues[0]?.message}.` }];
     if (issue.code === 'custom' && issue.message.endsWith('.')) return [{ path, message: issue.message }];
     // A shorthand, such as `sandbox: virtual`, stands for a key that the input does not spell out.
@@ -42,6 +48,8 @@ export function problemsOf(
     return [{ path, message: `${reason} (found ${isRecord(found) ? JSON.stringify(found) : quoted(found)}).` }];
   });
 }
+
+const isWithin = ({ path, code }: z.core.$ZodIssue): boolean => path.length > 0 || code === 'unrecognized_keys';
 
 const quoted = (value: unknown): string => (typeof value === 'string' ? JSON.stringify(value) : String(value));
 
@@ -76,6 +84,7 @@ function keysAt(path: KeyPath, schema: unknown): string[] {
   if (schema instanceof z.ZodOptional || schema instanceof z.ZodDefault || schema instanceof z.ZodPrefault) {
     return keysAt(path, schema.unwrap());
   }
+  if (schema instanceof z.ZodUnion) return schema.options.flatMap((option) => keysAt(path, option));
   const [key, ...rest] = path;
   if (schema instanceof z.ZodRecord) {
     if (key !== undefined) return keysAt(rest, schema.valueType);

@@ -1,9 +1,15 @@
-import { EFFORTS, type TrainMode } from '@temperkit/core';
+import { type CheckpointRef, EFFORTS, type OpenOptions, type TrainMode } from '@temperkit/core';
 import { z } from 'zod';
 import type { Split } from '../summary.ts';
 import { agentFields } from './agent-schemas.ts';
 import { byteSize, columnMap, count, encoding, file, templateVariables } from './fields.ts';
 import { mopdSchema, rlSchema, sftSchema } from './stage-schemas.ts';
+
+const qatSchema = z.strictObject({
+  scaleRule: z.enum(['even', 'floor', 'rceil']).optional().describe('How a block of 32 weights chooses its scale.'),
+  weights: z.enum(['experts', 'mlp', 'projections']).optional().describe('Which matrices are in MXFP4.'),
+  activations: z.boolean().optional().describe("Also round those matrices' inputs to MXFP8."),
+});
 
 const modelSchema = z.strictObject({
   base: file.describe('A Hugging Face folder, or a name on the hub.'),
@@ -16,6 +22,10 @@ const modelSchema = z.strictObject({
     })
     .optional()
     .describe('Train LoRA adapters. Without it every weight is trained.'),
+  qat: z
+    .union([z.boolean(), qatSchema], 'expected true, false or settings')
+    .optional()
+    .describe("Keep routed experts, or a dense model's MLPs, in MXFP4 from the first step to the export."),
 });
 
 const runtimeSchema = z.strictObject({
@@ -152,6 +162,12 @@ export function defineRecipe(recipe: unknown): unknown {
 }
 
 export const trainModeOf = ({ model: { lora } }: Recipe): TrainMode => (lora ? { lora } : 'full');
+
+/** The recipe's model at a checkpoint, or before any. Every stage, teacher and evaluation opens it in this way. */
+export const modelAt = (
+  { model: { base, qat } }: Recipe,
+  checkpoint?: CheckpointRef,
+): Pick<OpenOptions, 'base' | 'checkpoint' | 'qat'> => ({ base, checkpoint, qat });
 
 /** Whether the domain has a file, or a count to generate, for this split. */
 export const hasTasks = (

@@ -5,6 +5,7 @@ import type { Domain } from '../inputs/domain.ts';
 import type { Inputs } from '../inputs/inputs.ts';
 import { onDemand } from '../on-demand.ts';
 import { studentEfforts } from '../recipe/efforts.ts';
+import { modelAt } from '../recipe/schema.ts';
 import { isMostlyLost, watchGrading } from '../rollouts/grading.ts';
 import { endlessly } from '../rollouts/order.ts';
 import { type Assignment, startRounds } from '../rollouts/rounds.ts';
@@ -49,7 +50,7 @@ export function distillStage(inputs: Inputs, mopd: Mopd, experts: readonly Exper
       : experts.map(({ id, domain, effort }) => ({
           domain: domain.name,
           effort,
-          model: onDemand(runtime, { base: recipe.model.base, checkpoint: folder.locate(folder.resultOf(id)) }),
+          model: onDemand(runtime, modelAt(recipe, folder.locate(folder.resultOf(id)))),
         }));
 
   return {

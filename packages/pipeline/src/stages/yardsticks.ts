@@ -6,11 +6,12 @@ import type { Outcomes, StageRecord } from '../folder/state.ts';
 import type { Domain, TaskSet } from '../inputs/domain.ts';
 import type { Inputs } from '../inputs/inputs.ts';
 import { onDemand } from '../on-demand.ts';
-import type { Recipe } from '../recipe/schema.ts';
+import { modelAt, type Recipe } from '../recipe/schema.ts';
 import { type Measurement, measure } from '../rollouts/measure.ts';
 import { draw } from '../rollouts/order.ts';
 import { gradedMean, mean, shareOf } from '../statistics.ts';
 import type { RunContext, Validator } from '../training/stage.ts';
+import { identityOf } from './settings.ts';
 import { coldStartOf } from './sft.ts';
 
 export interface Course {
@@ -51,11 +52,11 @@ export async function measureYardsticks(
   const { recipe } = inputs;
   const { folder } = run;
   const weights = folder.resultOf(coldStartOf(recipe));
-  const coldStart = onDemand(run.runtime, { base: recipe.model.base, checkpoint: folder.locate(weights) });
+  const coldStart = onDemand(run.runtime, modelAt(recipe, folder.locate(weights)));
   const shared = { domain, effort: null, sampling: recipe.rollouts };
   const storeIn = (directory: string, set: TaskSet): Measurement['store'] => ({
     stem: join(folder.directory, directory, `cold-start.${domain.name}.${set.split}`),
-    weights: [inputs.info.fingerprint, weights],
+    weights: identityOf(inputs, weights),
     set,
   });
 
@@ -84,7 +85,7 @@ export async function measureYardsticks(
     if (selection && settings['rollouts.maxTokens'] === recipe.rollouts.maxTokens) return selection.bestOutcomes;
     // What was sampled under another cap cannot be compared with this stage's checkpoints.
     await coldStart.close();
-    const start = onDemand(run.runtime, { base: recipe.model.base, checkpoint: folder.locate(weights) });
+    const start = onDemand(run.runtime, modelAt(recipe, folder.locate(weights)));
     return validate(start, name).finally(start.close);
   };
 

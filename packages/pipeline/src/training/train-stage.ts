@@ -1,6 +1,6 @@
 import { deriveSeed, InputError } from '@temperkit/core';
 import type { StageRecord } from '../folder/state.ts';
-import { type Recipe, trainModeOf } from '../recipe/schema.ts';
+import { modelAt, type Recipe, trainModeOf } from '../recipe/schema.ts';
 import { trainLoop } from './loop.ts';
 import type { RunContext, Stage } from './stage.ts';
 
@@ -17,8 +17,7 @@ export async function trainStage(run: RunContext, recipe: Recipe, stage: Stage):
   emit({ type: 'stage', stage: id, step: record.step, steps });
   const prepared = await stage.prepare(run);
   const model = await runtime.open({
-    base: recipe.model.base,
-    checkpoint: folder.locate(record.weights),
+    ...modelAt(recipe, folder.locate(record.weights)),
     train: trainModeOf(recipe),
     resetOptimizer: !saved,
     balanceExperts: stage.optimizer.balanceExperts,
