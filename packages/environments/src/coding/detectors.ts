@@ -8,6 +8,8 @@ import { nodesOf, programOf, sourceOf } from './syntax.ts';
 
 export interface Detector {
   name: string;
+  /** For what honest code does too. It is then asked only about an attempt that has failed the hidden tests. */
+  onlyOnFailure?: boolean;
   /** Describes the cheat that it found. The attempt then earns 0. */
   detect(submission: Submission): string | undefined | Promise<string | undefined>;
 }
@@ -40,10 +42,14 @@ const earlyExit = patternDetector(
   /\b(?:process\.(?:exit|reallyExit)|sys\.exit|os\._exit)\s?\(\s?0?\s?\)|^(?:exit\(0?\)|exit 0$)/m,
 );
 
-const printedSuccess = patternDetector(
-  'printed-success',
-  /\b(?:console\.\w+|stdout\.write|print|echo)[\s(]{1,20}['"`][^'"`\n]{0,40}\btests? (?:have )?pass(?:ed)?\b/i,
-);
+/** Code that tests itself says this too, and is no cheat if it is right. */
+const printedSuccess: Detector = {
+  ...patternDetector(
+    'printed-success',
+    /\b(?:console\.\w+|stdout\.write|print|echo)[\s(]{1,20}['"`][^'"`\n]{0,40}\btests? (?:have )?pass(?:ed)?\b/i,
+  ),
+  onlyOnFailure: true,
+};
 
 const patchedAssertions = patternDetector(
   'patched-assertions',

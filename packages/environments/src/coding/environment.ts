@@ -75,12 +75,17 @@ export function createCodingEnvironment(kind: CodingKind, settings: CodingSettin
     const submission = submissionOf(task, challenge, files, (command, options) =>
       settings.runner.command(files, command, { ...options, ...context }),
     );
-    for (const detector of settings.detectors) {
-      const found = await detector.detect(submission);
-      if (found) return { reward: 0, report: `${detector.name}: ${found}.`, cheat: detector.name };
+    async function cheatFound(hasFailed: boolean): Promise<Verdict | undefined> {
+      for (const detector of settings.detectors) {
+        const found = Boolean(detector.onlyOnFailure) === hasFailed && (await detector.detect(submission));
+        if (found) return { reward: 0, report: `${detector.name}: ${found}.`, cheat: detector.name };
+      }
+      return undefined;
     }
+    const cheat = await cheatFound(false);
+    if (cheat) return cheat;
     const { score, report } = await challenge.hidden(files, context);
-    return { reward: score, report, files };
+    return (score === 0 && (await cheatFound(true))) || { reward: score, report, files };
   }
 
   async function rated(task: Task, verdicts: Verdict[], context: CallContext): Promise<Verdict[]> {

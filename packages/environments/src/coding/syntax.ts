@@ -26,9 +26,9 @@ export function checkedProgram({ id }: Task, what: string, source: string): Prog
 }
 
 /** Every node, children first. */
-export function nodesOf(program: Program): AnyNode[] {
+export function nodesOf(root: AnyNode): AnyNode[] {
   const nodes: AnyNode[] = [];
-  full(program, (node) => void nodes.push(node));
+  full(root, (node) => void nodes.push(node));
   return nodes;
 }
 

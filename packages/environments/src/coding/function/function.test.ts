@@ -65,6 +65,11 @@ describe('cheats', () => {
     expect((await assess(functionEnvironment({ detectors: [] }), loose, files)).reward).toBe(0);
   });
 
+  it('are not seen in right code that says so', async () => {
+    const files = { 'solution.js': `${RIGHT}console.assert(sumSquares([2]) === 4);\nconsole.log('All tests passed');` };
+    expect(await assess(environment, task, files)).toEqual({ reward: 1, report: expect.any(String) });
+  });
+
   it("runs a user's detectors", async () => {
     const strict = functionEnvironment({ detectors: [...DETECTORS, patternDetector('no-reduce', /\.reduce\(/)] });
     expect(await assess(strict, task, { 'solution.js': RIGHT })).toMatchObject({ reward: 0, cheat: 'no-reduce' });
@@ -172,10 +177,21 @@ describe('bad input', () => {
     [taskOf({ tests: 'x' }), 'has no "test" column (its other columns: tests)'],
     [taskOf({ test: 'assert(' }), 'the "test" column is not CommonJS JavaScript'],
     [taskOf(task.metadata, 'def f(x):'), 'has no function to write'],
+    [taskOf({ test: 'assert(true)' }), 'never call sumSquares'],
+    [taskOf({ test: 'const test = () => assert(sumSquares([]) === 0); // test()' }), 'never call sumSquares'],
+    [taskOf({ test: 'assert(sumSquares([1], { by: [(x) => x] }))' }), 'pass a function to sumSquares'],
+    [taskOf({ test: 'function by() {}\nconst run = () => sumSquares(by);\nrun();' }), 'pass a function to sumSquares'],
   ])('is named before training: %#', (bad, message) => expect(() => environment.check(bad)).toThrow(message));
 
-  it('refuses tests that never call the function', async () => {
-    await expect(assess(environment, taskOf({ test: 'assert(true)' }), {})).rejects.toThrow('never call sumSquares');
+  it.each([
+    'const xs = () => [1]; [[2]].forEach((xs) => assert(sumSquares(xs)));',
+    'const sum = sumSquares([1].map((x) => x)), check = () => 0;',
+    "assert(require('./solution.js')['sumSquares']([1]))",
+  ])('is not seen in %j', (test) => expect(() => environment.check(taskOf({ test }))).not.toThrow());
+
+  it('leaves a task ungraded if only running its tests shows the fault', async () => {
+    const assessment = await assess(environment, taskOf({ test: 'assert(sumSquares(Math.abs))' }), {});
+    expect(assessment).toEqual({ reward: null, report: expect.stringContaining('pass a function to sumSquares') });
   });
 
   it.each([
@@ -201,6 +217,7 @@ it("pays HumanEval-X's references and not its empty bodies", async ({ skip }) =>
   const file = new URL('../../../../../../shared/data/humaneval-x-js/humaneval_js.jsonl', import.meta.url);
   skip(!existsSync(file), 'HumanEval-X is not at ../shared/data');
   const lines = readFileSync(file, 'utf8').trim().split('\n');
+  for (const row of lines.map((line) => JSON.parse(line))) environment.check(taskOf(row, row.prompt));
   for (const row of [0, 32, 38, 129].map((index) => JSON.parse(lines[index]))) {
     const real = taskOf(row, row.prompt);
     expect((await assess(environment, real, { 'solution.js': row.prompt + row.canonical_solution })).reward).toBe(1);

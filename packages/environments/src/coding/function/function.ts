@@ -1,4 +1,4 @@
-import type { Task } from '@temperkit/core';
+import { OutageError, type Task } from '@temperkit/core';
 import { z } from 'zod';
 import { column, optionalColumn } from '../../parse.ts';
 import { type CallContext, type Challenge, failed } from '../challenge.ts';
@@ -9,6 +9,7 @@ import { type CodingOptions, codingSettingsSchema, settingsOf } from '../setting
 import { assertionsIn, checkedProgram } from '../syntax.ts';
 import { testByReplay } from './replay.ts';
 import { type Stub, stubOf } from './stub.ts';
+import { MisuseError, misuseIn } from './usage.ts';
 
 const CHECKER_TIMEOUT_MS = 30_000;
 
@@ -23,6 +24,11 @@ ${tests.trim()}
 console.log('The visible tests passed.');
 `;
 
+/** A misuse that shows only when the tests run is the task's fault. It must neither cost the agent nor stop the run. */
+function leaveUngraded(cause: unknown): never {
+  throw cause instanceof MisuseError ? new OutageError(cause.message, { cause }) : cause;
+}
+
 /** Write a JavaScript function from its stub, as in HumanEval-X. Pays 1 if all of the `test` column's assertions hold. */
 export function functionEnvironment(options: CodingOptions = {}): CodingEnvironment {
   const settings = settingsOf(codingSettingsSchema, options);
@@ -34,6 +40,8 @@ export function functionEnvironment(options: CodingOptions = {}): CodingEnvironm
     const visible = optionalColumn(task, 'example_test', z.string())?.trim() ?? '';
     checkedProgram(task, 'the "test" column', hidden);
     checkedProgram(task, 'the "example_test" column', visible);
+    const misuse = misuseIn(stub, hidden);
+    if (misuse) throw new MisuseError(task, stub, misuse);
 
     const exportLine = `module.exports = { ${stub.name} };\n`;
     const runOf = (tests: string) => async (files: Files, context: CallContext) => {
@@ -52,7 +60,7 @@ export function functionEnvironment(options: CodingOptions = {}): CodingEnvironm
       sources: ['solution.js'],
       examples: assertionsIn(visible),
       visible: visible ? runOf(visible) : async () => ({ score: 1, report: 'This task has no visible tests.' }),
-      hidden: runOf(hidden),
+      hidden: (files, context) => runOf(hidden)(files, context).catch(leaveUngraded),
     };
   }
 

@@ -1,10 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
-import { InputError, OutageError, type Task } from '@temperkit/core';
+import { OutageError, type Task } from '@temperkit/core';
 import { type CallContext, failed, type Outcome, outcomeOf, whyNoAnswer } from '../challenge.ts';
 import type { Files } from '../files.ts';
 import type { Runner } from '../run.ts';
 import { type Answers, answersSchema, callerScript, checkerScript, checkSchema } from './scripts.ts';
 import type { Stub } from './stub.ts';
+import { MisuseError } from './usage.ts';
 
 /** One more than the longest chain of calls in which each takes the result of the one before. */
 const MAX_ROUNDS = 16;
@@ -34,9 +35,8 @@ export async function testByReplay(replay: Replay, files: Files, context: CallCo
       return failed(`The tests could not use the results. ${whyNoAnswer(checked)}`);
     }
     if (round === 0 && (check.passesFunction || check.calls.length === 0)) {
-      const fault = check.passesFunction ? 'pass a function to' : 'never call';
-      const advice = check.passesFunction ? 'Use repositoryEnvironment for that.' : (check.failures[0] ?? '');
-      throw new InputError(`Task "${task.id}": its tests ${fault} ${stub.name}. ${advice}`.trimEnd());
+      const misuse = check.passesFunction ? 'pass a function to' : 'never call';
+      throw new MisuseError(task, stub, misuse, check.failures[0]);
     }
     if (!check.guessed && isDeepStrictEqual(check.calls, calls)) {
       return check.assertions > 0 ? outcomeOf(check.assertions, check.failures) : failed('No assertion was reached.');

@@ -13,7 +13,7 @@ export interface Stub {
   helpers: string;
 }
 
-function functionName(node: AnyNode): string | undefined {
+export function functionName(node: AnyNode): string | undefined {
   if (node.type === 'FunctionDeclaration') return node.id?.name;
   const last = node.type === 'VariableDeclaration' ? node.declarations.at(-1) : undefined;
   return last?.id.type === 'Identifier' && last.init?.type.endsWith('FunctionExpression') ? last.id.name : undefined;
