@@ -47,3 +47,9 @@ export function messageOf(error: unknown): string {
 export function codeOf(error: unknown): string | undefined {
   return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
 }
+
+/** The HTTP status behind an error or its cause: `status` is the `openai` client's name for it, and `statusCode` the AI SDK's. */
+export function statusOf(error: unknown): number | undefined {
+  const layers = [error, error instanceof Error ? error.cause : undefined].map(Object);
+  return layers.flatMap(({ status, statusCode }) => [status, statusCode]).find((value) => typeof value === 'number');
+}

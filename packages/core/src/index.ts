@@ -1,6 +1,6 @@
 export { at, commonPrefixLength, maskedPositions, sharedLength } from './arrays.ts';
 export type * from './environment.ts';
-export { codeOf, InputError, messageOf, OutageError, TemperkitError } from './errors.ts';
+export { codeOf, InputError, messageOf, OutageError, statusOf, TemperkitError } from './errors.ts';
 export { type Issues, issuesOf, parseInput, type Schema } from './input.ts';
 export { createLimiter, type Limiter } from './limiter.ts';
 export * from './messages.ts';

@@ -1,6 +1,11 @@
+import { scriptedChatModel } from '@temperkit/core/testing';
 import { expect, it } from 'vitest';
 import { admit } from './admission.ts';
+import { makeTasks } from './factory.ts';
 import { manifestSchema } from './manifest.ts';
+import { isRefining, scratch } from './testing/fixtures.ts';
+import { modelWriter } from './writers/model.ts';
+import { EXAMPLES } from './writers/prompts.ts';
 
 const manifest = (columns) => manifestSchema.parse({ formatVersion: 1, id: 'task', prompt: 'Do it.', ...columns });
 const double = (body, test) => ({
@@ -32,7 +37,8 @@ const working = {
   reference: { files: { 'one.js': 'module.exports = 2 - 1;' } },
 };
 
-it.concurrent.each([
+// One after another, and all in this file, the tests that run code share one of the sandbox's threads.
+it.each([
   ['reference-fails', /1 of 1 tests failed/, double('return n;', 'assert.equal(double(2), 4);')],
   ['idle-paid', /earned 1/, double('return 2 * n;', 'assert.ok(double(2) !== 5);')],
   ['idle-paid', /earned 1/, working],
@@ -54,4 +60,16 @@ it('admits a question whose search finds its source', async () => {
 
 it('does not blame a task for a mistake in the options', async () => {
   await expect(admit(manifest(working), { sandbox: { kind: 'none' } })).rejects.toThrow(/sandbox/);
+});
+
+it('gives generated office weeks and bugs a reference that is admitted', async () => {
+  expect(await makeTasks({ out: scratch(), kind: 'office', count: 5 })).toMatchObject({ attempts: 5, kept: 5 });
+  const code = await makeTasks({ out: scratch(), kind: 'code', count: 1 });
+  expect(code).toMatchObject({ attempts: 1, files: [{ environment: 'repository', tasks: 1 }] });
+});
+
+it.each(['code', 'office'])('admits the %s task that a model is shown as an example', async (kind) => {
+  const model = scriptedChatModel((request) => JSON.stringify(isRefining(request) ? { finer: [] } : EXAMPLES[kind]));
+  const report = await makeTasks({ out: scratch(), kind, count: 1, seeds: ['Work'], writer: modelWriter(model) });
+  expect(report).toMatchObject({ attempts: 1, kept: 1 });
 });

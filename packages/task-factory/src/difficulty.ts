@@ -1,5 +1,5 @@
 import type { Task } from '@temperkit/core';
-import { type SamplingOptions, sampleGroup } from './attempts.ts';
+import { passingOutageIn, type SamplingOptions, sampleGroup } from './attempts.ts';
 import { type Rejection, reject } from './rejection.ts';
 
 export interface Difficulty {
@@ -8,8 +8,12 @@ export interface Difficulty {
   graded: number;
 }
 
+/** An outage is thrown: it says nothing about the task, which would otherwise be lost for good. */
 export async function measureDifficulty(task: Task, options: SamplingOptions): Promise<Difficulty> {
-  const rewards = (await sampleGroup(task, options)).flatMap(({ reward }) => reward ?? []);
+  const group = await sampleGroup(task, options);
+  const outage = passingOutageIn(group);
+  if (outage) throw outage;
+  const rewards = group.flatMap(({ reward }) => reward ?? []);
   return { solved: rewards.filter((reward) => reward >= 1).length, graded: rewards.length };
 }
 

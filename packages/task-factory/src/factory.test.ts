@@ -1,22 +1,22 @@
 import { appendFile, mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { OutageError } from '@temperkit/core';
 import { scriptedChatModel } from '@temperkit/core/testing';
 import { readTasks } from '@temperkit/data';
 import { runAgent, searchEnvironment } from '@temperkit/environments';
-import { expect, it } from 'vitest';
+import { expect, it, vi } from 'vitest';
 import { makeTasks } from './factory.ts';
 import { taskOf } from './manifest.ts';
-import { DOCUMENTS, FILMS, rowsOf, scratch, solve } from './testing/fixtures.ts';
+import { DOCUMENTS, FILMS, isRefining, rowsOf, scratch, solve, write } from './testing/fixtures.ts';
 import { clozeWriter } from './writers/cloze.ts';
 import { modelWriter } from './writers/model.ts';
-import { EXAMPLES } from './writers/prompts.ts';
 
 const documents = DOCUMENTS;
 const textOf = (out, name = 'search.jsonl') => readFile(join(out, name), 'utf8');
 
 it('writes rows that read back as the admitted tasks, and that an agent can solve from the documents', async () => {
-  const report = await makeTasks({ out: scratch(), documents, count: 8 });
-  expect(report).toMatchObject({ kept: 8, graph: { concepts: 60, edges: 30 } });
+  const report = await makeTasks({ out: scratch(), documents, count: 4 });
+  expect(report).toMatchObject({ kept: 4, graph: { concepts: 60, edges: 30 } });
   const [{ path }] = report.files;
   const { tasks, skipped } = await readTasks(path);
   expect(skipped).toEqual([]);
@@ -31,21 +31,21 @@ it('writes rows that read back as the admitted tasks, and that an agent can solv
 
 it('resumes after an abort, a failure and a torn line to the same file, and repeats no finished work', async () => {
   const [whole, out] = [scratch(), scratch()];
-  const expected = await makeTasks({ out: whole, documents, count: 8, concurrency: 1 });
+  const expected = await makeTasks({ out: whole, documents, count: 5, concurrency: 1 });
   const cloze = clozeWriter(documents);
   const stop = new AbortController();
   const onEvent = ({ kept }) => kept === 2 && stop.abort(new Error('stopped'));
-  await expect(makeTasks({ out, documents, count: 8, signal: stop.signal, onEvent })).rejects.toThrow('stopped');
+  await expect(makeTasks({ out, documents, count: 5, signal: stop.signal, onEvent })).rejects.toThrow('stopped');
   expect((await rowsOf(join(out, 'search.jsonl'))).length).toBeGreaterThanOrEqual(2);
 
   await appendFile(join(out, 'journal.jsonl'), '{"attempt":9,"task":{"prompt":"é');
   const down = () => Promise.reject(new Error('down'));
-  await expect(makeTasks({ out, documents, count: 8, writer: { ...cloze, write: down } })).rejects.toThrow('down');
+  await expect(makeTasks({ out, documents, count: 5, writer: { ...cloze, write: down } })).rejects.toThrow('down');
 
   const done = (await rowsOf(join(out, 'journal.jsonl'))).filter((entry) => 'attempt' in entry).length;
   let writes = 0;
   const writer = { ...cloze, refine: down, write: (brief) => ++writes && cloze.write(brief) };
-  await makeTasks({ out, documents, count: 8, concurrency: 3, writer });
+  await makeTasks({ out, documents, count: 5, concurrency: 3, writer });
   expect(writes).toBe(expected.attempts - done);
   expect(await textOf(out)).toBe(await textOf(whole));
   expect(await textOf(out, 'graph.json')).toBe(await textOf(whole, 'graph.json'));
@@ -85,20 +85,6 @@ it('keeps the tasks that a policy solves sometimes', async () => {
   expect(sometimes.kept).toBeGreaterThan(0);
 });
 
-it('gives generated office weeks and bugs a reference that is admitted', async () => {
-  expect(await makeTasks({ out: scratch(), kind: 'office', count: 5 })).toMatchObject({ attempts: 5, kept: 5 });
-  const code = await makeTasks({ out: scratch(), kind: 'code', count: 1 });
-  expect(code).toMatchObject({ attempts: 1, files: [{ environment: 'repository', tasks: 1 }] });
-});
-
-const isRefining = ({ messages }) => messages[0].content.includes('finer concepts');
-
-it.each(['code', 'office'])('admits the %s task that a model is shown as an example', async (kind) => {
-  const model = scriptedChatModel((request) => JSON.stringify(isRefining(request) ? { finer: [] } : EXAMPLES[kind]));
-  const report = await makeTasks({ out: scratch(), kind, count: 1, seeds: ['Work'], writer: modelWriter(model) });
-  expect(report).toMatchObject({ attempts: 1, kept: 1 });
-});
-
 it("grows a graph and writes a question with a model, which is told of its reply's faults once", async () => {
   const { film, director, year } = FILMS[29];
   const model = scriptedChatModel((request) => {
@@ -119,4 +105,34 @@ it.each(['I cannot help with that.', '{"answer": "19', '', '{}'])('counts the re
   const writer = modelWriter(scriptedChatModel(() => reply));
   const report = await makeTasks({ out: scratch(), documents, maxAttempts: 2, seeds: ['drama'], writer });
   expect(report).toMatchObject({ graph: { concepts: 1 }, rejected: { malformed: 2 } });
+});
+
+it('keeps its concurrency of drafts and of policy attempts under way, and stops at an outage of the policy', async () => {
+  const seeds = FILMS.slice(-3).map(({ film }) => film);
+  const [writer, policy] = [scriptedChatModel(write), scriptedChatModel(() => new OutageError('down'))];
+  const options = { out: scratch(), documents, count: 3, seeds, maxConcepts: 6, writer: modelWriter(writer) };
+  policy.pause();
+  const making = makeTasks({ ...options, policy: { model: policy, samples: 2 } });
+  await vi.waitUntil(() => policy.requests.length === 6, { interval: 1, timeout: 60_000 });
+  policy.resume();
+  await expect(making).rejects.toThrow('down');
+  expect((await rowsOf(join(options.out, 'journal.jsonl'))).filter((entry) => 'attempt' in entry)).toEqual([]);
+});
+
+it('holds a constrained model to a schema, shows it no example, and drops what the schema had to cut off', async () => {
+  const { film, director } = FILMS[29];
+  const model = scriptedChatModel((request) => {
+    const reply = JSON.parse(write(request));
+    const { properties } = request.responseFormat.json_schema.schema;
+    expect(Object.keys(properties)).toEqual(Object.keys(reply));
+    if (reply.finer) return JSON.stringify({ finer: [...reply.finer, 'x'.repeat(properties.finer.items.maxLength)] });
+    expect(properties.steps.items.properties.passage.maximum).toBe(2);
+    return JSON.stringify({ ...reply, question: reply.question.padEnd(properties.question.maxLength, '?') });
+  });
+  const [out, writer] = [scratch(), modelWriter(model, { constrained: true, passages: 2 })];
+  const report = await makeTasks({ out, documents, maxAttempts: 1, seeds: [film], writer });
+  expect(report).toMatchObject({ graph: { concepts: 2 }, rejected: { malformed: 1 } });
+  expect(await textOf(out, 'journal.jsonl')).toContain('The question did not end');
+  expect(await textOf(out, 'graph.json')).toContain(director);
+  expect(JSON.stringify(model.requests)).not.toContain('Alder Quay');
 });

@@ -97,29 +97,34 @@ async function fill(outcomes: Outcome[], paths: readonly string[][], run: Run): 
   for (const task of earlier) overlap.add(task);
   let kept = earlier.length;
 
-  async function filtered(outcome: Outcome): Promise<Outcome> {
-    if (!('task' in outcome)) return outcome;
-    const { attempt, task } = outcome;
-    const refusal = overlap.check(task);
-    return refusal ? { attempt, ...refusal, prompt: task.prompt } : ratedByPolicy(attempt, task, run);
+  function unlessOverlapping(outcome: Outcome): Outcome {
+    const refusal = 'task' in outcome && overlap.check(outcome.task);
+    return refusal ? { attempt: outcome.attempt, ...refusal, prompt: outcome.task.prompt } : outcome;
   }
 
-  while (kept < count && outcomes.length < maxAttempts) {
-    signal?.throwIfAborted();
-    const batch = range(outcomes.length, Math.min(concurrency, count - kept, maxAttempts - outcomes.length));
-    for await (const produced of inOrder(batch, (i) => produce(i, paths[i % paths.length] ?? [], run))) {
-      const outcome = await filtered(produced);
-      // An attempt that an abort cut short has not failed.
-      signal?.throwIfAborted();
-      await journal.append(outcome);
-      outcomes.push(outcome);
-      if ('task' in outcome) {
-        overlap.add(outcome.task);
-        kept++;
-      }
-      onEvent?.({ type: 'attempt', attempts: outcomes.length, kept, count });
-    }
+  /** No policy is paid to try a task that already overlaps. A task kept meanwhile may still make this one a duplicate. */
+  async function attempt(number: number): Promise<{ produced: Outcome; rated: Outcome }> {
+    const produced = await produce(number, paths[number % paths.length] ?? [], run);
+    const fresh = unlessOverlapping(produced);
+    return { produced, rated: 'task' in fresh ? await ratedByPolicy(number, fresh.task, run) : fresh };
   }
+
+  // Never more than are still wanted, so that no finished attempt has to be thrown away.
+  const room = () => (signal?.aborted ? 0 : Math.min(concurrency, count - kept));
+  for await (const { produced, rated } of inOrder(range(outcomes.length, maxAttempts), attempt, room)) {
+    // An attempt that an abort cut short has not failed.
+    signal?.throwIfAborted();
+    const checked = unlessOverlapping(produced);
+    const outcome = 'task' in checked ? rated : checked;
+    await journal.append(outcome);
+    outcomes.push(outcome);
+    if ('task' in outcome) {
+      overlap.add(outcome.task);
+      kept++;
+    }
+    onEvent?.({ type: 'attempt', attempts: outcomes.length, kept, count });
+  }
+  signal?.throwIfAborted();
 }
 
 async function publish(graph: ConceptGraph, outcomes: readonly Outcome[], journal: Journal): Promise<FactoryReport> {

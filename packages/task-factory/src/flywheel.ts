@@ -1,33 +1,52 @@
 /** Verified attempts as SFT data: one model's successes are the next one's cold start. */
-import { appendFile, mkdir, open } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { codeOf, InputError, type Message, messageOf, type Task } from '@temperkit/core';
-import { parseInput } from '@temperkit/environments';
+import { codeOf, InputError, messageOf, OutageError, parseInput, type Task } from '@temperkit/core';
 import { z } from 'zod';
 import { type GradedAttempt, type SamplingOptions, sampleGroup } from './attempts.ts';
-import { jsonLines } from './text.ts';
+import { inOrder } from './batch.ts';
+import { openLog } from './log.ts';
+import { openSftFile, requireUnused } from './sft-file.ts';
+import { digest } from './text.ts';
+
+/** So many tasks lost in a row mean that something is down, and not that the tasks are at fault. */
+const MOST_LOST_IN_A_ROW = 8;
 
 const settingsSchema = z.object({
-  /** A new JSONL file. The same rows are written for people to `<out>.md`. */
+  /** A JSONL file: a new one, or one to resume. The same rows are written for people to `<out>.md`. */
   out: z.string().min(1),
+  /** The model's. A file resumes only under the same name. */
+  name: z.string().default('model'),
   samples: z.int().min(1).default(4),
   /** The most rows from one task, so that easy tasks do not fill the file. */
   keep: z.int().min(1).default(1),
   minReward: z.number().default(1),
+  /** Tasks at once, which changes no result. */
+  concurrency: z.int().min(1).default(4),
 });
+
+const counts = { attempts: z.int(), ungraded: z.int(), verified: z.int(), rows: z.int() };
+const entrySchema = z.object({ task: z.string(), digest: z.string(), ...counts });
 
 export interface SynthesisOptions extends SamplingOptions, z.input<typeof settingsSchema> {
   tasks: readonly Task[];
   onProgress?(report: SynthesisReport): void;
 }
 
+/** Of the given tasks, over all the calls that wrote the file. */
 export interface SynthesisReport {
   tasks: number;
   attempts: number;
   ungraded: number;
   verified: number;
+  /** As they were written, whatever a reviewer has deleted since. */
   rows: number;
+  /** Tasks of which no attempt could be graded, if there are any. They are not counted above, and the next call tries them again. */
+  lost?: { tasks: number; reason: string };
 }
+
+type Settings = z.output<typeof settingsSchema>;
 
 /** What the model wrote, without the ids that a server gives its calls. */
 const writtenIn = ({ trajectory }: GradedAttempt): string =>
@@ -44,57 +63,99 @@ function ranked(attempts: readonly GradedAttempt[]): GradedAttempt[] {
     .map(([, attempt]) => attempt);
 }
 
-/** In a fence that the text cannot close. */
-function fenced(label: string, text = ''): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = '`'.repeat(longest + 1);
-  return text === '' ? '' : `${label}\n\n${fence}text\n${text}\n${fence}\n\n`;
-}
+const digestOf = ({ messages, answer, metadata }: Task): string => digest([messages, answer, metadata]);
 
-function shown(message: Message): string {
-  if (message.role !== 'assistant') return fenced(message.role, message.content);
-  const calls = message.tool_calls?.map(({ function: call }) => `${call.name} ${call.arguments}`).join('\n');
-  return fenced('thinking', message.reasoning_content) + fenced('assistant', message.content) + fenced('calls', calls);
-}
-
-/** A file that exists may hold a reviewer's edits, so it is never replaced. */
-async function create(file: string): Promise<void> {
+/** The journal lists the tasks that are done, so that a row which a reviewer deleted does not come back. */
+async function openFiles({ out, name, samples, keep, minReward }: Settings, options: SynthesisOptions) {
+  const { seed = 0, config, limits, sampling } = options;
+  const file = `${out}.journal`;
+  const settings = { name, samples, keep, minReward, seed, harness: digest([config, limits, sampling]) };
   try {
-    await mkdir(dirname(file), { recursive: true });
-    await (await open(file, 'ax')).close();
+    await mkdir(dirname(out), { recursive: true });
+    if (!existsSync(file)) requireUnused(out);
+    const journal = await openLog(file, {
+      settings,
+      schema: entrySchema,
+      owner: out,
+      otherwise: 'choose another name',
+    });
+    if (!existsSync(out) && journal.entries.some(({ rows }) => rows > 0)) {
+      throw new InputError(`${out} is gone. Restore it, or remove ${file} and ${out}.md to start again.`);
+    }
+    return { journal, rows: await openSftFile(out) };
   } catch (cause) {
-    const problem = codeOf(cause) === 'EEXIST' ? 'exists' : `cannot be written (${messageOf(cause)})`;
-    throw new InputError(`${file} ${problem}. Choose another name.`, { cause });
+    if (!codeOf(cause)) throw cause;
+    throw new InputError(`${out} cannot be written (${messageOf(cause)}). Choose another name.`, { cause });
   }
 }
 
-/** Samples a model on each task, and writes the attempts that the environment verifies. Rows are saved as they come. */
-export async function synthesize(options: SynthesisOptions): Promise<SynthesisReport> {
-  const { out, samples, keep, minReward } = parseInput(settingsSchema, options, 'synthesize');
-  const { tasks, environment, onProgress } = options;
-  for (const task of tasks) environment.check?.(task);
-  await create(out);
-  await create(`${out}.md`);
-
-  const report = { tasks: 0, attempts: 0, ungraded: 0, verified: 0, rows: 0 };
+function checkTasks({ tasks, environment }: SynthesisOptions): void {
+  const ids = new Set<string>();
   for (const task of tasks) {
-    const group = await sampleGroup(task, { ...options, samples });
+    if (ids.has(task.id)) throw new InputError(`synthesize: two tasks have the id "${task.id}".`);
+    ids.add(task.id);
+    environment.check?.(task);
+  }
+}
+
+/**
+ * Samples a model on each task, and writes the attempts that the environment verifies. Rows are saved as they come.
+ * Call it again to resume, or with more tasks to add to the file.
+ */
+export async function synthesize(options: SynthesisOptions): Promise<SynthesisReport> {
+  const settings = parseInput(settingsSchema, options, 'synthesize');
+  const { out, samples, keep, minReward, concurrency } = settings;
+  const { tasks, signal, onProgress } = options;
+  checkTasks(options);
+  const { journal, rows } = await openFiles(settings, options);
+
+  const report: SynthesisReport = { tasks: 0, attempts: 0, ungraded: 0, verified: 0, rows: 0 };
+  function tally(entry: z.output<typeof entrySchema>): void {
+    report.tasks++;
+    for (const key of Object.keys(counts) as (keyof typeof counts)[]) report[key] += entry[key];
+  }
+  const done = new Map(journal.entries.map((entry) => [entry.task, entry]));
+  for (const task of tasks) {
+    const entry = done.get(task.id);
+    if (entry && entry.digest !== digestOf(task)) {
+      throw new InputError(
+        `Task "${task.id}" has changed since it was sampled for ${out}. Restore it, or start again.`,
+      );
+    }
+    if (entry) tally(entry);
+  }
+
+  const left = tasks.filter(({ id }) => !done.has(id));
+  const sample = async (task: Task) => ({ task, group: await sampleGroup(task, { ...options, samples }) });
+  let streak = 0;
+  for await (const { task, group } of inOrder(left, sample, () => (signal?.aborted ? 0 : concurrency))) {
+    const ungraded = group.filter(({ reward }) => reward === null).length;
+    if (ungraded === group.length) {
+      const reason = group.find(({ outage }) => outage)?.outage?.message ?? 'The grader gave no reward.';
+      report.lost = { tasks: (report.lost?.tasks ?? 0) + 1, reason };
+      // Before any task is done, nothing shows that the model and the grader work at all.
+      if (++streak < (done.size > 0 ? MOST_LOST_IN_A_ROW : Math.min(MOST_LOST_IN_A_ROW, left.length))) continue;
+      throw new OutageError(
+        `No attempt at the last ${streak} tasks could be graded. The latest: ${reason}\nMend that, then run again to resume.`,
+      );
+    }
+    streak = 0;
     // A workspace can pass although its agent ran out of turns, which is nothing to imitate.
     const verified = group.filter(
       ({ reward, trajectory }) => reward !== null && reward >= minReward && trajectory.stopReason === 'stop',
     );
-    for (const [index, { trajectory, tools, reward }] of ranked(verified).slice(0, keep).entries()) {
-      const [id, { messages }] = [`${task.id}/${index + 1}`, trajectory];
-      const row = { formatVersion: 1, id, task: task.id, reward, messages, ...(tools.length > 0 && { tools }) };
-      await appendFile(out, jsonLines([row]));
-      const heading = `## Line ${++report.rows}, reward ${reward}\n\n${fenced('id', id)}${fenced('expected', task.answer)}`;
-      await appendFile(`${out}.md`, heading + messages.map(shown).join(''));
+    const kept = ranked(verified).slice(0, keep);
+    for (const [index, { trajectory, tools, reward }] of kept.entries()) {
+      const row = { id: `${task.id}/${index + 1}`, task: task.id, reward, messages: trajectory.messages };
+      await rows.add(tools.length > 0 ? { ...row, tools } : row, task.answer);
     }
-    report.tasks++;
-    report.attempts += group.length;
-    report.ungraded += group.filter(({ reward }) => reward === null).length;
-    report.verified += verified.length;
+    const found = { attempts: group.length, ungraded, verified: verified.length, rows: kept.length };
+    const entry = { task: task.id, digest: digestOf(task), ...found };
+    await journal.append(entry);
+    done.set(task.id, entry);
+    tally(entry);
     onProgress?.({ ...report });
   }
+  signal?.throwIfAborted();
   return report;
 }

@@ -1,6 +1,6 @@
 /** A run's options, checked, with a writer and a search chosen. */
-import { type ChatModel, InputError, type Json, type Task } from '@temperkit/core';
-import { type Document, parseInput } from '@temperkit/environments';
+import { type ChatModel, InputError, type Json, parseInput, type Task } from '@temperkit/core';
+import type { Document } from '@temperkit/environments';
 import { sandboxSettingsSchema } from '@temperkit/sandbox';
 import { z } from 'zod';
 import type { SamplingOptions } from './attempts.ts';

@@ -1,19 +1,11 @@
-import { InputError } from '@temperkit/core';
+import { InputError, statusOf } from '@temperkit/core';
 import { z } from 'zod';
 
-/** `status` and `headers` are the `openai` client's names, and the other two the AI SDK's. */
-const httpErrorSchema = z
-  .object({ status: z.unknown(), statusCode: z.unknown(), headers: z.unknown(), responseHeaders: z.unknown() })
-  .partial()
-  .catch({});
+/** `headers` is the `openai` client's name, and the other the AI SDK's. */
+const httpErrorSchema = z.object({ headers: z.unknown(), responseHeaders: z.unknown() }).partial().catch({});
 
 /** Timeout, conflict and rate limit. Any other 4xx would fail in the same way again. */
 const PASSING_CLIENT_ERRORS = [408, 409, 429];
-
-export function statusOf(error: unknown): number | undefined {
-  const { status, statusCode } = httpErrorSchema.parse(error);
-  return [status, statusCode].find((value) => typeof value === 'number');
-}
 
 /** An error with no status is a lost connection or a damaged body. */
 export function isWorthRetrying(error: unknown): boolean {

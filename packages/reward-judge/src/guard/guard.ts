@@ -7,12 +7,13 @@ import {
   messageOf,
   OutageError,
   type Random,
+  statusOf,
 } from '@temperkit/core';
 import { z } from 'zod';
 import { requireChatModel, validate } from '../validate.ts';
 import { openCache } from './cache.ts';
 import { costOf, likelyTokens, mostInputTokens, type Tokens } from './cost.ts';
-import { isWorthRetrying, requestedWaitMs, statusOf } from './failures.ts';
+import { isWorthRetrying, requestedWaitMs } from './failures.ts';
 import { createLedger, NO_TOKENS, SpendingCapError } from './ledger.ts';
 
 /** Node's timers fire at once if given more. */
@@ -114,7 +115,7 @@ export function guardModel(model: ChatModel, { clock = REAL_CLOCK, ...options }:
       const either = AbortSignal.any([signal, deadline.signal]);
       const reply = await untilAborted(either, model.complete({ ...request, maxTokens, signal: either }));
       const response = reply?.finishReason === 'aborted' ? undefined : reply;
-      if (response?.usage.inputTokens) used = response.usage;
+      if (response?.usage?.inputTokens) used = response.usage;
       else {
         // A call that was abandoned may be billed in full.
         const outputTokens = response ? Math.min(likelyTokens(response.message), maxTokens ?? Infinity) : maxTokens;

@@ -1,7 +1,6 @@
 /** The web, through a SearXNG server's JSON API. A passage is a result's snippet: no page is fetched. */
 import { setTimeout as sleep } from 'node:timers/promises';
-import { InputError, messageOf, OutageError } from '@temperkit/core';
-import { parseInput } from '@temperkit/environments';
+import { InputError, messageOf, OutageError, parseInput } from '@temperkit/core';
 import { z } from 'zod';
 import type { Search } from './search.ts';
 

@@ -4,14 +4,14 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { AssistantMessage, ChatRequest } from '@temperkit/core';
 import type { Document } from '@temperkit/environments';
-import { afterAll } from 'vitest';
+import { onTestFinished } from 'vitest';
 
-const root = mkdtempSync(join(tmpdir(), 'temperkit-factory-'));
-afterAll(() => rmSync(root, { recursive: true }));
-let paths = 0;
-
-/** A path that is free, and is removed when the tests end. */
-export const scratch = (name = 'out'): string => join(root, `${paths++}-${name}`);
+/** A path that is free, and is removed when the test ends. */
+export function scratch(name = 'out'): string {
+  const root = mkdtempSync(join(tmpdir(), 'temperkit-factory-'));
+  onTestFinished(() => rmSync(root, { recursive: true }));
+  return join(root, name);
+}
 
 export const rowsOf = async (file: string): Promise<unknown[]> =>
   (await readFile(file, 'utf8')).split('\n').flatMap((line) => (line ? [JSON.parse(line)] : []));
@@ -43,4 +43,22 @@ export function solve({ messages }: ChatRequest): string | Partial<AssistantMess
   if (!film) return calling('read_document', { name: /document on (.+?) says/.exec(question)?.[1] });
   if (!director) return calling('read_document', { name: /directed by (.+)\./.exec(film)?.[1] });
   return `<answer>${(question.includes('Which year') ? /sea in (\d+)/ : /born in (\w+)/).exec(director)?.[1]}</answer>`;
+}
+
+export const isRefining = ({ messages }: Pick<ChatRequest, 'messages'>): boolean =>
+  messages[0]?.content.includes('finer concepts') ?? false;
+
+/** Writes for `modelWriter` from what it is shown: a film leads to its director, and the question asks for her year at sea. */
+export function write(request: Pick<ChatRequest, 'messages'>): string {
+  const { concepts, passages } = JSON.parse(request.messages[1]?.content ?? '') as {
+    concepts: string[];
+    passages: Document[];
+  };
+  const { film, director, year } = FILMS.find(({ film }) => film === concepts[0]) ?? {};
+  if (isRefining(request)) return JSON.stringify({ finer: concepts.length === 1 ? [director] : [] });
+  const steps = [film, director].map((query) => ({
+    passage: passages.findIndex(({ name }) => name === query) + 1,
+    query,
+  }));
+  return JSON.stringify({ answer: year, steps, question: `When did whoever directed the drama ${film} first sail?` });
 }
