@@ -1,4 +1,4 @@
-import type { EvalResult, Validation } from './summary.ts';
+import type { EvalResult, SynthesisSummary, Validation } from './summary.ts';
 
 /** A step's line in `metrics.jsonl`. Each kind of stage adds its own numbers, such as `loss` or `reward`. */
 export type StepMetrics = Readonly<Record<string, number>>;
@@ -22,12 +22,14 @@ export type RunEvent =
   /** Sampling outside a step. It counts tasks, and starts at the number that were already stored. */
   | {
       type: 'progress';
-      activity: 'budgets' | 'validation' | 'eval';
+      activity: 'synthesize' | 'budgets' | 'validation' | 'eval';
       label: string;
       done: number;
       total: number;
       secondsLeft: number | null;
     }
+  /** Every task of a domain has been tried. It comes before `start`, since the rows decide SFT's steps. */
+  | { type: 'synthesized'; result: SynthesisSummary }
   | { type: 'validation'; stage: string; validation: Validation; best: boolean }
   /** A resume would start from here. `final` marks the end of the stage. */
   | { type: 'checkpoint'; stage: string; step: number; final: boolean }

@@ -6,6 +6,7 @@ import { modelAt, type Recipe, trainModeOf } from './recipe/schema.ts';
 import { stagesOf } from './stages/stages.ts';
 import { sum } from './statistics.ts';
 import type { DataReport } from './summary.ts';
+import { planSynthesis } from './synthesis/sources.ts';
 import type { Stage, Workload } from './training/stage.ts';
 
 export interface StagePlan {
@@ -29,6 +30,8 @@ export interface Plan {
   attemptTokens: number;
   /** For each domain with a harness: the combinations to train on and held out, and the turns assumed of that length. */
   agents: { domain: string; training: number; heldOut: number; turns: number }[];
+  /** What the synthesize stage would ask of its model. Its time, and the rows that it adds to SFT, are in no estimate. */
+  synthesize: { domain: string; tasks: number; attempts: number }[];
   stages: StagePlan[];
   eval: { sampleTokens: number; scoreTokens: number; seconds: number | null };
   /** At the peak. */
@@ -87,6 +90,7 @@ async function planFor(inputs: Inputs, runtime: Runtime): Promise<Plan> {
         ? [{ domain, training: training.length, heldOut: heldOut.length, turns: assumedTurns(agent) }]
         : [];
     }),
+    synthesize: planSynthesis(inputs.synthesis),
     stages: plans,
     eval: { sampleTokens, scoreTokens, seconds: secondsFor({ trainTokens: 0, sampleTokens, scoreTokens }, cost) },
     memoryBytes,

@@ -11,9 +11,12 @@ import { checkFolder, RunFolder } from './folder/run-folder.ts';
 import { type Inputs, loadInputs, withInputs } from './inputs/inputs.ts';
 import { withMarkedBase } from './inputs/marked-base.ts';
 import type { Recipe } from './recipe/schema.ts';
+import { SFT_STAGE } from './stages/sft.ts';
 import { expertsOf, rankExperts, stagesOf } from './stages/stages.ts';
 import { sum } from './statistics.ts';
 import type { Summary } from './summary.ts';
+import { runSynthesis, summarizeSynthesis } from './synthesis/stage.ts';
+import { checkSynthesis, forgetSynthesis, SYNTHESIZE_STAGE, withSynthesized } from './synthesis/store.ts';
 import { checkRedo, forgetStages, withoutStages } from './training/redo.ts';
 import { checkUnchanged, verifyCheckpoints } from './training/resume.ts';
 import type { RunContext, Stage } from './training/stage.ts';
@@ -54,10 +57,15 @@ export async function runRecipe(options: RunOptions): Promise<Summary> {
 
 async function openAndRun(options: RunOptions, given: Inputs, started: number): Promise<Summary> {
   const { recipe, runtime, out, signal, onEvent: emit = () => {} } = options;
-  const redo = [options.redo ?? []].flat();
-  const stages = stagesOf(given);
+  const asked = [options.redo ?? []].flat();
+  const { synthesis } = given;
+  const isSampledAgain = asked.includes(SYNTHESIZE_STAGE);
+  const redo = isSampledAgain ? [...asked, SFT_STAGE] : asked;
   const folder = await RunFolder.open(out, async (state, directory) => {
-    checkRedo(redo, state, stages);
+    const isSftKept = Boolean(withoutStages(state, redo).stages[SFT_STAGE]);
+    const stages = stagesOf(isSftKept ? await withSynthesized(given, directory, signal) : given);
+    checkRedo(asked, state, synthesis ? [{ id: SYNTHESIZE_STAGE }, ...stages] : stages);
+    if (synthesis && !isSampledAgain) await checkSynthesis(directory, synthesis);
     checkUnchanged(directory, state, stages, redo);
     const kept = withoutStages(state, redo);
     if (Object.keys(kept.stages).length > 0) {
@@ -69,13 +77,29 @@ async function openAndRun(options: RunOptions, given: Inputs, started: number): 
   const clock = await startClock(folder.directory, started);
   try {
     await writeJson(join(folder.directory, RECIPE_FILE), recipe);
-    const inputs = await withMarkedBase(given, runtime, folder.directory);
+    if (isSampledAgain) await forgetSynthesis(folder.directory);
+    const whole = await withSftRows(given, folder, clock, { emit, signal });
+    const inputs = await withMarkedBase(whole, runtime, folder.directory);
     const run = { runtime, folder, format: inputs.format, emit, signal };
-    return await runStages(run, inputs, inputs === given ? stages : stagesOf(inputs), clock);
+    return await runStages(run, inputs, stagesOf(inputs), clock);
   } finally {
     await clock.stop();
     await folder.close();
   }
+}
+
+/** Once SFT has saved a step its rows are settled, so nothing more is sampled. */
+async function withSftRows(
+  inputs: Inputs,
+  { directory, state }: RunFolder,
+  clock: Clock,
+  { emit, signal }: Pick<RunContext, 'emit' | 'signal'>,
+): Promise<Inputs> {
+  if (!inputs.synthesis || state.stages[SFT_STAGE]) return withSynthesized(inputs, directory, signal);
+  // They are worth hearing before a model is paid.
+  for (const message of inputs.warnings) emit({ type: 'warning', message });
+  clock.switchTo(SYNTHESIZE_STAGE);
+  return runSynthesis({ ...inputs, warnings: [] }, inputs.synthesis, { directory, emit, signal });
 }
 
 async function runStages(run: RunContext, inputs: Inputs, stages: readonly Stage[], clock: Clock): Promise<Summary> {
@@ -118,6 +142,7 @@ async function runStages(run: RunContext, inputs: Inputs, stages: readonly Stage
       trainedTokens: records[id]?.trainedTokens ?? 0,
       seconds: seconds[id] ?? 0,
     })),
+    ...(inputs.synthesis && { synthesized: await summarizeSynthesis(inputs.synthesis, folder.directory) }),
     experts,
     evals,
     comparisons,

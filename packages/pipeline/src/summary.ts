@@ -76,6 +76,20 @@ export interface DataReport {
   skipped: { line: number; reason: string }[];
 }
 
+/** What the synthesize stage made of one domain. */
+export interface SynthesisSummary {
+  domain: string;
+  /** In a summary, relative to the run folder. */
+  file: string;
+  tasks: number;
+  attempts: number;
+  verified: number;
+  /** As written, before any review. */
+  rows: number;
+  /** Further tasks, of which no attempt could be graded. */
+  lost: number;
+}
+
 /** A run's `summary.json`. */
 export interface Summary {
   formatVersion: 1;
@@ -88,6 +102,8 @@ export interface Summary {
   /** Sampler against trainer, over the tokens sampled by the very weights that trained on them. */
   maxLogprobGap: number;
   stages: { id: string; steps: number; trainedTokens: number; seconds: number }[];
+  /** Only in a run that has the stage. */
+  synthesized?: SynthesisSummary[];
   experts: ExpertSummary[];
   evals: EvalResult[];
   comparisons: Comparison[];

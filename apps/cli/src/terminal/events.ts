@@ -38,6 +38,12 @@ export function showEvents(progress: Progress): (event: RunEvent) => void {
       }
       case 'progress':
         return progress.show({ ...event, label: `${event.activity} ${event.label}`, fleeting: true });
+      case 'synthesized': {
+        const { domain, attempts, verified, rows, file } = event.result;
+        return progress.say(
+          `synthesize ${domain}: ${verified} of ${attempts} attempts verified, ${rows} rows written to ${file}`,
+        );
+      }
       case 'validation': {
         const { step, score, tokens } = event.validation;
         const result = `score ${score.toFixed(3)}, ${tokens.toFixed(1)} tokens${event.best ? ' (best so far)' : ''}`;

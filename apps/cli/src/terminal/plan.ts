@@ -42,6 +42,10 @@ export function planLines(plan: Plan): string[] {
       ({ domain, training, heldOut, turns }) =>
         `domains.${domain}: harnesses to draw from ${formatCount(training)}, held out ${formatCount(heldOut)}. An attempt is taken to be ${turns} turns.`,
     ),
+    ...plan.synthesize.map(
+      ({ domain, tasks, attempts }) =>
+        `synthesize: ${formatCount(attempts)} attempts at ${formatCount(tasks)} tasks of domains.${domain}. Their time, and SFT on their rows, come on top.`,
+    ),
     ...warnings.map((warning) => `warning: ${warning}`),
   ];
 }

@@ -1,7 +1,6 @@
 import { type ChatFormat, encodeConversation, type TrainingSpan } from '@temperkit/chat';
 import { InputError, type Message } from '@temperkit/core';
-import { readConversations } from '@temperkit/data';
-import type { Recipe } from '../recipe/schema.ts';
+import { type Conversation, type ReadOptions, readConversations } from '@temperkit/data';
 import type { DataReport } from '../summary.ts';
 import { type Limit, requireRows, unlessSkipped } from './report.ts';
 import { promptKey } from './task-files.ts';
@@ -17,26 +16,29 @@ export interface SftFile {
   spans: TrainingSpan[];
   /** What each reply that is trained on answers. */
   prompts: Message[][];
-  /** Conversations that were left out because a hold-out has their prompt. */
+  /** Conversations that were left out for the evaluation's sake. */
   heldOut: number;
   report: DataReport;
 }
 
+const promptsIn = (messages: readonly Message[]): Message[][] =>
+  messages.flatMap(({ role }, i) => (role === 'assistant' ? [messages.slice(0, i)] : []));
+
 /** One SFT file as spans. An over-long conversation is dropped whole: cut short, it would teach the model not to end. */
 export async function loadSpans(
   file: string,
-  { map, encoding }: NonNullable<Recipe['sft']>,
+  { map, encoding }: Pick<ReadOptions, 'map' | 'encoding'>,
   { format, limit, signal }: ReadContext,
-  heldPrompts: ReadonlySet<string>,
+  { key, isHeld }: { key: string; isHeld(conversation: Conversation): boolean },
 ): Promise<SftFile> {
   const { conversations, skipped } = await readConversations(file, { map, encoding, signal });
-  const report: DataReport = { key: 'sft.data', file, rows: 0, tokens: 0, limit: limit.tokens, overLong: [], skipped };
+  const report: DataReport = { key, file, rows: 0, tokens: 0, limit: limit.tokens, overLong: [], skipped };
   const spans: TrainingSpan[] = [];
   const prompts: Message[][] = [];
   let heldOut = 0;
-  for (const { messages, line, metadata } of conversations) {
-    const own = messages.flatMap(({ role }, i) => (role === 'assistant' ? [messages.slice(0, i)] : []));
-    if (own.some((prompt) => heldPrompts.has(promptKey(prompt)))) {
+  for (const conversation of conversations) {
+    const { messages, line, metadata } = conversation;
+    if (isHeld(conversation)) {
       heldOut++;
       continue;
     }
@@ -50,12 +52,23 @@ export async function loadSpans(
       report.rows++;
       for (const { tokens } of encoded) report.tokens += tokens.length;
       spans.push(...encoded);
-      prompts.push(...own);
+      prompts.push(...promptsIn(messages));
     }
   }
-  if (heldOut === conversations.length) {
-    throw new InputError(`${file}: no row is left, since holdOut keeps every prompt in it for evaluation. Add others.`);
-  }
-  requireRows(report, limit.name);
+  if (heldOut < conversations.length) requireRows(report, limit.name);
   return { spans, prompts, heldOut, report };
+}
+
+/** One of `sft.data`, without the conversations whose prompt a hold-out has. */
+export async function loadSftFile(
+  file: string,
+  options: Pick<ReadOptions, 'map' | 'encoding'>,
+  context: ReadContext,
+  heldPrompts: ReadonlySet<string>,
+): Promise<SftFile> {
+  const isHeld = ({ messages }: Conversation) =>
+    promptsIn(messages).some((prompt) => heldPrompts.has(promptKey(prompt)));
+  const read = await loadSpans(file, options, context, { key: 'sft.data', isHeld });
+  if (read.report.rows > 0) return read;
+  throw new InputError(`${file}: no row is left, since holdOut keeps every prompt in it for evaluation. Add others.`);
 }

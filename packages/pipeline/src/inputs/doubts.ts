@@ -7,7 +7,7 @@ import type { Domain, TaskSet } from './domain.ts';
 import { promptKey } from './task-files.ts';
 
 /** The same question is a leak under any system message. */
-const questionKey = (messages: readonly Message[]): string =>
+export const questionKey = (messages: readonly Message[]): string =>
   promptKey(messages.filter(({ role }) => role !== 'system'));
 
 /** Generated tasks may share a prompt, and differ in the world that it is asked in. */

@@ -7,8 +7,9 @@ import { expertChain, studentEfforts } from '../recipe/efforts.ts';
 import type { Recipe } from '../recipe/schema.ts';
 import { chatOptionsOf, type TemplateSettings } from '../recipe/template.ts';
 import type { DataReport, Split } from '../summary.ts';
+import { loadSynthesis, type Synthesis } from '../synthesis/sources.ts';
 import { loadFormat } from './chat-format.ts';
-import { loadSpans } from './conversations.ts';
+import { loadSftFile } from './conversations.ts';
 import { type Domain, loadDomain, rehearseDomain } from './domain.ts';
 import { doubtsAbout } from './doubts.ts';
 import { watchOutages } from './outages.ts';
@@ -23,6 +24,8 @@ export interface Inputs {
   /** Identifies the template that the recipe names, if it does. */
   template: string | undefined;
   teacher: ModelInfo | undefined;
+  synthesis: Synthesis | undefined;
+  /** Without what is synthesized, until `withSynthesized` adds it. */
   sft: TrainingSpan[];
   domains: Domain[];
   reports: DataReport[];
@@ -82,7 +85,7 @@ async function readInputs(
   }
 
   const splits: Split[] = [];
-  if (rl || mopd) splits.push('train');
+  if (rl || mopd || recipe.synthesize) splits.push('train');
   if (rl || recipe.eval.split === 'validation') splits.push('validation');
   if (recipe.eval.split === 'test') splits.push('test');
   const warn = (message: string): void => emit?.({ type: 'warning', message });
@@ -103,7 +106,7 @@ async function readInputs(
   if (sft) {
     const limit = limitOf('sft.maxTokens', sft.maxTokens, info.contextLength);
     const held = new Set(sources.flatMap((source) => heldOutPrompts(source.settings, source.files)));
-    for (const file of sft.data) files.push(await loadSpans(file, sft, { format, limit, signal }, held));
+    for (const file of sft.data ?? []) files.push(await loadSftFile(file, sft, { format, limit, signal }, held));
   }
 
   const room = info.contextLength - effortTokens(recipe, format) - 1;
@@ -134,6 +137,7 @@ async function readInputs(
     format,
     template,
     teacher,
+    synthesis: await loadSynthesis(recipe, { sources, domains }, { runtime, signal, warnings }),
     sft: files.flatMap(({ spans }) => spans),
     domains,
     reports,

@@ -1,4 +1,5 @@
 import { messageOf } from '@temperkit/core';
+import { synthesisConflicts } from '../synthesis/conflicts.ts';
 import { agentConflicts } from './agent-conflicts.ts';
 import { expertChain } from './efforts.ts';
 import type { Problem } from './problems.ts';
@@ -20,6 +21,7 @@ export function* conflictsIn(recipe: Recipe): Generator<Problem> {
   }
   if (mopd && !rl && !mopd.teacher) yield problem('mopd', 'has no teacher. Add an rl stage, or set mopd.teacher.');
   if (mopd?.teacher && rl) yield problem('mopd.teacher', 'the RL experts are the teachers. Remove this key, or rl.');
+  yield* synthesisConflicts(recipe);
   for (const [name, domain] of Object.entries(domains)) {
     yield* domainConflicts(`domains.${name}`, domain, recipe);
     yield* holdOutConflicts(`domains.${name}.holdOut`, domain);

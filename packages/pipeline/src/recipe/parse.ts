@@ -86,7 +86,8 @@ function resolvePaths(recipe: Recipe, locate: (file: string, path: KeyPath) => s
   const { template } = recipe.model;
   if (template && !isNamedTemplate(template)) recipe.model.template = existing(template, 'model', 'template');
   if (recipe.mopd?.teacher) recipe.mopd.teacher = model(recipe.mopd.teacher, 'mopd', 'teacher');
-  if (recipe.sft) recipe.sft.data = recipe.sft.data.map((file, i) => existing(file, 'sft', 'data', i));
+  if (recipe.synthesize) chatModel(recipe.synthesize.model, 'synthesize', 'model');
+  if (recipe.sft?.data) recipe.sft.data = recipe.sft.data.map((file, i) => existing(file, 'sft', 'data', i));
   for (const [name, domain] of Object.entries(recipe.domains)) {
     for (const key of ['train', 'validation', 'test', 'reward', 'judge'] as const) {
       const file = domain[key];

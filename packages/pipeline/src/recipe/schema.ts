@@ -1,6 +1,7 @@
 import { type CheckpointRef, EFFORTS, type OpenOptions, type TrainMode } from '@temperkit/core';
 import { z } from 'zod';
 import type { Split } from '../summary.ts';
+import { synthesizeSchema } from '../synthesis/schema.ts';
 import { agentFields } from './agent-schemas.ts';
 import { byteSize, columnMap, count, encoding, file, templateVariables } from './fields.ts';
 import { mopdSchema, rlSchema, sftSchema } from './stage-schemas.ts';
@@ -134,6 +135,7 @@ export const recipeSchema = z.strictObject({
     .record(domainName, domainSchema)
     .default({})
     .describe('Kinds of task, by name. Each gets its own experts.'),
+  synthesize: synthesizeSchema.optional().describe("A chat model's verified attempts at the train tasks, as SFT data."),
   sft: sftSchema.optional().describe('Supervised fine-tuning of the base model into the cold start.'),
   rollouts: rolloutsSchema.prefault({}).describe('How attempts are sampled in RL and distillation.'),
   rl: rlSchema.optional().describe('Group RL of the cold start into experts.'),

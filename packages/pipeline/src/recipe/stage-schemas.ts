@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { columnMap, count, encoding, file, files, optimizerFields, trustRegionFields } from './fields.ts';
 
 export const sftSchema = z.strictObject({
-  data: files.describe('Conversations to imitate: one file or a list.'),
+  data: files.optional().describe('Conversations to imitate: one file or a list. It is optional after synthesize.'),
   map: columnMap,
   encoding,
   epochs: count.default(1).describe('Passes over the data.'),

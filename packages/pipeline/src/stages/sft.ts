@@ -26,8 +26,15 @@ export function sftStage(inputs: Inputs, sft: NonNullable<Recipe['sft']>): Stage
     steps,
     stepsKey: maxSteps === undefined ? 'sft.epochs' : 'sft.maxSteps, with sft.epochs,',
     optimizer: sft,
-    settings: { ...modelSettings(inputs), ...keyed('sft', training), 'sft.data': { content: digest(spans) } },
+    settings: {
+      ...modelSettings(inputs),
+      ...keyed('sft', training),
+      synthesize: inputs.synthesis && { content: inputs.synthesis.digest },
+      'sft.data': { content: digest(spans) },
+    },
     workload() {
+      // Before synthesize has run, there may be no rows yet.
+      if (spans.length === 0) return { trainTokens: 0, sampleTokens: 0, scoreTokens: 0 };
       const tokensInRow = mean(bundles.map(tokensIn)) * (bundles.length / spans.length);
       return {
         trainTokens: Math.round((steps / stepsInEpoch) * spans.length * tokensInRow),

@@ -29,7 +29,7 @@ export function withoutStages(state: RunState, ids: readonly string[]): RunState
   return { formatVersion: 1, stages: Object.fromEntries(kept), logs: Object.fromEntries(logs) };
 }
 
-export function checkRedo(redo: readonly string[], state: RunState, stages: readonly Stage[]): void {
+export function checkRedo(redo: readonly string[], state: RunState, stages: readonly Pick<Stage, 'id'>[]): void {
   const known = new Set([...stages.map(({ id }) => id), ...Object.keys(state.stages)]);
   const unknown = redo.find((id) => !known.has(id));
   if (unknown === undefined) return;

@@ -3,7 +3,7 @@ import { locate, type RunState, type StageRecord, weightsIn } from '../folder/st
 import { isRecord } from '../recipe/problems.ts';
 import { withoutStages } from './redo.ts';
 import { learningRateAt } from './schedule.ts';
-import type { Stage } from './stage.ts';
+import type { Settings, Stage } from './stage.ts';
 
 /** Refuses a recipe under which the steps already taken would have been different, unless they are to be redone. */
 export function checkUnchanged(
@@ -37,6 +37,11 @@ function changedSetting({ settings: before, done }: StageRecord, stage: Stage): 
   const { settings: now, keptOnceSaved = [] } = stage;
   // A finished stage samples no more, so it keeps the cap that it had.
   const kept = done ? [...keptOnceSaved, 'rollouts.maxTokens'] : keptOnceSaved;
+  return changedKey(before, now, kept);
+}
+
+/** The first difference between two sets of settings, in words. */
+export function changedKey(before: Settings, now: Settings, kept: readonly string[] = []): string | undefined {
   const show = (value: unknown): string => JSON.stringify(value) ?? 'not set';
   const key = Object.keys({ ...now, ...before }).find(
     (key) => !kept.includes(key) && show(before[key]) !== show(now[key]),

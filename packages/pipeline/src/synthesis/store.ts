@@ -1,0 +1,108 @@
+/** The run folder's `synthesized/`: each domain's rows, the model's replies, and how far the stage has come. */
+import { mkdir, readdir, readFile, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { InputError } from '@temperkit/core';
+import { z } from 'zod';
+import { ifMissing, readJson, writeJson } from '../folder/files.ts';
+import { loadSpans, type SftFile } from '../inputs/conversations.ts';
+import type { Inputs } from '../inputs/inputs.ts';
+import { limitOf, warningsOf } from '../inputs/report.ts';
+import { changedKey } from '../training/resume.ts';
+import type { Synthesis, SynthesisSource } from './sources.ts';
+
+export const SYNTHESIZE_STAGE = 'synthesize';
+const FOLDER = 'synthesized';
+const REPLIES = 'replies';
+
+const whole = z.int().min(0);
+const countsSchema = z.object({ tasks: whole, attempts: whole, verified: whole, rows: whole, lost: whole });
+const progressSchema = z.object({
+  formatVersion: z.literal(1),
+  domains: z.record(
+    z.string(),
+    z.object({
+      settings: z.record(z.string(), z.unknown()),
+      /** As of the last time that every task had been tried. */
+      counts: countsSchema.optional(),
+      /** The rows written when the run last stopped for a review. */
+      offered: whole.optional(),
+    }),
+  ),
+});
+
+export type SynthesisProgress = z.output<typeof progressSchema>;
+
+const progressFile = (run: string): string => join(run, FOLDER, 'progress.json');
+export const rowsFile = (run: string, domain: string): string => join(run, FOLDER, `${domain}.jsonl`);
+export const repliesFolder = (run: string): string => join(run, FOLDER, REPLIES);
+
+export async function readProgress(run: string): Promise<SynthesisProgress> {
+  return (await readJson(progressFile(run), progressSchema)) ?? { formatVersion: 1, domains: {} };
+}
+
+export async function writeProgress(run: string, progress: SynthesisProgress): Promise<void> {
+  await mkdir(join(run, FOLDER), { recursive: true });
+  await writeJson(progressFile(run), progress);
+}
+
+const hasRows = async (file: string): Promise<boolean> =>
+  Boolean((await readFile(file, 'utf8').catch(ifMissing))?.trim());
+
+/** How the recipe differs from the one under which a domain was sampled, if it does. */
+export function changeIn({ domains }: SynthesisProgress, { domain, settings }: SynthesisSource): string | undefined {
+  const before = Object.hasOwn(domains, domain.name) ? domains[domain.name]?.settings : undefined;
+  return before && changedKey(before, settings);
+}
+
+/** Refuses a recipe under which the rows that the folder holds would have been different. */
+export async function checkSynthesis(run: string, { sources }: Synthesis): Promise<void> {
+  const progress = await readProgress(run);
+  for (const source of sources) {
+    const [{ domain }, change] = [source, changeIn(progress, source)];
+    if (!change || !(await hasRows(rowsFile(run, domain.name)))) continue;
+    throw new InputError(
+      `${run} cannot resume with this recipe. Stage ${SYNTHESIZE_STAGE} has sampled domains.${domain.name}, and ${change}. ` +
+        `Undo the change, start a run in another folder, or pass --redo ${SYNTHESIZE_STAGE} to discard its rows and all training.`,
+    );
+  }
+}
+
+/** Of one domain, or all. The replies stay: one is used again only for the very same model and request. */
+export async function forgetSynthesis(run: string, domain?: string): Promise<void> {
+  for (const name of (await readdir(join(run, FOLDER)).catch(ifMissing)) ?? []) {
+    const isStale = domain === undefined ? name !== REPLIES : name.startsWith(`${domain}.jsonl`);
+    if (isStale) await rm(join(run, FOLDER, name), { recursive: true });
+  }
+}
+
+/** The inputs with the rows that the folder holds now, as a reviewer has left them. */
+export async function withSynthesized(inputs: Inputs, run: string, signal: AbortSignal | undefined): Promise<Inputs> {
+  const { recipe, synthesis, format, info } = inputs;
+  if (!synthesis || !recipe.sft) return inputs;
+  const context = { format, limit: limitOf('sft.maxTokens', recipe.sft.maxTokens, info.contextLength), signal };
+  const files: SftFile[] = [];
+  const warnings: string[] = [];
+  for (const { domain, tasks } of synthesis.sources) {
+    const file = rowsFile(run, domain.name);
+    if (!(await hasRows(file))) continue;
+    // A task may have moved to the test set since it was sampled. A row that a reviewer added names no task.
+    const ids = new Set(tasks.map(({ id }) => id));
+    const read = await loadSpans(file, {}, context, {
+      key: `${SYNTHESIZE_STAGE}.${domain.name}`,
+      isHeld: ({ metadata }) => typeof metadata?.task === 'string' && !ids.has(metadata.task),
+    });
+    files.push(read);
+    warnings.push(...warningsOf(read.report));
+    if (read.heldOut > 0) {
+      warnings.push(
+        `${file}: ${read.heldOut} rows are left out of SFT, since their tasks are no longer to be sampled.`,
+      );
+    }
+  }
+  return {
+    ...inputs,
+    sft: [...inputs.sft, ...files.flatMap(({ spans }) => spans)],
+    reports: [...inputs.reports, ...files.map(({ report }) => report)],
+    warnings: [...inputs.warnings, ...warnings],
+  };
+}
