@@ -1,35 +1,24 @@
-import { basename, resolve } from 'node:path';
-import { type ChatModel, InputError, type Task, TemperkitError } from '@temperkit/core';
+import { resolve } from 'node:path';
+import { InputError, type Task, TemperkitError } from '@temperkit/core';
 import { readTasks, type Skipped } from '@temperkit/data';
-import { importUserModule } from '@temperkit/pipeline';
 import type { FactoryEvent, FactoryOptions, FactoryReport } from '@temperkit/task-factory';
 import { type Command, Option } from 'commander';
 import { type Context, withContext } from '../context.ts';
 import { count, repeated, whole } from '../options.ts';
 import { formatCount, table } from '../terminal/text.ts';
+import { openTaskModels, type TaskModelOptions, withTaskModelOptions } from './tasks-models.ts';
 
 type Settings =
   'out' | 'kind' | 'count' | 'maxAttempts' | 'maxConcepts' | 'hops' | 'distractors' | 'concurrency' | 'seed';
 
-interface Options extends Pick<FactoryOptions, Settings> {
+interface Options extends Pick<FactoryOptions, Settings>, TaskModelOptions {
   documents?: string;
   encoding?: string;
   searxng?: string;
   topic?: string[];
-  writer?: string;
   exclude?: string[];
   map?: string;
-  policy?: string;
-  samples?: number;
   sandbox?: 'virtual' | 'bubblewrap' | 'e2b';
-}
-
-async function chatModelIn(file: string): Promise<{ model: ChatModel; name: string }> {
-  const { default: model } = await importUserModule(resolve(file));
-  if (typeof Object(model).complete === 'function') return { model: model as ChatModel, name: basename(file) };
-  throw new InputError(
-    `${file} exports no chat model. Make one its default export, such as fromOpenAI(client, { model }).`,
-  );
 }
 
 function saySkipped(file: string, [first, ...others]: readonly Skipped[], { progress }: Context): void {
@@ -47,14 +36,13 @@ async function evaluationOf({ exclude = [], map }: Options, context: Context): P
 }
 
 async function make(options: Options, context: Context): Promise<FactoryReport> {
-  const { documents, encoding, searxng, topic, writer, exclude, map, policy, samples, sandbox, ...settings } = options;
-  if (samples !== undefined && !policy) throw new InputError('--samples needs --policy.');
+  const { documents, encoding, searxng, topic, exclude, map, sandbox } = options;
+  const { out, kind, count, maxAttempts, maxConcepts, hops, distractors, seed } = options;
   if (map !== undefined && !exclude) throw new InputError('--map needs --exclude.');
-  const { makeTasks, modelWriter, readCorpus, searxngSearch } = await import('@temperkit/task-factory');
+  const { makeTasks, readCorpus, searxngSearch } = await import('@temperkit/task-factory');
   const { signal, progress } = context;
   const corpus = documents === undefined ? undefined : await readCorpus(documents, { encoding, signal });
   saySkipped(documents ?? '', corpus?.skipped ?? [], context);
-  const author = writer === undefined ? undefined : await chatModelIn(writer);
   const onEvent = (event: FactoryEvent) =>
     progress.show(
       event.type === 'graph'
@@ -62,13 +50,12 @@ async function make(options: Options, context: Context): Promise<FactoryReport> 
         : { label: 'tasks', done: event.kept, total: event.count, detail: `${formatCount(event.attempts)} attempts` },
     );
   return makeTasks({
-    ...settings,
+    ...{ out, kind, count, maxAttempts, maxConcepts, hops, distractors, seed },
+    ...(await openTaskModels(options, context)),
     documents: corpus?.documents,
     search: searxng === undefined ? undefined : searxngSearch({ url: searxng }),
     seeds: topic,
-    writer: author && modelWriter(author.model, { name: author.name }),
     evaluation: await evaluationOf(options, context),
-    policy: policy === undefined ? undefined : { ...(await chatModelIn(policy)), samples },
     sandbox: { kind: sandbox },
     signal,
     onEvent,
@@ -101,11 +88,8 @@ export function tasksCommand(program: Command): void {
     .option('--encoding <name>', 'of the documents, unless it is UTF-8, UTF-16 or Windows-1252')
     .addOption(new Option('--searxng <url>', 'search the web through this server').conflicts('documents'))
     .option('--topic <text>', 'a seed of the concept graph; repeatable', repeated)
-    .option('--writer <file>', 'its default export is the chat model that writes (default: no model)')
     .option('--exclude <file>', 'an evaluation set that no task may overlap; repeatable', repeated)
     .option('--map <role=column,...>', 'which column of the evaluation sets holds what')
-    .option('--policy <file>', 'its default export is a chat model; keeps the tasks that it solves sometimes')
-    .option('--samples <n>', "the policy's attempts at a task (default: 4)", count)
     .option('--hops <n>', 'passages that a question rests on, 1 or 2 (default: 2)', count)
     .option('--distractors <n>', 'other passages given with a question (default: 10)', whole)
     .option('--max-concepts <n>', 'default: 100 with a writer, and 3,000 without', count)
@@ -113,10 +97,10 @@ export function tasksCommand(program: Command): void {
     .addOption(
       new Option('--sandbox <kind>', 'where code runs (default: virtual)').choices(['virtual', 'bubblewrap', 'e2b']),
     )
-    .option('--concurrency <n>', 'drafts at once (default: 4)', count)
+    .option('--concurrency <n>', 'drafts at once (default: 4, or 16 with a local model)', count)
     .option('--seed <n>', 'default: 0', whole);
 
-  command.action((options: Options) =>
+  withTaskModelOptions(command).action((options: Options) =>
     withContext(command, async (context) => {
       const report = await make(options, context);
       context.print(report, () => reportLines(report));

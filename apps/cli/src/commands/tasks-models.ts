@@ -1,0 +1,116 @@
+/** The two models that `tasks` may call: one that writes, and a policy that measures difficulty. */
+import { basename, resolve } from 'node:path';
+import { InputError, type Runtime } from '@temperkit/core';
+import { chatModelNamed, chatModelSchema, findChatModel, secretIn } from '@temperkit/pipeline';
+import type { FactoryOptions } from '@temperkit/task-factory';
+import type { Command } from 'commander';
+import type { Context } from '../context.ts';
+import { count, type EngineOptions, positive, temperature, withEngineOptions } from '../options.ts';
+
+type Role = 'writer' | 'policy';
+
+export interface TaskModelOptions extends EngineOptions, Partial<Record<`${Role}${'' | 'Url' | 'KeyEnv'}`, string>> {
+  samples?: number;
+  jsonSchema?: boolean;
+  passages?: number;
+  temperature?: number;
+  maxTokens?: number;
+  timeout?: number;
+  maxTotalTokens?: number;
+  concurrency?: number;
+}
+
+const TIMEOUT_SECONDS = 900;
+/** Requests that are under way together share each pass over a local model's weights. */
+const LOCAL_CONCURRENCY = 16;
+const LOCAL_TEMPERATURE = 0.7;
+
+export function withTaskModelOptions(command: Command): Command {
+  const forms = 'a file whose default export is a chat model, a Hugging Face folder, a name on the hub or a run folder';
+  const purposes = { writer: 'grows the graph and writes', policy: 'keeps the tasks that it solves sometimes' };
+  for (const [role, purpose] of Object.entries(purposes)) {
+    command
+      .option(`--${role} <model>`, `${purpose}: ${forms}`)
+      .option(`--${role}-url <url>`, `the base of an OpenAI-compatible API, at which --${role} is a model's name`)
+      .option(`--${role}-key-env <name>`, "the environment variable that holds that API's key (default: no key)");
+  }
+  return withEngineOptions(
+    command
+      .option('--samples <n>', "the policy's attempts at a task (default: 4)", count)
+      .option('--json-schema', "hold the writer's replies to a JSON schema (default: only if it is local)")
+      .option('--passages <n>', 'the most that the writer is shown at once (default: 9)', count)
+      .option(
+        '--temperature <t>',
+        `the writer's (default: the server's, or ${LOCAL_TEMPERATURE} if local)`,
+        temperature,
+      )
+      .option('--max-tokens <n>', "in one of the writer's replies (default: 4096)", count)
+      .option('--timeout <seconds>', `for one call (default: ${TIMEOUT_SECONDS})`, positive)
+      .option('--max-total-tokens <n>', 'stop before either model has read and written this many', count),
+  );
+}
+
+const NEEDS = {
+  writerUrl: 'writer',
+  writerKeyEnv: 'writerUrl',
+  policyUrl: 'policy',
+  policyKeyEnv: 'policyUrl',
+  samples: 'policy',
+  jsonSchema: 'writer',
+  passages: 'writer',
+  temperature: 'writer',
+  maxTokens: 'writer',
+} as const;
+
+const flagOf = (key: string): string => `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+
+function settingsOf(role: Role, name: string, options: TaskModelOptions) {
+  const [url, keyEnv] = [options[`${role}Url`], options[`${role}KeyEnv`]];
+  if (url === undefined) {
+    const named = chatModelNamed(name);
+    return 'file' in named ? { file: resolve(named.file) } : named;
+  }
+  if (!chatModelSchema.safeParse({ url }).success) {
+    throw new InputError(`--${role}-url is ${url}. Give the API's base, such as http://127.0.0.1:8000/v1.`);
+  }
+  if (keyEnv !== undefined) secretIn(keyEnv, `--${role}-key-env`);
+  return { name, url, keyEnv };
+}
+
+export async function openTaskModels(
+  options: TaskModelOptions,
+  { startRuntime, signal }: Context,
+): Promise<Pick<FactoryOptions, 'writer' | 'policy' | 'concurrency'>> {
+  for (const [key, needed] of Object.entries(NEEDS)) {
+    if (Object.hasOwn(options, key) && options[needed] === undefined) {
+      throw new InputError(`${flagOf(key)} needs ${flagOf(needed)}.`);
+    }
+  }
+  const { timeout: timeoutSeconds = TIMEOUT_SECONDS, maxTotalTokens, samples, passages, maxTokens } = options;
+  let starting: Promise<Runtime> | undefined;
+  function runtime(): Promise<Runtime> {
+    starting ??= startRuntime(options);
+    return starting;
+  }
+  async function open(role: Role) {
+    const given = options[role];
+    if (given === undefined) return undefined;
+    const source = settingsOf(role, given, options);
+    // The factory bounds the calls itself, by its own concurrency.
+    const limits = { timeoutSeconds, maxTotalTokens, concurrency: Number.MAX_SAFE_INTEGER };
+    const found = await findChatModel({ ...source, ...limits }, { key: `--${role}`, runtime, signal });
+    return { ...found, model: found.open().model, name: 'file' in source ? basename(given) : found.identity };
+  }
+  const [author, policy] = [await open('writer'), await open('policy')];
+
+  const { jsonSchema: constrained = author?.isLocal || undefined } = options;
+  const { temperature = author?.isLocal ? LOCAL_TEMPERATURE : undefined } = options;
+  const tuning = { constrained, temperature, passages, maxTokens };
+  const given = Object.entries(tuning).flatMap(([key, value]) => (value === undefined ? [] : `${key}=${value}`));
+  const { modelWriter } = await import('@temperkit/task-factory');
+  return {
+    writer: author && modelWriter(author.model, { ...tuning, name: [author.name, ...given].join(' ') }),
+    policy: policy && { model: policy.model, name: policy.name, samples },
+    concurrency: options.concurrency ?? (starting ? LOCAL_CONCURRENCY : undefined),
+  };
+}
