@@ -85,6 +85,9 @@ struct Binding {
 std::vector<Binding> memoryBindings();
 std::vector<Binding> matrixBindings();
 std::vector<Binding> rowBindings();
+std::vector<Binding> columnBindings();
+std::vector<Binding> deltaBindings();
+std::vector<Binding> gateBindings();
 std::vector<Binding> attentionBindings();
 std::vector<Binding> expertBindings();
 

@@ -9,6 +9,8 @@
 namespace temperkit {
 
 // Families with a table and a translation unit of their own.
+struct DeltaKernels;
+struct GateKernels;
 struct RoutingKernels;
 
 struct Kernels {
@@ -71,6 +73,8 @@ struct Kernels {
   double (*probeArithmetic)(Workers&, size_t rounds);
   void (*probeBandwidth)(Workers&, const float* x, size_t count, size_t streams);
 
+  const DeltaKernels* delta;
+  const GateKernels* gates;
   const RoutingKernels* routing;
 };
 

@@ -10,6 +10,12 @@ function validCalls(device, b) {
   const mxfp4 = () => [b(device.packedFloats(2, 40, 32)), 2, 40, 32];
   const page = () => b(device.pageFloats(2, 1, 6));
   const [heads, slices, parents] = [[2, 1, 6], [2, 9, 1, 2, 4], i32(-1, 0, 0)];
+  const handles = (...sizes) => Float64Array.from(sizes, b);
+  const delta = () => [2, 3, 4, -5, 1e-5, b(72), b(2), b(3)];
+  const [state, inputs] = [device.deltaStateFloats(2, 3, 4), device.deltaPageFloats(2, 3, 4)];
+  const deltaRows = () => [b(60), b(18), b(18)];
+  const mix = () => [2, 3, 1e-5, b(3), b(3), b(3), handles(6, 6)];
+  const join = () => [2, i32(3, 2), handles(6, 4), i32(1, 1, 1, -1, 0, 2, 0, 0, 3), b(12)];
   return {
     allocate: [3],
     release: [b(1)],
@@ -39,6 +45,25 @@ function validCalls(device, b) {
     attentionGrad: [...heads, parents, b(72), b(36), b(36), b(6), b(72)],
     pageFloats: heads,
     cachedAttention: [...heads, i32(15, 2), Float64Array.of(page(), page()), b(24), b(48)],
+    deltaStateFloats: [2, 3, 4],
+    deltaPageFloats: [2, 3, 4],
+    deltaAttention: [...delta(), parents, b(18), b(36), ...deltaRows()],
+    deltaAttentionGrad: [...delta(), parents, ...deltaRows(), b(72), b(2), b(3), b(18), b(36), ...deltaRows()],
+    cachedDeltaAttention: [
+      ...delta(),
+      i32(12, 2, 3),
+      handles(state, state, inputs, state, inputs, state),
+      b(18),
+      ...deltaRows(),
+    ],
+    situ: [2, 3, 4, 25, b(6), b(12)],
+    situGrad: [2, 3, 4, 25, b(12), b(6), b(12)],
+    sigmoidGate: [3, b(3), b(3), b(3)],
+    sigmoidGateGrad: [3, b(3), b(3), b(3), b(3), b(3)],
+    mixResiduals: [...mix(), b(6)],
+    mixResidualsGrad: [...mix(), handles(6, 6), b(3), b(3), b(3), b(6)],
+    joinColumns: join(),
+    joinColumnsGrad: join(),
     logprobs: [5, i32(4), f32(1), f32(0), b(5)],
     logprobsGrad: [5, i32(4), f32(1), f32(1), b(5), b(5)],
     sample: [5, 1, f32(1), Float64Array.of(0.5), i32(0), f32(0), b(5)],

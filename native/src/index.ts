@@ -20,4 +20,6 @@ export {
   type Limits,
   measureLimits,
 } from './cpu.ts';
+export type { DeltaArguments, DeltaRows } from './delta-methods.ts';
 export { type RuleArguments, SCORING, type SlotArguments } from './expert-methods.ts';
+export type { MixArguments } from './gate-methods.ts';

@@ -7,6 +7,7 @@ every token after the first) and gradients.safetensors (of the mean of those log
 import json
 import shutil
 import sys
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,6 +33,18 @@ SHARED = {
     "eos_token_id": 2,
 }
 
+KIMI = {
+    "model_type": "kimi_linear",
+    "tie_word_embeddings": False,
+    "pad_token_id": None,
+    "num_attention_heads": 2,
+    "kv_lora_rank": 9,
+    "qk_nope_head_dim": 6,
+    "qk_rope_head_dim": 3,
+    "moe_intermediate_size": 7,
+    "routed_scaling_factor": 2.446,
+}
+
 
 @dataclass
 class Family:
@@ -40,6 +53,8 @@ class Family:
     shard_size: str = "1GB"
     # Whether a layer's experts are saved as one tensor, as transformers holds them, and not one by one.
     fused: bool = False
+    # Whether config.json stays as transformers saves it.
+    saved_config: bool = False
 
 
 # Published checkpoints spell RoPE as rope_theta and rope_scaling; transformers 5 saves rope_parameters. Both appear.
@@ -131,6 +146,47 @@ FAMILIES = {
         "bfloat16",
         fused=True,
     ),
+    "kimi-linear": Family(
+        KIMI
+        | {
+            "num_hidden_layers": 3,
+            "linear_attn_config": {
+                "kda_layers": [1, 3],
+                "full_attn_layers": [2],
+                "num_heads": 2,
+                "head_dim": 10,
+                "short_conv_kernel_size": 4,
+            },
+            "q_lora_rank": None,
+            "v_head_dim": 6,
+            "first_k_dense_replace": 1,
+            "num_experts": 5,
+            "num_experts_per_token": 2,
+            "num_shared_experts": 1,
+            "moe_renormalize": True,
+        },
+        "bfloat16",
+    ),
+    "kimi-linear-saved": Family(
+        KIMI
+        | {
+            "layer_types": ["full_attention", "linear_attention"],
+            "mlp_layer_types": ["sparse", "dense"],
+            "linear_num_heads": 3,
+            "linear_head_dim": 5,
+            "linear_conv_kernel_dim": 3,
+            "q_lora_rank": 7,
+            "v_head_dim": 11,
+            "num_local_experts": 6,
+            "num_experts_per_tok": 3,
+            "n_shared_experts": 2,
+            "n_group": 3,
+            "topk_group": 2,
+            "norm_topk_prob": False,
+        },
+        "bfloat16",
+        saved_config=True,
+    ),
 }
 
 
@@ -139,10 +195,27 @@ def randomize(model):
     for name, value in model.named_parameters():
         if "norm" in name:
             value.data.uniform_(0.5, 1.5)
-        elif name.endswith("bias") or "embed" in name:
+        elif name.endswith("dt_bias"):
+            value.data.normal_(-2, 1)
+        elif name.endswith(("bias", "A_log")) or "embed" in name:
             value.data.normal_(0, 0.3)
         else:
             value.data.normal_(0, 1.2 / value.shape[-1] ** 0.5)
+    for name, value in model.named_buffers():
+        if name.endswith("e_score_correction_bias"):
+            value.normal_(0, 0.1)
+
+
+def save_gradients(model, file):
+    """Under the names that the weights have in their file. Kimi Linear's are not those that it has in memory."""
+    if model.config.model_type != "kimi_linear":
+        save_file({name: value.grad for name, value in model.named_parameters()}, file)
+        return
+    for value in [*model.parameters(), *model.buffers()]:
+        value.data = torch.zeros_like(value) if value.grad is None else value.grad
+    with tempfile.TemporaryDirectory() as scratch:
+        model.save_pretrained(scratch)
+        shutil.copyfile(Path(scratch) / "model.safetensors", file)
 
 
 def write(directory, family):
@@ -154,7 +227,8 @@ def write(directory, family):
     model.save_pretrained(directory, max_shard_size=family.shard_size, save_original_format=not family.fused)
     (directory / "generation_config.json").unlink()
     config = {"architectures": [type(model).__name__], **config, "torch_dtype": family.dtype}
-    (directory / "config.json").write_text(json.dumps(config, indent=2) + "\n")
+    if not family.saved_config:
+        (directory / "config.json").write_text(json.dumps(config, indent=2) + "\n")
 
     model = load(directory)
     tokens = torch.randint(config["vocab_size"], (TOKENS,)).tolist()
@@ -162,7 +236,7 @@ def write(directory, family):
     expected.mean().backward()
     record = {"formatVersion": 1, "tokens": tokens, "logprobs": [round(value, 7) for value in expected.tolist()]}
     (directory / "expected.json").write_text(json.dumps(record) + "\n")
-    save_file({name: value.grad for name, value in model.named_parameters()}, directory / "gradients.safetensors")
+    save_gradients(model, directory / "gradients.safetensors")
 
 
 if __name__ == "__main__":

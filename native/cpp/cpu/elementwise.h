@@ -1,7 +1,7 @@
 // Kernels that map a row to a row: sums, the gated activation and rotary positions.
 #pragma once
 
-#include "simd.h"
+#include "activations.h"
 
 namespace temperkit::ISA {
 
@@ -17,8 +17,6 @@ inline void scaleAdd(Workers& workers, float* out, const float* x, const float* 
 inline void addRows(float* out, const float* x, const int32_t* ids, size_t count, size_t width) {
   for (size_t row = 0; row < count; row++) addInto(out + ids[row] * width, x + row * width, width);
 }
-
-INLINE Vec sigmoid(Vec x) { return 1.0f / (1.0f + exp(-x)); }
 
 inline void swiglu(Workers& workers, float* y, const float* gateUp, size_t rows, size_t width) {
   forRanges(workers, rows, 2 * width, [&](size_t begin, size_t end) {

@@ -13,6 +13,8 @@
 
 namespace temperkit::ISA {
 
+extern const DeltaKernels deltaKernels;
+extern const GateKernels gateKernels;
 extern const RoutingKernels routingKernels;
 
 extern const Kernels kernels;
@@ -26,6 +28,8 @@ const Kernels kernels = {
     logprobs, logprobsGrad, sample,
     sumOfSquares, adamw,
     probeArithmetic, probeBandwidth,
+    &deltaKernels,
+    &gateKernels,
     &routingKernels,
 };
 // clang-format on

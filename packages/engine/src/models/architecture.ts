@@ -1,5 +1,5 @@
 /** What the engine needs to know of a family of models. Sampling, learning and storage see nothing else. */
-import type { Random } from '@temperkit/core';
+import { at, type Random } from '@temperkit/core';
 import type { Assignment } from '../ops/expert-ops.ts';
 import type { Activation, Heads, LayerCache, Ops, Weight } from '../ops/ops.ts';
 import type { Tape } from '../tape.ts';
@@ -105,6 +105,8 @@ export interface Architecture {
   aliases: Readonly<Record<string, string>>;
   /** Tensors that old files hold, but that follow from the config. */
   derived: RegExp;
+  /** Tensors of parts that the engine does not run, such as a vision tower. An export takes them along unchanged. */
+  passengers?: RegExp;
   layers: number;
   /** What one token costs, in floats: in one layer of the tape, between two layers, and in the caches of all. */
   tapeFloats: number;
@@ -126,3 +128,20 @@ export const activeSizeOf = (spec: ParameterSpec): number => (sizeOf(spec) / (sp
 
 /** The name of the bias that goes with a projection. */
 export const biasName = (projection: string): string => `${projection}.bias`;
+
+/** One layer's cache of each sequence. */
+export function cachesAt({ caches }: Extract<Batch['context'], { caches: unknown }>, layer: number): LayerCache[] {
+  return caches.map((layers) => at(layers, layer));
+}
+
+/** Causal attention in one layer, over the batch's forest or over its caches. */
+export function attend(
+  tape: Tape,
+  qkv: Activation,
+  heads: Heads,
+  context: Batch['context'],
+  layer: number,
+): Activation {
+  if ('parents' in context) return tape.record(tape.ops.attention(qkv, heads, context.parents), qkv);
+  return tape.constant(tape.ops.cachedAttention(qkv, heads, cachesAt(context, layer), context.counts));
+}

@@ -3,18 +3,12 @@ import { InputError } from '@temperkit/core';
 import { z } from 'zod';
 import type { Heads } from '../ops/ops.ts';
 import { parseAs } from '../parse.ts';
+import { absent, only, size } from './config-fields.ts';
 import { checkRule, type Mixture } from './mixture.ts';
 import { type RopeConfig, ropeSchema } from './rope.ts';
 
 export const LLAMA_FAMILY = ['llama', 'qwen2', 'qwen3', 'qwen3_moe'] as const;
 
-const size = z
-  .int()
-  .min(1)
-  .max(2 ** 24);
-const only = <const T extends z.core.util.Literal>(values: readonly T[], what: string) =>
-  z.literal(values, `${what} is not supported`).nullish();
-const absent = (what: string) => z.null(`${what} is not supported`).optional();
 const settings = z.record(z.string(), z.unknown()).nullish();
 
 const schema = z.object({

@@ -1,9 +1,9 @@
 /** Llama and its relatives: pre-norm blocks of grouped-query attention with RoPE, and a SwiGLU MLP or routed experts. */
-import { at } from '@temperkit/core';
-import type { Activation, Heads, Ops } from '../ops/ops.ts';
+import type { Activation, Ops } from '../ops/ops.ts';
 import type { Tape } from '../tape.ts';
 import {
   type Architecture,
+  attend,
   type Batch,
   biasName,
   type Network,
@@ -77,12 +77,6 @@ function parameterSpecs(config: LlamaConfig): ParameterSpec[] {
     single(name, 'table', config.vocabularySize, hidden),
   );
   return [...tables, ...layers.flat(), single(FINAL_NORM, 'gain', hidden)];
-}
-
-function attend(tape: Tape, qkv: Activation, heads: Heads, context: Batch['context'], layer: number): Activation {
-  if ('parents' in context) return tape.record(tape.ops.attention(qkv, heads, context.parents), qkv);
-  const caches = context.caches.map((layers) => at(layers, layer));
-  return tape.constant(tape.ops.cachedAttention(qkv, heads, caches, context.counts));
 }
 
 const swiglu = (tape: Tape, gateUp: Activation): Activation => tape.record(tape.ops.swiglu(gateUp), gateUp);

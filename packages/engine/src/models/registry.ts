@@ -2,14 +2,17 @@ import { InputError } from '@temperkit/core';
 import { z } from 'zod';
 import { parseAs } from '../parse.ts';
 import type { Architecture } from './architecture.ts';
+import { KIMI_FAMILY, parseKimiConfig } from './kimi/config.ts';
+import { kimi } from './kimi/model.ts';
 import { llama } from './llama.ts';
 import { LLAMA_FAMILY, parseLlamaConfig } from './llama-config.ts';
 
 type Reader = (config: unknown, place: string) => Architecture;
 
-const READERS = new Map<string, Reader>(
-  LLAMA_FAMILY.map((name) => [name, (config, place) => llama(parseLlamaConfig(config, place))]),
-);
+const READERS = new Map([
+  ...LLAMA_FAMILY.map((name): [string, Reader] => [name, (config, place) => llama(parseLlamaConfig(config, place))]),
+  ...KIMI_FAMILY.map((name): [string, Reader] => [name, (config, place) => kimi(parseKimiConfig(config, place))]),
+]);
 
 /** The architecture that a config.json describes. `place` names the file in errors. */
 export function architectureOf(config: unknown, place: string): Architecture {
@@ -18,4 +21,16 @@ export function architectureOf(config: unknown, place: string): Architecture {
   if (read) return read(config, place);
   const supported = [...READERS.keys()].join(', ');
   throw new InputError(`${place}: model_type ${JSON.stringify(type)} is not supported. The engine runs ${supported}.`);
+}
+
+type Json = Record<string, unknown>;
+
+/** The settings of the text model, which a model that also reads images keeps in a section of their own. */
+export function textConfigOf(config: Json): Json {
+  return config.model_type === 'kimi_k3' ? Object(config.text_config) : config;
+}
+
+export function withTextSettings(config: Json, settings: Json): Json {
+  const text = textConfigOf(config);
+  return text === config ? { ...config, ...settings } : { ...config, text_config: { ...text, ...settings } };
 }

@@ -9,15 +9,19 @@ import {
   type SliceArguments,
 } from '@temperkit/native';
 import type { ScaleRule } from '@temperkit/qat-mxfp4';
+import { NativeDelta } from './native-delta.ts';
 import { NativeExperts } from './native-experts.ts';
+import { NativeGates } from './native-gates.ts';
 import { NativeWeight } from './native-weight.ts';
-import type { Activation, Draws, Heads, Logprobs, Ops, Traced, WeightShape } from './ops.ts';
+import type { Activation, ColumnPiece, Draws, Heads, Logprobs, Ops, Traced, WeightShape } from './ops.ts';
 import { PagedCache } from './paged-cache.ts';
 
 const headArguments = ({ queries, keys, size }: Heads): HeadArguments => [queries, keys, size];
 
 /** The operations on the addon's kernels. A row's result is the same bits in any batch and on any thread count. */
 export class NativeOps implements Ops {
+  readonly delta: NativeDelta;
+  readonly gates: NativeGates;
   readonly experts: NativeExperts;
   readonly #backend: NativeBackend;
   readonly #device: Device;
@@ -25,6 +29,8 @@ export class NativeOps implements Ops {
   constructor(options: DeviceOptions = {}) {
     this.#backend = new NativeBackend(options);
     this.#device = this.#backend.device;
+    this.delta = new NativeDelta(this.#backend);
+    this.gates = new NativeGates(this.#backend);
     this.experts = new NativeExperts(this.#backend);
   }
 
@@ -66,6 +72,23 @@ export class NativeOps implements Ops {
           device.addRows(...x.shape, rows, dx, this.#of(dy));
         }),
       ],
+    };
+  }
+
+  joinColumns(sources: readonly Activation[], pieces: readonly ColumnPiece[]): Traced {
+    const device = this.#device;
+    const [rows, width] = [at(sources, 0).shape[0], pieces.reduce((sum, { count }) => sum + count, 0)];
+    const widths = new Int32Array(sources.map(({ shape }) => shape[1]));
+    const numbers = new Int32Array(3 * pieces.length);
+    for (const [index, { source, from, count }] of pieces.entries()) numbers.set([source, from, count], 3 * index);
+    const all = (tensors: readonly Activation[]): Float64Array => new Float64Array(tensors.map((x) => this.#of(x)));
+    return {
+      output: this.#compute([rows, width], (y) => device.joinColumns(rows, widths, all(sources), numbers, y)),
+      backward: (dy) => {
+        const gradients = sources.map((x) => this.#compute(x.shape, (dx) => device.zero(x.size, dx)));
+        device.joinColumnsGrad(rows, widths, all(gradients), numbers, this.#of(dy));
+        return gradients;
+      },
     };
   }
 

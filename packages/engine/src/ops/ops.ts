@@ -6,7 +6,9 @@
  */
 import type { Quantized, ScaleRule } from '@temperkit/qat-mxfp4';
 import type { Tensor2D } from '@tensorflow/tfjs-core';
+import type { DeltaOps } from './delta-ops.ts';
 import type { ExpertOps } from './expert-ops.ts';
+import type { GateOps } from './gate-ops.ts';
 
 /** [tokens, features] in f32. */
 export type Activation = Tensor2D;
@@ -86,6 +88,13 @@ export interface Heads {
   size: number;
 }
 
+/** Some columns of one of several activations, or zeros if `source` is -1. */
+export interface ColumnPiece {
+  source: number;
+  from: number;
+  count: number;
+}
+
 /** The result of an operation, with what its backward pass needs. */
 export interface Traced {
   output: Activation;
@@ -111,6 +120,8 @@ export interface Draws {
 }
 
 export interface Ops {
+  readonly delta: DeltaOps;
+  readonly gates: GateOps;
   readonly experts: ExpertOps;
 
   createWeight(shape: WeightShape): Weight;
@@ -120,6 +131,8 @@ export interface Ops {
 
   embed(table: Weight, ids: Int32Array): Traced;
   gatherRows(x: Activation, rows: Int32Array): Traced;
+  /** Each row is the pieces, end to end. Every source must have a piece. */
+  joinColumns(sources: readonly Activation[], pieces: readonly ColumnPiece[]): Traced;
   scale(x: Activation, factor: number): Traced;
   /** x as MXFP8 holds it, in blocks of 32 features. The gradient passes straight through. */
   roundToMxfp8(x: Activation, scaleRule: ScaleRule): Traced;

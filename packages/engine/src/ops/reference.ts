@@ -2,10 +2,12 @@ import { at } from '@temperkit/core';
 import { fakeQuantize, type ScaleRule } from '@temperkit/qat-mxfp4';
 import * as tf from '@tensorflow/tfjs-core';
 import { chooseToken } from '../sampling/choose-token.ts';
-import type { Activation, Draws, Heads, Logprobs, Ops, Traced, WeightShape } from './ops.ts';
+import type { Activation, ColumnPiece, Draws, Heads, Logprobs, Ops, Traced, WeightShape } from './ops.ts';
 import { ReferenceCache } from './reference-cache.ts';
+import { ReferenceDelta } from './reference-delta.ts';
 import { ReferenceExperts } from './reference-experts.ts';
 import { columns, normalize, pickRows, traced } from './reference-formulas.ts';
+import { ReferenceGates } from './reference-gates.ts';
 import { ReferenceWeight } from './reference-weight.ts';
 
 const HIDDEN = -1e30;
@@ -40,6 +42,8 @@ function logSoftmax(logits: Activation, temperatures: Float32Array): Activation 
 
 /** The operations in stock tfjs, on its active backend. They are the oracle for the kernels, and run without them. */
 export class ReferenceOps implements Ops {
+  readonly delta = new ReferenceDelta();
+  readonly gates = new ReferenceGates();
   readonly experts = new ReferenceExperts();
 
   createWeight(shape: WeightShape): ReferenceWeight {
@@ -64,6 +68,12 @@ export class ReferenceOps implements Ops {
 
   gatherRows(x: Activation, rows: Int32Array): Traced {
     return traced([x], [], () => pickRows(x, rows));
+  }
+
+  joinColumns(sources: readonly Activation[], pieces: readonly ColumnPiece[]): Traced {
+    const cut = ({ source, from, count }: ColumnPiece): Activation =>
+      source < 0 ? tf.zeros([at(sources, 0).shape[0], count]) : columns(at(sources, source), from, count);
+    return traced([...sources], [], () => tf.concat(pieces.map(cut), 1));
   }
 
   scale(x: Activation, factor: number): Traced {

@@ -1,6 +1,6 @@
 import { type AddTokensOptions, createRandom, deriveSeed, InputError, randomNormal } from '@temperkit/core';
 import type { ParameterSpec } from '../models/architecture.ts';
-import { architectureOf } from '../models/registry.ts';
+import { architectureOf, withTextSettings } from '../models/registry.ts';
 import { rowPieces } from '../weights/tensor-set.ts';
 import { packedTensorsOf, type RowSource, tensorsOf } from '../weights/transfer.ts';
 import { writeDirectory } from './atomic-directory.ts';
@@ -73,7 +73,7 @@ export function writeWithTokens(directory: string, base: ModelFolder, tokens: Ne
   const stored = quantizationOf(base);
   const kept = base.architecture.parameters.filter(({ name, role }) => role !== 'table' && stored?.names.has(name));
   const packed = stored && { ...stored, names: new Set(kept.map(({ name }) => name)) };
-  const tensors = architectureOf({ ...base.config, ...size }, base.directory).parameters.flatMap((spec) => {
+  const tensors = architectureOf(withTextSettings(base.config, size), base.directory).parameters.flatMap((spec) => {
     const old = base.architecture.parameters.find(({ name }) => name === spec.name) ?? spec;
     if (kept.includes(old)) return packedTensorsOf(spec, (first, count) => base.tensors.readCodes(old, first, count));
     const copied: RowSource = (first, count) => base.tensors.read(old, first, count);
@@ -81,7 +81,12 @@ export function writeWithTokens(directory: string, base: ModelFolder, tokens: Ne
     return tensorsOf(spec, base.tensors.precisionOf(old), source);
   });
   writeDirectory(directory, (staging) => {
-    writeModelFiles(staging, { ...packedConfig(base, packed), ...size }, tensors, SHARD_BYTES);
+    writeModelFiles(
+      staging,
+      withTextSettings(packedConfig(base, packed), size),
+      [...tensors, ...base.passengers()],
+      SHARD_BYTES,
+    );
     copyCompanions(base, staging);
   });
 }

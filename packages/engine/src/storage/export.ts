@@ -36,7 +36,7 @@ export function exportModel(base: ModelFolder, checkpoint: Checkpoint | undefine
   };
 
   writeDirectory(options.directory, (staging) => {
-    const tensors = base.architecture.parameters.flatMap(tensorsFor);
+    const tensors = [...base.architecture.parameters.flatMap(tensorsFor), ...base.passengers()];
     writeModelFiles(staging, packedConfig(base, quantization), tensors, options.shardBytes ?? SHARD_BYTES);
     if (quantization) writeJson(join(staging, QUANTIZATION_REPORT), { formatVersion: 1, ...tally.report() });
     copyCompanions(base, staging);

@@ -1,6 +1,7 @@
 /** Writes the files of a Hugging Face folder. */
 import { copyFileSync, existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { textConfigOf, withTextSettings } from '../models/registry.ts';
 import { bytesOf, type NewTensor, writeTensors } from '../weights/safetensors.ts';
 import { CONFIG_FILE, INDEX_FILE, type ModelFolder, WEIGHTS_FILE } from './model-folder.ts';
 
@@ -57,8 +58,14 @@ export function writeModelFiles(
   tensors: NewTensor[],
   shardBytes = Number.POSITIVE_INFINITY,
 ): void {
-  const dtype = tensors.every(({ shape, dtype }) => shape.length < 2 || dtype !== 'F32') ? 'bfloat16' : 'float32';
-  writeJson(join(directory, CONFIG_FILE), { ...config, torch_dtype: dtype, ...('dtype' in config && { dtype }) });
+  const matrices = tensors.filter(({ shape }) => shape.length === 2 && shape[0] !== 1);
+  const dtype = matrices.some((tensor) => tensor.dtype === 'F32') ? 'float32' : 'bfloat16';
+  const labelOf = (section: object): Record<string, unknown> => ({
+    torch_dtype: dtype,
+    ...('dtype' in section && { dtype }),
+  });
+  const labelled = withTextSettings({ ...config, ...labelOf(config) }, labelOf(textConfigOf(config)));
+  writeJson(join(directory, CONFIG_FILE), labelled);
   const shards = shardsOf(tensors, shardBytes);
   if (shards.length === 1) {
     writeTensors(join(directory, WEIGHTS_FILE), tensors);

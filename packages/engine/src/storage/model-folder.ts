@@ -5,10 +5,17 @@ import { InputError } from '@temperkit/core';
 import { parseQuantizationConfig, type QuantizationSettings } from '@temperkit/qat-mxfp4';
 import { z } from 'zod';
 import type { Architecture } from '../models/architecture.ts';
-import { architectureOf } from '../models/registry.ts';
+import { architectureOf, textConfigOf, withTextSettings } from '../models/registry.ts';
 import { parseAs, readJson } from '../parse.ts';
 import { splitFusedExperts } from '../weights/fused-experts.ts';
-import { listTensors, placeOf, readValues, type StoredTensor } from '../weights/safetensors.ts';
+import {
+  listTensors,
+  type NewTensor,
+  placeOf,
+  readValues,
+  type StoredTensor,
+  valuesIn,
+} from '../weights/safetensors.ts';
 import { rowPieces, TensorSet } from '../weights/tensor-set.ts';
 import { sha256OfFile } from './file-hash.ts';
 
@@ -33,8 +40,7 @@ function weightFiles(directory: string): string[] {
 
 function sameValues(a: StoredTensor, b: StoredTensor): boolean {
   if (String(a.shape) !== String(b.shape)) return false;
-  const size = a.shape.reduce((product, length) => product * length, 1);
-  return [...rowPieces(size, 1)].every((piece) =>
+  return [...rowPieces(valuesIn(a.shape), 1)].every((piece) =>
     Buffer.from(readValues(a, ...piece).buffer).equals(Buffer.from(readValues(b, ...piece).buffer)),
   );
 }
@@ -44,7 +50,9 @@ export function readConfig(
   file: string,
   place = file,
 ): Pick<ModelFolder, 'config' | 'quantizationConfig' | 'architecture'> {
-  const { quantization_config: scheme, ...config } = parseAs(z.record(z.string(), z.unknown()), readJson(file), place);
+  const { quantization_config: outer, ...rest } = parseAs(z.record(z.string(), z.unknown()), readJson(file), place);
+  const inner = textConfigOf(rest).quantization_config;
+  const [scheme, config] = [outer ?? inner, inner ? withTextSettings(rest, { quantization_config: undefined }) : rest];
   if (scheme && !z.object({ quant_method: z.literal('compressed-tensors') }).safeParse(scheme).success) {
     const supported = 'Of quantised models, the engine reads MXFP4 in the format of compressed-tensors.';
     throw new InputError(`${place}: quantization_config is ${JSON.stringify(scheme).slice(0, 200)}. ${supported}`);
@@ -85,14 +93,27 @@ export class ModelFolder {
     return this.#fingerprint;
   }
 
+  /** The tensors that the engine does not run, with their values as they are, for a folder made from this one. */
+  passengers(): NewTensor[] {
+    const stored = [...this.tensors.tensors.values()].filter(({ name }) => this.architecture.passengers?.test(name));
+    return stored.map((tensor) => ({
+      name: tensor.name,
+      dtype: tensor.dtype === 'BF16' ? 'BF16' : 'F32',
+      shape: tensor.shape,
+      *pieces() {
+        for (const piece of rowPieces(valuesIn(tensor.shape), 1)) yield readValues(tensor, ...piece);
+      },
+    }));
+  }
+
   #checkTensors(): void {
-    const { parameters, aliases, derived, name: family } = this.architecture;
+    const { parameters, aliases, derived, passengers, name: family } = this.architecture;
     for (const spec of parameters) this.tensors.check(spec);
     const used = new Set(
       parameters.flatMap((spec) => spec.parts.flatMap((part) => this.tensors.storedNames(part.tensor))),
     );
     for (const [name, tensor] of this.tensors.tensors) {
-      if (used.has(name) || derived.test(name)) continue;
+      if (used.has(name) || derived.test(name) || passengers?.test(name)) continue;
       const place = placeOf({ ...tensor, name });
       const twin = Object.hasOwn(aliases, name) ? aliases[name] : undefined;
       if (!twin) throw new InputError(`${place} has no place in the ${family} model that ${CONFIG_FILE} describes.`);

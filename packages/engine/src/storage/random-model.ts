@@ -2,7 +2,7 @@ import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { createRandom, deriveSeed, randomNormal } from '@temperkit/core';
 import { isVector, type ParameterSpec } from '../models/architecture.ts';
-import { architectureOf } from '../models/registry.ts';
+import { architectureOf, textConfigOf } from '../models/registry.ts';
 import { type RowSource, tensorsOf } from '../weights/transfer.ts';
 import { writeModelFiles } from './model-files.ts';
 import { WEIGHTS_FILE } from './model-folder.ts';
@@ -24,7 +24,8 @@ export async function writeRandomModel(
   { seed, dtype = 'f32' }: RandomModelOptions,
 ): Promise<void> {
   const { parameters } = architectureOf(config, 'writeRandomModel: config');
-  const deviation = typeof config.initializer_range === 'number' ? config.initializer_range : 0.02;
+  const range = textConfigOf(config).initializer_range;
+  const deviation = typeof range === 'number' ? range : 0.02;
   const initial = (spec: ParameterSpec): RowSource => {
     const random = createRandom(deriveSeed(seed, spec.name));
     return (_, count) => {

@@ -1,0 +1,81 @@
+import { at } from '@temperkit/core';
+import type { DeltaArguments, DeltaRows, NativeBackend } from '@temperkit/native';
+import { DeltaCache, type DeltaCall, release } from './delta-cache.ts';
+import { checkpointInterval, type DeltaInputs, type DeltaLayer, type DeltaOps, type DeltaShape } from './delta-ops.ts';
+import type { NativeWeight } from './native-weight.ts';
+import type { Activation, Traced } from './ops.ts';
+
+type Layer = DeltaLayer<NativeWeight>;
+
+function layerArguments({ heads, size, taps, floor = 0, epsilon, convolution, logRates, gain }: Layer): DeltaArguments {
+  return [heads, size, taps, floor, epsilon, convolution.served, logRates.served, gain.served];
+}
+
+/** Each operation is one call to the addon, from the convolution to the gated norm. */
+export class NativeDelta implements DeltaOps {
+  readonly #backend: NativeBackend;
+
+  constructor(backend: NativeBackend) {
+    this.#backend = backend;
+  }
+
+  createCache(shape: DeltaShape, saved?: Float32Array): DeltaCache {
+    const { device } = this.#backend;
+    const cache = new DeltaCache(device, {
+      stateFloats: device.deltaStateFloats(shape.heads, shape.size, shape.taps),
+      pageFloats: device.deltaPageFloats(shape.heads, shape.size, shape.taps),
+      interval: checkpointInterval(shape),
+    });
+    if (saved) cache.restore(saved);
+    return cache;
+  }
+
+  attention(inputs: DeltaInputs, layer: Layer, parents: Int32Array): Traced {
+    const backend = this.#backend;
+    const [tokens, width] = inputs[1].shape;
+    const settings = [...layerArguments(layer), parents] as const;
+    const saved: Activation = backend.empty([tokens, 2 * width]);
+    const read = [backend.bufferOf(saved), ...this.#rowsOf(inputs)] as const;
+    return {
+      output: backend.compute([tokens, width], (y) => backend.device.deltaAttention(...settings, y, ...read)),
+      saved: [saved],
+      backward: (dy) => {
+        const like = (x: Activation): Activation => backend.empty(x.shape);
+        const gradients = [like(inputs[0]), like(inputs[1]), like(inputs[2])] as const;
+        const sums = [layer.convolution.gradient, layer.logRates.gradient, layer.gain.gradient] as const;
+        backend.device.deltaAttentionGrad(
+          ...settings,
+          ...this.#rowsOf(gradients),
+          ...sums,
+          backend.bufferOf(dy),
+          ...read,
+        );
+        return [...gradients];
+      },
+    };
+  }
+
+  cachedAttention(
+    inputs: DeltaInputs,
+    layer: Layer,
+    caches: readonly DeltaCache[],
+    counts: readonly number[],
+  ): Activation {
+    const { device } = this.#backend;
+    const call: DeltaCall = { lengths: [], buffers: [], spent: [] };
+    try {
+      for (const [index, cache] of caches.entries()) cache.extend(at(counts, index), call);
+      const work = [new Int32Array(call.lengths), new Float64Array(call.buffers)] as const;
+      return this.#backend.compute(inputs[1].shape, (y) =>
+        device.cachedDeltaAttention(...layerArguments(layer), ...work, y, ...this.#rowsOf(inputs)),
+      );
+    } finally {
+      release(device, call.spent);
+    }
+  }
+
+  #rowsOf([qkvb, forget, gate]: DeltaInputs): DeltaRows {
+    const backend = this.#backend;
+    return [backend.bufferOf(qkvb), backend.bufferOf(forget), backend.bufferOf(gate)];
+  }
+}
