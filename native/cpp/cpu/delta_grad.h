@@ -14,8 +14,8 @@ namespace temperkit::ISA {
 INLINE Vec sumsOf(Vec (&rows)[kLanes]) {
   UNROLL for (size_t half = kLanes / 2; half > 0; half /= 2) {
     UNROLL for (size_t i = 0; i < half; i++) {
-      rows[i] = interleave<0>(rows[i], rows[i + half], LaneIndices{}) +
-                interleave<1>(rows[i], rows[i + half], LaneIndices{});
+      rows[i] =
+          interleave<0>(rows[i], rows[i + half], LaneIndices{}) + interleave<1>(rows[i], rows[i + half], LaneIndices{});
     }
   }
   return rows[0];

@@ -155,8 +155,13 @@ export class LocalModel implements Model {
     // The coming step makes them stale, and the tape can use their memory.
     this.#scheduler.dropIdle();
     try {
-      const results = runPasses(this.#trainer, sequences, (row, first, logprobs) =>
-        objectiveGradient(at(rows, row).objective, first, logprobs),
+      const results = runPasses(
+        this.#trainer,
+        sequences,
+        (row, first, logprobs) => objectiveGradient(at(rows, row).objective, first, logprobs),
+        rows.map(
+          ({ objective }) => (objective.kind === 'weights' && this.#base.architecture.nextToken?.lossWeight) || 0,
+        ),
       );
       optimizer.tokens += sequences.reduce((sum, { positions }) => sum + positions.length, 0);
       return results.map((logprobs) => ({ logprobs }));

@@ -29,6 +29,7 @@ export class Tape {
   readonly #mode: TapeMode;
   readonly #entries: Entry[] = [];
   readonly #constants: Activation[] = [];
+  readonly #seeds: [Activation, Activation][] = [];
 
   constructor(ops: Ops, mode: TapeMode) {
     this.ops = ops;
@@ -74,6 +75,11 @@ export class Tape {
     return this.record({ output, backward }, ...inputs);
   }
 
+  /** Takes the gradient that a second loss gives a recorded activation, for `backward` to send along. */
+  addGradient(activation: Activation, gradient: Activation): void {
+    this.#seeds.push([activation, gradient]);
+  }
+
   /** Sends `dy` back from `output`, emptying the tape. Gives the gradients of `inputs`, which came from outside it. */
   backward(output: Activation, dy: Activation, inputs: readonly Activation[] = []): Activation[] {
     const gradients = new Map([[output, dy]]);
@@ -86,6 +92,7 @@ export class Tape {
       if (earlier) for (const spent of [earlier, gradient]) discard(spent);
     };
     try {
+      for (const seed of this.#seeds.splice(0)) add(...seed);
       this.#unwind(({ traced, inputs: sources }) => {
         const incoming = gradients.get(traced.output);
         if (!incoming) return;

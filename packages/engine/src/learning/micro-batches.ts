@@ -15,6 +15,7 @@ export interface Scored {
 }
 
 export interface MicroBatch extends Batch {
+  context: { parents: Int32Array };
   /** One for each output. */
   targets: Int32Array;
   temperatures: Float32Array;

@@ -1,21 +1,18 @@
 /** The trainer's passes: log-probabilities of given tokens, with or without their gradient. */
 import { at } from '@temperkit/core';
-import { type Architecture, type Network, type ParameterSpec, rowsOf } from '../models/architecture.ts';
-import type { Activation, Ops } from '../ops/ops.ts';
+import { type Architecture, type ParameterSpec, rowsOf } from '../models/architecture.ts';
+import type { Activation } from '../ops/ops.ts';
 import { Tape, type TapeMode } from '../tape.ts';
 import type { Lora } from '../weights/lora.ts';
 import type { Balancer } from './balancer.ts';
+import { type Scorer, throughHead } from './head.ts';
 import { type MicroBatch, microBatches, type Scored } from './micro-batches.ts';
+import { nextTokenGradient } from './next-token-loss.ts';
 
-/** Logits exist for only this many values at a time, so memory never holds tokens × vocabulary. */
-const LOGIT_CHUNK_FLOATS = 12 * 2 ** 20;
 /** Beyond this, larger batches are no faster. */
 export const USUAL_BATCH_TOKENS = 2048;
 
-export interface Trainer {
-  ops: Ops;
-  network: Network;
-  architecture: Architecture;
+export interface Trainer extends Scorer {
   lora: Lora | undefined;
   activationBytes: number;
   balancer?: Balancer;
@@ -61,42 +58,49 @@ function runBatch(
   batch: MicroBatch,
   results: Float32Array[],
   gradientOf?: GradientOf,
+  nextTokenWeights?: readonly number[],
 ): void {
-  const { ops, network, architecture } = trainer;
-  const hidden = network.forward(tape, batch);
-  const outputs = batch.outputs.length;
-  const chunks = Math.min(outputs, Math.ceil((outputs * architecture.vocabularySize) / LOGIT_CHUNK_FLOATS));
-  let dHidden: Activation | undefined;
-
-  // The objective is a sum over tokens, so each chunk goes back through the head while its logits still exist.
-  const runChunk = (head: Tape, start: number, end: number): void => {
-    const rows = Int32Array.from({ length: end - start }, (_, index) => start + index);
-    const logits = network.logits(head, head.record(ops.gatherRows(hidden, rows), hidden));
-    const logprobs = ops.logprobs(logits, batch.targets.subarray(start, end), batch.temperatures.subarray(start, end));
-    const weights = new Float32Array(end - start);
-    forStretches(batch, results, [start, end], (sequence, first, from, to) => {
-      const values = logprobs.values.subarray(from, to);
+  let features: Activation | undefined;
+  const hidden = trainer.network.forward(tape, batch, (_, output) => {
+    features = output;
+  });
+  const aheadWeights = new Float32Array(batch.outputs.length);
+  const dHidden = throughHead(trainer, hidden, batch, (start, logprobs) => {
+    const weights = gradientOf && new Float32Array(logprobs.length);
+    forStretches(batch, results, [start, start + logprobs.length], (sequence, first, from, to) => {
+      const values = logprobs.subarray(from, to);
       at(results, sequence).set(values, first);
-      if (gradientOf) weights.set(gradientOf(sequence, first, values), from);
+      if (!gradientOf) return;
+      const [gradient, factor] = [gradientOf(sequence, first, values), nextTokenWeights?.[sequence]];
+      weights?.set(gradient, from);
+      if (factor)
+        aheadWeights.set(
+          gradient.map((value) => factor * value),
+          start + from,
+        );
     });
-    if (!gradientOf) return;
-    const share = at(head.backward(logits, head.constant(logprobs.backward(weights)), [hidden]), 0);
-    dHidden = dHidden ? ops.add(head.constant(dHidden), head.constant(share)) : share;
-  };
-
-  try {
-    for (let chunk = 0; chunk < chunks; chunk++) {
-      const [start, end] = [Math.floor((outputs * chunk) / chunks), Math.floor((outputs * (chunk + 1)) / chunks)];
-      Tape.with(ops, 'keep', (head) => runChunk(head, start, end));
-    }
-    if (dHidden) tape.backward(hidden, dHidden);
-  } finally {
-    dHidden?.dispose();
+    return weights;
+  });
+  if (!dHidden) return;
+  tape.constant(dHidden);
+  const { predictAhead } = trainer.network;
+  if (predictAhead && features && aheadWeights.some(Boolean)) {
+    const dFeatures = nextTokenGradient(trainer, predictAhead, batch, features, aheadWeights);
+    if (dFeatures) tape.addGradient(features, dFeatures);
   }
+  tape.backward(hidden, dHidden);
 }
 
-/** The log-probabilities of each sequence's positions. With `gradientOf`, also adds into the weights' gradients. */
-export function runPasses(trainer: Trainer, sequences: readonly Scored[], gradientOf?: GradientOf): Float32Array[] {
+/**
+ * The log-probabilities of each sequence's positions. With `gradientOf`, also adds into the weights' gradients.
+ * `nextTokenWeights` says how much of each sequence's gradient the multi-token prediction layer is trained with.
+ */
+export function runPasses(
+  trainer: Trainer,
+  sequences: readonly Scored[],
+  gradientOf?: GradientOf,
+  nextTokenWeights?: readonly number[],
+): Float32Array[] {
   const { kept, oneBlock } = tapeBytesPerToken(trainer.architecture, trainer.lora);
   const fitting = trainer.activationBytes / (gradientOf ? kept : oneBlock);
   const sizes = { usual: Math.min(fitting, USUAL_BATCH_TOKENS), most: trainer.activationBytes / oneBlock };
@@ -105,7 +109,7 @@ export function runPasses(trainer: Trainer, sequences: readonly Scored[], gradie
     // A batch too large for the limit keeps only each block's input, and pays with a second forward pass.
     const mode: TapeMode = !gradientOf ? 'forget' : batch.tokens.length > fitting ? 'recompute' : 'keep';
     const pass = (): void =>
-      Tape.with(trainer.ops, mode, (tape) => runBatch(tape, trainer, batch, results, gradientOf));
+      Tape.with(trainer.ops, mode, (tape) => runBatch(tape, trainer, batch, results, gradientOf, nextTokenWeights));
     if (gradientOf && trainer.balancer) trainer.balancer.watch(batch.uses, pass);
     else pass();
   }

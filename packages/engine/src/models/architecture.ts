@@ -77,7 +77,12 @@ export interface Network {
    */
   forward(tape: Tape, batch: Batch, onLayer?: (layer: number, features: Activation) => void): Activation;
   logits: Projection;
+  /** Where the model has a multi-token prediction layer. */
+  predictAhead?: NextTokenPass;
 }
+
+/** What `logits` read to predict the token after each of `tokens`, given the features of the one before it. */
+export type NextTokenPass = (tape: Tape, features: Activation, tokens: Int32Array, parents: Int32Array) => Activation;
 
 /** A multi-token prediction layer. From a token's features and the next token, it predicts the one after that. */
 export interface NextTokenLayer {
@@ -93,6 +98,8 @@ export interface NextTokenSpec {
   /** Those of the architecture's parameters that are the layer's own. */
   parameters: readonly ParameterSpec[];
   heads: Heads;
+  /** Of its loss beside the model's own, in supervised training. */
+  lossWeight: number;
   build(ops: Ops, parameters: Parameters): NextTokenLayer;
 }
 

@@ -40,17 +40,19 @@ export class K3InFloat64 {
     this.#config = Object(readJson(join(directory, 'config.json'))).text_config;
   }
 
-  /** Of every token after the first. */
-  logprobs(tokens: number[]): Vector {
+  /** `own` is of every token after the first, and `ahead`, by a multi-token prediction layer, after the second. */
+  logprobs(tokens: number[]): { own: Vector; ahead: Vector } {
     const features = this.#features(tokens.slice(0, -1));
-    return features.map((x, t) => this.#logprob('model.norm', x, at(tokens, t + 1)));
+    return {
+      own: features.map((x, t) => this.#logprob('model.norm', x, at(tokens, t + 1))),
+      ahead: this.#config.num_nextn_predict_layers ? this.#ahead(features.slice(0, -1), tokens) : [],
+    };
   }
 
-  /** By the multi-token prediction layer, of every token after the second. */
-  nextTokenLogprobs(tokens: number[]): Vector {
+  #ahead(features: Vector[], tokens: number[]): Vector {
     const { num_hidden_layers: layers } = this.#config;
     const p = `model.layers.${layers}.`;
-    const fused = this.#features(tokens.slice(0, -2)).map((x, t) =>
+    const fused = features.map((x, t) =>
       this.#linear(`${p}eh_proj`, [
         ...this.#norm(`${p}enorm`, this.#embed(at(tokens, t + 1))),
         ...this.#norm(`${p}hnorm`, x),

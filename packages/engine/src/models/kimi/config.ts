@@ -34,6 +34,7 @@ const textSchema = z.object({
   activation_situ_linear_beta: z.number().positive().nullish(),
   attn_res_block_size: few.nullish(),
   num_nextn_predict_layers: only([0, 1], 'more than one such layer'),
+  mtp_loss_scaling_factor: z.number().nonnegative().nullish(),
 
   linear_attn_config: z
     .object({
@@ -149,6 +150,7 @@ export interface KimiConfig {
   /** The layers in a block of Attention Residuals. Without it, residuals are plain sums. */
   blockSize: number | undefined;
   hasNextToken: boolean;
+  nextTokenLossWeight: number;
 }
 
 /** For each layer, whether it is one of Kimi Delta Attention. */
@@ -217,6 +219,9 @@ export function parseKimiConfig(json: unknown, place: string): KimiConfig {
   if ((raw.num_key_value_heads ?? heads) !== heads) {
     refuse('num_key_value_heads', `is ${raw.num_key_value_heads}, but must equal num_attention_heads (${heads})`);
   }
+  if (raw.mtp_loss_scaling_factor && !raw.num_nextn_predict_layers) {
+    refuse('mtp_loss_scaling_factor', `is ${raw.mtp_loss_scaling_factor}, but num_nextn_predict_layers is not 1`);
+  }
   for (const key of ['layer_types', 'mlp_layer_types'] as const) {
     const length = raw[key]?.length ?? raw.num_hidden_layers;
     if (length !== raw.num_hidden_layers) refuse(key, `has ${length} entries for ${raw.num_hidden_layers} layers`);
@@ -251,5 +256,6 @@ export function parseKimiConfig(json: unknown, place: string): KimiConfig {
     situ: raw.hidden_act === 'situ' ? situOf(raw, refuse) : undefined,
     blockSize: raw.attn_res_block_size ?? undefined,
     hasNextToken: raw.num_nextn_predict_layers === 1,
+    nextTokenLossWeight: raw.mtp_loss_scaling_factor ?? 0,
   };
 }

@@ -63,6 +63,7 @@ test.each([
   [{ kv_lora_rank: undefined }, 'kv_lora_rank is missing'],
   [{ attn_res_block_size: 0 }, 'attn_res_block_size is 0'],
   [{ num_nextn_predict_layers: 2 }, 'num_nextn_predict_layers is 2'],
+  [{ mtp_loss_scaling_factor: 0.3 }, 'mtp_loss_scaling_factor is 0.3, but num_nextn_predict_layers is not 1'],
   [{ moe_router_activation_func: 'softmax' }, 'moe_router_activation_func is "softmax"'],
   [{ moe_layer_freq: 2 }, 'moe_layer_freq is 2'],
   [{ num_experts: null }, 'num_experts is missing, and some layers have experts'],

@@ -16,6 +16,7 @@ import { TINY_K3, tinyK3 } from '../../testing/k3.ts';
 import { dot, K3InFloat64 } from '../../testing/k3-in-float64.ts';
 
 const tokens = randomTokens(1, 24);
+const MTP = { num_nextn_predict_layers: 1, mtp_loss_scaling_factor: 0.3 };
 const LORA = { lora: { rank: 4 } };
 
 describe('against the formulas in float64', () => {
@@ -27,16 +28,16 @@ describe('against the formulas in float64', () => {
   ])('on %s with %j, log-probabilities agree', async (backend, changes) => {
     const base = tinyK3(changes);
     const model = await localRuntime({ backend }).open({ base });
-    expect(largestGap(await model.score({ tokens }), new K3InFloat64(base).logprobs(tokens))).toBeLessThan(1e-4);
+    expect(largestGap(await model.score({ tokens }), new K3InFloat64(base).logprobs(tokens).own)).toBeLessThan(1e-4);
   });
 
-  test("every parameter's gradient over a forest agrees with finite differences", async () => {
+  test("every parameter's gradient over a forest, with multi-token prediction, agrees with finite differences", async () => {
     const base = tinyK3({
       ...{ hidden_size: 8, intermediate_size: 6, moe_intermediate_size: 5, routed_expert_hidden_size: 6 },
-      num_hidden_layers: 3,
+      ...{ num_hidden_layers: 3, ...MTP },
       linear_attn_config: { ...TINY_K3.linear_attn_config, kda_layers: [1, 3], full_attn_layers: [2], head_dim: 3 },
     });
-    const sequences = [tokens.slice(0, 6), [...tokens.slice(0, 2), 5, 6]];
+    const sequences = [tokens.slice(0, 6), [...tokens.slice(0, 3), 5, 6], [tokens[0], 7, 8]];
     const { model, learner } = await openTrainable({ base });
     await learner.accumulate(sequences.map((sequence) => rowOf(sequence)));
     const [oracle, gradients, random] = [new K3InFloat64(base), slotOf(model, 'gradient'), createRandom(1)];
@@ -49,7 +50,10 @@ describe('against the formulas in float64', () => {
           const values = oracle.tensors.get(tensor);
           for (let i = 0; i < rows * spec.columns; i++) values[i] += step * direction[next++];
         }
-        return sequences.flatMap((sequence) => oracle.logprobs(sequence)).reduce((sum, value) => sum + value);
+        const scored = sequences.map((sequence) => oracle.logprobs(sequence));
+        return scored
+          .flatMap(({ own, ahead }) => [...own, ...ahead.map((value) => 0.3 * value)])
+          .reduce((a, b) => a + b);
       };
       const slope = (objectiveAfter(1e-8) - objectiveAfter(-1e-8)) / 1e-8;
       const tolerance = 1e-4 + 2e-4 * Math.sqrt(dot(gradient, gradient));
@@ -59,7 +63,7 @@ describe('against the formulas in float64', () => {
 });
 
 test.each(['full', LORA])('with %j, recomputing blocks gives the gradients that keeping them does', async (train) => {
-  const base = tinyK3();
+  const base = tinyK3(MTP);
   const [kept, recomputed] = await Promise.all(
     [2 ** 30, 1].map(async (activationBytes) => {
       const runtime = localRuntime({ activationBytes });
@@ -94,6 +98,27 @@ test.each(['full', LORA])('with %j, sampler and trainer agree bit for bit, and s
   await runtime.export({ base, checkpoint, directory: join(scratch, 'export') });
   const exported = await (await runtime.open({ base: join(scratch, 'export') })).score({ tokens });
   expect(largestGap(exported, after)).toBeLessThanOrEqual(train === 'full' ? 0 : 1e-4);
+});
+
+test('supervised rows train the multi-token prediction layer, with Muon and balancing too; RL rows do not', async () => {
+  const [base, runtime, scratch] = [tinyK3(MTP), localRuntime(), scratchDirectory()];
+  const { model, learner } = await openTrainable({ base, balanceExperts: true }, runtime);
+  const row = rowOf(tokens.slice(0, 10));
+  const samplerLogprobs = await model.score(row);
+  const advantages = samplerLogprobs.map(() => 1);
+  const objective = { kind: 'policy', advantages, samplerLogprobs, ratioBounds: [0.5, 2], logRatioPenalty: 0 };
+  await learner.accumulate([{ ...row, objective }]);
+  expect(slotOf(model, 'gradient').get('language_model.model.layers.5.eh_proj').some(Boolean)).toBe(false);
+
+  for (let step = 0; step < 12; step++) {
+    await learner.accumulate([row]);
+    await learner.step({ learningRate: 3e-2, optimizer: 'muon' });
+  }
+  const checkpoint = await learner.save({ directory: join(scratch, 'checkpoint'), optimizer: false });
+  await runtime.export({ base, checkpoint, directory: join(scratch, 'export') });
+  const lossOf = (folder) => -new K3InFloat64(folder).logprobs(row.tokens).ahead.reduce((a, b) => a + b) / 8;
+  expect(lossOf(base)).toBeGreaterThan(4);
+  expect(lossOf(join(scratch, 'export'))).toBeLessThan(1);
 });
 
 test('prompts are shared, a pause costs nothing, and part of an old sequence is reused from a checkpoint', async () => {

@@ -3,7 +3,7 @@ import { at } from '@temperkit/core';
 import { deltaCacheFloats } from '../../ops/delta-ops.ts';
 import type { Activation } from '../../ops/ops.ts';
 import type { Tape } from '../../tape.ts';
-import { type Architecture, attend, type Batch, type ParameterSpec } from '../architecture.ts';
+import { type Architecture, type Attend, attend, type Batch, type ParameterSpec } from '../architecture.ts';
 import type { KimiConfig } from './config.ts';
 import { deltaAttention, type Mixer } from './delta-attention.ts';
 import { feedForward } from './feed-forward.ts';
@@ -105,6 +105,7 @@ export function kimi(config: KimiConfig): Architecture {
       const built = layers.map((layer) => layer.build(parameters));
       const [readOutput, normalize] = [output.build(parameters), finalNorm.build(parameters)];
       const tokenRows = parameters.weight(ends.embedding);
+      const ahead = nextToken?.build(ops, parameters);
       return {
         createCaches: (saved) =>
           config.layers.map(({ delta }, index) =>
@@ -124,6 +125,13 @@ export function kimi(config: KimiConfig): Architecture {
           return normalize(tape, tape.record(ops.gatherRows(x, outputs), x));
         },
         logits: parameters.projection(ends.head),
+        predictAhead:
+          ahead &&
+          ((tape, features, tokens, parents) => {
+            const overForest: Attend = (_, qkv) => tape.record(ops.attention(qkv, heads, parents), qkv);
+            const embeddings = tape.record(ops.embed(tokenRows, tokens));
+            return ahead.finalNorm(tape, ahead.forward(tape, features, embeddings, overForest));
+          }),
       };
     },
   };

@@ -26,6 +26,7 @@ export function nextTokenLayer(prefix: string, config: KimiConfig): NextTokenSpe
   return {
     parameters: allOf(...Object.values(pieces)).specs,
     heads: latentHeads(config.latent),
+    lossWeight: config.nextTokenLossWeight,
     build(ops, parameters) {
       const [embeddingNorm, featureNorm] = [
         pieces.embeddingNorm.build(parameters),
