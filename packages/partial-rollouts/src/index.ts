@@ -1,2 +1,2 @@
 export { createRolloutPool } from './pool.ts';
-export type { Failure, Group, Job, RolloutPool, RolloutPoolOptions } from './types.ts';
+export type { Failure, Group, Job, Load, PoolStatus, RolloutPool, RolloutPoolOptions, Throttle } from './types.ts';

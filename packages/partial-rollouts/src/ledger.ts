@@ -8,6 +8,8 @@ interface OpenGroup<Task, State, Result> {
   taskIndex: number;
   attempts: AttemptRecord<State, Result>[];
   ended: number;
+  /** How many rounds had started when it was opened. */
+  opened: number;
 }
 
 /** An attempt that is ready to run. */
@@ -24,7 +26,10 @@ export class Ledger<Task, State, Result> {
   readonly #open = new Set<OpenGroup<Task, State, Result>>();
   readonly #paused = new Queue<Ticket<Task, State, Result>>();
   readonly #unstarted = new Queue<Ticket<Task, State, Result>>();
+  /** The groups that this round must make whole. */
+  readonly #due = new Set<OpenGroup<Task, State, Result>>();
   #whole: OpenGroup<Task, State, Result>[] = [];
+  #rounds = 0;
   #taken = 0;
   #ended = 0;
 
@@ -43,16 +48,26 @@ export class Ledger<Task, State, Result> {
     return this.#ended;
   }
 
-  get hasWholeGroup(): boolean {
-    return this.#whole.length > 0;
+  get waiting(): { paused: number; unstarted: number } {
+    return { paused: this.#paused.length, unstarted: this.#unstarted.length };
   }
 
-  /** Takes tasks until `groups` are open, or none is left. */
-  fill(groups: number): void {
+  /** Whether some group is whole, and so are all that are in their last round. */
+  get canHandOver(): boolean {
+    return this.#whole.length > 0 && this.#due.size === 0;
+  }
+
+  /** Takes tasks until `groups` are open, or none is left, and notes the groups whose last round this is. */
+  startRound(groups: number, maxRounds: number): void {
     while (this.#open.size < groups) {
       const next = this.#tasks.next();
-      if (next.done) return;
+      if (next.done) break;
       this.#openGroup(next.value, this.#taken++, new Array(this.#groupSize).fill({ status: 'new' }));
+    }
+    this.#rounds++;
+    for (const group of this.#open) {
+      if (this.#rounds - group.opened < maxRounds) return;
+      if (group.ended < this.#groupSize) this.#due.add(group);
     }
   }
 
@@ -67,7 +82,9 @@ export class Ledger<Task, State, Result> {
     else if (record.status === 'paused') this.#paused.push({ group, attempt, state: record.state });
     else {
       this.#ended++;
-      if (++group.ended === this.#groupSize) this.#whole.push(group);
+      if (++group.ended < this.#groupSize) return;
+      this.#whole.push(group);
+      this.#due.delete(group);
     }
   }
 
@@ -88,12 +105,16 @@ export class Ledger<Task, State, Result> {
   }
 
   snapshot(): Snapshot<State, Result> {
-    const groups = [...this.#open].map(({ taskIndex, attempts }) => ({ taskIndex, attempts }));
+    const groups = [...this.#open].map(({ taskIndex, opened, attempts }) => ({
+      taskIndex,
+      rounds: this.#rounds - opened || undefined,
+      attempts,
+    }));
     return { formatVersion: 1, taken: this.#taken, groups };
   }
 
   restore({ taken, groups }: Snapshot<State, Result>): void {
-    const saved = new Map(groups.map(({ taskIndex, attempts }) => [taskIndex, attempts]));
+    const saved = new Map(groups.map((group) => [group.taskIndex, group]));
     for (; this.#taken < taken; this.#taken++) {
       const next = this.#tasks.next();
       if (next.done) {
@@ -101,13 +122,13 @@ export class Ledger<Task, State, Result> {
           `restore had taken ${taken} tasks, but tasks holds only ${this.#taken}. Pass the same tasks, from the first.`,
         );
       }
-      const attempts = saved.get(this.#taken);
-      if (attempts) this.#openGroup(next.value, this.#taken, attempts);
+      const group = saved.get(this.#taken);
+      if (group) this.#openGroup(next.value, this.#taken, group.attempts, group.rounds);
     }
   }
 
-  #openGroup(task: Task, taskIndex: number, attempts: AttemptRecord<State, Result>[]): void {
-    const group = { task, taskIndex, attempts, ended: 0 };
+  #openGroup(task: Task, taskIndex: number, attempts: AttemptRecord<State, Result>[], rounds = 0): void {
+    const group = { task, taskIndex, attempts, ended: 0, opened: this.#rounds - rounds };
     this.#open.add(group);
     for (const [attempt, record] of attempts.entries()) this.record(group, attempt, record);
   }

@@ -18,6 +18,12 @@ const scenario = fc.integer({ min: 1, max: 4 }).chain((groupSize) =>
     groups: fc.integer({ min: 1, max: 4 }),
     lambda: fc.constantFrom(0.01, 0.3, 0.5, 0.75, 1),
     concurrency: fc.constantFrom(1, 3, Number.POSITIVE_INFINITY),
+    maxRounds: fc.constantFrom(1, 3, undefined),
+    // A server that is idle, or busy for ever.
+    throttle: fc.constantFrom(
+      undefined,
+      ...[0, 99].map((queued) => ({ load: () => ({ queued, cacheUse: 0.1 }), everyMs: 50 })),
+    ),
     graceMs: fc.constantFrom(0, 3),
     timeoutMs: fc.constant(1000),
   }),
@@ -111,6 +117,34 @@ it('hands over the same groups when it is rebuilt from JSON before every round',
     expect(inTaskOrder(rounds.flat())).toEqual(expectedGroups(options.tasks));
   });
   await fc.assert(property, { seed: 2 });
+});
+
+it('ends a round no sooner than λ·N·K attempts have, and keeps no group beyond maxRounds', async () => {
+  let pastLambda = 0;
+  const property = fc.asyncProperty(scenario, async (options) => {
+    const { tasks, groups, groupSize, lambda, maxRounds = Number.POSITIVE_INFINITY } = options;
+    const roundsIn = new Map<number, number>();
+    let [taken, restore] = [0, undefined];
+    await allRounds(async () => {
+      while (roundsIn.size < groups && taken < tasks.length) roundsIn.set(taken++, 0);
+      const pool = createRolloutPool({ ...options, run: createWorld().run, restore });
+      const round = await pool.next();
+      restore = pool.snapshot();
+      const { unstarted, running, paused, ended } = pool.status();
+      const [handed, quota] = [round.length * groupSize, lambda * roundsIn.size * groupSize];
+      expect(handed + ended + unstarted + running + paused).toBe(roundsIn.size * groupSize);
+      expect(handed + ended).toBeGreaterThanOrEqual(quota);
+      expect(round.length > 0).toBe(roundsIn.size > 0);
+      if (round.length === 1 && quota < groupSize - 1) pastLambda++;
+      for (const { taskIndex } of round) roundsIn.delete(taskIndex);
+      for (const [taskIndex, rounds] of roundsIn) roundsIn.set(taskIndex, rounds + 1);
+      expect(Math.max(0, ...roundsIn.values())).toBeLessThan(maxRounds);
+      return round;
+    });
+  });
+  await fc.assert(property, { seed: 4 });
+  // Rounds in which λ·N·K was reached before any group could be whole.
+  expect(pastLambda).toBeGreaterThan(10);
 });
 
 it('at λ = 1 gives the next N tasks in every round, whatever order they finish in', async () => {

@@ -75,6 +75,31 @@ describe('a round', () => {
     const pool = createRolloutPool({ tasks, groups: tasks.length, groupSize: 8, lambda: 1, concurrency: 64, run });
     expect((await pool.next()).flatMap(({ results }) => results)).toHaveLength(100_000);
   });
+
+  it('makes a bounded number of calls an attempt, over 100,000 attempts with stragglers in every round', async () => {
+    let calls = 0;
+    const run = async ({ taskIndex, attempt, state, signal }: Job<number, boolean>) => {
+      calls++;
+      if (state || attempt > 0 || taskIndex % 2 > 0) return { done: true, result: 1 } as const;
+      await new Promise((resolve) => signal.addEventListener('abort', resolve));
+      return { done: false, state: true } as const;
+    };
+    const tasks = Array.from({ length: 12_500 }, (_, i) => i);
+    const pool = createRolloutPool({ tasks, groups: 500, groupSize: 8, lambda: 0.75, run });
+    let handed = 0;
+    for (let groups = await pool.next(); groups.length > 0; groups = await pool.next()) handed += groups.length;
+    expect([handed, calls]).toEqual([12_500, 106_250]);
+  });
+
+  it('does not wait for a job that outlasts the grace, but settled() does', async () => {
+    const run = (job: Job<number[], number>) => tick({ ...job, signal: new AbortController().signal });
+    const pool = createRolloutPool({ ...shape, tasks: uneven, graceMs: 0, run });
+    const statuses = async () => [await pool.next().then(pool.status), await pool.settled().then(pool.status)];
+    expect(await settled(statuses())).toMatchObject([
+      { running: 1, ended: 1 },
+      { running: 0, ended: 2 },
+    ]);
+  });
 });
 
 describe('a job that misbehaves', () => {

@@ -3,6 +3,7 @@ import { callJob, within } from './call.ts';
 import { Ledger, type Ticket } from './ledger.ts';
 import { readSettings } from './settings.ts';
 import { type AttemptRecord, readSnapshot, writeSnapshot } from './snapshot.ts';
+import { allowedCalls } from './throttle.ts';
 import type { Group, RolloutPool, RolloutPoolOptions } from './types.ts';
 
 /** 0.55 × 100 is 55.00000000000001 in floating point, and the round should end at 55. */
@@ -18,17 +19,20 @@ const ROUNDING_SLACK = 1e-9;
 export function createRolloutPool<Task, State, Result>(
   options: RolloutPoolOptions<Task, State, Result>,
 ): RolloutPool<Task, Result> {
-  const { groups, groupSize, lambda, concurrency, graceMs, timeoutMs } = readSettings(options);
+  const { groups, groupSize, lambda, concurrency, throttle, maxRounds, graceMs, timeoutMs } = readSettings(options);
   const { tasks, run, restore, signal } = options;
   const ledger = new Ledger<Task, State, Result>(tasks, groupSize);
   if (restore !== undefined) ledger.restore(readSnapshot(restore, groupSize));
 
   /** The calls in flight that have not been asked to pause, each with the promise of its end. */
   const live = new Map<AbortController, Promise<void>>();
-  let inFlight = 0;
+  /** The ends of all calls in flight. */
+  const inFlight = new Set<Promise<void>>();
+  let allowed = concurrency;
+  let nextReading: NodeJS.Timeout | undefined;
   let isBusy = false;
   /** Set while a round may start calls. */
-  let round: { quota: number; end(): void } | undefined;
+  let round: { quota: number; end(): void; fail(error: unknown): void } | undefined;
 
   function launch({ group, attempt, state }: Ticket<Task, State, Result>): void {
     const controller = new AbortController();
@@ -38,29 +42,44 @@ export function createRolloutPool<Task, State, Result>(
       return { status: 'failed', error };
     };
     const job = { task: group.task, taskIndex: group.taskIndex, attempt, state, signal: controller.signal };
-    inFlight++;
     const ended = within(timeoutMs, callJob(run, job), giveUp).then((record) => {
-      inFlight--;
+      inFlight.delete(ended);
       live.delete(controller);
       ledger.record(group, attempt, record);
       schedule();
     });
+    inFlight.add(ended);
     live.set(controller, ended);
   }
 
   function schedule(): void {
     if (!round) return;
-    if (signal?.aborted || (ledger.ended >= round.quota && ledger.hasWholeGroup)) {
+    if (signal?.aborted || (ledger.ended >= round.quota && ledger.canHandOver)) {
       round.end();
       round = undefined;
       return;
     }
     // A job may abort the pool as it starts, which ends the round from inside this loop.
-    while (round && inFlight < concurrency) {
+    while (round && inFlight.size < allowed) {
       const ticket = ledger.take();
       if (!ticket) return;
       launch(ticket);
     }
+    const { paused, unstarted } = ledger.waiting;
+    if (round && throttle && paused + unstarted > 0) nextReading ??= setTimeout(readLoad, throttle.everyMs);
+  }
+
+  function readLoad(): void {
+    nextReading = undefined;
+    try {
+      if (throttle && options.throttle) {
+        allowed = Math.min(concurrency, allowedCalls(inFlight.size, options.throttle.load(), throttle));
+      }
+    } catch (error) {
+      round?.fail(error);
+      round = undefined;
+    }
+    schedule();
   }
 
   async function pauseStragglers(): Promise<void> {
@@ -74,13 +93,17 @@ export function createRolloutPool<Task, State, Result>(
 
   async function runRound(): Promise<Group<Task, Result>[]> {
     signal?.throwIfAborted();
-    ledger.fill(groups);
+    ledger.startRound(groups, maxRounds);
     if (ledger.size === 0) return [];
-    await new Promise<void>((end) => {
-      round = { quota: Math.ceil(lambda * ledger.size - ROUNDING_SLACK), end };
-      schedule();
-    });
-    await pauseStragglers();
+    try {
+      await new Promise<void>((end, fail) => {
+        round = { quota: Math.ceil(lambda * ledger.size - ROUNDING_SLACK), end, fail };
+        readLoad();
+      });
+    } finally {
+      clearTimeout(nextReading);
+      await pauseStragglers();
+    }
     signal?.throwIfAborted();
     return ledger.collect();
   }
@@ -98,5 +121,7 @@ export function createRolloutPool<Task, State, Result>(
       }
     },
     snapshot: () => writeSnapshot(ledger.snapshot()),
+    settled: async () => void (await Promise.all(inFlight)),
+    status: () => ({ ...ledger.waiting, running: inFlight.size, ended: ledger.ended }),
   };
 }

@@ -3,6 +3,10 @@ export class Queue<T> {
   #incoming: T[] = [];
   #outgoing: T[] = [];
 
+  get length(): number {
+    return this.#incoming.length + this.#outgoing.length;
+  }
+
   push(item: T): void {
     this.#incoming.push(item);
   }

@@ -11,7 +11,8 @@ export type AttemptRecord<State, Result> =
 export interface Snapshot<State, Result> {
   formatVersion: 1;
   taken: number;
-  groups: { taskIndex: number; attempts: AttemptRecord<State, Result>[] }[];
+  /** `rounds` counts those that the group has been in, if any. */
+  groups: { taskIndex: number; rounds?: number; attempts: AttemptRecord<State, Result>[] }[];
 }
 
 const attemptSchema = z.discriminatedUnion('status', [
@@ -25,7 +26,13 @@ const snapshotSchema = z
   .object({
     formatVersion: z.literal(1),
     taken: z.int().nonnegative(),
-    groups: z.array(z.object({ taskIndex: z.int().nonnegative(), attempts: z.array(attemptSchema) })),
+    groups: z.array(
+      z.object({
+        taskIndex: z.int().nonnegative(),
+        rounds: z.int().nonnegative().optional(),
+        attempts: z.array(attemptSchema),
+      }),
+    ),
   })
   .refine(
     ({ taken, groups }) => groups.every(({ taskIndex }, i) => taskIndex < (groups[i + 1]?.taskIndex ?? taken)),

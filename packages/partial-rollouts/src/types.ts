@@ -13,6 +13,25 @@ export interface Job<Task, State> {
   signal: AbortSignal;
 }
 
+/** How the server that the jobs share is doing. */
+export interface Load {
+  /** Requests that it has not yet started on. */
+  queued: number;
+  /** The share of its cache that running requests hold. */
+  cacheUse: number;
+}
+
+export interface Throttle {
+  /** Asked when a round starts, and every `everyMs` while attempts are held back. If it throws, `next()` rejects. */
+  load(): Load;
+  /** Default 32. */
+  maxQueued?: number;
+  /** Default 0.8. */
+  maxCacheUse?: number;
+  /** Default 5. */
+  everyMs?: number;
+}
+
 export interface RolloutPoolOptions<Task, State, Result> {
   /** Read lazily, so it may be endless. A restored pool needs the same tasks in the same order, from the first. */
   tasks: Iterable<Task>;
@@ -30,6 +49,10 @@ export interface RolloutPoolOptions<Task, State, Result> {
   signal?: AbortSignal;
   /** The most calls of `run` in flight. Default: no limit. */
   concurrency?: number;
+  /** Holds attempts back while the server is busy. Those in flight are never stopped for it. */
+  throttle?: Throttle;
+  /** A group's last round: that round waits until it is whole. It bounds staleness. Default: no limit. */
+  maxRounds?: number;
   /** How long a round waits for aborted jobs to return. Slower ones run on into the next round. Default 250. */
   graceMs?: number;
   /** A call of `run` that takes longer is aborted and its attempt fails. Default: no limit. */
@@ -50,9 +73,22 @@ export interface Group<Task, Result> {
   failures: Failure[];
 }
 
+/** The attempts that have not been handed over. */
+export interface PoolStatus {
+  unstarted: number;
+  /** Between rounds, those that have not yet answered the abort. */
+  running: number;
+  paused: number;
+  /** Done or failed. */
+  ended: number;
+}
+
 export interface RolloutPool<Task, Result> {
   /** Runs a round, past λ if need be until a group is whole. Groups are in task order; none means all tasks are done. */
   next(): Promise<Group<Task, Result>[]>;
   /** JSON for `restore`: every attempt that `next()` has not yet handed over, as it last returned. */
   snapshot(): unknown;
+  /** Resolves once the calls now in flight have returned. Between rounds, a snapshot then holds all that was done. */
+  settled(): Promise<void>;
+  status(): PoolStatus;
 }
