@@ -16,6 +16,7 @@ export { type ResearchOptions, researchEnvironment } from './documents/research.
 export { type SearchOptions, searchEnvironment } from './documents/search.ts';
 export { answerKey } from './documents/short-answer.ts';
 export { type AgentEpisode, type AgentState, createAgentEpisode, runAgent } from './episode/episode.ts';
+export { createFreezer, type Freezer } from './episode/freezer.ts';
 export type { AgentOptions } from './episode/harness-for.ts';
 export { exactMatchEnvironment, type MatchOptions } from './exact-match.ts';
 export { checkInstructions, type InstructionsOptions, instructionsEnvironment } from './instructions/instructions.ts';

@@ -6,6 +6,7 @@ interface CallOptions {
   timeoutMs: number;
   notes: string[];
   interrupt?: AbortSignal;
+  now?: () => number;
 }
 
 function parseArguments({ name, arguments: text }: ToolCall['function']): JsonObject {
@@ -28,7 +29,7 @@ function parseArguments({ name, arguments: text }: ToolCall['function']): JsonOb
 /** Stops waiting at the deadline or the interrupt, whether or not the work heeds its signal. */
 async function bounded<T>(
   name: string,
-  { timeoutMs, interrupt }: CallOptions,
+  { timeoutMs, interrupt, now }: CallOptions,
   work: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
   const controller = new AbortController();
@@ -36,7 +37,12 @@ async function bounded<T>(
   const stop = (why: string) => controller.abort(new Error(`${name} ${why}. It may have done part of its work.`));
   const onInterrupt = () => stop('was interrupted');
   const stopped = new Promise<never>((_, reject) => signal.addEventListener('abort', () => reject(signal.reason)));
-  const timer = setTimeout(stop, timeoutMs, `was stopped after ${timeoutMs} ms`);
+  const deadline = (now?.() ?? 0) + timeoutMs;
+  let timer = setTimeout(function check() {
+    const left = now ? deadline - now() : 0;
+    if (left > 0) timer = setTimeout(check, left);
+    else stop(`was stopped after ${timeoutMs} ms`);
+  }, timeoutMs);
   interrupt?.addEventListener('abort', onInterrupt);
   try {
     return await Promise.race([stopped, work(signal)]);

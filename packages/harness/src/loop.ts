@@ -42,7 +42,7 @@ function finish(agent: Agent, state: HarnessState, reason: StopReason): StopReas
   return undefined;
 }
 
-async function takeCall(agent: Agent, state: HarnessState, interrupt: AbortSignal | undefined): Promise<void> {
+async function takeCall(agent: Agent, state: HarnessState, { interrupt, now }: StepSignals): Promise<void> {
   const { history, pending } = state.subagent ?? state.main;
   const { callsPerTurn, toolTimeoutMs } = agent.limits;
   const tools = state.subagent ? agent.subagentTools : agent.tools;
@@ -54,7 +54,7 @@ async function takeCall(agent: Agent, state: HarnessState, interrupt: AbortSigna
   }
   // A tool that outlives its deadline must not reach into a state that has been handed back.
   const notes = [...state.notes];
-  const { ok, text } = await runCall(tools, call, { timeoutMs: toolTimeoutMs, notes, interrupt });
+  const { ok, text } = await runCall(tools, call, { timeoutMs: toolTimeoutMs, notes, interrupt, now });
   if (ok) state.notes = [...notes];
   if (ok && tools.get(call.function.name) === agent.subagents.tool) startSubagent(agent, state, text);
   else answerCall(agent, state, text);
@@ -100,13 +100,15 @@ export interface StepSignals {
   signal?: AbortSignal;
   /** Pauses too, but also ends a running tool. The model reads that it was interrupted, and it is not run again. */
   interrupt?: AbortSignal;
+  /** The clock for `toolTimeoutMs`, in milliseconds, for a caller that stops it while a sandbox is paused. */
+  now?: () => number;
 }
 
 /** Takes one model turn or one tool call. */
 export async function advance(
   agent: Agent,
   state: HarnessState,
-  { signal, interrupt }: StepSignals,
+  { signal, interrupt, now }: StepSignals,
 ): Promise<StopReason | undefined> {
   if (signal?.aborted || interrupt?.aborted) return undefined;
   if (!state.prepared) {
@@ -114,7 +116,7 @@ export async function advance(
     state.prepared = true;
   }
   if ((state.subagent ?? state.main).pending.length > 0) {
-    await takeCall(agent, state, interrupt);
+    await takeCall(agent, state, { interrupt, now });
     return undefined;
   }
   const subagentSpent = state.subagent && state.subagent.turns >= agent.limits.subagentTurns;

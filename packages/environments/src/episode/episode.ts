@@ -99,7 +99,7 @@ export function createAgentEpisode(options: AgentOptions): AgentEpisode {
       }
     }
     const { world, harness } = live;
-    const progress = await harness.step(state.harness, signals);
+    const progress = await harness.step(state.harness, { now: options.freezer?.now, ...signals });
     let reached = progress.done ? progress.result.state : progress.state;
     if (progress.done) {
       const { stopReason } = progress.result;

@@ -1,11 +1,14 @@
 import { type ChatModel, type Environment, type Sandbox, type Task, TemperkitError, type World } from '@temperkit/core';
 import { createHarness, type Harness, type HarnessOptions } from '@temperkit/harness';
+import type { Freezer } from './freezer.ts';
 
 export interface AgentOptions extends Omit<HarnessOptions, 'sandbox'> {
   environment: Environment;
   task: Task;
   /** Whether the world's sandbox is paused while the model thinks. Default true. */
   pauseSandbox?: boolean;
+  /** Can stop the commands of the harness's tools, and their deadline, in the middle of a call. */
+  freezer?: Freezer;
   /** Told why an attempt ended with the stop reason `error`. */
   onOutage?: (error: Error) => void;
 }
@@ -25,7 +28,7 @@ function pausing(sandbox: Sandbox | undefined, model: ChatModel): ChatModel {
 
 /** The harness for one attempt in `world`. Under `declaredTools` it adds nothing to the task, and takes one step. */
 export function harnessFor(options: AgentOptions, world?: World): Harness {
-  const { environment, task, pauseSandbox = true, onOutage: _, ...rest } = options;
+  const { environment, task, pauseSandbox = true, freezer, onOutage: _, ...rest } = options;
   const model = pausing(pauseSandbox ? world?.sandbox : undefined, options.model);
   if (environment.declaredTools) {
     const run = () => Promise.reject(new TemperkitError('A declared tool is never run.'));
@@ -35,7 +38,7 @@ export function harnessFor(options: AgentOptions, world?: World): Harness {
   return createHarness({
     ...rest,
     model,
-    sandbox: world?.sandbox,
+    sandbox: world?.sandbox && (freezer?.guard(world.sandbox) ?? world.sandbox),
     tools: [...(rest.tools ?? []), ...(environment.tools?.(task) ?? []), ...(world?.tools ?? [])],
   });
 }
