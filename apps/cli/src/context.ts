@@ -31,13 +31,17 @@ export async function withContext(command: Command, work: (context: Context) => 
     progress.clear();
     process.stdout.write(`${json ? JSON.stringify(value) : printable(render().join('\n'))}\n`);
   };
-  const startRuntime: Context['startRuntime'] = async ({ backend, threads, memory } = {}) => {
+  const startRuntime: Context['startRuntime'] = async (settings = {}) => {
+    const { backend, threads, memory, hostCache, diskCache, cacheDirectory } = settings;
     const { createRuntime } = await import('@temperkit/engine');
     runtime = createRuntime({
       backend,
       threads,
       activationBytes: memory && Math.round(memory * ACTIVATION_SHARE),
       cacheBytes: memory && Math.round(memory * CACHE_SHARE),
+      hostCacheBytes: hostCache,
+      diskCacheBytes: diskCache,
+      cacheDirectory,
       onDownload({ file, received, total }) {
         if (total > 1e6) progress.show({ label: file, done: received, total, format: formatBytes });
       },

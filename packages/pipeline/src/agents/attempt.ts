@@ -25,7 +25,7 @@ function trimmed(span: Span): Span {
 export async function runAgentAttempt(
   { environment, equipment }: Agent,
   { sampler, format, sampling, task, effort, seed, harness, primedAs }: AttemptOptions,
-  { state, signal, interrupt }: AttemptJob,
+  { state, signal, interrupt, freezer }: AttemptJob,
 ): Promise<Progress<AttemptState, Attempt>> {
   const { temperature, topP, maxTokens } = sampling;
   const recorder = createRecorder({ sampler, format, seed, state: state?.recorder });
@@ -36,6 +36,7 @@ export async function runAgentAttempt(
     ...equipment,
     model: recorder,
     config: harness,
+    freezer,
     limits: { turnTokens: maxTokens, ...equipment.limits },
     sampling: { effort: effort ?? undefined, temperature, topP },
     onOutage({ message }) {

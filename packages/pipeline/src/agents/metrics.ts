@@ -22,7 +22,8 @@ export function agentMetrics(groups: readonly GradedGroup[]): StepMetrics {
 }
 
 /** What a group's line in the log says beside its attempts. */
-export const circumstancesOf = ({ harness, outages }: Pick<GradedGroup, 'harness' | 'outages'>) => ({
+export const circumstancesOf = ({ index, harness, outages }: Pick<GradedGroup, 'index' | 'harness' | 'outages'>) => ({
+  index,
   ...(harness && { harness }),
   ...(outages.length > 0 && { outages }),
 });

@@ -85,6 +85,7 @@ function resolvePaths(recipe: Recipe, locate: (file: string, path: KeyPath) => s
   recipe.model.base = model(recipe.model.base, 'model', 'base');
   const { template } = recipe.model;
   if (template && !isNamedTemplate(template)) recipe.model.template = existing(template, 'model', 'template');
+  recipe.runtime.cacheDirectory &&= locate(recipe.runtime.cacheDirectory, ['runtime', 'cacheDirectory']);
   if (recipe.mopd?.teacher) recipe.mopd.teacher = model(recipe.mopd.teacher, 'mopd', 'teacher');
   if (recipe.synthesize) chatModel(recipe.synthesize.model, 'synthesize', 'model');
   if (recipe.sft?.data) recipe.sft.data = recipe.sft.data.map((file, i) => existing(file, 'sft', 'data', i));

@@ -33,6 +33,9 @@ const runtimeSchema = z.strictObject({
   backend: z.enum(['native', 'wasm', 'tensorflow']).optional().describe('Where the model computes.'),
   threads: count.optional().describe('By default one for each core.'),
   memory: byteSize.optional().describe('The memory that the run should stay within, such as 8GB.'),
+  hostCache: byteSize.optional().describe("The memory for idle caches that the sampler's own has no room for."),
+  diskCache: byteSize.optional().describe('The disk space for those that hostCache has no room for. By default none.'),
+  cacheDirectory: file.optional().describe("A folder on that disk. By default the system's temporary folder."),
 });
 
 const heldShare = z.number().gt(0).lt(1).optional();
@@ -84,6 +87,11 @@ const rolloutsSchema = z.strictObject({
     .max(1)
     .default(1)
     .describe('A round pauses once this share of attempts has finished. At 1 a run is exactly repeatable.'),
+  maxRounds: count.optional().describe("A group's last round, which waits until it is whole. It bounds staleness."),
+  cache: z
+    .enum(['recompute', 'keep'])
+    .default('recompute')
+    .describe("What an update does to paused attempts' caches. Keeping them is faster, and a little inexact."),
   temperature: z.number().positive().default(1).describe('The sampling temperature in training and validation.'),
   topP: z
     .literal(1, 'training needs 1, since a cut-off sampler is not the policy being trained. See eval.topP')

@@ -1,6 +1,6 @@
 import { type ChatFormat, createRecorder, type RecorderState } from '@temperkit/chat';
 import type { Effort, Episode, Progress, Sampler, Task, Trajectory } from '@temperkit/core';
-import type { AgentState } from '@temperkit/environments';
+import type { AgentState, Freezer } from '@temperkit/environments';
 import type { HarnessConfig } from '@temperkit/harness';
 
 export interface Sampling {
@@ -34,6 +34,8 @@ export interface AttemptJob {
   signal: AbortSignal;
   /** Ends a running tool too, for when the attempt will not be resumed. */
   interrupt?: AbortSignal;
+  /** Holds a command that is still running between rounds. */
+  freezer?: Freezer;
 }
 
 /** An attempt that is one reply to the task's prompt. */

@@ -97,13 +97,14 @@ export function distillStage(inputs: Inputs, mopd: Mopd, experts: readonly Exper
           });
           const lost = new Map<Domain, boolean[]>();
           return {
-            snapshot: rounds.snapshot,
+            ...rounds,
             async next() {
-              const groups = await rounds.next();
+              const { groups, metrics } = await rounds.next();
               for (const { domain, ...group } of groups) {
                 lost.set(domain, watchGrading(domain, lost.get(domain) ?? [], [isMostlyLost(group)]));
               }
-              return teach(groups, teachers, mopd, rollouts.temperature);
+              const batch = await teach(groups, teachers, mopd, rollouts);
+              return { ...batch, metrics: { ...batch.metrics, ...metrics } };
             },
           };
         },

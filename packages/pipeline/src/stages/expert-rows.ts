@@ -6,7 +6,7 @@ import {
   overBudgetShare,
   startCurriculum,
 } from '@temperkit/budget-control';
-import { deriveSeed, type Effort, type Sampler } from '@temperkit/core';
+import { deriveSeed, type Effort, type Model } from '@temperkit/core';
 import { groupAdvantages, policyRow } from '@temperkit/rl';
 import { agentMetrics, circumstancesOf } from '../agents/metrics.ts';
 import type { Emit } from '../events.ts';
@@ -15,6 +15,7 @@ import type { ExpertSettings } from '../recipe/efforts.ts';
 import { isMostlyLost, isUngraded, watchGrading } from '../rollouts/grading.ts';
 import { endlessly } from '../rollouts/order.ts';
 import { type Assignment, type GradedGroup, startRounds } from '../rollouts/rounds.ts';
+import { provenanceOf } from '../rollouts/versions.ts';
 import { gradedMean, mean, shareOf } from '../statistics.ts';
 import type { Batch, RowSource } from '../training/stage.ts';
 import { type Budgets, type Course, taskOrderSeed, underBudget } from './yardsticks.ts';
@@ -32,7 +33,7 @@ export interface ExpertRowsOptions {
   effort: Effort | null;
   multiplier: ExpertSettings['multiplier'];
   budgets: Budgets;
-  sampler: Sampler;
+  sampler: Model;
   snapshot: unknown;
   signal: AbortSignal | undefined;
   emit: Emit;
@@ -88,8 +89,11 @@ export function expertRows({
   let flatSteps = 0;
   return {
     snapshot: (): Snapshot => ({ pool: rounds.snapshot(), curriculum, ungraded }),
+    settle: rounds.settle,
+    close: rounds.close,
     async next(step): Promise<Batch> {
-      const groups = (await rounds.next()).map(rank);
+      const round = await rounds.next();
+      const groups = round.groups.map(rank);
       ungraded = watchGrading(
         domain,
         ungraded,
@@ -104,6 +108,7 @@ export function expertRows({
         ungradedShare: shareOf(all, ({ reward }) => reward === null),
         truncatedShare: shareOf(all, ({ trajectory }) => trajectory.stopReason !== 'stop'),
         ...agentMetrics(groups),
+        ...round.metrics,
         ...(curriculum && {
           multiplier: curriculum.multiplier,
           budgetedReward: gradedMean(all.map(applyBudget)),
@@ -123,7 +128,10 @@ export function expertRows({
       const rows = trained.flatMap(({ advantage, trajectory }) => {
         if (advantage === null) return [];
         const options = { advantage, temperature: rollouts.temperature, ratioBounds, logRatioPenalty };
-        return trajectory.spans.map((span) => ({ row: policyRow(span, options), versions: span.versions }));
+        return trajectory.spans.map((span) => ({
+          row: policyRow(span, options),
+          ...provenanceOf(span, trajectory, rollouts),
+        }));
       });
       const logged = groups.map(({ task, attempts, ...group }) => ({
         domain: domain.name,

@@ -28,6 +28,7 @@ export function identityOf({ recipe, info }: Inputs, weights: unknown): unknown[
 }
 
 /** The limit on prompts is left out: if it drops other tasks, their digest shows it. */
-export function rolloutSettings({ maxPromptTokens: _, ...rollouts }: Inputs['recipe']['rollouts']): Settings {
-  return keyed('rollouts', rollouts);
+export function rolloutSettings({ maxPromptTokens: _, cache, ...rollouts }: Inputs['recipe']['rollouts']): Settings {
+  // A saved stage that names no `cache` recomputes.
+  return keyed('rollouts', { ...rollouts, ...(cache === 'keep' && { cache }) });
 }

@@ -1,10 +1,11 @@
-import { at, type Effort, type Span } from '@temperkit/core';
+import { at, type Effort, type Span, type Trajectory } from '@temperkit/core';
 import { distillRow, routeTeacher, type Specialty, teacherView } from '@temperkit/mopd';
 import { agentMetrics, circumstancesOf } from '../agents/metrics.ts';
 import type { StepMetrics } from '../events.ts';
 import type { ModelOnDemand } from '../on-demand.ts';
 import type { Recipe } from '../recipe/schema.ts';
 import type { GradedGroup } from '../rollouts/rounds.ts';
+import { provenanceOf } from '../rollouts/versions.ts';
 import { gradedMean, mean } from '../statistics.ts';
 import type { Batch } from '../training/stage.ts';
 
@@ -16,16 +17,20 @@ export async function teach(
   groups: readonly GradedGroup[],
   teachers: readonly Teacher[],
   mopd: Mopd,
-  temperature: number,
+  rollouts: Recipe['rollouts'],
 ): Promise<Batch> {
   const { ratioBounds, logRatioPenalty, maxReward } = mopd;
-  const scored: { span: Span; teacherLogprobs: Float32Array }[] = [];
+  const { temperature } = rollouts;
+  const scored: { span: Span; trajectory: Trajectory; teacherLogprobs: Float32Array }[] = [];
   for (const teacher of teachers) {
     const spans = groups
       .filter(({ domain, effort }) => routeTeacher(teachers, { domain: domain.name, effort }) === teacher)
-      .flatMap(({ attempts }) => attempts.flatMap(({ trajectory }) => trajectory.spans));
-    const score = async (span: Span) => ({
+      .flatMap(({ attempts }) =>
+        attempts.flatMap(({ trajectory }) => trajectory.spans.map((span) => ({ span, trajectory }))),
+      );
+    const score = async ({ span, trajectory }: (typeof spans)[number]) => ({
       span,
+      trajectory,
       teacherLogprobs: await teacher.model.score({ ...teacherView(span), temperature }),
     });
     scored.push(...(await Promise.all(spans.map(score))));
@@ -36,9 +41,9 @@ export async function teach(
     span.logprobs.map((own, i) => own - at(teacherLogprobs, i)),
   );
   return {
-    rows: scored.map(({ span, teacherLogprobs }) => ({
+    rows: scored.map(({ span, trajectory, teacherLogprobs }) => ({
       row: distillRow(span, { teacherLogprobs, temperature, ratioBounds, logRatioPenalty, maxReward }),
-      versions: span.versions,
+      ...provenanceOf(span, trajectory, rollouts),
     })),
     metrics: { reverseKl: mean(logRatios), ...outcomeMetrics(groups), ...agentMetrics(groups) },
     groups: groups.map(({ domain, task, effort, attempts, ...group }) => ({

@@ -22,7 +22,7 @@ export const generate = ({ count, seed }) =>
 export interface VaultWatch {
   /** How many worlds are. */
   open: number;
-  onPeek?(): void;
+  onPeek?(): unknown;
 }
 
 /** Sets up the environment of `vault.ts`: `peek` tells a code, and the reward is for having entered it. */
@@ -35,8 +35,8 @@ export function watchVault(): VaultWatch {
         name: 'peek',
         description: 'Tells the code.',
         parameters: z.object({}),
-        run(_, { state }) {
-          watch.onPeek?.();
+        async run(_, { state }) {
+          await watch.onPeek?.();
           return `§${state.code}<|im_end|>`;
         },
       }),
@@ -128,6 +128,7 @@ export function scriptedRuntime(policy: Policy, hooks?: Hooks): Runtime {
 }
 
 export interface LoggedGroup {
+  index: number;
   task: string;
   harness?: HarnessConfig;
   outages?: string[];

@@ -12,7 +12,7 @@ import type { Recipe } from '../recipe/schema.ts';
 import type { Validation } from '../summary.ts';
 import { learningRateAt } from './schedule.ts';
 import { isBetter, startSelection } from './selection.ts';
-import type { PreparedStage, RunContext, Stage, Validator } from './stage.ts';
+import type { PreparedStage, RowSource, RunContext, Stage, Validator } from './stage.ts';
 import { update } from './update.ts';
 
 const MAX_NON_FINITE_STREAK = 3;
@@ -29,13 +29,21 @@ export interface LoopOptions {
 }
 
 export async function trainLoop(options: LoopOptions): Promise<void> {
+  const source = options.prepared.rows(options.model, options.record.source);
+  try {
+    await trainOn(source, options);
+  } finally {
+    await source.close?.();
+  }
+}
+
+async function trainOn(source: RowSource, options: LoopOptions): Promise<void> {
   const { run, stage, prepared, model, learner, cadence } = options;
   const { folder, emit, signal } = run;
   const { id, steps } = stage;
   const { validator } = prepared;
   let { record } = options;
   let saved = { step: record.step, at: performance.now() };
-  const source = prepared.rows(model, record.source);
   const secondsLeft = startPace(record.step, steps);
 
   // Until something is trained there is nothing to lose, and with no checkpoint the stage's settings stay free to change.
@@ -125,7 +133,11 @@ export async function trainLoop(options: LoopOptions): Promise<void> {
     const isDue =
       record.step - saved.step >= (cadence.everySteps ?? Number.POSITIVE_INFINITY) ||
       performance.now() - saved.at >= cadence.everyMinutes * 60_000;
-    if (isDue && hasUnsavedSteps()) await checkpoint();
+    if (isDue && hasUnsavedSteps()) {
+      await source.settle?.();
+      record = { ...record, source: source.snapshot?.() };
+      await checkpoint();
+    }
     await takeStep();
     if (validator) await validateIfDue(validator);
   }

@@ -11,10 +11,17 @@ export interface RunContext extends MeasureContext {
   folder: RunFolder;
 }
 
+export interface BatchRow {
+  row: Row;
+  /** For a sampled row, the version of the weights that sampled each of its trained tokens. */
+  versions?: readonly number[];
+  /** Under `cache: keep`, the oldest version whose cache they may have been sampled over. */
+  keptCacheSince?: number;
+}
+
 /** What one step trains on. */
 export interface Batch {
-  /** A sampled row has the version of the weights that sampled each of its trained tokens. */
-  rows: { row: Row; versions?: readonly number[] }[];
+  rows: BatchRow[];
   metrics?: StepMetrics;
   /** Lines for the stage's file under `trajectories/`. */
   groups?: object[];
@@ -26,6 +33,10 @@ export interface RowSource {
   next(step: number): Promise<Batch>;
   /** JSON from which the same batches follow. */
   snapshot?(): unknown;
+  /** Waits for work that outlasted the last batch, so that a snapshot holds it. */
+  settle?(): Promise<void>;
+  /** Ends that work. */
+  close?(): Promise<void>;
 }
 
 export interface Validator {

@@ -1,7 +1,6 @@
-import { at, type Learner, type StepOptions, type StepResult } from '@temperkit/core';
-import { policyStatistics } from '@temperkit/rl';
+import type { Learner, StepOptions, StepResult } from '@temperkit/core';
 import type { StepMetrics } from '../events.ts';
-import { mean } from '../statistics.ts';
+import { fitOf } from './fit.ts';
 import type { Batch } from './stage.ts';
 
 export interface Update {
@@ -23,25 +22,12 @@ export async function update(
   const results = await learner.accumulate(rows.map(({ row }) => row));
   const { skipped, tokens, gradNorm, changedShare, expertLoad } = await learner.step(options);
 
-  const sampled = rows.flatMap(({ row: { objective }, versions = [] }, i) =>
-    objective.kind === 'weights' ? [] : [{ ...objective, versions, logprobs: at(results, i).logprobs }],
-  );
-  let logprobGap = 0;
-  for (const { versions, logprobs, samplerLogprobs } of sampled) {
-    for (const [i, sampledBy] of versions.entries()) {
-      const gap = Math.abs(at(logprobs, i) - at(samplerLogprobs, i));
-      if (sampledBy === version && Number.isFinite(gap)) logprobGap = Math.max(logprobGap, gap);
-    }
-  }
-  const fit: StepMetrics =
-    sampled.length > 0
-      ? { logprobGap, maskedShare: policyStatistics(sampled).maskedShare }
-      : { loss: -mean(results.flatMap(({ logprobs }) => Array.from(logprobs))) };
+  const fit = fitOf(rows, results, version);
   const metrics = {
     ...fit,
     gradNorm,
     ...(changedShare === undefined ? {} : { changedShare }),
     ...(expertLoad && { expertLoad }),
   };
-  return { skipped, trainedTokens: skipped ? 0 : tokens, logprobGap, metrics };
+  return { skipped, trainedTokens: skipped ? 0 : tokens, logprobGap: fit.logprobGap ?? 0, metrics };
 }

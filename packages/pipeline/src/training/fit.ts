@@ -1,0 +1,41 @@
+import { at } from '@temperkit/core';
+import { policyStatistics } from '@temperkit/rl';
+import type { StepMetrics } from '../events.ts';
+import { mean, shareOf } from '../statistics.ts';
+import type { BatchRow } from './stage.ts';
+
+const largest = (values: readonly number[]): number => values.reduce((most, value) => Math.max(most, value), 0);
+
+/**
+ * How the weights of `version` fit the rows that they are about to train on, given their log-probabilities for each.
+ *
+ * `logprobGap` covers the tokens that these very weights sampled, over caches of their own: it should be 0.
+ */
+export function fitOf(
+  rows: readonly BatchRow[],
+  results: readonly { logprobs: Float32Array }[],
+  version: number,
+): StepMetrics {
+  const sampled = rows.flatMap(({ row: { objective }, ...provenance }, i) =>
+    objective.kind === 'weights' ? [] : [{ ...objective, ...provenance, logprobs: at(results, i).logprobs }],
+  );
+  if (sampled.length === 0) return { loss: -mean(results.flatMap(({ logprobs }) => Array.from(logprobs))) };
+
+  const ages: number[] = [];
+  const gaps = { exact: [] as number[], kept: [] as number[] };
+  for (const { versions = [], keptCacheSince = version, logprobs, samplerLogprobs } of sampled) {
+    for (const [i, sampledBy] of versions.entries()) {
+      ages.push(version - sampledBy);
+      const gap = Math.abs(at(logprobs, i) - at(samplerLogprobs, i));
+      if (sampledBy === version && Number.isFinite(gap)) gaps[keptCacheSince < version ? 'kept' : 'exact'].push(gap);
+    }
+  }
+  return {
+    logprobGap: largest(gaps.exact),
+    ...(gaps.kept.length > 0 && { keptCacheGap: mean(gaps.kept), maxKeptCacheGap: largest(gaps.kept) }),
+    maskedShare: policyStatistics(sampled).maskedShare,
+    staleness: mean(ages),
+    maxStaleness: largest(ages),
+    staleShare: shareOf(ages, (age) => age > 0),
+  };
+}
