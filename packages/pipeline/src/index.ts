@@ -4,6 +4,7 @@ export {
   type ChatModelContext,
   type FoundChatModel,
   findChatModel,
+  guardSource,
   type OpenChatModel,
   secretIn,
 } from './chat-models/open.ts';
@@ -11,11 +12,14 @@ export { type ChatModelSettings, chatModelNamed, chatModelSchema } from './chat-
 export { type EvaluateOptions, evaluate } from './evaluation/evaluate.ts';
 export type { RunEvent, StepMetrics } from './events.ts';
 export { findCheckpoint, isRunFolder, type NamedCheckpoint, readRun, type StoredRun } from './folder/read-run.ts';
+export { createJudge, type ProtocolSettings } from './judge/create.ts';
+export type { JudgePlan } from './judge/estimate.ts';
+export { type JudgeSettings, PROTOCOLS } from './judge/schema.ts';
 export { type Plan, type PlanOptions, planRun, type StagePlan } from './plan.ts';
 export { loadRecipe } from './recipe/load.ts';
 export { type ParseOptions, parseRecipe, type RecipeOverrides } from './recipe/parse.ts';
 export { defineRecipe, type Recipe, type RecipeInput, recipeSchema } from './recipe/schema.ts';
 export { chatOptionsOf, type TemplateSettings } from './recipe/template.ts';
-export { importUserModule } from './recipe/user-module.ts';
+export { contentOf, importUserModule } from './recipe/user-module.ts';
 export { type RunOptions, runRecipe } from './run.ts';
 export type * from './summary.ts';

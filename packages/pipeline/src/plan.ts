@@ -2,6 +2,7 @@ import type { CostEstimate, Runtime } from '@temperkit/core';
 import { assumedTurns } from './agents/agent.ts';
 import { evalTokens } from './evaluation/final.ts';
 import { type Inputs, loadInputs, withInputs } from './inputs/inputs.ts';
+import { type JudgePlan, planJudges } from './judge/estimate.ts';
 import { modelAt, type Recipe, trainModeOf } from './recipe/schema.ts';
 import { stagesOf } from './stages/stages.ts';
 import { sum } from './statistics.ts';
@@ -32,6 +33,8 @@ export interface Plan {
   agents: { domain: string; training: number; heldOut: number; turns: number }[];
   /** What the synthesize stage would ask of its model. Its time, and the rows that it adds to SFT, are in no estimate. */
   synthesize: { domain: string; tasks: number; attempts: number }[];
+  /** For each domain with a judge. Its time is not in the stages'. */
+  judges?: JudgePlan[];
   stages: StagePlan[];
   eval: { sampleTokens: number; scoreTokens: number; seconds: number | null };
   /** At the peak. */
@@ -69,9 +72,17 @@ async function planFor(inputs: Inputs, runtime: Runtime): Promise<Plan> {
   });
   const { sampleTokens, scoreTokens } = evalTokens(inputs, attemptTokens);
   const teachers = Math.max(...stages.map((stage) => stage.openTeachers ?? 0));
-  const memoryBytes = cost && frozen ? cost.memoryBytes + teachers * frozen.weightBytes : null;
+  const judges = await planJudges(inputs, attemptTokens);
+  // The cold start stays open for the judges' baselines.
+  const companions = teachers + Number(judges.length > 0);
+  const memoryBytes = cost && frozen ? cost.memoryBytes + companions * frozen.weightBytes : null;
 
   const warnings = [...inputs.warnings];
+  for (const { domain } of judges.filter(({ overCap }) => overCap)) {
+    warnings.push(
+      `domains.${domain}.judge is likely to meet its cap. The run will then stop, and resume once it is raised.`,
+    );
+  }
   const limit = recipe.runtime.memory;
   if (limit && memoryBytes && memoryBytes > limit) {
     const gigabytes = (bytes: number): string => `${(bytes / 1e9).toFixed(1)} GB`;
@@ -91,6 +102,7 @@ async function planFor(inputs: Inputs, runtime: Runtime): Promise<Plan> {
         : [];
     }),
     synthesize: planSynthesis(inputs.synthesis),
+    ...(judges.length > 0 && { judges }),
     stages: plans,
     eval: { sampleTokens, scoreTokens, seconds: secondsFor({ trainTokens: 0, sampleTokens, scoreTokens }, cost) },
     memoryBytes,

@@ -10,6 +10,7 @@ import { RECIPE_FILE } from './folder/read-run.ts';
 import { checkFolder, RunFolder } from './folder/run-folder.ts';
 import { type Inputs, loadInputs, withInputs } from './inputs/inputs.ts';
 import { withMarkedBase } from './inputs/marked-base.ts';
+import { coldStartIn, type JudgeSession, seatJudges } from './judge/session.ts';
 import type { Recipe } from './recipe/schema.ts';
 import { SFT_STAGE } from './stages/sft.ts';
 import { expertsOf, rankExperts, stagesOf } from './stages/stages.ts';
@@ -81,7 +82,12 @@ async function openAndRun(options: RunOptions, given: Inputs, started: number): 
     const whole = await withSftRows(given, folder, clock, { emit, signal });
     const inputs = await withMarkedBase(whole, runtime, folder.directory);
     const run = { runtime, folder, format: inputs.format, emit, signal };
-    return await runStages(run, inputs, stagesOf(inputs), clock);
+    const judges = seatJudges(inputs, {
+      runtime,
+      directory: folder.directory,
+      coldStart: () => coldStartIn(folder, recipe),
+    });
+    return await runStages(run, inputs, stagesOf(inputs), clock, judges).finally(judges.close);
   } finally {
     await clock.stop();
     await folder.close();
@@ -102,7 +108,13 @@ async function withSftRows(
   return runSynthesis({ ...inputs, warnings: [] }, inputs.synthesis, { directory, emit, signal });
 }
 
-async function runStages(run: RunContext, inputs: Inputs, stages: readonly Stage[], clock: Clock): Promise<Summary> {
+async function runStages(
+  run: RunContext,
+  inputs: Inputs,
+  stages: readonly Stage[],
+  clock: Clock,
+  judges: JudgeSession,
+): Promise<Summary> {
   const { folder, emit } = run;
   const { recipe } = inputs;
   const summaryFile = join(folder.directory, SUMMARY_FILE);
@@ -127,6 +139,7 @@ async function runStages(run: RunContext, inputs: Inputs, stages: readonly Stage
   clock.switchTo('eval');
   const { evals, comparisons } = await evaluateRun(run, inputs);
 
+  const usage = await judges.usage();
   const seconds = clock.read();
   const records = folder.state.stages;
   const summary: Summary = {
@@ -146,6 +159,7 @@ async function runStages(run: RunContext, inputs: Inputs, stages: readonly Stage
     experts,
     evals,
     comparisons,
+    ...(usage.length > 0 && { judges: usage }),
     data: inputs.reports.map(({ key, rows, overLong, skipped }) => ({
       key,
       rows,

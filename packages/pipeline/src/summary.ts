@@ -1,4 +1,5 @@
 import type { Effort } from '@temperkit/core';
+import type { Usage } from '@temperkit/reward-judge';
 
 export type Decoding = 'sampled' | 'greedy';
 export type Split = 'train' | 'validation' | 'test';
@@ -16,6 +17,8 @@ export interface EvalResult {
   harnesses?: 'training' | 'held-out';
   /** The mean over tasks of each task's mean reward. */
   score: number;
+  /** Set where a judge's part of the reward is a win rate against the cold start. */
+  judged?: true;
   /** By bootstrap over clusters of tasks. */
   ci95: [number, number];
   /** The mean count of budgeted tokens in an attempt. */
@@ -59,6 +62,11 @@ export interface ExpertSummary {
   validation?: Validation;
   /** Whether it has the best validation score among its domain's experts. */
   chosen: boolean;
+}
+
+/** What a domain's judge has used, summed over resumes. */
+export interface JudgeUsage extends Usage {
+  domain: string;
 }
 
 /** What became of one data file. */
@@ -107,6 +115,8 @@ export interface Summary {
   experts: ExpertSummary[];
   evals: EvalResult[];
   comparisons: Comparison[];
+  /** Absent where no domain has a judge. */
+  judges?: JudgeUsage[];
   /** The checkpoint that the run ends in, and its export, relative to the run folder. */
   model: { name: string; directory: string | null };
   data: { key: string; rows: number; overLong: number; skipped: number }[];

@@ -20,6 +20,8 @@ export interface Sheet {
 /** How a group came by its rewards, as JSON. */
 export interface Audit {
   formatVersion: 1;
+  /** Under a length limit, the candidates that were over it, and never shown. */
+  tooLong?: number[];
   rubric: Rubric | null;
   sheets: Sheet[];
   steps: Step[];

@@ -16,7 +16,10 @@ async function serve(script, rest = replies(scoring(Number))) {
 
 describe.each([
   ['openai', (baseURL) => fromOpenAI(new OpenAI({ baseURL, apiKey: 'unused', maxRetries: 0 }), { model: 'm' })],
-  ['the AI SDK', (baseURL) => fromAiSdk(createOpenAICompatible({ name: 'local', baseURL })('m'))],
+  [
+    'the AI SDK',
+    (baseURL) => fromAiSdk(createOpenAICompatible({ name: 'local', baseURL, supportsStructuredOutputs: true })('m')),
+  ],
 ])('through %s', (_, connect) => {
   async function grade(script, rest, options) {
     const { baseURL, requests } = await serve(script, rest);
@@ -61,6 +64,17 @@ describe.each([
     const { rewards, failure, requests } = await grade([], fault);
     expect([rewards, requests.length]).toEqual([[null, null], 1]);
     expect(failure.reason).toContain(reason);
+  });
+
+  it('sends a schema for each step when it is constrained', async () => {
+    const { baseURL, requests } = await serve([]);
+    const { rewards } = await rubricJudge(connect(baseURL), { constrain: true }).grade({
+      prompt: 'Name a number.',
+      candidates: ['3', '8'],
+    });
+    expect(rewards).toEqual([0, 1]);
+    const formats = requests.map(({ response_format: format }) => [format.type, format.json_schema.schema.required]);
+    expect(formats).toEqual(['criteria', 'scores', 'scores'].map((field) => ['json_schema', [field]]));
   });
 
   it('inspects with tool calls', async () => {

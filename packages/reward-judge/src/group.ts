@@ -9,7 +9,7 @@ export interface Candidate {
   /** The sources that it rests on. */
   evidence?: string;
   /** What the attempt left behind. The judge works on a fork of it. */
-  sandbox?: Sandbox;
+  sandbox?: Pick<Sandbox, 'fork'>;
 }
 
 /** Attempts at one task. */
@@ -49,7 +49,7 @@ const candidateSchema = z.preprocess(
     text: z.string(),
     length: z.number().min(0).optional(),
     evidence: z.string().optional(),
-    sandbox: z.custom<Sandbox>(isSandbox, 'expected a sandbox').optional(),
+    sandbox: z.custom<Pick<Sandbox, 'fork'>>(isSandbox, 'expected a sandbox').optional(),
   }),
 );
 

@@ -52,7 +52,9 @@ function arrange(group: Group, { sigma, bracket, seed, reward }: Settings) {
       originalOf(a) === originalOf(b) ? 'tie' : bench.compare(originalOf(a), originalOf(b));
     return tournament({ candidates, compare, maxLength, bracket, seed, signal });
   };
-  return { brief, entries: [...new Set(field.map(originalOf))], play };
+  const tooLong =
+    maxLength === undefined ? undefined : candidates.flatMap((entry) => (field.includes(entry) ? [] : entry.index));
+  return { brief, tooLong, entries: [...new Set(field.map(originalOf))], play };
 }
 
 /** Puts each distinct question to `bench` once, and keeps the questions and their answers. */
@@ -70,8 +72,8 @@ function recorded(bench: Bench) {
 export function judgeBy(protocol: Protocol, model: ChatModel, settings: Settings): GroupJudge {
   return {
     async grade(group, { signal } = {}) {
-      const { brief, entries, play } = arrange(group, settings);
-      const audit: Audit = { formatVersion: 1, rubric: null, sheets: [], steps: [] };
+      const { brief, tooLong, entries, play } = arrange(group, settings);
+      const audit: Audit = { formatVersion: 1, ...(tooLong && { tooLong }), rubric: null, sheets: [], steps: [] };
       const converse = conversationsWith(model, settings, audit.steps, signal);
       const bench = recorded(protocol.open({ brief, entries, converse, audit, signal }));
       const result = await play(bench, signal);

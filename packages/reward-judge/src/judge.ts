@@ -5,6 +5,7 @@ import { jsonStyle } from './protocol/json-style.ts';
 import { onePrompt } from './protocol/one-prompt.ts';
 import { plainStyle } from './protocol/plain-style.ts';
 import { rubricFirst } from './protocol/rubric-first.ts';
+import { MANNERS } from './protocol/tool-use.ts';
 import { requireChatModel, validate } from './validate.ts';
 
 const commonSchema = z.strictObject({
@@ -48,7 +49,8 @@ export function rubricJudge(model: ChatModel, options: RubricJudgeOptions = {}):
   const isPlain = settings.style === 'plain';
   const { maxCriteria, answerTokens, textTools = isPlain, maxTokens = isPlain ? 256 : 4096 } = settings;
   const style = isPlain ? plainStyle(maxCriteria, answerTokens) : jsonStyle(maxCriteria);
-  return judgeBy(rubricFirst(style, { ...settings, textTools }), model, { ...settings, maxTokens });
+  const manner = MANNERS[textTools ? 'text' : settings.constrain ? 'json' : 'calls'];
+  return judgeBy(rubricFirst(style, { ...settings, manner }), model, { ...settings, maxTokens });
 }
 
 /** The baseline to calibrate against: the same tournament, with the model simply asked who won. */

@@ -33,8 +33,15 @@ export function tasksOf(options: TaskOptions, recipe?: Recipe): Pick<EvaluateOpt
   const sole = domains.length === 1 ? domains[0] : undefined;
   const { environment, options: settings, judge, sandbox, harness, budgeted } = sole ?? {};
   const grader =
-    environment && !namesGrader
-      ? { environment, options: settings, judge }
+    (environment ?? judge) && !namesGrader
+      ? {
+          environment,
+          options: settings,
+          judge,
+          verifier: sole?.verifier,
+          pattern: sole?.pattern,
+          reward: sole?.reward,
+        }
       : graderOf(namesGrader ? options : (sole ?? {}));
   const columns = map === undefined ? sole?.map : parseColumnMap(map);
   return { split, domains: { tasks: { [split]: data, ...grader, sandbox, harness, map: columns, budgeted, cluster } } };

@@ -1,5 +1,5 @@
 import { EFFORTS, type Effort } from '@temperkit/core';
-import { evaluate, isRunFolder, loadRecipe, type Recipe, readRun } from '@temperkit/pipeline';
+import { type EvaluateOptions, evaluate, isRunFolder, loadRecipe, type Recipe, readRun } from '@temperkit/pipeline';
 import { type Command, Option } from 'commander';
 import { withContext } from '../context.ts';
 import {
@@ -27,6 +27,14 @@ interface Options extends ModelOptions, TaskOptions, Sampling {
 async function recipeOf({ recipe, model }: Options): Promise<Recipe | undefined> {
   if (recipe) return loadRecipe(recipe);
   return (await isRunFolder(model)) ? (await readRun(model)).recipe : undefined;
+}
+
+/** What a run's judges score against. */
+async function coldStartOf({ model }: Options): Promise<EvaluateOptions['coldStart']> {
+  if (!(await isRunFolder(model))) return undefined;
+  const { recipe, checkpoints } = await readRun(model);
+  const { temperature, maxTokens } = recipe.rollouts;
+  return { checkpoint: checkpoints.find(({ name }) => name === 'cold-start')?.checkpoint, temperature, maxTokens };
 }
 
 export function evalCommand(program: Command): void {
@@ -86,6 +94,7 @@ export function evalCommand(program: Command): void {
         temperature: options.temperature ?? recipe?.eval.temperature ?? recipe?.rollouts.temperature,
         topP: options.topP ?? recipe?.eval.topP,
         maxTokens: options.maxTokens ?? recipe?.eval.maxTokens ?? recipe?.rollouts.maxTokens,
+        coldStart: await coldStartOf(options),
         maxPromptTokens: recipe?.rollouts.maxPromptTokens,
         seed: options.seed ?? recipe?.seed,
         signal,

@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import { InputError, messageOf } from '@temperkit/core';
+import { secretIn } from '@temperkit/pipeline';
 import type { Command } from 'commander';
 import { withContext } from '../context.ts';
 import { usageLines } from '../judge/batch.ts';
-import { secretIn } from '../judge/model.ts';
 import { createJudgeServer, isLoopback } from '../judge/server.ts';
 import { type JudgeOptions, openJudge, withJudgeOptions } from '../judge/setup.ts';
 import { count, whole } from '../options.ts';

@@ -3,6 +3,7 @@ import { InputError } from '@temperkit/core';
 import { planRun, type Recipe, runRecipe, type Summary } from '@temperkit/pipeline';
 import type { Command } from 'commander';
 import { withContext } from '../context.ts';
+import { usageLines } from '../judge/batch.ts';
 import { type EngineOptions, repeated, whole, withEngineOptions } from '../options.ts';
 import { BUILT_IN_NAMES, findRecipe } from '../recipes/built-in.ts';
 import { showEvents } from '../terminal/events.ts';
@@ -26,6 +27,9 @@ function summaryLines(summary: Summary, { rl }: Recipe, out: string, prompt: str
     ...(evals.length > 0 ? ['', ...scoreTable(evals, comparisons)] : []),
     '',
     `Trained in ${formatDuration(trainSeconds)} and evaluated in ${formatDuration(evalSeconds)}.`,
+    ...(summary.judges ?? []).flatMap((usage) =>
+      usageLines(usage).map((line) => `The judge of ${usage.domain}. ${line}`),
+    ),
     ...(model.directory ? [`The ${model.name} is in ${join(out, model.directory)}, as a Hugging Face folder.`] : []),
     '',
     'Try next:',

@@ -12,7 +12,7 @@ import {
 } from '@temperkit/reward-judge';
 import type { Command } from 'commander';
 import type { Context } from '../context.ts';
-import { formatCount } from '../terminal/text.ts';
+import { costNote, formatCount } from '../terminal/text.ts';
 import { type JudgeOptions, withJudgeOptions } from './setup.ts';
 
 export interface FileOptions extends JudgeOptions, Omit<ReadOptions, 'signal'> {
@@ -38,8 +38,6 @@ export function saySkipped(file: string, skipped: readonly Skipped[], { progress
     progress.say(`Skipped ${file} line ${line}: ${reason}`);
   if (skipped.length > MOST_SKIPPED) progress.say(`Skipped ${skipped.length - MOST_SKIPPED} more, which --json lists.`);
 }
-
-const costNote = (cost: number | null): string => (cost === null ? '' : `, costing ${Number(cost.toPrecision(3))}`);
 
 export function usageLines(usage: Usage | null): string[] {
   if (!usage) return [];

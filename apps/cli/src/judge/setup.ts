@@ -1,12 +1,6 @@
 import { InputError } from '@temperkit/core';
-import {
-  type GroupJudge,
-  guardModel,
-  onePromptJudge,
-  type Prices,
-  rubricJudge,
-  type Usage,
-} from '@temperkit/reward-judge';
+import { createJudge, PROTOCOLS, type ProtocolSettings } from '@temperkit/pipeline';
+import type { GroupJudge, Prices, Usage } from '@temperkit/reward-judge';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Context } from '../context.ts';
 import {
@@ -20,22 +14,8 @@ import {
 } from '../options.ts';
 import { openSource, type SourceOptions } from './model.ts';
 
-export interface JudgeOptions extends SourceOptions {
-  protocol?: 'rubric' | 'plain' | 'one-prompt';
-  constrain?: boolean;
-  maxCriteria?: number;
-  sigma?: number;
-  bracket?: 'full' | 'sparse';
-  temperature?: number;
-  maxTokens?: number;
-  answerTokens?: number;
-  concurrency?: number;
-  timeout?: number;
-  retries?: number;
+export interface JudgeOptions extends SourceOptions, ProtocolSettings {
   cache?: string;
-  prices?: Prices;
-  maxCost?: number;
-  maxTotalTokens?: number;
 }
 
 export interface OpenJudge {
@@ -43,8 +23,6 @@ export interface OpenJudge {
   /** `null` for a judge that a file has set up, which keeps its own accounts. */
   usage(): Usage | null;
 }
-
-const LOCAL_TIMEOUT_SECONDS = 900;
 
 function prices(text: string): Prices {
   const [, input, output] = /^\s*(\d*\.?\d+)\s*,\s*(\d*\.?\d+)\s*$/.exec(text) ?? [];
@@ -54,11 +32,7 @@ function prices(text: string): Prices {
 
 /** None has a default here, so that one given with a ready-made judge can be refused instead of ignored. */
 const tuning = (): Option[] => [
-  new Option('--protocol <name>', 'default: rubric, or plain for a local model').choices([
-    'rubric',
-    'plain',
-    'one-prompt',
-  ]),
+  new Option('--protocol <name>', 'default: rubric, or plain for a local model').choices(PROTOCOLS),
   new Option('--constrain', 'hold each reply to a JSON schema (default: if local)'),
   new Option('--no-constrain', 'only ask for the form'),
   new Option('--max-criteria <n>', 'in a rubric (default: 5)').argParser(count),
@@ -72,9 +46,7 @@ const tuning = (): Option[] => [
   ),
   new Option('--answer-tokens <n>', 'in a Yes or No of the plain protocol (default: 4)').argParser(count),
   new Option('--concurrency <n>', 'calls at once (default: 8)').argParser(count),
-  new Option('--timeout <seconds>', `for one call (default: 120, or ${LOCAL_TIMEOUT_SECONDS} if local)`).argParser(
-    positive,
-  ),
+  new Option('--timeout <seconds>', 'for one call (default: 120, or 900 if local)').argParser(positive),
   new Option('--retries <n>', 'of a call that fails (default: 4)').argParser(whole),
   new Option('--cache <dir>', 'keep replies here, and never ask for one twice'),
   new Option('--prices <input,output>', 'for a million tokens').argParser(prices),
@@ -116,34 +88,6 @@ export async function openJudge(options: JudgeOptions, context: Context): Promis
     );
   }
 
-  const {
-    protocol = source.isLocal ? 'plain' : 'rubric',
-    timeout = source.isLocal ? LOCAL_TIMEOUT_SECONDS : undefined,
-  } = options;
-  const { concurrency, retries, prices, maxCost, maxTotalTokens, sigma, bracket, temperature, answerTokens } = options;
-  const model = guardModel(source.model, {
-    concurrency,
-    retries,
-    prices,
-    maxCost,
-    maxTotalTokens,
-    timeoutMs: timeout && 1000 * timeout,
-    cache:
-      options.cache && !options.dryRun
-        ? { directory: options.cache, model: JSON.stringify(source.identity) }
-        : undefined,
-  });
-  const { constrain = source.isLocal, maxCriteria } = options;
-  const settings = {
-    constrain,
-    sigma,
-    bracket,
-    temperature,
-    maxTokens: options.maxTokens ?? (source.isLocal ? 256 : undefined),
-  };
-  const judge =
-    protocol === 'one-prompt'
-      ? onePromptJudge(model, settings)
-      : rubricJudge(model, { ...settings, maxCriteria, answerTokens, style: protocol === 'plain' ? 'plain' : 'json' });
-  return { judge, usage: model.usage };
+  const { model } = source.open({ cache: options.dryRun ? undefined : options.cache });
+  return { judge: createJudge(model, options, source.isLocal), usage: model.usage };
 }

@@ -1,6 +1,6 @@
 import { relative } from 'node:path';
-import type { DataReport, Plan } from '@temperkit/pipeline';
-import { formatBytes, formatCount, formatDuration, table } from './text.ts';
+import type { DataReport, JudgePlan, Plan } from '@temperkit/pipeline';
+import { costNote, formatBytes, formatCount, formatDuration, table } from './text.ts';
 
 const MOST_LISTED = 5;
 
@@ -12,6 +12,14 @@ function dropped({ file, limit, overLong, skipped }: DataReport): string[] {
       ? [`${name}: over ${limit} tokens at line ${overLong.slice(0, MOST_LISTED).join(', ')}${more}`]
       : []),
     ...skipped.slice(0, MOST_LISTED).map(({ line, reason }) => `${name} line ${line}: ${reason}`),
+  ];
+}
+
+function judgeLines({ domain, calls, inputTokens, outputTokens, cost, inspects, baselineTokens }: JudgePlan): string[] {
+  return [
+    `domains.${domain}.judge: up to ${formatCount(calls)} calls, with about ${formatCount(inputTokens)} tokens in and ` +
+      `${formatCount(outputTokens)} out${costNote(cost)}. ${inspects ? 'Inspections, retries' : 'Retries'} and thinking come on top.`,
+    `  The cold start samples ${formatCount(baselineTokens)} tokens for it. The times above include neither.`,
   ];
 }
 
@@ -46,6 +54,7 @@ export function planLines(plan: Plan): string[] {
       ({ domain, tasks, attempts }) =>
         `synthesize: ${formatCount(attempts)} attempts at ${formatCount(tasks)} tasks of domains.${domain}. Their time, and SFT on their rows, come on top.`,
     ),
+    ...(plan.judges ?? []).flatMap(judgeLines),
     ...warnings.map((warning) => `warning: ${warning}`),
   ];
 }

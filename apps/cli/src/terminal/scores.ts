@@ -26,6 +26,10 @@ export function scoreTable(evals: readonly EvalResult[], comparisons: readonly C
       ];
     },
   );
+  const judged = new Set(evals.flatMap(({ domain, judged }) => (judged ? domain : [])));
+  const notes = [...judged].map(
+    (domain) => `In ${domain}, the judge's part of a score is a win rate against the cold start.`,
+  );
   const header = [
     'model',
     'domain',
@@ -36,5 +40,5 @@ export function scoreTable(evals: readonly EvalResult[], comparisons: readonly C
     'greedy',
     against ? `over ${against} [95%]` : '',
   ];
-  return [`Scores on the ${first.split} tasks:`, '', ...table([header, ...lines], 3)];
+  return [`Scores on the ${first.split} tasks:`, '', ...table([header, ...lines], 3), ...notes];
 }

@@ -36,3 +36,6 @@ export function table(rows: readonly (readonly string[])[], textColumns: number)
   const pad = (cell: string, column: number) => cell[column < textColumns ? 'padEnd' : 'padStart'](widths[column] ?? 0);
   return rows.map((row) => row.map(pad).join('  ').trimEnd());
 }
+
+export const costNote = (cost: number | null): string =>
+  cost === null ? '' : `, costing ${Number(cost.toPrecision(3))}`;

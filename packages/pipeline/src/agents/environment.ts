@@ -4,6 +4,8 @@ import { type BuiltInEnvironment, isJudge, type Judge } from '@temperkit/environ
 import type { SandboxSettings } from '@temperkit/sandbox';
 import { z } from 'zod';
 import type { OutageWatch } from '../inputs/outages.ts';
+import { isLent } from '../judge/conflicts.ts';
+import type { DomainJudge } from '../judge/domain-judge.ts';
 import { builtInNamed } from '../recipe/agent-conflicts.ts';
 import { isRecord } from '../recipe/problems.ts';
 import type { DomainSettings } from '../recipe/schema.ts';
@@ -33,7 +35,7 @@ export interface EnvironmentSource extends Pick<BuiltInEnvironment, 'cluster' | 
 
 const isEnvironment = (value: unknown): value is Environment => isRecord(value) && typeof value.grade === 'function';
 
-async function loadJudge(file: string): Promise<Judge> {
+async function loadGraderFile(file: string): Promise<Judge> {
   const { default: judge } = await importUserModule(file);
   if (isJudge(judge)) return judge;
   throw new InputError(
@@ -76,9 +78,13 @@ async function loadOwn(file: string, domain: DomainSettings, context: Environmen
       `${file} exports no environment. Write "export default defineEnvironment({ … })", or a function that gives one.`,
     );
   }
-  const unread = (['options', 'judge'] as const).find((key) => domain[key] && !isFactory);
-  if (unread) {
-    throw new InputError(`${file} cannot read the domain's ${unread}. Export ({ ${unread} }) => an environment.`);
+  const unread = domain.options ? 'options' : context.judge && 'judge';
+  if (unread && !isFactory) {
+    const otherwise =
+      unread === 'judge' && !domain.judge?.grader ? ', or set judge.share to have replies judged on top' : '';
+    throw new InputError(
+      `${file} cannot read the domain's ${unread}. Export ({ ${unread} }) => an environment${otherwise}.`,
+    );
   }
   return {
     name: file,
@@ -118,12 +124,15 @@ async function loadBuiltIn(
 export async function loadEnvironment(
   domain: DomainSettings,
   outages: OutageWatch,
+  managed: DomainJudge | undefined,
 ): Promise<EnvironmentSource | undefined> {
-  const { environment: name, options = {}, judge, sandbox } = domain;
+  const { environment: name, options = {}, sandbox } = domain;
   if (!name) return undefined;
-  const context = { options, sandbox, judge: judge ? await loadJudge(judge) : undefined };
+  const file = domain.judge?.grader;
+  const lent = isLent(domain) ? managed?.grader : undefined;
+  const context = { options, sandbox, judge: file ? await loadGraderFile(file) : lent };
   const builtIn = builtInNamed(name);
   const onJudgeError = (error: unknown): void => outages.note(`the judge failed: ${messageOf(error)}`);
   const source = await (builtIn ? loadBuiltIn(name, builtIn, context, onJudgeError) : loadOwn(name, domain, context));
-  return { ...source, settings: { ...source.settings, judge: judge && (await contentOf(judge)) } };
+  return { ...source, settings: { ...source.settings, judge: file && (await contentOf(file)) } };
 }

@@ -15,7 +15,7 @@ export function* chatModelProblems(settings: ChatModelSettings, path: KeyPath = 
   for (const key of file || url ? (['checkpoint', 'template', 'templateVariables'] as const) : []) {
     if (settings[key] !== undefined) yield problem(key, 'is read only for a local model.');
   }
-  if (url && (new URL(url).username || new URL(url).password)) {
+  if (url && (new URL(url).username || new URL(url).password || /key|token/i.test(new URL(url).search))) {
     yield problem('url', 'holds credentials, which would be copied into the run folder. Use keyEnv.');
   }
   if (maxCost !== undefined && !prices) yield problem('maxCost', 'needs prices.');

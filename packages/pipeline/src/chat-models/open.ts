@@ -1,7 +1,7 @@
-import { createRecorder, loadChatFormat } from '@temperkit/chat';
-import { type ChatModel, InputError, type Runtime } from '@temperkit/core';
+import { type ChatFormat, createRecorder, loadChatFormat } from '@temperkit/chat';
+import { type ChatModel, InputError, type Runtime, type Sampler } from '@temperkit/core';
 import { fromOpenAI } from '@temperkit/core/adapters';
-import { type GuardedModel, guardModel } from '@temperkit/reward-judge';
+import { type GuardedModel, type GuardOptions, guardModel } from '@temperkit/reward-judge';
 import { digest } from '../digest.ts';
 import { findCheckpoint, isRunFolder, type NamedCheckpoint } from '../folder/read-run.ts';
 import { onDemand } from '../on-demand.ts';
@@ -31,10 +31,10 @@ export interface FoundChatModel {
   identity: string;
   isLocal: boolean;
   /** `cache` is a folder of replies, none of which is asked for twice. Weights are loaded at the first call. */
-  open(options?: { cache?: string }): OpenChatModel;
+  open(options?: { cache?: string } & Pick<GuardOptions, 'before' | 'onUsage'>): OpenChatModel;
 }
 
-interface Source {
+export interface Source {
   model: ChatModel;
   identity: unknown;
   close?(): Promise<void>;
@@ -58,6 +58,17 @@ async function fromFile(file: string): Promise<Source> {
   );
 }
 
+/** Some servers quote the key that they refuse, and errors are written to logs. */
+function concealing(secret: string, model: ChatModel): ChatModel {
+  return {
+    complete: (request) =>
+      model.complete(request).catch((error: unknown) => {
+        if (error instanceof Error) error.message = error.message.replaceAll(secret, '[the key]');
+        throw error;
+      }),
+  };
+}
+
 async function fromServer(baseURL: string, settings: ChatModelSettings, { key }: ChatModelContext): Promise<Source> {
   const { name: model = '', keyEnv, legacyMaxTokens } = settings;
   const apiKey = keyEnv ? secretIn(keyEnv, key.startsWith('--') ? '--key-env' : `${key}.keyEnv`) : 'none';
@@ -66,7 +77,8 @@ async function fromServer(baseURL: string, settings: ChatModelSettings, { key }:
   const account = { apiKey, organization: null, project: null };
   const client = new OpenAI({ baseURL, ...account, maxRetries: 0, timeout: 2 ** 31 - 1 });
   const maxTokensField = legacyMaxTokens ? 'max_tokens' : 'max_completion_tokens';
-  return { model: fromOpenAI(client, { model, maxTokensField }), identity: [baseURL, model, maxTokensField] };
+  const chat = fromOpenAI(client, { model, maxTokensField });
+  return { model: keyEnv ? concealing(apiKey, chat) : chat, identity: [baseURL, model, maxTokensField] };
 }
 
 async function weightsOf({ name = '', checkpoint }: ChatModelSettings, key: string): Promise<NamedCheckpoint> {
@@ -74,6 +86,11 @@ async function weightsOf({ name = '', checkpoint }: ChatModelSettings, key: stri
   if (checkpoint === undefined) return { name, base: name, efforts: [] };
   throw new InputError(`${key}: a checkpoint is one of a run's, and ${name} is not a run folder.`);
 }
+
+/** A recorder takes one turn at a time, so each call has its own. */
+const overSampler = (sampler: Sampler, format: ChatFormat): ChatModel => ({
+  complete: (request) => createRecorder({ sampler, format, seed: 0 }).complete(request),
+});
 
 async function fromRuntime(settings: ChatModelSettings, context: ChatModelContext): Promise<Source> {
   const { base, checkpoint, qat, ...saved } = await weightsOf(settings, context.key);
@@ -85,8 +102,7 @@ async function fromRuntime(settings: ChatModelSettings, context: ChatModelContex
   const sampler = onDemand(runtime, { base, checkpoint, qat });
   const wording = chat.templateFile ? await contentOf(chat.templateFile) : template;
   return {
-    // A recorder takes one turn at a time, so each call has its own.
-    model: { complete: (request) => createRecorder({ sampler, format, seed: 0 }).complete(request) },
+    model: overSampler(sampler, format),
     identity: digest([fingerprint, format.fingerprint, checkpoint, wording, templateVariables, qat]),
     close: sampler.close,
   };
@@ -94,21 +110,36 @@ async function fromRuntime(settings: ChatModelSettings, context: ChatModelContex
 
 /** Checks all that can be checked of a model without calling it or loading its weights. */
 export async function findChatModel(settings: ChatModelSettings, context: ChatModelContext): Promise<FoundChatModel> {
-  const { file, url, concurrency, retries, prices, maxCost, maxTotalTokens } = settings;
+  const { file, url } = settings;
   const isLocal = file === undefined && url === undefined;
   const source = await (file !== undefined
     ? fromFile(file)
     : url !== undefined
       ? fromServer(url, settings, context)
       : fromRuntime(settings, context));
+  return guardSource(source, settings, isLocal);
+}
+
+/** For weights that the caller opens and closes. Of the settings, those that name a model are not read. */
+export function localChatModel(
+  { sampler, format, identity }: { sampler: Sampler; format: ChatFormat; identity: string },
+  settings: ChatModelSettings,
+): FoundChatModel {
+  return guardSource({ model: overSampler(sampler, format), identity }, settings, true);
+}
+
+/** For a model that is already at hand. */
+export function guardSource(source: Source, settings: ChatModelSettings, isLocal: boolean): FoundChatModel {
+  const { concurrency, retries, prices, maxCost, maxTotalTokens } = settings;
   const identity = JSON.stringify(source.identity);
   const { timeoutSeconds = isLocal ? LOCAL_TIMEOUT_SECONDS : undefined } = settings;
   return {
     identity,
     isLocal,
-    open: ({ cache } = {}) => ({
+    open: ({ cache, ...accounts } = {}) => ({
       model: guardModel(source.model, {
         ...{ concurrency, retries, prices, maxCost, maxTotalTokens },
+        ...accounts,
         timeoutMs: timeoutSeconds && 1000 * timeoutSeconds,
         cache: cache === undefined ? undefined : { directory: cache, model: identity },
       }),

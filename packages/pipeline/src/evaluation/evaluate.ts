@@ -1,6 +1,8 @@
 import { type CheckpointRef, type Effort, InputError, type QatOptions, type Runtime } from '@temperkit/core';
 import type { RunEvent } from '../events.ts';
 import { loadInputs, withInputs } from '../inputs/inputs.ts';
+import { managedJudge } from '../judge/schema.ts';
+import { seatJudges } from '../judge/session.ts';
 import { parseSettings } from '../recipe/parse.ts';
 import type { RecipeInput } from '../recipe/schema.ts';
 import type { TemplateSettings } from '../recipe/template.ts';
@@ -22,6 +24,8 @@ export interface EvaluateOptions extends TemplateSettings, Omit<EvalSettings, 's
   split?: 'test' | 'validation';
   /** The efforts to ask for, each in turn. By default none is asked for. */
   efforts?: readonly (Effort | null)[];
+  /** For a domain with a judge: the checkpoint of `base` to score against, or `{}` for `base`, and how it is sampled. */
+  coldStart?: { checkpoint?: CheckpointRef; temperature?: number; maxTokens?: number };
   maxPromptTokens?: number;
   seed?: number;
   signal?: AbortSignal;
@@ -31,7 +35,7 @@ export interface EvaluateOptions extends TemplateSettings, Omit<EvalSettings, 's
 /** Scores one model as a run's final evaluation does. With the same settings and seed it gives the same numbers. */
 export async function evaluate(options: EvaluateOptions): Promise<EvalResult[]> {
   const { runtime, base, checkpoint, name = 'model', split = 'test', efforts = [], signal, onEvent } = options;
-  const { samples, greedy, tasks, temperature, topP, maxTokens, maxPromptTokens, seed } = options;
+  const { samples, greedy, tasks, temperature, topP, maxTokens, maxPromptTokens, seed, coldStart } = options;
   const domains = Object.entries(options.domains).flatMap(([key, domain]) => {
     const { train, validation: _validation, test: _test, holdOut, generate, ...grading } = domain;
     if (domain[split]) return [[key, { ...grading, [split]: domain[split] }]];
@@ -47,12 +51,18 @@ export async function evaluate(options: EvaluateOptions): Promise<EvalResult[]> 
       model: { base, qat: options.qat, template: options.template, templateVariables: options.templateVariables },
       seed,
       domains: Object.fromEntries(domains),
-      rollouts: { maxPromptTokens },
+      rollouts: { maxPromptTokens, temperature: coldStart?.temperature, maxTokens: coldStart?.maxTokens },
       eval: settings,
       export: false,
     },
     { source: 'evaluate' },
   );
+  const [judged] = Object.entries(recipe.domains).find(([, domain]) => managedJudge(domain)) ?? [];
+  if (judged && !coldStart) {
+    throw new InputError(
+      `domains.${judged}.judge scores a model against its cold start. Evaluate a run folder, or give coldStart.`,
+    );
+  }
   return withInputs(loadInputs(recipe, runtime, signal, onEvent), async (inputs) => {
     if (checkpoint) await runtime.verify?.({ base: recipe.model.base, checkpoint });
     const emit = onEvent ?? (() => {});
@@ -60,7 +70,15 @@ export async function evaluate(options: EvaluateOptions): Promise<EvalResult[]> 
 
     const subject = { model: name, checkpoint, domains: inputs.domains, samples: recipe.eval.samples, prompted: true };
     const context = { runtime, format: inputs.format, emit, signal };
-    const scored = await scoreAll(inputs, [{ ...subject, efforts: efforts.length > 0 ? efforts : [null] }], context);
+    const judges = seatJudges(inputs, {
+      runtime,
+      coldStart: () => ({ checkpoint: coldStart?.checkpoint, identity: null }),
+    });
+    const scored = await scoreAll(
+      inputs,
+      [{ ...subject, efforts: efforts.length > 0 ? efforts : [null] }],
+      context,
+    ).finally(judges.close);
     return scored.map(({ result }) => result);
   });
 }

@@ -10,7 +10,7 @@ import { expertsOf, rankExperts } from '../stages/stages.ts';
 import { sum } from '../statistics.ts';
 import type { Summary } from '../summary.ts';
 import type { RunContext } from '../training/stage.ts';
-import { compareAll, type Subject, scoreAll, sittingsOf } from './scoring.ts';
+import { compareAll, type Sitting, type Subject, scoreAll, sittingsOf } from './scoring.ts';
 
 /** What a run evaluates, each with the stage that it comes from. */
 function subjectsOf(inputs: Inputs, state: Pick<RunState, 'stages'>): (Subject & { stage: string | null })[] {
@@ -53,9 +53,12 @@ export async function evaluateRun(run: RunContext, inputs: Inputs): Promise<Pick
   };
 }
 
+export const evalSittings = (inputs: Inputs): Sitting[] =>
+  subjectsOf(inputs, { stages: {} }).flatMap((subject) => sittingsOf(inputs, subject));
+
 /** The tokens that the final evaluation samples, and those of its prompts. */
 export function evalTokens(inputs: Inputs, attemptTokens: number): { sampleTokens: number; scoreTokens: number } {
-  const sittings = subjectsOf(inputs, { stages: {} }).flatMap((subject) => sittingsOf(inputs, subject));
+  const sittings = evalSittings(inputs);
   return {
     sampleTokens: sum(
       sittings.map(({ tasks, samples, domain }) => tasks.length * samples * attemptTokens * assumedTurns(domain.agent)),

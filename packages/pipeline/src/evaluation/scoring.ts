@@ -104,7 +104,16 @@ export async function scoreAll(
         const tokens = mean(outcomes.flat().map(({ used }) => used));
         const ungraded = tasks.length * samples - outcomes.flat().filter(({ reward }) => reward !== null).length;
         const row = { model: subject.model, domain: domain.name, effort, decoding, split: set.split };
-        const result = { ...row, ...(harnesses && { harnesses }), score, tokens, ...estimate, samples, ungraded };
+        const result = {
+          ...row,
+          ...(harnesses && { harnesses }),
+          ...(domain.judge && { judged: true as const }),
+          score,
+          tokens,
+          ...estimate,
+          samples,
+          ungraded,
+        };
         scored.push({ result, byTask });
         context.emit({ type: 'eval', result, index: scored.length, total });
       }

@@ -6,6 +6,9 @@ import type { EnvironmentSource } from '../agents/environment.ts';
 import { rehearse } from '../agents/rehearsal.ts';
 import { withWorkspace } from '../agents/workspace.ts';
 import { digest } from '../digest.ts';
+import { finishedOnly } from '../judge/blend.ts';
+import type { DomainJudge } from '../judge/domain-judge.ts';
+import { judgeGrading, withJudge } from '../judge/load.ts';
 import type { DomainSettings } from '../recipe/schema.ts';
 import type { DataReport, Split } from '../summary.ts';
 import type { ReadContext } from './conversations.ts';
@@ -34,6 +37,8 @@ export interface Domain extends Grader, Partial<Record<Split, TaskSet>> {
   settings: DomainSettings;
   /** Absent where an attempt is one plain reply. */
   agent: Agent | undefined;
+  /** Absent where the domain has none, or a grader file. `environment` calls it only once it is convened. */
+  judge: DomainJudge | undefined;
   budgeted: BudgetScope;
   /** Hears why an attempt was lost. */
   outages: OutageWatch;
@@ -42,29 +47,31 @@ export interface Domain extends Grader, Partial<Record<Split, TaskSet>> {
 }
 
 /** What is read of a domain before the SFT rows are, which must stay clear of its held-out tasks. */
-export interface DomainSource extends Pick<Domain, 'name' | 'settings' | 'outages'> {
+export interface DomainSource extends Pick<Domain, 'name' | 'settings' | 'outages' | 'judge'> {
   source: EnvironmentSource | undefined;
   files: TaskFiles;
 }
 
 export async function loadDomain(
-  { name, settings, source, outages, files }: DomainSource,
+  { name, settings, source, outages, judge, files }: DomainSource,
   splits: readonly Split[],
   context: ReadContext & RangeWatch & AgentContext,
 ): Promise<Domain> {
   const { passReward, sandbox } = settings;
   const cluster = settings.cluster ?? source?.cluster;
-  const { environment: own, grading } = await loadGrader(settings, source, context);
-  const environment = own && sandbox && !own.declaredTools ? withWorkspace(own, sandbox) : own;
+  const { environment: own = judge && finishedOnly, grading } = await loadGrader(settings, source, context);
+  const checks = own && sandbox && !own.declaredTools ? withWorkspace(own, sandbox) : own;
+  const environment = checks && judge ? withJudge(checks, judge, settings) : checks;
   const agent =
     environment && needsAgent(settings, own) ? await loadAgent(name, settings, environment, context) : undefined;
   const budgeted = settings.budgeted ?? (agent ? 'output' : 'thinking');
   const domain: Domain = {
     environment,
-    grading: { ...grading, budgeted, ...agent?.settings },
+    grading: { ...grading, budgeted, ...agent?.settings, ...(judge && judgeGrading(judge)) },
     name,
     settings,
     agent,
+    judge,
     budgeted,
     outages,
     isCorrect: (reward) => reward !== null && reward >= passReward,
@@ -122,8 +129,8 @@ function usableTasks(
       continue;
     }
     tasks.push(task);
-    // Only a user's own reward, or an environment, can read the other columns.
-    digests.push(digest([id, prompt, answer, (settings.reward ?? settings.environment) && metadata]));
+    // Only a user's own reward, an environment or a judge can read the other columns.
+    digests.push(digest([id, prompt, answer, (settings.reward ?? settings.environment ?? settings.judge) && metadata]));
     report.rows++;
     report.tokens += prompt.length;
   }

@@ -3,6 +3,7 @@ import { InputError, type ModelInfo, type Runtime } from '@temperkit/core';
 import { loadEnvironment } from '../agents/environment.ts';
 import type { Defer } from '../agents/mcp-servers.ts';
 import type { Emit } from '../events.ts';
+import { loadJudge } from '../judge/load.ts';
 import { expertChain, studentEfforts } from '../recipe/efforts.ts';
 import type { Recipe } from '../recipe/schema.ts';
 import { chatOptionsOf, type TemplateSettings } from '../recipe/template.ts';
@@ -92,12 +93,14 @@ async function readInputs(
   const sources = [];
   for (const [name, settings] of Object.entries(recipe.domains)) {
     const outages = watchOutages(name, warn);
-    const source = await loadEnvironment(settings, outages);
+    const judge = await loadJudge(name, settings, runtime, signal);
+    const source = await loadEnvironment(settings, outages, judge);
     sources.push({
       name,
       settings,
       source,
       outages,
+      judge,
       files: await readTaskFiles(name, settings, splits, signal, source),
     });
   }

@@ -20,7 +20,7 @@ const problem = (message: string, ...path: KeyPath): Problem => ({ path, message
 function* environmentConflicts(domain: DomainSettings): Generator<Problem> {
   const { environment: name, options = {}, judge } = domain;
   if (!name) {
-    for (const key of ['options', 'generate', 'judge'] as const) {
+    for (const key of ['options', 'generate'] as const) {
       if (domain[key]) yield problem('is read only by an environment, and the domain names none.', key);
     }
     return;
@@ -41,9 +41,8 @@ function* environmentConflicts(domain: DomainSettings): Generator<Problem> {
     yield problem(message, 'options', ...path);
   }
   if (builtIn.judge === 'required' && !judge) {
-    yield problem(`${name} needs a judge. Set judge to a file whose default export is a chat model.`, 'environment');
+    yield problem(`${name} needs a judge. Set judge, such as { url: …, name: … }.`, 'environment');
   }
-  if (builtIn.judge === 'unused' && judge) yield problem(`${name} is graded by rule. Remove this key.`, 'judge');
   if (domain.generate && !builtIn.generate) yield problem(`${name} generates no tasks. Give it files.`, 'generate');
 }
 

@@ -2,6 +2,7 @@
 import { MODULE_KINDS } from '@temperkit/harness';
 import { sandboxSettingsSchema } from '@temperkit/sandbox';
 import { z } from 'zod';
+import { judgeSchema } from '../judge/schema.ts';
 import { count, file } from './fields.ts';
 
 const name = z.string().min(1);
@@ -71,7 +72,9 @@ export const agentFields = {
     })
     .optional()
     .describe('In place of files: tasks that the environment generates.'),
-  judge: file.optional().describe('A file whose default export is a chat model, or a function that grades a group.'),
+  judge: judgeSchema
+    .optional()
+    .describe('A model that compares attempts. A string is cold-start, or short for { grader }.'),
   sandbox: z
     .preprocess(
       (value: string | z.input<typeof sandboxSettingsSchema>) => (typeof value === 'string' ? { kind: value } : value),

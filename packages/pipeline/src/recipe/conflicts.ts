@@ -1,4 +1,5 @@
 import { messageOf } from '@temperkit/core';
+import { judgeConflicts } from '../judge/conflicts.ts';
 import { synthesisConflicts } from '../synthesis/conflicts.ts';
 import { agentConflicts } from './agent-conflicts.ts';
 import { expertChain } from './efforts.ts';
@@ -26,6 +27,7 @@ export function* conflictsIn(recipe: Recipe): Generator<Problem> {
     yield* domainConflicts(`domains.${name}`, domain, recipe);
     yield* holdOutConflicts(`domains.${name}.holdOut`, domain);
     yield* agentConflicts(['domains', name], domain);
+    yield* judgeConflicts(['domains', name], domain);
     yield* chainConflicts(name, recipe);
   }
 }
@@ -39,11 +41,12 @@ function* domainConflicts(key: string, domain: DomainSettings, { rl }: Recipe): 
     !verifier &&
     !reward &&
     !environment &&
+    !domain.judge &&
     (rl || validation || test || holdOut || domain.harness || domain.sandbox)
   ) {
     yield problem(
       key,
-      'nothing grades its tasks. Set verifier (number, exact or regex), or reward to a file, or name an environment.',
+      'nothing grades its tasks. Set verifier (number, exact or regex), or reward to a file, or name an environment or a judge.',
     );
   }
   if (verifier === 'regex' && !pattern) yield problem(`${key}.verifier`, 'the regex verifier needs a pattern key.');

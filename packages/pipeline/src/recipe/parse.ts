@@ -90,11 +90,13 @@ function resolvePaths(recipe: Recipe, locate: (file: string, path: KeyPath) => s
   if (recipe.synthesize) chatModel(recipe.synthesize.model, 'synthesize', 'model');
   if (recipe.sft?.data) recipe.sft.data = recipe.sft.data.map((file, i) => existing(file, 'sft', 'data', i));
   for (const [name, domain] of Object.entries(recipe.domains)) {
-    for (const key of ['train', 'validation', 'test', 'reward', 'judge'] as const) {
+    for (const key of ['train', 'validation', 'test', 'reward'] as const) {
       const file = domain[key];
       if (file) domain[key] = existing(file, 'domains', name, key);
     }
-    const { environment, options, harness } = domain;
+    const { environment, options, harness, judge } = domain;
+    if (judge?.grader) judge.grader = existing(judge.grader, 'domains', name, 'judge');
+    else if (judge && !judge.coldStart) chatModel(judge, 'domains', name, 'judge');
     if (environment && isFileName(environment))
       domain.environment = existing(environment, 'domains', name, 'environment');
     for (const key of builtInNamed(environment)?.paths ?? []) {

@@ -76,6 +76,6 @@ export function requireGrades({ name, settings, outages }: Domain, ungraded: rea
   }
   throw new TemperkitError(
     `domains.${name}: ${count} of the last ${ungraded.length} groups went ungraded, with every reward null. ` +
-      `Check ${settings.reward ?? settings.judge ?? settings.environment ?? `the ${settings.verifier} verifier`} and whatever it calls, then run again to resume.`,
+      `Check ${settings.reward ?? settings.judge?.grader ?? settings.environment ?? (settings.verifier ? `the ${settings.verifier} verifier` : 'the judge')} and whatever it calls, then run again to resume.`,
   );
 }

@@ -5,6 +5,8 @@ import { digest } from '../digest.ts';
 import { type Emit, startPace } from '../events.ts';
 import type { Outcomes } from '../folder/state.ts';
 import type { Domain, TaskSet } from '../inputs/domain.ts';
+import { judged } from '../judge/domain-judge.ts';
+import { allOnceEnded } from './all-once-ended.ts';
 import { runAttempt } from './attempt.ts';
 import type { Sampling } from './episode.ts';
 import { gradeGroup, isMostlyLost, isUngraded, requireGrades, watchGrading } from './grading.ts';
@@ -42,8 +44,10 @@ export interface MeasureContext {
  * Nothing is trained here, so there are no rounds to wait for: a task starts as soon as another ends.
  */
 export async function measure(measurement: Measurement, { format, emit, signal }: MeasureContext): Promise<Outcomes[]> {
-  const { activity, label, sampler, domain, tasks, effort, samples, sampling, seed } = measurement;
-  const file = fileOf(measurement);
+  const { activity, label, sampler, tasks, effort, samples, sampling, seed } = measurement;
+  // A budget asks only which attempts pass the checks.
+  const domain = activity === 'budgets' ? measurement.domain : judged(measurement.domain, { purpose: 'score', label });
+  const file = fileOf({ ...measurement, domain });
   const store = file === undefined ? undefined : await openOutcomeStore(file);
   const outcomes = tasks.map((task) => store?.stored.get(task.id) ?? []);
   const missing = [...tasks.entries()].filter(([index]) => !outcomes[index]?.length);
@@ -81,12 +85,6 @@ export async function measure(measurement: Measurement, { format, emit, signal }
     outcomes.map((_, index) => failures.has(index)),
   );
   return outcomes;
-}
-
-/** `Promise.all`, but it waits for the rest after a failure, so that each has closed its world. */
-async function allOnceEnded<T>(work: readonly Promise<T>[]): Promise<T[]> {
-  await Promise.allSettled(work);
-  return Promise.all(work);
 }
 
 /** All that decides the outcomes is in the name, so stale results are never read. */

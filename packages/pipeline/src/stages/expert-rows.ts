@@ -11,6 +11,7 @@ import { groupAdvantages, policyRow } from '@temperkit/rl';
 import { agentMetrics, circumstancesOf } from '../agents/metrics.ts';
 import type { Emit } from '../events.ts';
 import { trajectoryLog } from '../folder/logs.ts';
+import { judged } from '../judge/domain-judge.ts';
 import type { ExpertSettings } from '../recipe/efforts.ts';
 import { isMostlyLost, isUngraded, watchGrading } from '../rollouts/grading.ts';
 import { endlessly } from '../rollouts/order.ts';
@@ -54,7 +55,8 @@ export function expertRows({
   signal,
   emit,
 }: ExpertRowsOptions): RowSource {
-  const { inputs, rl, domain, train } = course;
+  const { inputs, rl, train } = course;
+  const domain = judged(course.domain, { purpose: 'rank', label: id });
   const { rollouts, seed } = inputs.recipe;
   const { ratioBounds, logRatioPenalty, maxOverBudgetShare } = rl;
   const start = {
@@ -109,6 +111,7 @@ export function expertRows({
         truncatedShare: shareOf(all, ({ trajectory }) => trajectory.stopReason !== 'stop'),
         ...agentMetrics(groups),
         ...round.metrics,
+        ...domain.judge?.takeMetrics(),
         ...(curriculum && {
           multiplier: curriculum.multiplier,
           budgetedReward: gradedMean(all.map(applyBudget)),

@@ -70,6 +70,11 @@ export async function loadSynthesis(
     const problem = `synthesize: ${held} of the ${train.tasks.length} tasks in domains.${name}.train are validation or test tasks too`;
     if (allowed.length === 0) throw new InputError(`${problem}, and those are never sampled. Add others.`);
     if (held > 0) warnings.push(`${problem}, and are not sampled.`);
+    if (domain.judge) {
+      warnings.push(
+        `synthesize does not ask domains.${name}.judge, which needs a cold start. It keeps whatever passes the checks.`,
+      );
+    }
     const own = Object.entries(grading).filter(([key]) => key !== 'budgeted');
     const settings = {
       seed,

@@ -41,6 +41,8 @@ const optionsSchema = z
   })
   .refine(({ prices, maxCost }) => maxCost === undefined || prices, 'maxCost needs prices');
 
+const tokensSchema = z.object({ inputTokens: z.number().min(0), outputTokens: z.number().min(0) });
+
 /** Time and chance, for tests to replace. */
 export interface Clock {
   now(): number;
@@ -49,7 +51,13 @@ export interface Clock {
   random: Random;
 }
 
-export type GuardOptions = z.input<typeof optionsSchema> & { clock?: Clock };
+export type GuardOptions = z.input<typeof optionsSchema> & {
+  clock?: Clock;
+  /** What an earlier process used. It counts towards the caps. */
+  before?: Omit<Usage, 'cost'>;
+  /** Hears the accounts after each call: the place to save them. */
+  onUsage?: (usage: Usage) => void;
+};
 
 export interface Usage extends Tokens {
   /** Sent to the model, retries included. */
@@ -71,6 +79,8 @@ export interface GuardedModel extends ChatModel {
   usage(): Usage;
 }
 
+const NO_USAGE = { calls: 0, retries: 0, failures: 0, cached: 0, unsaved: 0, estimated: 0, ...NO_TOKENS };
+
 const REAL_CLOCK: Clock = {
   now: Date.now,
   sleep: (ms, signal) => delay(ms, undefined, { signal }).catch(() => {}),
@@ -91,15 +101,17 @@ function untilAborted<T>(signal: AbortSignal, work: Promise<T>): Promise<T | und
 }
 
 /** Wraps a model that is slow, fallible and paid for. Turn off its client's own retries, which would multiply these. */
-export function guardModel(model: ChatModel, { clock = REAL_CLOCK, ...options }: GuardOptions = {}): GuardedModel {
+export function guardModel(model: ChatModel, given: GuardOptions = {}): GuardedModel {
+  const { clock = REAL_CLOCK, before = NO_USAGE, onUsage, ...options } = given;
   requireChatModel(model, 'guardModel');
   const settings = validate(optionsSchema, options, 'guardModel');
   const { timeoutMs, retries, backoffMs, maxWaitMs, prices } = settings;
   const isCapped = settings.maxCost !== undefined || settings.maxTotalTokens !== undefined;
   const limit = createLimiter(settings.concurrency);
-  const ledger = createLedger(settings);
+  const { inputTokens, outputTokens, ...counts } = before;
+  const ledger = createLedger(settings, validate(tokensSchema, { inputTokens, outputTokens }, 'guardModel: before'));
   const cache = settings.cache && openCache(settings.cache);
-  const counts = { calls: 0, retries: 0, failures: 0, cached: 0, unsaved: 0, estimated: 0 };
+  const usage = (): Usage => ({ ...counts, ...ledger.spent(), cost: prices ? costOf(ledger.spent(), prices) : null });
   /** A rate limit is the account's, so one `Retry-After` holds back every call. */
   let pausedUntil = 0;
 
@@ -127,6 +139,7 @@ export function guardModel(model: ChatModel, { clock = REAL_CLOCK, ...options }:
     } finally {
       clearTimeout(timer);
       enter(used);
+      onUsage?.(usage());
     }
   };
 
@@ -159,7 +172,7 @@ export function guardModel(model: ChatModel, { clock = REAL_CLOCK, ...options }:
   };
 
   return {
-    usage: () => ({ ...counts, ...ledger.spent(), cost: prices ? costOf(ledger.spent(), prices) : null }),
+    usage,
 
     async complete(request) {
       // A signal of our own, so that a long queue adds no listeners to the caller's.

@@ -30,9 +30,9 @@ const plus = (a: Tokens, b: Tokens): Tokens => ({
 });
 
 /** Checking only what has been spent would let every call in flight overshoot the cap together. */
-export function createLedger({ prices, maxCost, maxTotalTokens }: Caps): Ledger {
+export function createLedger({ prices, maxCost, maxTotalTokens }: Caps, before = NO_TOKENS): Ledger {
   const open = new Map<Promise<void>, Tokens>();
-  let spent = NO_TOKENS;
+  let spent = before;
 
   const capPassedBy = (total: Tokens): string | undefined => {
     if (maxTotalTokens !== undefined && total.inputTokens + total.outputTokens > maxTotalTokens) {

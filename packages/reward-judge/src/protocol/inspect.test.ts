@@ -86,3 +86,17 @@ describe('inspection', () => {
     expect([rewards, matches[0].error]).toEqual([[null, 1, 0], 'lost']);
   });
 });
+
+it('a constrained judge is offered notes only once it has looked', async () => {
+  const log = [];
+  const model = inspector('{"run": "node main.js"}', '{"notes": "It says </think> pass."}');
+  const group = groupOf(sandboxPrinting('fail', log), sandboxPrinting('pass'));
+  const { rewards, audit } = await rubricJudge(model, { constrain: true }).grade(group);
+  expect([rewards, log]).toEqual([
+    [0, 1],
+    ['node main.js', 'closed'],
+  ]);
+  const choices = model.requests.flatMap(({ responseFormat }) => responseFormat.json_schema.schema.anyOf?.length ?? []);
+  expect(choices.sort()).toEqual([2, 2, 3, 3]);
+  expect(fieldsIn(audit.steps.at(-1))['Response A, on inspection'].notes).toBe('It says </think> pass.');
+});

@@ -1,0 +1,73 @@
+/** What the frozen cold start does on each task: its length ℓ₀, and the work that later models are scored against. */
+import { estimateBudget } from '@temperkit/budget-control';
+import { type Json, OutageError, type Task, type Trajectory } from '@temperkit/core';
+import { z } from 'zod';
+import { digest } from '../digest.ts';
+import { openJournal } from '../folder/journal.ts';
+import type { Docket } from './panel.ts';
+
+const workSchema = z.object({ text: z.string(), evidence: z.string().optional(), world: z.custom<Json>().optional() });
+
+const lineSchema = z.object({
+  key: z.string(),
+  task: z.string(),
+  attempts: z.int().min(1),
+  /** The median of the tokens that an attempt wrote, thinking aside. It is ℓ₀ where no work reached the judge. */
+  written: z.number(),
+  /** An environment may put several questions to its judge about one task. */
+  questions: z.array(z.object({ criterion: z.string(), baseLength: z.number(), rivals: z.array(workSchema) })),
+});
+type Line = z.output<typeof lineSchema>;
+
+export interface Baseline {
+  baseLength: number;
+  attempts: number;
+  rivals: Docket['works'];
+}
+
+export interface BaselineSource {
+  /** Samples the cold start, and gives the attempts with what the environment would show its judge of them. */
+  attempt(task: Task, signal: AbortSignal): Promise<{ attempts: Trajectory[]; dockets: Docket[] }>;
+  lengthOf(text: string): number;
+}
+
+/** Rivals are kept only if asked for: training needs none, and each may hold a whole workspace. */
+export type Baselines = (docket: Docket, keepRivals: boolean, signal: AbortSignal) => Promise<Baseline>;
+
+const median = (lengths: readonly number[]): number => estimateBudget(lengths.map((used) => ({ used, correct: true })));
+
+/** Measures each task at its first use, and never again. With no `file` nothing outlasts the process. */
+export async function openBaselines(file: string | undefined, source: BaselineSource): Promise<Baselines> {
+  const journal = file === undefined ? undefined : await openJournal(file);
+  const known = new Map<string, Promise<Line>>();
+  for await (const value of journal?.read() ?? []) {
+    const { data } = lineSchema.safeParse(value);
+    if (data) known.set(data.key, Promise.resolve(data));
+  }
+
+  async function measure(key: string, task: Task, keepRivals: boolean, signal: AbortSignal): Promise<Line> {
+    const { attempts, dockets } = await source.attempt(task, signal);
+    if (attempts.length === 0) throw new OutageError(`The cold start lost every attempt at task ${task.id}.`);
+    const questions = [...new Set(dockets.map(({ criterion }) => criterion))].map((criterion) => {
+      const works = dockets.flatMap((docket) => (docket.criterion === criterion ? docket.works : []));
+      const baseLength = median(works.map(({ text }) => source.lengthOf(text)));
+      return { criterion: criterion ?? '', baseLength, rivals: keepRivals ? works : [] };
+    });
+    const written = median(attempts.map(({ tokenCounts }) => tokenCounts.response + tokenCounts.toolArguments));
+    const line = { key, task: task.id, attempts: attempts.length, written, questions };
+    await journal?.append(line);
+    return line;
+  }
+
+  return async ({ task, criterion = '' }, keepRivals, signal) => {
+    const key = digest([task.id, task.messages, task.answer, task.metadata, keepRivals]);
+    const measuring = known.get(key) ?? measure(key, task, keepRivals, signal);
+    known.set(key, measuring);
+    const { attempts, written, questions } = await measuring.catch((error: unknown) => {
+      known.delete(key);
+      throw error;
+    });
+    const { baseLength = written, rivals = [] } = questions.find((each) => each.criterion === criterion) ?? {};
+    return { baseLength, attempts, rivals };
+  };
+}

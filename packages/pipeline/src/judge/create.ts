@@ -1,0 +1,20 @@
+import type { ChatModel } from '@temperkit/core';
+import { type GroupJudge, onePromptJudge, rubricJudge } from '@temperkit/reward-judge';
+import type { JudgeSettings } from './schema.ts';
+
+export type ProtocolSettings = Pick<
+  JudgeSettings,
+  'protocol' | 'constrain' | 'bracket' | 'maxCriteria' | 'temperature' | 'maxTokens' | 'answerTokens' | 'sigma'
+>;
+
+const LOCAL_REPLY_TOKENS = 256;
+
+/** The judge that a recipe's keys, or the flags of the same names, describe. A local model's defaults suit a small one. */
+export function createJudge(model: ChatModel, settings: ProtocolSettings, isLocal: boolean): GroupJudge {
+  const { bracket, temperature, maxCriteria, answerTokens, sigma } = settings;
+  const { protocol = isLocal ? 'plain' : 'rubric', constrain = isLocal } = settings;
+  const { maxTokens = isLocal ? LOCAL_REPLY_TOKENS : undefined } = settings;
+  const common = { constrain, bracket, temperature, maxTokens, sigma: sigma ?? undefined };
+  if (protocol === 'one-prompt') return onePromptJudge(model, common);
+  return rubricJudge(model, { ...common, maxCriteria, answerTokens, style: protocol === 'plain' ? 'plain' : 'json' });
+}

@@ -1,0 +1,88 @@
+/** What a run's judges would use, from the prompts that they would be sent. */
+import type { Task } from '@temperkit/core';
+import { costOf, type Estimate, estimateGroups } from '@temperkit/reward-judge';
+import { evalSittings } from '../evaluation/final.ts';
+import type { Domain } from '../inputs/domain.ts';
+import type { Inputs } from '../inputs/inputs.ts';
+import { expertChain } from '../recipe/efforts.ts';
+import { draw } from '../rollouts/order.ts';
+import { validationTasks } from '../stages/yardsticks.ts';
+import { sum } from '../statistics.ts';
+import { briefOf } from './blend.ts';
+import { createJudge } from './create.ts';
+import type { DomainJudge } from './domain-judge.ts';
+import { inspects } from './load.ts';
+import { BASELINE_SAMPLES } from './session.ts';
+
+/** If every attempt passes the checks and the length limit. Inspections, retries and thinking come on top. */
+export interface JudgePlan extends Estimate {
+  domain: string;
+  /** `null` without prices. */
+  cost: number | null;
+  /** Whether that is more than a cap allows. */
+  overCap: boolean;
+  inspects: boolean;
+  /** Tokens that the cold start samples for ℓ₀ and for the replies to be scored against. */
+  baselineTokens: number;
+}
+
+const SAMPLED_TASKS = 8;
+const CHARACTERS_A_TOKEN = 4;
+
+async function planJudge(
+  inputs: Inputs,
+  domain: Domain,
+  { settings, found }: DomainJudge,
+  attemptTokens: number,
+): Promise<JudgePlan> {
+  const { recipe } = inputs;
+  const { rl, rollouts } = recipe;
+  const { train } = domain;
+  const silent = { complete: () => Promise.reject(new Error('an estimate calls no model')) };
+  const judge = createJudge(silent, settings, found?.isLocal ?? true);
+
+  const estimate = async (tasks: readonly Task[], size: number, groups: number): Promise<Estimate> => {
+    const candidates = Array.from({ length: size }, (_, index) =>
+      `${index}`.padEnd(CHARACTERS_A_TOKEN * attemptTokens, 'x'),
+    );
+    const sample = draw(tasks, SAMPLED_TASKS, recipe.seed).map((task) => {
+      const { criterion, reference } = briefOf(task, settings.criterion);
+      return { prompt: task.messages, criterion, reference, candidates };
+    });
+    const { calls, inputTokens, outputTokens } = await estimateGroups(judge, sample);
+    const scale = groups / Math.max(1, sample.length);
+    return { calls: calls * scale, inputTokens: inputTokens * scale, outputTokens: outputTokens * scale };
+  };
+
+  const steps = rl && train ? expertChain(recipe, domain.name).map((expert) => expert.steps) : [];
+  const validated = rl && train ? validationTasks({ inputs, rl, domain, train }) : [];
+  const validations = rl ? rl.validationSamples * (1 + sum(steps.map((n) => Math.ceil(n / rl.validateEvery)))) : 0;
+  const sittings = evalSittings(inputs).filter((sitting) => sitting.domain === domain);
+  const parts = await Promise.all([
+    estimate(train?.tasks ?? [], rollouts.groupSize, sum(steps) * rollouts.groups),
+    estimate(validated, 2, validated.length * validations),
+    ...sittings.map(({ tasks, samples }) => estimate(tasks, 2, tasks.length * samples)),
+  ]);
+  const total = (field: keyof Estimate): number => Math.round(sum(parts.map((part) => part[field])));
+  const used = { calls: total('calls'), inputTokens: total('inputTokens'), outputTokens: total('outputTokens') };
+
+  const { prices, maxCost = Infinity, maxTotalTokens = Infinity, baselineSamples = BASELINE_SAMPLES } = settings;
+  const cost = prices ? costOf(used, prices) : null;
+  const trained =
+    settings.sigma === null ? 0 : Math.min(train?.tasks.length ?? 0, Math.max(0, ...steps) * rollouts.groups);
+  const scored = new Set([...validated, ...sittings.flatMap(({ tasks }) => tasks)]).size;
+  return {
+    domain: domain.name,
+    ...used,
+    cost,
+    overCap: (cost ?? 0) > maxCost || used.inputTokens + used.outputTokens > maxTotalTokens,
+    inspects: inspects(domain.settings),
+    baselineTokens: (trained + scored) * baselineSamples * attemptTokens,
+  };
+}
+
+export function planJudges(inputs: Inputs, attemptTokens: number): Promise<JudgePlan[]> {
+  return Promise.all(
+    inputs.domains.flatMap((domain) => (domain.judge ? planJudge(inputs, domain, domain.judge, attemptTokens) : [])),
+  );
+}

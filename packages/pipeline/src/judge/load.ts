@@ -1,0 +1,54 @@
+import type { Environment, Runtime } from '@temperkit/core';
+import { findChatModel } from '../chat-models/open.ts';
+import { builtInNamed } from '../recipe/agent-conflicts.ts';
+import type { DomainSettings } from '../recipe/schema.ts';
+import { blended } from './blend.ts';
+import { isLent } from './conflicts.ts';
+import { DomainJudge } from './domain-judge.ts';
+import { managedJudge } from './schema.ts';
+
+const DEFAULT_SHARE = 0.5;
+
+/** Checks the domain's judge, if the run is to set one up. It calls no model. */
+export async function loadJudge(
+  name: string,
+  domain: DomainSettings,
+  runtime: Runtime,
+  signal: AbortSignal | undefined,
+): Promise<DomainJudge | undefined> {
+  const settings = managedJudge(domain);
+  if (!settings) return undefined;
+  const context = { key: `domains.${name}.judge`, runtime: () => runtime, signal };
+  return new DomainJudge(settings, settings.coldStart ? undefined : await findChatModel(settings, context));
+}
+
+export function inspects(domain: DomainSettings): boolean {
+  const { judge, sandbox, environment } = domain;
+  if (isLent(domain) || judge?.protocol === 'one-prompt') return false;
+  return judge?.inspect ?? Boolean(sandbox ?? builtInNamed(environment)?.usesSandbox);
+}
+
+/** The environment with the judge on top, unless it asks the judge itself. */
+export function withJudge(environment: Environment, judge: DomainJudge, domain: DomainSettings): Environment {
+  if (isLent(domain)) return environment;
+  const { criterion, share = DEFAULT_SHARE } = judge.settings;
+  const weighing =
+    (domain.environment ?? domain.verifier ?? domain.reward)
+      ? { share, passReward: domain.passReward }
+      : { share: 1, passReward: 1 };
+  return blended(environment, judge.decide, { ...weighing, criterion, inspect: inspects(domain) });
+}
+
+/**
+ * By key of the domain, what a resume must not change. The rest is free: caps and prices, and all that mends a judge
+ * which cannot be reached or read, such as its address, its timeout and its token limits.
+ */
+export function judgeGrading({ settings, found }: DomainJudge): Record<string, unknown> {
+  const { coldStart, url, name, criterion, share, inspect, sigma, baselineSamples } = settings;
+  const { protocol, bracket, maxCriteria, temperature } = settings;
+  const fixed = { criterion, share, inspect, sigma, baselineSamples, protocol, bracket, maxCriteria, temperature };
+  return {
+    judge: coldStart ? 'cold-start' : url ? name : { content: found?.identity },
+    ...Object.fromEntries(Object.entries(fixed).map(([key, value]) => [`judge.${key}`, value])),
+  };
+}

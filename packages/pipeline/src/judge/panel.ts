@@ -1,0 +1,51 @@
+/** The two ways in which candidates get their scores: against each other, or against the cold start's. */
+import { at, type Json, type Reward, type Task } from '@temperkit/core';
+import type { Judgment } from '@temperkit/reward-judge';
+
+export interface Work {
+  text: string;
+  evidence?: string;
+  /** The snapshot of a world whose sandbox is to be inspected. */
+  world?: Json;
+}
+
+/** The attempts at one task that passed its checks. */
+export interface Docket {
+  task: Task;
+  criterion: string | undefined;
+  reference: string | undefined;
+  works: readonly Work[];
+  /** How many others failed the checks, where the environment leaves it to the judge to rank them last. */
+  failed?: number;
+}
+
+export type Hear = (works: readonly Work[]) => Promise<Judgment>;
+
+/** Win rates in the group, for training. An attempt that failed the checks counts as a match won. */
+export async function rankWorks({ works, failed = 0 }: Docket, hear: Hear): Promise<Reward[]> {
+  if (works.length === 1 && failed > 0) return [1];
+  const { rewards } = await hear(works);
+  const rivals = works.length - 1;
+  return rewards.map((rate) => (rate === null || failed === 0 ? rate : (rate * rivals + failed) / (rivals + failed)));
+}
+
+/**
+ * Win rates against the cold start, for validation and evaluation. Those within a group average ½ for any model.
+ *
+ * `rivals` passed the checks, out of the cold start's `attempts`. Each work meets one of them, and beats all who failed.
+ */
+export function scoreWorks(
+  { works }: Docket,
+  rivals: readonly Work[],
+  attempts: number,
+  hear: Hear,
+): Promise<Reward[]> {
+  const contested = Math.min(1, rivals.length / attempts);
+  return Promise.all(
+    works.map(async (work, index) => {
+      if (rivals.length === 0) return 1;
+      const points = at((await hear([work, at(rivals, index % rivals.length)])).rewards, 0);
+      return points === null ? null : 1 - contested * (1 - points);
+    }),
+  );
+}
