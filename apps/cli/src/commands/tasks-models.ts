@@ -11,6 +11,8 @@ type Role = 'writer' | 'policy';
 
 export interface TaskModelOptions extends EngineOptions, Partial<Record<`${Role}${'' | 'Url' | 'KeyEnv'}`, string>> {
   samples?: number;
+  turns?: number;
+  turnTokens?: number;
   jsonSchema?: boolean;
   passages?: number;
   temperature?: number;
@@ -37,6 +39,8 @@ export function withTaskModelOptions(command: Command): Command {
   return withEngineOptions(
     command
       .option('--samples <n>', "the policy's attempts at a task (default: 4)", count)
+      .option('--turns <n>', "the most in one of the policy's attempts (default: 50)", count)
+      .option('--turn-tokens <n>', "the most in one of the policy's turns (default: 4096)", count)
       .option('--json-schema', "hold the writer's replies to a JSON schema (default: only if it is local)")
       .option('--passages <n>', 'the most that the writer is shown at once (default: 9)', count)
       .option(
@@ -56,6 +60,8 @@ const NEEDS = {
   policyUrl: 'policy',
   policyKeyEnv: 'policyUrl',
   samples: 'policy',
+  turns: 'policy',
+  turnTokens: 'policy',
   jsonSchema: 'writer',
   passages: 'writer',
   temperature: 'writer',
@@ -107,10 +113,12 @@ export async function openTaskModels(
   const { temperature = author?.isLocal ? LOCAL_TEMPERATURE : undefined } = options;
   const tuning = { constrained, temperature, passages, maxTokens };
   const given = Object.entries(tuning).flatMap(([key, value]) => (value === undefined ? [] : `${key}=${value}`));
+  const { turns, turnTokens } = options;
+  const limits = (turns ?? turnTokens) ? { ...(turns && { turns }), ...(turnTokens && { turnTokens }) } : undefined;
   const { modelWriter } = await import('@temperkit/task-factory');
   return {
     writer: author && modelWriter(author.model, { ...tuning, name: [author.name, ...given].join(' ') }),
-    policy: policy && { model: policy.model, name: policy.name, samples },
+    policy: policy && { model: policy.model, name: policy.name, samples, limits },
     concurrency: options.concurrency ?? (starting ? LOCAL_CONCURRENCY : undefined),
   };
 }

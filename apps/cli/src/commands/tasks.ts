@@ -62,6 +62,9 @@ async function make(options: Options, context: Context): Promise<FactoryReport> 
   });
 }
 
+/** Questions on one passage must stay in one split. */
+const clusterOf = (environment: string): string => (environment === 'search' ? ', cluster: sources' : '');
+
 function reportLines({ graph, attempts, kept, rejected, files }: FactoryReport): string[] {
   const counts = Object.entries({ attempts, ...rejected, kept }).map(([name, n]) => [name, formatCount(n)]);
   return [
@@ -72,7 +75,7 @@ function reportLines({ graph, attempts, kept, rejected, files }: FactoryReport):
     ...files.flatMap(({ environment, path }) => [
       '',
       "Under a recipe's domains:",
-      `  ${environment}: { environment: ${environment}, train: ${JSON.stringify(resolve(path))} }`,
+      `  ${environment}: { environment: ${environment}, train: ${JSON.stringify(resolve(path))}${clusterOf(environment)} }`,
     ]),
   ];
 }
@@ -104,7 +107,9 @@ export function tasksCommand(program: Command): void {
     withContext(command, async (context) => {
       const report = await make(options, context);
       context.print(report, () => reportLines(report));
-      const why = `${resolve(options.out, 'journal.jsonl')} says why each attempt failed.`;
+      const { writer, kind = 'search', hops = 2 } = options;
+      const hint = !writer && kind === 'search' && hops > 1 ? ' A small collection yields more with --hops 1.' : '';
+      const why = `${resolve(options.out, 'journal.jsonl')} says why each attempt failed.${hint}`;
       if (report.kept === 0) throw new TemperkitError(`No task was kept. ${why}`);
       if (report.kept < (options.count ?? 0))
         context.progress.say(`The attempts ran out: raise --max-attempts. ${why}`);
