@@ -8,6 +8,7 @@ test('a plan states the length of an attempt that it assumed', () => {
     data: [],
     attemptTokens: 37,
     agents: [],
+    synthesize: [],
     stages: [],
     eval: { sampleTokens: 0, scoreTokens: 0, seconds: null },
     memoryBytes: null,

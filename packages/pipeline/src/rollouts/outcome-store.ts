@@ -1,7 +1,5 @@
-import { appendFile, mkdir, readFile, truncate } from 'node:fs/promises';
-import { dirname } from 'node:path';
 import { z } from 'zod';
-import { ifMissing, readLines } from '../folder/files.ts';
+import { openJournal } from '../folder/journal.ts';
 import { type Outcomes, outcomesSchema } from '../folder/state.ts';
 import type { GradedAttempt } from './grading.ts';
 
@@ -16,17 +14,13 @@ export interface OutcomeStore {
 }
 
 export async function openOutcomeStore(file: string): Promise<OutcomeStore> {
-  await mkdir(dirname(file), { recursive: true });
-  const bytes = await readFile(file).catch(ifMissing);
-  if (bytes) await truncate(file, bytes.lastIndexOf('\n') + 1);
+  const journal = await openJournal(file);
   const stored = new Map<string, Outcomes>();
-  for await (const value of readLines(file)) {
+  for await (const value of journal.read()) {
     const { data } = lineSchema.safeParse(value);
     if (data) stored.set(data.task, data.attempts);
   }
 
-  // One write at a time, and none after a failed one, so only the last line can be torn.
-  let writing = Promise.resolve();
   return {
     stored,
     add(task, graded, agent) {
@@ -37,10 +31,7 @@ export async function openOutcomeStore(file: string): Promise<OutcomeStore> {
         reply: messages.at(-1),
         ...(agent && { messages }),
       }));
-      writing = writing.then(() =>
-        appendFile(file, `${JSON.stringify({ formatVersion: 1, task, ...agent, attempts })}\n`),
-      );
-      return writing;
+      return journal.append({ task, ...agent, attempts });
     },
   };
 }
