@@ -28,8 +28,8 @@ Napi::Value createDevice(const Napi::CallbackInfo& options) {
 
   Napi::Object methods = Napi::Object::New(env);
   const auto families = {
-      memoryBindings(), matrixBindings(), rowBindings(),   attentionBindings(),
-      expertBindings(), columnBindings(), deltaBindings(), gateBindings(),
+      memoryBindings(), matrixBindings(), rowBindings(),  attentionBindings(), expertBindings(),
+      columnBindings(), deltaBindings(),  gateBindings(), unrolledBindings(),
   };
   for (const auto& bindings : families) {
     for (const Binding& binding : bindings) {

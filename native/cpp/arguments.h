@@ -90,5 +90,6 @@ std::vector<Binding> deltaBindings();
 std::vector<Binding> gateBindings();
 std::vector<Binding> attentionBindings();
 std::vector<Binding> expertBindings();
+std::vector<Binding> unrolledBindings();
 
 }  // namespace temperkit

@@ -12,6 +12,7 @@ namespace temperkit {
 struct DeltaKernels;
 struct GateKernels;
 struct RoutingKernels;
+struct UnrolledKernels;
 
 struct Kernels {
   const char* isa;
@@ -76,6 +77,7 @@ struct Kernels {
   const DeltaKernels* delta;
   const GateKernels* gates;
   const RoutingKernels* routing;
+  const UnrolledKernels* unrolled;
 };
 
 // Those that this processor runs, the fastest first, ending in null.

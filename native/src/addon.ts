@@ -6,6 +6,7 @@ import { messageOf, TemperkitError } from '@temperkit/core';
 import type { DeltaMethods } from './delta-methods.ts';
 import type { ExpertMethods } from './expert-methods.ts';
 import type { ColumnMethods, GateMethods } from './gate-methods.ts';
+import type { UnrolledMethods } from './unrolled-methods.ts';
 
 /** Names device memory. A stale or foreign handle throws. Where a buffer is optional, 0 is none. */
 export type BufferHandle = number;
@@ -32,7 +33,7 @@ export type SliceArguments = [rows: number, stride: number, offset: number, grou
 type B = BufferHandle;
 
 /** Memory and kernels. Calls are synchronous, arrays are row-major f32, and a bad argument throws a `RangeError`. */
-export interface Device extends ColumnMethods, DeltaMethods, GateMethods, ExpertMethods {
+export interface Device extends ColumnMethods, DeltaMethods, GateMethods, ExpertMethods, UnrolledMethods {
   /** The contents are undefined until written. */
   allocate(floats: number): BufferHandle;
   release(buffer: B): void;

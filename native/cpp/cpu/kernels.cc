@@ -16,6 +16,7 @@ namespace temperkit::ISA {
 extern const DeltaKernels deltaKernels;
 extern const GateKernels gateKernels;
 extern const RoutingKernels routingKernels;
+extern const UnrolledKernels unrolledKernels;
 
 extern const Kernels kernels;
 // clang-format off
@@ -31,6 +32,7 @@ const Kernels kernels = {
     &deltaKernels,
     &gateKernels,
     &routingKernels,
+    &unrolledKernels,
 };
 // clang-format on
 

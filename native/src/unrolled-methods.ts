@@ -1,0 +1,14 @@
+import type { BufferHandle as B, HeadArguments } from './addon.ts';
+
+/** The first step has `tokens` rows. Row i of a later step continues its row `anchors[i]`, and no row is named twice. */
+export type AnchorArguments = [...HeadArguments, tokens: number, anchors: Int32Array];
+
+/** With `attention`, these make the attention of a draft head that is unrolled in training. */
+export interface UnrolledMethods {
+  /** Exchanges the queries of `later` with those of their anchors. */
+  swapQueries(...args: [...AnchorArguments, qkv: B, later: B]): void;
+  /** Adds each row's key and value of `later` to its anchor's softmax, updating what `attention` gave for `qkv`. */
+  addKeys(...args: [...AnchorArguments, y: B, logSums: B, qkv: B, later: B]): void;
+  /** Adds to the queries of dqkv, and to the keys and values of dLater. y and logSums are those after all `addKeys`. */
+  addKeysGrad(...args: [...AnchorArguments, dqkv: B, dLater: B, dy: B, y: B, logSums: B, qkv: B, later: B]): void;
+}
