@@ -1,4 +1,5 @@
 export { at, commonPrefixLength, maskedPositions, sharedLength } from './arrays.ts';
+export * from './draft.ts';
 export type * from './environment.ts';
 export { codeOf, InputError, messageOf, OutageError, statusOf, TemperkitError } from './errors.ts';
 export { type Issues, issuesOf, parseInput, type Schema } from './input.ts';

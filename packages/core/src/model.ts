@@ -1,3 +1,4 @@
+import type { DraftCounts } from './draft.ts';
 import type { JsonSchema } from './messages.ts';
 import type { Row } from './row.ts';
 
@@ -21,7 +22,10 @@ export interface Constraint {
 export interface SampleRequest {
   prompt: ArrayLike<number>;
   maxTokens: number;
-  /** The draw for a token depends on this and on the token's position in prompt plus output, and on nothing else. */
+  /**
+   * The draw for a token depends on this and on the token's position in prompt plus output, and on nothing else,
+   * unless the model was opened with the draft rule `resample`.
+   */
   seed: number;
   /** Default 1. At 0 the likeliest token is taken. */
   temperature?: number;
@@ -53,6 +57,8 @@ export interface Sample {
   versions: number[];
   /** `context`: the model's context window is full. */
   stopReason: 'stop' | 'length' | 'context' | 'aborted';
+  /** Present if a draft head proposed any tokens. */
+  drafts?: DraftCounts;
 }
 
 /** How busy a sampler is now, and what its caches have saved since it was opened. */

@@ -1,3 +1,4 @@
+import type { DraftOptions, TrainDraftOptions } from './draft.ts';
 import type { CheckpointRef, Model } from './model.ts';
 
 export interface LoraOptions {
@@ -35,6 +36,8 @@ export interface OpenOptions {
   balanceExperts?: boolean;
   /** Seeds new adapters. Default 0. */
   seed?: number;
+  /** A base that is opened with neither `checkpoint` nor `train` uses the draft head beside it, unless this is false. */
+  draft?: DraftOptions | false;
 }
 
 export interface ModelInfo {
@@ -62,6 +65,8 @@ export interface ExportOptions {
   qat?: boolean | QatOptions;
   /** Weights beyond this size are written as several files. Default 5 GB. */
   shardBytes?: number;
+  /** The folder of a draft head for these weights, to put beside them. */
+  draft?: string;
 }
 
 export interface AddTokensOptions {
@@ -98,6 +103,11 @@ export interface Runtime {
   export?(options: ExportOptions): Promise<void>;
   /** Writes a copy of a model whose embedding and head have rows for new tokens. Its tokenizer is left as it was. */
   addTokens?(options: AddTokensOptions): Promise<void>;
+  /**
+   * Opens a frozen model whose learner trains a draft head. Rows are the model's own samples, with `weights` objectives,
+   * and a token's "log-probability" is the logarithm of its acceptance rate. What the learner saves is a draft's folder.
+   */
+  trainDraft?(options: TrainDraftOptions): Promise<Model>;
   estimate?(options: Pick<OpenOptions, 'base' | 'train' | 'qat'>): Promise<CostEstimate>;
   close(): Promise<void>;
 }

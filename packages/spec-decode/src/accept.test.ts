@@ -1,9 +1,9 @@
 import { createRandom } from '@temperkit/core';
+import { misfit } from '@temperkit/core/testing';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { isAccepted, residual } from './accept.ts';
 import { acceptanceRate, sampleFrom, samplingDistribution, verifyDraft, verifyRound } from './index.ts';
-import { misfit } from './testing/chi-square.ts';
 
 const p = [0.5, 0.3, 0.2];
 const q = [0.2, 0.2, 0.6];

@@ -49,6 +49,29 @@ it('follows a draft that turns useful, and useless again', () => {
   expect(simulate(lengths, 0, costOf)).toBeLessThan(1.05);
 });
 
+it('drafts for one sequence, and not for a batch that is bound by arithmetic', () => {
+  const [lengths, random] = [adaptiveLength(), createRandom(1)];
+  /** A step waits on memory up to 6 rows. Gives the cost of a token over that of plain decoding. */
+  const decode = (sequences: number, rounds: number) => {
+    const costOf = (drafted: number) => Math.max(1, (sequences * (drafted + 1)) / 6) + 0.04 * drafted;
+    let [emitted, total] = [0, 0];
+    for (let round = 0; round < rounds; round++) {
+      const drafted = lengths.next(sequences);
+      const accepted = Array.from({ length: sequences }, () =>
+        Math.min(drafted, Math.floor(Math.log(1 - random()) / Math.log(0.75))),
+      );
+      lengths.record({ drafted, accepted, cost: costOf(drafted) * (0.95 + 0.1 * random()) });
+      emitted += accepted.reduce((sum, count) => sum + count + 1, 0);
+      total += costOf(drafted);
+    }
+    return total / emitted / (costOf(0) / sequences);
+  };
+  expect(decode(1, 200)).toBeLessThan(0.45);
+  expect(decode(2, 200)).toBeLessThan(0.55);
+  expect(decode(32, 100)).toBeLessThan(1.05);
+  expect(decode(1, 20)).toBeLessThan(0.45);
+});
+
 it('is not misled by a slow first round', () => {
   const lengths = adaptiveLength();
   lengths.record({ drafted: 0, accepted: 0, cost: 500 });

@@ -4,19 +4,25 @@
  * Acceptance is measured for each position and cost for each length, since neither follows a simple law: later tokens
  * of a draft are worse, and a second row can cost far more than a third. Other lengths are tried now and then, out of
  * a budget, so that a draft which has become useful is noticed and a useless one costs little.
+ *
+ * Costs are kept apart by batch size. Further rows are nearly free only while a step waits on memory, so drafts shorten
+ * as a batch grows.
  */
 import { at, InputError } from '@temperkit/core';
 import { checkCount } from './distribution.ts';
 
 export interface RoundOutcome {
+  /** In a batch, the longest draft. */
   drafted: number;
-  accepted: number;
+  /** In a batch, one for each sequence. */
+  accepted: number | readonly number[];
   /** Of drafting and verifying, in any one unit. */
   cost: number;
 }
 
 export interface DraftLength {
-  next(): number;
+  /** For each of a batch of `sequences`, by default one. */
+  next(sequences?: number): number;
   record(outcome: RoundOutcome): void;
 }
 
@@ -47,12 +53,20 @@ export function adaptiveLength({ max = 7, exploration = 0.02 }: AdaptiveLengthOp
   }
   // How often the draft was right up to and including each position. It starts hopeful, with one round's weight.
   const reach = Array.from({ length: max }, (_, i) => ({ rate: 0.7 ** (i + 1), weight: 1 }));
-  const samples = Array.from({ length: max + 1 }, (): number[] => []);
+  const samplesBySize = new Map<number, number[][]>();
   let budget = 0;
   let trial = 0;
 
-  /** An untried length lies on the line between its tried neighbours, and no length costs more than a longer one. */
-  function costs(): number[] {
+  /** By length, the latest costs for each sequence, in batches within about a fifth of this size. */
+  function samplesFor(sequences: number): number[][] {
+    const size = Math.round(2 * Math.log2(sequences));
+    const samples = samplesBySize.get(size) ?? Array.from({ length: max + 1 }, (): number[] => []);
+    samplesBySize.set(size, samples);
+    return samples;
+  }
+
+  /** An untried length lies on the line through two tried ones, and no length costs more than a longer one. */
+  function costs(samples: readonly number[][], isBatch: boolean): number[] {
     const tried = samples.flatMap((values, length) => {
       const cost = median(values);
       return cost === undefined ? [] : [{ length, cost }];
@@ -60,17 +74,23 @@ export function adaptiveLength({ max = 7, exploration = 0.02 }: AdaptiveLengthOp
     const line = samples.map((_, length) => {
       const below = tried.findLast((point) => point.length <= length) ?? at(tried, 0);
       const above = tried.find((point) => point.length > length);
-      if (!above) return below.cost;
-      return below.cost + ((above.cost - below.cost) * (length - below.length)) / (above.length - below.length);
+      // Beyond the longest, one sequence hopes for free rows, and a batch expects the trend to go on.
+      const other = above ?? (isBatch ? at(tried, 0) : below);
+      const slope = other === below ? 0 : (other.cost - below.cost) / (other.length - below.length);
+      return below.cost + (above ? slope : Math.max(0, slope)) * (length - below.length);
     });
     return line.map((_, length) => Math.min(...line.slice(length)));
   }
 
   return {
-    next() {
+    next(sequences = 1) {
+      checkCount('adaptiveLength: sequences', sequences, 1);
+      const samples = samplesFor(sequences);
       if (at(samples, 0).length < FIRST_PLAIN_ROUNDS) return 0;
       let tokens = 1;
-      const plans = costs().map((cost, length) => {
+      // In a batch a long draft may cost many steps, so the first is a short one.
+      const isFirst = sequences > 1 && samples.slice(1).every((latest) => latest.length === 0);
+      const plans = costs(isFirst ? samples.slice(0, 2) : samples, sequences > 1).map((cost, length) => {
         if (length > 0) tokens += at(reach, length - 1).rate;
         return { length, cost, tokens, price: cost / tokens };
       });
@@ -78,25 +98,27 @@ export function adaptiveLength({ max = 7, exploration = 0.02 }: AdaptiveLengthOp
       if (budget <= 0) return best.length;
       trial = (trial + 1) % plans.length;
       const plan = at(plans, trial);
-      budget -= Math.max(plan.cost - plan.tokens * best.price, LEAST_CHARGE * best.cost);
+      budget -= sequences * Math.max(plan.cost - plan.tokens * best.price, LEAST_CHARGE * best.cost);
       return plan.length;
     },
 
     record({ drafted, accepted, cost }) {
-      const latest = samples[drafted];
-      if (!latest || !(accepted >= 0 && accepted <= drafted && cost >= 0 && Number.isFinite(cost))) {
+      const counts = [accepted].flat();
+      const latest = counts.length > 0 ? samplesFor(counts.length)[drafted] : undefined;
+      if (!latest || !(counts.every((count) => count >= 0 && count <= drafted) && cost >= 0 && Number.isFinite(cost))) {
         throw new InputError(
           `adaptiveLength: a round cannot accept ${accepted} of ${drafted} tokens at a cost of ${cost} (max is ${max}).`,
         );
       }
-      if (latest.push(cost) > COST_WINDOW) latest.shift();
+      if (latest.push(cost / counts.length) > COST_WINDOW) latest.shift();
       // Nothing is saved up, so that a pause pays for one trial and not for hundreds.
       budget = Math.min(budget, 0) + exploration * cost;
       for (const [i, position] of reach.entries()) {
         position.weight *= MEMORY;
         if (i >= drafted) continue;
-        position.weight += 1;
-        position.rate += ((i < accepted ? 1 : 0) - position.rate) / position.weight;
+        const reached = counts.filter((count) => i < count).length;
+        position.weight += counts.length;
+        position.rate += (reached - counts.length * position.rate) / position.weight;
       }
     },
   };

@@ -1,7 +1,13 @@
 export { acceptanceRate, type DraftInput, verifyDraft } from './accept.ts';
 export type * from './contracts.ts';
 export { type SamplingSettings, sampleFrom, samplingDistribution } from './distribution.ts';
-export { type AdaptiveLengthOptions, adaptiveLength, type DraftLength, type RoundOutcome } from './draft-length.ts';
+export {
+  type AdaptiveLengthOptions,
+  adaptiveLength,
+  type DraftLength,
+  fixedLength,
+  type RoundOutcome,
+} from './draft-length.ts';
 export { type FunctionModelOptions, functionModel } from './function-model.ts';
 export {
   type DraftLoss,
@@ -14,7 +20,7 @@ export {
 } from './losses.ts';
 export { type ModelDrafterOptions, modelDrafter } from './model-drafter.ts';
 export { type PromptLookupOptions, promptLookup } from './prompt-lookup.ts';
-export { type Round, type RoundInput, verifyRound } from './round.ts';
+export { countRound, type Round, type RoundInput, verifyRound } from './round.ts';
 export {
   createSpeculativeSampler,
   type SpeculativeOptions,

@@ -4,7 +4,7 @@
  * q = p, which a small draft cannot reach.
  */
 import { at, InputError } from '@temperkit/core';
-import { checkCount, checkRow, logSoftmax } from './distribution.ts';
+import { checkCount, checkRow, likeliest } from './distribution.ts';
 import type { DraftVocabulary } from './vocabulary.ts';
 
 export interface DraftLossInput {
@@ -31,58 +31,102 @@ export interface DraftLoss {
   coverage: number;
 }
 
-interface Term {
-  loss: number;
-  gradient: Float64Array;
+/** One token's two distributions, over the draft's vocabulary. */
+interface Pair {
+  /** Not renormalised: what lies outside the draft's vocabulary is truly lost. */
+  p: Float64Array;
+  q: Float64Array;
+  logQ(index: number): number;
+  coverage: number;
+  acceptance: number;
 }
 
-/** p is not renormalised here: what lies outside the draft's vocabulary is truly lost. */
-function likelihood(p: Float64Array, logQ: Float64Array): Term {
-  // In logs, since a draft that is confidently wrong has an acceptance that underflows.
-  const overlap = logQ.map((logprob, i) => Math.min(logprob, Math.log(p[i] ?? 0)));
+/** Adds `weight` times a loss's gradient to `gradient`, and gives the loss. */
+type Term = (pair: Pair, weight: number, gradient: Float32Array) => number;
+
+/** Below this, the terms of the acceptance rate may have underflowed. */
+const TINY = 1e-200;
+
+/** For a draft that is so confidently wrong that the acceptance rate must be summed in logs. */
+const remoteLikelihood: Term = ({ p, q, logQ }, weight, gradient) => {
+  const overlap = p.map((mass, i) => Math.min(logQ(i), Math.log(mass)));
   const top = overlap.reduce((a, b) => Math.max(a, b));
   const logAcceptance = top + Math.log(overlap.reduce((sum, value) => sum + Math.exp(value - top), 0));
-  // Only a token that the draft underrates adds to a when it is raised.
-  const shares = logQ.map((logprob, i) => (logprob < Math.log(p[i] ?? 0) ? Math.exp(logprob - logAcceptance) : 0));
+  const shares = p.map((mass, i) => (logQ(i) < Math.log(mass) ? Math.exp(logQ(i) - logAcceptance) : 0));
   const total = shares.reduce((sum, share) => sum + share, 0);
-  return { loss: -logAcceptance, gradient: shares.map((share, i) => Math.exp(logQ[i] ?? 0) * total - share) };
-}
+  for (const [i, share] of shares.entries()) gradient[i] = at(gradient, i) + weight * (at(q, i) * total - share);
+  return -logAcceptance;
+};
+
+/** Only a token that the draft underrates adds to a when it is raised. */
+const likelihood: Term = (pair, weight, gradient) => {
+  const { p, q, acceptance } = pair;
+  if (acceptance < TINY) return remoteLikelihood(pair, weight, gradient);
+  let underrated = 0;
+  for (let i = 0; i < q.length; i++) if ((q[i] ?? 0) < (p[i] ?? 0)) underrated += q[i] ?? 0;
+  const scale = weight / acceptance;
+  for (let i = 0; i < q.length; i++) {
+    const mass = q[i] ?? 0;
+    gradient[i] = (gradient[i] ?? 0) + scale * mass * (mass < (p[i] ?? 0) ? underrated - 1 : underrated);
+  }
+  return -Math.log(acceptance);
+};
 
 /** p is renormalised here, or the divergence from a reduced vocabulary would be infinite. */
-function divergence(p: Float64Array, logQ: Float64Array, coverage: number): Term {
-  const inside = p.map((mass) => mass / coverage);
-  return {
-    loss: inside.reduce((sum, mass, i) => (mass > 0 ? sum + mass * (Math.log(mass) - (logQ[i] ?? 0)) : sum), 0),
-    gradient: inside.map((mass, i) => Math.exp(logQ[i] ?? 0) - mass),
-  };
-}
+const divergence: Term = ({ p, q, logQ, coverage }, weight, gradient) => {
+  let loss = 0;
+  for (let i = 0; i < q.length; i++) {
+    const mass = (p[i] ?? 0) / coverage;
+    if (mass > 0) loss += mass * (Math.log(mass) - logQ(i));
+    gradient[i] = (gradient[i] ?? 0) + weight * ((q[i] ?? 0) - mass);
+  }
+  return loss;
+};
 
+/** A trainer calls this for every token at every step, so it is plain loops with one exponential an id. */
 function evaluate(
   caller: string,
   { target, logits, vocabulary }: DraftLossInput,
-  termOf: (p: Float64Array, logQ: Float64Array, coverage: number) => Term,
+  lossOf: (pair: Pair, gradient: Float32Array) => number,
 ): DraftLoss {
   checkRow(`${caller}: target`, target, vocabulary?.targetSize ?? logits.length);
   if (vocabulary && vocabulary.ids.length !== logits.length) {
     throw new InputError(`${caller}: there are ${logits.length} logits for ${vocabulary.ids.length} draft ids.`);
   }
-  const p = vocabulary ? Float64Array.from(vocabulary.ids, (id) => at(target, id)) : Float64Array.from(target);
-  const logQ = logSoftmax(logits);
-  const coverage = p.reduce((sum, mass) => sum + mass, 0);
-  if (coverage === 0) return { loss: 0, gradient: new Float32Array(p.length), acceptance: 0, coverage };
-  const { loss, gradient } = termOf(p, logQ, coverage);
-  const acceptance = p.reduce((sum, mass, i) => sum + Math.min(mass, Math.exp(logQ[i] ?? 0)), 0);
-  return { loss, gradient: Float32Array.from(gradient), acceptance, coverage };
+  const [p, q] = [new Float64Array(logits.length), new Float64Array(logits.length)];
+  const top = at(logits, likeliest(logits));
+  const ids = vocabulary?.ids;
+  let total = 0;
+  for (let i = 0; i < q.length; i++) {
+    const mass = Math.exp((logits[i] ?? 0) - top);
+    q[i] = mass;
+    total += mass;
+  }
+  let coverage = 0;
+  let acceptance = 0;
+  for (let i = 0; i < q.length; i++) {
+    const wanted = target[ids?.[i] ?? i] ?? 0;
+    const given = (q[i] ?? 0) / total;
+    p[i] = wanted;
+    q[i] = given;
+    coverage += wanted;
+    acceptance += Math.min(given, wanted);
+  }
+  const gradient = new Float32Array(q.length);
+  const normalizer = Math.log(total);
+  const logQ = (i: number): number => (logits[i] ?? 0) - top - normalizer;
+  const loss = coverage === 0 ? 0 : lossOf({ p, q, logQ, coverage, acceptance }, gradient);
+  return { loss, gradient, acceptance, coverage };
 }
 
 /** −log a, which Kimi K3 trains its draft on. For a one-hot target it is the usual negative log-likelihood. */
 export function lkLoss(input: DraftLossInput): DraftLoss {
-  return evaluate('lkLoss', input, likelihood);
+  return evaluate('lkLoss', input, (pair, gradient) => likelihood(pair, 1, gradient));
 }
 
 /** KL(p ‖ q). */
 export function klLoss(input: DraftLossInput): DraftLoss {
-  return evaluate('klLoss', input, divergence);
+  return evaluate('klLoss', input, (pair, gradient) => divergence(pair, 1, gradient));
 }
 
 /** w · KL + (1 − w) · (1 − a), with w = exp(−η · meanAcceptance): KL while the draft is poor, then total variation. */
@@ -95,13 +139,10 @@ export function hybridLoss(input: HybridLossInput): DraftLoss {
     );
   }
   const weight = Math.exp(-eta * meanAcceptance);
-  return evaluate('hybridLoss', input, (p, logQ, coverage) => {
-    const [kl, lk] = [divergence(p, logQ, coverage), likelihood(p, logQ)];
-    const acceptance = Math.exp(-lk.loss);
-    return {
-      loss: weight * kl.loss + (1 - weight) * (1 - acceptance),
-      gradient: kl.gradient.map((slope, i) => weight * slope + (1 - weight) * acceptance * (lk.gradient[i] ?? 0)),
-    };
+  return evaluate('hybridLoss', input, (pair, gradient) => {
+    // The gradient of 1 − a is a times that of −log a.
+    likelihood(pair, (1 - weight) * pair.acceptance, gradient);
+    return weight * divergence(pair, weight, gradient) + (1 - weight) * (1 - pair.acceptance);
   });
 }
 

@@ -1,8 +1,9 @@
 /** Whole samples from the loop, against the target's exact distribution over sequences. */
+
+import { misfit } from '@temperkit/core/testing';
 import { expect, it, vi } from 'vitest';
 import { residual } from './accept.ts';
 import { createSpeculativeSampler, draftVocabulary, functionModel, modelDrafter, promptLookup } from './index.ts';
-import { misfit } from './testing/chi-square.ts';
 import { hashedLogits } from './testing/models.ts';
 
 vi.mock(import('./accept.ts'), async (original) => {

@@ -1,4 +1,4 @@
-import { at, deriveSeed, InputError, uniformAt } from '@temperkit/core';
+import { at, type DraftCounts, deriveSeed, InputError, uniformAt } from '@temperkit/core';
 import { checkDraftRow, isAccepted, residual } from './accept.ts';
 import type { Proposal } from './contracts.ts';
 import {
@@ -72,4 +72,12 @@ export function verifyRound(input: RoundInput): Round {
   }
   checkProposal('verifyRound', proposal, width);
   return settleRound({ ...input, ...checkedSettings(input) });
+}
+
+/** Adds a round to the counts by position. */
+export function countRound(counts: DraftCounts, drafted: number, accepted: number): void {
+  for (let i = 0; i < drafted; i++) {
+    counts.drafted[i] = (counts.drafted[i] ?? 0) + 1;
+    counts.accepted[i] = (counts.accepted[i] ?? 0) + Number(i < accepted);
+  }
 }

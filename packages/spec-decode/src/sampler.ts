@@ -5,6 +5,7 @@
 import {
   at,
   createRandom,
+  type DraftCounts,
   deriveSeed,
   InputError,
   type Sample,
@@ -15,7 +16,7 @@ import {
 import type { CausalModel, Draft, Drafter, DraftRequest, ModelIdentity, Proposal, Sequence } from './contracts.ts';
 import { checkCount, checkedSettings, checkTokens } from './distribution.ts';
 import { adaptiveLength, type DraftLength, fixedLength } from './draft-length.ts';
-import { checkProposal, settleRound } from './round.ts';
+import { checkProposal, countRound, settleRound } from './round.ts';
 
 export interface SpeculativeOptions<S extends Sequence> {
   target: CausalModel<S>;
@@ -26,12 +27,9 @@ export interface SpeculativeOptions<S extends Sequence> {
   now?: () => number;
 }
 
-export interface SpeculativeSample extends Sample {
+export interface SpeculativeSample extends Sample, DraftCounts {
   /** The target's forward passes, the prompt's included. */
   passes: number;
-  /** By position in the draft: how many rounds proposed a token there, and in how many it was accepted. */
-  drafted: number[];
-  accepted: number[];
 }
 
 export interface SpeculativeSampler extends Sampler {
@@ -56,10 +54,6 @@ function checkRequest({ prompt, maxTokens, seed }: SampleRequest, target: ModelI
   checkTokens('sample: prompt', prompt, target.vocabularySize);
   if (maxTokens !== Number.POSITIVE_INFINITY) checkCount('sample: maxTokens', maxTokens, 0);
   if (!Number.isFinite(seed)) throw new InputError(`sample: seed is ${seed}. Give a number.`);
-}
-
-function countUpTo(counts: number[], length: number): void {
-  for (let i = 0; i < length; i++) counts[i] = (counts[i] ?? 0) + 1;
 }
 
 /** A `Sampler` whose output is distributed exactly as the target's own. */
@@ -129,8 +123,7 @@ export function createSpeculativeSampler<S extends Sequence>(options: Speculativ
       if (accepted < drafted) await sequence.truncate(position + accepted);
       if (!isPrompt && (drafted > 0 || count === 0)) lengths.record({ drafted, accepted, cost: now() - start });
       output.passes++;
-      countUpTo(output.drafted, drafted);
-      countUpTo(output.accepted, accepted);
+      countRound(output, drafted, accepted);
 
       for (const [i, token] of round.tokens.entries()) {
         if (signal?.aborted) return 'aborted';
@@ -154,7 +147,7 @@ export function createSpeculativeSampler<S extends Sequence>(options: Speculativ
       while (!stopReason) stopReason = await runRound(sequence, draft);
       // A prefix cache may keep the sequence, so it must hold nothing that was not emitted.
       if (sequence.length > tokens.length) await sequence.truncate(tokens.length);
-      return { ...output, accepted: output.drafted.map((_, i) => output.accepted[i] ?? 0), stopReason };
+      return { ...output, stopReason };
     } finally {
       try {
         await draft?.close?.();

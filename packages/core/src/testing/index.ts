@@ -8,6 +8,7 @@ export {
   SILENCES,
   serveChat,
 } from './chat-server.ts';
+export { misfit } from './chi-square.ts';
 export {
   type ChatScript,
   type ScriptedChatModel,
