@@ -247,6 +247,9 @@ importers:
       '@temperkit/rl':
         specifier: workspace:^
         version: link:../rl
+      '@temperkit/spec-decode':
+        specifier: workspace:^
+        version: link:../spec-decode
       '@tensorflow/tfjs':
         specifier: 4.22.0
         version: 4.22.0(seedrandom@3.0.5)
@@ -382,6 +385,9 @@ importers:
       '@temperkit/sandbox':
         specifier: workspace:^
         version: link:../sandbox
+      '@temperkit/spec-decode':
+        specifier: workspace:^
+        version: link:../spec-decode
       '@temperkit/task-factory':
         specifier: workspace:^
         version: link:../task-factory

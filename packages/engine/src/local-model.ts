@@ -15,6 +15,8 @@ import {
   type StepResult,
   TemperkitError,
 } from '@temperkit/core';
+import { type FoundDraft, Speculator } from './draft/speculator.ts';
+import { targetOf } from './draft/target.ts';
 import { Balancer } from './learning/balancer.ts';
 import type { Scored } from './learning/micro-batches.ts';
 import { objectiveGradient } from './learning/objective.ts';
@@ -44,11 +46,12 @@ export class LocalModel implements Model {
   readonly #base: ModelFolder;
   readonly #trainer: Trainer;
   readonly #scheduler: Scheduler;
+  readonly #speculator: Speculator | undefined;
   /** The score requests of this turn of the event loop, which run as one batch. */
   #scoring: { sequences: Scored[]; results: Promise<Float32Array[]> } | undefined;
   #closed = false;
 
-  constructor(ops: Ops, base: ModelFolder, weights: LoadedWeights, limits: MemoryLimits) {
+  constructor(ops: Ops, base: ModelFolder, weights: LoadedWeights, limits: MemoryLimits, draft?: FoundDraft) {
     const { activationBytes, cacheBytes } = limits;
     const { architecture } = base;
     const balancer = weights.balanceExperts ? new Balancer() : undefined;
@@ -60,12 +63,14 @@ export class LocalModel implements Model {
     this.weights = weights;
     this.#base = base;
     this.#trainer = { ops, network, architecture, lora: weights.lora, activationBytes, balancer };
+    const speculator = draft && new Speculator(targetOf(ops, base, weights), draft);
+    this.#speculator = speculator;
     const decoder: Decoder = {
       version: () => this.version,
       contextLength: architecture.contextLength,
-      cacheTokens: cacheBytes / (4 * architecture.cacheFloats),
-      createCaches: network.createCaches,
-      step: (feeds) => decodeStep(ops, network, feeds),
+      cacheTokens: cacheBytes / (4 * (architecture.cacheFloats + (speculator?.cacheFloats ?? 0))),
+      createCaches: (saved) => (speculator ?? network).createCaches(saved),
+      step: (feeds) => speculator?.step(feeds) ?? decodeStep(ops, network, feeds),
     };
     this.#scheduler = new Scheduler(decoder, limits);
     if (weights.trainable) this.learner = this.#createLearner(weights.trainable);
@@ -106,6 +111,7 @@ export class LocalModel implements Model {
     this.#scheduler.close();
     await this.#scoresDone();
     for (const set of this.weights.sets) set.release();
+    this.#speculator?.close();
     this.#trainer.ops.trim();
   }
 

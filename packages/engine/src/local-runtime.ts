@@ -4,11 +4,18 @@ import type {
   CheckpointRef,
   CostEstimate,
   ExportOptions,
+  Model,
   ModelInfo,
   OpenOptions,
   Runtime,
+  TrainDraftOptions,
 } from '@temperkit/core';
 import { z } from 'zod';
+import { copyDraft, readDraft } from './draft/folder.ts';
+import { findDraft } from './draft/speculator.ts';
+import { identityOf, targetOf } from './draft/target.ts';
+import { withDraftLearner } from './draft/trainee.ts';
+import { DraftTrainer } from './draft/trainer.ts';
 import { estimateCost } from './estimate.ts';
 import { resolveModel } from './hub/resolve.ts';
 import { Loader } from './load.ts';
@@ -39,6 +46,7 @@ const exportSchema = z.object({
   directory: z.string().min(1),
   dtype: z.enum(['f32', 'bf16']).optional(),
   shardBytes: z.number().positive().optional(),
+  draft: z.string().min(1).optional(),
 });
 const addTokensSchema = z.object({
   base,
@@ -77,7 +85,37 @@ export class LocalRuntime implements Runtime {
     const folder = await this.#folder(parseAs(openSchema, options, 'open').base);
     const { ops, loader } = await this.device();
     const saved = options.checkpoint && new Checkpoint(options.checkpoint.location, folder);
-    return new LocalModel(ops, folder, loader.load(folder, saved, options), this.#settings);
+    const draft = findDraft(folder, saved, options);
+    const weights = loader.load(folder, saved, options);
+    try {
+      return new LocalModel(ops, folder, weights, this.#settings, draft);
+    } catch (error) {
+      for (const set of weights.sets) set.release();
+      throw error;
+    }
+  }
+
+  async trainDraft(options: TrainDraftOptions): Promise<Model & Pick<LocalModel, 'gauges'>> {
+    const target = parseAs(z.object({ base, checkpoint: checkpoint.optional() }), options, 'trainDraft');
+    const folder = await this.#folder(target.base);
+    const origin = {
+      base: folder,
+      checkpoint: target.checkpoint && new Checkpoint(target.checkpoint.location, folder),
+    };
+    const { ops } = await this.device();
+    const model = await this.open({
+      base: options.base,
+      checkpoint: options.checkpoint,
+      qat: options.qat,
+      draft: false,
+    });
+    try {
+      const frozen = targetOf(ops, folder, model.weights);
+      return withDraftLearner(model, new DraftTrainer(frozen, origin, options, this.#settings));
+    } catch (error) {
+      await model.close();
+      throw error;
+    }
   }
 
   async verify(options: { base: string; checkpoint: CheckpointRef }): Promise<void> {
@@ -88,7 +126,10 @@ export class LocalRuntime implements Runtime {
   async export(options: ExportOptions): Promise<void> {
     const folder = await this.#folder(parseAs(exportSchema, options, 'export').base);
     const saved = options.checkpoint && new Checkpoint(options.checkpoint.location, folder);
-    exportModel(folder, saved, options);
+    const draft = options.draft && readDraft(options.draft, folder.architecture, identityOf(folder, saved));
+    exportModel(folder, saved, options, (staging) => {
+      if (draft) copyDraft(draft, staging, { ...identityOf(new ModelFolder(staging)), name: draft.config.target.name });
+    });
   }
 
   async addTokens(options: AddTokensOptions): Promise<void> {

@@ -1,10 +1,10 @@
-import type { Learner, Model, OpenOptions, Runtime } from '@temperkit/core';
+import type { Learner, Model, Runtime } from '@temperkit/core';
 import { type RuntimeOptions, settingsOf } from './options.ts';
 import { Gauges } from './sampling/gauges.ts';
 import { Connection } from './thread/connection.ts';
+import type { Calls } from './thread/protocol.ts';
 
-async function openModel(connection: Connection, options: OpenOptions): Promise<Model> {
-  const opened = await connection.call('open', options);
+function modelIn(connection: Connection, opened: Calls['open'][1], learns: boolean): Model {
   const { model } = opened;
   const gauges = new Gauges(opened.gauges);
   let unanswered = 0;
@@ -21,7 +21,7 @@ async function openModel(connection: Connection, options: OpenOptions): Promise<
     get version() {
       return opened.version;
     },
-    learner: options.train ? learner : undefined,
+    learner: learns ? learner : undefined,
     sample({ signal, onToken, ...request }) {
       unanswered++;
       const stream = onToken !== undefined;
@@ -49,7 +49,8 @@ export function createRuntime(options: RuntimeOptions = {}): Required<Runtime> {
       connection.call('describe', { base }, { signal }).catch((error: unknown) => {
         throw signal?.aborted ? signal.reason : error;
       }),
-    open: (openOptions) => openModel(connection, openOptions),
+    open: async (asked) => modelIn(connection, await connection.call('open', asked), Boolean(asked.train)),
+    trainDraft: async (asked) => modelIn(connection, await connection.call('trainDraft', asked), true),
     verify: async (verifyOptions) => void (await connection.call('verify', verifyOptions)),
     export: async (exportOptions) => void (await connection.call('export', exportOptions)),
     addTokens: async (addOptions) => void (await connection.call('addTokens', addOptions)),

@@ -1,6 +1,7 @@
 /** The entry of the engine's worker thread: a `LocalRuntime` that answers calls from its parent. */
 import { parentPort, workerData } from 'node:worker_threads';
 import { InputError, type Learner, type Model } from '@temperkit/core';
+import type { LocalModel } from './local-model.ts';
 import { LocalRuntime } from './local-runtime.ts';
 import { type Call, type Calls, type FromWorker, type ToWorker, toWire } from './thread/protocol.ts';
 
@@ -15,6 +16,11 @@ function modelOf(id: number): Model {
   return model;
 }
 
+function register(id: number, model: Model & Pick<LocalModel, 'gauges'>): Calls['open'][1] {
+  models.set(id, model);
+  return { model: id, version: model.version, gauges: model.gauges.buffer };
+}
+
 function learnerOf(id: number): Learner {
   const { learner } = modelOf(id);
   if (!learner) throw new InputError('The model was opened without `train`.');
@@ -27,11 +33,8 @@ type Handlers = {
 
 const handlers: Handlers = {
   describe: ({ base }, _, signal) => runtime.describe(base, { signal }),
-  async open(options, id) {
-    const model = await runtime.open(options);
-    models.set(id, model);
-    return { model: id, version: model.version, gauges: model.gauges.buffer };
-  },
+  open: async (options, id) => register(id, await runtime.open(options)),
+  trainDraft: async (options, id) => register(id, await runtime.trainDraft(options)),
   verify: (options) => runtime.verify(options),
   export: (options) => runtime.export(options),
   addTokens: (options) => runtime.addTokens(options),

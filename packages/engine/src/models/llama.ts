@@ -149,6 +149,7 @@ export function llama(config: LlamaConfig): Architecture {
     vocabularySize: config.vocabularySize,
     contextLength: config.contextLength,
     parameters: parameterSpecs(config),
+    ends: { embedding: EMBEDDING, norm: FINAL_NORM, head: config.tied ? EMBEDDING : HEAD },
     aliases: config.tied ? { [`${HEAD}.weight`]: `${EMBEDDING}.weight` } : {},
     derived: /\.rotary_emb\.inv_freq$/,
     layers,

@@ -76,6 +76,15 @@ const OPERATIONS = {
   headNorm: (ops, i) => ops.headNorm(i.qkv(), i.heads, i.vector(i.heads.size), i.vector(i.heads.size), 1e-3),
   swiglu: (ops, i) => ops.swiglu(i.x(2 * i.width)),
   rotate: (ops, i) => ops.rotate(i.qkv(), i.heads, i.x(i.heads.size)),
+  unrolledAttention(ops, i) {
+    const first = i.qkv();
+    const anchors = Int32Array.from(new Set(i.ids(9, i.rows)));
+    const later = [1, 1, 2].map((share) => {
+      const rows = Math.ceil(anchors.length / share);
+      return ops.upload(i.normals(rows * first.shape[1]), rows, first.shape[1]);
+    });
+    return ops.draft.unrolledAttention([first, ...later], { heads: i.heads, parents: forest(i), anchors });
+  },
   attention: (ops, i) => ops.attention(i.qkv(), i.heads, forest(i)),
   'softmax routing': (ops, i) => routing(ops, i, 'softmax'),
   'sigmoid routing': (ops, i) => routing(ops, i, 'sigmoid'),

@@ -10,6 +10,7 @@ import {
 } from '@temperkit/native';
 import type { ScaleRule } from '@temperkit/qat-mxfp4';
 import { NativeDelta } from './native-delta.ts';
+import { NativeDraftOps } from './native-draft.ts';
 import { NativeExperts } from './native-experts.ts';
 import { NativeGates } from './native-gates.ts';
 import { NativeWeight } from './native-weight.ts';
@@ -23,6 +24,7 @@ export class NativeOps implements Ops {
   readonly delta: NativeDelta;
   readonly gates: NativeGates;
   readonly experts: NativeExperts;
+  readonly draft: NativeDraftOps;
   readonly #backend: NativeBackend;
   readonly #device: Device;
 
@@ -32,6 +34,7 @@ export class NativeOps implements Ops {
     this.delta = new NativeDelta(this.#backend);
     this.gates = new NativeGates(this.#backend);
     this.experts = new NativeExperts(this.#backend);
+    this.draft = new NativeDraftOps(this.#backend);
   }
 
   createWeight(shape: WeightShape): NativeWeight {

@@ -7,6 +7,7 @@
 import type { Quantized, ScaleRule } from '@temperkit/qat-mxfp4';
 import type { Tensor2D } from '@tensorflow/tfjs-core';
 import type { DeltaOps } from './delta-ops.ts';
+import type { DraftOps } from './draft-ops.ts';
 import type { ExpertOps } from './expert-ops.ts';
 import type { GateOps } from './gate-ops.ts';
 
@@ -124,6 +125,7 @@ export interface Ops {
   readonly gates: GateOps;
   readonly experts: ExpertOps;
 
+  readonly draft: DraftOps;
   createWeight(shape: WeightShape): Weight;
   createCache(heads: Heads, saved?: Float32Array): LayerCache;
   upload(values: Float32Array, rows: number, columns: number): Activation;

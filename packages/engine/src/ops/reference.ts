@@ -5,6 +5,7 @@ import { chooseToken } from '../sampling/choose-token.ts';
 import type { Activation, ColumnPiece, Draws, Heads, Logprobs, Ops, Traced, WeightShape } from './ops.ts';
 import { ReferenceCache } from './reference-cache.ts';
 import { ReferenceDelta } from './reference-delta.ts';
+import { ReferenceDraftOps } from './reference-draft.ts';
 import { ReferenceExperts } from './reference-experts.ts';
 import { columns, normalize, pickRows, traced } from './reference-formulas.ts';
 import { ReferenceGates } from './reference-gates.ts';
@@ -33,6 +34,15 @@ function splitQueries(qkv: Activation, { queries, keys, size }: Heads): [Activat
   return [columns(qkv, 0, queries * size), columns(qkv, queries * size, 2 * keys * size)];
 }
 
+function attendToAncestors(qkv: Activation, heads: Heads, parents: ArrayLike<number>): Activation {
+  const tokens = parents.length;
+  const mask = new Float32Array(tokens * tokens).fill(HIDDEN);
+  for (let query = 0; query < tokens; query++) {
+    for (let key = query; key >= 0; key = at(parents, key)) mask[query * tokens + key] = 0;
+  }
+  return attend(...splitQueries(qkv, heads), heads, tf.tensor2d(mask, [tokens, tokens]));
+}
+
 function logSoftmax(logits: Activation, temperatures: Float32Array): Activation {
   const sharpened = tf.div(logits, tf.tensor2d(temperatures, [temperatures.length, 1]));
   // The shift is a constant, so that no gradient goes through the maximum.
@@ -45,6 +55,7 @@ export class ReferenceOps implements Ops {
   readonly delta = new ReferenceDelta();
   readonly gates = new ReferenceGates();
   readonly experts = new ReferenceExperts();
+  readonly draft = new ReferenceDraftOps(attendToAncestors);
 
   createWeight(shape: WeightShape): ReferenceWeight {
     return new ReferenceWeight(shape);
@@ -133,12 +144,7 @@ export class ReferenceOps implements Ops {
   }
 
   attention(qkv: Activation, heads: Heads, parents: Int32Array): Traced {
-    const tokens = parents.length;
-    const mask = new Float32Array(tokens * tokens).fill(HIDDEN);
-    for (let query = 0; query < tokens; query++) {
-      for (let key = query; key >= 0; key = at(parents, key)) mask[query * tokens + key] = 0;
-    }
-    return traced([qkv], [], () => attend(...splitQueries(qkv, heads), heads, tf.tensor2d(mask, [tokens, tokens])));
+    return traced([qkv], [], () => attendToAncestors(qkv, heads, parents));
   }
 
   cachedAttention(

@@ -17,12 +17,14 @@ export interface Feed {
 export interface Chosen {
   token: number;
   logprob: number;
+  /** On the first token of a speculative round: how many were drafted. */
+  drafted?: number;
 }
 
 /** The kernel draws from the whole vocabulary, so these are chosen here. */
 const isNarrowed = ({ topP, allowed }: Choice): boolean => topP < 1 || allowed !== undefined;
 
-function choose(ops: Ops, logits: Activation, choices: readonly Choice[]): Chosen[] {
+export function choose(ops: Ops, logits: Activation, choices: readonly Choice[]): Chosen[] {
   const temperatures = Float32Array.from(choices, (choice) => choice.temperature);
   let { ids, logprobs } = ops.sample(logits, { temperatures, draws: Float64Array.from(choices, ({ draw }) => draw) });
   if (choices.some(isNarrowed)) {
@@ -36,29 +38,40 @@ function choose(ops: Ops, logits: Activation, choices: readonly Choice[]): Chose
   return choices.map((_, row) => ({ token: at(ids, row), logprob: at(logprobs, row) }));
 }
 
-/** Runs the feeds as one batch, extending their caches. Gives a token for each feed that has a choice, in order. */
-export function decodeStep(ops: Ops, network: Network, feeds: readonly Feed[]): Chosen[] {
+/** Runs the feeds as one batch, extending their caches. `use` reads the logits after each feed's last `outputs` tokens. */
+export function runFeeds<T>(
+  ops: Ops,
+  network: Network,
+  feeds: readonly (Omit<Feed, 'choice'> & { outputs: number })[],
+  use: (logits: Activation) => T,
+  onLayer?: Parameters<Network['forward']>[2],
+): T | undefined {
   const tokens: number[] = [];
   const positions: number[] = [];
   const outputs: number[] = [];
-  const choices: Choice[] = [];
   for (const feed of feeds) {
     for (const [index, token] of feed.tokens.entries()) {
+      if (index >= feed.tokens.length - feed.outputs) outputs.push(tokens.length);
       tokens.push(token);
       positions.push(feed.position + index);
     }
-    if (!feed.choice) continue;
-    outputs.push(tokens.length - 1);
-    choices.push(feed.choice);
   }
+  const batch = {
+    tokens: Int32Array.from(tokens),
+    positions: Int32Array.from(positions),
+    // Some backends have no empty tensors.
+    outputs: Int32Array.from(outputs.length > 0 ? outputs : [0]),
+    context: { caches: feeds.map((feed) => feed.caches), counts: feeds.map((feed) => feed.tokens.length) },
+  };
   return Tape.with(ops, 'forget', (tape) => {
-    const hidden = network.forward(tape, {
-      tokens: Int32Array.from(tokens),
-      positions: Int32Array.from(positions),
-      // Some backends have no empty tensors.
-      outputs: Int32Array.from(outputs.length > 0 ? outputs : [0]),
-      context: { caches: feeds.map((feed) => feed.caches), counts: feeds.map((feed) => feed.tokens.length) },
-    });
-    return choices.length > 0 ? choose(ops, network.logits(tape, hidden), choices) : [];
+    const hidden = network.forward(tape, batch, onLayer);
+    return outputs.length > 0 ? use(network.logits(tape, hidden)) : undefined;
   });
+}
+
+/** Gives a token for each feed that has a choice, in order. */
+export function decodeStep(ops: Ops, network: Network, feeds: readonly Feed[]): Chosen[] {
+  const choices = feeds.flatMap(({ choice }) => choice ?? []);
+  const counted = feeds.map((feed) => ({ ...feed, outputs: feed.choice ? 1 : 0 }));
+  return runFeeds(ops, network, counted, (logits) => choose(ops, logits, choices)) ?? [];
 }

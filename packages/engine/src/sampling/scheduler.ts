@@ -6,6 +6,7 @@
  * that asks to keep its cache across updates.
  */
 import { at, commonPrefixLength, type Sample, type SampleRequest, TemperkitError } from '@temperkit/core';
+import { countRound } from '@temperkit/spec-decode';
 import { Guides } from '../constraint/guide.ts';
 import type { LayerCache } from '../ops/ops.ts';
 import { CachePool, type TierLimits } from './cache-pool.ts';
@@ -194,7 +195,13 @@ export class Scheduler {
     const choosing = fed.filter(({ feed }) => feed.choice).map(({ sequence }) => sequence);
     for (const [index, sequence] of choosing.entries()) sequence.cached += at(emitted, index).length - 1;
     for (const [index, sequence] of choosing.entries()) {
-      for (const chosen of at(emitted, index)) this.#extend(sequence, chosen);
+      const round = at(emitted, index);
+      const { drafted } = at(round, 0);
+      if (drafted) {
+        sequence.output.drafts ??= { drafted: [], accepted: [] };
+        countRound(sequence.output.drafts, drafted, round.length - 1);
+      }
+      for (const chosen of round) this.#extend(sequence, chosen);
     }
   }
 

@@ -39,7 +39,7 @@ export function writeDirectory(directory: string, write: (staging: string) => vo
     rmSync(staging, { recursive: true, force: true });
     mkdirSync(staging, { recursive: true });
     write(staging);
-    for (const name of readdirSync(staging)) flush(join(staging, name));
+    for (const name of readdirSync(staging, { recursive: true, encoding: 'utf8' })) flush(join(staging, name));
     flush(staging);
     renameSync(staging, target);
     flush(dirname(target));

@@ -55,6 +55,7 @@ export function writeCheckpoint(
   directory: string,
   state: CheckpointState,
   parameters: readonly LoadedParameter[],
+  addFiles?: (staging: string) => void,
 ): void {
   writeDirectory(directory, (staging) => {
     const manifest: Manifest = { formatVersion: FORMAT_VERSION, ...state, files: {} };
@@ -66,6 +67,7 @@ export function writeCheckpoint(
       manifest.files[FILES[slot]] = { bytes: statSync(file).size, sha256: sha256OfFile(file) };
     }
     writeFileSync(join(staging, MANIFEST_FILE), `${JSON.stringify(manifest, null, 2)}\n`);
+    addFiles?.(staging);
   });
 }
 
@@ -81,6 +83,10 @@ export class Checkpoint {
     if (this.manifest.base !== base.fingerprint) {
       throw new InputError(`${directory} was trained from another base model than the one now in ${base.directory}.`);
     }
+  }
+
+  get weightsHash(): string {
+    return this.manifest.files[FILES.master]?.sha256 ?? '';
   }
 
   /** One slot's tensors, from a file that is checked against the manifest. */

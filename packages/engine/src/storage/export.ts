@@ -14,7 +14,12 @@ import { quantizationOf } from './quantization.ts';
 import { TrainedValues } from './trained-values.ts';
 
 /** Writes the values that the sampler reads as a Hugging Face folder. It streams from file to file, with no device. */
-export function exportModel(base: ModelFolder, checkpoint: Checkpoint | undefined, options: ExportOptions): void {
+export function exportModel(
+  base: ModelFolder,
+  checkpoint: Checkpoint | undefined,
+  options: ExportOptions,
+  addFiles?: (staging: string) => void,
+): void {
   const quantization = quantizationOf(base, checkpoint, options.qat);
   const values = new TrainedValues(base, checkpoint);
   const lora = checkpoint?.manifest.lora;
@@ -40,5 +45,6 @@ export function exportModel(base: ModelFolder, checkpoint: Checkpoint | undefine
     writeModelFiles(staging, packedConfig(base, quantization), tensors, options.shardBytes ?? SHARD_BYTES);
     if (quantization) writeJson(join(staging, QUANTIZATION_REPORT), { formatVersion: 1, ...tally.report() });
     copyCompanions(base, staging);
+    addFiles?.(staging);
   });
 }

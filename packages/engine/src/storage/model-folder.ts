@@ -71,7 +71,7 @@ export class ModelFolder {
   readonly tensors: TensorSet;
   /** The config, then the weights. */
   readonly files: string[];
-  #fingerprint: string | undefined;
+  #hashes: string[] | undefined;
 
   constructor(directory: string) {
     const configFile = join(directory, CONFIG_FILE);
@@ -89,8 +89,17 @@ export class ModelFolder {
 
   /** A hash of the files' contents. */
   get fingerprint(): string {
-    this.#fingerprint ??= createHash('sha256').update(this.files.map(sha256OfFile).join()).digest('hex');
-    return this.#fingerprint;
+    return this.#hashFrom(0);
+  }
+
+  /** The same without the config. */
+  get weightsFingerprint(): string {
+    return this.#hashFrom(1);
+  }
+
+  #hashFrom(firstFile: number): string {
+    this.#hashes ??= this.files.map(sha256OfFile);
+    return createHash('sha256').update(this.#hashes.slice(firstFile).join()).digest('hex');
   }
 
   /** The tensors that the engine does not run, with their values as they are, for a folder made from this one. */

@@ -13,6 +13,7 @@ import type {
   ScoreRequest,
   StepOptions,
   StepResult,
+  TrainDraftOptions,
   TrainMode,
 } from '@temperkit/core';
 import { codeOf, InputError, messageOf, TemperkitError } from '@temperkit/core';
@@ -22,6 +23,7 @@ import type { DownloadProgress } from '../hub/resolve.ts';
 export interface Calls {
   describe: [{ base: string }, ModelInfo];
   open: [OpenOptions, { model: number; version: number; gauges: SharedArrayBuffer }];
+  trainDraft: [TrainDraftOptions, Calls['open'][1]];
   verify: [{ base: string; checkpoint: CheckpointRef }, unknown];
   export: [ExportOptions, unknown];
   addTokens: [AddTokensOptions, unknown];

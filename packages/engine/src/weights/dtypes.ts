@@ -1,9 +1,11 @@
 /** The number formats of safetensors files, to and from f32. */
 
-export const BYTES_PER_VALUE = { F32: 4, F16: 2, BF16: 2, U8: 1 } as const;
+export const BYTES_PER_VALUE = { F32: 4, F16: 2, BF16: 2, U8: 1, I64: 8, BOOL: 1 } as const;
 export type Dtype = keyof typeof BYTES_PER_VALUE;
 /** U8 holds only the codes and scales of packed MXFP4. */
 export type FloatDtype = Exclude<Dtype, 'U8'>;
+/** For maps between vocabularies, and never for weights. Ids stay below 2²⁴, so f32 holds them exactly. */
+export const INTEGER_DTYPES: readonly Dtype[] = ['I64', 'BOOL'];
 
 const bitsOf = (values: Float32Array): Uint32Array => new Uint32Array(values.buffer, values.byteOffset, values.length);
 
@@ -19,6 +21,8 @@ let halves: Float32Array | undefined;
 
 export function widen(bytes: ArrayBuffer, dtype: FloatDtype): Float32Array {
   if (dtype === 'F32') return new Float32Array(bytes);
+  if (dtype === 'I64') return Float32Array.from(new BigInt64Array(bytes), Number);
+  if (dtype === 'BOOL') return Float32Array.from(new Uint8Array(bytes));
   const narrow = new Uint16Array(bytes);
   const values = new Float32Array(narrow.length);
   if (dtype === 'BF16') {
@@ -40,6 +44,12 @@ export function toBf16(values: Float32Array): Uint16Array<ArrayBuffer> {
     narrow[i] = (word & 0x7fffffff) > 0x7f800000 ? 0x7fc0 : (word + 0x7fff + ((word >>> 16) & 1)) >>> 16;
   }
   return narrow;
+}
+
+export function encode(values: Float32Array, dtype: Exclude<Dtype, 'F16'>): NodeJS.TypedArray {
+  if (dtype === 'I64') return BigInt64Array.from(values, BigInt);
+  if (dtype === 'BOOL') return Uint8Array.from(values);
+  return dtype === 'BF16' ? toBf16(values) : values;
 }
 
 export function roundToBf16(values: Float32Array): Float32Array {

@@ -7,7 +7,7 @@ import { closeSync, fstatSync, fsyncSync, openSync, readFileSync, readSync, writ
 import { codeOf, InputError, messageOf } from '@temperkit/core';
 import { z } from 'zod';
 import { parseAs } from '../parse.ts';
-import { BYTES_PER_VALUE, type Dtype, firstNonFinite, toBf16, widen } from './dtypes.ts';
+import { BYTES_PER_VALUE, type Dtype, encode, firstNonFinite, INTEGER_DTYPES, widen } from './dtypes.ts';
 
 const LONGEST_HEADER = 100_000_000;
 const count = z.int().nonnegative();
@@ -24,7 +24,7 @@ export interface StoredTensor {
 
 export interface NewTensor {
   name: string;
-  dtype: 'F32' | 'BF16' | 'U8';
+  dtype: Exclude<Dtype, 'F16'>;
   shape: number[];
   /** The tensor after it, of the same dtype, must be written next and to the same file. */
   keepsNext?: boolean;
@@ -79,7 +79,10 @@ function readHeader(file: string): { header: unknown; start: number; size: numbe
 }
 
 /** The tensors in a file, each checked to lie within it. */
-export function listTensors(file: string): StoredTensor[] {
+export const listTensors = (file: string): StoredTensor[] => listExcept(file, INTEGER_DTYPES);
+export const listTensorsWithIntegers = (file: string): StoredTensor[] => listExcept(file, []);
+
+function listExcept(file: string, refused: readonly Dtype[]): StoredTensor[] {
   const { header, start, size } = readHeader(file);
   const entries = Object.entries(parseAs(z.record(z.string(), z.unknown()), header, `${file}: header`));
   return entries
@@ -91,7 +94,7 @@ export function listTensors(file: string): StoredTensor[] {
         shape,
         data_offsets: [begin, end],
       } = parseAs(entrySchema, entry, place);
-      if (!isDtype(dtype))
+      if (!isDtype(dtype) || refused.includes(dtype))
         throw new InputError(`${place} has dtype ${dtype}. The engine reads F32, F16 and BF16, and U8 for MXFP4.`);
       if (end - begin !== valuesIn(shape) * BYTES_PER_VALUE[dtype]) {
         throw new InputError(`${place} has ${end - begin} bytes, which do not fit its shape [${shape}] in ${dtype}.`);
@@ -140,7 +143,7 @@ export function writeTensors(file: string, tensors: readonly NewTensor[]): void 
     writeFileSync(descriptor, start);
     for (const tensor of ordered) {
       for (const piece of tensor.pieces()) {
-        writeFileSync(descriptor, tensor.dtype === 'BF16' && piece instanceof Float32Array ? toBf16(piece) : piece);
+        writeFileSync(descriptor, piece instanceof Float32Array ? encode(piece, tensor.dtype) : piece);
       }
     }
     fsyncSync(descriptor);

@@ -89,6 +89,7 @@ export function kimi(config: KimiConfig): Architecture {
     vocabularySize: config.vocabularySize,
     contextLength: config.contextLength,
     parameters: [...(tied ? [embedding] : [embedding, head]), ...body, ...(nextToken?.parameters ?? [])],
+    ends,
     aliases: { ...denseAliases(body), ...(tied && { [`${head.name}.weight`]: `${embedding.name}.weight` }) },
     derived: /\.rotary_emb\.inv_freq$/,
     passengers: isK3 ? /^(vision_tower|mm_projector)\./ : undefined,

@@ -1,0 +1,70 @@
+import { at } from '@temperkit/core';
+import type { BufferHandle, NativeBackend } from '@temperkit/native';
+import type { DraftOps, Unrolling } from './draft-ops.ts';
+import type { Activation, Traced } from './ops.ts';
+
+export class NativeDraftOps implements DraftOps {
+  readonly #backend: NativeBackend;
+
+  constructor(backend: NativeBackend) {
+    this.#backend = backend;
+  }
+
+  /**
+   * The last step's queries take their anchors' places in a copy of the first, which ordinary attention then serves in
+   * whole blocks. As a forest, every row would be a branch that gathers all the keys before it for itself.
+   */
+  unrolledAttention(steps: readonly Activation[], { heads, parents, anchors }: Unrolling): Traced {
+    const backend = this.#backend;
+    const { device } = backend;
+    const [first, later] = [at(steps, 0), steps.slice(1)];
+    const last = at(later, later.length - 1);
+    const rows = anchors.subarray(0, last.shape[0]);
+    const [tokens, width] = [parents.length, heads.queries * heads.size];
+    const forest = [heads.queries, heads.keys, heads.size, parents] as const;
+    const layout = [heads.queries, heads.keys, heads.size, tokens, rows] as const;
+
+    const spare = this.#copy(last);
+    const mixed = this.#copy(first);
+    device.swapQueries(...layout, this.#of(mixed), this.#of(spare));
+    spare.dispose();
+    const logSums: Activation = backend.empty([tokens, heads.queries]);
+    const all = backend.compute([tokens, width], (y) => {
+      const state = [y, this.#of(logSums), this.#of(mixed)] as const;
+      device.attention(...forest, ...state);
+      for (const step of later) device.addKeys(...layout, ...state, this.#of(step));
+    });
+    return {
+      output: backend.compute([rows.length, width], (y) => device.gatherRows(tokens, width, rows, y, this.#of(all))),
+      saved: [mixed, logSums, all],
+      backward: (dy) => {
+        const dAll = this.#zeros(all.shape, (out) => device.addRows(tokens, width, rows, out, this.#of(dy)));
+        const state = [this.#of(dAll), this.#of(all), this.#of(logSums), this.#of(mixed)] as const;
+        const dFirst = backend.compute(first.shape, (dx) => device.attentionGrad(...forest, dx, ...state));
+        const dLater = later.map((step) =>
+          this.#zeros(step.shape, (dx) =>
+            device.addKeysGrad(...layout, this.#of(dFirst), dx, ...state, this.#of(step)),
+          ),
+        );
+        device.swapQueries(...layout, this.#of(dFirst), this.#of(at(dLater, dLater.length - 1)));
+        dAll.dispose();
+        return [dFirst, ...dLater];
+      },
+    };
+  }
+
+  #of(x: Activation): BufferHandle {
+    return this.#backend.bufferOf(x);
+  }
+
+  #copy(x: Activation): Activation {
+    return this.#backend.compute(x.shape, (out) => this.#backend.device.copy(x.size, out, this.#of(x)));
+  }
+
+  #zeros(shape: [number, number], addTo: (out: BufferHandle) => void): Activation {
+    return this.#backend.compute(shape, (out) => {
+      this.#backend.device.zero(shape[0] * shape[1], out);
+      addTo(out);
+    });
+  }
+}
