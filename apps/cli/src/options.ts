@@ -1,4 +1,4 @@
-import { InputError } from '@temperkit/core';
+import { type DraftOptions, InputError, type OpenOptions } from '@temperkit/core';
 import { findCheckpoint, isRunFolder, type Recipe } from '@temperkit/pipeline';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { z } from 'zod';
@@ -45,6 +45,35 @@ export function withModelOptions(command: Command): Command {
       .requiredOption('--model <model>', 'a Hugging Face folder, a name on the hub, or a run folder')
       .addOption(checkpointOption()),
   );
+}
+
+export interface DraftFlags {
+  draft?: string | false;
+  draftLength?: number;
+  draftRule?: DraftOptions['rule'];
+}
+
+export function withDraftOptions(command: Command): Command {
+  return command
+    .option('--draft <dir>', "a draft head to decode with (default: the run's, or the one in the model's draft folder)")
+    .option('--no-draft', 'decode without a draft head')
+    .option('--draft-length <n>', 'tokens to draft a round (default: as many as pay)', whole)
+    .addOption(
+      new Option('--draft-rule <rule>', 'match (the default) keeps what a seed gives; resample accepts more').choices([
+        'match',
+        'resample',
+      ]),
+    );
+}
+
+/** `own` is the head that the model's run trained. */
+export function draftOf(
+  { draft, draftLength: length, draftRule: rule }: DraftFlags,
+  own?: string,
+): OpenOptions['draft'] {
+  if (draft === false) return false;
+  const directory = draft ?? own;
+  return directory !== undefined || length !== undefined || rule ? { directory, length, rule } : undefined;
 }
 
 /** The weights that `--model` and `--checkpoint` name. */

@@ -22,7 +22,7 @@ export type RunEvent =
   /** Sampling outside a step. It counts tasks, and starts at the number that were already stored. */
   | {
       type: 'progress';
-      activity: 'synthesize' | 'budgets' | 'validation' | 'eval';
+      activity: 'synthesize' | 'budgets' | 'validation' | 'sampling' | 'eval';
       label: string;
       done: number;
       total: number;

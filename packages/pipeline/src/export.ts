@@ -3,7 +3,7 @@ import { rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import { saveChatFormat } from '@temperkit/chat';
 import { digest } from './digest.ts';
-import { CHECKPOINTS } from './folder/state.ts';
+import { CHECKPOINTS, DRAFT_STAGE } from './folder/state.ts';
 import type { Inputs } from './inputs/inputs.ts';
 import { modelAt } from './recipe/schema.ts';
 import { chatOptionsOf } from './recipe/template.ts';
@@ -13,17 +13,19 @@ import type { RunContext, Stage } from './training/stage.ts';
 
 const MODEL = 'model';
 
-/** Marks a stage's result as the run's final model, and writes it to `model/` unless it is there already. */
+/** Marks a stage's result, or the base, as the run's final model, and writes it and its draft to `model/` if need be. */
 export async function exportFinal(
   run: RunContext,
   { recipe, info }: Inputs,
-  { id, name }: Stage,
+  final: Stage | undefined,
 ): Promise<Summary['model']> {
   const { runtime, folder, emit, signal } = run;
+  const { id = null, name = 'base' } = final ?? {};
   const weights = folder.resultOf(id);
+  const draft = folder.resultOf(recipe.draft ? DRAFT_STAGE : null);
   const directory = join(folder.directory, MODEL);
   const dtype = typeof recipe.export === 'string' ? recipe.export : undefined;
-  const exported = digest([weights, dtype, ...qatKey(recipe)]);
+  const exported = digest([weights, dtype, ...qatKey(recipe), ...(draft ? [draft] : [])]);
   const isCurrent = folder.state.exported === exported && existsSync(directory);
   if (isCurrent || !recipe.export) {
     await folder.commit({ final: name });
@@ -35,7 +37,8 @@ export async function exportFinal(
   await folder.commit({ final: name, exported: undefined });
   // Both the new export and the old one pass through `checkpoints/`, where whatever a kill leaves is pruned.
   const staging = join(folder.directory, CHECKPOINTS, 'export');
-  await runtime.export?.({ ...modelAt(recipe, folder.locate(weights)), directory: staging, dtype });
+  const model = modelAt(recipe, folder.locate(weights));
+  await runtime.export?.({ ...model, directory: staging, dtype, draft: folder.locate(draft)?.location });
   await saveChatFormat(info.directory, staging, chatOptionsOf(recipe.model));
   if (existsSync(directory)) await rename(directory, `${staging}-replaced`);
   await rename(staging, directory);

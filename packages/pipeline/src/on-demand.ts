@@ -3,7 +3,10 @@ import type { Model, OpenOptions, Runtime } from '@temperkit/core';
 /** A frozen model that takes memory only from its first use until `close`. It can be used again after that. */
 export type ModelOnDemand = Pick<Model, 'sample' | 'score' | 'close'>;
 
-export function onDemand(runtime: Runtime, weights: Pick<OpenOptions, 'base' | 'checkpoint' | 'qat'>): ModelOnDemand {
+export function onDemand(
+  runtime: Runtime,
+  weights: Pick<OpenOptions, 'base' | 'checkpoint' | 'qat' | 'draft'>,
+): ModelOnDemand {
   let opening: Promise<Model> | undefined;
   const open = (): Promise<Model> => {
     opening ??= runtime.open(weights);

@@ -133,5 +133,5 @@ function diskFor(
 ): number {
   const copies = Number(Boolean(recipe.export)) + Number(Boolean(format.newTokens));
   const exportBytes = copies * 4 * info.parameters;
-  return Math.ceil((2 + (stages.length + 1) * WEIGHTS_SHARE) * checkpointBytes + exportBytes);
+  return Math.ceil((2 + (stages.length + (recipe.draft ? 0 : 1)) * WEIGHTS_SHARE) * checkpointBytes + exportBytes);
 }

@@ -1,6 +1,6 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { at, codeOf, messageOf, type Runtime, TemperkitError } from '@temperkit/core';
+import { codeOf, messageOf, type Runtime, TemperkitError } from '@temperkit/core';
 import { evaluateRun } from './evaluation/final.ts';
 import type { RunEvent } from './events.ts';
 import { exportFinal } from './export.ts';
@@ -13,7 +13,7 @@ import { withMarkedBase } from './inputs/marked-base.ts';
 import { coldStartIn, type JudgeSession, seatJudges } from './judge/session.ts';
 import type { Recipe } from './recipe/schema.ts';
 import { SFT_STAGE } from './stages/sft.ts';
-import { expertsOf, rankExperts, stagesOf } from './stages/stages.ts';
+import { expertsOf, finalStage, rankExperts, stagesOf } from './stages/stages.ts';
 import { sum } from './statistics.ts';
 import type { Summary } from './summary.ts';
 import { runSynthesis, summarizeSynthesis } from './synthesis/stage.ts';
@@ -132,9 +132,7 @@ async function runStages(
 
   clock.switchTo('export');
   const experts = rankExperts(expertsOf(inputs), folder.state);
-  const chosen = recipe.mopd ? undefined : experts.find((expert) => expert.chosen);
-  const final = stages.find(({ name }) => name === chosen?.name) ?? at(stages, stages.length - 1);
-  const model = await exportFinal(run, inputs, final);
+  const model = await exportFinal(run, inputs, finalStage(inputs, folder.state));
 
   clock.switchTo('eval');
   const { evals, comparisons } = await evaluateRun(run, inputs);

@@ -9,17 +9,23 @@ import { type Command, Option } from 'commander';
 import { withContext } from '../context.ts';
 import {
   count,
+  type DraftFlags,
+  draftOf,
   findModel,
   type ModelOptions,
   share,
   temperature,
   templateOption,
   whole,
+  withDraftOptions,
   withModelOptions,
 } from '../options.ts';
 import { printable } from '../terminal/text.ts';
 
-interface Options extends ModelOptions, Pick<ChatRequest, 'effort' | 'temperature' | 'topP' | 'maxTokens' | 'seed'> {
+interface Options
+  extends ModelOptions,
+    DraftFlags,
+    Pick<ChatRequest, 'effort' | 'temperature' | 'topP' | 'maxTokens' | 'seed'> {
   system?: string;
 }
 
@@ -48,7 +54,7 @@ async function converse(answer: (content: string, signal: AbortSignal) => Promis
 }
 
 export function chatCommand(program: Command): void {
-  const command = withModelOptions(program.command('chat'))
+  const command = withDraftOptions(withModelOptions(program.command('chat')))
     .description('talk to a model')
     .argument('[message...]', 'answer this and exit (default: standard input, or a conversation on a terminal)')
     .addOption(new Option('--effort <effort>', 'how long to think').choices(EFFORTS))
@@ -68,14 +74,14 @@ export function chatCommand(program: Command): void {
       if (!interactive && !message)
         throw new InputError('There is no message. Give one as an argument, or pipe it in.');
 
-      const { base, checkpoint, qat, template, templateVariables } = await findModel(options);
+      const { base, checkpoint, qat, draft, template, templateVariables } = await findModel(options);
       const runtime = await startRuntime(options);
       const { directory } = await runtime.describe(base, { signal });
       const format = await loadChatFormat(
         directory,
         chatOptionsOf({ template: options.template ?? template, templateVariables }),
       );
-      const sampler = await runtime.open({ base, checkpoint, qat });
+      const sampler = await runtime.open({ base, checkpoint, qat, draft: draftOf(options, draft) });
       const decoder = createStreamDecoder(format);
       const write = (piece: string) => json || process.stdout.write(printable(piece));
       const recorder = createRecorder({ sampler, format, seed, onToken: (token) => write(decoder.push(token)) });

@@ -4,12 +4,15 @@ import { type Command, Option } from 'commander';
 import { withContext } from '../context.ts';
 import {
   count,
+  type DraftFlags,
+  draftOf,
   findModel,
   type ModelOptions,
   share,
   temperature,
   templateOption,
   whole,
+  withDraftOptions,
   withModelOptions,
 } from '../options.ts';
 import { showEvents } from '../terminal/events.ts';
@@ -18,7 +21,7 @@ import { type TaskOptions, tasksOf } from './eval-tasks.ts';
 
 type Sampling = Partial<Pick<Recipe['eval'], 'samples' | 'tasks' | 'temperature' | 'topP' | 'maxTokens' | 'greedy'>>;
 
-interface Options extends ModelOptions, TaskOptions, Sampling {
+interface Options extends ModelOptions, DraftFlags, TaskOptions, Sampling {
   recipe?: string;
   effort?: Effort[];
   seed?: number;
@@ -38,7 +41,7 @@ async function coldStartOf({ model }: Options): Promise<EvaluateOptions['coldSta
 }
 
 export function evalCommand(program: Command): void {
-  const command = withModelOptions(program.command('eval'))
+  const command = withDraftOptions(withModelOptions(program.command('eval')))
     .description('score a model on a file of tasks')
     .option('--data <file>', "the tasks (default: the run's own)")
     .option('--recipe <file>', "take the domains and the defaults from this recipe (default: the run's)")
@@ -76,7 +79,7 @@ export function evalCommand(program: Command): void {
 
   command.action((options: Options) =>
     withContext(command, async ({ signal, progress, print, startRuntime }) => {
-      const { name, base, checkpoint, qat, efforts, template, templateVariables } = await findModel(options);
+      const { name, base, checkpoint, qat, draft, efforts, template, templateVariables } = await findModel(options);
       const recipe = await recipeOf(options);
       const evals = await evaluate({
         ...tasksOf(options, recipe),
@@ -85,6 +88,7 @@ export function evalCommand(program: Command): void {
         base,
         checkpoint,
         qat,
+        draft: draftOf(options, draft),
         template: options.template ?? template,
         templateVariables,
         efforts: options.effort ?? efforts,

@@ -12,14 +12,14 @@ interface Options extends EngineOptions, Pick<ExportOptions, 'dtype'> {
   qat: boolean;
 }
 
-/** Writes some weights as a Hugging Face folder, with the chat format that they were trained under. */
+/** Writes some weights as a Hugging Face folder, with their draft head and the chat format that they were trained under. */
 export async function writeModel(
   runtime: Runtime,
-  { base, checkpoint, template, templateVariables }: NamedCheckpoint,
+  { base, checkpoint, draft, template, templateVariables }: NamedCheckpoint,
   settings: Omit<ExportOptions, 'base' | 'checkpoint'>,
 ): Promise<void> {
   if (!runtime.export) throw new InputError(`The runtime ${runtime.name} cannot export.`);
-  await runtime.export({ base, checkpoint, ...settings });
+  await runtime.export({ base, checkpoint, draft, ...settings });
   const { directory } = await runtime.describe(base);
   await saveChatFormat(directory, settings.directory, chatOptionsOf({ template, templateVariables }));
 }

@@ -22,6 +22,7 @@ interface Options extends EngineOptions {
 function summaryLines(summary: Summary, { rl }: Recipe, out: string, prompt: string | undefined): string[] {
   const { evals, comparisons, trainSeconds, evalSeconds, model } = summary;
   const efforts = model.name === 'student' && rl?.efforts ? Object.keys(rl.efforts) : [];
+  const name = model.name === 'base' ? 'model' : model.name;
   const chat = (...flags: string[]) => commandLine('chat', '--model', out, ...flags, ...(prompt ? [prompt] : []));
   return [
     ...(evals.length > 0 ? ['', ...scoreTable(evals, comparisons)] : []),
@@ -30,7 +31,7 @@ function summaryLines(summary: Summary, { rl }: Recipe, out: string, prompt: str
     ...(summary.judges ?? []).flatMap((usage) =>
       usageLines(usage).map((line) => `The judge of ${usage.domain}. ${line}`),
     ),
-    ...(model.directory ? [`The ${model.name} is in ${join(out, model.directory)}, as a Hugging Face folder.`] : []),
+    ...(model.directory ? [`The ${name} is in ${join(out, model.directory)}, as a Hugging Face folder.`] : []),
     '',
     'Try next:',
     ...(efforts.length > 0 ? efforts.map((effort) => chat('--effort', effort)) : [chat()]),

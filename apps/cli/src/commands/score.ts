@@ -24,7 +24,7 @@ export function scoreCommand(program: Command): void {
       const { base, checkpoint, qat } = await findModel(options);
       const runtime = await startRuntime(options);
       await runtime.describe(base, { signal });
-      const model = await runtime.open({ base, checkpoint, qat });
+      const model = await runtime.open({ base, checkpoint, qat, draft: false });
       const logprobs = [...(await model.score({ tokens }))];
       const rows = logprobs.map((value, i) => [String(i + 1), String(at(tokens, i + 1)), value.toFixed(6)]);
       print({ logprobs }, () => table([['position', 'token', 'logprob'], ...rows], 0));

@@ -93,13 +93,13 @@ const overSampler = (sampler: Sampler, format: ChatFormat): ChatModel => ({
 });
 
 async function fromRuntime(settings: ChatModelSettings, context: ChatModelContext): Promise<Source> {
-  const { base, checkpoint, qat, ...saved } = await weightsOf(settings, context.key);
+  const { base, checkpoint, qat, draft, ...saved } = await weightsOf(settings, context.key);
   const { template = saved.template, templateVariables = saved.templateVariables } = settings;
   const chat = chatOptionsOf({ template, templateVariables });
   const runtime = await context.runtime();
   const { directory, fingerprint } = await runtime.describe(base, { signal: context.signal });
   const format = await loadChatFormat(directory, chat);
-  const sampler = onDemand(runtime, { base, checkpoint, qat });
+  const sampler = onDemand(runtime, { base, checkpoint, qat, draft: draft ? { directory: draft } : undefined });
   const wording = chat.templateFile ? await contentOf(chat.templateFile) : template;
   return {
     model: overSampler(sampler, format),

@@ -1,4 +1,11 @@
-import { type CheckpointRef, type Effort, InputError, type QatOptions, type Runtime } from '@temperkit/core';
+import {
+  type CheckpointRef,
+  type Effort,
+  InputError,
+  type OpenOptions,
+  type QatOptions,
+  type Runtime,
+} from '@temperkit/core';
 import type { RunEvent } from '../events.ts';
 import { loadInputs, withInputs } from '../inputs/inputs.ts';
 import { managedJudge } from '../judge/schema.ts';
@@ -17,6 +24,7 @@ export interface EvaluateOptions extends TemplateSettings, Omit<EvalSettings, 's
   base: string;
   checkpoint?: CheckpointRef;
   qat?: boolean | QatOptions;
+  draft?: OpenOptions['draft'];
   /** What the results call the model. Default `model`. */
   name?: string;
   /** As in a recipe, with paths relative to the working directory. Only the files of `split` are read. */
@@ -68,7 +76,14 @@ export async function evaluate(options: EvaluateOptions): Promise<EvalResult[]> 
     const emit = onEvent ?? (() => {});
     for (const message of inputs.warnings) emit({ type: 'warning', message });
 
-    const subject = { model: name, checkpoint, domains: inputs.domains, samples: recipe.eval.samples, prompted: true };
+    const subject = {
+      model: name,
+      checkpoint,
+      draft: options.draft,
+      domains: inputs.domains,
+      samples: recipe.eval.samples,
+      prompted: true,
+    };
     const context = { runtime, format: inputs.format, emit, signal };
     const judges = seatJudges(inputs, {
       runtime,

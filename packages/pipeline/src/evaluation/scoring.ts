@@ -1,5 +1,13 @@
 import { join } from 'node:path';
-import { at, type CheckpointRef, deriveSeed, type Effort, type Runtime, type Task } from '@temperkit/core';
+import {
+  at,
+  type CheckpointRef,
+  deriveSeed,
+  type Effort,
+  type OpenOptions,
+  type Runtime,
+  type Task,
+} from '@temperkit/core';
 import type { Domain, TaskSet } from '../inputs/domain.ts';
 import type { Inputs } from '../inputs/inputs.ts';
 import { onDemand } from '../on-demand.ts';
@@ -21,6 +29,7 @@ export interface Subject {
   prompted: boolean;
   samples: number;
   checkpoint?: CheckpointRef;
+  draft?: OpenOptions['draft'];
   /** Where its results are kept, and what identifies its weights wherever the folder is. */
   store?: { directory: string; weights: unknown };
 }
@@ -72,7 +81,7 @@ export async function scoreAll(
   const scored: Scored[] = [];
 
   for (const subject of subjects) {
-    const sampler = onDemand(context.runtime, modelAt(inputs.recipe, subject.checkpoint));
+    const sampler = onDemand(context.runtime, { ...modelAt(inputs.recipe, subject.checkpoint), draft: subject.draft });
     try {
       for (const { domain, set, tasks, effort, decoding, samples, harnesses } of sittingsOf(inputs, subject)) {
         const heldOut = harnesses === 'held-out';

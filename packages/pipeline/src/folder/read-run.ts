@@ -5,7 +5,7 @@ import { studentEfforts } from '../recipe/efforts.ts';
 import { type Recipe, recipeSchema } from '../recipe/schema.ts';
 import type { TemplateSettings } from '../recipe/template.ts';
 import { readJson } from './files.ts';
-import { locate, MARKED_BASE, STATE_FILE, stateSchema } from './state.ts';
+import { DRAFT_STAGE, locate, MARKED_BASE, STATE_FILE, stateSchema } from './state.ts';
 
 export const RECIPE_FILE = 'recipe.json';
 
@@ -18,6 +18,8 @@ export interface NamedCheckpoint extends TemplateSettings {
   qat?: Recipe['model']['qat'];
   /** The efforts that these weights were trained to follow when asked. Only a student has any. */
   efforts: Effort[];
+  /** The folder of the draft head that the run trained for these weights. */
+  draft?: string;
 }
 
 export interface StoredRun {
@@ -43,17 +45,20 @@ export async function readRun(directory: string): Promise<StoredRun> {
   const { lora: _, ...model } = recipe.model;
   if (existsSync(join(directory, MARKED_BASE))) model.base = resolve(directory, MARKED_BASE);
   const checkpoints: NamedCheckpoint[] = [{ name: 'base', ...model, efforts: [] }];
-  for (const { name, done, weights } of Object.values(state.stages)) {
+  const { [DRAFT_STAGE]: draft, ...stages } = state.stages;
+  for (const { name, done, weights } of Object.values(stages)) {
     const efforts = ['student', 'primed-student'].includes(name) ? studentEfforts(recipe) : [];
     if (done) checkpoints.push({ name, ...model, checkpoint: locate(resolve(directory), weights), efforts });
   }
+  const drafted = draft?.done && checkpoints.find(({ name }) => name === state.final);
+  if (drafted) drafted.draft = locate(resolve(directory), draft.weights)?.location;
   return { recipe, checkpoints, final: state.final ?? at(checkpoints, checkpoints.length - 1).name };
 }
 
 /** One of a run's checkpoints by name, by default its final model. */
 export async function findCheckpoint(directory: string, name?: string): Promise<NamedCheckpoint> {
   const { checkpoints, final } = await readRun(directory);
-  if (name === undefined && checkpoints.length === 1) {
+  if (name === undefined && checkpoints.length === 1 && !checkpoints[0]?.draft) {
     throw new InputError(`${directory}: no stage has finished yet. Resume the run, or ask for "base".`);
   }
   const found = checkpoints.find((checkpoint) => checkpoint.name === (name ?? final));

@@ -6,6 +6,9 @@ export const STATE_FILE = 'state.json';
 export const CHECKPOINTS = 'checkpoints';
 /** The base model with XTML's markers, in a run that added them. */
 export const MARKED_BASE = 'base-xtml';
+/** The stage whose weights are a draft head's, and not a model's, and the folder of the samples that it learns from. */
+export const DRAFT_STAGE = 'draft';
+export const DRAFT_SAMPLES = 'samples';
 
 const whole = z.int().min(0);
 

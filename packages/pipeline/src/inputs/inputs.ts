@@ -2,6 +2,7 @@ import { type ChatFormat, encodePrompt, loadChatFormat, type TrainingSpan } from
 import { InputError, type ModelInfo, type Runtime } from '@temperkit/core';
 import { loadEnvironment } from '../agents/environment.ts';
 import type { Defer } from '../agents/mcp-servers.ts';
+import { type DraftPrompts, loadDraftPrompts } from '../draft/prompts.ts';
 import type { Emit } from '../events.ts';
 import { loadJudge } from '../judge/load.ts';
 import { expertChain, studentEfforts } from '../recipe/efforts.ts';
@@ -29,6 +30,7 @@ export interface Inputs {
   /** Without what is synthesized, until `withSynthesized` adds it. */
   sft: TrainingSpan[];
   domains: Domain[];
+  draft: DraftPrompts | undefined;
   reports: DataReport[];
   warnings: string[];
   /** Closes the domains' tool servers. */
@@ -63,10 +65,13 @@ async function readInputs(
   runtime: Runtime,
   { signal, emit, defer }: { signal: AbortSignal | undefined; emit: Emit | undefined; defer: Defer },
 ): Promise<Omit<Inputs, 'close'>> {
-  const { model, sft, rl, mopd, rollouts } = recipe;
+  const { model, sft, rl, mopd, draft, rollouts } = recipe;
   signal?.throwIfAborted();
   if (recipe.export && !runtime.export) {
     throw new InputError(`The ${runtime.name} runtime cannot export a model. Set export: false in the recipe.`);
+  }
+  if (draft && !runtime.trainDraft) {
+    throw new InputError(`The ${runtime.name} runtime cannot train a draft. Remove draft from the recipe.`);
   }
   const info = await runtime.describe(model.base, { signal });
   const { format, template, warnings } = await loadFormat(recipe, info);
@@ -86,7 +91,7 @@ async function readInputs(
   }
 
   const splits: Split[] = [];
-  if (rl || mopd || recipe.synthesize) splits.push('train');
+  if (rl || mopd || recipe.synthesize || (draft && !draft.data)) splits.push('train');
   if (rl || recipe.eval.split === 'validation') splits.push('validation');
   if (recipe.eval.split === 'test') splits.push('test');
   const warn = (message: string): void => emit?.({ type: 'warning', message });
@@ -106,9 +111,9 @@ async function readInputs(
   }
 
   const files = [];
+  const held = new Set(sources.flatMap((source) => heldOutPrompts(source.settings, source.files)));
   if (sft) {
     const limit = limitOf('sft.maxTokens', sft.maxTokens, info.contextLength);
-    const held = new Set(sources.flatMap((source) => heldOutPrompts(source.settings, source.files)));
     for (const file of sft.data ?? []) files.push(await loadSftFile(file, sft, { format, limit, signal }, held));
   }
 
@@ -132,7 +137,8 @@ async function readInputs(
   }
 
   const sets = domains.flatMap((domain) => splits.flatMap((split) => domain[split] ?? []));
-  const reports = [...files, ...sets].map(({ report }) => report);
+  const prompts = draft && (await loadDraftPrompts(draft, { domains, sft: files, held }, { format, limit, signal }));
+  const reports = [...[...files, ...sets].map(({ report }) => report), ...(prompts?.reports ?? [])];
   warnings.push(...reports.flatMap(warningsOf), ...doubtsAbout(domains, files, recipe));
   return {
     recipe,
@@ -143,6 +149,7 @@ async function readInputs(
     synthesis: await loadSynthesis(recipe, { sources, domains }, { runtime, signal, warnings }),
     sft: files.flatMap(({ spans }) => spans),
     domains,
+    draft: prompts,
     reports,
     warnings,
   };
@@ -165,7 +172,7 @@ async function describeTeacher(
 
 /** The most that stating an effort adds to a prompt. */
 function effortTokens(recipe: Recipe, format: ChatFormat): number {
-  const lengths = studentEfforts(recipe).map((effort) => {
+  const lengths = [...studentEfforts(recipe), ...(recipe.draft?.efforts ?? [])].map((effort) => {
     const [start, end] = encodePrompt(format, [{ role: 'user', content: '?' }], { effort }).effortRange ?? [0, 0];
     return end - start;
   });

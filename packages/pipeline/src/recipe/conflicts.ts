@@ -14,6 +14,16 @@ export function* conflictsIn(recipe: Recipe): Generator<Problem> {
   if ((rl || mopd) && !Object.values(domains).some((domain) => hasTasks(domain, 'train'))) {
     yield problem('domains', `${rl ? 'rl' : 'mopd'} needs tasks. Add a domain with a train file.`);
   }
+  const { draft, sft } = recipe;
+  if (
+    draft &&
+    !draft.data &&
+    !sft?.data &&
+    !recipe.synthesize &&
+    !Object.values(domains).some((domain) => hasTasks(domain, 'train'))
+  ) {
+    yield problem('draft', 'has no prompts to sample from. Set draft.data, or add a domain with a train file.');
+  }
   if (rl && rollouts.groupSize < 2) {
     yield problem('rollouts.groupSize', 'RL compares attempts within a group, so it needs 2 or more.');
   }

@@ -51,12 +51,20 @@ export const SCHEDULES = ['constant', 'linear', 'cosine'] as const;
 const beta = z.number().min(0).lt(1);
 
 /** The optimiser and its schedule. Every stage has these keys, with its own defaults. */
-export function optimizerFields(defaults: { learningRate: number; schedule: (typeof SCHEDULES)[number] }) {
+export function optimizerFields(defaults: {
+  learningRate: number;
+  schedule: (typeof SCHEDULES)[number];
+  warmupSteps?: number;
+}) {
   return {
     optimizer: z.enum(OPTIMIZERS).optional().describe('adamw, the default, or muon for the matrices of the layers.'),
     learningRate: z.number().positive().max(1).default(defaults.learningRate).describe('The peak learning rate.'),
     schedule: z.enum(SCHEDULES).default(defaults.schedule).describe('How the rate falls after the warm-up.'),
-    warmupSteps: z.int().min(0).default(0).describe('Steps over which the rate rises to its peak.'),
+    warmupSteps: z
+      .int()
+      .min(0)
+      .default(defaults.warmupSteps ?? 0)
+      .describe('Steps over which the rate rises to its peak.'),
     betas: z.tuple([beta, beta]).default([0.9, 0.95]).describe("AdamW's decay rates."),
     epsilon: z.number().positive().default(1e-8).describe("AdamW's epsilon."),
     momentum: beta.optional().describe("Muon's momentum. Default 0.95."),

@@ -29,8 +29,8 @@ export interface ParseOptions extends RecipeOverrides {
 /** Checks a recipe, fills in its defaults and makes its paths absolute. Every problem is named in one `InputError`. */
 export function parseRecipe(value: unknown, options: ParseOptions = {}): Recipe {
   const recipe = parseSettings(value, options);
-  if (recipe.sft || recipe.rl || recipe.mopd) return recipe;
-  throw new InputError(`${options.source ?? 'recipe'}: there is nothing to train. Add one of sft, rl and mopd.`);
+  if (recipe.sft || recipe.rl || recipe.mopd || recipe.draft) return recipe;
+  throw new InputError(`${options.source ?? 'recipe'}: there is nothing to train. Add one of sft, rl, mopd and draft.`);
 }
 
 /** `parseRecipe` for settings that need have no stage, such as those of an evaluation. */
@@ -89,6 +89,7 @@ function resolvePaths(recipe: Recipe, locate: (file: string, path: KeyPath) => s
   if (recipe.mopd?.teacher) recipe.mopd.teacher = model(recipe.mopd.teacher, 'mopd', 'teacher');
   if (recipe.synthesize) chatModel(recipe.synthesize.model, 'synthesize', 'model');
   if (recipe.sft?.data) recipe.sft.data = recipe.sft.data.map((file, i) => existing(file, 'sft', 'data', i));
+  if (recipe.draft?.data) recipe.draft.data = recipe.draft.data.map((file, i) => existing(file, 'draft', 'data', i));
   for (const [name, domain] of Object.entries(recipe.domains)) {
     for (const key of ['train', 'validation', 'test', 'reward'] as const) {
       const file = domain[key];

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import type { Split } from '../summary.ts';
 import { synthesizeSchema } from '../synthesis/schema.ts';
 import { agentFields } from './agent-schemas.ts';
+import { draftSchema } from './draft-schema.ts';
 import { byteSize, columnMap, count, encoding, file, templateVariables } from './fields.ts';
 import { mopdSchema, rlSchema, sftSchema } from './stage-schemas.ts';
 
@@ -150,6 +151,7 @@ export const recipeSchema = z.strictObject({
   mopd: mopdSchema
     .optional()
     .describe('On-policy distillation of the experts, or a given teacher, into the cold start.'),
+  draft: draftSchema.optional().describe('A draft head for the final model, which makes it decode faster.'),
   eval: evalSchema.prefault({}).describe('The evaluation that follows training.'),
   checkpoints: checkpointsSchema.prefault({}).describe('How often a stage saves: whichever comes first.'),
   export: z

@@ -1,4 +1,3 @@
-import { setMaxListeners } from 'node:events';
 import type { ChatFormat } from '@temperkit/chat';
 import { deriveSeed, type Effort, type Sampler, type Task } from '@temperkit/core';
 import { digest } from '../digest.ts';
@@ -7,14 +6,12 @@ import type { Outcomes } from '../folder/state.ts';
 import type { Domain, TaskSet } from '../inputs/domain.ts';
 import { judged } from '../judge/domain-judge.ts';
 import { allOnceEnded } from './all-once-ended.ts';
+import { ATTEMPTS_IN_FLIGHT, forEachAtOnce } from './at-once.ts';
 import { runAttempt } from './attempt.ts';
 import type { Sampling } from './episode.ts';
 import { gradeGroup, isMostlyLost, isUngraded, requireGrades, watchGrading } from './grading.ts';
 import { openOutcomeStore } from './outcome-store.ts';
 import { untilAborted } from './until-aborted.ts';
-
-/** Enough attempts at once to keep a runtime's batches full. */
-const ATTEMPTS_IN_FLIGHT = 96;
 
 export interface Measurement {
   activity: 'budgets' | 'validation' | 'eval';
@@ -93,27 +90,4 @@ function fileOf({ store, domain, effort, samples, sampling, seed }: Measurement)
   const { temperature, topP, maxTokens } = sampling;
   const facts = [store.weights, store.set.digest, domain.grading, effort, samples, temperature, topP, maxTokens, seed];
   return `${store.stem}.${digest(facts)}.jsonl`;
-}
-
-/** Works on `width` items at a time. The first failure aborts the rest, and is thrown once they have stopped. */
-async function forEachAtOnce<T>(
-  items: readonly T[],
-  width: number,
-  outer: AbortSignal | undefined,
-  work: (item: T, signal: AbortSignal) => Promise<void>,
-): Promise<void> {
-  outer?.throwIfAborted();
-  const controller = new AbortController();
-  const { signal } = controller;
-  setMaxListeners(0, signal);
-  const forward = (): void => controller.abort(outer?.reason);
-  outer?.addEventListener('abort', forward);
-
-  const queue = items.values();
-  const worker = async (): Promise<void> => {
-    for (const item of queue) if (!signal.aborted) await work(item, signal);
-  };
-  await Promise.all(Array.from({ length: width }, () => worker().catch((error: unknown) => controller.abort(error))));
-  outer?.removeEventListener('abort', forward);
-  signal.throwIfAborted();
 }

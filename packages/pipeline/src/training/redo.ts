@@ -4,16 +4,16 @@ import { join } from 'node:path';
 import { InputError } from '@temperkit/core';
 import { flush, ifMissing, PARTIAL_SUFFIX, writeJson } from '../folder/files.ts';
 import { METRICS, trajectoryLog } from '../folder/logs.ts';
-import { type RunState, STATE_FILE, type StageRecord } from '../folder/state.ts';
+import { DRAFT_SAMPLES, DRAFT_STAGE, type RunState, STATE_FILE, type StageRecord } from '../folder/state.ts';
 import type { Stage } from './stage.ts';
 
 type Entry = [id: string, record: StageRecord];
 
 const domainOf = ({ settings }: StageRecord) => Object.keys(settings).find((key) => /^domains\..*\.train$/.test(key));
 
-/** All builds on the cold start, distillation on all before it, and an expert on its own domain's earlier ones. */
+/** All builds on the cold start, distillation and the draft on all before them, and an expert on its own domain's earlier ones. */
 function buildsOn([id, record]: Entry, [earlierId, earlier]: Entry): boolean {
-  return earlierId === 'sft' || id.startsWith('mopd') || domainOf(record) === domainOf(earlier);
+  return earlierId === 'sft' || id.startsWith('mopd') || id === DRAFT_STAGE || domainOf(record) === domainOf(earlier);
 }
 
 /** The state without these stages, nor those that depend on them. */
@@ -42,7 +42,7 @@ export async function forgetStages(directory: string, before: RunState, after: R
   if (gone.length === 0) return before;
   await rm(join(directory, 'summary.json'), { force: true });
   // New weights may get the name and version of the old, so the old ones' scores must go before the state changes.
-  for (const store of ['budgets', 'evals']) {
+  for (const store of ['budgets', 'evals', DRAFT_SAMPLES]) {
     for (const file of (await readdir(join(directory, store)).catch(ifMissing)) ?? []) {
       const isStale = gone.some(([, { name }]) => file.replaceAll('.', '-').startsWith(`${name}-`));
       if (isStale) await rm(join(directory, store, file));

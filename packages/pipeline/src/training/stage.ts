@@ -1,4 +1,4 @@
-import type { Model, OpenOptions, Row, Runtime, StepOptions } from '@temperkit/core';
+import type { CheckpointRef, Model, OpenOptions, Row, Runtime, StepOptions } from '@temperkit/core';
 import type { StepMetrics } from '../events.ts';
 import type { RunFolder } from '../folder/run-folder.ts';
 import type { Outcomes } from '../folder/state.ts';
@@ -50,6 +50,8 @@ export interface Validator {
 
 export interface PreparedStage {
   rows(model: Model, snapshot: unknown): RowSource;
+  /** For a stage that trains something other than the model. `resume` is what it has saved, if anything. */
+  open?(resume: CheckpointRef | undefined): Promise<Model>;
   validator?: Validator;
   close?(): Promise<void>;
 }

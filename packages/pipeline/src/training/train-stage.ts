@@ -16,13 +16,15 @@ export async function trainStage(run: RunContext, recipe: Recipe, stage: Stage):
   signal?.throwIfAborted();
   emit({ type: 'stage', stage: id, step: record.step, steps });
   const prepared = await stage.prepare(run);
-  const model = await runtime.open({
-    ...modelAt(recipe, folder.locate(record.weights)),
-    train: trainModeOf(recipe),
-    resetOptimizer: !saved,
-    balanceExperts: stage.optimizer.balanceExperts,
-    seed: deriveSeed(recipe.seed, 'adapters'),
-  });
+  const checkpoint = folder.locate(record.weights);
+  const model = await (prepared.open?.(checkpoint) ??
+    runtime.open({
+      ...modelAt(recipe, checkpoint),
+      train: trainModeOf(recipe),
+      resetOptimizer: !saved,
+      balanceExperts: stage.optimizer.balanceExperts,
+      seed: deriveSeed(recipe.seed, 'adapters'),
+    }));
   try {
     const { learner } = model;
     if (!learner) throw new InputError(`The ${runtime.name} runtime cannot train. Use one that can.`);
