@@ -1,4 +1,5 @@
 import type { Comparison } from './comparison.ts';
+import { specDecode } from './spec-decode.ts';
 
 /** They run in this order, after the workloads. */
-export const COMPARISONS: readonly Comparison[] = [];
+export const COMPARISONS: readonly Comparison[] = [specDecode];
