@@ -8,7 +8,7 @@ export const synthesizeSchema = z.strictObject({
     .array(z.string())
     .min(1)
     .optional()
-    .describe('Whose train tasks to sample. By default those of every domain that is graded.'),
+    .describe('Whose train tasks to sample. By default those of every domain that can verify an attempt.'),
   tasks: count.optional().describe("A seeded draw of this many of each domain's train tasks. By default all."),
   samples: count.default(4).describe('Attempts at each task, graded as a group.'),
   keep: count.default(1).describe('The most rows from one task: the best paid, and then the shortest.'),

@@ -75,7 +75,9 @@ export async function loadSynthesis(
         `synthesize does not ask domains.${name}.judge, which needs a cold start. It keeps whatever passes the checks.`,
       );
     }
-    const own = Object.entries(grading).filter(([key]) => key !== 'budgeted');
+    const own = Object.entries(grading).filter(
+      ([key]) => key !== 'budgeted' && !(domain.judge && key.startsWith('judge')),
+    );
     const settings = {
       seed,
       'synthesize.model': { content: digest([model.identity]) },

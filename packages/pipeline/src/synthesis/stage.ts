@@ -4,6 +4,7 @@ import { type ChatModel, deriveSeed, InputError, TemperkitError } from '@temperk
 import { type SynthesisReport, synthesize } from '@temperkit/task-factory';
 import { type Emit, startPace } from '../events.ts';
 import type { Inputs } from '../inputs/inputs.ts';
+import { openAccounts } from '../judge/accounts.ts';
 import type { SynthesisSummary } from '../summary.ts';
 import type { Synthesis, SynthesisSource } from './sources.ts';
 import {
@@ -13,6 +14,7 @@ import {
   repliesFolder,
   rowsFile,
   SYNTHESIZE_STAGE,
+  synthesisFolder,
   withSynthesized,
   writeProgress,
 } from './store.ts';
@@ -60,7 +62,8 @@ export async function runSynthesis(inputs: Inputs, synthesis: Synthesis, context
   const { directory, emit, signal } = context;
   const progress = await readProgress(directory);
   const unread: string[] = [];
-  const { model, close } = synthesis.model.open({ cache: repliesFolder(directory) });
+  const { before, note: onUsage, saved } = await openAccounts(synthesisFolder(directory));
+  const { model, close } = synthesis.model.open({ cache: repliesFolder(directory), before, onUsage });
   try {
     for (const source of sources) {
       const { name } = source.domain;
@@ -83,6 +86,7 @@ export async function runSynthesis(inputs: Inputs, synthesis: Synthesis, context
     }
   } finally {
     await close();
+    await saved();
   }
 
   const whole = await withSynthesized(inputs, directory, signal);

@@ -13,6 +13,8 @@ import type { Synthesis, SynthesisSource } from './sources.ts';
 export const SYNTHESIZE_STAGE = 'synthesize';
 const FOLDER = 'synthesized';
 const REPLIES = 'replies';
+/** What has been paid for. */
+const KEPT = [REPLIES, 'usage.json'];
 
 const whole = z.int().min(0);
 const countsSchema = z.object({ tasks: whole, attempts: whole, verified: whole, rows: whole, lost: whole });
@@ -34,6 +36,7 @@ export type SynthesisProgress = z.output<typeof progressSchema>;
 
 const progressFile = (run: string): string => join(run, FOLDER, 'progress.json');
 export const rowsFile = (run: string, domain: string): string => join(run, FOLDER, `${domain}.jsonl`);
+export const synthesisFolder = (run: string): string => join(run, FOLDER);
 export const repliesFolder = (run: string): string => join(run, FOLDER, REPLIES);
 
 export async function readProgress(run: string): Promise<SynthesisProgress> {
@@ -70,7 +73,7 @@ export async function checkSynthesis(run: string, { sources }: Synthesis): Promi
 /** Of one domain, or all. The replies stay: one is used again only for the very same model and request. */
 export async function forgetSynthesis(run: string, domain?: string): Promise<void> {
   for (const name of (await readdir(join(run, FOLDER)).catch(ifMissing)) ?? []) {
-    const isStale = domain === undefined ? name !== REPLIES : name.startsWith(`${domain}.jsonl`);
+    const isStale = domain === undefined ? !KEPT.includes(name) : name.startsWith(`${domain}.jsonl`);
     if (isStale) await rm(join(run, FOLDER, name), { recursive: true });
   }
 }

@@ -55,7 +55,10 @@ it('resumes after an outage and a spending cap to the same run, and pays for no 
   const out = world.path('run');
   await expect(trial(world, set, { out })).rejects.toThrow(/last 8 tasks.*status 500/);
   await expect(trial(world, [...set, 'synthesize.model.maxTotalTokens=2600'], { out })).rejects.toThrow(/spending cap/);
-  expect(requests.length).toBeGreaterThan(8);
+  const paid = requests.length;
+  expect(paid).toBeGreaterThan(8);
+  await expect(trial(world, [...set, 'synthesize.model.maxTotalTokens=2600'], { out })).rejects.toThrow(/spending cap/);
+  expect(requests).toHaveLength(paid);
   await trial(world, set, { out });
   await trial(world, set, { out });
   expect(requests).toHaveLength(16);
@@ -118,6 +121,7 @@ it.each([
   [['sft.data='], /sft.data: this key is required/],
   [['synthesize.model=org/name', 'sft='], /Add sft: \{\}/],
   [['synthesize.model=org/name', 'synthesize.domains=[zo]'], /Did you mean "zoo"/],
+  [['synthesize.model=org/name', 'domains.zoo.verifier=', 'domains.zoo.judge.coldStart=true'], /no tournament/],
   [['synthesize.model=teacher.ts'], /teacher.ts does not exist/],
   [['synthesize.model.url=http://127.0.0.1:1/v1'], /a url and a name/],
   [['synthesize.model={ name: m, url: "http://me:secret@127.0.0.1:1/v1" }'], /holds credentials/],
