@@ -18,7 +18,10 @@ void forward(Workers& workers, float* y, float* saved, DeltaRows<const float> in
     const DeltaToken token(scratch, padded);
     float *out = scratch + DeltaToken::floats(padded), *state = scratch + stepFloats(layer);
     walkTree(forest, task / layer.heads, state, layer.matrixWords(), [&](size_t row) {
-      const size_t at = head.at(row);
+      const size_t at = head.at(row), ahead = least(row + kRowsAhead, forest.tokens - 1);
+      head.prefetchRow(in, ahead);
+      prefetch(y + head.at(ahead), size);
+      prefetch(saved + 2 * head.at(ahead), 2 * size);
       head.prepare(token, head.windowAt(in.qkvb, forest.parents, row), in.forget + at, in.qkvb[head.strengthAt(row)]);
       head.advance(state, out, token);
       head.emit(y + at, out + padded, in.gate + at);
@@ -91,6 +94,9 @@ void feedHead(float* y, DeltaRows<const float> in, const DeltaHead& head, const 
   } else if (feed.from != feed.to) {
     std::memcpy(state, feed.from + offset, bytes);
   }
+  // A decoding step finds the state cold.
+  prefetch(state + layer.matrixWords(), layer.tapWords());
+  prefetch(state, head.size * head.padded);
   for (size_t done = 0; done < feed.replayed + feed.count; done++) {
     const size_t position = feed.position + done, slot = position % kPageTokens, row = feed.row + done - feed.replayed;
     const DeltaPage page = feed.pages[position / kPageTokens - feed.position / kPageTokens];
@@ -98,11 +104,11 @@ void feedHead(float* y, DeltaRows<const float> in, const DeltaHead& head, const 
     float* kept = page.inputs ? page.inputs + slot * layer.pageRowWords() : nullptr;
     const float* qkvb = isNew ? in.qkvb + row * layer.stride() : kept;
     const float* forget = isNew ? in.forget + row * layer.width() : kept + layer.stride();
-    if (isNew && kept) keepInputs(kept, qkvb, forget, head);
     head.prepare(token, turnRing(state + layer.matrixWords(), qkvb, position, head), forget + head.at(0),
                  qkvb[head.strengthAt(0)]);
     head.advance(state, out, token);
     if (isNew) head.emit(y + head.at(row), out + head.padded, in.gate + head.at(row));
+    if (isNew && kept) keepInputs(kept, qkvb, forget, head);
     if (page.checkpoint && slot + 1 == kPageTokens) std::memcpy(page.checkpoint + offset, state, bytes);
   }
 }

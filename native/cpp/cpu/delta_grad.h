@@ -51,6 +51,11 @@ class DeltaGrad {
     std::memset(share_, 0, shareFloats(head_.layer) * sizeof(float));
     std::memset(states_, 0, (1 + forest_.slotCount) * floats * sizeof(float));
     for (size_t row = end_; row-- > begin_;) {
+      const size_t ahead = remaining(row, kRowsAhead);
+      head_.prefetchRow(in_, remaining(ahead, head_.layer.taps - 1));
+      head_.prefetchRow(out_, ahead);
+      prefetch(dy + head_.at(ahead), head_.size);
+      prefetch(saved + 2 * head_.at(ahead), 2 * head_.size);
       if (forest_.slots[row] >= 0) moveInto(states_, slot(row), floats);
       const Record record = recordOf(row);
       head_.prepare<true>(record, head_.windowAt(in_.qkvb, forest_.parents, row), in_.forget + head_.at(row),

@@ -22,6 +22,14 @@ INLINE void forStrips(size_t span, const Body& body) {
   }
 }
 
+INLINE void prefetch(const float* from, size_t count) {
+  for (size_t i = 0; i < count; i += kLine) __builtin_prefetch(from + i);
+  __builtin_prefetch(from + count - 1);
+}
+
+// How many rows ahead a walk asks for its inputs. A head's share of each is too short for the processor to foresee.
+constexpr size_t kRowsAhead = 3;
+
 // Hands out consecutive pieces of scratch memory.
 struct Carver {
   float* unused;
@@ -84,6 +92,16 @@ struct DeltaHead {
   // Where this head starts in a row of [tokens, width], and where its write strength is in `qkvb`.
   size_t at(size_t row) const { return row * layer.width() + index * size; }
   size_t strengthAt(size_t row) const { return row * layer.stride() + 3 * layer.width() + index; }
+
+  template <class Float>
+  INLINE void prefetchRow(DeltaRows<Float> rows, size_t row) const {
+    for (size_t part = 0; part < 3; part++) {
+      prefetch(rows.qkvb + row * layer.stride() + part * layer.width() + at(0), size);
+    }
+    prefetch(rows.qkvb + strengthAt(row), 1);
+    prefetch(rows.forget + at(row), size);
+    prefetch(rows.gate + at(row), size);
+  }
 
   Window windowAt(const float* qkvb, const int32_t* parents, size_t row) const {
     Window window;
