@@ -139,6 +139,18 @@ test('prompts are shared, a pause costs nothing, and part of an old sequence is 
   expect(fed()).toBe(57 - 48);
 });
 
+test('samples are the same when their caches are pushed out to the host and brought back', async () => {
+  const [base, runtime] = [tinyK3(), localRuntime({ cacheBytes: 150_000 })];
+  const requests = [1, 2, 3, 4].map((seed) => ({ prompt: randomTokens(seed, 5), seed, maxTokens: 40 }));
+  const sampleAll = async (on) => {
+    const model = await on.open({ base });
+    return Promise.all(requests.map((request) => model.sample(request)));
+  };
+  const created = vi.spyOn((await runtime.device()).ops.delta, 'createCache');
+  expect(await sampleAll(runtime)).toEqual(await sampleAll(localRuntime()));
+  expect(created.mock.calls.some(([, saved]) => saved)).toBe(true);
+});
+
 test('a request does not wait for a running one whose state has passed what they share', async () => {
   const model = await localRuntime().open({ base: tinyK3() });
   const finished = [];
