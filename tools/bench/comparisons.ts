@@ -1,5 +1,6 @@
 import type { Comparison } from './comparison.ts';
+import { k3Miniature } from './k3-miniature.ts';
 import { specDecode } from './spec-decode.ts';
 
 /** They run in this order, after the workloads. */
-export const COMPARISONS: readonly Comparison[] = [specDecode];
+export const COMPARISONS: readonly Comparison[] = [k3Miniature, specDecode];

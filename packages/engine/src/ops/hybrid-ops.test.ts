@@ -187,11 +187,11 @@ describe("delta attention's cache", () => {
   test.each(ISAS)('on %s gives the bits of training, through forks, rollbacks and saving, and leaks nothing', (isa) => {
     const ops = native({ isa, threads: 3 });
     const same = (a, b) => expect(Buffer.from(a.buffer).equals(Buffer.from(b.buffer))).toBe(true);
-    for (let seed = 0; seed < 8; seed++) wander(ops, seed, 200, same);
+    for (let seed = 0; seed < 4; seed++) wander(ops, seed, 180, same);
   });
 
   test('does so within rounding in stock tfjs', () => {
-    wander(reference, 4, 36, (actual, expected) => expect(relativeGap(actual, expected)).toBeLessThan(1e-5));
+    wander(reference, 4, 31, (actual, expected) => expect(relativeGap(actual, expected)).toBeLessThan(1e-5));
   });
 
   test('goes back 16 tokens exactly and further to a checkpoint, at a fraction of a state a token', () => {

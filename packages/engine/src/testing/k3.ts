@@ -67,11 +67,16 @@ function livelyValues(spec: ParameterSpec): Float32Array {
   });
 }
 
+/** Drawing takes longer than most tests do. */
+const drawn = new Map<string, Float32Array>();
+
 /** Writes the model, with `changes` to its text config, into a folder that lasts as long as the test. */
 export function tinyK3(changes: Record<string, unknown> = {}, precision: PlainPrecision = 'f32'): string {
   const [directory, config] = [scratchDirectory(), k3Config(changes)];
   const tensors = architectureOf(config, 'tinyK3').parameters.flatMap((spec) => {
-    const values = livelyValues(spec);
+    const key = `${spec.name} ${spec.columns} ${sizeOf(spec)}`;
+    const values = drawn.get(key) ?? livelyValues(spec);
+    drawn.set(key, values);
     return tensorsOf(spec, precision, (first, count) =>
       values.slice(first * spec.columns, (first + count) * spec.columns),
     );
