@@ -54,7 +54,8 @@ Napi::Value combine(Arguments& a) {
   const size_t width = a.size("width", 1, size_t{1} << 19);
   float* y = a.buffer("y", tokens * width);
   const float *x = a.buffer("x", tokens * chosen * width), *weights = a.buffer("weights", tokens * chosen);
-  a.kernels.routing->combine(a.workers, y, x, weights, a.optionalBuffer("addend", tokens * width), tokens, chosen, width);
+  a.kernels.routing->combine(a.workers, y, x, weights, a.optionalBuffer("addend", tokens * width), tokens, chosen,
+                             width);
   return a.nothing();
 }
 

@@ -1,5 +1,6 @@
 // Packed weights and their products.
 #include "arguments.h"
+#include "small_products.h"
 
 namespace temperkit {
 namespace {
@@ -68,7 +69,11 @@ Napi::Value linear(Arguments& a) {
   float* y = a.buffer("y", rows * w.outputs);
   const float* x = a.buffer("x", rows * w.inputs);
   const float *addend = a.optionalBuffer("addend", rows * w.outputs), *bias = a.optionalBuffer("bias", w.outputs);
-  a.kernels.linear(a.workers, y, x, w, rows, addend, bias);
+  if (isSmall(w.outputs, w.inputs) && rows >= kFewestSmallRows) {
+    a.kernels.small->linear(a.workers, {y, w.outputs}, {x, w.inputs}, w, rows, {addend, w.outputs}, bias);
+  } else {
+    a.kernels.linear(a.workers, y, x, w, rows, addend, bias);
+  }
   return a.nothing();
 }
 
@@ -76,7 +81,12 @@ Napi::Value linearInputGrad(Arguments& a) {
   const Matrix w = a.matrix();
   const size_t rows = a.size("rows");
   float* dx = a.buffer("dx", rows * w.inputs);
-  a.kernels.linearInputGrad(a.workers, dx, a.buffer("dy", rows * w.outputs), w, rows);
+  const float* dy = a.buffer("dy", rows * w.outputs);
+  if (isSmall(w.outputs, w.inputs)) {
+    a.kernels.small->inputGrad(a.workers, {dx, w.inputs}, {dy, w.outputs}, w, rows);
+  } else {
+    a.kernels.linearInputGrad(a.workers, dx, dy, w, rows);
+  }
   return a.nothing();
 }
 
@@ -84,7 +94,11 @@ Napi::Value linearWeightGrad(Arguments& a) {
   const size_t outputs = a.size("outputs", 1), inputs = a.size("inputs", 1), rows = a.size("rows");
   float* dw = a.buffer("dw", outputs * inputs);
   const float *dy = a.buffer("dy", rows * outputs), *x = a.buffer("x", rows * inputs);
-  a.kernels.linearWeightGrad(a.workers, dw, dy, x, rows, outputs, inputs);
+  if (isSmall(outputs, inputs)) {
+    a.kernels.small->weightGrad(a.workers, dw, {dy, outputs}, {x, inputs}, rows, outputs, inputs);
+  } else {
+    a.kernels.linearWeightGrad(a.workers, dw, dy, x, rows, outputs, inputs);
+  }
   return a.nothing();
 }
 

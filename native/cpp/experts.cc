@@ -9,6 +9,8 @@
 #include <numeric>
 #include <vector>
 
+#include "small_products.h"
+
 namespace temperkit {
 namespace {
 
@@ -19,7 +21,8 @@ constexpr size_t kTasksPerThread = 4;
 
 // Some of an expert's slots, by some of its outputs.
 struct Task {
-  const uint32_t* slots;
+  // With the row of x that each reads.
+  const uint32_t *slots, *sources;
   size_t count;
   // The expert's first row in the stack. `output` counts from there.
   size_t origin, output, outputs;
@@ -28,7 +31,7 @@ struct Task {
 // One task for each chosen expert, or several where it has more than `most` slots. Slots stay in their order.
 class Groups {
  public:
-  Groups(const Assignment& a, size_t outputs, size_t most) : slots_(a.slots) {
+  Groups(const Assignment& a, size_t outputs, size_t most) : slots_(a.slots), sources_(a.slots) {
     std::vector<uint32_t> next(a.experts + 1);
     for (size_t slot = 0; slot < a.slots; slot++) next[a.choices[slot] + 1]++;
     std::partial_sum(next.begin(), next.end(), next.begin());
@@ -36,11 +39,18 @@ class Groups {
       const size_t count = next[expert + 1] - next[expert], parts = divideUp(count, most);
       for (size_t part = 0; part < parts; part++) {
         const size_t begin = count * part / parts, end = count * (part + 1) / parts;
-        tasks.push_back({slots_.data() + next[expert] + begin, end - begin, expert * outputs, 0, outputs});
+        const size_t first = next[expert] + begin;
+        tasks.push_back({&slots_[first], &sources_[first], end - begin, expert * outputs, 0, outputs});
         largest = std::max(largest, end - begin);
       }
     }
-    for (size_t slot = 0; slot < a.slots; slot++) slots_[next[a.choices[slot]]++] = static_cast<uint32_t>(slot);
+    for (uint32_t source = 0, slot = 0; slot < a.slots; source++) {
+      for (size_t i = 0; i < a.sharing; i++, slot++) {
+        const size_t place = next[a.choices[slot]]++;
+        slots_[place] = slot;
+        sources_[place] = source;
+      }
+    }
   }
 
   // Cuts each task that has too much of the work, into runs of outputs that are multiples of `unit`.
@@ -51,7 +61,8 @@ class Groups {
       const size_t parts = divideUp(whole.count * threads * kTasksPerThread, slots_.size());
       const size_t each = roundUp(divideUp(whole.outputs, parts), unit);
       for (size_t output = 0; output < whole.outputs; output += each) {
-        cut.push_back({whole.slots, whole.count, whole.origin, output, std::min(each, whole.outputs - output)});
+        const size_t outputs = std::min(each, whole.outputs - output);
+        cut.push_back({whole.slots, whole.sources, whole.count, whole.origin, output, outputs});
       }
     }
     tasks.swap(cut);
@@ -61,7 +72,7 @@ class Groups {
   size_t largest = 0;
 
  private:
-  std::vector<uint32_t> slots_;
+  std::vector<uint32_t> slots_, sources_;
 };
 
 // The whole panels that hold a task's outputs. Where an expert's size is no multiple of a panel they also hold
@@ -81,8 +92,8 @@ struct Window {
 
 void copyRow(float* to, const float* from, size_t count) { std::memcpy(to, from, count * sizeof(float)); }
 
-void gatherInputs(float* to, const float* x, const uint32_t* slots, size_t count, size_t sharing, size_t inputs) {
-  for (size_t i = 0; i < count; i++) copyRow(to + i * inputs, x + slots[i] / sharing * inputs, inputs);
+void gatherInputs(float* to, const float* x, const uint32_t* sources, size_t count, size_t inputs) {
+  for (size_t i = 0; i < count; i++) copyRow(to + i * inputs, x + sources[i] * inputs, inputs);
 }
 
 }  // namespace
@@ -97,8 +108,13 @@ void expertLinear(const Kernels& kernels, Workers& workers, float* y, const floa
   workers.runNested(groups.tasks.size(), a.slots * outputs * inputs, [&](size_t index, float* scratch, Workers& alone) {
     const Task& task = groups.tasks[index];
     const Window window(stack, task);
+    if (isSmall(outputs, inputs) && task.count >= kFewestSmallRows) {
+      const InputRows added{addend ? addend + task.output : nullptr, outputs, task.slots};
+      return kernels.small->linear(alone, {y + task.output, outputs, task.slots}, {x, inputs, task.sources},
+                                   window.matrix, task.count, added, nullptr);
+    }
     float* products = scratch + inputFloats;
-    gatherInputs(scratch, x, task.slots, task.count, a.sharing, inputs);
+    gatherInputs(scratch, x, task.sources, task.count, inputs);
     kernels.linear(alone, products, scratch, window.matrix, task.count, nullptr, nullptr);
     for (size_t i = 0; i < task.count; i++) {
       const size_t start = task.slots[i] * outputs + task.output;
@@ -119,6 +135,10 @@ void expertLinearInputGrad(const Kernels& kernels, Workers& workers, float* dx, 
   workers.runNested(groups.tasks.size(), a.slots * outputs * inputs, [&](size_t index, float* scratch, Workers& alone) {
     const Task& task = groups.tasks[index];
     const Window window(stack, task);
+    if (isSmall(outputs, inputs)) {
+      return kernels.small->inputGrad(alone, {bySlot, inputs, task.slots}, {dy, outputs, task.slots}, window.matrix,
+                                      task.count);
+    }
     const size_t width = window.matrix.outputs;
     float* gathered = scratch + inputFloats;
     if (width > outputs) std::fill_n(gathered, task.count * width, 0.0f);
@@ -142,16 +162,19 @@ void expertLinearWeightGrad(const Kernels& kernels, Workers& workers, float* dw,
   workers.reserve(inputFloats + most * outputs);
   workers.runNested(groups.tasks.size(), a.slots * outputs * inputs, [&](size_t index, float* scratch, Workers& alone) {
     const Task& task = groups.tasks[index];
-    float* gathered = scratch + inputFloats;
+    float *sums = dw + (task.origin + task.output) * inputs, *gathered = scratch + inputFloats;
+    if (isSmall(outputs, inputs)) {
+      return kernels.small->weightGrad(alone, sums, {dy + task.output, outputs, task.slots}, {x, inputs, task.sources},
+                                       task.count, task.outputs, inputs);
+    }
     const size_t each = divideUp(task.count, divideUp(task.count, kBackwardSlots));
     for (size_t first = 0; first < task.count; first += each) {
       const size_t count = std::min(each, task.count - first);
-      gatherInputs(scratch, x, task.slots + first, count, a.sharing, inputs);
+      gatherInputs(scratch, x, task.sources + first, count, inputs);
       for (size_t i = 0; i < count; i++) {
         copyRow(gathered + i * task.outputs, dy + task.slots[first + i] * outputs + task.output, task.outputs);
       }
-      kernels.linearWeightGrad(alone, dw + (task.origin + task.output) * inputs, gathered, scratch, count, task.outputs,
-                               inputs);
+      kernels.linearWeightGrad(alone, sums, gathered, scratch, count, task.outputs, inputs);
     }
   });
 }

@@ -12,6 +12,7 @@ namespace temperkit {
 struct DeltaKernels;
 struct GateKernels;
 struct RoutingKernels;
+struct SmallKernels;
 struct UnrolledKernels;
 
 struct Kernels {
@@ -77,6 +78,7 @@ struct Kernels {
   const DeltaKernels* delta;
   const GateKernels* gates;
   const RoutingKernels* routing;
+  const SmallKernels* small;
   const UnrolledKernels* unrolled;
 };
 

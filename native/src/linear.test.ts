@@ -31,6 +31,10 @@ const EDGES = [
   [3, 5, 2100, 1],
   [2, 1100, 9, 1],
   [700, 3, 33, 0],
+  // Small matrices of whole panels have products of their own.
+  [0, 32, 32, 0],
+  [7, 96, 32, 1],
+  [530, 32, 64, 0],
 ];
 
 describe.each(describeCpu().supported)('%s', (isa) => {

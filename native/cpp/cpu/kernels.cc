@@ -16,6 +16,7 @@ namespace temperkit::ISA {
 extern const DeltaKernels deltaKernels;
 extern const GateKernels gateKernels;
 extern const RoutingKernels routingKernels;
+extern const SmallKernels smallKernels;
 extern const UnrolledKernels unrolledKernels;
 
 extern const Kernels kernels;
@@ -32,6 +33,7 @@ const Kernels kernels = {
     &deltaKernels,
     &gateKernels,
     &routingKernels,
+    &smallKernels,
     &unrolledKernels,
 };
 // clang-format on
