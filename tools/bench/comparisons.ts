@@ -1,6 +1,7 @@
 import type { Comparison } from './comparison.ts';
 import { k3Miniature } from './k3-miniature.ts';
+import { moeTrain, moeTrainMini } from './moe-train.ts';
 import { specDecode } from './spec-decode.ts';
 
 /** They run in this order, after the workloads. */
-export const COMPARISONS: readonly Comparison[] = [k3Miniature, specDecode];
+export const COMPARISONS: readonly Comparison[] = [moeTrain, moeTrainMini, k3Miniature, specDecode];

@@ -1,4 +1,4 @@
-"""transformers' Llama on PyTorch in f32, as bare loops with none of generate()'s or Trainer's overhead."""
+"""transformers on PyTorch in f32, as bare loops with none of generate()'s or Trainer's overhead."""
 
 from time import perf_counter
 
@@ -33,8 +33,24 @@ def train(model, ids):
     return ids.numel(), perf_counter() - start
 
 
+def choose_experts(model, work):
+    """Leaves the model on its fastest implementation of routed experts, and gives its name.
+
+    batched_mm is left out: it copies an expert's weights for each token, which suits only a few tokens on a GPU.
+    """
+
+    def seconds(name):
+        model.set_experts_implementation(name)
+        return min(work(model, torch.tensor(job["rounds"][0]))[1] for _ in range(3))
+
+    fastest = min(["eager", "grouped_mm"], key=seconds)
+    model.set_experts_implementation(fastest)
+    return fastest
+
+
 if __name__ == "__main__":
     model = load()
     work = {"decode": decode, "train": train}[job["kind"]]
+    setup = f"{SETUP}, {choose_experts(model, work)} experts" if hasattr(model.config, "num_experts") else SETUP
     for prompts in rounds():
-        reply(*work(model, torch.tensor(prompts)), SETUP)
+        reply(*work(model, torch.tensor(prompts)), setup)

@@ -27,6 +27,8 @@ const workloadSchema = z.object({
   /** Samples of each prompt. */
   attempts: z.int(),
   newTokens: z.int(),
+  /** Of a model other than `CONFIG`'s. */
+  vocabulary: z.int().optional(),
 });
 export type Workload = z.infer<typeof workloadSchema>;
 
@@ -48,10 +50,11 @@ export type Job = z.infer<typeof jobSchema>;
 /** Every side gets the same prompts. No two begin alike, so no cache saves work between prompts or rounds. */
 export function createJob(workload: Workload, options: { model: string; threads: number; rounds: number }): Job {
   const random = createRandom(deriveSeed(workload.name));
+  const { vocabulary = CONFIG.vocab_size } = workload;
   let first = 10;
   const prompt = () =>
     Array.from({ length: workload.promptTokens }, (_, i) =>
-      i ? randomInt(random, 10, CONFIG.vocab_size - 1) : first++,
+      i ? randomInt(random, 10, vocabulary - 1) : first++ % vocabulary,
     );
   const rounds = Array.from({ length: options.rounds }, () => Array.from({ length: workload.prompts }, prompt));
   return { ...workload, ...options, rounds };
