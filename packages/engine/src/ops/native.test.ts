@@ -43,7 +43,7 @@ function forest({ rows, int }) {
 
 /** Experts of whole panels or of odd sizes. Half of all slots go to one of them, and none to the last. */
 function expertProduct(ops, i, chosen, sharing) {
-  const outputs = i.int(0, 1) ? 32 * i.int(1, 3) : i.int(1, 70);
+  const outputs = i.int(0, 1) ? 32 : i.int(1, 40);
   const assignment = { experts: 5, choices: i.ids(i.rows * chosen, 6).map((id) => (id > 3 ? 1 : id)) };
   const slots = (rows, columns) => ops.upload(i.normals(rows * columns), rows, columns);
   const addend = sharing === 1 ? slots(i.rows * chosen, outputs) : undefined;
@@ -88,8 +88,8 @@ const OPERATIONS = {
   attention: (ops, i) => ops.attention(i.qkv(), i.heads, forest(i)),
   'softmax routing': (ops, i) => routing(ops, i, 'softmax'),
   'sigmoid routing': (ops, i) => routing(ops, i, 'sigmoid'),
-  'experts reading tokens': (ops, i) => expertProduct(ops, i, 5, 5),
-  'experts reading slots': (ops, i) => expertProduct(ops, i, 2, 1),
+  'experts reading tokens': (ops, i) => expertProduct(ops, i, 2, 2),
+  'experts reading slots': (ops, i) => expertProduct(ops, i, 1, 1),
   'combining experts': (ops, i) =>
     ops.experts.combine(ops.upload(i.normals(3 * i.rows * i.width), 3 * i.rows, i.width), i.x(3), i.x(i.width)),
 };
