@@ -69,7 +69,7 @@ Napi::Value linear(Arguments& a) {
   float* y = a.buffer("y", rows * w.outputs);
   const float* x = a.buffer("x", rows * w.inputs);
   const float *addend = a.optionalBuffer("addend", rows * w.outputs), *bias = a.optionalBuffer("bias", w.outputs);
-  if (isSmall(w.outputs, w.inputs) && rows >= kFewestSmallRows) {
+  if (isSmall(w.outputs, w.inputs) && suitsSmallLinear(w.precision, rows)) {
     a.kernels.small->linear(a.workers, {y, w.outputs}, {x, w.inputs}, w, rows, {addend, w.outputs}, bias);
   } else {
     a.kernels.linear(a.workers, y, x, w, rows, addend, bias);

@@ -108,7 +108,7 @@ void expertLinear(const Kernels& kernels, Workers& workers, float* y, const floa
   workers.runNested(groups.tasks.size(), a.slots * outputs * inputs, [&](size_t index, float* scratch, Workers& alone) {
     const Task& task = groups.tasks[index];
     const Window window(stack, task);
-    if (isSmall(outputs, inputs) && task.count >= kFewestSmallRows) {
+    if (isSmall(outputs, inputs) && suitsSmallLinear(stack.precision, task.count)) {
       const InputRows added{addend ? addend + task.output : nullptr, outputs, task.slots};
       return kernels.small->linear(alone, {y + task.output, outputs, task.slots}, {x, inputs, task.sources},
                                    window.matrix, task.count, added, nullptr);

@@ -1,6 +1,5 @@
 #include "../small_products.h"
 
-#include "mxfp4_stream.h"
 #include "panels.h"
 
 namespace temperkit::ISA {
@@ -26,28 +25,17 @@ struct Product {
   size_t nextWords;
 };
 
-// sums [Height][2] = rows × one strip of weights
+// sums += rows × one strip of weights
 template <class Format, size_t Height>
-INLINE void multiplyStrip(Vec (&sums)[Height][2], const float* const (&x)[Height], const float* weights,
-                          size_t inputs) {
-  constexpr bool kScaled = std::is_same_v<Format, Decoded>;
-  Vec low[Height] = {}, high[Height] = {};
-  for (size_t i = 0; i < inputs;) {
-    const size_t end = kScaled ? i + kBlock : inputs;
-    _Pragma("GCC unroll 2") for (; i < end; i++, weights += Format::kWords) {
-      const Pair w = Format::read(weights);
-      UNROLL for (size_t r = 0; r < Height; r++) {
-        const Vec factor = splat(x[r][i]);
-        low[r] = fma(factor, w.low, low[r]);
-        high[r] = fma(factor, w.high, high[r]);
-      }
+INLINE void multiplyStrip(Pair (&sums)[Height], const float* const (&x)[Height], const float* weights, size_t inputs) {
+  _Pragma("GCC unroll 2") for (size_t i = 0; i < inputs; i++, weights += Format::kWords) {
+    const Pair w = Format::read(weights);
+    UNROLL for (size_t r = 0; r < Height; r++) {
+      const Vec factor = splat(x[r][i]);
+      sums[r].low = fma(factor, w.low, sums[r].low);
+      sums[r].high = fma(factor, w.high, sums[r].high);
     }
-    if (!kScaled) break;
-    UNROLL for (size_t r = 0; r < Height; r++) addScaled(sums[r], low[r], high[r], F32::read(weights));
-    weights += F32::kWords;
   }
-  if (kScaled) return;
-  UNROLL for (size_t r = 0; r < Height; r++) sums[r][0] = low[r], sums[r][1] = high[r];
 }
 
 // All outputs of the rows from `first` on. With each strip it asks for another `aheadWords` from `ahead` on.
@@ -68,11 +56,11 @@ __attribute__((noinline)) void multiplyRows(const Product& p, size_t first, cons
     }
     fetchShare(ahead + strip * aheadWords, aheadWords, 0, 1);
     const size_t panel = strip / kStripsPerPanel, lane = strip % kStripsPerPanel * kLanes;
-    Vec sums[Height][2] = {};
+    Pair sums[Height] = {};
     multiplyStrip<Format, Height>(sums, x, p.weights + panel * p.panelWords + lane, p.inputs);
     const size_t column = panel * kPanel + lane;
     UNROLL for (size_t r = 0; r < Height; r++) {
-      Pair out{sums[r][0], sums[r][1]};
+      Pair out = sums[r];
       const auto add = [&](const float* row) {
         out.low += load(row + column), out.high += load(row + column + kHalfPanel);
       };
@@ -107,14 +95,7 @@ Product productOf(OutputRows y, InputRows x, Matrix w, size_t rows, Matrix store
 void linear(Workers& workers, OutputRows y, InputRows x, Matrix w, size_t rows, InputRows addend, const float* bias) {
   Product p = productOf(y, x, w, rows, w);
   p.addend = addend, p.bias = bias;
-  if (w.precision == Precision::f32) return multiply<F32>(workers, p);
-  if (w.precision == Precision::bf16) return multiply<Bf16>(workers, p);
-  p.panelWords = w.inputs / kBlock * Decoded::kBlockWords;
-  float* decoded = workers.shared(w.panels() * p.panelWords);
-  for (size_t panel = 0; panel < w.panels(); panel++)
-    decodePanel(decoded + panel * p.panelWords, w.panel(panel), w.inputs);
-  p.weights = decoded;
-  multiply<Decoded>(workers, p);
+  withFormat(w.precision, [&](auto format) { multiply<decltype(format)>(workers, p); });
 }
 
 void inputGrad(Workers& workers, OutputRows dx, InputRows dy, Matrix w, size_t rows) {
