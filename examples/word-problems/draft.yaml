@@ -7,3 +7,6 @@ draft:
   maxTokens: 160
   # These replies use few different tokens.
   vocabulary: 2048
+
+eval:
+  split: none
