@@ -1,7 +1,7 @@
 import { defineConfig } from 'vitest/config';
 
 // pnpm's launcher sets this, and it would let a test's empty project find packages that it never installed.
-delete process.env.NODE_PATH;
+Reflect.deleteProperty(process.env, 'NODE_PATH');
 
 const ALL = ['{packages,apps}/*/src/**/*.test.ts', 'native/src/**/*.test.ts', '{tools,examples}/**/*.test.ts'];
 const NEVER = ['**/node_modules/**', '**/.venv/**'];
