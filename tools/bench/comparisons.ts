@@ -1,7 +1,18 @@
 import type { Comparison } from './comparison.ts';
 import { k3Miniature } from './k3-miniature.ts';
 import { moeTrain, moeTrainMini } from './moe-train.ts';
+import { partialRollouts } from './partial-rollouts.ts';
+import { resume } from './resume.ts';
+import { scheduling } from './scheduling.ts';
 import { specDecode } from './spec-decode.ts';
 
 /** They run in this order, after the workloads. */
-export const COMPARISONS: readonly Comparison[] = [moeTrain, moeTrainMini, k3Miniature, specDecode];
+export const COMPARISONS: readonly Comparison[] = [
+  partialRollouts,
+  resume,
+  scheduling,
+  moeTrain,
+  moeTrainMini,
+  k3Miniature,
+  specDecode,
+];

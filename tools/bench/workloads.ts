@@ -19,6 +19,17 @@ export const CONFIG = {
   torch_dtype: 'bfloat16',
 };
 
+/** 4.2 million parameters. */
+export const SMALL = {
+  ...CONFIG,
+  vocab_size: 4096,
+  hidden_size: 256,
+  intermediate_size: 768,
+  num_hidden_layers: 4,
+  num_attention_heads: 4,
+  num_key_value_heads: 2,
+};
+
 const workloadSchema = z.object({
   name: z.string(),
   kind: z.enum(['decode', 'train', 'rl']),
