@@ -80,7 +80,7 @@ const domainSchema = z.strictObject({
 });
 
 const rolloutsSchema = z.strictObject({
-  groups: count.default(8).describe('Tasks a step.'),
+  groups: count.default(8).describe('Tasks in the pool. At a lambda of 1, those that a step trains.'),
   groupSize: count.default(8).describe('Attempts at each task.'),
   lambda: z
     .number()
