@@ -85,19 +85,40 @@ describe.each(describeCpu().supported)('%s', (isa) => {
     const matrix = blank(device, 70, 64);
     device.writeCodes(...matrix, 32, 38, packed.subarray(32 * 32), scales.subarray(32 * 2));
     device.writeCodes(...matrix, 0, 32, packed.subarray(0, 32 * 32), scales.subarray(0, 32 * 2));
-    expect(same(servedOf(device, matrix), dequantize({ packed, scales }))).toBe(true);
+    // Adding 0 drops the sign of a zero.
+    expect(
+      same(
+        servedOf(device, matrix),
+        dequantize({ packed, scales }).map((value) => value + 0),
+      ),
+    ).toBe(true);
     const whole = quantized(device, 64, normals(1, 70 * 64));
     const words = ([buffer, ...shape]) => device.download(buffer, device.packedFloats(...shape));
     expect(same(words(matrix), words(whole))).toBe(true);
   });
 
-  // The shapes cross the points at which a product is cut along its depth.
+  test('the largest sums do not overflow, small activations keep their precision, and an infinite one is not lost', () => {
+    const device = testDevice({ isa });
+    const matrix = quantized(device, 32, [...Array(32).fill(6), ...Array(32).fill(-6)]);
+    const values = [2 - 2 ** -23, -2 + 2 ** -23, 0x3f7f7f * 2 ** -21, -0x3f8080 * 2 ** -21, 1e-30, 1e30, 0];
+    const x = [...values.flatMap((value) => Array(32).fill(value)), ...block(1, Number.POSITIVE_INFINITY)];
+    const y = device.blank(16);
+    device.linear(...matrix, 8, y, device.upload(x), 0, 0);
+    const sums = device.download(y, 16);
+    for (const [i, exact] of values.flatMap((value) => [192 * value, -192 * value]).entries()) {
+      expect(Math.abs(sums[i] - exact)).toBeLessThanOrEqual(Math.abs(exact) * 2 ** -21);
+    }
+    expect([...sums.subarray(14)]).toEqual([Number.NaN, Number.NaN]);
+  });
+
+  // One shape is small enough for the small products, and others cross the points at which a product is cut along its depth.
   test.each([
+    [64, 64],
     [203, 96],
     [37, 2112],
     [1030, 32],
   ])('products with [%i, %i] match f32, and are the same bits in any batch on any threads', (outputs, inputs) => {
-    const rows = 29;
+    const rows = 67;
     const weights = normals(1, outputs * inputs).map((value, i) => value * 2 ** -((i >> 5) % 5));
     const [x, dy, bias] = [normals(2, rows * inputs), normals(3, rows * outputs), normals(4, outputs)];
     const run = (threads, counts, plain) => {
@@ -115,7 +136,7 @@ describe.each(describeCpu().supported)('%s', (isa) => {
     const [[whole], [expected]] = [run(1, [rows]), run(1, [rows], true)];
     for (const index of [0, 1]) expect(relativeGap(whole[index], expected[index])).toBeLessThan(1e-5);
     for (const threads of [1, 3]) {
-      for (const [y, dx] of run(threads, [1, 2, 3, 4, 5, 7, 10, 13, rows])) {
+      for (const [y, dx] of run(threads, [1, 2, 5, 37, rows])) {
         expect([same(whole[0], y), same(whole[1], dx)]).toEqual([true, true]);
       }
     }

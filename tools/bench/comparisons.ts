@@ -1,6 +1,7 @@
 import type { Comparison } from './comparison.ts';
 import { k3Miniature } from './k3-miniature.ts';
 import { moeTrain, moeTrainMini } from './moe-train.ts';
+import { mxfp4Decode } from './mxfp4-decode.ts';
 import { partialRollouts } from './partial-rollouts.ts';
 import { resume } from './resume.ts';
 import { scheduling } from './scheduling.ts';
@@ -14,5 +15,6 @@ export const COMPARISONS: readonly Comparison[] = [
   moeTrain,
   moeTrainMini,
   k3Miniature,
+  mxfp4Decode,
   specDecode,
 ];

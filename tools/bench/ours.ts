@@ -1,7 +1,9 @@
 /** Our side of the benchmark, through the public `Runtime`. `side.ts` describes the protocol. */
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { at, deriveSeed, type Learner, type Row } from '@temperkit/core';
+import { parseArgs } from 'node:util';
+import { at, deriveSeed, type Learner, QUANTIZATION_REPORT, type Row } from '@temperkit/core';
 import { createRuntime } from '@temperkit/engine';
 import { describeCpu } from '@temperkit/native';
 import { groupAdvantages } from '@temperkit/rl';
@@ -10,9 +12,11 @@ import { jobSchema } from './workloads.ts';
 /** One step's tokens arrive together, and a step takes longer than this. */
 const SAME_STEP_MS = 1;
 
-const job = jobSchema.parse(JSON.parse(readFileSync(at(process.argv, 2), 'utf8')));
+const { values, positionals } = parseArgs({ options: { unpack: { type: 'boolean' } }, allowPositionals: true });
+const job = jobSchema.parse(JSON.parse(readFileSync(at(positionals, 0), 'utf8')));
+const qat = !values.unpack && existsSync(join(job.model, QUANTIZATION_REPORT));
 const runtime = createRuntime({ backend: 'native', threads: job.threads });
-const model = await runtime.open({ base: job.model, train: job.kind === 'decode' ? undefined : 'full' });
+const model = await runtime.open({ base: job.model, qat, train: job.kind === 'decode' ? undefined : 'full' });
 
 function learner(): Learner {
   if (!model.learner) throw new Error('the model was not opened for training');
@@ -81,7 +85,7 @@ async function rl(prompts: number[][]) {
 
 for await (const round of createInterface({ input: process.stdin })) {
   const timing = await { decode, train, rl }[job.kind](at(job.rounds, Number(round)));
-  const setup = `native, ${describeCpu().isa}, bf16 weights`;
+  const setup = `native, ${describeCpu().isa}, bf16 weights${qat ? ', MXFP4 experts' : ''}`;
   console.log(JSON.stringify({ ...timing, peakBytes: process.resourceUsage().maxRSS * 1024, setup }));
 }
 await runtime.close();

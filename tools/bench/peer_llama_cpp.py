@@ -24,7 +24,7 @@ def discard_log(level, text, data):
 
 def convert(dtype):
     """In another process, so that PyTorch's memory and thread pool stay out of this one."""
-    file = Path(job["model"]).with_name(f"{dtype}.gguf")
+    file = Path(job["model"]).with_suffix(f".{dtype}.gguf")
     if not file.exists():
         subprocess.run(
             [sys.executable, Path(__file__).with_name("write_gguf.py"), job["model"], file, dtype], check=True

@@ -23,6 +23,7 @@ const python = (name: string, packages: string[]) => () => [pythonWith([...TRANS
 
 const COMMANDS = {
   temperkit: () => [process.execPath, ...process.execArgv, script('ours.ts')],
+  'temperkit in bf16': () => [process.execPath, ...process.execArgv, script('ours.ts'), '--unpack'],
   'llama.cpp': python('peer_llama_cpp.py', ['gguf', 'llama-cpp-python']),
   transformers: python('peer_torch.py', []),
   PyTorch: python('peer_torch.py', []),

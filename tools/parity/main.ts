@@ -3,28 +3,28 @@
  * that we export after training them. It also trains one fixture with our Muon and with PyTorch's.
  * `npm run parity -- [--model NAME_OR_FOLDER] [--backend native|wasm] [--only FIXTURE]`
  */
-import { execFileSync, type StdioOptions } from 'node:child_process';
 import { mkdtemp, readdir, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { encodePrompt, loadChatFormat } from '@temperkit/chat';
-import {
-  at,
-  type Learner,
-  type Model,
-  type Row,
-  type StepOptions,
-  sharedLength,
-  type TrainMode,
-} from '@temperkit/core';
+import type { TrainMode } from '@temperkit/core';
 import { createRuntime } from '@temperkit/engine';
 import { z } from 'zod';
 import { pythonWith, TRANSFORMERS } from '../peers.ts';
+import {
+  type Case,
+  checkAgainstTransformers,
+  exportedCase,
+  inPython,
+  largestGap,
+  report,
+  STEPS,
+  TOLERANCE,
+  trainOn,
+} from './compare.ts';
 
-const TOLERANCE = 2e-3;
-const STEPS = 3;
 const MODES: Record<string, TrainMode> = { full: 'full', 'merged LoRA': { lora: { rank: 4 } } };
 const FIXTURES = fileURLToPath(new URL('../../packages/engine/fixtures', import.meta.url));
 const MUON_FIXTURE = 'qwen3-moe';
@@ -32,13 +32,6 @@ const PROMPT =
   'A ferry carries 48 cars on each crossing and crosses 7 times a day. On Sunday two crossings are cancelled and the ' +
   'rest run three quarters full. How many fewer cars cross on Sunday than on a full day? Explain each step, then ' +
   'write it as a Python function, and give the answer in French as well: « combien de voitures en moins ? »';
-
-interface Case {
-  name: string;
-  directory: string;
-  tokens: number[];
-  ours: Float32Array;
-}
 
 const { values } = parseArgs({
   options: {
@@ -52,34 +45,6 @@ process.chdir(process.env.INIT_CWD ?? '.');
 const runtime = createRuntime({ backend: z.enum(['native', 'wasm', 'tensorflow']).parse(values.backend) });
 const scratch = await mkdtemp(join(tmpdir(), 'temperkit-parity-'));
 
-function largestGap(a: ArrayLike<number>, b: ArrayLike<number>): number {
-  const length = sharedLength('parity', { a, b });
-  return Math.max(...Array.from({ length }, (_, i) => Math.abs(at(a, i) - at(b, i))));
-}
-
-function inPython(script: string, input: unknown): unknown {
-  const file = fileURLToPath(new URL(script, import.meta.url));
-  const stdio: StdioOptions = ['pipe', 'pipe', 'inherit'];
-  return JSON.parse(execFileSync(python, [file], { input: JSON.stringify(input), encoding: 'utf8', stdio }));
-}
-
-function report(name: string, ours: Float32Array, theirs: number[]): void {
-  const gap = largestGap(ours, theirs);
-  console.log(`${gap <= TOLERANCE ? 'ok  ' : 'FAIL'}  ${gap.toExponential(1)}  ${name}`);
-  if (!(gap <= TOLERANCE)) process.exitCode = 1;
-}
-
-async function trainOn({ learner }: Model, tokens: number[], options: StepOptions): Promise<Learner> {
-  if (!learner) throw new Error(`${runtime.name} cannot train`);
-  const objective = { kind: 'weights', weights: tokens.slice(1).fill(1) } as const;
-  const row: Row = { tokens, mask: tokens.map((_, i) => (i > 0 ? 1 : 0)), temperature: 1, objective };
-  for (let step = 0; step < STEPS; step++) {
-    await learner.accumulate([row]);
-    await learner.step(options);
-  }
-  return learner;
-}
-
 /** Both sides start from an f32 copy, since we would serve a 16-bit model's new weights rounded. */
 async function compareMuon({ name, directory: base, tokens, ours: before }: Case): Promise<void> {
   const directory = join(scratch, 'muon');
@@ -89,11 +54,13 @@ async function compareMuon({ name, directory: base, tokens, ours: before }: Case
   await trainOn(model, tokens, { optimizer: 'muon', ...settings });
   const ours = await model.score({ tokens });
   if (!(largestGap(ours, before) > 100 * TOLERANCE)) throw new Error(`${name}, Muon: training changed too little`);
-  const theirs = z.array(z.number()).parse(inPython('muon.py', { directory, tokens, steps: STEPS, ...settings }));
+  const theirs = z
+    .array(z.number())
+    .parse(inPython(python, 'muon.py', { directory, tokens, steps: STEPS, ...settings }));
   report(`${name}, after ${STEPS} steps of our Muon and of PyTorch's`, ours, theirs);
 }
 
-/** The model as it is, then as exported after each kind of training. `ours` comes from the live model, not the export. */
+/** The model as it is, then as exported after each kind of training. */
 async function casesOf(name: string, base: string, tokens: number[], learningRate: number): Promise<Case[]> {
   console.error(`Scoring and training ${name}`);
   const untrained = await runtime.open({ base });
@@ -102,16 +69,10 @@ async function casesOf(name: string, base: string, tokens: number[], learningRat
   const cases = [{ name, directory: base, tokens, ours: before }];
 
   for (const [mode, train] of Object.entries(MODES)) {
-    const model = await runtime.open({ base, train });
-    const learner = await trainOn(model, tokens, { learningRate });
-    const ours = await model.score({ tokens });
-    if (!(largestGap(ours, before) > 10 * TOLERANCE)) throw new Error(`${name}, ${mode}: training changed too little`);
-    const folder = await mkdtemp(join(scratch, 'case-'));
-    const checkpoint = await learner.save({ directory: join(folder, 'checkpoint'), optimizer: false });
-    await model.close();
-    const directory = join(folder, 'export');
-    await runtime.export?.({ base, checkpoint, directory });
-    cases.push({ name: `${name}, exported (${mode})`, directory, tokens, ours });
+    const trained = await exportedCase(runtime, scratch, { base, train, tokens, learningRate });
+    const change = largestGap(trained.ours, before);
+    if (!(change > 10 * TOLERANCE)) throw new Error(`${name}, ${mode}: training changed too little`);
+    cases.push({ name: `${name}, exported (${mode})`, ...trained });
   }
   return cases;
 }
@@ -129,11 +90,7 @@ try {
     cases.push(...(await casesOf(values.model, resolve(directory), [...tokens], 1e-4)));
   }
 
-  console.error('Scoring with transformers');
-  const input = cases.map(({ directory, tokens }) => ({ directory, tokens }));
-  const reference = z.array(z.array(z.number())).parse(inPython('reference.py', input));
-  console.log(`Largest difference in log-probability from transformers (limit ${TOLERANCE}):`);
-  for (const [index, { name, ours }] of cases.entries()) report(name, ours, at(reference, index));
+  checkAgainstTransformers(python, cases);
   const forMuon = cases.find(({ name }) => name === MUON_FIXTURE);
   if (forMuon) await compareMuon(forMuon);
 } finally {

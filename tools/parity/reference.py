@@ -21,7 +21,8 @@ def load(directory):
     )
     if any(report.values()):
         raise ValueError(f"{directory} does not load cleanly: {report}")
-    return model.eval()
+    # Packed experts are unpacked to bf16, whatever dtype is asked for.
+    return model.float().eval()
 
 
 def logprobs(model, tokens):

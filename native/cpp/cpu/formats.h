@@ -32,8 +32,10 @@ struct F32 {
 
 struct Bf16 {
   static constexpr size_t kWords = kHalfPanel;
-  static INLINE Pair split(Bits words) { return {(Vec)(words << 16), (Vec)(words & 0xffff0000u)}; }
-  static INLINE Pair read(const float* strip) { return split((Bits)load(strip)); }
+  static INLINE Pair read(const float* strip) {
+    const Bits words = (Bits)load(strip);
+    return {(Vec)(words << 16), (Vec)(words & 0xffff0000u)};
+  }
   // The values must have been rounded.
   static INLINE void write(float* strip, Pair values) {
     store(strip, (Vec)((Bits)values.low >> 16 | (Bits)values.high));

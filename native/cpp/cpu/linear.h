@@ -1,11 +1,11 @@
 // Matrix products, forward and backward, on one tile kernel.
 //
-// Each output is one chain of fused multiply-adds over its inputs in order, restarted every kDepth inputs. In MXFP4
-// there is a chain for each block of 32 inputs, and one over the blocks' scaled sums. Tiling and threads only choose
-// which chains run side by side, so a row's result is the same in any batch.
+// Each output is one chain of fused multiply-adds over its inputs in order, restarted every kDepth inputs. Tiling and
+// threads only choose which chains run side by side, so a row's result is the same in any batch. MXFP4 has a kernel
+// and a chain of its own (see mxfp4_product.h).
 #pragma once
 
-#include "mxfp4_stream.h"
+#include "mxfp4_product.h"
 #include "panels.h"
 
 namespace temperkit::ISA {
@@ -82,9 +82,7 @@ INLINE void fetch(uintptr_t address) {
 template <class Format, size_t Rows, size_t Strips>
 __attribute__((noinline)) void multiplyTile(Vec* sums, const float* tile, size_t height, const float* const* strips,
                                             size_t depth, Prefetch prefetch) {
-  constexpr bool kScaled = std::is_same_v<Format, Decoded>;
   Vec low[Rows][Strips] = {}, high[Rows][Strips] = {};
-  if (kScaled) std::memset(sums, 0, 2 * Rows * Strips * sizeof(Vec));
   const float* weights[Strips];
   UNROLL for (size_t s = 0; s < Strips; s++) weights[s] = strips[s];
   for (size_t start = 0; start < depth; start += kLine, tile += height * kLine) {
@@ -101,14 +99,7 @@ __attribute__((noinline)) void multiplyTile(Vec* sums, const float* tile, size_t
         }
       }
     }
-    if (!kScaled || start % kBlock == 0) continue;
-    UNROLL for (size_t s = 0; s < Strips; s++) {
-      const Pair scales = F32::read(weights[s]);
-      weights[s] += F32::kWords;
-      UNROLL for (size_t r = 0; r < Rows; r++) addScaled(sums + 2 * (r * Strips + s), low[r][s], high[r][s], scales);
-    }
   }
-  if (kScaled) return;
   UNROLL for (size_t r = 0; r < Rows; r++) {
     UNROLL for (size_t s = 0; s < Strips; s++) {
       sums[2 * (r * Strips + s)] = low[r][s];
@@ -180,22 +171,6 @@ void multiplyPanels(const Product& p, const Tiles& tiles, const Panels& panels, 
   }
 }
 
-// Few rows use each MXFP4 weight as it is decoded, and are read where they lie.
-inline void streamPanels(const Product& p, const Panels& panels) {
-  Vec sums[kAccumulators];
-  withConstant<kStreamedRows>(p.rows, [&](auto height) {
-    constexpr size_t kRows = decltype(height)::value;
-    withConstant<streamsFor(kRows)>(panels.count, [&](auto width) {
-      streamMxfp4<kRows, decltype(width)::value>(sums, p.left, p.leftStride, panels.weights,
-                                                 panels.gap * p.weights.panelWords(), p.depth);
-    });
-  });
-  const size_t halves = 2 * panels.count * kStripsPerPanel;
-  for (size_t half = 0; half < halves; half++) {
-    emit(p, 0, p.rows, panels.columnOf(half / 2) + half % 2 * kHalfPanel, sums + half, halves);
-  }
-}
-
 // Intel's cores widen bf16 on the ports that multiply, so there it pays to widen a panel once for all of its tiles.
 inline bool widensAhead(Precision precision, size_t tiles) {
 #if defined(__AVX2__)
@@ -214,45 +189,50 @@ inline const float* widen(float* to, const float* panel, size_t depth) {
   return to;
 }
 
-// Slot i holds panels i, i + slots and so on, so that each stream runs on from one task into the next.
-inline size_t slotsFor(const Workers& workers, const Matrix& w, size_t streams) {
-  return most(divideUp(w.panels(), streams), least(w.panels(), workers.threads()));
-}
-
-inline Panels panelsOf(const Product& p, size_t slot, size_t slots) {
+// A task is some rows by a panel. A thread's tasks mostly share their rows, which it then splits only once.
+inline void multiplyMxfp4(Workers& workers, const Product& p) {
+  constexpr size_t kMostRows = 64;
   const Matrix& w = p.weights;
-  return {w.panel(slot) + w.wordsFor(p.firstInput), slot, divideUp(w.panels() - slot, slots), slots};
+  const size_t blocks = p.depth / kBlock, panels = w.panels();
+  const size_t each = divideUp(p.rows, divideUp(p.rows, least(kMostRows, kBlockFloats / p.depth)));
+  workers.reserve(each * blocks * sizeof(SplitBlock) / sizeof(float));
+  const size_t tasks = divideUp(p.rows, each) * panels;
+  workers.runInTurn(tasks, p.rows * p.depth * w.outputs, [&](size_t task, size_t previous, float* scratch) {
+    const size_t panel = task % panels, first = task / panels * each, rows = least(each, p.rows - first);
+    SplitBlock* x = reinterpret_cast<SplitBlock*>(scratch);
+    for (size_t row = 0; row < rows && previous / panels != task / panels; row++) {
+      const float* values = p.left + (first + row) * p.leftStride;
+      for (size_t block = 0; block < blocks; block++) split(x[block * rows + row], values + block * kBlock);
+    }
+    Vec totals[kMostRows * kPanelVectors];
+    multiplyMxfp4Panel(totals, x, rows, w.panel(panel) + w.wordsFor(p.firstInput), blocks);
+    for (size_t v = 0; v < kPanelVectors; v++)
+      emit(p, first, rows, panel * kPanel + v * kLanes, totals + v, kPanelVectors);
+  });
 }
 
 // A task is a block of rows by a slot's panels. A thread's tasks mostly share their block, which it then packs only
 // once.
 inline void multiply(Workers& workers, const Product& p) {
   const Matrix& w = p.weights;
-  const bool decodes = w.precision == Precision::mxfp4;
-  const size_t depth = roundUp(p.depth, kLine), work = p.rows * depth * w.outputs;
-  if (decodes && p.rows <= kStreamedRows) {
-    const size_t slots = slotsFor(workers, w, streamsFor(p.rows));
-    return workers.run(slots, work, [&](size_t slot, float*) { streamPanels(p, panelsOf(p, slot, slots)); });
-  }
-  const size_t slots = slotsFor(workers, w, decodes ? 1 : most(1, stripsFor(p.rows) / kStripsPerPanel));
+  const size_t depth = roundUp(p.depth, kLine), streams = most(1, stripsFor(p.rows) / kStripsPerPanel);
+  // Slot i holds panels i, i + slots and so on, so that each stream runs on from one task into the next.
+  const size_t slots = most(divideUp(w.panels(), streams), least(w.panels(), workers.threads()));
   const size_t fewestBlocks = most(divideUp(p.rows, kBlockFloats / depth), divideUp(workers.threads(), slots));
   const size_t evenRows = divideUp(p.rows, fewestBlocks), tileCount = divideUp(evenRows, kTileRows);
   const size_t height = divideUp(evenRows, tileCount), blockRows = height * tileCount;
   // The tiles share out the fetching of the next panel, so that memory is read at an even pace throughout.
-  const size_t ahead = tileCount > 1 || decodes ? w.panelWords() * sizeof(float) : kStreamAhead;
-  const size_t pace = divideUp(w.wordsFor(kBlock) * sizeof(float), kBlock * tileCount);
+  const size_t ahead = tileCount > 1 ? w.panelWords() * sizeof(float) : kStreamAhead;
+  const size_t pace = divideUp(w.wordsFor(1) * sizeof(float), tileCount);
   const bool widens = widensAhead(w.precision, tileCount);
-  workers.reserve((blockRows + (widens ? F32::kWords : decodes ? Decoded::kBlockWords / kBlock : 0)) * depth);
-  workers.runInTurn(divideUp(p.rows, blockRows) * slots, work, [&](size_t task, size_t previous, float* scratch) {
+  workers.reserve((blockRows + (widens ? F32::kWords : 0)) * depth);
+  const size_t tasks = divideUp(p.rows, blockRows) * slots;
+  workers.runInTurn(tasks, p.rows * depth * w.outputs, [&](size_t task, size_t previous, float* scratch) {
     const size_t slot = task % slots, first = task / slots * blockRows;
     const Tiles tiles{scratch, first, least(blockRows, p.rows - first), height, depth};
     if (previous < task - slot || previous >= task - slot + slots) packTiles(tiles, p);
-    Panels panels = panelsOf(p, slot, slots);
+    Panels panels{w.panel(slot) + w.wordsFor(p.firstInput), slot, divideUp(w.panels() - slot, slots), slots};
     const Prefetch prefetch{reinterpret_cast<uintptr_t>(panels.weights) + ahead, pace};
-    if (decodes) {
-      panels.weights = decodePanel(scratch + blockRows * depth, panels.weights, depth);
-      return multiplyPanels<Decoded>(p, tiles, panels, prefetch);
-    }
     if (widens) panels.weights = widen(scratch + blockRows * depth, panels.weights, depth);
     if (w.precision == Precision::bf16 && !widens) return multiplyPanels<Bf16>(p, tiles, panels, prefetch);
     if (tileCount > 1) return multiplyPanels<ReusedF32>(p, tiles, panels, prefetch);
@@ -264,8 +244,8 @@ inline void linear(Workers& workers, float* y, const float* x, Matrix w, size_t 
                    const float* bias) {
   for (size_t first = 0; first < w.inputs && rows > 0; first += kDepth) {
     const size_t depth = least(kDepth, w.inputs - first);
-    multiply(workers,
-             {y, first ? y : addend, first ? nullptr : bias, x + first, w.inputs, false, rows, depth, w, first});
+    const Product p{y, first ? y : addend, first ? nullptr : bias, x + first, w.inputs, false, rows, depth, w, first};
+    w.precision == Precision::mxfp4 ? multiplyMxfp4(workers, p) : multiply(workers, p);
   }
 }
 

@@ -17,11 +17,6 @@ struct E4M3 {
   static constexpr float kMax = 448;
 };
 
-constexpr int32_t kExponentUnit = 1 << 23, kBias = 127, kNanScale = 255;
-
-INLINE Ints magnitudeBits(Vec v) { return (Ints)v & INT32_MAX; }
-INLINE Ints larger(Ints a, Ints b) { return a > b ? a : b; }
-
 // The scale bytes of blocks whose largest magnitudes have these bits.
 template <class Type>
 INLINE Ints scaleBytes(Ints largest, ScaleRule rule) {
@@ -58,9 +53,9 @@ INLINE Rounded roundTo(Ints quotient) {
   return {sum - rounder, (Ints)sum - (Ints)rounder + ((exponent - kLeast) << Type::kMantissaBits)};
 }
 
-// Quantises 32 inputs of kLanes outputs: their codes, two inputs to a byte, and their scales.
-INLINE Ints quantizeLanes(Ints (&codes)[kBlock / 2], const float* values, size_t rows, size_t inputs, size_t output,
-                          size_t first, ScaleRule rule) {
+// Quantises a block, from input `first` on, for kLanes of its outputs.
+inline void quantizeLanes(float* block, const float* values, size_t rows, size_t inputs, size_t output, size_t first,
+                          ScaleRule rule) {
   Vec squares[kBlock / kLanes][kLanes];
   Ints largest{};
   for (size_t square = 0; square < kBlock / kLanes; square++) {
@@ -75,30 +70,12 @@ INLINE Ints quantizeLanes(Ints (&codes)[kBlock / 2], const float* values, size_t
     const Ints quotient = quotientBits(v, scales);
     return roundTo<E2M1>(quotient).code | (((Ints)v < 0) & (quotient >= signedFrom) & 8);
   };
-  for (size_t unit = 0; unit < kBlock / 2; unit++) {
-    codes[unit] = (codeOf(2 * unit) | codeOf(2 * unit + 1) << 4) & (scales != kNanScale);
+  for (size_t unit = 0; unit < kUnits; unit++) {
+    Bits words{};
+    for (size_t i = 0; i < kUnitInputs; i++) words |= (Bits)codeOf(unit * kUnitInputs + i) << 4 * i;
+    store(block + unit * kPanel + output, (Vec)(words & (Bits)(scales != kNanScale)));
   }
-  return scales;
-}
-
-inline void quantizeBlock(float* block, const float* values, size_t rows, size_t inputs, size_t first, ScaleRule rule) {
-  typedef uint16_t Narrow __attribute__((vector_size(kLanes * 2)));
-  for (size_t output = 0; output < kHalfPanel; output += kLanes) {
-    Ints codes[2][kBlock / 2];
-    for (size_t half = 0; half < 2; half++) {
-      const size_t start = output + half * kHalfPanel;
-      const Ints scales = quantizeLanes(codes[half], values, rows, inputs, start, first, rule);
-      for (size_t lane = 0; lane < kLanes; lane++) bytesOf(block + kCodeWords)[start + lane] = scales[lane];
-    }
-    for (size_t unit = 0; unit < kBlock / 2; unit++) {
-      const Narrow pairs = __builtin_convertvector(codes[0][unit] | codes[1][unit] << 8, Narrow);
-      // Four pairs of outputs are adjacent in every instruction set's order.
-      UNROLL for (size_t lane = 0; lane < kLanes; lane += 4) {
-        const uint8_t* from = reinterpret_cast<const uint8_t*>(&pairs) + 2 * lane;
-        std::memcpy(bytesOf(block + unit * kUnitWords) + byteOf(output + lane), from, 8);
-      }
-    }
-  }
+  for (size_t lane = 0; lane < kLanes; lane++) bytesOf(block + kCodeWords)[output + lane] = scales[lane];
 }
 
 inline size_t quantizePanel(float* block, const float* values, size_t rows, size_t inputs, ScaleRule rule) {
@@ -106,7 +83,9 @@ inline size_t quantizePanel(float* block, const float* values, size_t rows, size
   for (size_t first = 0; first < inputs; first += kBlock, block += kMxfp4BlockWords) {
     float before[kBlock * Bf16::kWords], after[kBlock * Bf16::kWords];
     dequantizeBlock(before, block);
-    quantizeBlock(block, values, rows, inputs, first, rule);
+    for (size_t output = 0; output < kPanel; output += kLanes) {
+      quantizeLanes(block, values, rows, inputs, output, first, rule);
+    }
     dequantizeBlock(after, block);
     for (size_t i = 0; i < kBlock * Bf16::kWords; i += kLanes) {
       const Pair a = Bf16::read(before + i), b = Bf16::read(after + i);
@@ -139,10 +118,10 @@ void pairBytes(Workers& workers, Matrix matrix, uint8_t* codes, uint8_t* scales,
   forRanges(workers, divideUp(count, kPanel), kPanel * matrix.inputs, [&](size_t begin, size_t end) {
     for (size_t row = begin * kPanel; row < least(count, end * kPanel); row++) {
       float* block = matrix.panel((first + row) / kPanel);
-      const size_t output = row % kPanel, byte = byteOf(output);
+      const size_t output = row % kPanel;
       for (size_t index = row * blocks; index < (row + 1) * blocks; index++, block += kMxfp4BlockWords) {
-        UNROLL for (size_t unit = 0; unit < kBlock / 2; unit++) {
-          move(bytesOf(block + unit * kUnitWords)[byte], codes[index * kBlock / 2 + unit]);
+        UNROLL for (size_t i = 0; i < kBlock / 2; i++) {
+          move(bytesOf(block + i / sizeof(float) * kPanel + output)[i % sizeof(float)], codes[index * kBlock / 2 + i]);
         }
         move(bytesOf(block + kCodeWords)[output], scales[index]);
       }
@@ -162,12 +141,7 @@ inline void readCodes(Workers& workers, Matrix matrix, uint8_t* codes, uint8_t* 
 inline void roundToMxfp8(Workers& workers, float* out, const float* x, size_t blocks, ScaleRule rule) {
   forRanges(workers, blocks, kBlock, [&](size_t begin, size_t end) {
     for (size_t first = begin * kBlock; first < end * kBlock; first += kBlock) {
-      Ints largest{};
-      UNROLL for (size_t i = 0; i < kBlock; i += kLanes) largest = larger(largest, magnitudeBits(load(x + first + i)));
-      const float top = reduce((Vec)largest, [](Vec a, Vec b) { return (Vec)larger((Ints)a, (Ints)b); });
-      int32_t topBits;
-      std::memcpy(&topBits, &top, sizeof top);
-      const Ints scales = scaleBytes<E4M3>(Ints{} + topBits, rule);
+      const Ints scales = scaleBytes<E4M3>(largestInBlock(x + first), rule);
       // Twice the scale, which is never denormal.
       const Vec doubled = select(scales == kNanScale, splat(NAN), (Vec)((Bits)(scales + 1) << 23));
       UNROLL for (size_t i = 0; i < kBlock; i += kLanes) {

@@ -33,6 +33,9 @@ import { writeCheckpoint } from './storage/checkpoint.ts';
 import type { ModelFolder } from './storage/model-folder.ts';
 import { parametersOf, type WeightSet } from './weights/weight-set.ts';
 
+/** With MXFP8 the tape also holds a rounded copy of some projections' inputs, which are under half of it. */
+const MXFP8_TAPE_GROWTH = 1.5;
+
 export interface MemoryLimits extends TierLimits {
   activationBytes: number;
   cacheBytes: number;
@@ -52,7 +55,8 @@ export class LocalModel implements Model {
   #closed = false;
 
   constructor(ops: Ops, base: ModelFolder, weights: LoadedWeights, limits: MemoryLimits, draft?: FoundDraft) {
-    const { activationBytes, cacheBytes } = limits;
+    const { cacheBytes } = limits;
+    const activationBytes = limits.activationBytes / (weights.qat?.activations ? MXFP8_TAPE_GROWTH : 1);
     const { architecture } = base;
     const balancer = weights.balanceExperts ? new Balancer() : undefined;
     const network = architecture.build(ops, {

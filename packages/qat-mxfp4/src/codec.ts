@@ -1,6 +1,6 @@
 import { InputError } from '@temperkit/core';
 import { BLOCK_SIZE, checkBlocks, checkShape, placeOf, type TensorInfo, tensorError } from './blocks.ts';
-import { E2M1, E4M3, type ElementType, nearestCode } from './elements.ts';
+import { codeTable, E2M1, E4M3, type ElementType, tableIndex } from './elements.ts';
 import { DEFAULT_SCALE_RULE, NAN_SCALE, SCALE_RULES, type ScaleRule, scaleByte, scaleOf } from './scales.ts';
 
 export interface Quantized {
@@ -24,6 +24,9 @@ export interface QuantizeOptions extends TensorInfo {
 
 export type Format = 'mxfp4' | 'mxfp8';
 
+/** All of an f32's bits but its sign. As integers, these are in the order of the magnitudes, with NaN on top. */
+const MAGNITUDE = 0x7fffffff;
+
 export function checkChoice<T extends string>(option: string, value: T, choices: readonly T[]): T {
   if (choices.includes(value)) return value;
   throw new InputError(`${option} is ${JSON.stringify(value)}. Choose from: ${choices.join(', ')}.`);
@@ -39,17 +42,18 @@ export function encode(values: ArrayLike<number>, type: ElementType, options: Qu
   checkShape(values.length, options);
   const packed = new Uint8Array((values.length * type.bits) / 8);
   const scales = new Uint8Array(values.length / BLOCK_SIZE);
-  const signBit = 1 << (type.bits - 1);
+  const [{ bits }, codes] = [type, codeTable(type)];
   // compressed-tensors writes a quotient of −0 as +0, and torchao keeps its sign. Each rule gives its own tool's bytes.
   const signedZero = type !== E2M1 || rule !== 'even';
   // Going through f32 gives a plain array the same bytes as a Float32Array of its numbers.
   const block = new Float32Array(BLOCK_SIZE);
+  const words = new Int32Array(block.buffer);
 
   for (let start = 0; start < values.length; start += BLOCK_SIZE) {
     let largest = 0;
     for (let i = 0; i < BLOCK_SIZE; i++) {
       block[i] = values[start + i] ?? Number.NaN;
-      largest = Math.max(largest, Math.abs(block[i] ?? 0));
+      largest = Math.max(largest, (words[i] ?? 0) & MAGNITUDE);
     }
     const byte = scaleByte(largest, type, rule);
     scales[start / BLOCK_SIZE] = byte;
@@ -60,11 +64,12 @@ export function encode(values: ArrayLike<number>, type: ElementType, options: Qu
     }
     const inverse = 1 / scaleOf(byte);
     for (let i = 0; i < BLOCK_SIZE; i++) {
-      const scaled = Math.fround((block[i] ?? 0) * inverse);
-      const negative = scaled < 0 || (signedZero && Object.is(scaled, -0));
-      const code = nearestCode(Math.abs(scaled), type) | (negative ? signBit : 0);
+      block[i] = (block[i] ?? 0) * inverse;
+      const magnitude = (words[i] ?? 0) & MAGNITUDE;
+      const sign = signedZero || magnitude !== 0 ? (words[i] ?? 0) >>> 31 : 0;
+      const code = (codes[tableIndex(magnitude)] ?? 0) | (sign << (bits - 1));
       const index = start + i;
-      if (type.bits === 8) packed[index] = code;
+      if (bits === 8) packed[index] = code;
       else packed[index >>> 1] = (packed[index >>> 1] ?? 0) | (code << (4 * (i & 1)));
     }
   }

@@ -44,3 +44,22 @@ export function nearestCode(magnitude: number, { mantissaBits, minExponent, max,
   const steps = (normals * (1 << mantissaBits)) / (1 << binade);
   return (binade << mantissaBits) + (steps + NO_FRACTION - NO_FRACTION);
 }
+
+/** Rounding to three bits of mantissa, or to fewer, depends on four of them, and on whether any of the rest is set. */
+const REST_BITS = 19;
+const REST = 2 ** REST_BITS - 1;
+
+/** Where a magnitude lies in a `codeTable`, from its bits as an f32. */
+export const tableIndex = (bits: number): number => ((bits >> REST_BITS) << 1) | (((bits & REST) + REST) >> REST_BITS);
+
+const tables = new Map<ElementType, Uint8Array>();
+
+/** The nearest code to every finite magnitude. */
+export function codeTable(type: ElementType): Uint8Array {
+  const known = tables.get(type);
+  if (known) return known;
+  const bits = Int32Array.from({ length: 2 ** (32 - REST_BITS) }, (_, i) => ((i >> 1) << REST_BITS) | (i & 1));
+  const table = Uint8Array.from(new Float32Array(bits.buffer), (magnitude) => nearestCode(magnitude, type));
+  tables.set(type, table);
+  return table;
+}

@@ -5,7 +5,7 @@
 import { BLOCK_SIZE, checkShape, tensorError } from './blocks.ts';
 import { checkChoice, decode, elementTypeOf, encode, type Format, type QuantizeOptions } from './codec.ts';
 import type { ElementType } from './elements.ts';
-import { NAN_SCALE, scaleOf } from './scales.ts';
+import { largestUnder, NAN_SCALE } from './scales.ts';
 
 export interface FakeQuantizeOptions extends QuantizeOptions {
   /** Default `mxfp4`. */
@@ -17,8 +17,8 @@ export interface StraightThroughOptions extends FakeQuantizeOptions {
   saturated?: 'pass' | 'zero';
 }
 
-export function isSaturated(value: number, scaleByte: number, type: ElementType): boolean {
-  return Math.abs(Math.fround(value)) > type.max * scaleOf(scaleByte);
+function isSaturated(value: number, scaleByte: number, type: ElementType): boolean {
+  return Math.abs(Math.fround(value)) > largestUnder(scaleByte, type);
 }
 
 /** The values as they would be read back after quantising. */

@@ -1,8 +1,7 @@
 import { BLOCK_SIZE, type TensorInfo } from './blocks.ts';
 import { decode, elementTypeOf, encode, type Format, type Quantized } from './codec.ts';
 import type { ElementType } from './elements.ts';
-import { isSaturated } from './fake-quantize.ts';
-import { DEFAULT_SCALE_RULE, NAN_SCALE, type ScaleRule } from './scales.ts';
+import { DEFAULT_SCALE_RULE, largestUnder, NAN_SCALE, type ScaleRule } from './scales.ts';
 
 export interface NamedValues extends TensorInfo {
   name: string;
@@ -44,17 +43,21 @@ function addSums(into: Sums, more: Sums): Sums {
 
 function errorsOf(values: ArrayLike<number>, { packed, scales }: Quantized, type: ElementType): Sums {
   const rounded = decode({ packed, scales }, type);
-  const sums = { ...emptySums(), count: values.length, bytes: packed.length + scales.length };
-  for (let i = 0; i < values.length; i++) {
-    const value = values[i] ?? 0;
-    const error = Math.abs((rounded[i] ?? 0) - value);
-    sums.squares += value * value;
-    sums.squaredErrors += error * error;
-    sums.maxError = Math.max(sums.maxError, error);
-    if (isSaturated(value, scales[Math.floor(i / BLOCK_SIZE)] ?? NAN_SCALE, type)) sums.saturated++;
-    if (value !== 0 && rounded[i] === 0) sums.zeroed++;
+  let [squares, squaredErrors, maxError, saturated, zeroed] = [0, 0, 0, 0, 0];
+  for (let start = 0; start < values.length; start += BLOCK_SIZE) {
+    const limit = largestUnder(scales[start / BLOCK_SIZE] ?? NAN_SCALE, type);
+    for (let i = start; i < start + BLOCK_SIZE; i++) {
+      const value = values[i] ?? 0;
+      const error = Math.abs((rounded[i] ?? 0) - value);
+      squares += value * value;
+      squaredErrors += error * error;
+      if (error > maxError) maxError = error;
+      if (Math.abs(Math.fround(value)) > limit) saturated++;
+      if (value !== 0 && rounded[i] === 0) zeroed++;
+    }
   }
-  return sums;
+  const [count, bytes] = [values.length, packed.length + scales.length];
+  return { count, bytes, squares, squaredErrors, maxError, saturated, zeroed };
 }
 
 function summarize(sums: Sums): QuantizationError {

@@ -17,18 +17,18 @@ export const NAN_SCALE = 255;
 
 const SCALES = Float64Array.from({ length: NAN_SCALE }, (_, byte) => 2 ** (byte - 127));
 const LAST_F32_EXPONENT = 254;
-const f32 = new DataView(new ArrayBuffer(4));
 
 export function scaleOf(byte: number): number {
   return SCALES[byte] ?? Number.NaN;
 }
 
-/** Read from the bits of the f32: a logarithm would round, and misplace values next to a threshold. */
-export function scaleByte(largest: number, type: ElementType, rule: ScaleRule): number {
-  if (!Number.isFinite(largest)) return NAN_SCALE;
-  f32.setFloat32(0, largest);
-  const bits = f32.getUint32(0);
+/** The largest magnitude that a block can hold. Anything past it saturates. */
+export const largestUnder = (byte: number, type: ElementType): number => type.max * scaleOf(byte);
+
+/** From the bits of the largest magnitude as an f32: a logarithm would round, and misplace values at a threshold. */
+export function scaleByte(bits: number, type: ElementType, rule: ScaleRule): number {
   const exponent = bits >>> 23;
+  if (exponent > LAST_F32_EXPONENT) return NAN_SCALE;
   const mantissa = 1 + (bits & 0x7fffff) / 0x800000;
   const roundsUp = mantissa >= 2 - 1 / (2 << type.mantissaBits);
   const saturates = mantissa * (1 << type.maxExponent) > type.max;

@@ -1,5 +1,5 @@
 /** Writes the files of a Hugging Face folder. */
-import { copyFileSync, existsSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { textConfigOf, withTextSettings } from '../models/registry.ts';
 import { bytesOf, type NewTensor, writeTensors } from '../weights/safetensors.ts';
@@ -22,7 +22,17 @@ const COMPANIONS = [
   'LICENSE',
 ];
 
+/** JavaScript writes 1.0 as 1, which transformers refuses for a float. This spells such keys as the base does. */
+function respellFloats(baseConfig: string, config: string): void {
+  const floats = readFileSync(baseConfig, 'utf8').matchAll(/"(\w+)"\s*:\s*-?\d+[.eE]/g);
+  const keys = new Set(Array.from(floats, ([, key]) => key));
+  const respelt = (entry: string, key: string): string => (keys.has(key) ? `${entry}.0` : entry);
+  writeFileSync(config, readFileSync(config, 'utf8').replace(/"(\w+)": -?\d+(?=,?$)/gm, respelt));
+}
+
+/** Completes a folder whose config and weights were made from the base's. */
 export function copyCompanions(base: ModelFolder, directory: string): void {
+  respellFloats(join(base.directory, CONFIG_FILE), join(directory, CONFIG_FILE));
   for (const name of COMPANIONS) {
     if (existsSync(join(base.directory, name))) copyFileSync(join(base.directory, name), join(directory, name));
   }

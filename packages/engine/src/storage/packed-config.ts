@@ -21,5 +21,7 @@ export function packedConfig(base: ModelFolder, quantization: Quantization | und
   const targets = [...patterns].map((pattern) => `re:${pattern}`);
   const ignore = modules(false).filter((module) => patterns.has(patternOf(module)));
   const { scaleRule, activations } = quantization.settings;
-  return { ...base.config, quantization_config: quantizationConfig({ scaleRule, activations, targets, ignore }) };
+  const scheme = quantizationConfig({ scaleRule, activations, targets, ignore });
+  // Otherwise transformers unpacks at the first forward pass, always to bf16, and a model in f32 fails there.
+  return { ...base.config, quantization_config: { ...scheme, dequantize: true } };
 }

@@ -13,6 +13,7 @@ import {
   slotOf,
   VOCABULARY,
 } from '../testing/fixtures.ts';
+import { k3Config } from '../testing/k3.ts';
 import { ModelFolder } from './model-folder.ts';
 import { writeRandomModel } from './random-model.ts';
 
@@ -26,7 +27,11 @@ const MOE = {
   ...{ num_experts: 4, num_experts_per_tok: 2, moe_intermediate_size: 32, norm_topk_prob: true },
 };
 /** Each with the tensors that are quantised by default. */
-const MODELS = { dense: [DENSE, /\.mlp\.\w+_proj\.weight$/], 'Qwen3-MoE': [MOE, /\.experts\./] };
+const MODELS = {
+  dense: [DENSE, /\.mlp\.\w+_proj\.weight$/],
+  'Qwen3-MoE': [MOE, /\.experts\./],
+  K3: [k3Config({ initializer_range: 0.2, num_nextn_predict_layers: 1 }), /\.experts\./],
+};
 const TOKENS = randomTokens(1, 24);
 const LORA = { lora: { rank: 2 } };
 const GATE = 'model.layers.1.mlp.gate_proj.weight';
@@ -197,6 +202,23 @@ test.each([
   expect(folder.quantizationConfig.scaleRule).toBe(scaleRule);
   expect(await scores({ base: folder.directory })).toEqual(served);
   await expect(exported({ checkpoint, qat: { scaleRule: 'rceil' } })).rejects.toThrow(`scale rule "${scaleRule}"`);
+});
+
+test("an export keeps a config's whole floats as floats, and its integers as integers", async () => {
+  const { base, exported } = await setUp({ ...DENSE, rope_theta: 500 });
+  const file = join(base, 'config.json');
+  writeFileSync(file, readFileSync(file, 'utf8').replace('500', '5e2'));
+  const text = readFileSync(join(await exported({ qat: true }), 'config.json'), 'utf8');
+  expect(text.match(/.*\.0,?$/gm)).toEqual(['  "rope_theta": 500.0,']);
+});
+
+test('a random model may repeat its values', async () => {
+  const directory = scratchDirectory();
+  await writeRandomModel(directory, DENSE, { seed: 1, period: 7 });
+  const { architecture, tensors } = new ModelFolder(directory);
+  const values = tensors.read(architecture.parameters.find(({ mlp }) => mlp));
+  expect(new Set(values).size).toBe(7);
+  expect(values.subarray(7)).toEqual(values.subarray(0, -7));
 });
 
 test('new tokens leave a packed model packed', async () => {

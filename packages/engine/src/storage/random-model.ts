@@ -11,6 +11,15 @@ export interface RandomModelOptions {
   seed: number;
   /** Default `f32`. */
   dtype?: 'f32' | 'bf16';
+  /** Repeats a matrix's values after this many, which writes a large model for a benchmark far sooner. */
+  period?: number;
+}
+
+function repeatInto(values: Float32Array, cycle: Float32Array, offset: number): Float32Array {
+  for (let start = -(offset % cycle.length); start < values.length; start += cycle.length) {
+    values.set(cycle.subarray(Math.max(0, -start), values.length - start), Math.max(0, start));
+  }
+  return values;
 }
 
 /**
@@ -21,20 +30,21 @@ export interface RandomModelOptions {
 export async function writeRandomModel(
   directory: string,
   config: Record<string, unknown>,
-  { seed, dtype = 'f32' }: RandomModelOptions,
+  { seed, dtype = 'f32', period }: RandomModelOptions,
 ): Promise<void> {
   const { parameters } = architectureOf(config, 'writeRandomModel: config');
   const range = textConfigOf(config).initializer_range;
   const deviation = typeof range === 'number' ? range : 0.02;
   const initial = (spec: ParameterSpec): RowSource => {
     const random = createRandom(deriveSeed(seed, spec.name));
-    return (_, count) => {
+    const normal = (): number => deviation * randomNormal(random);
+    const cycle = period && !isVector(spec) ? new Float32Array(period).map(normal) : undefined;
+    return (first, count) => {
       const values = new Float32Array(count * spec.columns);
       const { initial: draw } = spec;
       if (draw) return values.map(() => draw(random));
-      return isVector(spec)
-        ? values.fill(spec.role === 'gain' ? 1 : 0)
-        : values.map(() => deviation * randomNormal(random));
+      if (isVector(spec)) return values.fill(spec.role === 'gain' ? 1 : 0);
+      return cycle ? repeatInto(values, cycle, first * spec.columns) : values.map(normal);
     };
   };
   mkdirSync(directory, { recursive: true });

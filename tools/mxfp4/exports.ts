@@ -1,0 +1,57 @@
+/**
+ * Checks that transformers loads our MXFP4 exports, and agrees with the models that they came from:
+ * `npm run mxfp4:exports -- [--model NAME_OR_FOLDER]`. A model that is named is also quantised and compared.
+ */
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { parseArgs } from 'node:util';
+import { createRandom, type OpenOptions, randomInt } from '@temperkit/core';
+import { createRuntime, writeRandomModel } from '@temperkit/engine';
+import { type Case, checkAgainstTransformers, exportedCase } from '../parity/compare.ts';
+import { pythonWith, TRANSFORMERS } from '../peers.ts';
+
+const SHARED = {
+  ...{ vocab_size: 67, hidden_size: 64, intermediate_size: 96, num_hidden_layers: 3, max_position_embeddings: 64 },
+  ...{ num_attention_heads: 2, num_key_value_heads: 2, initializer_range: 0.15, tie_word_embeddings: false },
+};
+const MODELS = {
+  Llama: { ...SHARED, model_type: 'llama', mlp_bias: true },
+  'Qwen3-MoE': {
+    ...{ ...SHARED, model_type: 'qwen3_moe', head_dim: 32, mlp_only_layers: [1] },
+    ...{ num_experts: 6, num_experts_per_tok: 2, moe_intermediate_size: 32 },
+  },
+};
+const AFTERWARDS = 'quantised afterwards';
+const WAYS: Record<string, Pick<OpenOptions, 'train' | 'qat'>> = {
+  [AFTERWARDS]: { qat: true },
+  'full QAT': { train: 'full', qat: { scaleRule: 'floor' } },
+  'QAT with LoRA': { train: { lora: { rank: 4 } }, qat: { weights: 'mlp' } },
+};
+
+const { model: named } = parseArgs({ options: { model: { type: 'string' } } }).values;
+const python = pythonWith([...TRANSFORMERS, 'compressed-tensors']);
+process.chdir(process.env.INIT_CWD ?? '.');
+const random = createRandom(1);
+const tokens = Array.from({ length: 40 }, () => randomInt(random, 3, SHARED.vocab_size - 1));
+const runtime = createRuntime();
+const scratch = await mkdtemp(join(tmpdir(), 'temperkit-mxfp4-'));
+
+async function caseOf(name: string, options: OpenOptions, shardBytes: number): Promise<Case> {
+  return { name, ...(await exportedCase(runtime, scratch, { ...options, tokens, learningRate: 3e-3, shardBytes })) };
+}
+
+try {
+  const cases: Case[] = [];
+  for (const [name, config] of Object.entries(MODELS)) {
+    const base = join(scratch, config.model_type);
+    await writeRandomModel(base, config, { seed: 0, dtype: 'bf16' });
+    for (const [way, options] of Object.entries(WAYS))
+      cases.push(await caseOf(`${name}, ${way}`, { base, ...options }, 5e4));
+  }
+  if (named) cases.push(await caseOf(`${named}, ${AFTERWARDS}`, { base: named, qat: true }, 1e8));
+  checkAgainstTransformers(python, cases);
+} finally {
+  await runtime.close();
+  await rm(scratch, { recursive: true });
+}
