@@ -1,13 +1,12 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll } from 'vitest';
+import { onTestFinished } from 'vitest';
 
-const directory = mkdtempSync(join(tmpdir(), 'temperkit-data-'));
-afterAll(() => rmSync(directory, { recursive: true }));
-
-/** Writes a file that lasts until the tests end, and gives its path. */
+/** Writes a file that lasts until the test ends, and gives its path. */
 export function save(name: string, content: string | Uint8Array): string {
+  const directory = mkdtempSync(join(tmpdir(), 'temperkit-data-'));
+  onTestFinished(() => rmSync(directory, { recursive: true }));
   writeFileSync(join(directory, name), content);
   return join(directory, name);
 }

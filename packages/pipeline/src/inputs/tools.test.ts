@@ -32,7 +32,7 @@ it("trains a row's calls under its tools, and skips a row that does not declare 
   const context = { format, limit: { tokens: 4096, name: 'the test' }, signal: undefined };
   const { sft } = world.recipe();
   if (!sft) throw new Error('The recipe has no SFT.');
-  const { spans, report } = await loadSpans(file, sft, context, new Set());
+  const { spans, report } = await loadSpans(file, sft, context, { key: 'sft.data', isHeld: () => false });
   const declares = spans.map(({ tokens }) => format.tokenizer.decode(tokens).includes('"description": "Adds."'));
   expect(declares).toEqual([true, true, true, false, false]);
   const trained = spans.map(({ tokens, mask }) => format.tokenizer.decode(tokens.filter((_, i) => mask[i])));
