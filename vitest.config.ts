@@ -6,7 +6,11 @@ Reflect.deleteProperty(process.env, 'NODE_PATH');
 const ALL = ['{packages,apps}/*/src/**/*.test.ts', 'native/src/**/*.test.ts', '{tools,examples}/**/*.test.ts'];
 const NEVER = ['**/node_modules/**', '**/.venv/**'];
 /** `npm run test:slow`: these start a browser, or a process for each example. */
-const SLOW = ['packages/environments/src/coding/page/page.test.ts', 'tools/readmes.test.ts'];
+const SLOW = [
+  'apps/cli/src/report.test.ts',
+  'packages/environments/src/coding/page/page.test.ts',
+  'tools/readmes.test.ts',
+];
 /** A process for each file, since these mock a module or use tfjs, whose backend is global. The others share theirs. */
 const ISOLATED = [
   '{native,packages/engine}/src/**/*.test.ts',

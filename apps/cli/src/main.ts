@@ -10,6 +10,7 @@ import { exportCommand } from './commands/export.ts';
 import { initCommand } from './commands/init.ts';
 import { judgeCommand } from './commands/judge.ts';
 import { quantizeCommand } from './commands/quantize.ts';
+import { reportCommand } from './commands/report.ts';
 import { runCommand } from './commands/run.ts';
 import { scoreCommand } from './commands/score.ts';
 import { tasksCommand } from './commands/tasks.ts';
@@ -26,6 +27,7 @@ const program = new Command('temperkit')
 const commands = [
   runCommand,
   initCommand,
+  reportCommand,
   evalCommand,
   chatCommand,
   scoreCommand,

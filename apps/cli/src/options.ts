@@ -13,6 +13,7 @@ function numberArgument(schema: z.ZodNumber, expected: string): (text: string) =
 
 export const count = numberArgument(z.int().min(1), 'a whole number, 1 or more');
 export const whole = numberArgument(z.int().min(0), 'a whole number, 0 or more');
+export const port = numberArgument(z.int().min(0).max(65_535), 'a port, from 0 to 65535');
 export const temperature = numberArgument(z.number().min(0), 'a number, 0 or more');
 export const positive = numberArgument(z.number().gt(0), 'a number above 0');
 export const share = numberArgument(z.number().gt(0).max(1), 'a number above 0 and at most 1');

@@ -11,6 +11,7 @@ export {
 export { type ChatModelSettings, chatModelNamed, chatModelSchema } from './chat-models/schema.ts';
 export { type EvaluateOptions, evaluate } from './evaluation/evaluate.ts';
 export type { RunEvent, StepMetrics } from './events.ts';
+export { type MetricsLine, readMetrics, readSummary } from './folder/read-logs.ts';
 export { findCheckpoint, isRunFolder, type NamedCheckpoint, readRun, type StoredRun } from './folder/read-run.ts';
 export { createJudge, type ProtocolSettings } from './judge/create.ts';
 export type { JudgePlan } from './judge/estimate.ts';

@@ -1,11 +1,13 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { codeOf, messageOf, type Runtime, TemperkitError } from '@temperkit/core';
+import { measureAcceptance } from './draft/acceptance.ts';
 import { evaluateRun } from './evaluation/final.ts';
 import type { RunEvent } from './events.ts';
 import { exportFinal } from './export.ts';
 import { type Clock, startClock } from './folder/clock.ts';
 import { writeJson } from './folder/files.ts';
+import { SUMMARY_FILE } from './folder/read-logs.ts';
 import { RECIPE_FILE } from './folder/read-run.ts';
 import { checkFolder, RunFolder } from './folder/run-folder.ts';
 import { type Inputs, loadInputs, withInputs } from './inputs/inputs.ts';
@@ -22,8 +24,6 @@ import { checkRedo, forgetStages, withoutStages } from './training/redo.ts';
 import { checkUnchanged, verifyCheckpoints } from './training/resume.ts';
 import type { RunContext, Stage } from './training/stage.ts';
 import { trainStage } from './training/train-stage.ts';
-
-const SUMMARY_FILE = 'summary.json';
 
 export interface RunOptions {
   /** From `loadRecipe` or `parseRecipe`. */
@@ -132,10 +132,12 @@ async function runStages(
 
   clock.switchTo('export');
   const experts = rankExperts(expertsOf(inputs), folder.state);
-  const model = await exportFinal(run, inputs, finalStage(inputs, folder.state));
+  const final = finalStage(inputs, folder.state);
+  const model = await exportFinal(run, inputs, final);
 
   clock.switchTo('eval');
   const { evals, comparisons } = await evaluateRun(run, inputs);
+  const drafts = await measureAcceptance(run, inputs, final);
 
   const usage = await judges.usage();
   const seconds = clock.read();
@@ -157,6 +159,7 @@ async function runStages(
     experts,
     evals,
     comparisons,
+    ...(drafts && { drafts }),
     ...(usage.length > 0 && { judges: usage }),
     data: inputs.reports.map(({ key, rows, overLong, skipped }) => ({
       key,

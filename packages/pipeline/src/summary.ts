@@ -1,4 +1,4 @@
-import type { Effort } from '@temperkit/core';
+import type { DraftCounts, Effort } from '@temperkit/core';
 import type { Usage } from '@temperkit/reward-judge';
 
 export type Decoding = 'sampled' | 'greedy';
@@ -115,6 +115,8 @@ export interface Summary {
   experts: ExpertSummary[];
   evals: EvalResult[];
   comparisons: Comparison[];
+  /** How the draft head did on some of the evaluation's tasks. */
+  drafts?: DraftCounts;
   /** Absent where no domain has a judge. */
   judges?: JudgeUsage[];
   /** The checkpoint that the run ends in, and its export, relative to the run folder. */

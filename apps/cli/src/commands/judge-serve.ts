@@ -1,13 +1,12 @@
-import { once } from 'node:events';
-import { type AddressInfo, isIPv6 } from 'node:net';
-import { InputError, messageOf } from '@temperkit/core';
+import { InputError } from '@temperkit/core';
 import { secretIn } from '@temperkit/pipeline';
 import type { Command } from 'commander';
 import { withContext } from '../context.ts';
 import { usageLines } from '../judge/batch.ts';
 import { createJudgeServer, isLoopback } from '../judge/server.ts';
 import { type JudgeOptions, openJudge, withJudgeOptions } from '../judge/setup.ts';
-import { count, whole } from '../options.ts';
+import { listen, untilStopped } from '../listen.ts';
+import { count, port } from '../options.ts';
 
 interface Options extends JudgeOptions {
   host: string;
@@ -24,7 +23,7 @@ export function serveJudgeCommand(judge: Command): void {
       .command('serve')
       .description('grade groups over HTTP, for another trainer')
       .option('--host <address>', 'any but a loopback address needs --token-env', '127.0.0.1')
-      .option('--port <n>', '0 takes a free one', whole, 8790)
+      .option('--port <n>', '0 takes a free one', port, 8790)
       .option('--token-env <name>', 'the environment variable that holds the token which clients must send')
       .option('--max-body <bytes>', 'of a request', count, 4 * 2 ** 20)
       .option('--max-candidates <n>', 'in a group', count, 64)
@@ -42,17 +41,11 @@ export function serveJudgeCommand(judge: Command): void {
       const opened = await openJudge(options, context);
       const onFailure = (reason: string): void => progress.say(`A group went ungraded. ${reason}`);
       const server = createJudgeServer({ ...opened, token, maxBodyBytes, maxCandidates, maxGroups, onFailure });
-      try {
-        await once(server.listen(port, host), 'listening');
-      } catch (cause) {
-        throw new InputError(`Cannot listen: ${messageOf(cause)}. Choose another --port or --host.`, { cause });
-      }
-      const url = `http://${isIPv6(host) ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
+      const url = await listen(server, host, port);
       progress.say(`Grading at ${url}/grade. Ctrl-C stops.`);
       if (json) print({ url }, () => []);
 
-      if (!signal.aborted) await once(signal, 'abort');
-      server.close().closeAllConnections();
+      await untilStopped(server, signal);
       for (const line of usageLines(opened.usage())) progress.say(line);
       signal.throwIfAborted();
     }),

@@ -1,11 +1,12 @@
 import { join } from 'node:path';
 import { InputError } from '@temperkit/core';
-import { planRun, type Recipe, runRecipe, type Summary } from '@temperkit/pipeline';
+import { planRun, type Recipe, type RunEvent, runRecipe, type Summary } from '@temperkit/pipeline';
 import type { Command } from 'commander';
 import { withContext } from '../context.ts';
 import { usageLines } from '../judge/batch.ts';
 import { type EngineOptions, repeated, whole, withEngineOptions } from '../options.ts';
 import { BUILT_IN_NAMES, findRecipe } from '../recipes/built-in.ts';
+import { REPORT_FILE, saveReport, warningLines } from '../run-report.ts';
 import { showEvents } from '../terminal/events.ts';
 import { planLines } from '../terminal/plan.ts';
 import { scoreTable } from '../terminal/scores.ts';
@@ -19,7 +20,13 @@ interface Options extends EngineOptions {
   dryRun?: boolean;
 }
 
-function summaryLines(summary: Summary, { rl }: Recipe, out: string, prompt: string | undefined): string[] {
+function summaryLines(
+  summary: Summary,
+  { rl }: Recipe,
+  out: string,
+  prompt: string | undefined,
+  hasReport: boolean,
+): string[] {
   const { evals, comparisons, trainSeconds, evalSeconds, model } = summary;
   const efforts = model.name === 'student' && rl?.efforts ? Object.keys(rl.efforts) : [];
   const name = model.name === 'base' ? 'model' : model.name;
@@ -32,6 +39,7 @@ function summaryLines(summary: Summary, { rl }: Recipe, out: string, prompt: str
       usageLines(usage).map((line) => `The judge of ${usage.domain}. ${line}`),
     ),
     ...(model.directory ? [`The ${name} is in ${join(out, model.directory)}, as a Hugging Face folder.`] : []),
+    ...(hasReport ? [`Open ${join(out, REPORT_FILE)} for the charts and the trajectories.`] : []),
     '',
     'Try next:',
     ...(efforts.length > 0 ? efforts.map((effort) => chat('--effort', effort)) : [chat()]),
@@ -70,8 +78,20 @@ export function runCommand(program: Command): void {
       signal.addEventListener('abort', () =>
         progress.say(`Run the same command again to resume${redo ? ', without --redo' : ''}.`),
       );
-      const summary = await runRecipe({ recipe, runtime, out, redo, signal, onEvent: showEvents(progress) });
-      print(summary, () => summaryLines(summary, recipe, out, examplePrompt));
+      const show = showEvents(progress);
+      let hasStarted = false;
+      const onEvent = (event: RunEvent): void => {
+        hasStarted ||= event.type === 'start';
+        show(event);
+      };
+      const summary = await runRecipe({ recipe, runtime, out, redo, signal, onEvent }).catch(async (error: unknown) => {
+        // The curves of a run that has failed are the first thing to look at.
+        if (hasStarted) await saveReport(out, progress);
+        throw error;
+      });
+      const report = await saveReport(out, progress);
+      for (const line of report ? warningLines(report) : []) progress.say(line);
+      print(summary, () => summaryLines(summary, recipe, out, examplePrompt, Boolean(report)));
     }),
   );
 }

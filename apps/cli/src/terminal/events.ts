@@ -1,13 +1,18 @@
 import type { RunEvent, StepMetrics } from '@temperkit/pipeline';
 import type { Progress } from './progress.ts';
+import { formatCount } from './text.ts';
 
 /** The metrics that fit beside a bar, with their decimals. `metrics.jsonl` has them all. */
 const HEADLINES = { loss: 3, reward: 2, reverseKl: 3, tokens: 1, turns: 1, multiplier: 2 };
 
 function headline(metrics: StepMetrics): string {
-  return Object.entries(HEADLINES)
-    .flatMap(([name, decimals]) => (name in metrics ? [`${name} ${metrics[name]?.toFixed(decimals)}`] : []))
-    .join('  ');
+  const { trainedTokens, seconds } = metrics;
+  const shown = Object.entries(HEADLINES).flatMap(([name, decimals]) =>
+    name in metrics ? [`${name} ${metrics[name]?.toFixed(decimals)}`] : [],
+  );
+  const speed = trainedTokens && seconds ? [`${formatCount(trainedTokens / seconds)} tok/s`] : [];
+  // A narrow terminal cuts the end of the line.
+  return [...shown.slice(0, 1), ...speed, ...shown.slice(1)].join('  ');
 }
 
 /** Shows a run's or an evaluation's events as they come. */

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, readdir, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { type CheckpointRef, codeOf, InputError, type Learner } from '@temperkit/core';
+import { withTensorBoard } from '../tensorboard/mirror.ts';
 import { PARTIAL_SUFFIX, readJson, writeJson } from './files.ts';
 import { isLockFile, lockFolder } from './lock.ts';
 import { type Logs, openLogs } from './logs.ts';
@@ -63,7 +64,8 @@ export class RunFolder {
       const state = await accept(saved ?? { formatVersion: 1, stages: {}, logs: {} }, directory);
       if (!saved) await writeJson(file, state);
       await mkdir(join(directory, CHECKPOINTS), { recursive: true });
-      const folder = new RunFolder(directory, state, await openLogs(directory, state.logs), release);
+      const logs = await withTensorBoard(directory, await openLogs(directory, state.logs));
+      const folder = new RunFolder(directory, state, logs, release);
       await folder.prune();
       return folder;
     } catch (error) {

@@ -1,5 +1,5 @@
 import { at, type Effort, type Span, type Trajectory } from '@temperkit/core';
-import { distillRow, routeTeacher, type Specialty, teacherView } from '@temperkit/mopd';
+import { distillationRewards, distillRow, routeTeacher, type Specialty, teacherView } from '@temperkit/mopd';
 import { agentMetrics, circumstancesOf } from '../agents/metrics.ts';
 import type { StepMetrics } from '../events.ts';
 import type { ModelOnDemand } from '../on-demand.ts';
@@ -40,6 +40,12 @@ export async function teach(
   const logRatios = scored.flatMap(({ span, teacherLogprobs }) =>
     span.logprobs.map((own, i) => own - at(teacherLogprobs, i)),
   );
+  const tokenRewards = new Map(
+    scored.map(({ span, teacherLogprobs: teacher }) => {
+      const rewards = distillationRewards({ teacher, student: span.logprobs, maxReward });
+      return [span, Array.from(rewards, (reward) => Number(reward.toFixed(4)))];
+    }),
+  );
   return {
     rows: scored.map(({ span, trajectory, teacherLogprobs }) => ({
       row: distillRow(span, { teacherLogprobs, temperature, ratioBounds, logRatioPenalty, maxReward }),
@@ -51,7 +57,10 @@ export async function teach(
       task: task.id,
       effort,
       ...circumstancesOf(group),
-      attempts,
+      attempts: attempts.map((attempt) => ({
+        ...attempt,
+        tokenRewards: attempt.trajectory.spans.map((span) => tokenRewards.get(span)),
+      })),
     })),
   };
 }

@@ -46,7 +46,7 @@ export const afterStep = (stage: string, step: number) => (event: RunEvent) =>
 /** All in a finished run's folder that must not depend on how often it was interrupted. */
 export async function outcomeOf(out: string) {
   const timeless = (key: string, value: unknown) => (/seconds$/i.test(key) ? undefined : value);
-  const names = (await readdir(out, { recursive: true })).sort();
+  const names = (await readdir(out, { recursive: true })).map((name) => name.replace(/tfevents\.\d+/, '')).sort();
   const logs = names.filter((name) => /^trajectories.*jsonl$/.test(name));
   const measured = names.filter((name) => /^(evals|budgets).*jsonl$/.test(name));
   return {

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { InputError } from '@temperkit/core';
 import { flush, ifMissing, PARTIAL_SUFFIX, writeJson } from '../folder/files.ts';
 import { METRICS, trajectoryLog } from '../folder/logs.ts';
+import { SUMMARY_FILE } from '../folder/read-logs.ts';
 import { DRAFT_SAMPLES, DRAFT_STAGE, type RunState, STATE_FILE, type StageRecord } from '../folder/state.ts';
 import type { Stage } from './stage.ts';
 
@@ -40,7 +41,7 @@ export function checkRedo(redo: readonly string[], state: RunState, stages: read
 export async function forgetStages(directory: string, before: RunState, after: RunState): Promise<RunState> {
   const gone = Object.entries(before.stages).filter(([id]) => !after.stages[id]);
   if (gone.length === 0) return before;
-  await rm(join(directory, 'summary.json'), { force: true });
+  await rm(join(directory, SUMMARY_FILE), { force: true });
   // New weights may get the name and version of the old, so the old ones' scores must go before the state changes.
   for (const store of ['budgets', 'evals', DRAFT_SAMPLES]) {
     for (const file of (await readdir(join(directory, store)).catch(ifMissing)) ?? []) {

@@ -1,0 +1,61 @@
+import { basename, isAbsolute, join, resolve } from 'node:path';
+import type { Tokenizer } from '@temperkit/chat';
+import { QUANTIZATION_REPORT } from '@temperkit/core';
+import { readMetrics, readRun, readSummary } from '@temperkit/pipeline';
+import { z } from 'zod';
+import { stagesOf, thin } from './curves.ts';
+import { ifPresent, parseOrSkip } from './files.ts';
+import { readGroups } from './groups.ts';
+import type { Quantization, Report } from './report.ts';
+import { withScorepads } from './scorepads.ts';
+import { warningsOf } from './warnings.ts';
+
+const MOST_POINTS = 200;
+const MOST_TENSORS = 12;
+
+const errorSchema = z.object({ relativeError: z.number(), saturatedShare: z.number(), zeroedShare: z.number() });
+const quantizationSchema = z.object({
+  scaleRule: z.string(),
+  tensors: z.array(errorSchema.extend({ name: z.string() })),
+  total: errorSchema.extend({ count: z.number(), bytes: z.number() }),
+});
+
+async function readQuantization(model: string): Promise<Quantization | undefined> {
+  const text = await ifPresent(join(model, QUANTIZATION_REPORT), (file) => file.readFile('utf8'));
+  const errors = parseOrSkip(text ?? '', quantizationSchema);
+  return errors && { ...errors, tensors: errors.tensors.slice(0, MOST_TENSORS) };
+}
+
+export interface ReadOptions {
+  /** Gives the run's tokenizer, if it can. It is asked only once there are tokens to colour by their distillation reward. */
+  tokenizer?(): Promise<Tokenizer | undefined>;
+}
+
+/** Reads a run folder without locking it, so the run may still be going. */
+export async function readReport(directory: string, options: ReadOptions = {}): Promise<Report> {
+  const { recipe } = await readRun(directory);
+  const summary = await readSummary(directory);
+  const stages = stagesOf(await readMetrics(directory), Object.keys(recipe.domains), Boolean(recipe.rl?.efforts));
+  const tokenizer = stages.some(({ kind }) => kind === 'distillation') ? await options.tokenizer?.() : undefined;
+  const groups = await Promise.all(stages.map((stage) => readGroups(directory, stage, tokenizer)));
+  const { base } = recipe.model;
+  return {
+    formatVersion: 1,
+    name: basename(resolve(directory)),
+    // A report gets passed around, and its author's folders are nobody's business.
+    base: isAbsolute(base) ? basename(base) : base,
+    seed: recipe.seed,
+    result: summary && {
+      seconds: summary.seconds,
+      maxLogprobGap: summary.maxLogprobGap,
+      scores: summary.evals,
+      drafts: summary.drafts,
+    },
+    warnings: warningsOf(stages, summary?.evals ?? []),
+    stages: stages.map((stage) => ({ ...stage, steps: thin(stage.steps, MOST_POINTS) })),
+    groups: await withScorepads(directory, groups.flat()),
+    quantization: summary?.model.directory
+      ? await readQuantization(join(directory, summary.model.directory))
+      : undefined,
+  };
+}
