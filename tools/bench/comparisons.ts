@@ -1,4 +1,5 @@
 import type { Comparison } from './comparison.ts';
+import { gateway } from './gateway.ts';
 import { k3Miniature } from './k3-miniature.ts';
 import { moeTrain, moeTrainMini } from './moe-train.ts';
 import { mxfp4Decode } from './mxfp4-decode.ts';
@@ -15,6 +16,7 @@ export const COMPARISONS: readonly Comparison[] = [
   moeTrain,
   moeTrainMini,
   k3Miniature,
+  gateway,
   mxfp4Decode,
   specDecode,
 ];

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { constants } from 'node:os';
 
 /** Under `npm run`, one Ctrl-C arrives twice: from the terminal, and again from npm. */
@@ -30,4 +31,10 @@ export function watchInterrupts(say: (line: string) => void): AbortSignal {
     });
   }
   return controller.signal;
+}
+
+/** For a command that serves until it is stopped. It rejects with the signal's reason. */
+export async function untilInterrupted(signal: AbortSignal): Promise<void> {
+  if (!signal.aborted) await once(signal, 'abort');
+  signal.throwIfAborted();
 }

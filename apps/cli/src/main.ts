@@ -13,6 +13,7 @@ import { quantizeCommand } from './commands/quantize.ts';
 import { reportCommand } from './commands/report.ts';
 import { runCommand } from './commands/run.ts';
 import { scoreCommand } from './commands/score.ts';
+import { serveCommand } from './commands/serve.ts';
 import { tasksCommand } from './commands/tasks.ts';
 import { Interrupted } from './interrupts.ts';
 import { printable } from './terminal/text.ts';
@@ -30,6 +31,7 @@ const commands = [
   reportCommand,
   evalCommand,
   chatCommand,
+  serveCommand,
   scoreCommand,
   exportCommand,
   quantizeCommand,

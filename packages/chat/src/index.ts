@@ -13,11 +13,12 @@ export type {
 export { type ChatFormatOptions, loadChatFormat } from './load.ts';
 export { createRecorder, type Recorder, type RecorderOptions } from './recorder.ts';
 export type { RecorderState } from './recorder-state.ts';
+export { createReplyReader, type ReplyDelta, type ReplyReader, startOfTag } from './reply-reader.ts';
 export { saveChatFormat } from './save.ts';
 export { createStreamDecoder, type StreamDecoder } from './stream.ts';
 export { writeTinyTokenizer } from './tiny-tokenizer.ts';
 export { XTML_MARKERS, type XtmlMarkerIds, type XtmlSegment } from './xtml/elements.ts';
-export type { XtmlFormat } from './xtml/format.ts';
+export { isXtml, type XtmlFormat } from './xtml/format.ts';
 export { loadXtmlFormat } from './xtml/load.ts';
 export { createXtmlParser, type XtmlParser, type XtmlParserOptions } from './xtml/parser.ts';
 export type { XtmlEvent } from './xtml/reader.ts';

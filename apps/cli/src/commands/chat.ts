@@ -2,16 +2,14 @@ import { randomInt } from 'node:crypto';
 import { createInterface } from 'node:readline';
 import { addAbortSignal } from 'node:stream';
 import { text as readText } from 'node:stream/consumers';
-import { createRecorder, createStreamDecoder, loadChatFormat } from '@temperkit/chat';
+import { createRecorder, createStreamDecoder } from '@temperkit/chat';
 import { type ChatRequest, type ChatResponse, EFFORTS, InputError, type Message } from '@temperkit/core';
-import { chatOptionsOf } from '@temperkit/pipeline';
 import { type Command, Option } from 'commander';
 import { withContext } from '../context.ts';
+import { openModel } from '../open-model.ts';
 import {
   count,
   type DraftFlags,
-  draftOf,
-  findModel,
   type ModelOptions,
   share,
   temperature,
@@ -66,7 +64,8 @@ export function chatCommand(program: Command): void {
     .option('--seed <n>', 'default: a new one each time', whole);
 
   command.action((words: string[], options: Options) =>
-    withContext(command, async ({ json, signal, progress, print, startRuntime }) => {
+    withContext(command, async (context) => {
+      const { json, signal, progress, print } = context;
       const { effort, temperature, topP, maxTokens, system, seed = randomInt(2 ** 32) } = options;
       const interactive = words.length === 0 && process.stdin.isTTY && !json;
       const piped = words.length === 0 && !process.stdin.isTTY;
@@ -74,14 +73,7 @@ export function chatCommand(program: Command): void {
       if (!interactive && !message)
         throw new InputError('There is no message. Give one as an argument, or pipe it in.');
 
-      const { base, checkpoint, qat, draft, template, templateVariables } = await findModel(options);
-      const runtime = await startRuntime(options);
-      const { directory } = await runtime.describe(base, { signal });
-      const format = await loadChatFormat(
-        directory,
-        chatOptionsOf({ template: options.template ?? template, templateVariables }),
-      );
-      const sampler = await runtime.open({ base, checkpoint, qat, draft: draftOf(options, draft) });
+      const { sampler, format } = await openModel(options, context);
       const decoder = createStreamDecoder(format);
       const write = (piece: string) => json || process.stdout.write(printable(piece));
       const recorder = createRecorder({ sampler, format, seed, onToken: (token) => write(decoder.push(token)) });

@@ -1,11 +1,12 @@
 import { InputError } from '@temperkit/core';
+import { isLoopback, listen } from '@temperkit/gateway/http';
 import { secretIn } from '@temperkit/pipeline';
 import type { Command } from 'commander';
 import { withContext } from '../context.ts';
+import { untilInterrupted } from '../interrupts.ts';
 import { usageLines } from '../judge/batch.ts';
-import { createJudgeServer, isLoopback } from '../judge/server.ts';
+import { createJudgeServer } from '../judge/server.ts';
 import { type JudgeOptions, openJudge, withJudgeOptions } from '../judge/setup.ts';
-import { listen, untilStopped } from '../listen.ts';
 import { count, port } from '../options.ts';
 
 interface Options extends JudgeOptions {
@@ -45,9 +46,10 @@ export function serveJudgeCommand(judge: Command): void {
       progress.say(`Grading at ${url}/grade. Ctrl-C stops.`);
       if (json) print({ url }, () => []);
 
-      await untilStopped(server, signal);
-      for (const line of usageLines(opened.usage())) progress.say(line);
-      signal.throwIfAborted();
+      await untilInterrupted(signal).finally(() => {
+        server.close().closeAllConnections();
+        for (const line of usageLines(opened.usage())) progress.say(line);
+      });
     }),
   );
 }

@@ -1,10 +1,11 @@
 import { stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { InputError } from '@temperkit/core';
+import { listen } from '@temperkit/gateway/http';
 import { createReportServer, writeReport } from '@temperkit/report';
 import { type Command, Option } from 'commander';
 import { withContext } from '../context.ts';
-import { listen, untilStopped } from '../listen.ts';
+import { untilInterrupted } from '../interrupts.ts';
 import { port } from '../options.ts';
 import { reportReader, warningLines } from '../run-report.ts';
 
@@ -45,8 +46,7 @@ export function reportCommand(program: Command): void {
       const url = await listen(server, '127.0.0.1', port);
       progress.say(`The report is at ${url}. Ctrl-C stops.`);
       if (json) print({ url }, () => []);
-      await untilStopped(server, signal);
-      signal.throwIfAborted();
+      await untilInterrupted(signal).finally(() => server.close().closeAllConnections());
     }),
   );
 }

@@ -1,8 +1,7 @@
-import { createHash, timingSafeEqual } from 'node:crypto';
 import { createServer, type IncomingMessage, type Server } from 'node:http';
-import { isIPv4 } from 'node:net';
 import { applyBudget } from '@temperkit/budget-control';
-import { at, InputError, messageOf } from '@temperkit/core';
+import { at, messageOf } from '@temperkit/core';
+import { authorize, Refusal, readJsonBody } from '@temperkit/gateway/http';
 import { checkGroup, SpendingCapError } from '@temperkit/reward-judge';
 import { z } from 'zod';
 import type { OpenJudge } from './setup.ts';
@@ -16,15 +15,6 @@ export interface ServerOptions extends OpenJudge {
   token?: string;
   /** Hears why a group went ungraded. */
   onFailure?: (reason: string) => void;
-}
-
-class Refusal extends Error {
-  constructor(
-    readonly status: number,
-    message: string,
-  ) {
-    super(message);
-  }
 }
 
 /** Python writes an absent value as `null`. */
@@ -57,41 +47,6 @@ const requestSchema = z
     'with a budget, every candidate needs "used" or "length"',
   );
 
-export const isLoopback = (host: string): boolean =>
-  ['localhost', '::1', '[::1]'].includes(host.toLowerCase()) || (isIPv4(host) && host.startsWith('127.'));
-
-const digest = (value: string): Buffer => createHash('sha256').update(value).digest();
-
-/** With no token, the `Host` check and the JSON content type keep a web page from spending the user's money. */
-function authorize({ headers }: IncomingMessage, token: string | undefined): void {
-  if (token === undefined) {
-    if (isLoopback((headers.host ?? '').replace(/:\d+$/, ''))) return;
-    throw new Refusal(403, 'Without a token, the server answers only to localhost or a loopback address.');
-  }
-  if (!timingSafeEqual(digest(headers.authorization ?? ''), digest(`Bearer ${token}`))) {
-    throw new Refusal(401, 'Send the header "Authorization: Bearer TOKEN".');
-  }
-}
-
-async function readBody(request: IncomingMessage, most: number): Promise<unknown> {
-  if (!/^application\/json\s*(?:;|$)/i.test(request.headers['content-type'] ?? '')) {
-    throw new Refusal(415, 'Send the header "Content-Type: application/json".');
-  }
-  const chunks: Buffer[] = [];
-  let size = 0;
-  // The excess is read and dropped. A client that is still writing would see a broken pipe, and not the reason.
-  for await (const chunk of request as AsyncIterable<Buffer>) {
-    size += chunk.length;
-    if (size <= most) chunks.push(chunk);
-  }
-  if (size > most) throw new Refusal(413, `The body has ${size} bytes, and --max-body is ${most}.`);
-  try {
-    return JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(Buffer.concat(chunks)));
-  } catch (error) {
-    throw new Refusal(400, `The body is not JSON in UTF-8: ${messageOf(error)}`);
-  }
-}
-
 async function grade(body: unknown, { judge, maxCandidates, onFailure }: ServerOptions, signal: AbortSignal) {
   const parsed = requestSchema.safeParse(body);
   if (!parsed.success) throw new Refusal(400, z.prettifyError(new z.ZodError(parsed.error.issues.slice(0, 3))));
@@ -110,18 +65,14 @@ async function grade(body: unknown, { judge, maxCandidates, onFailure }: ServerO
   return { rewards, judged, flipRate, failure: failure?.reason ?? null, ...(wantsAudit && { matches, audit }) };
 }
 
-function statusOf(error: unknown): number {
-  if (error instanceof Refusal) return error.status;
-  if (SpendingCapError.is(error)) return 402;
-  return InputError.is(error) ? 400 : 500;
-}
+const statusOf = (error: unknown): number => (SpendingCapError.is(error) ? 402 : Refusal.of(error).status);
 
 /** `POST /grade` grades a group, and `GET /usage` gives what has been spent. */
 export function createJudgeServer(options: ServerOptions): Server {
   let underWay = 0;
 
   const answer = async (request: IncomingMessage, signal: AbortSignal): Promise<object> => {
-    authorize(request, options.token);
+    authorize(request.headers, options.token);
     const route = `${request.method} ${request.url?.split('?')[0]}`;
     if (route === 'GET /usage') return { usage: options.usage() };
     if (route !== 'POST /grade') throw new Refusal(404, 'The routes are POST /grade and GET /usage.');
@@ -129,7 +80,7 @@ export function createJudgeServer(options: ServerOptions): Server {
       throw new Refusal(503, `--max-groups is ${options.maxGroups}. Try again shortly.`);
     underWay++;
     try {
-      return await grade(await readBody(request, options.maxBodyBytes), options, signal);
+      return await grade(await readJsonBody(request, options.maxBodyBytes), options, signal);
     } finally {
       underWay--;
     }

@@ -9,6 +9,8 @@ export interface XtmlFormat extends ChatFormat {
   readonly thinking: boolean;
 }
 
+export const isXtml = (format: ChatFormat): format is XtmlFormat => 'markers' in format;
+
 /** Every prompt of a conversation, and of a group, repeats the same segments. */
 const REMEMBERED_CHARACTERS = 1 << 20;
 

@@ -1,0 +1,71 @@
+import { basename, resolve } from 'node:path';
+import { type ChatRequest, EFFORTS, InputError, messageOf } from '@temperkit/core';
+import { DEFAULT_LIMITS, startGateway } from '@temperkit/gateway';
+import { isLoopback } from '@temperkit/gateway/http';
+import { secretIn } from '@temperkit/pipeline';
+import { type Command, Option } from 'commander';
+import { withContext } from '../context.ts';
+import { untilInterrupted } from '../interrupts.ts';
+import { openModel } from '../open-model.ts';
+import {
+  count,
+  type DraftFlags,
+  type ModelOptions,
+  port,
+  share,
+  temperature,
+  templateOption,
+  whole,
+  withDraftOptions,
+  withModelOptions,
+} from '../options.ts';
+
+interface Options extends ModelOptions, DraftFlags, Pick<ChatRequest, 'effort' | 'temperature' | 'topP'> {
+  host: string;
+  port: number;
+  keyEnv?: string;
+  name?: string;
+  maxTokens: number;
+  maxRunning: number;
+  maxQueued: number;
+  maxBody: number;
+}
+
+export function serveCommand(program: Command): void {
+  const command = withDraftOptions(withModelOptions(program.command('serve')))
+    .description("serve a model over OpenAI's and Anthropic's APIs")
+    .option('--port <n>', '0 takes a free one', port, 8000)
+    .option('--host <address>', 'any but a loopback address needs --key-env', '127.0.0.1')
+    .option('--key-env <name>', 'the environment variable that holds the key which clients must send')
+    .option('--name <name>', 'what replies call the model (default: the last part of --model)')
+    .addOption(templateOption())
+    .addOption(new Option('--effort <effort>', 'for requests that give none').choices(EFFORTS))
+    .option('--temperature <t>', 'for requests that give none', temperature, 1)
+    .option('--top-p <p>', 'for requests that give none', share, 1)
+    .option('--max-tokens <n>', 'the most in a reply', count, DEFAULT_LIMITS.maxTokens)
+    .option('--max-running <n>', 'calls that sample at once', count, DEFAULT_LIMITS.running)
+    .option('--max-queued <n>', 'calls that wait; any more are told 429', whole, DEFAULT_LIMITS.queued)
+    .option('--max-body <bytes>', 'of a request', count, DEFAULT_LIMITS.bodyBytes);
+
+  command.action((options: Options) =>
+    withContext(command, async (context) => {
+      const { json, signal, progress, print } = context;
+      const { host, port, keyEnv, name = basename(resolve(options.model)), effort, temperature, topP } = options;
+      const apiKey = keyEnv === undefined ? undefined : secretIn(keyEnv, '--key-env');
+      if (!apiKey && !isLoopback(host)) {
+        throw new InputError(`On ${host}, whoever reaches the port could use your model. Add --key-env NAME.`);
+      }
+      const { maxTokens, maxRunning: running, maxQueued: queued, maxBody: bodyBytes } = options;
+      const gateway = await startGateway({
+        ...(await openModel(options, context)),
+        ...{ host, port, apiKey, name },
+        defaults: { effort, temperature, topP },
+        limits: { maxTokens, running, queued, bodyBytes },
+        onError: (error) => progress.say(`A call failed: ${messageOf(error)}`),
+      });
+      progress.say(`Serving ${name} at ${gateway.url}/v1. Ctrl-C stops.`);
+      if (json) print({ url: gateway.url }, () => []);
+      await untilInterrupted(signal).finally(gateway.close);
+    }),
+  );
+}

@@ -1,0 +1,21 @@
+import { type ChatFormat, loadChatFormat } from '@temperkit/chat';
+import type { Sampler } from '@temperkit/core';
+import { chatOptionsOf } from '@temperkit/pipeline';
+import type { Context } from './context.ts';
+import { type DraftFlags, draftOf, findModel, type ModelOptions } from './options.ts';
+
+/** The model that a command's flags name, with its template and its draft head. */
+export async function openModel(
+  options: ModelOptions & DraftFlags,
+  { signal, startRuntime }: Context,
+): Promise<{ sampler: Sampler; format: ChatFormat; contextLength: number }> {
+  const { base, checkpoint, qat, draft, template, templateVariables } = await findModel(options);
+  const runtime = await startRuntime(options);
+  const { directory, contextLength } = await runtime.describe(base, { signal });
+  const format = await loadChatFormat(
+    directory,
+    chatOptionsOf({ template: options.template ?? template, templateVariables }),
+  );
+  const sampler = await runtime.open({ base, checkpoint, qat, draft: draftOf(options, draft) });
+  return { sampler, format, contextLength };
+}

@@ -1,0 +1,124 @@
+/** What the three APIs have in common: each reads a body into a request, and writes a turn as events or as one object. */
+import { randomUUID } from 'node:crypto';
+import type { ReplyDelta, Tokenizer } from '@temperkit/chat';
+import { at, type Effort, InputError, type Json, type Message, type ToolSpec } from '@temperkit/core';
+import { z } from 'zod';
+import type { Refusal } from '../refusal.ts';
+import type { Turn, TurnRequest } from '../turn.ts';
+
+/** An object's `type`, where it has one, is also the event's name. */
+export type ServerEvent = { type?: string; [field: string]: unknown } | '[DONE]';
+
+/** Its methods are called in this order, whether or not the events are sent. */
+export interface Writer {
+  start(inputTokens: number): ServerEvent[];
+  delta(delta: ReplyDelta): ServerEvent[];
+  end(turn: Turn): { events: ServerEvent[]; whole: object };
+  /** In place of `end`, once a stream has begun. */
+  fail(refusal: Refusal): ServerEvent[];
+}
+
+export interface Served {
+  name: string;
+  tokenizer: Tokenizer;
+}
+
+export interface Api {
+  read(body: unknown, served: Served): { request: TurnRequest; stream: boolean; writer: Writer };
+  errorOf(refusal: Refusal): object;
+}
+
+export const newId = (prefix: string): string => prefix + randomUUID().replaceAll('-', '');
+export const unixTime = (): number => Math.floor(Date.now() / 1000);
+
+/** Clients write `null` for a field that they leave out. */
+export const optional = <T extends z.ZodType>(schema: T) => schema.nullish().transform((value) => value ?? undefined);
+export const unsupported = (reason: string) => z.null({ error: reason }).optional();
+export const jsonObject = z.custom<{ readonly [key: string]: Json }>(
+  (value) => typeof value === 'object' && value !== null && !Array.isArray(value),
+  'expected an object',
+);
+
+const EFFORT_OF = {
+  none: 'low',
+  minimal: 'low',
+  low: 'low',
+  medium: 'high',
+  high: 'high',
+  xhigh: 'max',
+  max: 'max',
+} as const;
+export const effortSchema = optional(
+  z.enum(Object.keys(EFFORT_OF) as (keyof typeof EFFORT_OF)[]).transform((name): Effort => EFFORT_OF[name]),
+);
+
+export const samplingFields = {
+  temperature: optional(z.number().min(0).max(2)),
+  top_p: optional(z.number().gt(0).max(1)),
+  stream: optional(z.boolean()),
+};
+export const tokenCount = z.int().min(1);
+export const stopStrings = z.array(z.string().min(1).max(1000)).max(16);
+
+/** Content that is a string or a list of parts, as a list. */
+export const partsOf = <T extends z.ZodType>(part: T, type = 'text') =>
+  z.preprocess((content) => (typeof content === 'string' ? [{ type, text: content }] : (content ?? [])), z.array(part));
+
+export const textPart = z.object({
+  type: z.enum(['text', 'input_text', 'output_text'], {
+    error: ({ input }) => `only text is supported, not ${JSON.stringify(input)}`,
+  }),
+  text: z.string(),
+});
+export const textContent = partsOf(textPart).transform((parts) => parts.map(({ text }) => text).join('\n'));
+
+export function toolSpec(
+  name: string,
+  description?: string,
+  parameters?: ToolSpec['function']['parameters'],
+): ToolSpec {
+  return {
+    type: 'function',
+    function: { name, ...(description && { description }), ...(parameters && { parameters }) },
+  };
+}
+
+/** A choice of one tool is "required", with the others taken away. */
+export function withChoice(
+  tools: readonly ToolSpec[],
+  choice: TurnRequest['toolChoice'] | { name: string },
+): Pick<TurnRequest, 'tools' | 'toolChoice'> {
+  if (typeof choice !== 'object') return { tools, toolChoice: tools.length > 0 ? choice : undefined };
+  const chosen = tools.filter(({ function: { name } }) => name === choice.name);
+  if (chosen.length === 0) throw new InputError(`tool_choice: there is no tool named ${JSON.stringify(choice.name)}.`);
+  return { tools: chosen, toolChoice: 'required' };
+}
+
+/** Many templates take one system message, and only as the first. */
+export function conversationOf(messages: readonly Message[]): Message[] {
+  const start = messages.findIndex(({ role }) => role !== 'system');
+  if (start < 0) throw new InputError('The conversation needs a message from the user.');
+  if (messages.at(-1)?.role === 'assistant') {
+    throw new InputError("The last message is the assistant's. Continuing one is not supported.");
+  }
+  const content = messages
+    .slice(0, start)
+    .flatMap(({ content }) => content || [])
+    .join('\n\n');
+  return [...(content ? [{ role: 'system' as const, content }] : []), ...messages.slice(start)];
+}
+
+/** In OpenAI's shape, for every sampled token: thinking, calls and the end token too. */
+export function logprobsOf({ tokens, logprobs }: Turn['sample'], tokenizer: Tokenizer): object[] {
+  const spellings = tokenizer.spellings?.();
+  return tokens.map((id, i) => {
+    const spelling = spellings?.bytes.subarray(spellings.offsets[id] ?? 0, spellings.offsets[id + 1] ?? 0);
+    const bytes = spelling?.length ? spelling : Buffer.from(tokenizer.decode([id]));
+    return { token: Buffer.from(bytes).toString(), logprob: at(logprobs, i), bytes: [...bytes], top_logprobs: [] };
+  });
+}
+
+export function openAiError({ status, message, code }: Refusal) {
+  const type = status === 429 ? 'rate_limit_error' : status >= 500 ? 'server_error' : 'invalid_request_error';
+  return { error: { message, type, param: null, code } };
+}

@@ -1,0 +1,172 @@
+import { randomBytes, randomInt } from 'node:crypto';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import { type ChatRequest, createLimiter, InputError, type Trajectory } from '@temperkit/core';
+import { type Api, newId, unixTime } from './apis/api.ts';
+import { chatCompletions } from './apis/chat-completions.ts';
+import { messages } from './apis/messages.ts';
+import { responses } from './apis/responses.ts';
+import { exchange, sendJson, type TakeTurn } from './exchange.ts';
+import { authorize, isLoopback, listen, readJsonBody } from './http.ts';
+import { Recording, type RecordingOptions } from './recording.ts';
+import { Refusal } from './refusal.ts';
+import { type ServedModel, takeTurn, within } from './turn.ts';
+
+export const DEFAULT_LIMITS = {
+  /** Calls that sample at once. */
+  running: 64,
+  /** Further calls that wait their turn. Any more are told 429. */
+  queued: 64,
+  bodyBytes: 8 * 2 ** 20,
+  /** The most in a reply, whatever a request asks for. */
+  maxTokens: 4096,
+};
+/** For a request to arrive, and for a finished answer to be taken. */
+const PATIENCE_MS = 60_000;
+
+export interface GatewayOptions extends ServedModel {
+  /** What replies call the model. A request may name any. Default `temperkit`. */
+  name?: string;
+  /** Default 127.0.0.1. Any but a loopback address needs `apiKey`. */
+  host?: string;
+  /** By default any that is free. */
+  port?: number;
+  apiKey?: string;
+  limits?: Partial<typeof DEFAULT_LIMITS>;
+  /** For requests that do not say. */
+  defaults?: Pick<ChatRequest, 'effort' | 'temperature' | 'topP'>;
+  /** Hears of each call that failed through no fault of its client. */
+  onError?(error: unknown): void;
+}
+
+export interface RecordedAttempt {
+  /** In place of the gateway's `url`. It takes `apiKey` and no other key. */
+  url: string;
+  apiKey: string;
+  /** Ends any call under way, withdraws the URL, and gives what was recorded, if any call was answered. */
+  finish(): Trajectory | undefined;
+}
+
+export interface Gateway {
+  /** Anthropic's clients take it as it is, and OpenAI's with `/v1` added. */
+  url: string;
+  record(options: RecordingOptions): RecordedAttempt;
+  close(): Promise<void>;
+}
+
+/** Whom a path serves: everyone, or one attempt. */
+interface Tenant {
+  key: string | undefined;
+  take: TakeTurn;
+  /** Its calls under way. */
+  calls: Set<ServerResponse>;
+}
+
+const APIS = new Map<string, Api>([
+  ['POST /v1/chat/completions', chatCompletions],
+  ['POST /v1/responses', responses],
+  ['POST /v1/messages', messages],
+  ['POST /v1/messages/count_tokens', messages],
+]);
+
+export async function startGateway(options: GatewayOptions): Promise<Gateway> {
+  const { format, name = 'temperkit', host = '127.0.0.1', port = 0, apiKey, defaults = {} } = options;
+  if (apiKey === '' || (apiKey === undefined && !isLoopback(host))) {
+    throw new InputError(`On ${host} with no key, whoever reaches the port could use the model. Give an API key.`);
+  }
+  const limits = { ...DEFAULT_LIMITS, ...options.limits };
+  const inTurn = createLimiter(limits.running);
+  const created = unixTime();
+  let admitted = 0;
+
+  const once: TakeTurn = async (asked, context) => {
+    const { effort = defaults.effort, temperature = defaults.temperature, topP = defaults.topP } = asked;
+    const { turn } = await takeTurn(
+      options,
+      { ...asked, effort, temperature, topP, seed: undefined },
+      { seed: asked.seed ?? randomInt(2 ** 32) },
+      context,
+    );
+    // A recorder numbers calls within its attempt, and this one has seen only one turn of the conversation.
+    for (const call of turn.message.tool_calls ?? []) call.id = newId('call_');
+    return turn;
+  };
+  const tenants = new Map<string | undefined, Tenant>([[undefined, { key: apiKey, take: once, calls: new Set() }]]);
+
+  function admit({ calls }: Tenant, response: ServerResponse): AbortSignal {
+    if (admitted >= limits.running + limits.queued) {
+      throw new Refusal(429, `${admitted} calls are running or waiting. Try again shortly.`, 'rate_limit_exceeded');
+    }
+    const gone = new AbortController();
+    admitted++;
+    calls.add(response);
+    response.once('close', () => {
+      admitted--;
+      calls.delete(response);
+      gone.abort();
+    });
+    return gone.signal;
+  }
+
+  async function answer(
+    request: IncomingMessage,
+    response: ServerResponse,
+    attempt: string | undefined,
+    route: string,
+  ) {
+    const tenant = tenants.get(attempt);
+    if (!tenant) throw new Refusal(404, 'There is no such attempt, or it has ended.');
+    authorize(request.headers, tenant.key);
+    if (route === 'GET /v1/models') {
+      const model = { id: name, object: 'model', type: 'model', display_name: name, created, owned_by: 'temperkit' };
+      return sendJson(response, 200, { object: 'list', data: [model], has_more: false });
+    }
+    const api = APIS.get(route);
+    if (!api) throw new Refusal(404, `The routes are ${[...APIS.keys()].join(', ')} and GET /v1/models.`);
+
+    const signal = admit(tenant, response);
+    const call = api.read(await readJsonBody(request, limits.bodyBytes), { name, tokenizer: format.tokenizer });
+    if (route.endsWith('count_tokens')) {
+      const { tokens } = format.prompt(call.request.messages, within(format, call.request));
+      return sendJson(response, 200, { input_tokens: tokens.length });
+    }
+    const maxTokens = Math.min(limits.maxTokens, call.request.maxTokens ?? limits.maxTokens);
+    const take: TakeTurn = (asked, context) => inTurn(() => tenant.take({ ...asked, maxTokens }, context), signal);
+    await exchange(call, take, response, signal);
+  }
+
+  const server = createServer({ requestTimeout: PATIENCE_MS }, async (request, response) => {
+    const [, attempt, path] = /^(?:\/attempts\/(\w+))?([^?]*)/.exec(request.url ?? '') ?? [];
+    const route = `${request.method} ${path}`;
+    try {
+      await answer(request, response, attempt, route);
+    } catch (error) {
+      if (response.destroyed) return;
+      const refusal = Refusal.of(error);
+      if (refusal.status >= 500) options.onError?.(error);
+      const api = APIS.get(route) ?? (request.headers['anthropic-version'] ? messages : chatCompletions);
+      if (!response.headersSent) sendJson(response, refusal.status, api.errorOf(refusal));
+    }
+    response.setTimeout(PATIENCE_MS, () => response.destroy());
+  });
+  const url = await listen(server, host, port);
+
+  return {
+    url,
+    record(settings) {
+      const [id, key] = [newId(''), `tk-${randomBytes(24).toString('base64url')}`];
+      const recording = new Recording(options, settings);
+      const tenant: Tenant = { key, take: (asked, context) => recording.take(asked, context), calls: new Set() };
+      tenants.set(id, tenant);
+      return {
+        url: `${url}/attempts/${id}`,
+        apiKey: key,
+        finish() {
+          tenants.delete(id);
+          for (const call of tenant.calls) call.destroy();
+          return recording.trajectory();
+        },
+      };
+    },
+    close: () => new Promise((resolve) => server.close(() => resolve()).closeAllConnections()),
+  };
+}

@@ -1,0 +1,2 @@
+export { DEFAULT_LIMITS, type Gateway, type GatewayOptions, type RecordedAttempt, startGateway } from './gateway.ts';
+export type { RecordingOptions } from './recording.ts';
