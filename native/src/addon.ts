@@ -3,32 +3,20 @@ import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
 import { messageOf, TemperkitError } from '@temperkit/core';
+import type {
+  BufferHandle,
+  HeadArguments,
+  MatrixArguments,
+  PrecisionCode,
+  ScaleRuleCode,
+  SliceArguments,
+} from './arguments.ts';
 import type { DeltaMethods } from './delta-methods.ts';
 import type { ExpertMethods } from './expert-methods.ts';
 import type { ColumnMethods, GateMethods } from './gate-methods.ts';
 import type { UnrolledMethods } from './unrolled-methods.ts';
 
-/** Names device memory. A stale or foreign handle throws. Where a buffer is optional, 0 is none. */
-export type BufferHandle = number;
-
-/** How a packed matrix holds its values. */
-export const PRECISION = { f32: 0, bf16: 1, mxfp4: 2 } as const;
-export type PrecisionCode = (typeof PRECISION)[keyof typeof PRECISION];
-
-/** How a block of MXFP4 or MXFP8 chooses its scale. See `@temperkit/qat-mxfp4`. */
-export const SCALE_RULE = { even: 0, floor: 1, rceil: 2 } as const;
-export type ScaleRuleCode = (typeof SCALE_RULE)[keyof typeof SCALE_RULE];
-
-/** The tokens in a cache page. */
-export const PAGE_TOKENS = 16;
-/** A matrix is packed this many rows at a time. */
-export const PANEL_ROWS = 32;
-
-export type MatrixArguments = [matrix: BufferHandle, precision: PrecisionCode, outputs: number, inputs: number];
-/** A token's row of `qkv` is its query heads, then its key heads, then its value heads. */
-export type HeadArguments = [queryHeads: number, keyHeads: number, headSize: number];
-/** In each of `rows` rows of `stride` floats, `groups` slices of `width` floats from `offset` on. */
-export type SliceArguments = [rows: number, stride: number, offset: number, groups: number, width: number];
+export * from './arguments.ts';
 
 type B = BufferHandle;
 

@@ -1,4 +1,4 @@
-import type { BufferHandle as B } from './addon.ts';
+import type { BufferHandle as B } from './arguments.ts';
 
 export type DeltaShapeArguments = [heads: number, headSize: number, taps: number];
 /**

@@ -1,5 +1,5 @@
 /** The addon's routed experts. A token has `chosen` slots, and slot j of token t is row t × chosen + j. */
-import type { BufferHandle as B, MatrixArguments } from './addon.ts';
+import type { BufferHandle as B, MatrixArguments } from './arguments.ts';
 
 /** How a router's logits become scores. */
 export const SCORING = { softmax: 0, sigmoid: 1 } as const;

@@ -1,4 +1,4 @@
-import type { BufferHandle as B } from './addon.ts';
+import type { BufferHandle as B } from './arguments.ts';
 
 /** `gain` is optional, and `values` holds buffers of [rows, width]. */
 export type MixArguments = [

@@ -1,4 +1,4 @@
-import type { BufferHandle as B, HeadArguments } from './addon.ts';
+import type { BufferHandle as B, HeadArguments } from './arguments.ts';
 
 /** The first step has `tokens` rows. Row i of a later step continues its row `anchors[i]`, and no row is named twice. */
 export type AnchorArguments = [...HeadArguments, tokens: number, anchors: Int32Array];

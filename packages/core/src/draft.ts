@@ -1,6 +1,4 @@
 /** Draft heads: small networks that guess a model's next tokens, which the model then checks in one pass. */
-import type { CheckpointRef } from './model.ts';
-import type { OpenOptions } from './runtime.ts';
 
 export interface DraftOptions {
   /** The head's folder. By default `draft/` in the model's own. */
@@ -24,19 +22,3 @@ export interface DraftCounts {
 /** With a = Σ min(p, q) the acceptance rate: −log a; KL(p ‖ q); and a blend of KL and 1 − a. */
 export const DRAFT_LOSSES = ['lk', 'kl', 'hybrid'] as const;
 export type DraftLossName = (typeof DRAFT_LOSSES)[number];
-
-/** The target stays frozen. The head is quantised as it is. */
-export interface TrainDraftOptions extends Pick<OpenOptions, 'base' | 'checkpoint' | 'qat'> {
-  /** The ids that the head can propose. */
-  vocabulary: readonly number[];
-  /** What the head's learner saved. Without it a new head is made. */
-  resume?: CheckpointRef;
-  /** How many steps the head is unrolled for. Default 7. */
-  steps?: number;
-  /** Step s weighs `stepDecay`ˢ. Default 0.8. */
-  stepDecay?: number;
-  /** Default `lk`. */
-  loss?: DraftLossName;
-  /** Seeds a new head. Default 0. */
-  seed?: number;
-}

@@ -1,4 +1,4 @@
-import type { DraftOptions, TrainDraftOptions } from './draft.ts';
+import type { DraftLossName, DraftOptions } from './draft.ts';
 import type { CheckpointRef, Model } from './model.ts';
 
 export interface LoraOptions {
@@ -38,6 +38,22 @@ export interface OpenOptions {
   seed?: number;
   /** A base that is opened with neither `checkpoint` nor `train` uses the draft head beside it, unless this is false. */
   draft?: DraftOptions | false;
+}
+
+/** The target stays frozen. The head is quantised as it is. */
+export interface TrainDraftOptions extends Pick<OpenOptions, 'base' | 'checkpoint' | 'qat'> {
+  /** The ids that the head can propose. */
+  vocabulary: readonly number[];
+  /** What the head's learner saved. Without it a new head is made. */
+  resume?: CheckpointRef;
+  /** How many steps the head is unrolled for. Default 7. */
+  steps?: number;
+  /** Step s weighs `stepDecay`ˢ. Default 0.8. */
+  stepDecay?: number;
+  /** Default `lk`. */
+  loss?: DraftLossName;
+  /** Seeds a new head. Default 0. */
+  seed?: number;
 }
 
 export interface ModelInfo {

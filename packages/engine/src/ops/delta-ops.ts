@@ -1,4 +1,4 @@
-import type { Activation, LayerCache, Traced, Weight } from './ops.ts';
+import type { Activation, LayerCache, Traced, Weight } from './operands.ts';
 
 export interface DeltaShape {
   heads: number;

@@ -1,4 +1,4 @@
-import type { Activation, Heads, Traced } from './ops.ts';
+import type { Activation, Heads, Traced } from './operands.ts';
 
 /** A draft head unrolled in training. The first step is a forest, and each later step continues some of its rows. */
 export interface Unrolling {

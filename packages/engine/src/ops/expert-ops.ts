@@ -4,7 +4,7 @@
  * A token has one slot for each expert that it goes to: slot j of token t is row t × chosen + j. Between two products
  * any operation that works a row at a time can serve as the activation.
  */
-import type { Activation, Traced, Weight } from './ops.ts';
+import type { Activation, Traced, Weight } from './operands.ts';
 
 export interface RoutingRule {
   experts: number;

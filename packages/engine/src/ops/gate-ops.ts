@@ -1,4 +1,4 @@
-import type { Activation, Traced, Weight } from './ops.ts';
+import type { Activation, Traced, Weight } from './operands.ts';
 
 export interface SituBounds {
   gate: number;

@@ -1,15 +1,15 @@
 /** A domain's judge at work in one run: its model, its accounts, its audit and the cold start's baselines. */
 import { join } from 'node:path';
 import type { ChatFormat } from '@temperkit/chat';
-import { at, InputError, OutageError, type Reward, type Sampler, type Sandbox, type Task } from '@temperkit/core';
-import { type Judgment, SpendingCapError, type Usage } from '@temperkit/reward-judge';
+import { at, InputError, OutageError, type Sampler, type Sandbox, type Task } from '@temperkit/core';
+import { type Judgment, SpendingCapError } from '@temperkit/reward-judge';
 import { type FoundChatModel, localChatModel } from '../chat-models/open.ts';
 import { openJournal } from '../folder/journal.ts';
 import type { Domain } from '../inputs/domain.ts';
 import { openAccounts } from './accounts.ts';
 import { type BaselineSource, openBaselines } from './baselines.ts';
 import { createJudge } from './create.ts';
-import { type Docket, rankWorks, scoreWorks, type Work } from './panel.ts';
+import { type Bench, rankWorks, scoreWorks, type Work } from './panel.ts';
 import type { JudgeSettings } from './schema.ts';
 
 export const JUDGE_FOLDER = 'judge';
@@ -26,23 +26,6 @@ export interface BenchOptions {
   attempt: BaselineSource['attempt'];
   /** The run folder. Without one nothing is kept. */
   directory: string | undefined;
-}
-
-export interface Occasion {
-  purpose: 'rank' | 'score';
-  /** What the audit calls it: a stage, or a measurement. */
-  label: string;
-}
-
-export interface Bench {
-  /** Throws an `OutageError` if the model was asked and nothing came of it. */
-  decide(
-    docket: Docket,
-    occasion: Occasion,
-    signal: AbortSignal,
-  ): Promise<{ rewards: Reward[]; judgments: Judgment[] }>;
-  usage(): Usage;
-  close(): Promise<void>;
 }
 
 /** Restored only while it is being forked, so that a step's attempts do not all hold a sandbox at once. */

@@ -10,10 +10,8 @@ import type { Judgment } from '@temperkit/reward-judge';
 import { membersOf } from '../agents/members.ts';
 import type { FoundChatModel } from '../chat-models/open.ts';
 import type { StepMetrics } from '../events.ts';
-import type { Domain } from '../inputs/domain.ts';
 import { mean, sum } from '../statistics.ts';
-import type { Bench, Occasion } from './bench.ts';
-import type { Docket } from './panel.ts';
+import type { Bench, Docket, Occasion } from './panel.ts';
 import type { JudgeSettings } from './schema.ts';
 
 type Decide = (docket: Docket) => Promise<Reward[]>;
@@ -27,6 +25,14 @@ export interface Seat {
   signal: AbortSignal;
   /** Keeps the run open until the work has ended. */
   hold<T>(work: Promise<T>): Promise<T>;
+}
+
+/** What a judge needs of a domain. */
+interface Graded {
+  name: string;
+  environment: Environment | undefined;
+  grading: Record<string, unknown>;
+  judge: DomainJudge | undefined;
 }
 
 /** Where only the checks matter, as for budgets and in distillation, all that passes them is good. No model is called. */
@@ -74,7 +80,7 @@ export class DomainJudge {
   }
 
   /** The domain with its judge in session. As it was loaded, only its checks count. */
-  convene(domain: Domain, occasion: Occasion): Domain {
+  convene<Domain extends Graded>(domain: Domain, occasion: Occasion): Domain {
     const { environment, grading } = domain;
     const seat = this.#seat;
     if (!environment || !seat) throw new Error(`the judge of ${domain.name} is in use before it has a seat`);
@@ -122,4 +128,5 @@ export class DomainJudge {
 }
 
 /** The domain as it is graded on this occasion. One with no judge is graded alike on all. */
-export const judged = (domain: Domain, occasion: Occasion): Domain => domain.judge?.convene(domain, occasion) ?? domain;
+export const judged = <Domain extends Graded>(domain: Domain, occasion: Occasion): Domain =>
+  domain.judge?.convene(domain, occasion) ?? domain;

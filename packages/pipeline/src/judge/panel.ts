@@ -1,6 +1,6 @@
 /** The two ways in which candidates get their scores: against each other, or against the cold start's. */
 import { at, type Json, type Reward, type Task } from '@temperkit/core';
-import type { Judgment } from '@temperkit/reward-judge';
+import type { Judgment, Usage } from '@temperkit/reward-judge';
 
 export interface Work {
   text: string;
@@ -17,6 +17,23 @@ export interface Docket {
   works: readonly Work[];
   /** How many others failed the checks, where the environment leaves it to the judge to rank them last. */
   failed?: number;
+}
+
+export interface Occasion {
+  purpose: 'rank' | 'score';
+  /** What the audit calls it: a stage, or a measurement. */
+  label: string;
+}
+
+export interface Bench {
+  /** Throws an `OutageError` if the model was asked and nothing came of it. */
+  decide(
+    docket: Docket,
+    occasion: Occasion,
+    signal: AbortSignal,
+  ): Promise<{ rewards: Reward[]; judgments: Judgment[] }>;
+  usage(): Usage;
+  close(): Promise<void>;
 }
 
 export type Hear = (works: readonly Work[]) => Promise<Judgment>;

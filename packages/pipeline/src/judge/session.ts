@@ -12,8 +12,9 @@ import { runAttempt } from '../rollouts/attempt.ts';
 import { identityOf } from '../stages/settings.ts';
 import { coldStartOf } from '../stages/sft.ts';
 import type { JudgeUsage } from '../summary.ts';
-import { type Bench, openBench } from './bench.ts';
+import { openBench } from './bench.ts';
 import type { DomainJudge } from './domain-judge.ts';
+import type { Bench } from './panel.ts';
 
 export const BASELINE_SAMPLES = 4;
 

@@ -1,0 +1,112 @@
+/** What operations take and give. */
+import type { Quantized, ScaleRule } from '@temperkit/qat-mxfp4';
+import type { Tensor2D } from '@tensorflow/tfjs-core';
+
+/** [tokens, features] in f32. */
+export type Activation = Tensor2D;
+
+/** The precisions in which each value stands alone. */
+export type PlainPrecision = 'f32' | 'bf16';
+export type Precision = PlainPrecision | 'mxfp4';
+
+export interface WeightShape {
+  /** A vector is a norm's gain or a bias: one row, always in f32. */
+  kind: 'matrix' | 'vector';
+  rows: number;
+  columns: number;
+  /** Of the values that sampler and trainer read. */
+  precision: Precision;
+  /** How masters become MXFP4. Default `even`. */
+  scaleRule?: ScaleRule;
+  trainable: boolean;
+}
+
+/** What a trainable weight keeps in f32, besides its gradient. */
+export type Slot = 'master' | 'mean' | 'variance';
+
+export interface AdamStep {
+  learningRate: number;
+  betas: readonly [number, number];
+  epsilon: number;
+  weightDecay: number;
+  /** Turns the accumulated sum into the gradient to descend along. */
+  gradientScale: number;
+  /** Counted from 1. */
+  step: number;
+}
+
+export interface MuonStep extends Pick<AdamStep, 'learningRate' | 'weightDecay' | 'gradientScale'> {
+  /** Its running mean is kept in the slot `mean`. */
+  momentum: number;
+  /** The rows of each block that is orthogonalised on its own. */
+  blocks: Int32Array;
+}
+
+export interface Weight extends Readonly<WeightShape> {
+  /** Writes rows from a multiple of 32 on. Writing masters refreshes the served values, of a frozen weight too. */
+  write(slot: Slot, firstRow: number, values: Float32Array): void;
+  /** Sets rows of a frozen MXFP4 matrix, from a multiple of 32 on, to a file's bytes. */
+  writeCodes(firstRow: number, codes: Quantized): void;
+  read(slot: Slot | 'gradient', firstRow: number, rows: number): Float32Array;
+  gradientSquares(): number;
+  clearGradient(): void;
+  /** Steps, clears the gradient and refreshes the served values. For a matrix, gives how many of those changed. */
+  update(step: AdamStep | MuonStep): number;
+  dispose(): void;
+}
+
+/** What one layer remembers of one sequence. Only the operations that made it can look inside. */
+export interface LayerCache {
+  readonly length: number;
+  /** The memory that it holds, in tokens. What several forks share is divided between them. */
+  readonly footprint: number;
+  /** A copy that shares memory until either is written to. */
+  fork(): LayerCache;
+  /**
+   * The longest prefix, of at most `length` tokens, that `truncate` can give. Keys and values can be cut anywhere.
+   * A recurrent state goes back to any of the 16 lengths before the furthest that it has had, or else to a checkpoint.
+   */
+  reach(length: number): number;
+  truncate(length: number): void;
+  /** The contents, for `Network.createCaches` on the same backend. */
+  save(): Float32Array;
+  dispose(): void;
+}
+
+/** A token's row of `qkv` is its query heads, then its key heads, then its value heads. */
+export interface Heads {
+  queries: number;
+  keys: number;
+  size: number;
+}
+
+/** Some columns of one of several activations, or zeros if `source` is -1. */
+export interface ColumnPiece {
+  source: number;
+  from: number;
+  count: number;
+}
+
+/** The result of an operation, with what its backward pass needs. */
+export interface Traced {
+  output: Activation;
+  /** Other tensors to dispose along with the output. */
+  saved?: readonly Activation[];
+  /**
+   * Gives the gradient of each activation that went in, and adds into the gradients of trainable weights.
+   * Each is a new tensor, except that one may be `dy` itself.
+   */
+  backward(dy: Activation): Activation[];
+}
+
+export interface Logprobs {
+  values: Float32Array;
+  /** The gradient on the logits of Σ weights × values. */
+  backward(weights: Float32Array): Activation;
+}
+
+/** One a row. A draw is uniform on [0, 1). */
+export interface Draws {
+  temperatures: Float32Array;
+  draws: Float64Array;
+}
