@@ -5,9 +5,9 @@ Reflect.deleteProperty(process.env, 'NODE_PATH');
 
 const ALL = ['{packages,apps}/*/src/**/*.test.ts', 'native/src/**/*.test.ts', '{tools,examples}/**/*.test.ts'];
 const NEVER = ['**/node_modules/**', '**/.venv/**'];
-/** `npm run test:slow`: these start a browser, or a process for each example. */
+/** `npm run test:slow`: these start a browser, a process for each example, or many whole runs. */
 const SLOW = [
-  'apps/cli/src/report.test.ts',
+  'apps/cli/src/{agents,report,resume}.test.ts',
   'packages/environments/src/coding/page/page.test.ts',
   'tools/readmes.test.ts',
 ];
