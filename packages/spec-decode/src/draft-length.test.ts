@@ -72,6 +72,21 @@ it('drafts for one sequence, and not for a batch that is bound by arithmetic', (
   expect(decode(1, 20)).toBeLessThan(0.45);
 });
 
+it('pays for catching up out of the time for trials', () => {
+  const [lengths, costOf] = [adaptiveLength(), linear(0.2)];
+  let [total, unread] = [0, 0];
+  for (let token = 0; token < 3000; token++) {
+    // A prompt of 80 tokens before each reply of 30, which the head reads when it next drafts.
+    unread = token % 30 === 0 ? 80 : unread + 1;
+    const drafted = lengths.next();
+    const setupCost = drafted > 0 ? 0.02 * unread : 0;
+    if (drafted > 0) unread = 0;
+    lengths.record({ drafted, accepted: 0, cost: costOf(drafted), setupCost });
+    total += costOf(drafted) + setupCost;
+  }
+  expect(total / 3000).toBeLessThan(1.03);
+});
+
 it('is not misled by a slow first round', () => {
   const lengths = adaptiveLength();
   lengths.record({ drafted: 0, accepted: 0, cost: 500 });

@@ -18,6 +18,11 @@ export interface RoundOutcome {
   accepted: number | readonly number[];
   /** Of drafting and verifying, in any one unit. */
   cost: number;
+  /**
+   * Work that any draft brings on once, such as a head reading the tokens that it has missed. It says nothing of this
+   * length's cost, but it is paid for out of the time for trials. Default 0.
+   */
+  setupCost?: number;
 }
 
 export interface DraftLength {
@@ -29,7 +34,7 @@ export interface DraftLength {
 export interface AdaptiveLengthOptions {
   /** Default 7. */
   max?: number;
-  /** The share of the time that may be lost to trying other lengths. Default 0.02. */
+  /** The share of the time that may be lost to trying other lengths. Default 0.01. */
   exploration?: number;
 }
 
@@ -46,16 +51,18 @@ const LEAST_CHARGE = 0.1;
 const median = (values: readonly number[]): number | undefined =>
   values.toSorted((a, b) => a - b)[(values.length - 1) >> 1];
 
-export function adaptiveLength({ max = 7, exploration = 0.02 }: AdaptiveLengthOptions = {}): DraftLength {
+export function adaptiveLength({ max = 7, exploration = 0.01 }: AdaptiveLengthOptions = {}): DraftLength {
   checkCount('adaptiveLength: max', max, 0);
   if (!(exploration >= 0 && exploration <= 1)) {
-    throw new InputError(`adaptiveLength: exploration is ${exploration}. Give a share from 0 to 1, such as 0.02.`);
+    throw new InputError(`adaptiveLength: exploration is ${exploration}. Give a share from 0 to 1, such as 0.01.`);
   }
-  // How often the draft was right up to and including each position. It starts hopeful, with one round's weight.
-  const reach = Array.from({ length: max }, (_, i) => ({ rate: 0.7 ** (i + 1), weight: 1 }));
+  // How often the draft was right at each position, when it was right before it. It starts hopeful, with one round's weight.
+  const positions = Array.from({ length: max }, () => ({ rate: 0.7, weight: 1 }));
   const samplesBySize = new Map<number, number[][]>();
   let budget = 0;
-  let trial = 0;
+  let turn = 0;
+  /** While a trial runs: what its tokens would have cost at the best length, and the least that it is charged. */
+  let trial: { worth: number; leastCharge: number } | undefined;
 
   /** By length, the latest costs for each sequence, in batches within about a fifth of this size. */
   function samplesFor(sequences: number): number[][] {
@@ -87,22 +94,25 @@ export function adaptiveLength({ max = 7, exploration = 0.02 }: AdaptiveLengthOp
       checkCount('adaptiveLength: sequences', sequences, 1);
       const samples = samplesFor(sequences);
       if (at(samples, 0).length < FIRST_PLAIN_ROUNDS) return 0;
-      let tokens = 1;
+      let [tokens, reach] = [1, 1];
       // In a batch a long draft may cost many steps, so the first is a short one.
       const isFirst = sequences > 1 && samples.slice(1).every((latest) => latest.length === 0);
       const plans = costs(isFirst ? samples.slice(0, 2) : samples, sequences > 1).map((cost, length) => {
-        if (length > 0) tokens += at(reach, length - 1).rate;
+        if (length > 0) {
+          reach *= at(positions, length - 1).rate;
+          tokens += reach;
+        }
         return { length, cost, tokens, price: cost / tokens };
       });
       const best = plans.reduce((best, plan) => (plan.price * MARGIN < best.price ? plan : best));
       if (budget <= 0) return best.length;
-      trial = (trial + 1) % plans.length;
-      const plan = at(plans, trial);
-      budget -= sequences * Math.max(plan.cost - plan.tokens * best.price, LEAST_CHARGE * best.cost);
+      turn = (turn + 1) % plans.length;
+      const plan = at(plans, turn);
+      trial = { worth: sequences * plan.tokens * best.price, leastCharge: sequences * LEAST_CHARGE * best.cost };
       return plan.length;
     },
 
-    record({ drafted, accepted, cost }) {
+    record({ drafted, accepted, cost, setupCost = 0 }) {
       const counts = [accepted].flat();
       const latest = counts.length > 0 ? samplesFor(counts.length)[drafted] : undefined;
       if (!latest || !(counts.every((count) => count >= 0 && count <= drafted) && cost >= 0 && Number.isFinite(cost))) {
@@ -113,12 +123,16 @@ export function adaptiveLength({ max = 7, exploration = 0.02 }: AdaptiveLengthOp
       if (latest.push(cost / counts.length) > COST_WINDOW) latest.shift();
       // Nothing is saved up, so that a pause pays for one trial and not for hundreds.
       budget = Math.min(budget, 0) + exploration * cost;
-      for (const [i, position] of reach.entries()) {
+      // A trial pays what it took. Its estimate is too low, since a length that is rarely run finds the caches cold.
+      if (trial) budget -= Math.max(cost + setupCost - trial.worth, trial.leastCharge);
+      trial = undefined;
+      for (const [i, position] of positions.entries()) {
         position.weight *= MEMORY;
-        if (i >= drafted) continue;
-        const reached = counts.filter((count) => i < count).length;
-        position.weight += counts.length;
-        position.rate += (reached - counts.length * position.rate) / position.weight;
+        const tested = i < drafted ? counts.filter((count) => count >= i) : [];
+        if (tested.length === 0) continue;
+        const right = tested.filter((count) => count > i).length;
+        position.weight += tested.length;
+        position.rate += (right - tested.length * position.rate) / position.weight;
       }
     },
   };

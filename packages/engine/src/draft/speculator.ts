@@ -85,6 +85,7 @@ export class Speculator {
     const length = isRound ? Math.min(most, this.#lengths.next(feeds.length)) : 0;
     const drafts = feeds.map((feed) => this.#plan(feed, length));
     const drafting = drafts.filter(({ count }) => count > 0);
+    const called = performance.now();
     for (const draft of drafting) this.#drafter.catchUp(draft, LONGEST_DRAFT + 1);
 
     const start = performance.now();
@@ -95,6 +96,7 @@ export class Speculator {
         drafted: Math.max(...drafts.map(({ tokens }) => tokens.length)),
         accepted: emitted.map((chosen) => chosen.length - 1),
         cost: performance.now() - start,
+        setupCost: start - called,
       });
     }
     return emitted.flatMap(([first, ...rest], index) =>
