@@ -7,34 +7,31 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 find_package(Threads REQUIRED)
 
-# Bit equality needs the compiler to fuse a multiply and an add only where the source says so.
-add_compile_options(-O3 -ffp-contract=off -fno-math-errno -fno-strict-aliasing -Wall -Wextra -Wshadow)
-if("$ENV{TEMPERKIT_WERROR}" STREQUAL "1")
-  add_compile_options(-Werror)
-endif()
+option(TEMPERKIT_CUDA "Build the CUDA device and its check with nvcc" OFF)
+option(TEMPERKIT_SANITIZE "Check every memory access, in the arena too, and offer the emulated GPU (GCC on Linux)" OFF)
 
-option(TEMPERKIT_SANITIZE "Check every memory access, in the arena too (GCC)" OFF)
+# Bit equality needs the compiler to fuse a multiply and an add only where the source says so.
+set(host_options -O3 -ffp-contract=off -fno-math-errno -fno-strict-aliasing -Wall -Wextra -Wshadow)
+if("$ENV{TEMPERKIT_WERROR}" STREQUAL "1")
+  list(APPEND host_options -Werror)
+endif()
 if(TEMPERKIT_SANITIZE)
-  add_compile_options(-O1 -g1 -fsanitize=address --param=asan-instrumentation-with-call-threshold=0)
+  list(APPEND host_options -O1 -g1 -fsanitize=address --param=asan-instrumentation-with-call-threshold=0)
   add_link_options(-fsanitize=address)
 endif()
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${host_options}>")
 
 file(GLOB PORTABLE_SOURCES CONFIGURE_DEPENDS cpp/*.cc)
 file(GLOB KERNEL_SOURCES CONFIGURE_DEPENDS cpp/cpu/*.cc)
-
-add_library(temperkit SHARED ${PORTABLE_SOURCES} ${CMAKE_JS_SRC})
-set_target_properties(temperkit PROPERTIES PREFIX "" SUFFIX ".node")
-target_include_directories(temperkit SYSTEM PRIVATE ${CMAKE_JS_INC})
-target_compile_definitions(temperkit PRIVATE NAPI_CPP_EXCEPTIONS NODE_ADDON_API_CPP_EXCEPTIONS_ALL
-  NODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS)
-target_link_libraries(temperkit PRIVATE Threads::Threads ${CMAKE_JS_LIB})
+add_library(portable STATIC ${PORTABLE_SOURCES})
+target_link_libraries(portable PUBLIC Threads::Threads)
 
 # The kernels are compiled once for each instruction set. dispatch.cc picks one at load time.
 function(add_kernels isa)
   add_library(kernels_${isa} OBJECT ${KERNEL_SOURCES})
   target_compile_definitions(kernels_${isa} PRIVATE ISA=${isa})
   target_compile_options(kernels_${isa} PRIVATE ${ARGN})
-  target_link_libraries(temperkit PRIVATE kernels_${isa})
+  target_link_libraries(portable PRIVATE kernels_${isa})
 endfunction()
 
 # Ask the compiler, whose target need not be this machine's processor.
@@ -49,4 +46,28 @@ else()
     add_kernels(avx2 -mavx2 -mfma)
     add_kernels(avx512 -mavx512f -mavx512dq -mavx512vl -mavx512bw -mfma)
   endif()
+endif()
+
+# Under plain CMake there is no Node, and only the check of the CUDA device is built.
+function(add_addon name source)
+  if(CMAKE_JS_INC)
+    add_library(${name} SHARED ${source} ${CMAKE_JS_SRC})
+    set_target_properties(${name} PROPERTIES PREFIX "" SUFFIX ".node")
+    target_link_libraries(${name} PRIVATE bindings ${ARGN} ${CMAKE_JS_LIB})
+  endif()
+endfunction()
+
+if(CMAKE_JS_INC)
+  file(GLOB BINDING_SOURCES CONFIGURE_DEPENDS cpp/binding/*.cc)
+  list(FILTER BINDING_SOURCES EXCLUDE REGEX "_addon\\.cc$")
+  add_library(bindings STATIC ${BINDING_SOURCES})
+  target_include_directories(bindings SYSTEM PUBLIC ${CMAKE_JS_INC})
+  target_compile_definitions(bindings PUBLIC NAPI_CPP_EXCEPTIONS NODE_ADDON_API_CPP_EXCEPTIONS_ALL
+    NODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS)
+  target_link_libraries(bindings PUBLIC portable)
+endif()
+add_addon(temperkit cpp/binding/cpu_addon.cc)
+
+if(TEMPERKIT_CUDA OR TEMPERKIT_SANITIZE)
+  include(cuda.cmake)
 endif()

@@ -1,11 +1,6 @@
 #!/usr/bin/env bash
 # Runs the kernels' tests under AddressSanitizer, with the arena's padding and free space poisoned. Needs Linux and GCC.
 set -euo pipefail
-cd "$(dirname "$0")"
-npx cmake-js compile --log-level warn --parallel 4 --out build/sanitized --CDTEMPERKIT_SANITIZE=ON
-cd ..
-export TEMPERKIT_ADDON=$PWD/native/build/sanitized/Release/temperkit.node
-# Node leaks by design at exit, and WebAssembly catches its own faults.
-export ASAN_OPTIONS=detect_leaks=0:handle_segv=0
-LD_PRELOAD="$(c++ -print-file-name=libasan.so) $(c++ -print-file-name=libstdc++.so)" \
-  node node_modules/vitest/vitest.mjs run native/src packages/engine/src/ops
+source "$(dirname "$0")/sanitized.sh"
+export TEMPERKIT_ADDON=$PWD/build/sanitized/Release/temperkit.node
+sanitized_tests native/src packages/engine/src/ops

@@ -3,7 +3,6 @@
 #include <sys/mman.h>
 
 #include <algorithm>
-#include <stdexcept>
 #include <string>
 
 #include "shapes.h"
@@ -28,7 +27,20 @@ size_t bytesFor(size_t floats) {
   return roundUp(std::max<size_t>(floats, 1) * sizeof(float), kLineBytes) + (kSanitized ? 4 * kLineBytes : 0);
 }
 
+void* mapOnHost(size_t bytes) {
+  void* mapping = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapping == MAP_FAILED) return nullptr;
+#ifdef MADV_HUGEPAGE
+  madvise(mapping, bytes, MADV_HUGEPAGE);  // Streaming the weights would otherwise miss the TLB every 4 KB.
+#endif
+  return mapping;
+}
+
+void unmapOnHost(void* start, size_t bytes) { munmap(start, bytes); }
+
 }  // namespace
+
+const MemorySource kHostMemory{"memory", mapOnHost, unmapOnHost};
 
 void Arena::addFree(char* start, size_t bytes) {
   freeByAddress_.emplace(start, bytes);
@@ -41,15 +53,17 @@ void Arena::removeFree(char* start, size_t bytes) {
 }
 
 void Arena::grow(size_t bytes) {
-  const size_t size = roundUp(std::max(bytes, kMappingBytes), kHugePageBytes);
-  void* mapping = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (mapping == MAP_FAILED) {
-    throw std::runtime_error("out of memory: asked for " + std::to_string(size >> 20) + " MB with " +
-                             std::to_string(used_ >> 20) + " MB in use");
+  size_t size = roundUp(std::max(bytes, kMappingBytes), kHugePageBytes);
+  void* mapping = source_.map(size);
+  if (!mapping) {
+    trim();
+    size = roundUp(bytes, kHugePageBytes);
+    mapping = source_.map(size);
   }
-#ifdef MADV_HUGEPAGE
-  madvise(mapping, size, MADV_HUGEPAGE);  // Streaming the weights would otherwise miss the TLB every 4 KB.
-#endif
+  if (!mapping) {
+    throw OutOfMemory(std::string("out of ") + source_.name + ": asked for " + std::to_string(size >> 20) +
+                      " MB with " + std::to_string(used_ >> 20) + " MB in use");
+  }
   ASAN_POISON_MEMORY_REGION(mapping, size);
   mappings_.emplace(static_cast<char*>(mapping), size);
   addFree(static_cast<char*>(mapping), size);
@@ -58,7 +72,7 @@ void Arena::grow(size_t bytes) {
 
 uint64_t Arena::allocate(size_t floats) {
   if (freeSlots_.empty()) {
-    if (slots_.size() == kSlots) throw std::runtime_error("out of memory: too many buffers");
+    if (slots_.size() == kSlots) throw OutOfMemory("out of memory: too many buffers");
     freeSlots_.push_back(static_cast<uint32_t>(slots_.size()));
     slots_.emplace_back();
   }
@@ -119,7 +133,7 @@ void Arena::trim() {
     }
     removeFree(start, size);
     ASAN_UNPOISON_MEMORY_REGION(start, size);
-    munmap(start, size);
+    source_.unmap(start, size);
     reserved_ -= size;
     mapping = mappings_.erase(mapping);
   }

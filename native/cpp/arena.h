@@ -1,12 +1,13 @@
 // Device memory: a best-fit allocator over large mappings, and the handles by which JavaScript names its blocks.
 //
-// A step frees what it allocated, so from the second step on nothing is asked of the operating system.
+// A step frees what it allocated, so from the second step on nothing is asked of the system or the driver.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <map>
 #include <set>
+#include <stdexcept>
 #include <utility>
 #include <vector>
 
@@ -24,9 +25,23 @@ struct Block {
   size_t floats = 0;
 };
 
+struct OutOfMemory : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+struct MemorySource {
+  // For messages.
+  const char* name;
+  // Null when memory runs out.
+  void* (*map)(size_t bytes);
+  void (*unmap)(void* start, size_t bytes);
+};
+
+extern const MemorySource kHostMemory;
+
 class Arena {
  public:
-  Arena() = default;
+  explicit Arena(MemorySource source = kHostMemory) : source_(source) {}
   Arena(const Arena&) = delete;
   Arena& operator=(const Arena&) = delete;
   ~Arena() { clear(); }
@@ -36,7 +51,7 @@ class Arena {
   // Null for a handle that was never given out or has been released.
   const Block* find(uint64_t handle) const;
   void release(uint64_t handle);
-  // Returns wholly free mappings to the operating system.
+  // Returns wholly free mappings to their source.
   void trim();
   void clear();
 
@@ -53,6 +68,7 @@ class Arena {
   void removeFree(char* start, size_t bytes);
   void grow(size_t bytes);
 
+  const MemorySource source_;
   std::map<char*, size_t> mappings_;
   std::map<char*, size_t> freeByAddress_;
   std::set<std::pair<size_t, char*>> freeBySize_;

@@ -1,6 +1,6 @@
 #include <vector>
 
-#include "kernels.h"
+#include "compound.h"
 
 namespace temperkit {
 
@@ -16,6 +16,9 @@ extern const Kernels kernels;
 namespace baseline {
 extern const Kernels kernels;
 }
+
+extern const CompoundKernels hostCompoundKernels;
+const CompoundKernels hostCompoundKernels = {expertLinear, expertLinearInputGrad, expertLinearWeightGrad, muon};
 
 static std::vector<const Kernels*> detect() {
   std::vector<const Kernels*> found;

@@ -1,6 +1,7 @@
-// The kernels of one instruction set. They trust their arguments: the bindings have checked them.
+// The kernels of one instruction set, or of a GPU. They trust their arguments: the bindings have checked them.
 //
-// Outputs come first. Pointers marked "or null" are optional. Arrays are row-major.
+// Outputs come first. Pointers marked "or null" are optional. Arrays are row-major. Activations, weights and
+// gradients are in the device's memory. Ids, codes, and single numbers that go with each row of logits are the host's.
 #pragma once
 
 #include "shapes.h"
@@ -9,11 +10,15 @@
 namespace temperkit {
 
 // Families with a table and a translation unit of their own.
+struct CompoundKernels;
 struct DeltaKernels;
 struct GateKernels;
+struct MemoryKernels;
 struct RoutingKernels;
 struct SmallKernels;
 struct UnrolledKernels;
+
+struct DraftLoss;
 
 struct Kernels {
   const char* isa;
@@ -40,7 +45,7 @@ struct Kernels {
   // out = scale x + y (or null)
   void (*scaleAdd)(Workers&, float* out, const float* x, const float* y, float scale, size_t count);
   // out[ids[i]] += x[i]
-  void (*addRows)(float* out, const float* x, const int32_t* ids, size_t count, size_t width);
+  void (*addRows)(Workers&, float* out, const float* x, const int32_t* ids, size_t count, size_t width);
   void (*rmsNorm)(Workers&, float* y, const float* x, const float* gain, Slices, float epsilon);
   // Sets the slices of dx, and adds into dGain (or null).
   void (*rmsNormGrad)(Workers&, float* dx, float* dGain, const float* dy, const float* x, const float* gain, Slices,
@@ -66,6 +71,9 @@ struct Kernels {
   // Inverts each row's distribution function at its draw from [0, 1). At temperature 0, takes the first maximum.
   void (*sample)(Workers&, int32_t* ids, float* logprobs, const float* logits, const float* temperatures,
                  const double* draws, size_t rows, size_t vocabulary);
+  // Gives each row's acceptance rate, and in dLogits (or null) the gradient of the weighted loss.
+  void (*draftLoss)(Workers&, float* acceptances, float* dLogits, const float* logits, const float* targetLogits,
+                    const DraftLoss&);
 
   double (*sumOfSquares)(Workers&, const float* x, size_t count);
   // Descends along the gradient, and zeroes it.
@@ -75,9 +83,12 @@ struct Kernels {
   double (*probeArithmetic)(Workers&, size_t rounds);
   void (*probeBandwidth)(Workers&, const float* x, size_t count, size_t streams);
 
+  const CompoundKernels* compound;
   const DeltaKernels* delta;
   const GateKernels* gates;
+  const MemoryKernels* memory;
   const RoutingKernels* routing;
+  // Null on a GPU.
   const SmallKernels* small;
   const UnrolledKernels* unrolled;
 };

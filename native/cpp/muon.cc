@@ -9,12 +9,6 @@
 namespace temperkit {
 namespace {
 
-constexpr size_t kIterations = 5;
-constexpr float kA = 3.4445f, kB = -4.7750f, kC = 2.0315f;
-constexpr double kLeastNorm = 1e-7;
-// The root mean square of an update, about that of AdamW's, so that one learning rate suits both.
-constexpr double kUpdateSize = 0.2;
-
 // The iteration on one block. G is taken over the shorter side, so a tall block is multiplied from the right.
 class Iteration {
  public:
@@ -42,10 +36,10 @@ class Iteration {
     }
     // By Horner's rule. G is symmetric, so a product with its transpose will do.
     kernels_.pack(workers_, packedGram_, gram_, 0, side_);
-    kernels_.scaleAdd(workers_, gram_, gram_, nullptr, kC, side_ * side_);
-    addToDiagonal(gram_, kB);
+    kernels_.scaleAdd(workers_, gram_, gram_, nullptr, Muon::kC, side_ * side_);
+    addToDiagonal(gram_, Muon::kB);
     kernels_.linear(workers_, factor_, gram_, packedGram_, side_, nullptr, nullptr);
-    addToDiagonal(factor_, kA);
+    addToDiagonal(factor_, Muon::kA);
     if (wide) {
       kernels_.linearInputGrad(workers_, next_, factor_, packedX_, rows_);
     } else {
@@ -100,11 +94,10 @@ void muon(const Kernels& kernels, Workers& workers, Arena& arena, float* weights
       iteration.x[i] = mean[start + i] * s.momentum + share;
     }
     std::fill_n(gradient + start, count, 0.0f);
-    const double norm = std::max(std::sqrt(kernels.sumOfSquares(pool, iteration.x, count)), kLeastNorm);
+    const double norm = std::max(std::sqrt(kernels.sumOfSquares(pool, iteration.x, count)), Muon::kLeastNorm);
     kernels.scaleAdd(pool, iteration.x, iteration.x, nullptr, static_cast<float>(1 / norm), count);
-    for (size_t i = 0; i < kIterations; i++) iteration.advance();
-    const auto rate = static_cast<float>(s.learningRate * kUpdateSize * std::sqrt(std::max(rows, columns)));
-    const float decay = 1 - s.learningRate * s.weightDecay;
+    for (size_t i = 0; i < Muon::kIterations; i++) iteration.advance();
+    const float rate = s.rateFor(rows, columns), decay = 1 - s.learningRate * s.weightDecay;
     for (size_t i = 0; i < count; i++) weights[start + i] = weights[start + i] * decay - iteration.x[i] * rate;
   };
 

@@ -28,7 +28,7 @@ class Workers {
   explicit Workers(size_t threads);
   Workers(const Workers&) = delete;
   Workers& operator=(const Workers&) = delete;
-  ~Workers();
+  virtual ~Workers();
 
   size_t threads() const;
   // Memory that all tasks see. It is valid until the next call.

@@ -20,9 +20,9 @@ export * from './arguments.ts';
 
 type B = BufferHandle;
 
-/** Memory and kernels. Calls are synchronous, arrays are row-major f32, and a bad argument throws a `RangeError`. */
+/** Memory and kernels. Calls take effect in order, arrays are row-major f32, and a bad argument throws a `RangeError`. */
 export interface Device extends ColumnMethods, DeltaMethods, GateMethods, ExpertMethods, UnrolledMethods {
-  /** The contents are undefined until written. */
+  /** The contents are undefined until written. When memory runs out, any call may throw with the code `ENOMEM`. */
   allocate(floats: number): BufferHandle;
   release(buffer: B): void;
   /** Returns unused memory to the operating system. */

@@ -1,6 +1,7 @@
 import { createRandom, randomInt } from '@temperkit/core';
 import { describe, expect, test } from 'vitest';
-import { createDevice, describeCpu } from './cpu.ts';
+import { describeCpu } from './cpu.ts';
+import { createDevice } from './device.ts';
 import { normals, testDevice } from './testing/buffers.ts';
 
 /** One valid call of every method. `b` makes a buffer of exactly that many floats. */
@@ -46,6 +47,7 @@ function validCalls(device, b) {
     swapQueries: [...heads, 3, i32(2, 0), b(72), b(48)],
     addKeys: [...heads, 3, i32(2, 0), b(36), b(6), b(72), b(48)],
     addKeysGrad: [...heads, 3, i32(2, 0), b(72), b(48), b(36), b(36), b(6), b(72), b(48)],
+    draftLoss: [5, 3, i32(2, 0), f32(-1, -2), f32(1, 1), f32(1, 0, 0), f32(0, 0), b(10), b(10), b(15)],
     pageFloats: heads,
     cachedAttention: [...heads, i32(15, 2), Float64Array.of(page(), page()), b(24), b(48)],
     deltaStateFloats: [2, 3, 4],

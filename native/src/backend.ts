@@ -7,7 +7,7 @@
 import { TemperkitError } from '@temperkit/core';
 import * as tf from '@tensorflow/tfjs-core';
 import type { BufferHandle, Device } from './addon.ts';
-import { createDevice, type DeviceOptions } from './cpu.ts';
+import { createDevice, type DeviceOptions } from './device.ts';
 
 export const BACKEND_NAME = 'temperkit';
 

@@ -12,14 +12,10 @@ export {
   type SliceArguments,
 } from './addon.ts';
 export { BACKEND_NAME, NativeBackend } from './backend.ts';
-export {
-  type CpuDescription,
-  createDevice,
-  type DeviceOptions,
-  describeCpu,
-  type Limits,
-  measureLimits,
-} from './cpu.ts';
+export { type CpuDescription, describeCpu } from './cpu.ts';
 export type { DeltaArguments, DeltaRows } from './delta-methods.ts';
+export { createDevice, type DeviceOptions } from './device.ts';
 export { type RuleArguments, SCORING, type SlotArguments } from './expert-methods.ts';
 export type { MixArguments } from './gate-methods.ts';
+export { findGpu, type GpuDescription, type GpuSearch } from './gpu.ts';
+export { type Limits, measureLimits } from './limits.ts';

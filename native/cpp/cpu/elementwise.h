@@ -14,7 +14,7 @@ inline void scaleAdd(Workers& workers, float* out, const float* x, const float* 
   });
 }
 
-inline void addRows(float* out, const float* x, const int32_t* ids, size_t count, size_t width) {
+inline void addRows(Workers&, float* out, const float* x, const int32_t* ids, size_t count, size_t width) {
   for (size_t row = 0; row < count; row++) addInto(out + ids[row] * width, x + row * width, width);
 }
 

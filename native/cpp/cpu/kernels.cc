@@ -1,5 +1,6 @@
 // Compiled once for each instruction set, with ISA as its name.
 #include "attention_grad.h"
+#include "draft_loss.h"
 #include "elementwise.h"
 #include "linear.h"
 #include "logprobs.h"
@@ -10,6 +11,11 @@
 
 #define QUOTE(name) #name
 #define NAME_OF(macro) QUOTE(macro)
+
+namespace temperkit {
+extern const CompoundKernels hostCompoundKernels;
+extern const MemoryKernels hostMemoryKernels;
+}  // namespace temperkit
 
 namespace temperkit::ISA {
 
@@ -27,11 +33,13 @@ const Kernels kernels = {
     unpack, linear, linearInputGrad, linearWeightGrad,
     scaleAdd, addRows, rmsNorm, rmsNormGrad, swiglu, swigluGrad, rotate,
     attention, attentionGrad, cachedAttention,
-    logprobs, logprobsGrad, sample,
+    logprobs, logprobsGrad, sample, draftLoss,
     sumOfSquares, adamw,
     probeArithmetic, probeBandwidth,
+    &hostCompoundKernels,
     &deltaKernels,
     &gateKernels,
+    &hostMemoryKernels,
     &routingKernels,
     &smallKernels,
     &unrolledKernels,

@@ -2,7 +2,7 @@
 import { createRandom, randomNormal } from '@temperkit/core';
 import { onTestFinished } from 'vitest';
 import type { BufferHandle, Device } from '../addon.ts';
-import { createDevice, type DeviceOptions } from '../cpu.ts';
+import { createDevice, type DeviceOptions } from '../device.ts';
 
 export interface TestDevice extends Device {
   upload(values: ArrayLike<number>): BufferHandle;

@@ -14,6 +14,7 @@ export {
   type DraftLossInput,
   type HybridLossInput,
   hybridLoss,
+  hybridWeight,
   klLoss,
   lkLoss,
   stepWeights,

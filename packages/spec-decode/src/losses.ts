@@ -129,16 +129,20 @@ export function klLoss(input: DraftLossInput): DraftLoss {
   return evaluate('klLoss', input, (pair, gradient) => divergence(pair, 1, gradient));
 }
 
-/** w · KL + (1 − w) · (1 − a), with w = exp(−η · meanAcceptance): KL while the draft is poor, then total variation. */
-export function hybridLoss(input: HybridLossInput): DraftLoss {
-  const { meanAcceptance, eta = 3 } = input;
+/** KL's share of the hybrid loss, exp(−η · meanAcceptance). */
+export function hybridWeight(meanAcceptance: number, eta = 3): number {
   // A mean of sums of f32 probabilities can pass 1 by rounding.
   if (!(meanAcceptance >= 0 && meanAcceptance <= 1.01 && eta >= 0 && Number.isFinite(eta))) {
     throw new InputError(
       `hybridLoss: meanAcceptance is ${meanAcceptance} and eta is ${eta}. Give a rate from 0 to 1, and 0 or more.`,
     );
   }
-  const weight = Math.exp(-eta * meanAcceptance);
+  return Math.exp(-eta * meanAcceptance);
+}
+
+/** w · KL + (1 − w) · (1 − a), with w the `hybridWeight`: KL while the draft is poor, then total variation. */
+export function hybridLoss(input: HybridLossInput): DraftLoss {
+  const weight = hybridWeight(input.meanAcceptance, input.eta);
   return evaluate('hybridLoss', input, (pair, gradient) => {
     // The gradient of 1 − a is a times that of −log a.
     likelihood(pair, (1 - weight) * pair.acceptance, gradient);

@@ -1,3 +1,4 @@
+import type { DraftLossName } from '@temperkit/core';
 import type { Activation, Heads, Traced } from './operands.ts';
 
 /** A draft head unrolled in training. The first step is a forest, and each later step continues some of its rows. */
@@ -9,6 +10,21 @@ export interface Unrolling {
   anchors: Int32Array;
 }
 
+/** What each row of a draft's logits should have been. */
+export interface DraftTargets {
+  /** The target's, for the draft's ids alone. */
+  logits: Activation;
+  /** For each of the draft's rows: its row of `logits`, and the target's true log-probability of the first id. */
+  rows: Int32Array;
+  pivots: Float32Array;
+}
+
+export interface DraftLosses {
+  acceptances: Float32Array;
+  /** Of the sum of each row's loss times its weight. */
+  dLogits: Activation;
+}
+
 /** The operations that only a draft head needs. */
 export interface DraftOps {
   /**
@@ -16,4 +32,6 @@ export interface DraftOps {
    * in the first step, and its own row in each later step. Its inputs are the steps' `qkv`, in order.
    */
   unrolledAttention(steps: readonly Activation[], unrolling: Unrolling): Traced;
+  /** As the loss of this name in `@temperkit/spec-decode`. */
+  loss(name: DraftLossName, logits: Activation, targets: DraftTargets, weights: Float32Array): DraftLosses;
 }

@@ -1,6 +1,7 @@
-import { at } from '@temperkit/core';
+import { at, type DraftLossName } from '@temperkit/core';
 import type { BufferHandle, NativeBackend } from '@temperkit/native';
-import type { DraftOps, Unrolling } from './draft-ops.ts';
+import { hybridWeight } from '@temperkit/spec-decode';
+import type { DraftLosses, DraftOps, DraftTargets, Unrolling } from './draft-ops.ts';
 import type { Activation, Traced } from './ops.ts';
 
 export class NativeDraftOps implements DraftOps {
@@ -51,6 +52,22 @@ export class NativeDraftOps implements DraftOps {
         return [dFirst, ...dLater];
       },
     };
+  }
+
+  loss(name: DraftLossName, logits: Activation, targets: DraftTargets, weights: Float32Array): DraftLosses {
+    const [rows, size] = logits.shape;
+    const acceptances = new Float32Array(rows);
+    const wanted = [size, targets.logits.shape[0], targets.rows, targets.pivots, weights] as const;
+    const given = [this.#of(logits), this.#of(targets.logits)] as const;
+    const evaluate = (dLogits: BufferHandle, mixture: [likelihood: number, divergence: number, variation: number]) =>
+      this.#backend.device.draftLoss(...wanted, Float32Array.from(mixture), acceptances, dLogits, ...given);
+    const dLogits = this.#backend.compute(logits.shape, (out) => {
+      if (name !== 'hybrid') return evaluate(out, name === 'lk' ? [1, 0, 0] : [0, 1, 0]);
+      evaluate(0, [0, 0, 0]);
+      const weight = hybridWeight(acceptances.reduce((sum, acceptance) => sum + acceptance, 0) / rows);
+      evaluate(out, [0, weight, 1 - weight]);
+    });
+    return { acceptances, dLogits };
   }
 
   #of(x: Activation): BufferHandle {

@@ -1,10 +1,39 @@
-import { at } from '@temperkit/core';
+import { at, type DraftLossName } from '@temperkit/core';
+import { type DraftLoss, draftVocabulary, hybridLoss, klLoss, lkLoss } from '@temperkit/spec-decode';
 import * as tf from '@tensorflow/tfjs-core';
-import type { DraftOps, Unrolling } from './draft-ops.ts';
+import type { DraftLosses, DraftOps, DraftTargets, Unrolling } from './draft-ops.ts';
 import type { Activation, Heads, Traced } from './ops.ts';
 import { traced } from './reference-formulas.ts';
 
 type ForestAttention = (qkv: Activation, heads: Heads, parents: ArrayLike<number>) => Activation;
+
+/** For each row, the target's probabilities of the draft's ids, and last that of all other ids together. */
+function distributionsOf({ logits, rows, pivots }: DraftTargets): Float32Array[] {
+  const [values, size] = [logits.dataSync<'float32'>(), logits.shape[1]];
+  return Array.from(rows, (row, i) => {
+    const own = values.subarray(row * size, (row + 1) * size);
+    const shift = at(pivots, i) - at(own, 0);
+    const probabilities = new Float32Array(size + 1);
+    probabilities.set(own.map((logit) => Math.exp(logit + shift)));
+    probabilities[size] = Math.max(0, 1 - probabilities.reduce((sum, probability) => sum + probability));
+    return probabilities;
+  });
+}
+
+function lossesOf(name: DraftLossName, logits: Activation, targets: DraftTargets): DraftLoss[] {
+  const [values, size] = [logits.dataSync<'float32'>(), logits.shape[1]];
+  const vocabulary = draftVocabulary(new Array(size).keys(), size + 1);
+  const rows = distributionsOf(targets).map((target, row) => ({
+    target,
+    vocabulary,
+    logits: values.subarray(row * size, (row + 1) * size),
+  }));
+  if (name === 'kl') return rows.map((row) => klLoss(row));
+  const losses = rows.map((row) => lkLoss(row));
+  if (name === 'lk') return losses;
+  const meanAcceptance = losses.reduce((sum, { acceptance }) => sum + acceptance, 0) / rows.length;
+  return rows.map((row) => hybridLoss({ ...row, meanAcceptance }));
+}
 
 export class ReferenceDraftOps implements DraftOps {
   readonly #attend: ForestAttention;
@@ -23,5 +52,18 @@ export class ReferenceDraftOps implements DraftOps {
     return traced([...steps], [], () =>
       tf.slice(this.#attend(tf.concat([...steps], 0), heads, forest), [at(before, 0), 0], [-1, -1]),
     );
+  }
+
+  loss(name: DraftLossName, logits: Activation, targets: DraftTargets, weights: Float32Array): DraftLosses {
+    const losses = lossesOf(name, logits, targets);
+    const dLogits = new Float32Array(logits.size);
+    for (const [row, { gradient }] of losses.entries()) {
+      dLogits.set(
+        gradient.map((value) => value * at(weights, row)),
+        row * gradient.length,
+      );
+    }
+    const acceptances = Float32Array.from(losses, ({ acceptance }) => acceptance);
+    return { acceptances, dLogits: tf.tensor2d(dLogits, logits.shape) };
   }
 }

@@ -21,33 +21,7 @@ Napi::Value createDevice(const Napi::CallbackInfo& options) {
   if (!(threads >= 1 && threads <= kMostThreads && threads == static_cast<int>(threads))) {
     throw Napi::RangeError::New(env, "createDevice: threads must be a whole number from 1 to 1024");
   }
-  // Each method owns the device, so none depends on its `this`, and the device lives as long as any of them.
-  const auto device = std::make_shared<Device>();
-  device->kernels = findKernels(options[1]);
-  device->workers = std::make_unique<Workers>(static_cast<size_t>(threads));
-
-  Napi::Object methods = Napi::Object::New(env);
-  const auto families = {
-      memoryBindings(), matrixBindings(), rowBindings(),  attentionBindings(), expertBindings(),
-      columnBindings(), deltaBindings(),  gateBindings(), unrolledBindings(),
-  };
-  for (const auto& bindings : families) {
-    for (const Binding& binding : bindings) {
-      const auto method = [device, binding](const Napi::CallbackInfo& info) {
-        if (!device->workers) throw Napi::Error::New(info.Env(), binding.name + std::string(": the device is closed"));
-        const FlushDenormals flush;
-        Arguments arguments(info, *device, binding.name);
-        return binding.call(arguments);
-      };
-      methods.Set(binding.name, Napi::Function::New(env, method, binding.name));
-    }
-  }
-  const auto close = [device](const Napi::CallbackInfo&) {
-    device->workers.reset();
-    device->arena.clear();
-  };
-  methods.Set("close", Napi::Function::New(env, close, "close"));
-  return methods;
+  return methodsOf(env, openCpu(*findKernels(options[1]), static_cast<size_t>(threads)));
 }
 
 Napi::Object initialize(Napi::Env env, Napi::Object exports) {

@@ -1,6 +1,6 @@
 // Packed weights and their products.
+#include "../small_products.h"
 #include "arguments.h"
-#include "small_products.h"
 
 namespace temperkit {
 namespace {
@@ -69,7 +69,7 @@ Napi::Value linear(Arguments& a) {
   float* y = a.buffer("y", rows * w.outputs);
   const float* x = a.buffer("x", rows * w.inputs);
   const float *addend = a.optionalBuffer("addend", rows * w.outputs), *bias = a.optionalBuffer("bias", w.outputs);
-  if (isSmall(w.outputs, w.inputs) && suitsSmallLinear(w.precision, rows)) {
+  if (a.kernels.small && isSmall(w.outputs, w.inputs) && suitsSmallLinear(w.precision, rows)) {
     a.kernels.small->linear(a.workers, {y, w.outputs}, {x, w.inputs}, w, rows, {addend, w.outputs}, bias);
   } else {
     a.kernels.linear(a.workers, y, x, w, rows, addend, bias);
@@ -82,7 +82,7 @@ Napi::Value linearInputGrad(Arguments& a) {
   const size_t rows = a.size("rows");
   float* dx = a.buffer("dx", rows * w.inputs);
   const float* dy = a.buffer("dy", rows * w.outputs);
-  if (isSmall(w.outputs, w.inputs)) {
+  if (a.kernels.small && isSmall(w.outputs, w.inputs)) {
     a.kernels.small->inputGrad(a.workers, {dx, w.inputs}, {dy, w.outputs}, w, rows);
   } else {
     a.kernels.linearInputGrad(a.workers, dx, dy, w, rows);
@@ -94,7 +94,7 @@ Napi::Value linearWeightGrad(Arguments& a) {
   const size_t outputs = a.size("outputs", 1), inputs = a.size("inputs", 1), rows = a.size("rows");
   float* dw = a.buffer("dw", outputs * inputs);
   const float *dy = a.buffer("dy", rows * outputs), *x = a.buffer("x", rows * inputs);
-  if (isSmall(outputs, inputs)) {
+  if (a.kernels.small && isSmall(outputs, inputs)) {
     a.kernels.small->weightGrad(a.workers, dw, {dy, outputs}, {x, inputs}, rows, outputs, inputs);
   } else {
     a.kernels.linearWeightGrad(a.workers, dw, dy, x, rows, outputs, inputs);

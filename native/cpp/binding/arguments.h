@@ -8,17 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "arena.h"
-#include "kernels.h"
+#include "../device.h"
 
 namespace temperkit {
-
-struct Device {
-  const Kernels* kernels = nullptr;
-  Arena arena;
-  // Null once the device is closed.
-  std::unique_ptr<Workers> workers;
-};
 
 // Reads a call's arguments in order. None is coerced, so no JavaScript runs between a check and its kernel.
 class Arguments {
@@ -66,6 +58,8 @@ class Arguments {
   Array<uint8_t> bytes(const char* name, size_t length = kAnyLength);
   // A copy, since another thread may write to a shared array, with every value from `least` to below `limit`.
   std::vector<int32_t> indices(const char* name, int64_t least, size_t limit);
+  // A forest: each token names -1, or an earlier token of its tree.
+  std::vector<int32_t> parents();
 
  private:
   template <class T>
@@ -91,5 +85,8 @@ std::vector<Binding> gateBindings();
 std::vector<Binding> attentionBindings();
 std::vector<Binding> expertBindings();
 std::vector<Binding> unrolledBindings();
+
+// An object with a method for each binding. Each owns the device, so none depends on its `this`.
+Napi::Object methodsOf(Napi::Env, std::shared_ptr<Device>);
 
 }  // namespace temperkit

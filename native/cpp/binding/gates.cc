@@ -1,6 +1,6 @@
 // SiTU-GLU, the sigmoid gate and Attention Residuals.
+#include "../gates.h"
 #include "arguments.h"
-#include "gates.h"
 
 namespace temperkit {
 namespace {

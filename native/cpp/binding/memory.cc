@@ -1,10 +1,10 @@
 // Buffers, and the kernels that treat one as a flat array.
-#include <algorithm>
 #include <cstring>
 #include <numeric>
 
+#include "../compound.h"
+#include "../memory.h"
 #include "arguments.h"
-#include "muon.h"
 
 namespace temperkit {
 namespace {
@@ -29,27 +29,27 @@ Napi::Value reservedBytes(Arguments& a) { return a.number(static_cast<double>(a.
 Napi::Value write(Arguments& a) {
   const size_t offset = a.extent("offset");
   const auto values = a.floats("values");
-  std::copy_n(values.data, values.length, a.buffer("buffer", offset + values.length) + offset);
+  a.kernels.memory->write(a.workers, a.buffer("buffer", offset + values.length) + offset, values.data, values.length);
   return a.nothing();
 }
 
 Napi::Value read(Arguments& a) {
   const size_t offset = a.extent("offset");
   const auto values = a.floats("values");
-  std::copy_n(a.buffer("buffer", offset + values.length) + offset, values.length, values.data);
+  a.kernels.memory->read(a.workers, values.data, a.buffer("buffer", offset + values.length) + offset, values.length);
   return a.nothing();
 }
 
 Napi::Value zero(Arguments& a) {
   const size_t count = a.extent("count");
-  std::memset(a.buffer("out", count), 0, count * sizeof(float));
+  a.kernels.memory->zero(a.workers, a.buffer("out", count), count);
   return a.nothing();
 }
 
 Napi::Value copy(Arguments& a) {
   const size_t count = a.extent("count");
   float* out = a.buffer("out", count);
-  std::memmove(out, a.buffer("x", count), count * sizeof(float));
+  a.kernels.memory->copy(a.workers, out, a.buffer("x", count), count);
   return a.nothing();
 }
 
@@ -84,7 +84,8 @@ Napi::Value muonStep(Arguments& a) {
   Muon settings;
   std::memcpy(&settings, a.floats("settings", sizeof settings / sizeof(float)).data, sizeof settings);
   float *weights = a.buffer("weights", count), *mean = a.buffer("mean", count);
-  muon(a.kernels, a.workers, a.device.arena, weights, mean, a.buffer("gradient", count), blocks, columns, settings);
+  a.kernels.compound->muon(a.kernels, a.workers, a.device.arena, weights, mean, a.buffer("gradient", count), blocks,
+                           columns, settings);
   return a.nothing();
 }
 

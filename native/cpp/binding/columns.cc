@@ -1,24 +1,16 @@
 // Rows put together from stretches of other rows.
-#include <algorithm>
-#include <cstring>
-
+#include "../memory.h"
 #include "arguments.h"
 
 namespace temperkit {
 namespace {
 
-// The columns of `source` from `from` on are those of the joined row from `to` on.
-struct Piece {
-  float* source;
-  size_t stride, from, to, count;
-};
-
 // Four arguments: rows, the sources' widths, their buffers, and the pieces.
-struct Join {
+struct OwnedJoin {
   size_t rows, width = 0;
   std::vector<Piece> pieces;
 
-  explicit Join(Arguments& a) : rows(a.size("rows")) {
+  explicit OwnedJoin(Arguments& a) : rows(a.size("rows")) {
     const auto widths = a.indices("widths", 1, size_t{1} << 28);
     const auto handles = a.doubles("sources", widths.size());
     const auto numbers = a.indices("pieces", -1, size_t{1} << 28);
@@ -37,39 +29,18 @@ struct Join {
     }
   }
 
-  template <class Body>
-  void forEach(Workers& workers, const Body& body) const {
-    constexpr size_t kTaskRows = 32;
-    workers.run(divideUp(rows, kTaskRows), rows * width * 4, [&](size_t task, float*) {
-      for (size_t row = task * kTaskRows; row < std::min(rows, (task + 1) * kTaskRows); row++) {
-        for (const Piece& piece : pieces) {
-          float* source = piece.source ? piece.source + row * piece.stride + piece.from : nullptr;
-          body(source, row * width + piece.to, piece.count);
-        }
-      }
-    });
-  }
+  Join view() const { return {rows, width, pieces.data(), pieces.size()}; }
 };
 
 Napi::Value joinColumns(Arguments& a) {
-  const Join join(a);
-  float* y = a.buffer("y", join.rows * join.width);
-  join.forEach(a.workers, [&](const float* source, size_t at, size_t count) {
-    if (source) {
-      std::memmove(y + at, source, count * sizeof(float));
-    } else {
-      std::fill_n(y + at, count, 0.0f);
-    }
-  });
+  const OwnedJoin join(a);
+  a.kernels.memory->joinColumns(a.workers, a.buffer("y", join.rows * join.width), join.view());
   return a.nothing();
 }
 
 Napi::Value joinColumnsGrad(Arguments& a) {
-  const Join join(a);
-  const float* dy = a.buffer("dy", join.rows * join.width);
-  join.forEach(a.workers, [&](float* source, size_t at, size_t count) {
-    for (size_t i = 0; source && i < count; i++) source[i] += dy[at + i];
-  });
+  const OwnedJoin join(a);
+  a.kernels.memory->joinColumnsGrad(a.workers, a.buffer("dy", join.rows * join.width), join.view());
   return a.nothing();
 }
 

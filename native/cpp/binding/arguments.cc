@@ -120,4 +120,16 @@ std::vector<int32_t> Arguments::indices(const char* name, int64_t least, size_t 
   return copy;
 }
 
+std::vector<int32_t> Arguments::parents() {
+  std::vector<int32_t> all = indices("parents", -1, INT32_MAX);
+  for (int32_t row = 0, root = 0; row < static_cast<int32_t>(all.size()); row++) {
+    if (all[row] < 0) {
+      root = row;
+    } else if (all[row] < root || all[row] >= row) {
+      fail("parents[" + std::to_string(row) + "] must be -1 or an earlier token of the same tree");
+    }
+  }
+  return all;
+}
+
 }  // namespace temperkit

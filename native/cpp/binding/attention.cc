@@ -2,7 +2,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "forest.h"
+#include "../forest.h"
+#include "arguments.h"
 
 namespace temperkit {
 namespace {
@@ -24,7 +25,7 @@ Napi::Value rotate(Arguments& a) {
 
 Napi::Value attention(Arguments& a) {
   const Heads heads = a.heads();
-  const OwnedForest owned(a);
+  const OwnedForest owned(a.parents());
   const Forest forest = owned.view();
   const size_t queries = forest.tokens * heads.queries;
   float *y = a.buffer("y", queries * heads.size), *logSums = a.buffer("logSums", queries);
@@ -34,7 +35,7 @@ Napi::Value attention(Arguments& a) {
 
 Napi::Value attentionGrad(Arguments& a) {
   const Heads heads = a.heads();
-  const OwnedForest owned(a);
+  const OwnedForest owned(a.parents());
   const Forest forest = owned.view();
   const size_t queries = forest.tokens * heads.queries, floats = forest.tokens * heads.stride();
   float* dqkv = a.buffer("dqkv", floats);

@@ -1,8 +1,8 @@
 // The later steps of an unrolled draft head.
 #include <algorithm>
 
+#include "../memory.h"
 #include "arguments.h"
-#include "unrolled.h"
 
 namespace temperkit {
 namespace {
@@ -28,10 +28,7 @@ struct Layout {
 Napi::Value swapQueries(Arguments& a) {
   const Layout layout(a);
   float *qkv = a.buffer("qkv", layout.firstFloats()), *later = a.buffer("later", layout.laterFloats());
-  const size_t stride = layout.heads.stride(), width = layout.heads.keyOffset(0);
-  for (size_t row = 0; row < layout.rows.size(); row++) {
-    for (size_t i = 0; i < width; i++) std::swap(qkv[layout.rows[row] * stride + i], later[row * stride + i]);
-  }
+  a.kernels.memory->swapQueries(a.workers, qkv, later, layout.heads, layout.anchors());
   return a.nothing();
 }
 

@@ -1,6 +1,6 @@
 // Kernels that work a row at a time.
-#include <cstring>
-
+#include "../draft_loss.h"
+#include "../memory.h"
 #include "arguments.h"
 
 namespace temperkit {
@@ -10,8 +10,7 @@ Napi::Value gatherRows(Arguments& a) {
   const size_t rows = a.size("rows"), width = a.size("width");
   const auto ids = a.indices("ids", 0, rows);
   float* out = a.buffer("out", ids.size() * width);
-  const float* x = a.buffer("x", rows * width);
-  for (size_t i = 0; i < ids.size(); i++) std::memmove(out + i * width, x + ids[i] * width, width * sizeof(float));
+  a.kernels.memory->gatherRows(a.workers, out, a.buffer("x", rows * width), ids.data(), ids.size(), width);
   return a.nothing();
 }
 
@@ -19,7 +18,7 @@ Napi::Value addRows(Arguments& a) {
   const size_t rows = a.size("rows"), width = a.size("width");
   const auto ids = a.indices("ids", 0, rows);
   float* out = a.buffer("out", rows * width);
-  a.kernels.addRows(out, a.buffer("x", ids.size() * width), ids.data(), ids.size(), width);
+  a.kernels.addRows(a.workers, out, a.buffer("x", ids.size() * width), ids.data(), ids.size(), width);
   return a.nothing();
 }
 
@@ -94,13 +93,26 @@ Napi::Value sample(Arguments& a) {
   return a.nothing();
 }
 
+Napi::Value draftLoss(Arguments& a) {
+  const size_t size = a.size("size", 1), targetRows = a.size("targetRows");
+  const auto targets = a.indices("targets", 0, targetRows);
+  const size_t rows = targets.size();
+  const float *pivots = a.floats("pivots", rows).data, *weights = a.floats("weights", rows).data;
+  const float* mixture = a.floats("mixture", 3).data;
+  float *acceptances = a.floats("acceptances", rows).data, *dLogits = a.optionalBuffer("dLogits", rows * size);
+  const float *logits = a.buffer("logits", rows * size), *targetLogits = a.buffer("targetLogits", targetRows * size);
+  a.kernels.draftLoss(a.workers, acceptances, dLogits, logits, targetLogits,
+                      {rows, size, targets.data(), pivots, weights, {mixture[0], mixture[1], mixture[2]}});
+  return a.nothing();
+}
+
 }  // namespace
 
 std::vector<Binding> rowBindings() {
   return {
       {"gatherRows", gatherRows}, {"addRows", addRows},       {"rmsNorm", rmsNorm},   {"rmsNormGrad", rmsNormGrad},
       {"swiglu", swiglu},         {"swigluGrad", swigluGrad}, {"logprobs", logprobs}, {"logprobsGrad", logprobsGrad},
-      {"sample", sample}};
+      {"sample", sample},         {"draftLoss", draftLoss}};
 }
 
 }  // namespace temperkit

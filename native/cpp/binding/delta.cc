@@ -1,6 +1,6 @@
 // Kimi Delta Attention.
-#include "delta.h"
-#include "forest.h"
+#include "../forest.h"
+#include "arguments.h"
 
 namespace temperkit {
 namespace {
@@ -24,45 +24,12 @@ DeltaRows<const float> readRows(Arguments& a, const DeltaShape& shape, size_t to
           a.buffer("gate", tokens * shape.width())};
 }
 
-// A slot is taken from a token until its last child, so a tree in depth-first order needs as many as its forks nest.
-class SlottedForest {
- public:
-  explicit SlottedForest(Arguments& a) : owned_(a), view{owned_.view(), nullptr, 0, 0} {
-    std::vector<size_t> lastChild(view.tokens);
-    for (size_t row = 0; row < view.tokens; row++) {
-      const int32_t parent = view.parents[row];
-      if (parent >= 0 && parent + size_t{1} != row) lastChild[parent] = row;
-    }
-    slots_.assign(view.tokens, -1);
-    std::vector<int32_t> unused;
-    for (size_t row = 0; row < view.tokens; row++) {
-      const int32_t parent = view.parents[row];
-      if (parent >= 0 && lastChild[parent] == row) unused.push_back(slots_[parent]);
-      if (lastChild[row] == 0) continue;
-      if (unused.empty()) unused.push_back(static_cast<int32_t>(view.slotCount++));
-      slots_[row] = unused.back();
-      unused.pop_back();
-    }
-    view.slots = slots_.data();
-    for (size_t tree = 0; tree < view.treeCount; tree++) {
-      view.largestTree = std::max(view.largestTree, view.firstRow(tree + 1) - view.firstRow(tree));
-    }
-  }
-
- private:
-  OwnedForest owned_;
-  std::vector<int32_t> slots_;
-
- public:
-  DeltaForest view;
-};
-
 Napi::Value deltaStateFloats(Arguments& a) { return a.number(static_cast<double>(readShape(a).stateWords())); }
 Napi::Value deltaPageFloats(Arguments& a) { return a.number(static_cast<double>(readShape(a).pageWords())); }
 
 Napi::Value deltaAttention(Arguments& a) {
   const DeltaLayer layer = readLayer(a);
-  const SlottedForest forest(a);
+  const SlottedForest forest(a.parents());
   const size_t tokens = forest.view.tokens;
   float *y = a.buffer("y", tokens * layer.width()), *saved = a.buffer("saved", 2 * tokens * layer.width());
   a.kernels.delta->forward(a.workers, y, saved, readRows(a, layer, tokens), layer, forest.view);
@@ -71,7 +38,7 @@ Napi::Value deltaAttention(Arguments& a) {
 
 Napi::Value deltaAttentionGrad(Arguments& a) {
   const DeltaLayer layer = readLayer(a);
-  const SlottedForest forest(a);
+  const SlottedForest forest(a.parents());
   const size_t tokens = forest.view.tokens, floats = tokens * layer.width();
   const DeltaRows<float> out{a.buffer("dQkvb", tokens * layer.stride()), a.buffer("dForget", floats),
                              a.buffer("dGate", floats)};

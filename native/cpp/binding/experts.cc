@@ -1,8 +1,8 @@
 // Routing, and the products of routed experts.
 #include <algorithm>
 
+#include "../compound.h"
 #include "arguments.h"
-#include "experts.h"
 
 namespace temperkit {
 namespace {
@@ -94,7 +94,7 @@ Napi::Value linear(Arguments& a) {
   const Slots slots(a, w.outputs);
   float* y = a.buffer("y", slots.outputFloats());
   const float *x = a.buffer("x", slots.rows * w.inputs), *addend = a.optionalBuffer("addend", slots.outputFloats());
-  expertLinear(a.kernels, a.workers, y, x, w, slots.assignment(), addend);
+  a.kernels.compound->expertLinear(a.kernels, a.workers, y, x, w, slots.assignment(), addend);
   return a.nothing();
 }
 
@@ -102,7 +102,8 @@ Napi::Value linearInputGrad(Arguments& a) {
   const Matrix w = a.matrix();
   const Slots slots(a, w.outputs);
   float* dx = a.buffer("dx", slots.rows * w.inputs);
-  expertLinearInputGrad(a.kernels, a.workers, dx, a.buffer("dy", slots.outputFloats()), w, slots.assignment());
+  a.kernels.compound->expertLinearInputGrad(a.kernels, a.workers, dx, a.buffer("dy", slots.outputFloats()), w,
+                                            slots.assignment());
   return a.nothing();
 }
 
@@ -111,7 +112,7 @@ Napi::Value linearWeightGrad(Arguments& a) {
   const Slots slots(a, outputs);
   float* dw = a.buffer("dw", outputs * inputs);
   const float *dy = a.buffer("dy", slots.outputFloats()), *x = a.buffer("x", slots.rows * inputs);
-  expertLinearWeightGrad(a.kernels, a.workers, dw, dy, x, outputs, inputs, slots.assignment());
+  a.kernels.compound->expertLinearWeightGrad(a.kernels, a.workers, dw, dy, x, outputs, inputs, slots.assignment());
   return a.nothing();
 }
 

@@ -1,0 +1,96 @@
+#include "rig.h"
+
+#include "../cuda/gpu.h"
+#include "../memory.h"
+
+namespace temperkit::check {
+
+Rig::~Rig() {
+  for (const uint64_t handle : handles_) device.arena.release(handle);
+}
+
+std::vector<float> Rig::uniform(size_t count, float low, float high) {
+  std::vector<float> values(count);
+  for (float& value : values) value = low + (high - low) * static_cast<float>(random_() >> 8) * 0x1p-24f;
+  return values;
+}
+
+std::vector<int32_t> Rig::ids(size_t count, size_t limit) {
+  std::vector<int32_t> values(count);
+  for (int32_t& value : values) value = static_cast<int32_t>(random_() % limit);
+  return values;
+}
+
+std::vector<int32_t> Rig::forest(const std::vector<size_t>& trees) {
+  std::vector<int32_t> parents;
+  for (const size_t tokens : trees) {
+    const auto root = static_cast<int32_t>(parents.size());
+    for (int32_t i = 0; i < static_cast<int32_t>(tokens); i++) {
+      const bool branches = i > 1 && random_() % tokens < 3;
+      parents.push_back(i == 0 ? -1 : root + (branches ? static_cast<int32_t>(random_() % i) : i - 1));
+    }
+  }
+  return parents;
+}
+
+float* Rig::upload(const std::vector<float>& values) {
+  handles_.push_back(device.arena.allocate(values.size()));
+  float* data = device.arena.find(handles_.back())->data;
+  k.memory->write(workers, data, values.data(), values.size());
+  return data;
+}
+
+float* Rig::watch(const char* name, float* data, size_t count) {
+  watched_.push_back({name, data, count});
+  return data;
+}
+
+Matrix Rig::matrix(Precision precision, size_t rows, size_t inputs) {
+  Matrix w{nullptr, precision, rows, inputs};
+  w.data = zeros(w.words());
+  const float* values = input(rows * inputs);
+  if (precision == Precision::mxfp4) {
+    k.quantize(workers, w, values, 0, rows, ScaleRule::even);
+  } else {
+    k.pack(workers, w, values, 0, rows);
+  }
+  return w;
+}
+
+void Rig::run(Cost least, const std::function<void()>& kernel) {
+  kernel();
+  for (const Watched& watched : watched_) {
+    std::vector<float> values(watched.count);
+    k.memory->read(workers, values.data(), watched.data, watched.count);
+    record(watched.name, values);
+  }
+  cost = least;
+  const size_t recorded = outputs.size();
+  if (timer_) seconds = timer_(kernel);
+  outputs.resize(recorded);
+}
+
+void Rig::baseline(size_t rows, size_t columns, size_t inputs) {
+  if (!timer_) return;
+  // The halves of random floats will do, as their speed is all that is read.
+  const float *x = input(rows * inputs / 2), *weights = input(columns * inputs / 2);
+  float* y = zeros(rows * columns);
+  baselineSeconds = timer_([&] { cuda::plainBf16Product(device, y, x, weights, rows, columns, inputs); });
+}
+
+void Cases::add(const std::string& kernel, const Shape& shape, double tolerance, std::function<void(Rig&)> run) {
+  std::string sizes;
+  for (const size_t size : shape) sizes += (sizes.empty() ? "" : " ") + std::to_string(size);
+  all.push_back({kernel, sizes, tolerance, std::move(run)});
+}
+
+std::string named(const char* kernel, Precision precision) {
+  constexpr const char* kNames[] = {" f32", " bf16", " mxfp4"};
+  return kernel + std::string(kNames[static_cast<int>(precision)]);
+}
+
+double bytesOf(Precision precision) {
+  return precision == Precision::mxfp4 ? 17.0 / 32 : precision == Precision::bf16 ? 2 : 4;
+}
+
+}  // namespace temperkit::check

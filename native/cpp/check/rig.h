@@ -1,0 +1,112 @@
+// What a case runs on. A case is run once on the CPU and once on the GPU, from the same seed, and the rigs are
+// compared.
+#pragma once
+
+#include <functional>
+#include <random>
+#include <string>
+#include <vector>
+
+#include "../device.h"
+
+namespace temperkit::check {
+
+// The least that a kernel must do. Operations count on the plain f32 cores.
+struct Cost {
+  double bytes = 0, operations = 0;
+};
+
+struct Output {
+  std::string name;
+  std::vector<double> values;
+};
+
+class Rig {
+ public:
+  // Gives the seconds that one call takes.
+  using Timer = std::function<double(const std::function<void()>&)>;
+
+  Rig(Device& on, Timer timer) : device(on), k(*on.kernels), workers(*on.workers), timer_(std::move(timer)) {}
+  Rig(const Rig&) = delete;
+  Rig& operator=(const Rig&) = delete;
+  ~Rig();
+
+  Device& device;
+  const Kernels& k;
+  Workers& workers;
+
+  // On the host.
+  std::vector<float> uniform(size_t count, float low = -1, float high = 1);
+  std::vector<int32_t> ids(size_t count, size_t limit);
+  // Trees whose tokens mostly follow the one before, and sometimes branch from an earlier one.
+  std::vector<int32_t> forest(const std::vector<size_t>& trees);
+
+  // On the device. Outputs start random too, so whatever a kernel should add to or leave alone is checked.
+  float* upload(const std::vector<float>& values);
+  float* input(size_t count, float low = -1, float high = 1) { return upload(uniform(count, low, high)); }
+  float* zeros(size_t count) { return upload(std::vector<float>(count)); }
+  float* output(const char* name, size_t count) { return watch(name, input(count), count); }
+  float* watch(const char* name, float* data, size_t count);
+  Matrix matrix(Precision, size_t outputs, size_t inputs);
+
+  template <class T>
+  void record(const char* name, const std::vector<T>& values) {
+    outputs.push_back({name, {values.begin(), values.end()}});
+  }
+
+  // Calls the kernel and records what is watched. With a timer, it then calls it many times more.
+  void run(Cost, const std::function<void()>& kernel);
+  // Times cuBLAS on bf16 for a product of this shape, if there is a timer.
+  void baseline(size_t rows, size_t outputs, size_t inputs);
+
+  std::vector<Output> outputs;
+  Cost cost;
+  double seconds = 0, baselineSeconds = 0;
+
+ private:
+  struct Watched {
+    const char* name;
+    const float* data;
+    size_t count;
+  };
+
+  Timer timer_;
+  std::mt19937 random_{1};
+  std::vector<uint64_t> handles_;
+  std::vector<Watched> watched_;
+};
+
+// How far the GPU's outputs may be from the CPU's, as a share of the largest.
+constexpr double kExact = 0, kRounding = 2e-5, kSplitBf16 = 1e-4, kTf32 = 5e-3;
+
+struct Case {
+  std::string kernel, shape;
+  double tolerance;
+  std::function<void(Rig&)> run;
+};
+
+// With `large` 0, small shapes that are ragged or empty. Otherwise a model's, with their long sides divided by `large`.
+struct Cases {
+  size_t large;
+  std::vector<Case> all;
+
+  using Shape = std::vector<size_t>;
+  size_t shrunk(size_t side) const { return large ? side / large : side; }
+  std::vector<Shape> pick(std::initializer_list<Shape> small, std::initializer_list<Shape> timed) const {
+    return large ? timed : small;
+  }
+  void add(const std::string& kernel, const Shape&, double tolerance, std::function<void(Rig&)>);
+};
+
+void addMatrixCases(Cases&);
+void addExpertCases(Cases&);
+void addRowCases(Cases&);
+void addLogitCases(Cases&);
+void addSequenceCases(Cases&);
+
+constexpr Precision kPrecisions[] = {Precision::f32, Precision::bf16, Precision::mxfp4};
+std::string named(const char* kernel, Precision);
+// Of one value.
+double bytesOf(Precision);
+
+}  // namespace temperkit::check

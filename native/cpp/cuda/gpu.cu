@@ -1,0 +1,125 @@
+// Finds a GPU, and opens it.
+#include <stdexcept>
+
+#include "blas.h"
+#include "gpu.h"
+#include "tables.h"
+
+namespace temperkit::cuda {
+namespace {
+
+// The first with bf16 on its tensor cores.
+constexpr int kLeastArchitecture = 80;
+
+void* mapOnGpu(size_t bytes) {
+  void* start = nullptr;
+  const cudaError_t status = cudaMalloc(&start, bytes);
+  if (status != cudaErrorMemoryAllocation) return check(status, "allocating memory"), start;
+  // Reading the error clears it.
+  (void)cudaGetLastError();
+  return nullptr;
+}
+
+// A destructor calls this, and a GPU that has failed has no memory left to give back.
+void unmapOnGpu(void* start, size_t) { (void)cudaFree(start); }
+
+const CompoundKernels compoundKernels = {expertLinear, expertLinearInputGrad, expertLinearWeightGrad, muon};
+
+// clang-format off
+const Kernels kernels = {
+    "cuda",
+    pack, quantize, writeCodes, readCodes, roundToMxfp8,
+    unpack, linear, linearInputGrad, linearWeightGrad,
+    scaleAdd, addRows, rmsNorm, rmsNormGrad, swiglu, swigluGrad, rotate,
+    attention, attentionGrad, cachedAttention,
+    logprobs, logprobsGrad, sample, draftLoss,
+    sumOfSquares, adamw,
+    probeArithmetic, probeBandwidth,
+    &compoundKernels,
+    &deltaKernels,
+    &gateKernels,
+    &memoryKernels,
+    &routingKernels,
+    nullptr,
+    &unrolledKernels,
+};
+// clang-format on
+
+int attributeOf(cudaDeviceAttr which) {
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, which, 0), "describing the GPU");
+  return value;
+}
+
+}  // namespace
+
+void check(cudaError_t status, const char* doing) {
+  if (status == cudaSuccess) return;
+  throw std::runtime_error(std::string("CUDA failed while ") + doing + ": " + cudaGetErrorString(status));
+}
+
+void check(cublasStatus_t status, const char* doing) {
+  if (status == CUBLAS_STATUS_SUCCESS) return;
+  if (status == CUBLAS_STATUS_ALLOC_FAILED) throw OutOfMemory(std::string("out of GPU memory while ") + doing);
+  throw std::runtime_error(std::string("cuBLAS failed while ") + doing + ": " + cublasGetStatusString(status));
+}
+
+Stream::Stream(Arena& memory) : Workers(1), arena(memory) {
+  try {
+    check(cudaStreamCreateWithFlags(&queue, cudaStreamNonBlocking), "creating a stream");
+    check(cublasCreate(&blas), "starting cuBLAS");
+    check(cublasSetStream(blas, queue), "starting cuBLAS");
+  } catch (...) {
+    destroy();
+    throw;
+  }
+}
+
+Stream::~Stream() { destroy(); }
+
+// Whatever fails here has already failed a call that could throw.
+void Stream::destroy() const {
+  if (queue) (void)cudaStreamSynchronize(queue);
+  if (blas) (void)cublasDestroy(blas);
+  if (queue) (void)cudaStreamDestroy(queue);
+}
+
+Gpu describeGpu() {
+  int count = 0, driver = 0;
+  check(cudaDriverGetVersion(&driver), "looking for a driver");
+  if (driver == 0) throw std::runtime_error("no NVIDIA driver is installed");
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  if (status == cudaErrorInsufficientDriver) {
+    throw std::runtime_error("the NVIDIA driver is for CUDA " + std::to_string(driver / 1000) +
+                             ", and the addon was built with CUDA " + std::to_string(CUDART_VERSION / 1000));
+  }
+  if (status != cudaErrorNoDevice) check(status, "looking for a GPU");
+  if (count == 0) throw std::runtime_error("the NVIDIA driver sees no GPU");
+
+  cudaDeviceProp gpu;
+  check(cudaGetDeviceProperties(&gpu, 0), "describing the GPU");
+  const int architecture = 10 * gpu.major + gpu.minor;
+  if (architecture < kLeastArchitecture) {
+    throw std::runtime_error(gpu.name + (" is sm_" + std::to_string(architecture)) +
+                             ", and sm_80 is the oldest served");
+  }
+  // The clock is in kHz, the bus in bits, and memory moves data on both edges of the clock.
+  const double rate = 2e3 * attributeOf(cudaDevAttrMemoryClockRate) * attributeOf(cudaDevAttrGlobalMemoryBusWidth) / 8;
+  return {gpu.name, architecture, gpu.totalGlobalMem, rate};
+}
+
+std::unique_ptr<Device> openGpu() {
+  describeGpu();
+  auto device = std::make_unique<Device>(kernels, MemorySource{"GPU memory", mapOnGpu, unmapOnGpu});
+  device->workers = std::make_unique<Stream>(device->arena);
+  return device;
+}
+
+void finish(Device& device) { Call(*device.workers).stream.wait(); }
+
+void plainBf16Product(Device& device, float* y, const void* x, const void* weights, size_t rows, size_t outputs,
+                      size_t inputs) {
+  multiply(Call(*device.workers), Arithmetic::bf16, y, {x, false}, {weights, true}, {rows, outputs, inputs});
+}
+
+}  // namespace temperkit::cuda
