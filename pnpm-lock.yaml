@@ -4,6 +4,9 @@ settings:
   autoInstallPeers: true
   excludeLinksFromLockfile: false
 
+overrides:
+  '@temperkit/engine>@tensorflow/tfjs-node-gpu': '-'
+
 importers:
 
   .:

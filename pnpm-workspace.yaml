@@ -10,3 +10,6 @@ ignoredBuiltDependencies:
   - core-js
   - "@mongodb-js/zstd"
   - node-liblzma
+# pnpm would install this optional peer in a workspace, and it downloads libtensorflow.
+overrides:
+  "@temperkit/engine>@tensorflow/tfjs-node-gpu": "-"

@@ -7,7 +7,8 @@ const ALL = ['{packages,apps}/*/src/**/*.test.ts', 'native/src/**/*.test.ts', '{
 const NEVER = ['**/node_modules/**', '**/.venv/**'];
 /** `npm run test:slow`: these start a browser, a process for each example, or many whole runs. */
 const SLOW = [
-  'apps/cli/src/{agents,report,resume}.test.ts',
+  'apps/cli/src/{agents,devices,report,resume}.test.ts',
+  'packages/engine/src/elsewhere.test.ts',
   'packages/environments/src/coding/page/page.test.ts',
   'tools/readmes.test.ts',
 ];
@@ -30,7 +31,7 @@ export default defineConfig({
         extends: true,
         test: { name: 'shared', include: ALL, exclude: [...NEVER, ...SLOW, ...ISOLATED], isolate: false },
       },
-      { extends: true, test: { name: 'isolated', include: ISOLATED, exclude: NEVER } },
+      { extends: true, test: { name: 'isolated', include: ISOLATED, exclude: [...NEVER, ...SLOW] } },
       { extends: true, test: { name: 'slow', include: SLOW, exclude: NEVER } },
     ],
   },

@@ -31,21 +31,27 @@ function dropStaleConfiguration({ name, settings, configured }) {
   stamp.write([]);
 }
 
+async function runStep(step) {
+  const stamp = openStamp(root, step);
+  if (stamp.isCurrent()) return;
+  console.error(`${step.title}...`);
+  stamp.clear();
+  try {
+    step.check?.();
+    if (step.configured) dropStaleConfiguration(step);
+    await run(step.command);
+    stamp.write(step.outputs());
+  } catch (error) {
+    if (!step.without || process.env.TEMPERKIT_WERROR === '1') throw error;
+    console.error(`Warning: ${error.message}\n${step.without}`);
+  }
+}
+
 async function runStaleSteps(options) {
-  const stale = () => listSteps(root, options).filter((step) => !openStamp(root, step).isCurrent());
-  if (stale().length === 0) return;
+  if (listSteps(root, options).every((step) => openStamp(root, step).isCurrent())) return;
   const onWait = () => console.error('Waiting for another set-up of this checkout...');
   await exclusively(join(root, '.cache/setup/lock'), onWait, async () => {
-    for (const step of stale()) step.check?.();
-    for (const step of listSteps(root, options)) {
-      const stamp = openStamp(root, step);
-      if (stamp.isCurrent()) continue;
-      console.error(`${step.title}...`);
-      stamp.clear();
-      if (step.configured) dropStaleConfiguration(step);
-      await run(step.command);
-      stamp.write(step.outputs());
-    }
+    for (const step of listSteps(root, options)) await runStep(step);
   });
 }
 

@@ -112,11 +112,19 @@ test('a failed step is tried again', async () => {
   expect(await takeCalls()).toEqual(['install', 'build', 'build', 'build:addon']);
 });
 
-test('missing tools are named, with the command that installs them, before any work', async () => {
+test('missing tools are named, with the command that installs them, and the rest goes on without the addon', async () => {
   const { setup, takeCalls } = await createCheckout({ programs: ['make'] });
   const { code, stderr } = await setup();
-  expect(code).toBe(1);
+  expect(code).toBe(0);
+  expect(stderr).toContain('WebAssembly');
   expect(stderr).toContain('needs a C++ compiler and cmake');
   expect(stderr).toContain(process.platform === 'darwin' ? 'brew install cmake' : 'dnf install');
-  expect(await takeCalls()).toEqual([]);
+  expect(await takeCalls()).toEqual(['install', 'build']);
+  expect((await setup({ TEMPERKIT_WERROR: '1' })).code).toBe(1);
+});
+
+test('the CUDA device is built where there is nvcc', async () => {
+  const { setup, takeCalls } = await createCheckout({ programs: ['c++', 'make', 'cmake', 'nvcc'] });
+  await setup();
+  expect(await takeCalls()).toEqual(['install', 'build', 'build:addon', 'build:cuda']);
 });

@@ -14,6 +14,8 @@ function works(command) {
   return spawnSync(program, [...args, '--version'], { stdio: 'ignore' }).status === 0;
 }
 
+export const hasNvcc = () => works(process.env.CUDACXX || 'nvcc');
+
 function installCommand() {
   if (process.platform === 'darwin') return 'xcode-select --install; brew install cmake';
   const manager = Object.keys(INSTALL_COMMANDS).find(works);

@@ -32,10 +32,11 @@ export async function withContext(command: Command, work: (context: Context) => 
     process.stdout.write(`${json ? JSON.stringify(value) : printable(render().join('\n'))}\n`);
   };
   const startRuntime: Context['startRuntime'] = async (settings = {}) => {
-    const { backend, threads, memory, hostCache, diskCache, cacheDirectory } = settings;
+    const { backend, device, threads, memory, hostCache, diskCache, cacheDirectory } = settings;
     const { createRuntime } = await import('@temperkit/engine');
     runtime = createRuntime({
       backend,
+      device,
       threads,
       activationBytes: memory && Math.round(memory * ACTIVATION_SHARE),
       cacheBytes: memory && Math.round(memory * CACHE_SHARE),

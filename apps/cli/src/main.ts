@@ -18,6 +18,9 @@ import { tasksCommand } from './commands/tasks.ts';
 import { Interrupted } from './interrupts.ts';
 import { printable } from './terminal/text.ts';
 
+const OUT_OF_MEMORY =
+  'A run keeps its last checkpoint. Resume it with a lower runtime.memory, which makes batches and caches smaller, or on another device.';
+
 const program = new Command('temperkit')
   .description(manifest.description)
   .version(manifest.version)
@@ -51,6 +54,8 @@ function explain(error: unknown): number {
   // A stack helps only with a bug of ours.
   const unforeseen = error instanceof Error && !TemperkitError.is(error) && !codeOf(error);
   console.error(printable(`error: ${unforeseen ? error.stack : messageOf(error)}`));
+  // A failed attempt keeps only its message.
+  if (/out of (GPU )?memory: asked for/.test(messageOf(error))) console.error(OUT_OF_MEMORY);
   return InputError.is(error) ? 2 : 1;
 }
 

@@ -20,11 +20,12 @@ export const share = numberArgument(z.number().gt(0).max(1), 'a number above 0 a
 
 export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
-export type EngineOptions = Pick<Recipe['runtime'], 'backend' | 'threads'>;
+export type EngineOptions = Pick<Recipe['runtime'], 'backend' | 'device' | 'threads'>;
 
 export function withEngineOptions(command: Command): Command {
   return command
     .addOption(new Option('--backend <name>', 'where the model computes').choices(['native', 'wasm', 'tensorflow']))
+    .addOption(new Option('--device <name>', 'of the native backend (default: cpu)').choices(['auto', 'cpu', 'cuda']))
     .option('--threads <n>', 'threads to compute on (default: one a core)', count);
 }
 

@@ -1,5 +1,5 @@
 export { type DownloadProgress, type ResolveOptions, resolveModel } from './hub/resolve.ts';
-export { BACKENDS, type Backend } from './ops/backend-names.ts';
+export { BACKENDS, type Backend, DEVICES, type DeviceChoice } from './ops/backend-names.ts';
 export type { RuntimeOptions } from './options.ts';
 export { createRuntime } from './runtime.ts';
 export { type RandomModelOptions, writeRandomModel } from './storage/random-model.ts';

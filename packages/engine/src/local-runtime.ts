@@ -71,7 +71,7 @@ export class LocalRuntime implements Runtime {
   constructor(options: RuntimeOptions = {}) {
     this.#settings = settingsOf(options);
     this.#onDownload = options.onDownload;
-    this.name = this.#settings.backend;
+    this.name = this.#settings.backend ?? 'native';
   }
 
   async describe(name: string, { signal }: { signal?: AbortSignal } = {}): Promise<ModelInfo> {
@@ -150,8 +150,8 @@ export class LocalRuntime implements Runtime {
 
   /** Started on first use, so that describing and exporting need no backend. */
   device(): Promise<{ ops: Ops; loader: Loader }> {
-    const { backend, threads } = this.#settings;
-    this.#device ??= openOps(backend, threads).then((ops) => ({ ops, loader: new Loader(ops) }));
+    const { backend, device, threads } = this.#settings;
+    this.#device ??= openOps(backend, { device, threads }).then((ops) => ({ ops, loader: new Loader(ops) }));
     return this.#device;
   }
 

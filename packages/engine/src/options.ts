@@ -1,12 +1,17 @@
 import { tmpdir } from 'node:os';
 import { z } from 'zod';
 import type { DownloadProgress } from './hub/resolve.ts';
-import { BACKENDS, type Backend } from './ops/backend-names.ts';
+import { BACKENDS, type Backend, DEVICES, type DeviceChoice } from './ops/backend-names.ts';
 import { parseAs } from './parse.ts';
 
 export interface RuntimeOptions {
-  /** Default `native`. The others run the reference operations, without bit equality. */
+  /**
+   * Default `native`, or with a warning `wasm` if the addon does not load. All but `native` run the reference
+   * operations, without bit equality.
+   */
   backend?: Backend;
+  /** For `native`. Default `cpu`. `auto` takes a GPU if there is one. A GPU has no bit equality either. */
+  device?: DeviceChoice;
   /** For `native`. Default: one for each processor, up to 16. Results do not depend on it. */
   threads?: number;
   /** The activations that a micro-batch may hold. Default 1 GiB. */
@@ -23,7 +28,8 @@ export interface RuntimeOptions {
 }
 
 const settingsSchema = z.strictObject({
-  backend: z.enum(BACKENDS).default('native'),
+  backend: z.enum(BACKENDS).optional(),
+  device: z.enum(DEVICES).optional(),
   threads: z.int().min(1).max(1024).optional(),
   activationBytes: z
     .number()

@@ -44,7 +44,7 @@ export function createRuntime(options: RuntimeOptions = {}): Required<Runtime> {
   const settings = settingsOf(options);
   const connection = new Connection(settings, options.onDownload);
   return {
-    name: settings.backend,
+    name: settings.backend ?? 'native',
     describe: (base, { signal } = {}) =>
       connection.call('describe', { base }, { signal }).catch((error: unknown) => {
         throw signal?.aborted ? signal.reason : error;

@@ -2,6 +2,7 @@ import { mkdtemp, rm, statfs } from 'node:fs/promises';
 import { cpus, tmpdir, totalmem } from 'node:os';
 import { join } from 'node:path';
 import { at, messageOf, TemperkitError } from '@temperkit/core';
+import type { RuntimeOptions } from '@temperkit/engine';
 import type { Command } from 'commander';
 import { withContext } from '../context.ts';
 import { llamaConfig } from '../recipes/tiny-model.ts';
@@ -18,13 +19,21 @@ async function describeAddon(): Promise<string> {
   return `${isa} on ${threads} threads: ${speed}`;
 }
 
-/** Scores a tiny random model on the native kernels and on the reference operations, which share no arithmetic. */
-async function compareBackends(): Promise<string> {
+/** Having none is no fault. */
+async function describeGpu(): Promise<string> {
+  const found = (await import('@temperkit/native')).findGpu();
+  if (!found.gpu) return `none, since ${found.reason}`;
+  const { name, architecture, memoryBytes } = found.gpu;
+  return `${name}, sm_${architecture}, ${formatBytes(memoryBytes)}: ${await compareWithReference('cuda')}. Use it with --device cuda`;
+}
+
+/** Scores a tiny random model on a device's kernels and on the reference operations, which share no arithmetic. */
+async function compareWithReference(device: 'cpu' | 'cuda'): Promise<string> {
   const { createRuntime, writeRandomModel } = await import('@temperkit/engine');
   const scratch = await mkdtemp(join(tmpdir(), 'temperkit-doctor-'));
   const base = join(scratch, 'model');
-  const score = async (backend: 'native' | 'wasm'): Promise<Float32Array> => {
-    const runtime = createRuntime({ backend });
+  const score = async (options: RuntimeOptions): Promise<Float32Array> => {
+    const runtime = createRuntime(options);
     try {
       return await (await runtime.open({ base })).score(PROBE);
     } finally {
@@ -33,10 +42,11 @@ async function compareBackends(): Promise<string> {
   };
   try {
     await writeRandomModel(base, llamaConfig({ vocabularySize: 16, width: 64, layers: 2 }), { seed: 0 });
-    const [reference, native] = [await score('wasm'), await score('native')];
+    const [reference, native] = [await score({ backend: 'wasm' }), await score({ backend: 'native', device })];
     const gap = Math.max(...native.map((value, i) => Math.abs(value - at(reference, i))));
     if (gap <= TOLERANCE) return `native and wasm agree within ${gap.toExponential(0)}`;
-    throw new TemperkitError(`native and wasm differ by ${gap}. Try TEMPERKIT_ISA=baseline, and report this.`);
+    const advice = device === 'cpu' ? 'Try TEMPERKIT_ISA=baseline' : 'Run temperkit-cuda-check';
+    throw new TemperkitError(`native and wasm differ by ${gap}. ${advice}, and report this.`);
   } finally {
     await rm(scratch, { recursive: true, force: true });
   }
@@ -48,7 +58,8 @@ const CHECKS: Record<string, () => Promise<string>> = {
   memory: async () => formatBytes(Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY)),
   disk: () => statfs('.').then(({ bavail, bsize }) => `${formatBytes(bavail * bsize)} free in this folder`),
   addon: describeAddon,
-  kernels: compareBackends,
+  kernels: () => compareWithReference('cpu'),
+  gpu: describeGpu,
 };
 
 export function doctorCommand(program: Command): void {

@@ -65,9 +65,9 @@ export function runCommand(program: Command): void {
 
   withEngineOptions(command).action((name: string, options: Options) =>
     withContext(command, async ({ signal, progress, print, startRuntime }) => {
-      const { out, seed, backend, threads, redo, dryRun } = options;
+      const { out, seed, backend, device, threads, redo, dryRun } = options;
       if (!out && !dryRun) throw new InputError('Name a folder for the run with --out, such as --out runs/first.');
-      const flags = Object.entries({ backend, threads }).filter(([, value]) => value !== undefined);
+      const flags = Object.entries({ backend, device, threads }).filter(([, value]) => value !== undefined);
       const set = [...(options.set ?? []), ...flags.map(([key, value]) => `runtime.${key}=${value}`)];
       const { recipe, examplePrompt } = await findRecipe(name, { set, seed });
       const runtime = await startRuntime(recipe.runtime);

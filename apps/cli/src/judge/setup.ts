@@ -55,7 +55,7 @@ const tuning = (): Option[] => [
 ];
 
 export function withJudgeOptions(command: Command): Command {
-  const local = ['checkpoint', 'template', 'backend', 'threads'];
+  const local = ['checkpoint', 'template', 'backend', 'device', 'threads'];
   command
     .addOption(
       new Option('--judge <file>', 'its default export is a chat model or a judge').conflicts([

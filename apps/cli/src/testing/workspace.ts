@@ -44,6 +44,7 @@ const RECIPE: RecipeInput = {
 
 interface CliOptions {
   input?: string;
+  env?: Record<string, string>;
   /** Holds a run at its final evaluation, where it prints `at the gate`. */
   gate?: boolean;
   /** Hears each line of progress as it is printed. */
@@ -68,8 +69,8 @@ export async function createWorkspace() {
   await writeFile(path('reward.ts'), REWARD);
   await writeFile(path('recipe.json'), JSON.stringify(RECIPE));
 
-  const cli = async (args: string, { input = '', gate, onLine }: CliOptions = {}): Promise<Outcome> => {
-    const env = { ...process.env, HF_HUB_OFFLINE: '1', XDG_CACHE_HOME: path('cache'), GATE: gate ? '1' : '' };
+  const cli = async (args: string, { input = '', env: own, gate, onLine }: CliOptions = {}): Promise<Outcome> => {
+    const env = { ...process.env, HF_HUB_OFFLINE: '1', XDG_CACHE_HOME: path('cache'), GATE: gate ? '1' : '', ...own };
     const child = spawn(process.execPath, [MAIN, ...args.split(' ').filter(Boolean)], { cwd: directory, env });
     const output = { stdout: '', stderr: '' };
     child.stdin.end(input);

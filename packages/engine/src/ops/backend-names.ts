@@ -1,2 +1,5 @@
 export const BACKENDS = ['native', 'wasm', 'tensorflow'] as const;
 export type Backend = (typeof BACKENDS)[number];
+
+export const DEVICES = ['auto', 'cpu', 'cuda'] as const;
+export type DeviceChoice = (typeof DEVICES)[number];

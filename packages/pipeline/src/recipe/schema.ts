@@ -32,6 +32,10 @@ const modelSchema = z.strictObject({
 
 const runtimeSchema = z.strictObject({
   backend: z.enum(['native', 'wasm', 'tensorflow']).optional().describe('Where the model computes.'),
+  device: z
+    .enum(['auto', 'cpu', 'cuda'])
+    .optional()
+    .describe('Of the native backend. Default cpu. auto takes a GPU if there is one.'),
   threads: count.optional().describe('By default one for each core.'),
   memory: byteSize.optional().describe('The memory that the run should stay within, such as 8GB.'),
   hostCache: byteSize.optional().describe("The memory for idle caches that the sampler's own has no room for."),
