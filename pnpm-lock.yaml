@@ -71,6 +71,9 @@ importers:
       '@temperkit/gateway':
         specifier: workspace:^
         version: link:../../packages/gateway
+      '@temperkit/harness':
+        specifier: workspace:^
+        version: link:../../packages/harness
       '@temperkit/native':
         specifier: workspace:^
         version: link:../../native
@@ -86,6 +89,9 @@ importers:
       '@temperkit/reward-judge':
         specifier: workspace:^
         version: link:../../packages/reward-judge
+      '@temperkit/sandbox':
+        specifier: workspace:^
+        version: link:../../packages/sandbox
       '@temperkit/task-factory':
         specifier: workspace:^
         version: link:../../packages/task-factory

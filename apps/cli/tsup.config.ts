@@ -1,3 +1,15 @@
 import { defineConfig } from 'tsup';
 
-export default defineConfig({ entry: ['src/main.ts'], format: 'esm', target: 'node20', clean: true, silent: true });
+/** A recipe names its environments by their files, so mini's are entry points too. */
+const environments = ['general', 'office', 'coding'].map((name) => [
+  `mini/${name}`,
+  `src/recipes/mini/environments/${name}.ts`,
+]);
+
+export default defineConfig({
+  entry: { main: 'src/main.ts', ...Object.fromEntries(environments) },
+  format: 'esm',
+  target: 'node20',
+  clean: true,
+  silent: true,
+});

@@ -2,45 +2,14 @@
 import { join } from 'node:path';
 import { at, createRandom, type Model, randomInt } from '@temperkit/core';
 import { createRuntime, writeRandomModel } from '@temperkit/engine';
+import { miniature } from '../mini/miniature.ts';
 import { type BenchContext, type Comparison, median, type Result } from './comparison.ts';
 
 const [PROMPTS, ATTEMPTS, PROMPT_TOKENS, NEW_TOKENS] = [16, 8, 40, 80];
 const WARM_UP_ROUNDS = 2;
 const SHARED = { vocab_size: 320, hidden_size: 96, num_hidden_layers: 4, num_attention_heads: 4 };
 
-/** A token goes through 0.54 million of its 0.76 million weights, the embedding aside. */
-const MINIATURE = {
-  model_type: 'kimi_k3',
-  text_config: {
-    ...SHARED,
-    intermediate_size: 256,
-    linear_attn_config: {
-      kda_layers: [1, 2, 3],
-      full_attn_layers: [4],
-      num_heads: 4,
-      head_dim: 24,
-      gate_lower_bound: -5,
-      use_full_rank_gate: true,
-    },
-    q_lora_rank: 64,
-    kv_lora_rank: 48,
-    qk_nope_head_dim: 16,
-    qk_rope_head_dim: 16,
-    v_head_dim: 32,
-    mla_use_output_gate: true,
-    attn_res_block_size: 2,
-    num_experts: 8,
-    num_experts_per_token: 2,
-    num_shared_experts: 2,
-    moe_intermediate_size: 64,
-    routed_expert_hidden_size: 64,
-    latent_moe_use_norm: true,
-    routed_scaling_factor: 1,
-    hidden_act: 'situ',
-    activation_situ_beta: 4,
-    activation_situ_linear_beta: 25,
-  },
-};
+const MINIATURE = miniature({ vocab_size: SHARED.vocab_size });
 const DENSE = { model_type: 'llama', ...SHARED, intermediate_size: 320 };
 
 /** Tokens a second: sampled, and then trained on, a group's prompt counted once. */

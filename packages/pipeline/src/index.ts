@@ -15,6 +15,7 @@ export { type MetricsLine, readMetrics, readSummary } from './folder/read-logs.t
 export { findCheckpoint, isRunFolder, type NamedCheckpoint, readRun, type StoredRun } from './folder/read-run.ts';
 export { createJudge, type ProtocolSettings } from './judge/create.ts';
 export type { JudgePlan } from './judge/estimate.ts';
+export { convertRows, promptOf, readPairs } from './judge/pairs.ts';
 export { type JudgeSettings, PROTOCOLS } from './judge/schema.ts';
 export { type Plan, type PlanOptions, planRun, type StagePlan } from './plan.ts';
 export { loadRecipe } from './recipe/load.ts';

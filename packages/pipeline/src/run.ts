@@ -139,7 +139,7 @@ async function runStages(
   const { evals, comparisons } = await evaluateRun(run, inputs);
   const drafts = await measureAcceptance(run, inputs, final);
 
-  const usage = await judges.usage();
+  const usage = await judges.account(run.signal);
   const seconds = clock.read();
   const records = folder.state.stages;
   const summary: Summary = {

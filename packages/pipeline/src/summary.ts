@@ -1,5 +1,5 @@
 import type { DraftCounts, Effort } from '@temperkit/core';
-import type { Usage } from '@temperkit/reward-judge';
+import type { Calibration, Usage } from '@temperkit/reward-judge';
 
 export type Decoding = 'sampled' | 'greedy';
 export type Split = 'train' | 'validation' | 'test';
@@ -67,6 +67,8 @@ export interface ExpertSummary {
 /** What a domain's judge has used, summed over resumes. */
 export interface JudgeUsage extends Usage {
   domain: string;
+  /** Against the pairs of `judge.calibration`. */
+  calibration?: Calibration;
 }
 
 /** What became of one data file. */

@@ -1,4 +1,5 @@
 import { at, createRandom, shuffled, TemperkitError } from '@temperkit/core';
+import { readPairs } from '@temperkit/pipeline';
 import { type Calibration, calibrate, calibrationTrials, type Share } from '@temperkit/reward-judge';
 import type { Command } from 'commander';
 import { withContext } from '../context.ts';
@@ -10,7 +11,6 @@ import {
   watchBatch,
   withFileOptions,
 } from '../judge/batch.ts';
-import { readPairs } from '../judge/files.ts';
 import { openJudge } from '../judge/setup.ts';
 import { count, whole } from '../options.ts';
 import { table } from '../terminal/text.ts';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { InputError } from '@temperkit/core';
-import { planRun, type Recipe, type RunEvent, runRecipe, type Summary } from '@temperkit/pipeline';
+import { type JudgeUsage, planRun, type Recipe, type RunEvent, runRecipe, type Summary } from '@temperkit/pipeline';
 import type { Command } from 'commander';
 import { withContext } from '../context.ts';
 import { usageLines } from '../judge/batch.ts';
@@ -20,6 +20,15 @@ interface Options extends EngineOptions {
   dryRun?: boolean;
 }
 
+function agreementLines({ calibration }: JudgeUsage): string[] {
+  if (!calibration) return [];
+  const { rate, ci95, n } = calibration.agreement;
+  const interval = ci95.map((end) => end.toFixed(2)).join(', ');
+  return [
+    `It agrees with ${rate?.toFixed(2) ?? 'none'} [${interval}] of ${n} labelled pairs, and left ${calibration.ungraded} ungraded.`,
+  ];
+}
+
 function summaryLines(
   summary: Summary,
   { rl }: Recipe,
@@ -36,7 +45,7 @@ function summaryLines(
     '',
     `Trained in ${formatDuration(trainSeconds)} and evaluated in ${formatDuration(evalSeconds)}.`,
     ...(summary.judges ?? []).flatMap((usage) =>
-      usageLines(usage).map((line) => `The judge of ${usage.domain}. ${line}`),
+      [...agreementLines(usage), ...usageLines(usage)].map((line) => `The judge of ${usage.domain}. ${line}`),
     ),
     ...(model.directory ? [`The ${name} is in ${join(out, model.directory)}, as a Hugging Face folder.`] : []),
     ...(hasReport ? [`Open ${join(out, REPORT_FILE)} for the charts and the trajectories.`] : []),

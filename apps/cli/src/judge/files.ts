@@ -1,6 +1,7 @@
-import { InputError, type Json, type Message } from '@temperkit/core';
-import { type DataRow, type ReadOptions, readRows, type Skipped } from '@temperkit/data';
-import { checkGroup, type Group, type LabeledPair, toLabeledPair } from '@temperkit/reward-judge';
+import { InputError, type Json } from '@temperkit/core';
+import type { DataRow, ReadOptions, Skipped } from '@temperkit/data';
+import { convertRows, promptOf } from '@temperkit/pipeline';
+import { checkGroup, type Group } from '@temperkit/reward-judge';
 
 export interface FiledGroup {
   /** Where its first row starts. */
@@ -14,26 +15,6 @@ export interface GroupOptions extends ReadOptions, Pick<Group, 'criterion' | 'ba
 const fold = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, '');
 const LISTS = ['candidates', 'completions', 'responses'];
 const NUMBERED = /^(?:output|candidate|completion|response)(\d+)$/;
-
-const promptOf = ({ messages }: DataRow): Message[] =>
-  messages.slice(0, messages.findLastIndex(({ role }) => role !== 'assistant') + 1);
-
-/** Converts each row, or lists it as skipped. A file with no usable row is an error. */
-async function convertRows<T>(file: string, options: ReadOptions, convert: (row: DataRow) => T) {
-  const { rows, skipped } = await readRows(file, options);
-  const items: T[] = [];
-  for (const row of rows) {
-    try {
-      items.push(convert(row));
-    } catch (error) {
-      if (!InputError.is(error)) throw error;
-      skipped.push({ line: row.line, reason: error.message });
-    }
-  }
-  const [first] = skipped.sort((a, b) => a.line - b.line);
-  if (items.length > 0 || !first) return { items, skipped };
-  throw new InputError(`${file} line ${first.line}: ${first.reason} No row of the file can be used.`);
-}
 
 /** A table's cell holds a list as JSON text. */
 function listIn(name: string, value: Json): readonly unknown[] {
@@ -96,15 +77,4 @@ export async function readGroups(
     else groups.set(key, filed);
   }
   return { groups: [...groups.values()], skipped };
-}
-
-export async function readPairs(
-  file: string,
-  options: ReadOptions,
-): Promise<{ pairs: (LabeledPair & { line: number })[]; skipped: Skipped[] }> {
-  const { items, skipped } = await convertRows(file, options, (row) => ({
-    ...toLabeledPair(row.metadata ?? {}, promptOf(row)),
-    line: row.line,
-  }));
-  return { pairs: items, skipped };
 }

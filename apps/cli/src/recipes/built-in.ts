@@ -1,9 +1,13 @@
 import { existsSync, statSync } from 'node:fs';
 import { InputError } from '@temperkit/core';
-import { loadRecipe, parseRecipe, type Recipe, type RecipeOverrides } from '@temperkit/pipeline';
+import { loadRecipe, parseRecipe, type Recipe, type RecipeInput, type RecipeOverrides } from '@temperkit/pipeline';
+import { miniRecipe } from './mini/recipe.ts';
 import { smokeRecipe } from './smoke.ts';
 
-const BUILT_IN = new Map([['smoke', { create: smokeRecipe, examplePrompt: '3+8+5+6' }]]);
+const BUILT_IN = new Map<string, { create(): Promise<RecipeInput>; examplePrompt: string }>([
+  ['mini', { create: miniRecipe, examplePrompt: 'What is the last digit of 3+8+5+6?' }],
+  ['smoke', { create: smokeRecipe, examplePrompt: '3+8+5+6' }],
+]);
 export const BUILT_IN_NAMES = [...BUILT_IN.keys()];
 
 /** A recipe file, or else a built-in recipe. A folder of the same name, such as an earlier run's, hides nothing. */

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import type { ChatFormat } from '@temperkit/chat';
 import { at, InputError, OutageError, type Sampler, type Sandbox, type Task } from '@temperkit/core';
-import { type Judgment, SpendingCapError } from '@temperkit/reward-judge';
+import { calibrate, type Judgment, SpendingCapError } from '@temperkit/reward-judge';
 import { type FoundChatModel, localChatModel } from '../chat-models/open.ts';
 import { openJournal } from '../folder/journal.ts';
 import type { Domain } from '../inputs/domain.ts';
@@ -103,6 +103,9 @@ export async function openBench(options: BenchOptions): Promise<Bench> {
       }
       return { rewards, judgments };
     },
+
+    calibrate: (pairs, signal) =>
+      calibrate(judge, pairs, { criterion: pairs[0]?.criterion ?? settings.criterion, padded: 0, signal }),
 
     async close() {
       await close();

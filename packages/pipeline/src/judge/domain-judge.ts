@@ -11,6 +11,7 @@ import { membersOf } from '../agents/members.ts';
 import type { FoundChatModel } from '../chat-models/open.ts';
 import type { StepMetrics } from '../events.ts';
 import { mean, sum } from '../statistics.ts';
+import type { FiledPair } from './pairs.ts';
 import type { Bench, Docket, Occasion } from './panel.ts';
 import type { JudgeSettings } from './schema.ts';
 
@@ -42,11 +43,14 @@ export class DomainJudge {
   readonly settings: JudgeSettings;
   /** Absent where the cold start judges. */
   readonly found: FoundChatModel | undefined;
+  /** What it is measured against, if the recipe says. */
+  readonly pairs: readonly FiledPair[] | undefined;
   readonly #occasion = new AsyncLocalStorage<Decide>();
   #seat: Seat | undefined;
   #heard: { flipRate: number | null; candidates: number; tooLong: number }[] = [];
 
-  constructor(settings: JudgeSettings, found: FoundChatModel | undefined) {
+  constructor(settings: JudgeSettings, found: FoundChatModel | undefined, pairs?: readonly FiledPair[]) {
+    this.pairs = pairs;
     this.settings = settings;
     this.found = found;
   }

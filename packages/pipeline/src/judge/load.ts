@@ -1,10 +1,11 @@
-import type { Environment, Runtime } from '@temperkit/core';
+import { type Environment, InputError, type Runtime } from '@temperkit/core';
 import { findChatModel } from '../chat-models/open.ts';
 import { builtInNamed } from '../recipe/agent-conflicts.ts';
 import type { DomainSettings } from '../recipe/schema.ts';
 import { blended } from './blend.ts';
 import { isLent } from './conflicts.ts';
 import { DomainJudge } from './domain-judge.ts';
+import { readPairs } from './pairs.ts';
 import { managedJudge } from './schema.ts';
 
 const DEFAULT_SHARE = 0.5;
@@ -19,7 +20,11 @@ export async function loadJudge(
   const settings = managedJudge(domain);
   if (!settings) return undefined;
   const context = { key: `domains.${name}.judge`, runtime: () => runtime, signal };
-  return new DomainJudge(settings, settings.coldStart ? undefined : await findChatModel(settings, context));
+  const labeled = settings.calibration ? await readPairs(settings.calibration, { signal }) : undefined;
+  const [unread] = labeled?.skipped ?? [];
+  if (unread) throw new InputError(`${settings.calibration} line ${unread.line}: ${unread.reason}`);
+  const found = settings.coldStart ? undefined : await findChatModel(settings, context);
+  return new DomainJudge(settings, found, labeled?.pairs);
 }
 
 export function inspects(domain: DomainSettings): boolean {

@@ -1,6 +1,7 @@
 /** The two ways in which candidates get their scores: against each other, or against the cold start's. */
 import { at, type Json, type Reward, type Task } from '@temperkit/core';
-import type { Judgment, Usage } from '@temperkit/reward-judge';
+import type { Calibration, Judgment, Usage } from '@temperkit/reward-judge';
+import type { FiledPair } from './pairs.ts';
 
 export interface Work {
   text: string;
@@ -32,6 +33,7 @@ export interface Bench {
     occasion: Occasion,
     signal: AbortSignal,
   ): Promise<{ rewards: Reward[]; judgments: Judgment[] }>;
+  calibrate(pairs: readonly FiledPair[], signal: AbortSignal | undefined): Promise<Calibration>;
   usage(): Usage;
   close(): Promise<void>;
 }

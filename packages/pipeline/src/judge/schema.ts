@@ -10,6 +10,7 @@ const settingsSchema = z.strictObject({
   coldStart: z.literal(true).optional().describe("The judge is the run's own cold start, frozen."),
   grader: file.optional().describe('In place of all other keys: a file that an environment asks for scores itself.'),
   criterion: z.string().min(1).optional().describe("What a good reply does. A task's criterion column replaces it."),
+  calibration: file.optional().describe('Labelled pairs, against which the judge is measured when the run ends.'),
   share: z.number().gt(0).max(1).optional().describe("The judge's part of a reward that has checks. By default 0.5."),
   inspect: z.boolean().optional().describe("Whether it examines each attempt's sandbox. By default if there is one."),
   sigma: z

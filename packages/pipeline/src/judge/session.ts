@@ -27,7 +27,8 @@ export interface SessionOptions {
 }
 
 export interface JudgeSession {
-  usage(): Promise<JudgeUsage[]>;
+  /** Measures the judges that have labelled pairs, and gives what each has used. */
+  account(signal: AbortSignal | undefined): Promise<JudgeUsage[]>;
   /** Ends the calls under way, and saves the accounts. */
   close(): Promise<void>;
 }
@@ -101,9 +102,13 @@ export function seatJudges(inputs: Inputs, { runtime, directory, coldStart }: Se
   }
 
   return {
-    usage: () =>
+    account: (signal) =>
       Promise.all(
-        judges.map(async ({ domain, judge }) => ({ domain: domain.name, ...(await benchOf(domain, judge)).usage() })),
+        judges.map(async ({ domain, judge }) => {
+          const bench = await benchOf(domain, judge);
+          const calibration = judge.pairs && (await bench.calibrate(judge.pairs, signal));
+          return { domain: domain.name, ...bench.usage(), ...(calibration && { calibration }) };
+        }),
       ),
     async close() {
       ending.abort();

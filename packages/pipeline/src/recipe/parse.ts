@@ -96,6 +96,7 @@ function resolvePaths(recipe: Recipe, locate: (file: string, path: KeyPath) => s
       if (file) domain[key] = existing(file, 'domains', name, key);
     }
     const { environment, options, harness, judge } = domain;
+    if (judge?.calibration) judge.calibration = existing(judge.calibration, 'domains', name, 'judge', 'calibration');
     if (judge?.grader) judge.grader = existing(judge.grader, 'domains', name, 'judge');
     else if (judge && !judge.coldStart) chatModel(judge, 'domains', name, 'judge');
     if (environment && isFileName(environment))

@@ -1,0 +1,140 @@
+/** The whole Kimi K3 recipe on a miniature of its architecture, offline. It generates its files, and is then like any other. */
+import { copyFile, mkdir, writeFile } from 'node:fs/promises';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import { writeTinyTokenizer, XTML_MARKERS } from '@temperkit/chat';
+import { createRandom, deriveSeed, pick, type Random } from '@temperkit/core';
+import { createHarnessPool, type HarnessPoolOptions } from '@temperkit/harness';
+import type { RecipeInput, Split } from '@temperkit/pipeline';
+import { generatedFolder, jsonLines } from '../generated.ts';
+import { type Conversation, demonstrate } from './demonstrations.ts';
+import coding from './environments/coding.ts';
+import office from './environments/office.ts';
+import { judgeLessons, PROTOCOL, truePair } from './judging.ts';
+import { functions } from './tasks/functions.ts';
+import { drawFrom, type Kind, type Problem } from './tasks/kind.ts';
+import { lines } from './tasks/lines.ts';
+import { stock } from './tasks/stock.ts';
+import { sums } from './tasks/sums.ts';
+import { fixedTextOf, TASK_WORDS, VOCABULARY_ROWS } from './vocabulary.ts';
+
+const PACKAGE = dirname(createRequire(import.meta.url).resolve('temperkit/package.json'));
+export const BASE_MODEL = join(PACKAGE, 'models/mini');
+
+/** Of the general tasks, one in five is writing. */
+const KINDS = { general: [sums, sums, sums, sums, lines], office: [stock], coding: [functions] };
+type Domain = keyof typeof KINDS;
+const TASKS: Record<Split, number> = { train: 160, validation: 48, test: 300 };
+const DEMONSTRATIONS = { general: 4000, office: 3000, coding: 3000, judge: 400 };
+
+export type Harnesses = Record<'office' | 'coding', Pick<HarnessPoolOptions, 'from' | 'holdOut'>>;
+const PLAIN = { context: ['keep'], skills: ['inline'], memory: ['none'] };
+const prompt = ['brief', 'kimi-code', 'claude-code', 'codex', 'hermes'];
+export const HARNESSES = {
+  office: { from: { ...PLAIN, prompt, tools: ['shell'], subagents: ['none', 'agent', 'delegate'] } },
+  coding: {
+    from: { ...PLAIN, prompt, tools: ['kimi-code', 'claude-code', 'openclaw', 'hermes'], subagents: ['none'] },
+  },
+} satisfies Harnesses;
+
+const seeded = (...key: string[]): Random => createRandom(deriveSeed('mini', ...key));
+
+function tasksOf(domain: Domain, split: Split) {
+  const random = seeded(domain, split);
+  const problems = new Map<string, Problem>();
+  while (problems.size < TASKS[split]) {
+    const problem = drawFrom(pick<Kind>(KINDS[domain], random), split, random);
+    problems.set(problem.key, problem);
+  }
+  return [...problems.values()].map(({ prompt, answer, metadata }) => ({ prompt, answer, ...metadata }));
+}
+
+async function demonstrationsOf(harnesses: Harnesses): Promise<Conversation[]> {
+  const random = seeded('demonstrations');
+  const agentOf = (name: keyof Harnesses) => ({
+    environment: name === 'office' ? office : coding({}),
+    pool: createHarnessPool({ ...harnesses[name], seed: 0 }),
+  });
+  const all: Conversation[] = [];
+  for (const domain of ['general', 'office', 'coding'] as const) {
+    const agent = domain === 'general' ? undefined : agentOf(domain);
+    for (let i = 0; i < DEMONSTRATIONS[domain]; i++)
+      all.push(await demonstrate(pick<Kind>(KINDS[domain], random), random, agent));
+  }
+  for (let i = 0; i < DEMONSTRATIONS.judge; i++) all.push(...(await judgeLessons(random)));
+  return all;
+}
+
+async function writeBase(folder: string, demonstrations: readonly Conversation[]): Promise<void> {
+  await mkdir(folder);
+  for (const name of ['config.json', 'model.safetensors']) await copyFile(join(BASE_MODEL, name), join(folder, name));
+  const { vocabularySize } = await writeTinyTokenizer(folder, {
+    words: [...TASK_WORDS, ...fixedTextOf(demonstrations)],
+  });
+  if (vocabularySize + Object.keys(XTML_MARKERS).length > VOCABULARY_ROWS) {
+    throw new RangeError(
+      `mini's tokenizer has grown to ${vocabularySize} ids, and its base model has ${VOCABULARY_ROWS} rows`,
+    );
+  }
+}
+
+export async function miniRecipe(harnesses: Harnesses = HARNESSES) {
+  const folder = await generatedFolder('mini', async (draft) => {
+    const write = (name: string, rows: readonly unknown[]) => writeFile(join(draft, `${name}.jsonl`), jsonLines(rows));
+    const demonstrations = await demonstrationsOf(harnesses);
+    await writeBase(join(draft, 'base'), demonstrations);
+    await write('demonstrations', demonstrations);
+    const random = seeded('pairs');
+    await write(
+      'pairs',
+      Array.from({ length: 200 }, () => truePair(random)),
+    );
+    for (const domain of Object.keys(KINDS) as Domain[]) {
+      for (const split of Object.keys(TASKS) as Split[]) await write(`${domain}-${split}`, tasksOf(domain, split));
+    }
+  });
+  const file = (name: string) => join(folder, `${name}.jsonl`);
+  const domain = (name: Domain) => ({
+    environment: join(PACKAGE, `dist/mini/${name}.js`),
+    train: file(`${name}-train`),
+    validation: file(`${name}-validation`),
+    test: file(`${name}-test`),
+    budgeted: 'thinking' as const,
+  });
+  const limits = { turns: 3 };
+
+  return {
+    model: { base: join(folder, 'base'), template: 'xtml', qat: true },
+    domains: {
+      general: { ...domain('general'), judge: { coldStart: true, ...PROTOCOL, calibration: file('pairs') } },
+      office: { ...domain('office'), harness: { ...harnesses.office, limits } },
+      coding: { ...domain('coding'), harness: { ...harnesses.coding, limits } },
+    },
+    sft: {
+      data: file('demonstrations'),
+      batchSize: 24,
+      optimizer: 'muon',
+      learningRate: 4e-3,
+      warmupSteps: 20,
+      balanceExperts: true,
+    },
+    rollouts: { groups: 12, groupSize: 4, lambda: 0.75, maxRounds: 3, maxTokens: 96 },
+    rl: {
+      steps: 30,
+      learningRate: 3e-4,
+      budgetSamples: 6,
+      annealSteps: 6,
+      validateEvery: 15,
+      efforts: { max: { multiplier: null }, high: { multiplier: 1.2, startMultiplier: 1.8 }, low: { multiplier: 0.7 } },
+    },
+    mopd: {
+      steps: 20,
+      groups: 36,
+      groupSize: 1,
+      learningRate: 1e-4,
+      sft: { steps: 150, batchSize: 24, trajectories: 400, optimizer: 'muon', learningRate: 2e-3, schedule: 'cosine' },
+    },
+    draft: { prompts: 240, samples: 1, epochs: 4, unroll: 4, learningRate: 1e-2 },
+    eval: { samples: 1, base: false },
+  } satisfies RecipeInput;
+}
