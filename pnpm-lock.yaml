@@ -594,6 +594,9 @@ importers:
       '@temperkit/gateway':
         specifier: workspace:^
         version: link:../packages/gateway
+      '@temperkit/harness':
+        specifier: workspace:^
+        version: link:../packages/harness
       '@temperkit/native':
         specifier: workspace:^
         version: link:../native
@@ -612,6 +615,9 @@ importers:
       '@temperkit/sandbox':
         specifier: workspace:^
         version: link:../packages/sandbox
+      playwright-core:
+        specifier: ^1.66.1
+        version: 1.66.1
       zod:
         specifier: ^4.1.0
         version: 4.6.7

@@ -1,17 +1,18 @@
-// Fails unless the run whose summary.json is named has learned, and its sampler agreed with its trainer.
+// Fails unless every stage of the run whose summary.json is named has done its job, and its sampler agreed with its trainer.
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 
-const { evals, maxLogprobGap } = JSON.parse(readFileSync(process.argv[2], 'utf8'));
-const sampled = (name) => {
-  const rows = evals.filter(({ model, decoding }) => model === name && decoding === 'sampled');
-  assert.ok(rows.length > 0, `the ${name} was not evaluated`);
-  return rows;
-};
+/** A model that has not learned XTML scores 0, and one that guesses a digit 0.1. */
+const LEAST_SCORE = 0.15;
 
+const { evals, maxLogprobGap, drafts, judges } = JSON.parse(readFileSync(process.argv[2], 'utf8'));
 assert.equal(maxLogprobGap, 0, `the sampler and the trainer differ by ${maxLogprobGap}`);
-const [, ceiling] = sampled('base')[0].ci95;
-for (const { model, effort, score } of [...sampled('expert'), ...sampled('student')]) {
-  assert.ok(score > ceiling, `the ${model} at ${effort} scores ${score}, and the base model up to ${ceiling}`);
+for (const [name, count] of Object.entries({ 'cold-start': 3, expert: 9, student: 9 })) {
+  const rows = evals.filter(({ model, decoding }) => model === name && decoding === 'sampled');
+  assert.equal(rows.length, count, `the ${name} has ${rows.length} scores`);
+  const mean = rows.reduce((sum, { score }) => sum + score, 0) / count;
+  assert.ok(mean > LEAST_SCORE, `the ${name} scores ${mean} on average`);
 }
-console.log('Every expert, and the student at every effort, beats the base model.');
+assert.ok(drafts.accepted[0] > 0, 'no drafted token was accepted');
+assert.ok(judges[0].calibration.agreement.n > 0, 'the judge gave no verdict');
+console.log('The cold start, the experts, the student, the judge and the draft head all work.');

@@ -10,6 +10,7 @@ import { parseRecipe, runRecipe } from '@temperkit/pipeline';
 import { z } from 'zod';
 import { jsonLines } from '../../apps/cli/src/recipes/generated.ts';
 import { writeTinyModel } from '../../apps/cli/src/recipes/tiny-model.ts';
+import { mean } from '../statistics.ts';
 import { demonstrations, requests } from './data.ts';
 
 const SIGMA = 1.5;
@@ -49,7 +50,6 @@ const evalSchema = z.object({
   task: z.string(),
   attempts: z.array(z.object({ reply: z.object({ content: z.string() }) })),
 });
-const mean = (values: readonly number[]): number => values.reduce((sum, value) => sum + value, 0) / values.length;
 
 /** A model's replies to the test tasks, each against its own task's ℓ₀. A token is a byte. */
 async function lengthsOf(out: string, model: string) {

@@ -11,6 +11,7 @@ import { at, type CheckpointRef, createRandom, InputError, shuffled } from '@tem
 import { createRuntime } from '@temperkit/engine';
 import { sftRow } from '@temperkit/rl';
 import { z } from 'zod';
+import { mean } from '../statistics.ts';
 import { readCorpus } from './corpus.ts';
 
 const WINDOWS_A_STEP = 4;
@@ -37,7 +38,6 @@ const { tokenizer } = await loadChatFormat((await runtime.describe(base)).direct
 const { training, heldOut } = await readCorpus(file, tokenizer);
 const steps = training.length / WINDOWS_A_STEP;
 
-const mean = (numbers: readonly number[]): number => numbers.reduce((sum, value) => sum + value, 0) / numbers.length;
 const lossOf = (logprobs: Float32Array): number => -mean([...logprobs]);
 const rateAt = (step: number): number => PEAK_RATE * Math.min((step + 1) / WARMUP_STEPS, 1) * (1 - step / steps);
 

@@ -1,7 +1,8 @@
 /** Holds a killed run's folder against every checkpoint that it was seen to have. */
 import type { Span } from '@temperkit/core';
+import { sum } from '../statistics.ts';
 import { MOST_MARKS } from './marks.ts';
-import { readStage, readState, type SavedAttempt, type SavedPool, sampledCount, sum } from './run-files.ts';
+import { readStage, readState, type SavedAttempt, type SavedPool, sampledCount } from './run-files.ts';
 
 export const STAGE = 'rl-marks';
 export type Fault = 'lost' | 'trained twice' | 'effect twice';

@@ -1,5 +1,5 @@
 /**
- * Whether partial rollouts learn what whole ones do: RL on the `smoke` recipe's digit sums, from one cold start.
+ * Whether partial rollouts learn what whole ones do: RL on sums of digits, from one cold start.
  *
  * There is no validation set, so each score is the last step's, and nothing is chosen. It fails if, on as many groups,
  * λ = 0.75 scores lower than λ = 1 by more than the seeds' noise, or leaves an attempt behind.
@@ -14,7 +14,8 @@ import { parseRecipe, type RecipeInput, runRecipe } from '@temperkit/pipeline';
 import { digitSums } from '../../apps/cli/src/recipes/digit-sums.ts';
 import { jsonLines } from '../../apps/cli/src/recipes/generated.ts';
 import { writeTinyModel } from '../../apps/cli/src/recipes/tiny-model.ts';
-import { type LoggedGroup, mean, readStage, sampledCount, sum } from './run-files.ts';
+import { mean, sum } from '../statistics.ts';
+import { type LoggedGroup, readStage, sampledCount } from './run-files.ts';
 
 const SEEDS = [1, 2, 3];
 const [STEPS, GROUPS, GROUP_SIZE] = [40, 16, 8];
@@ -74,11 +75,11 @@ async function trial(name: string, seed: number, steps: number, rollouts: Recipe
     tokens: mean(attempts.map(sampledCount)),
     longShare: mean(attempts.map((attempt) => Number(sampledCount(attempt) >= 24))),
     pausedShare: mean(attempts.map((attempt) => Number(wasPaused(attempt)))),
-    pausedTokens: mean(attempts.filter(wasPaused).map(sampledCount)),
+    pausedTokens: mean(attempts.filter(wasPaused).map(sampledCount)) || 0,
     staleShare: byToken('staleShare'),
     maskedShare: byToken('maskedShare'),
     logprobGap: Math.max(...logged.steps.map(({ logprobGap }) => logprobGap ?? 0)),
-    keptCacheGap: mean(logged.steps.flatMap(({ keptCacheGap }) => keptCacheGap ?? [])),
+    keptCacheGap: mean(logged.steps.flatMap(({ keptCacheGap }) => keptCacheGap ?? [])) || 0,
     maxKeptCacheGap: Math.max(...logged.steps.map(({ maxKeptCacheGap }) => maxKeptCacheGap ?? 0)),
   };
   console.error(name, seed, JSON.stringify(result));

@@ -3,6 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { RecorderState } from '@temperkit/chat';
 import type { Trajectory } from '@temperkit/core';
+import { sum } from '../statistics.ts';
 
 export type SavedAttempt =
   | { status: 'new' | 'failed' }
@@ -52,6 +53,4 @@ export async function readStage(run: string, stage: string) {
   };
 }
 
-export const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
-export const mean = (values: readonly number[]): number => sum(values) / Math.max(values.length, 1);
 export const sampledCount = ({ spans }: Trajectory): number => sum(spans.map(({ logprobs }) => logprobs.length));

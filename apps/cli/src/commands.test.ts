@@ -90,8 +90,8 @@ test('init writes a project that runs, and overwrites nothing', async () => {
 });
 
 test('a dry run of the built-in recipe counts over-long rows and writes no run', async () => {
-  const plan: Plan = await workspace.json('run smoke --out dry --dry-run --set sft.maxTokens=30');
-  expect(plan.stages).toHaveLength(6);
+  const plan: Plan = await workspace.json('run smoke --out dry --dry-run --set sft.maxTokens=100');
+  expect(plan.stages).toHaveLength(13);
   expect(plan.data.some(({ overLong }) => overLong.length > 0)).toBe(true);
   expect(plan.trainSeconds).toBeGreaterThan(0);
   expect(existsSync(workspace.path('dry'))).toBe(false);

@@ -27,7 +27,7 @@ export default {
 };`;
 const RECIPE = `model: { base: ./base, qat: true }
 domains:
-  greetings: { train: tasks.jsonl, validation: tasks.jsonl, test: tasks.jsonl, judge: { file: judge.mjs, sigma: null } }
+  greetings: { train: tasks.jsonl, validation: tasks.jsonl, test: tasks.jsonl, judge: { file: judge.mjs, sigma: null, calibration: pairs.jsonl } }
 sft: { data: greetings.jsonl, epochs: 60, batchSize: 4, learningRate: 1e-2 }
 rollouts: { groups: 2, groupSize: 4, maxTokens: 16 }
 rl: { steps: 3, validateEvery: 2, efforts: { max: { multiplier: null }, low: { multiplier: 2 } } }
@@ -44,6 +44,8 @@ beforeAll(async () => {
   const demonstrations = replies.map((reply) => ({ prompt: MARKUP, completion: `<think>hm</think>${reply}` }));
   await writeFile(workspace.path('greetings.jsonl'), jsonLines(demonstrations));
   await writeFile(workspace.path('tasks.jsonl'), jsonLines(['a', 'b', 'c'].map((id) => ({ id, prompt: MARKUP }))));
+  const pairs = ['ba', 'cb', 'ca', 'ab'].map(([chosen, rejected]) => ({ prompt: 'Hi', chosen, rejected }));
+  await writeFile(workspace.path('pairs.jsonl'), jsonLines(pairs));
   await writeFile(workspace.path('judge.mjs'), JUDGE);
   await writeFile(workspace.path('all.yaml'), RECIPE);
   summary = await workspace.json('run all.yaml --out run');
@@ -81,6 +83,7 @@ inBrowser('shows every part of a run offline, and its text as text', async () =>
   const plotted = summary.evals.filter(({ model, decoding }) => model !== 'base' && decoding === 'sampled');
   await expect.poll(() => page.locator('#scores [aria-label=dot] path').count()).toBe(plotted.length);
   expect(await page.locator('#scores table').textContent()).toContain(plotted.at(-1).score.toFixed(3));
+  expect(await page.locator('.agreement').textContent()).toMatch(/greetings agrees with 75% .* of 4 labelled pairs/);
   for (const title of ['Reward', 'τ', 'Staleness', 'Throughput', 'Reverse KL', 'On held-out tasks']) {
     expect(await page.locator(`svg[aria-label="${title}"]`).count(), title).toBeGreaterThan(0);
   }

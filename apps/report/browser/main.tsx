@@ -58,7 +58,7 @@ function Page({ first, isLive }: { first: Report; isLive: boolean }) {
         <p id="status">{[base, `seed ${seed}`, statusOf(report), agreementOf(report)].filter(Boolean).join(' · ')}</p>
         {trouble && <p class="warning">This page is no longer up to date. {trouble}</p>}
       </header>
-      {result && result.scores.length > 0 && <Scores scores={result.scores} />}
+      {result && result.scores.length > 0 && <Scores scores={result.scores} agreements={result.agreements} />}
       {stages.some(({ kind }) => kind === 'rl') || warnings.length > 0 ? <Warnings warnings={warnings} /> : null}
       {stages.some(({ kind }) => kind !== 'draft') && <Curves stages={stages} />}
       {groups.length > 0 && <Trajectories groups={groups} />}

@@ -1,5 +1,6 @@
 import type { Scorepad } from '../src/report.ts';
 import { decimal } from './format.ts';
+import { NumberCells } from './number-cells.tsx';
 
 export function ScorepadView({ scorepad: { rubric, candidates } }: { scorepad: Scorepad }) {
   return (
@@ -31,13 +32,9 @@ export function ScorepadView({ scorepad: { rubric, candidates } }: { scorepad: S
                   <pre>{text}</pre>
                   {tooLong && <small>Too long, so it lost unread.</small>}
                 </td>
-                {[...rubric.map((_, i) => decimal(scores[i], 1)), decimal(total, 1), decimal(winRate)].map(
-                  (cell, i) => (
-                    <td key={i} class="number">
-                      {cell}
-                    </td>
-                  ),
-                )}
+                <NumberCells
+                  cells={[...rubric.map((_, i) => decimal(scores[i], 1)), decimal(total, 1), decimal(winRate)]}
+                />
               </tr>
             ))}
           </tbody>

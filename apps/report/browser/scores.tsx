@@ -1,9 +1,10 @@
 import { dot, gridY, line, type PlotOptions, ruleX } from '@observablehq/plot';
 import { useState } from 'preact/hooks';
-import type { Score } from '../src/report.ts';
+import type { Agreement, Score } from '../src/report.ts';
 import { Chart, colorOf, Legend } from './chart.tsx';
 import { Choice } from './choice.tsx';
-import { decimal, distinct, modelName } from './format.ts';
+import { decimal, distinct, modelName, percent } from './format.ts';
+import { NumberCells } from './number-cells.tsx';
 
 const EFFORTS = ['low', 'high', 'max'] as const;
 const SHAPES = { low: ['triangle', '▲'], high: ['square', '■'], max: ['diamond', '◆'] } as const;
@@ -74,11 +75,7 @@ function ScoreTable({ scores }: { scores: readonly Score[] }) {
                     <td>{panelOf(row)}</td>
                     <td>{modelName(row)}</td>
                     <td>{row.effort ?? '–'}</td>
-                    {[row.n, ...numbers].map((cell, i) => (
-                      <td key={i} class="number">
-                        {cell}
-                      </td>
-                    ))}
+                    <NumberCells cells={[row.n, ...numbers]} />
                   </tr>
                 )
               );
@@ -90,7 +87,7 @@ function ScoreTable({ scores }: { scores: readonly Score[] }) {
   );
 }
 
-export function Scores({ scores }: { scores: readonly Score[] }) {
+export function Scores({ scores, agreements = [] }: { scores: readonly Score[]; agreements?: readonly Agreement[] }) {
   const [decoding, setDecoding] = useState<Score['decoding']>('sampled');
   // A base model rambles, and would squeeze all that was trained into a corner.
   const hasColdStart = scores.some(({ model }) => model === 'cold-start');
@@ -119,6 +116,13 @@ export function Scores({ scores }: { scores: readonly Score[] }) {
           return <Chart key={panel} title={panel} note={note} options={frontier(own)} />;
         })}
       </div>
+      {agreements.map(({ domain, rate, ci95, n }) => (
+        <p key={domain} class="agreement">
+          {rate === null
+            ? `The judge of ${domain} gave no verdict on any labelled pair.`
+            : `The judge of ${domain} agrees with ${percent(rate)} [${ci95.map((end) => percent(end)).join(', ')}] of ${n} labelled pairs.`}
+        </p>
+      ))}
       <ScoreTable scores={scores} />
     </section>
   );

@@ -49,6 +49,9 @@ export async function readReport(directory: string, options: ReadOptions = {}): 
       seconds: summary.seconds,
       maxLogprobGap: summary.maxLogprobGap,
       scores: summary.evals,
+      agreements: summary.judges?.flatMap(({ domain, calibration }) =>
+        calibration ? { domain, ...calibration.agreement } : [],
+      ),
       drafts: summary.drafts,
     },
     warnings: warningsOf(stages, summary?.evals ?? []),

@@ -16,6 +16,13 @@ export interface Score {
   n: number;
 }
 
+export interface Agreement {
+  domain: string;
+  rate: number | null;
+  ci95: [number, number];
+  n: number;
+}
+
 /** The numbers of a line in `metrics.jsonl`, or the means of several lines. */
 export type Point = { step: number } & Partial<Record<string, number>>;
 
@@ -106,6 +113,8 @@ export interface Report {
     seconds: number;
     maxLogprobGap: number;
     scores: Score[];
+    /** For each judge that was measured against labelled pairs. */
+    agreements?: Agreement[];
     /** By position in the draft. */
     drafts?: { drafted: number[]; accepted: number[] };
   };

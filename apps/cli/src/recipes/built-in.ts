@@ -1,13 +1,11 @@
 import { existsSync, statSync } from 'node:fs';
 import { InputError } from '@temperkit/core';
-import { loadRecipe, parseRecipe, type Recipe, type RecipeInput, type RecipeOverrides } from '@temperkit/pipeline';
+import { loadRecipe, parseRecipe, type Recipe, type RecipeOverrides } from '@temperkit/pipeline';
 import { miniRecipe } from './mini/recipe.ts';
-import { smokeRecipe } from './smoke.ts';
+import { MINI, SMOKE } from './mini/sizes.ts';
 
-const BUILT_IN = new Map<string, { create(): Promise<RecipeInput>; examplePrompt: string }>([
-  ['mini', { create: miniRecipe, examplePrompt: 'What is the last digit of 3+8+5+6?' }],
-  ['smoke', { create: smokeRecipe, examplePrompt: '3+8+5+6' }],
-]);
+const BUILT_IN = new Map([MINI, SMOKE].map((size) => [size.name, size]));
+const EXAMPLE_PROMPT = 'What is the last digit of 3+8+5+6?';
 export const BUILT_IN_NAMES = [...BUILT_IN.keys()];
 
 /** A recipe file, or else a built-in recipe. A folder of the same name, such as an earlier run's, hides nothing. */
@@ -15,10 +13,10 @@ export async function findRecipe(
   name: string,
   overrides: RecipeOverrides,
 ): Promise<{ recipe: Recipe; examplePrompt?: string }> {
-  const builtIn = BUILT_IN.get(name);
-  if (builtIn && !statSync(name, { throwIfNoEntry: false })?.isFile()) {
-    const recipe = parseRecipe(await builtIn.create(), { ...overrides, source: name });
-    return { recipe, examplePrompt: builtIn.examplePrompt };
+  const size = BUILT_IN.get(name);
+  if (size && !statSync(name, { throwIfNoEntry: false })?.isFile()) {
+    const recipe = parseRecipe(await miniRecipe(size), { ...overrides, source: name });
+    return { recipe, examplePrompt: EXAMPLE_PROMPT };
   }
   if (existsSync(name)) return { recipe: await loadRecipe(name, overrides) };
   throw new InputError(`${name}: no such recipe file, nor a built-in recipe (${BUILT_IN_NAMES.join(', ')}).`);

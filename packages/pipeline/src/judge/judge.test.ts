@@ -85,6 +85,21 @@ describe('a judge in a recipe', () => {
     expect((await auditOf(out)).map(({ label }) => label)).toEqual(Array(6).fill('rl-zoo'));
   });
 
+  it('is measured against labelled pairs, and refuses a file with a row that is no pair', async () => {
+    const [long, short, calibration] = ['x'.repeat(50), 'x', world.path('pairs.jsonl')];
+    const pairs = [long, long, short].map((chosen) => ({
+      prompt: 'Hi',
+      chosen,
+      rejected: chosen === long ? short : long,
+    }));
+    const set = recipe({ judge: { ...judgeIn().judge, calibration } });
+    await writeLines(calibration, pairs);
+    const { summary } = await run(set);
+    expect(summary.judges[0].calibration.agreement).toMatchObject({ rate: 2 / 3, n: 3 });
+    await writeLines(calibration, [...pairs, { prompt: 'Hi', chosen: long }]);
+    await expect(run(set)).rejects.toThrow(/pairs\.jsonl line 4: .*rejected/);
+  });
+
   it('ranks only what passes the checks, and above all that fails them', async () => {
     const { judge, requests } = judgeIn();
     const policy = (turn) => `${rambling({ luck: (turn.luck * 100) % 1 })} ${turn.luck < 0.6 ? 7 : 8}`;

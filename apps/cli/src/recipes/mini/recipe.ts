@@ -4,13 +4,14 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { writeTinyTokenizer, XTML_MARKERS } from '@temperkit/chat';
 import { createRandom, deriveSeed, pick, type Random } from '@temperkit/core';
-import { createHarnessPool, type HarnessPoolOptions } from '@temperkit/harness';
+import { createHarnessPool, type HarnessConfig, type ModuleKind } from '@temperkit/harness';
 import type { RecipeInput, Split } from '@temperkit/pipeline';
 import { generatedFolder, jsonLines } from '../generated.ts';
 import { type Conversation, demonstrate } from './demonstrations.ts';
 import coding from './environments/coding.ts';
 import office from './environments/office.ts';
 import { judgeLessons, PROTOCOL, truePair } from './judging.ts';
+import type { Size } from './sizes.ts';
 import { functions } from './tasks/functions.ts';
 import { drawFrom, type Kind, type Problem } from './tasks/kind.ts';
 import { lines } from './tasks/lines.ts';
@@ -24,10 +25,11 @@ export const BASE_MODEL = join(PACKAGE, 'models/mini');
 /** Of the general tasks, one in five is writing. */
 const KINDS = { general: [sums, sums, sums, sums, lines], office: [stock], coding: [functions] };
 type Domain = keyof typeof KINDS;
-const TASKS: Record<Split, number> = { train: 160, validation: 48, test: 300 };
-const DEMONSTRATIONS = { general: 4000, office: 3000, coding: 3000, judge: 400 };
 
-export type Harnesses = Record<'office' | 'coding', Pick<HarnessPoolOptions, 'from' | 'holdOut'>>;
+export type Harnesses = Record<
+  'office' | 'coding',
+  { from: Partial<Record<ModuleKind, string[]>>; holdOut?: Partial<HarnessConfig>[] }
+>;
 const PLAIN = { context: ['keep'], skills: ['inline'], memory: ['none'] };
 const prompt = ['brief', 'kimi-code', 'claude-code', 'codex', 'hermes'];
 export const HARNESSES = {
@@ -39,17 +41,17 @@ export const HARNESSES = {
 
 const seeded = (...key: string[]): Random => createRandom(deriveSeed('mini', ...key));
 
-function tasksOf(domain: Domain, split: Split) {
+function tasksOf(domain: Domain, split: Split, count: number) {
   const random = seeded(domain, split);
   const problems = new Map<string, Problem>();
-  while (problems.size < TASKS[split]) {
+  while (problems.size < count) {
     const problem = drawFrom(pick<Kind>(KINDS[domain], random), split, random);
     problems.set(problem.key, problem);
   }
   return [...problems.values()].map(({ prompt, answer, metadata }) => ({ prompt, answer, ...metadata }));
 }
 
-async function demonstrationsOf(harnesses: Harnesses): Promise<Conversation[]> {
+async function demonstrationsOf(counts: Size['demonstrations'], harnesses: Harnesses): Promise<Conversation[]> {
   const random = seeded('demonstrations');
   const agentOf = (name: keyof Harnesses) => ({
     environment: name === 'office' ? office : coding({}),
@@ -58,10 +60,10 @@ async function demonstrationsOf(harnesses: Harnesses): Promise<Conversation[]> {
   const all: Conversation[] = [];
   for (const domain of ['general', 'office', 'coding'] as const) {
     const agent = domain === 'general' ? undefined : agentOf(domain);
-    for (let i = 0; i < DEMONSTRATIONS[domain]; i++)
+    for (let i = 0; i < counts[domain]; i++)
       all.push(await demonstrate(pick<Kind>(KINDS[domain], random), random, agent));
   }
-  for (let i = 0; i < DEMONSTRATIONS.judge; i++) all.push(...(await judgeLessons(random)));
+  for (let i = 0; i < counts.judge; i++) all.push(...(await judgeLessons(random)));
   return all;
 }
 
@@ -78,19 +80,22 @@ async function writeBase(folder: string, demonstrations: readonly Conversation[]
   }
 }
 
-export async function miniRecipe(harnesses: Harnesses = HARNESSES) {
-  const folder = await generatedFolder('mini', async (draft) => {
+export async function miniRecipe(size: Size, harnesses: Harnesses = HARNESSES) {
+  const { steps } = size;
+  const folder = await generatedFolder(size.name, async (draft) => {
     const write = (name: string, rows: readonly unknown[]) => writeFile(join(draft, `${name}.jsonl`), jsonLines(rows));
-    const demonstrations = await demonstrationsOf(harnesses);
+    const demonstrations = await demonstrationsOf(size.demonstrations, harnesses);
     await writeBase(join(draft, 'base'), demonstrations);
     await write('demonstrations', demonstrations);
     const random = seeded('pairs');
     await write(
       'pairs',
-      Array.from({ length: 200 }, () => truePair(random)),
+      Array.from({ length: size.pairs }, () => truePair(random)),
     );
     for (const domain of Object.keys(KINDS) as Domain[]) {
-      for (const split of Object.keys(TASKS) as Split[]) await write(`${domain}-${split}`, tasksOf(domain, split));
+      for (const split of Object.keys(size.tasks) as Split[]) {
+        await write(`${domain}-${split}`, tasksOf(domain, split, size.tasks[split]));
+      }
     }
   });
   const file = (name: string) => join(folder, `${name}.jsonl`);
@@ -120,21 +125,28 @@ export async function miniRecipe(harnesses: Harnesses = HARNESSES) {
     },
     rollouts: { groups: 12, groupSize: 4, lambda: 0.75, maxRounds: 3, maxTokens: 96 },
     rl: {
-      steps: 30,
+      steps: steps.rl,
       learningRate: 3e-4,
       budgetSamples: 6,
-      annealSteps: 6,
+      annealSteps: steps.anneal,
       validateEvery: 15,
       efforts: { max: { multiplier: null }, high: { multiplier: 1.2, startMultiplier: 1.8 }, low: { multiplier: 0.7 } },
     },
     mopd: {
-      steps: 20,
+      steps: steps.mopd,
       groups: 36,
       groupSize: 1,
       learningRate: 1e-4,
-      sft: { steps: 150, batchSize: 24, trajectories: 400, optimizer: 'muon', learningRate: 2e-3, schedule: 'cosine' },
+      sft: {
+        steps: steps.priming,
+        batchSize: 24,
+        trajectories: 400,
+        optimizer: 'muon',
+        learningRate: 2e-3,
+        schedule: 'cosine',
+      },
     },
-    draft: { prompts: 240, samples: 1, epochs: 4, unroll: 4, learningRate: 1e-2 },
+    draft: { prompts: size.draftPrompts, samples: 1, epochs: 4, unroll: 4, learningRate: 1e-2 },
     eval: { samples: 1, base: false },
   } satisfies RecipeInput;
 }
