@@ -130,6 +130,7 @@ export async function miniRecipe(size: Size, harnesses: Harnesses = HARNESSES) {
       budgetSamples: 6,
       annealSteps: steps.anneal,
       validateEvery: 15,
+      validationTasks: 48,
       efforts: { max: { multiplier: null }, high: { multiplier: 1.2, startMultiplier: 1.8 }, low: { multiplier: 0.7 } },
     },
     mopd: {

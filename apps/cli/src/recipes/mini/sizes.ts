@@ -15,7 +15,7 @@ export interface Size {
 
 export const MINI: Size = {
   name: 'mini',
-  tasks: { train: 160, validation: 48, test: 300 },
+  tasks: { train: 160, validation: 200, test: 300 },
   demonstrations: { general: 4000, office: 3000, coding: 3000, judge: 400 },
   pairs: 200,
   steps: { rl: 30, anneal: 6, priming: 150, mopd: 20 },
