@@ -6,7 +6,7 @@ import { splitOf, taskOf } from './tasks/kind.ts';
 import { CRITERION, drawLine, type LineProblem, merit, NAMES_THE } from './tasks/lines.ts';
 
 /** An answer's tokens include XTML's framing. */
-export const PROTOCOL = { protocol: 'plain', maxCriteria: 2, answerTokens: 20, maxTokens: 40 } as const;
+export const PROTOCOL = { protocol: 'plain', maxCriteria: 2, answerTokens: 24, maxTokens: 40 } as const;
 /** So that Yes and No are equally common. */
 const SLIP = 0.5;
 
@@ -29,7 +29,9 @@ export async function judgeLessons(random: Random): Promise<Conversation[]> {
     );
     const rubric = problem.things.map((thing) => `- ${NAMES_THE}${thing}`).join('\n');
     const verdict = merit({ things: [requirement?.slice(NAMES_THE.length) ?? ''] }, response) ? 'Yes' : 'No';
-    return { role: 'assistant', reasoning_content: '', content: requirement ? verdict : rubric };
+    if (!requirement) return { role: 'assistant', reasoning_content: '', content: rubric };
+    // It thinks as pre-training did. Without that, the skill does not carry over to the protocol.
+    return { role: 'assistant', reasoning_content: `${requirement}?${verdict}`, content: verdict };
   });
   const candidates = Array.from({ length: randomInt(random, 2, 4) }, () => problem.line(random, SLIP));
   await createJudge(model, PROTOCOL, true).grade({

@@ -39,6 +39,9 @@ export const HARNESSES = {
   },
 } satisfies Harnesses;
 
+/** With a small epsilon AdamW moves every weight at the full rate, and from batches this small most of that is noise. */
+const GENTLE = { learningRate: 5e-4, epsilon: 1e-3 };
+
 const seeded = (...key: string[]): Random => createRandom(deriveSeed('mini', ...key));
 
 function tasksOf(domain: Domain, split: Split, count: number) {
@@ -119,25 +122,30 @@ export async function miniRecipe(size: Size, harnesses: Harnesses = HARNESSES) {
       data: file('demonstrations'),
       batchSize: 24,
       optimizer: 'muon',
-      learningRate: 4e-3,
+      learningRate: 3e-3,
       warmupSteps: 20,
       balanceExperts: true,
     },
     rollouts: { groups: 12, groupSize: 4, lambda: 0.75, maxRounds: 3, maxTokens: 96 },
     rl: {
-      steps: steps.rl,
-      learningRate: 3e-4,
-      budgetSamples: 6,
+      steps: steps.max,
+      ...GENTLE,
+      budgetSamples: 8,
       annealSteps: steps.anneal,
-      validateEvery: 15,
+      validateEvery: 25,
       validationTasks: 48,
-      efforts: { max: { multiplier: null }, high: { multiplier: 1.2, startMultiplier: 1.8 }, low: { multiplier: 0.7 } },
+      efforts: {
+        max: { multiplier: null },
+        high: { multiplier: 1, startMultiplier: 1.2, steps: steps.high },
+        low: { multiplier: 0.7, steps: steps.low },
+      },
     },
     mopd: {
       steps: steps.mopd,
-      groups: 36,
+      groups: 54,
       groupSize: 1,
-      learningRate: 1e-4,
+      ...GENTLE,
+      schedule: 'cosine',
       sft: {
         steps: steps.priming,
         batchSize: 24,

@@ -7,7 +7,7 @@ import type { Split } from '@temperkit/pipeline';
  * The commonest is mostly wrong, so RL has something to find that greedy decoding does not. The others are right, at
  * three lengths, so budgets have something to trade.
  */
-export const STYLES = { hasty: 0.42, terse: 0.14, plain: 0.22, thorough: 0.22 };
+export const STYLES = { hasty: 0.46, terse: 0.02, plain: 0.1, thorough: 0.42 };
 export type Style = keyof typeof STYLES;
 
 export function drawStyle(random: Random): Style {
