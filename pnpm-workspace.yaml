@@ -9,6 +9,7 @@ onlyBuiltDependencies:
 ignoredBuiltDependencies:
   - core-js
   - "@mongodb-js/zstd"
+  - msgpackr-extract
   - node-liblzma
 # pnpm would install this optional peer in a workspace, and it downloads libtensorflow.
 overrides:

@@ -7,11 +7,14 @@ const ALL = ['{packages,apps}/*/src/**/*.test.ts', 'native/src/**/*.test.ts', '{
 const NEVER = ['**/node_modules/**', '**/.venv/**'];
 /** `npm run test:slow`: these start a browser, a process for each example, or many whole runs. */
 const SLOW = [
-  'apps/cli/src/{agents,devices,report,resume}.test.ts',
+  'apps/cli/src/{agents,devices,external,report,resume}.test.ts',
+  'packages/cluster/src/cluster.test.ts',
   'packages/engine/src/elsewhere.test.ts',
   'packages/environments/src/coding/page/page.test.ts',
-  'tools/readmes.test.ts',
+  'tools/{cluster,readmes}.test.ts',
 ];
+/** `npm run test:codex` and `test:skyrl`: these need a program that is installed for them. */
+const PEERS = ['tools/peers/*.test.ts'];
 /** A process for each file, since these mock a module or use tfjs, whose backend is global. The others share theirs. */
 const ISOLATED = [
   '{native,packages/engine}/src/**/*.test.ts',
@@ -29,10 +32,14 @@ export default defineConfig({
     projects: [
       {
         extends: true,
-        test: { name: 'shared', include: ALL, exclude: [...NEVER, ...SLOW, ...ISOLATED], isolate: false },
+        test: { name: 'shared', include: ALL, exclude: [...NEVER, ...SLOW, ...PEERS, ...ISOLATED], isolate: false },
       },
       { extends: true, test: { name: 'isolated', include: ISOLATED, exclude: [...NEVER, ...SLOW] } },
       { extends: true, test: { name: 'slow', include: SLOW, exclude: NEVER } },
+      {
+        extends: true,
+        test: { name: 'peers', include: PEERS, exclude: NEVER, testTimeout: 900_000, hookTimeout: 900_000 },
+      },
     ],
   },
 });

@@ -3,6 +3,7 @@ export * from './draft.ts';
 export type * from './environment.ts';
 export { codeOf, InputError, messageOf, OutageError, statusOf, TemperkitError } from './errors.ts';
 export { type Issues, issuesOf, parseInput, type Schema } from './input.ts';
+export type * from './jobs.ts';
 export { createLimiter, type Limiter } from './limiter.ts';
 export * from './messages.ts';
 export * from './model.ts';
