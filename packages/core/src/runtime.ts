@@ -60,6 +60,7 @@ export interface ModelInfo {
   /** A local folder that holds the model's config and tokenizer. */
   directory: string;
   architecture: string;
+  /** 0 where a server holds the weights. */
   parameters: number;
   vocabularySize: number;
   contextLength: number;

@@ -91,6 +91,13 @@ test('downloads only what the engine reads, once, and then needs no network', as
   expect(hub.requests).toEqual([]);
 });
 
+test('a model that runs elsewhere comes without its weights, and is not later taken for the whole', async () => {
+  const { env } = await createHub({ ...SMALL, 'model.safetensors': weights });
+  const folder = await resolveModel('acme/tiny', { env, weights: false });
+  expect((await readdir(folder)).sort()).toEqual(Object.keys(SMALL).sort());
+  expect(await hasWeights(await resolveModel('acme/tiny', { env }))).toBe(true);
+});
+
 test('a revision has its own folder, and shards follow their index', async () => {
   const shards = { 'a.safetensors': 'a', 'b.safetensors': 'b', 'consolidated.safetensors': 'unused' };
   const hub = await createHub({

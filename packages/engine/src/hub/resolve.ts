@@ -14,6 +14,8 @@ export interface ResolveOptions {
   onDownload?: (progress: DownloadProgress) => void;
   /** Sees a hub model's config.json before any weights are fetched, and may throw to stop there. */
   checkConfig?: (file: string) => void;
+  /** With false, only the config and the tokenizer are fetched, for a model that runs elsewhere. */
+  weights?: boolean;
   /** Where HF_ENDPOINT, HF_TOKEN, HF_HOME and HF_HUB_OFFLINE are read. Default: the process's environment. */
   env?: Variables;
 }
@@ -26,7 +28,7 @@ const HUB_NAME = /^(\w[\w.-]*(?:\/\w[\w.-]*)?)(?:@(\w[\w./-]*))?$/;
  * A cached model is never refreshed, so a base cannot change under a run. The cached folder appears whole or not at all.
  */
 export async function resolveModel(base: string, options: ResolveOptions = {}): Promise<string> {
-  const { signal, onDownload, checkConfig, env = process.env } = options;
+  const { signal, onDownload, checkConfig, weights = true, env = process.env } = options;
   signal?.throwIfAborted();
   const local = resolve(expandHome(base));
   if (base !== '' && existsSync(local)) {
@@ -41,8 +43,9 @@ export async function resolveModel(base: string, options: ResolveOptions = {}): 
   }
 
   const home = join(cacheDirectory(env), name.replace('/', '--'));
-  const cached = join(home, revision.replaceAll('/', '+'));
-  if (existsSync(cached)) return cached;
+  const whole = join(home, revision.replaceAll('/', '+'));
+  const cached = weights ? whole : `${whole}@config`;
+  for (const folder of [cached, whole]) if (existsSync(folder)) return folder;
   if (isOffline(env)) {
     throw new InputError(
       `${base} is neither a folder nor in the cache (${cached}), and HF_HUB_OFFLINE is set. Unset it to download.`,
@@ -50,8 +53,9 @@ export async function resolveModel(base: string, options: ResolveOptions = {}): 
   }
 
   const connection = { ...readHubSettings(env), label: base, signal };
-  const { commit, files } = await listModelFiles(connection, { name, revision });
-  const folder = join(home, `.partial-${commit}`);
+  const { commit, files: all } = await listModelFiles(connection, { name, revision });
+  const files = all.filter((file) => weights || !file.includes('.safetensors'));
+  const folder = join(home, `.partial-${commit}${weights ? '' : '@config'}`);
   const fetchFile = (file: string) =>
     download(connection, { source: `${name}/resolve/${commit}`, file, folder, onDownload });
   try {
