@@ -4,6 +4,8 @@ export interface ExecOptions {
   /** By default the sandbox's own limit. */
   timeoutMs?: number;
   stdin?: string;
+  /** Paths of the host's that this command may read, by where it sees them. Only `bubblewrap` has them. */
+  mounts?: Readonly<Record<string, string>>;
   /** Aborting ends the command and all that it started, and rejects with the signal's reason. */
   signal?: AbortSignal;
 }

@@ -15,7 +15,7 @@ export { createLibrary, type Document, type Library, termsOf } from './documents
 export { type ResearchOptions, researchEnvironment } from './documents/research.ts';
 export { type SearchOptions, searchEnvironment } from './documents/search.ts';
 export { answerKey } from './documents/short-answer.ts';
-export { type AgentEpisode, type AgentState, createAgentEpisode, runAgent } from './episode/episode.ts';
+export { type AgentEpisode, type AgentState, createAgentEpisode, promptOf, runAgent } from './episode/episode.ts';
 export { createFreezer, type Freezer } from './episode/freezer.ts';
 export type { AgentOptions } from './episode/harness-for.ts';
 export { exactMatchEnvironment, type MatchOptions } from './exact-match.ts';

@@ -24,6 +24,7 @@ export class Execution {
     readonly stdin: string,
     readonly timeoutMs: number,
     readonly outputBytes: number,
+    readonly mounts: Readonly<Record<string, string>> = {},
   ) {
     this.#remainingMs = Math.min(timeoutMs, MAX_TIMEOUT_MS);
   }

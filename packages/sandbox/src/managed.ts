@@ -38,9 +38,15 @@ export class ManagedSandbox implements Sandbox {
 
   async exec(command: string, options: ExecOptions = {}): Promise<ExecResult> {
     const { limits } = this.#settings;
-    const { timeoutMs = limits.timeoutMs, stdin = '', signal } = options;
+    const { timeoutMs = limits.timeoutMs, stdin = '', mounts = {}, signal } = options;
     if (typeof command !== 'string' || typeof stdin !== 'string') {
       throw new InputError('exec takes the command, and stdin if there is any, as strings.');
+    }
+    for (const [seen, source] of Object.entries(mounts)) {
+      if (this.#settings.kind !== 'bubblewrap') throw new InputError('Only a bubblewrap sandbox has mounts.');
+      if (!seen.startsWith('/') || !source.startsWith('/')) {
+        throw new InputError(`The mount of ${source} at ${seen} needs two absolute paths.`);
+      }
     }
     if (command.includes('\0')) throw new InputError('The command has a NUL character, which no shell accepts.');
     if (typeof timeoutMs !== 'number' || !(timeoutMs > 0)) {
@@ -49,7 +55,7 @@ export class ManagedSandbox implements Sandbox {
     signal?.throwIfAborted();
     this.#requireRunning();
 
-    const execution = new Execution(command, stdin, timeoutMs, limits.outputBytes);
+    const execution = new Execution(command, stdin, timeoutMs, limits.outputBytes, mounts);
     const abort = () => execution.kill();
     signal?.addEventListener('abort', abort);
     const exit = this.#call(() => this.#backend.exec(execution));

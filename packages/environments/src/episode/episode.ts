@@ -35,7 +35,8 @@ export interface AgentEpisode extends Episode<AgentState> {
 const isAborted = ({ signal, interrupt }: StepSignals): boolean => Boolean(signal?.aborted || interrupt?.aborted);
 const messagesOf = ({ main, transcript }: HarnessState): Message[] => [...main.prompt, ...transcript];
 
-function promptOf({ environment, task }: AgentOptions): Message[] {
+/** The task's messages, with the environment's instructions. */
+export function promptOf({ environment, task }: Pick<AgentOptions, 'environment' | 'task'>): Message[] {
   const added = environment.instructions?.(task);
   if (!added) return task.messages;
   const index = task.messages.findLastIndex(({ role }) => role === 'user');

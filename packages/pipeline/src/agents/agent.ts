@@ -10,6 +10,7 @@ import {
 } from '@temperkit/harness';
 import { z } from 'zod';
 import { digest } from '../digest.ts';
+import type { ExternalSettings } from '../recipe/agent-schemas.ts';
 import type { DomainSettings } from '../recipe/schema.ts';
 import { contentOf, importUserModule } from '../recipe/user-module.ts';
 import { connectServers, type Defer } from './mcp-servers.ts';
@@ -19,6 +20,9 @@ export interface Agent {
   environment: Environment;
   /** Absent where tools are only declared: the attempt is then one message, with no harness. */
   pool: HarnessPool | undefined;
+  /** Unmodified agents, which are drawn beside the pool's combinations. */
+  external: Record<string, ExternalSettings>;
+  contextLength: number;
   /** What every harness of the domain gets, whichever combination is drawn. */
   equipment: { modules: Partial<Modules>; skills: Skill[]; tools: Tool[]; limits: Partial<Limits> };
   /** By key of the domain, all that decides what an attempt meets. */
@@ -80,7 +84,7 @@ export async function loadAgent(
   context: AgentContext,
 ): Promise<Agent> {
   const key = `domains.${name}.harness`;
-  const { from, holdOut, modules: file, skills: folder, mcp, limits: given } = settings.harness ?? {};
+  const { from, holdOut, modules: file, skills: folder, mcp, external, limits: given } = settings.harness ?? {};
   const limits = { ...limitsFor(context.contextLength), ...given };
   if (environment.declaredTools && (from ?? holdOut ?? file ?? folder ?? mcp ?? settings.sandbox)) {
     throw new InputError(
@@ -94,11 +98,17 @@ export async function loadAgent(
   return {
     environment,
     pool,
+    external: external ?? {},
+    contextLength: context.contextLength,
     equipment: { modules, skills, tools, limits },
     settings: {
       sandbox: settings.sandbox,
       'harness.from': from,
       'harness.holdOut': holdOut,
+      // Where a mount lies on this machine is no part of what an attempt meets.
+      'harness.external':
+        external &&
+        Object.entries(external).map(([id, own]) => ({ id, ...own, mounts: Object.keys(own.mounts ?? {}) })),
       'harness.limits': limits,
       'harness.modules': file && (await contentOf(file)),
       'harness.skills': folder && { content: digest(skills) },

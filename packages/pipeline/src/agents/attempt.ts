@@ -3,6 +3,7 @@ import type { Effort, Progress, Span } from '@temperkit/core';
 import { createAgentEpisode } from '@temperkit/environments';
 import type { Attempt, AttemptJob, AttemptOptions, AttemptState } from '../rollouts/episode.ts';
 import type { Agent } from './agent.ts';
+import { runExternal } from './external.ts';
 
 /** Where a span would state an effort, and with which tokens. Priming cannot tell: the logs hold no subagent's prompt. */
 function effortSlotOf(format: ChatFormat, thread: RecorderState['threads'][number], effort: Effort) {
@@ -23,10 +24,20 @@ function trimmed(span: Span): Span {
 
 /** Runs an agent's attempt until it ends or is paused. Either way its world is closed. */
 export async function runAgentAttempt(
-  { environment, equipment }: Agent,
-  { sampler, format, sampling, task, effort, seed, harness, primedAs }: AttemptOptions,
+  agent: Agent,
+  options: AttemptOptions,
   { state, signal, interrupt, freezer }: AttemptJob,
 ): Promise<Progress<AttemptState, Attempt>> {
+  const { environment, equipment } = agent;
+  const { sampler, format, sampling, task, effort, seed, harness, primedAs } = options;
+  if (harness && 'external' in harness) {
+    try {
+      return { done: true, result: await runExternal(agent, harness.external, options, interrupt) };
+    } catch (error) {
+      if (interrupt?.aborted) return { done: false, state: {} };
+      throw error;
+    }
+  }
   const { temperature, topP, maxTokens } = sampling;
   const recorder = createRecorder({ sampler, format, seed, state: state?.recorder });
   let outage: string | undefined;

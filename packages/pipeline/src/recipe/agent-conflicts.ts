@@ -11,7 +11,12 @@ export const isFileName = (environment: string): boolean => /[./\\]/.test(enviro
 
 /** What makes no sense among a domain's environment, judge, sandbox and harness. */
 export function* agentConflicts(domainPath: KeyPath, domain: DomainSettings): Generator<Problem> {
-  const found = [...environmentConflicts(domain), ...generateConflicts(domain), ...serverConflicts(domain)];
+  const found = [
+    ...environmentConflicts(domain),
+    ...generateConflicts(domain),
+    ...serverConflicts(domain),
+    ...externalConflicts(domain),
+  ];
   for (const { path, message } of found) yield { path: [...domainPath, ...path], message };
 }
 
@@ -55,6 +60,16 @@ function* generateConflicts(domain: DomainSettings): Generator<Problem> {
     if (domain[split] || (split !== 'train' && holdOut?.[split])) {
       yield problem(`the domain has ${split} tasks already. Remove one of the two.`, 'generate', split);
     }
+  }
+}
+
+function* externalConflicts({ harness, sandbox }: DomainSettings): Generator<Problem> {
+  const commands = Object.values(harness?.external ?? {});
+  if (commands.length > 0 && sandbox?.kind !== 'bubblewrap') {
+    yield problem('an external agent is a real program. Set sandbox: bubblewrap.', 'harness', 'external');
+  }
+  if (commands.reduce((sum, { share = 0 }) => sum + share, 0) > 1 + 1e-9) {
+    yield problem('the shares add up to more than 1.', 'harness', 'external');
   }
 }
 

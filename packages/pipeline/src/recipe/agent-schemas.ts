@@ -39,6 +39,18 @@ const serverSchema = z.strictObject({
   tokenEnv: name.optional().describe('The environment variable that holds its bearer token.'),
 });
 
+const externalSchema = z.strictObject({
+  command: name.describe(
+    'A shell command. It reads the task on standard input, and finds its model at $TEMPERKIT_URL with $TEMPERKIT_KEY.',
+  ),
+  mounts: z
+    .record(z.string().startsWith('/', 'expected an absolute path in the sandbox'), file)
+    .optional()
+    .describe('Files and folders that it may read, such as its own installation, by where it sees them.'),
+  share: z.number().gt(0).max(1).optional().describe('Of the groups. By default that of one more combination.'),
+  timeoutMs: count.optional().describe('For a whole attempt. Default 600,000.'),
+});
+
 const harnessSchema = z.strictObject({
   from: z
     .union(
@@ -50,6 +62,10 @@ const harnessSchema = z.strictObject({
   holdOut: choices.optional().describe('Never trained on, and evaluated in rows of their own.'),
   modules: file.optional().describe('A file whose default export is variants of your own, by kind and name.'),
   skills: file.optional().describe('A folder of skills.'),
+  external: z
+    .record(name, externalSchema)
+    .optional()
+    .describe('Unmodified agents by name. Each is one more harness in the draw.'),
   limits: limitsSchema.optional().describe('What ends a call, a turn or an attempt.'),
   mcp: z
     .record(z.string().regex(/^[\w-]{1,24}$/, 'use up to 24 letters, digits, - and _'), serverSchema)
@@ -58,6 +74,7 @@ const harnessSchema = z.strictObject({
 });
 
 export type HarnessSettings = z.output<typeof harnessSchema>;
+export type ExternalSettings = z.output<typeof externalSchema>;
 export type ServerSettings = z.output<typeof serverSchema>;
 
 export const agentFields = {

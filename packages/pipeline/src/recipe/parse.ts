@@ -87,6 +87,7 @@ function resolvePaths(recipe: Recipe, locate: (file: string, path: KeyPath) => s
   if (template && !isNamedTemplate(template)) recipe.model.template = existing(template, 'model', 'template');
   recipe.runtime.cacheDirectory &&= locate(recipe.runtime.cacheDirectory, ['runtime', 'cacheDirectory']);
   if (recipe.mopd?.teacher) recipe.mopd.teacher = model(recipe.mopd.teacher, 'mopd', 'teacher');
+  if (recipe.runtime.vllm) recipe.runtime.vllm.base = model(recipe.runtime.vllm.base, 'runtime', 'vllm', 'base');
   if (recipe.synthesize) chatModel(recipe.synthesize.model, 'synthesize', 'model');
   if (recipe.sft?.data) recipe.sft.data = recipe.sft.data.map((file, i) => existing(file, 'sft', 'data', i));
   if (recipe.draft?.data) recipe.draft.data = recipe.draft.data.map((file, i) => existing(file, 'draft', 'data', i));
@@ -106,6 +107,10 @@ function resolvePaths(recipe: Recipe, locate: (file: string, path: KeyPath) => s
     }
     for (const key of ['skills', 'modules'] as const) {
       if (harness?.[key]) harness[key] = existing(harness[key], 'domains', name, 'harness', key);
+    }
+    for (const [id, { mounts = {} }] of Object.entries(harness?.external ?? {})) {
+      const path = ['domains', name, 'harness', 'external', id, 'mounts'];
+      for (const [seen, source] of Object.entries(mounts)) mounts[seen] = existing(source, ...path, seen);
     }
     for (const [id, server] of Object.entries(harness?.mcp ?? {})) {
       if (server.command) server.cwd = existing(server.cwd ?? '.', 'domains', name, 'harness', 'mcp', id, 'cwd');

@@ -1,7 +1,7 @@
 import { type ChatFormat, createRecorder, type RecorderState } from '@temperkit/chat';
 import type { Effort, Episode, Progress, Sampler, Task, Trajectory } from '@temperkit/core';
 import type { AgentState, Freezer } from '@temperkit/environments';
-import type { HarnessConfig } from '@temperkit/harness';
+import type { Harness } from '../agents/draw.ts';
 
 export interface Sampling {
   /** 0 decodes greedily. */
@@ -18,7 +18,7 @@ export interface AttemptOptions {
   effort: Effort | null;
   seed: number;
   /** For an agent: its group's draw. */
-  harness?: HarnessConfig;
+  harness?: Harness;
   /** For an agent: the effort that priming would put this attempt under. */
   primedAs?: Effort | null;
 }

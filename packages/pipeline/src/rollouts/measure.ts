@@ -1,5 +1,6 @@
 import type { ChatFormat } from '@temperkit/chat';
 import { deriveSeed, type Effort, type Sampler, type Task } from '@temperkit/core';
+import { drawHarness } from '../agents/draw.ts';
 import { digest } from '../digest.ts';
 import { type Emit, startPace } from '../events.ts';
 import type { Outcomes } from '../folder/state.ts';
@@ -58,7 +59,9 @@ export async function measure(measurement: Measurement, { format, emit, signal }
   emit({ type: 'progress', activity, label, done, total, secondsLeft: null });
 
   await forEachAtOnce(missing, Math.ceil(ATTEMPTS_IN_FLIGHT / samples), signal, async ([index, task], signal) => {
-    const harness = domain.agent?.pool?.[measurement.heldOut ? 'drawHeldOut' : 'draw'](seed, task.id);
+    const harness = measurement.heldOut
+      ? domain.agent?.pool?.drawHeldOut(seed, task.id)
+      : drawHarness(domain.agent, seed, task.id);
     const shared = { sampler, format, sampling, task, effort, harness };
     const ends = await allOnceEnded(
       Array.from({ length: samples }, (_, attempt) =>

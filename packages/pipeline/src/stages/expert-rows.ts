@@ -15,8 +15,10 @@ import { judged } from '../judge/domain-judge.ts';
 import type { ExpertSettings } from '../recipe/efforts.ts';
 import { isMostlyLost, isUngraded, watchGrading } from '../rollouts/grading.ts';
 import { endlessly } from '../rollouts/order.ts';
-import { type Assignment, type GradedGroup, startRounds } from '../rollouts/rounds.ts';
+import type { Assignment, GradedGroup } from '../rollouts/rounds.ts';
 import { provenanceOf } from '../rollouts/versions.ts';
+import type { Spread } from '../spread/jobs.ts';
+import { roundsFor } from '../spread/rounds.ts';
 import { gradedMean, mean, shareOf } from '../statistics.ts';
 import type { Batch, RowSource } from '../training/stage.ts';
 import { type Budgets, type Course, taskOrderSeed, underBudget } from './yardsticks.ts';
@@ -38,6 +40,7 @@ export interface ExpertRowsOptions {
   snapshot: unknown;
   signal: AbortSignal | undefined;
   emit: Emit;
+  spread: Spread | undefined;
 }
 
 /** A stage that opens with this many steps of flat groups most likely has a broken reward. */
@@ -54,6 +57,7 @@ export function expertRows({
   snapshot,
   signal,
   emit,
+  spread,
 }: ExpertRowsOptions): RowSource {
   const { inputs, rl, train } = course;
   const domain = judged(course.domain, { purpose: 'rank', label: id });
@@ -71,7 +75,7 @@ export function expertRows({
     for (const task of tasks) yield { domain, task, effort: null, primedAs: effort };
   }
   const { format } = inputs;
-  const rounds = startRounds({
+  const rounds = roundsFor(spread, {
     sampler,
     format,
     assignments: assignments(),

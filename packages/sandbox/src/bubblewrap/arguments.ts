@@ -21,7 +21,11 @@ export function systemMounts(): string[] {
 
 export const JAIL_ENVIRONMENT = { PATH: `/opt/node/bin:${HOST_PATH}`, HOME: '/tmp', LANG: 'C.UTF-8' };
 
-export function jailArguments(folder: string, limits: SandboxLimits): string[] {
+export function jailArguments(
+  folder: string,
+  limits: SandboxLimits,
+  mounts: Readonly<Record<string, string>> = {},
+): string[] {
   // When this first process ends, the kernel kills all the others, and only then does bwrap exit.
   const init = `${ulimitsFor(limits)} && bash -c 'eval "$(</run/command)"'; exit`;
   return [
@@ -31,6 +35,7 @@ export function jailArguments(folder: string, limits: SandboxLimits): string[] {
     ...systemMounts(),
     ...['--proc', '/proc', '--dev', '/dev', '--size', `${SHARED_MEMORY_BYTES}`, '--tmpfs', '/dev/shm'],
     ...['--bind', `${folder}/workspace`, WORKSPACE, '--bind', `${folder}/tmp`, '/tmp', '--chdir', WORKSPACE],
+    ...Object.entries(mounts).flatMap(([seen, source]) => ['--ro-bind', source, seen]),
     ...['--ro-bind-data', `${FD.command}`, '/run/command', '--json-status-fd', `${FD.status}`],
     // Both are in memory, where no limit would count what is written.
     ...['--remount-ro', '/dev', '--remount-ro', '/'],

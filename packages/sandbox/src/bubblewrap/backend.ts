@@ -41,8 +41,8 @@ class BubblewrapBackend implements Backend {
   }
 
   async exec(execution: Execution): Promise<number | null> {
-    const { command, stdin, signal } = execution;
-    const jail = this.#jail(command, stdin, this.#limits, (stream, chunk) => execution.write(stream, chunk));
+    const { command, stdin, mounts, signal } = execution;
+    const jail = this.#jail(command, stdin, (stream, chunk) => execution.write(stream, chunk), mounts);
     signal.addEventListener('abort', () => jail.kill());
     execution.begin();
     this.#jails.add(jail);
@@ -104,10 +104,10 @@ class BubblewrapBackend implements Backend {
     return { workspace: this.#workspace.pack(diskBytes), tmp: new Workspace(`${this.#folder}/tmp`).pack(diskBytes) };
   }
 
-  #jail(command: string, stdin: string | Uint8Array, limits: SandboxLimits, onOutput: Execution['write']): Jail {
+  #jail(command: string, stdin: string | Uint8Array, onOutput: Execution['write'], mounts?: Execution['mounts']): Jail {
     // An earlier command may have locked the workspace itself.
     chmodSync(this.#workspace.root, 0o755);
-    return new Jail({ folder: this.#folder, limits, command, stdin, onOutput });
+    return new Jail({ folder: this.#folder, limits: this.#limits, mounts, command, stdin, onOutput });
   }
 
   /** The kernel limits each process and each file. This limits their sums. */
@@ -139,7 +139,7 @@ class BubblewrapBackend implements Backend {
     if (excess.length === 0) return;
     execution.kill(`${overLimit('disk', diskBytes)} The newest files were removed.`);
     const command = "find /workspace /tmp -type d ! -perm -700 -exec chmod u+rwx {} ';'; xargs -0 rm -rf --";
-    await this.#jail(command, Buffer.concat(excess), this.#limits, () => {}).ended;
+    await this.#jail(command, Buffer.concat(excess), () => {}).ended;
   }
 }
 

@@ -20,6 +20,7 @@ kill $watcher; wait`;
 interface JailOptions {
   folder: string;
   limits: SandboxLimits;
+  mounts?: Readonly<Record<string, string>>;
   command: string;
   stdin: string | Uint8Array;
   onOutput(stream: 'stdout' | 'stderr', chunk: Buffer): void;
@@ -33,8 +34,8 @@ export class Jail {
   #init?: number;
   #killed = false;
 
-  constructor({ folder, limits, command, stdin, onOutput }: JailOptions) {
-    const child = spawn('/bin/bash', ['--norc', '-c', LAUNCHER, 'sandbox', ...jailArguments(folder, limits)], {
+  constructor({ folder, limits, mounts, command, stdin, onOutput }: JailOptions) {
+    const child = spawn('/bin/bash', ['--norc', '-c', LAUNCHER, 'sandbox', ...jailArguments(folder, limits, mounts)], {
       ...jailUser(),
       cwd: '/',
       env: { PATH: HOST_PATH },
