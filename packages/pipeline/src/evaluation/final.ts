@@ -10,7 +10,7 @@ import { expertsOf, rankExperts } from '../stages/stages.ts';
 import { sum } from '../statistics.ts';
 import type { Summary } from '../summary.ts';
 import type { RunContext } from '../training/stage.ts';
-import { compareAll, type Sitting, type Subject, scoreAll, sittingsOf } from './scoring.ts';
+import { baselineOf, compareAll, type Sitting, type Subject, scoreAll, sittingsOf } from './scoring.ts';
 
 /** What a run evaluates, each with the stage that it comes from. */
 function subjectsOf(inputs: Inputs, state: Pick<RunState, 'stages'>): (Subject & { stage: string | null })[] {
@@ -49,7 +49,7 @@ export async function evaluateRun(run: RunContext, inputs: Inputs): Promise<Pick
   const scored = await scoreAll(inputs, subjects, run);
   return {
     evals: scored.map(({ result }) => result),
-    comparisons: compareAll(scored, recipe.sft ? 'cold-start' : 'base', recipe.seed),
+    comparisons: compareAll(scored, baselineOf(recipe), recipe.seed),
   };
 }
 

@@ -51,9 +51,16 @@ export interface Scored {
   byTask: ReadonlyMap<Task, Observation>;
 }
 
-export function sittingsOf({ recipe }: Inputs, subject: Pick<Subject, 'domains' | 'efforts' | 'samples'>): Sitting[] {
+/** The model that the others are compared with. */
+export const baselineOf = ({ sft }: Inputs['recipe']): string => (sft ? 'cold-start' : 'base');
+
+export function sittingsOf(
+  { recipe }: Inputs,
+  subject: Pick<Subject, 'model' | 'domains' | 'efforts' | 'samples'>,
+): Sitting[] {
   const { split, greedy, tasks: count } = recipe.eval;
-  const decodings: Decoding[] = greedy ? ['sampled', 'greedy'] : ['sampled'];
+  const isGreedyToo = greedy === 'baseline' ? subject.model === baselineOf(recipe) : greedy;
+  const decodings: Decoding[] = isGreedyToo ? ['sampled', 'greedy'] : ['sampled'];
   return subject.domains.flatMap((domain) => {
     const set = split === 'none' ? undefined : domain[split];
     if (!set) return [];

@@ -30,7 +30,31 @@ const modelSchema = z.strictObject({
     .describe("Keep routed experts, or a dense model's MLPs, in MXFP4 from the first step to the export."),
 });
 
+// A key is named and never given, since a run folder holds a copy of its recipe.
+const serverFields = {
+  url: z
+    .url({ protocol: /^https?$/ })
+    .refine((url) => !/@|\?/.test(url), 'put a key in keyEnv, and not in the url')
+    .describe("The server's address."),
+  model: z.string().min(1).optional().describe('What the server calls the model. By default as the recipe does.'),
+  keyEnv: z.string().min(1).optional().describe('The environment variable that holds its key.'),
+};
+
 const runtimeSchema = z.strictObject({
+  tinker: z
+    .strictObject({
+      ...serverFields,
+      reduction: z.enum(['mean', 'sum']).optional().describe("How the server adds up a step's losses. Default mean."),
+    })
+    .optional()
+    .describe('Sample and train on a server of the Tinker API, such as SkyRL.'),
+  vllm: z
+    .strictObject({
+      base: file.describe('The frozen model that it serves, as mopd.teacher or a judge names it.'),
+      ...serverFields,
+    })
+    .optional()
+    .describe('Read one frozen model from a vLLM server.'),
   backend: z.enum(['native', 'wasm', 'tensorflow']).optional().describe('Where the model computes.'),
   device: z
     .enum(['auto', 'cpu', 'cuda'])
@@ -115,7 +139,10 @@ const evalSchema = z.strictObject({
   headlineSamples: count
     .optional()
     .describe('Replaces samples for the cold start and the expert chosen on validation.'),
-  greedy: z.boolean().default(true).describe('Also decode greedily.'),
+  greedy: z
+    .union([z.boolean(), z.literal('baseline')], 'expected true, false or baseline')
+    .default(true)
+    .describe('Also decode greedily: every model, or only the one that the others are compared with.'),
   base: z.boolean().default(true).describe('Also evaluate the base model.'),
   tasks: count.optional().describe('Evaluate on a seeded draw of this many tasks. By default on all.'),
   temperature: z.number().positive().optional().describe('By default rollouts.temperature.'),
