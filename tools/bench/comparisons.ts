@@ -1,3 +1,4 @@
+import { cluster } from './cluster.ts';
 import type { Comparison } from './comparison.ts';
 import { gateway } from './gateway.ts';
 import { k3Miniature } from './k3-miniature.ts';
@@ -17,6 +18,7 @@ export const COMPARISONS: readonly Comparison[] = [
   moeTrainMini,
   k3Miniature,
   gateway,
+  cluster,
   mxfp4Decode,
   specDecode,
 ];

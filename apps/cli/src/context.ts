@@ -3,8 +3,9 @@ import type { Runtime } from '@temperkit/core';
 import type { Recipe } from '@temperkit/pipeline';
 import type { Command } from 'commander';
 import { watchInterrupts } from './interrupts.ts';
+import { openRuntime } from './open-runtime.ts';
 import { createProgress, type Progress } from './terminal/progress.ts';
-import { formatBytes, printable } from './terminal/text.ts';
+import { printable } from './terminal/text.ts';
 
 export interface Context {
   json: boolean;
@@ -15,10 +16,6 @@ export interface Context {
   /** Starts the engine, which is closed when the command ends. */
   startRuntime(settings?: Recipe['runtime']): Promise<Runtime>;
 }
-
-/** Of a memory limit, the shares for one micro-batch and for the sampler's cache. The rest is left to weights. */
-const ACTIVATION_SHARE = 1 / 8;
-const CACHE_SHARE = 1 / 8;
 
 /** Runs a command's work with what every command needs, and cleans up however it ends. */
 export async function withContext(command: Command, work: (context: Context) => Promise<void>): Promise<void> {
@@ -32,21 +29,7 @@ export async function withContext(command: Command, work: (context: Context) => 
     process.stdout.write(`${json ? JSON.stringify(value) : printable(render().join('\n'))}\n`);
   };
   const startRuntime: Context['startRuntime'] = async (settings = {}) => {
-    const { backend, device, threads, memory, hostCache, diskCache, cacheDirectory } = settings;
-    const { createRuntime } = await import('@temperkit/engine');
-    runtime = createRuntime({
-      backend,
-      device,
-      threads,
-      activationBytes: memory && Math.round(memory * ACTIVATION_SHARE),
-      cacheBytes: memory && Math.round(memory * CACHE_SHARE),
-      hostCacheBytes: hostCache,
-      diskCacheBytes: diskCache,
-      cacheDirectory,
-      onDownload({ file, received, total }) {
-        if (total > 1e6) progress.show({ label: file, done: received, total, format: formatBytes });
-      },
-    });
+    runtime = await openRuntime(settings, progress);
     return runtime;
   };
   const signal = watchInterrupts(progress.say);

@@ -15,6 +15,7 @@ import { runCommand } from './commands/run.ts';
 import { scoreCommand } from './commands/score.ts';
 import { serveCommand } from './commands/serve.ts';
 import { tasksCommand } from './commands/tasks.ts';
+import { workerCommand } from './commands/worker.ts';
 import { Interrupted } from './interrupts.ts';
 import { printable } from './terminal/text.ts';
 
@@ -35,6 +36,7 @@ const commands = [
   evalCommand,
   chatCommand,
   serveCommand,
+  workerCommand,
   scoreCommand,
   exportCommand,
   quantizeCommand,

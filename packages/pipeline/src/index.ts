@@ -24,4 +24,5 @@ export { defineRecipe, type Recipe, type RecipeInput, recipeSchema } from './rec
 export { chatOptionsOf, type TemplateSettings } from './recipe/template.ts';
 export { contentOf, importUserModule } from './recipe/user-module.ts';
 export { type RunOptions, runRecipe } from './run.ts';
+export { openWorkshop, type Workshop } from './spread/workshop.ts';
 export type * from './summary.ts';

@@ -1,6 +1,6 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { codeOf, messageOf, type Runtime, TemperkitError } from '@temperkit/core';
+import { codeOf, type Dispatcher, messageOf, type Runtime, TemperkitError } from '@temperkit/core';
 import { measureAcceptance } from './draft/acceptance.ts';
 import { evaluateRun } from './evaluation/final.ts';
 import type { RunEvent } from './events.ts';
@@ -14,6 +14,8 @@ import { type Inputs, loadInputs, withInputs } from './inputs/inputs.ts';
 import { withMarkedBase } from './inputs/marked-base.ts';
 import { coldStartIn, type JudgeSession, seatJudges } from './judge/session.ts';
 import type { Recipe } from './recipe/schema.ts';
+import { trainExpertsElsewhere } from './spread/experts.ts';
+import { projectHash } from './spread/hash.ts';
 import { SFT_STAGE } from './stages/sft.ts';
 import { expertsOf, finalStage, rankExperts, stagesOf } from './stages/stages.ts';
 import { sum } from './statistics.ts';
@@ -36,6 +38,10 @@ export interface RunOptions {
   redo?: string | readonly string[];
   /** Aborting saves the steps that have finished, then rejects with the signal's reason. */
   signal?: AbortSignal;
+  /** Sends training's rollouts, and their grading, to workers. The caller closes it. */
+  dispatcher?: Dispatcher;
+  /** With a dispatcher: each expert is trained whole on a worker, and the domains side by side. */
+  spreadExperts?: boolean;
   onEvent?: (event: RunEvent) => void;
 }
 
@@ -81,7 +87,9 @@ async function openAndRun(options: RunOptions, given: Inputs, started: number): 
     if (isSampledAgain) await forgetSynthesis(folder.directory);
     const whole = await withSftRows(given, folder, clock, { emit, signal });
     const inputs = await withMarkedBase(whole, runtime, folder.directory);
-    const run = { runtime, folder, format: inputs.format, emit, signal };
+    const { dispatcher, spreadExperts: experts = false } = options;
+    const spread = dispatcher && { dispatcher, experts, hash: projectHash(inputs) };
+    const run = { runtime, folder, format: inputs.format, emit, signal, spread };
     const judges = seatJudges(inputs, {
       runtime,
       directory: folder.directory,
@@ -125,13 +133,15 @@ async function runStages(
   emit({ type: 'start', resumed: Object.keys(before).length > 0, stages: progress });
   for (const message of inputs.warnings) emit({ type: 'warning', message });
 
+  const chains = expertsOf(inputs);
   for (const stage of stages) {
     clock.switchTo(stage.id);
+    if (run.spread?.experts && stage.id === chains[0]?.id) await trainExpertsElsewhere(run, run.spread, recipe, chains);
     await trainStage(run, recipe, stage);
   }
 
   clock.switchTo('export');
-  const experts = rankExperts(expertsOf(inputs), folder.state);
+  const experts = rankExperts(chains, folder.state);
   const final = finalStage(inputs, folder.state);
   const model = await exportFinal(run, inputs, final);
 

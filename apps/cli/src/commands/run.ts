@@ -2,20 +2,20 @@ import { join } from 'node:path';
 import { InputError } from '@temperkit/core';
 import { type JudgeUsage, planRun, type Recipe, type RunEvent, runRecipe, type Summary } from '@temperkit/pipeline';
 import type { Command } from 'commander';
+import { type ClusterFlags, clusterOf, withClusterOptions } from '../cluster.ts';
 import { withContext } from '../context.ts';
 import { usageLines } from '../judge/batch.ts';
-import { type EngineOptions, repeated, whole, withEngineOptions } from '../options.ts';
-import { BUILT_IN_NAMES, findRecipe } from '../recipes/built-in.ts';
+import { repeated } from '../options.ts';
+import { type RecipeFlags, recipeOf, withRecipeOptions } from '../recipes/flags.ts';
 import { REPORT_FILE, saveReport, warningLines } from '../run-report.ts';
 import { showEvents } from '../terminal/events.ts';
 import { planLines } from '../terminal/plan.ts';
 import { scoreTable } from '../terminal/scores.ts';
 import { commandLine, formatDuration } from '../terminal/text.ts';
 
-interface Options extends EngineOptions {
+interface Options extends RecipeFlags, ClusterFlags {
   out?: string;
-  seed?: number;
-  set?: string[];
+  spreadExperts?: boolean;
   redo?: string[];
   dryRun?: boolean;
 }
@@ -61,24 +61,21 @@ export function runCommand(program: Command): void {
   const command = program
     .command('run')
     .description('train as a recipe says; run it again to resume')
-    .argument('<recipe>', `a YAML, JSON or TypeScript file, or a built-in name: ${BUILT_IN_NAMES.join(', ')}`)
     .option('--out <dir>', 'the run folder')
-    .option('--seed <n>', "replaces the recipe's seed", whole)
-    .option('--set <key=value>', 'replaces a value of the recipe, such as rl.steps=20; repeatable', repeated)
     .option(
       '--redo <stage>',
       'forget this stage and all that depends on it, and train them again; repeatable',
       repeated,
     )
+    .option('--spread-experts', 'with --cluster: train each expert on a worker, and the domains side by side')
     .option('--dry-run', 'check everything, and print tokens, memory and time instead of training');
 
-  withEngineOptions(command).action((name: string, options: Options) =>
+  withClusterOptions(withRecipeOptions(command)).action((name: string, options: Options) =>
     withContext(command, async ({ signal, progress, print, startRuntime }) => {
-      const { out, seed, backend, device, threads, redo, dryRun } = options;
+      const { out, redo, dryRun, spreadExperts } = options;
       if (!out && !dryRun) throw new InputError('Name a folder for the run with --out, such as --out runs/first.');
-      const flags = Object.entries({ backend, device, threads }).filter(([, value]) => value !== undefined);
-      const set = [...(options.set ?? []), ...flags.map(([key, value]) => `runtime.${key}=${value}`)];
-      const { recipe, examplePrompt } = await findRecipe(name, { set, seed });
+      if (spreadExperts && !options.cluster) throw new InputError('--spread-experts needs --cluster.');
+      const { recipe, examplePrompt } = await recipeOf(name, options);
       const runtime = await startRuntime(recipe.runtime);
       if (dryRun || !out) {
         const plan = await planRun({ recipe, runtime, signal });
@@ -93,11 +90,16 @@ export function runCommand(program: Command): void {
         hasStarted ||= event.type === 'start';
         show(event);
       };
-      const summary = await runRecipe({ recipe, runtime, out, redo, signal, onEvent }).catch(async (error: unknown) => {
-        // The curves of a run that has failed are the first thing to look at.
-        if (hasStarted) await saveReport(out, progress);
-        throw error;
-      });
+      const dispatcher = options.cluster
+        ? await (await import('@temperkit/cluster')).connectCluster(clusterOf(options, progress))
+        : undefined;
+      const summary = await runRecipe({ recipe, runtime, out, redo, signal, onEvent, dispatcher, spreadExperts })
+        .finally(() => dispatcher?.close())
+        .catch(async (error: unknown) => {
+          // The curves of a run that has failed are the first thing to look at.
+          if (hasStarted) await saveReport(out, progress);
+          throw error;
+        });
       const report = await saveReport(out, progress);
       for (const line of report ? warningLines(report) : []) progress.say(line);
       print(summary, () => summaryLines(summary, recipe, out, examplePrompt, Boolean(report)));

@@ -37,7 +37,7 @@ export function planLines(plan: Plan): string[] {
     time(stage.seconds),
   ]);
   return [
-    `${model.base}: ${model.architecture}, ${formatCount(model.parameters)} parameters`,
+    `${model.base}: ${model.architecture}, ${model.parameters > 0 ? `${formatCount(model.parameters)} parameters` : 'on a server'}`,
     '',
     ...table([['data', 'rows', 'tokens', 'over-long', 'skipped'], ...files], 1),
     ...data.flatMap(dropped),

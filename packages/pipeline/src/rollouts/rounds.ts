@@ -2,8 +2,8 @@ import { setMaxListeners } from 'node:events';
 import type { ChatFormat } from '@temperkit/chat';
 import { deriveSeed, type Effort, type Model, type Task, TemperkitError } from '@temperkit/core';
 import { createFreezer } from '@temperkit/environments';
-import type { HarnessConfig } from '@temperkit/harness';
 import { createRolloutPool, type Group } from '@temperkit/partial-rollouts';
+import { drawHarness, type Harness } from '../agents/draw.ts';
 import type { StepMetrics } from '../events.ts';
 import type { Domain } from '../inputs/domain.ts';
 import type { Recipe } from '../recipe/schema.ts';
@@ -28,7 +28,7 @@ export interface GradedGroup extends Assignment, Graded {
   /** Its place among the stage's groups, in the order that they were begun. */
   index: number;
   /** The one that all its attempts ran in. */
-  harness: HarnessConfig | undefined;
+  harness: Harness | undefined;
 }
 
 export interface RoundsOptions {
@@ -58,7 +58,7 @@ export interface Rounds {
  */
 export function startRounds({ sampler, format, assignments, rollouts, seed, restore, signal }: RoundsOptions): Rounds {
   // A group's place in the stream names it across pauses and resumes.
-  const harnessOf = ({ agent }: Domain, taskIndex: number) => agent?.pool?.draw(seed, taskIndex);
+  const harnessOf = ({ agent }: Domain, taskIndex: number) => drawHarness(agent, seed, taskIndex);
   // A run that is aborted saves only whole steps, so it need not wait for a tool. Every attempt listens for that.
   const closing = new AbortController();
   const interrupt = AbortSignal.any([closing.signal, ...(signal ? [signal] : [])]);

@@ -8,7 +8,8 @@ import { studentEfforts } from '../recipe/efforts.ts';
 import { modelAt } from '../recipe/schema.ts';
 import { isMostlyLost, watchGrading } from '../rollouts/grading.ts';
 import { endlessly } from '../rollouts/order.ts';
-import { type Assignment, startRounds } from '../rollouts/rounds.ts';
+import type { Assignment } from '../rollouts/rounds.ts';
+import { roundsFor } from '../spread/rounds.ts';
 import { mean } from '../statistics.ts';
 import type { RunContext, Stage } from '../training/stage.ts';
 import type { ExpertStage } from './expert.ts';
@@ -86,7 +87,7 @@ export function distillStage(inputs: Inputs, mopd: Mopd, experts: readonly Exper
       const teachers = teachersFor(run);
       return {
         rows(sampler, restore) {
-          const rounds = startRounds({
+          const rounds = roundsFor(run.spread, {
             sampler,
             format,
             assignments: assignments(),

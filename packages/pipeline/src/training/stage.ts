@@ -3,12 +3,15 @@ import type { StepMetrics } from '../events.ts';
 import type { RunFolder } from '../folder/run-folder.ts';
 import type { Outcomes } from '../folder/state.ts';
 import type { MeasureContext } from '../rollouts/measure.ts';
+import type { Spread } from '../spread/jobs.ts';
 import type { Validation } from '../summary.ts';
 import type { Schedule } from './schedule.ts';
 
 export interface RunContext extends MeasureContext {
   runtime: Runtime;
   folder: RunFolder;
+  /** Present where rollouts are done by workers. */
+  spread?: Spread;
 }
 
 export interface BatchRow {
