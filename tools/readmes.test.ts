@@ -1,33 +1,21 @@
-import { execFile } from 'node:child_process';
 import { existsSync, readdirSync } from 'node:fs';
-import { mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
-import { createRequire } from 'node:module';
-import { tmpdir } from 'node:os';
-import { basename, join } from 'node:path';
-import { fileURLToPath, pathToFileURL } from 'node:url';
-import { promisify } from 'node:util';
+import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { lacksQueueServer, startQueueServer } from '../packages/cluster/src/testing/server.ts';
+import { ROOT, runReadmeExample } from './readme-example.ts';
 
-const root = fileURLToPath(new URL('..', import.meta.url));
-const tsx = pathToFileURL(createRequire(import.meta.url).resolve('tsx')).href;
-const packages = ['native', ...readdirSync(join(root, 'packages')).map((name) => `packages/${name}`)];
-
-// An example runs as a user's program would: against the built packages, in an empty folder.
-test.for(packages.filter((folder) => existsSync(join(root, folder, 'package.json'))))(
-  'the first example in %s/README.md runs',
-  async (folder) => {
-    const readme = await readFile(join(root, folder, 'README.md'), 'utf8');
-    const example = /^```ts\n(.*?)^```/ms.exec(readme)?.[1] ?? '';
-    expect(example).toContain(`@temperkit/${basename(folder)}`);
-
-    // Under examples/, every package resolves.
-    const scripts = join(root, 'examples/.cache/readmes');
-    const script = join(scripts, `${basename(folder)}.ts`);
-    await mkdir(scripts, { recursive: true });
-    await writeFile(script, example);
-    const cwd = await mkdtemp(join(tmpdir(), 'temperkit-readme-'));
-    onTestFinished(() => rm(cwd, { recursive: true }));
-    const env = { ...process.env, HF_HUB_OFFLINE: '1' };
-    await promisify(execFile)(process.execPath, ['--import', tsx, script], { cwd, env, timeout: 60_000 });
-  },
+/** `npm run test:skyrl` runs that of `remote`. */
+const NEED_A_SERVER = ['packages/cluster', 'packages/remote'];
+const packages = ['native', ...readdirSync(join(ROOT, 'packages')).map((name) => `packages/${name}`)].filter(
+  (folder) => existsSync(join(ROOT, folder, 'package.json')) && !NEED_A_SERVER.includes(folder),
 );
+
+test.for(packages)('the first example in %s/README.md runs', async (folder) => {
+  await expect(runReadmeExample(folder)).resolves.toBeTypeOf('string');
+});
+
+test.skipIf(lacksQueueServer)('the first example in packages/cluster/README.md runs', async () => {
+  const server = await startQueueServer();
+  onTestFinished(server.stop);
+  expect(await runReadmeExample('packages/cluster', { TEMPERKIT_CLUSTER: server.url })).toContain('49');
+});
