@@ -2,17 +2,20 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 
-/** A model that has not learned XTML scores 0, and one that guesses a digit 0.1. */
-const LEAST_SCORE = 0.15;
+/** On the general tasks, a model that has not learned XTML scores 0, and one that guesses about 0.1. */
+const LEAST_SCORE = 0.2;
 
 const { evals, maxLogprobGap, drafts, judges } = JSON.parse(readFileSync(process.argv[2], 'utf8'));
 assert.equal(maxLogprobGap, 0, `the sampler and the trainer differ by ${maxLogprobGap}`);
 for (const [name, count] of Object.entries({ 'cold-start': 3, expert: 9, student: 9 })) {
   const rows = evals.filter(({ model, decoding }) => model === name && decoding === 'sampled');
   assert.equal(rows.length, count, `the ${name} has ${rows.length} scores`);
-  const mean = rows.reduce((sum, { score }) => sum + score, 0) / count;
-  assert.ok(mean > LEAST_SCORE, `the ${name} scores ${mean} on average`);
+  const general = evals.filter(({ model, domain }) => model === name && domain === 'general');
+  const mean = general.reduce((sum, { score }) => sum + score, 0) / general.length;
+  assert.ok(mean > LEAST_SCORE, `the ${name} scores ${mean} on the general tasks`);
 }
+const greedy = evals.filter(({ decoding }) => decoding === 'greedy').map(({ model }) => model);
+assert.deepEqual([...new Set(greedy)], ['cold-start']);
 assert.ok(drafts.accepted[0] > 0, 'no drafted token was accepted');
 assert.ok(judges[0].calibration.agreement.n > 0, 'the judge gave no verdict');
 console.log('The cold start, the experts, the student, the judge and the draft head all work.');

@@ -120,7 +120,7 @@ export async function miniRecipe(size: Size, harnesses: Harnesses = HARNESSES) {
     },
     sft: {
       data: file('demonstrations'),
-      batchSize: 24,
+      batchSize: size.batchSize,
       optimizer: 'muon',
       learningRate: 3e-3,
       warmupSteps: 20,
@@ -156,6 +156,6 @@ export async function miniRecipe(size: Size, harnesses: Harnesses = HARNESSES) {
       },
     },
     draft: { prompts: size.draftPrompts, samples: 1, epochs: 4, unroll: 4, learningRate: 1e-2 },
-    eval: { samples: 1, base: false },
+    eval: { samples: 1, base: false, greedy: 'baseline' },
   } satisfies RecipeInput;
 }

@@ -8,6 +8,8 @@ export interface Size {
   tasks: Record<Split, number>;
   /** Conversations, and for the judge whole groups. */
   demonstrations: Record<'general' | 'office' | 'coding' | 'judge', number>;
+  /** Of SFT. Few demonstrations teach more in many small steps. */
+  batchSize: number;
   /** That the judge is measured on. */
   pairs: number;
   steps: Record<Effort | 'anneal' | 'priming' | 'mopd', number>;
@@ -18,6 +20,7 @@ export const MINI: Size = {
   name: 'mini',
   tasks: { train: 160, validation: 200, test: 300 },
   demonstrations: { general: 4000, office: 3000, coding: 3000, judge: 900 },
+  batchSize: 24,
   pairs: 200,
   steps: { max: 30, high: 40, low: 50, anneal: 6, priming: 400, mopd: 60 },
   draftPrompts: 240,
@@ -27,7 +30,8 @@ export const SMOKE: Size = {
   name: 'smoke',
   tasks: { train: 24, validation: 8, test: 24 },
   demonstrations: { general: 800, office: 800, coding: 800, judge: 100 },
+  batchSize: 10,
   pairs: 24,
-  steps: { max: 3, high: 3, low: 3, anneal: 2, priming: 20, mopd: 3 },
+  steps: { max: 2, high: 2, low: 2, anneal: 1, priming: 20, mopd: 2 },
   draftPrompts: 48,
 };
