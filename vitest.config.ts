@@ -13,7 +13,7 @@ const SLOW = [
   'packages/environments/src/coding/page/page.test.ts',
   'tools/{cluster,readmes}.test.ts',
 ];
-/** `npm run test:codex` and `test:skyrl`: these need a program that is installed for them. */
+/** `npm run test:codex`, `test:skyrl` and `test:llama-cpp`: these need a program that is installed for them. */
 const PEERS = ['tools/peers/*.test.ts'];
 /** A process for each file, since these mock a module or use tfjs, whose backend is global. The others share theirs. */
 const ISOLATED = [

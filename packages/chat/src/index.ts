@@ -11,6 +11,7 @@ export type {
   TurnOptions,
 } from './format.ts';
 export { type ChatFormatOptions, loadChatFormat } from './load.ts';
+export { type PortableChat, portableChat } from './portable/templates.ts';
 export { createRecorder, type Recorder, type RecorderOptions } from './recorder.ts';
 export type { RecorderState } from './recorder-state.ts';
 export { createReplyReader, type ReplyDelta, type ReplyReader, startOfTag } from './reply-reader.ts';

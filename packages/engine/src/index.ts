@@ -1,3 +1,4 @@
+export { GGUF_FILE, type GgufOptions, writeGguf } from './gguf/write.ts';
 export { type DownloadProgress, type ResolveOptions, resolveModel } from './hub/resolve.ts';
 export { BACKENDS, type Backend, DEVICES, type DeviceChoice } from './ops/backend-names.ts';
 export type { RuntimeOptions } from './options.ts';

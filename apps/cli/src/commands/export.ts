@@ -1,12 +1,18 @@
-import { resolve } from 'node:path';
-import { saveChatFormat } from '@temperkit/chat';
+import { mkdir, mkdtemp, rm } from 'node:fs/promises';
+import { dirname, join, resolve } from 'node:path';
+import { portableChat, saveChatFormat } from '@temperkit/chat';
 import { type ExportOptions, InputError, type Runtime } from '@temperkit/core';
-import { chatOptionsOf, findCheckpoint, type NamedCheckpoint } from '@temperkit/pipeline';
+import { chatOptionsOf, type NamedCheckpoint } from '@temperkit/pipeline';
 import { type Command, Option } from 'commander';
 import { withContext } from '../context.ts';
-import { checkpointOption, type EngineOptions, withEngineOptions } from '../options.ts';
+import { checkpointOption, type EngineOptions, findModel, withEngineOptions } from '../options.ts';
 
-interface Options extends EngineOptions, Pick<ExportOptions, 'dtype'> {
+const DTYPES = { safetensors: ['f32', 'bf16'], gguf: ['f16', 'q8_0'] } as const;
+type Format = keyof typeof DTYPES;
+
+interface Options extends EngineOptions {
+  format: Format;
+  dtype?: string;
   out: string;
   checkpoint?: string;
   qat: boolean;
@@ -24,23 +30,57 @@ export async function writeModel(
   await saveChatFormat(directory, settings.directory, chatOptionsOf({ template, templateVariables }));
 }
 
+function dtypeOf<F extends Format>(format: F, given: string | undefined): (typeof DTYPES)[F][number] | undefined {
+  const dtype = DTYPES[format].find((name) => name === given?.toLowerCase());
+  if (dtype || given === undefined) return dtype;
+  throw new InputError(`--dtype is ${given}. With --format ${format}, use ${DTYPES[format].join(' or ')}.`);
+}
+
+/** By way of a Hugging Face folder beside it, which has the adapters merged and the chat format in its files. */
+async function writeForLlamaCpp(
+  runtime: Runtime,
+  found: NamedCheckpoint,
+  { directory, qat, dtype }: Pick<ExportOptions, 'directory' | 'qat'> & { dtype?: 'f16' | 'q8_0' },
+): Promise<void> {
+  const { GGUF_FILE, writeGguf } = await import('@temperkit/engine');
+  await mkdir(dirname(directory), { recursive: true });
+  const scratch = await mkdtemp(join(dirname(directory), '.export-'));
+  const model = join(scratch, 'model');
+  try {
+    await writeModel(runtime, { ...found, draft: undefined }, { directory: model, qat });
+    const { modelfile, ...chat } = await portableChat(model);
+    writeGguf({ model, directory, dtype, ...chat, beside: { Modelfile: `FROM ./${GGUF_FILE}\n${modelfile}` } });
+  } finally {
+    await rm(scratch, { recursive: true, force: true });
+  }
+}
+
 export function exportCommand(program: Command): void {
+  const format = new Option('--format <format>', 'gguf is for llama.cpp and Ollama').choices(Object.keys(DTYPES));
   const command = program
     .command('export')
-    .description("write one of a run's checkpoints as a Hugging Face folder")
-    .argument('<run>', 'the run folder')
+    .description("write one of a run's checkpoints as a Hugging Face folder, or as GGUF")
+    .argument('<run>', 'the run folder, or a model')
     .requiredOption('--out <dir>', 'a new or empty folder')
     .addOption(checkpointOption())
+    .addOption(format.default('safetensors'))
     .option('--no-qat', 'of a run in MXFP4, write the unquantised weights')
-    .addOption(new Option('--dtype <type>', 'default: as sampled, or f32 for a merged LoRA').choices(['f32', 'bf16']));
+    .option(
+      '--dtype <type>',
+      'f32 or bf16 (default: as sampled, or f32 for a merged LoRA); for gguf, f16 (default) or q8_0',
+    );
 
   withEngineOptions(command).action((run: string, options: Options) =>
     withContext(command, async ({ print, startRuntime }) => {
-      const found = await findCheckpoint(run, options.checkpoint);
+      const found = await findModel({ model: run, checkpoint: options.checkpoint });
       const { name } = found;
-      const directory = resolve(options.out);
-      const settings = { directory, dtype: options.dtype, qat: options.qat && found.qat };
-      await writeModel(await startRuntime(options), found, settings);
+      const [directory, qat] = [resolve(options.out), options.qat && found.qat];
+      const runtime = await startRuntime(options);
+      if (options.format === 'gguf') {
+        await writeForLlamaCpp(runtime, found, { directory, qat, dtype: dtypeOf('gguf', options.dtype) });
+      } else {
+        await writeModel(runtime, found, { directory, qat, dtype: dtypeOf('safetensors', options.dtype) });
+      }
       print({ name, directory }, () => [`Exported ${name} to ${options.out}`]);
     }),
   );

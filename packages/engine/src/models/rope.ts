@@ -50,17 +50,26 @@ function stretchShare(rope: RopeConfig, frequency: number, pair: number, headSiz
   return clampToUnit((pair - first) / (last - first || 0.001));
 }
 
-/** Gives, for each position, half a head of cosines and then of sines. */
-export function ropeAngles(rope: RopeConfig, headSize: number): (positions: Int32Array) => Float32Array {
+/** For each pair of a head: its frequency, rounded to f32 where transformers rounds it, and what scaling leaves of it. */
+function pairsOf(rope: RopeConfig, headSize: number): { frequency: number; kept: number }[] {
   const half = headSize / 2;
   const factor = rope.rope_type === 'default' ? 1 : rope.factor;
-  // Frequencies and angles are rounded to f32 where transformers rounds them, which shows at long positions.
-  const frequencies = Float32Array.from({ length: half }, (_, pair) => {
+  return Array.from({ length: half }, (_, pair) => {
     const frequency = 1 / Math.fround(rope.rope_theta ** Math.fround(pair / half));
     const share = stretchShare(rope, frequency, pair, headSize);
-    return frequency * (1 - share + share / factor);
+    return { frequency, kept: 1 - share + share / factor };
   });
-  const gain = rope.rope_type === 'yarn' ? (rope.attention_factor ?? 1 + 0.1 * Math.log(Math.max(1, factor))) : 1;
+}
+
+/** What each pair's frequency is divided by. */
+export const ropeStretches = (rope: RopeConfig, headSize: number): Float32Array =>
+  Float32Array.from(pairsOf(rope, headSize), ({ kept }) => 1 / kept);
+
+/** Gives, for each position, half a head of cosines and then of sines. Angles are f32, which shows at long positions. */
+export function ropeAngles(rope: RopeConfig, headSize: number): (positions: Int32Array) => Float32Array {
+  const half = headSize / 2;
+  const frequencies = Float32Array.from(pairsOf(rope, headSize), ({ frequency, kept }) => frequency * kept);
+  const gain = rope.rope_type === 'yarn' ? (rope.attention_factor ?? 1 + 0.1 * Math.log(Math.max(1, rope.factor))) : 1;
   return (positions) => {
     const table = new Float32Array(positions.length * headSize);
     for (const [row, position] of positions.entries()) {
