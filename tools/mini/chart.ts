@@ -7,9 +7,11 @@ const report = resolve(process.env.INIT_CWD ?? '.', process.argv[2] ?? 'runs/min
 const path = fileURLToPath(new URL('../../docs/mini.png', import.meta.url));
 const browser = await chromium.launch({ executablePath: process.env.CHROME_PATH ?? '/usr/bin/chromium' });
 try {
-  const page = await browser.newPage({ viewport: { width: 1100, height: 800 }, deviceScaleFactor: 1.5 });
+  const page = await browser.newPage({ viewport: { width: 1200, height: 800 }, deviceScaleFactor: 1.25 });
   await page.goto(pathToFileURL(report).href);
-  await page.addStyleTag({ content: '#scores details { display: none } #scores { padding: 12px }' });
+  await page.addStyleTag({
+    content: '#scores details { display: none } #scores { padding: 12px } #scores h2 { margin-top: 0 }',
+  });
   await page.locator('#scores svg').first().waitFor();
   await page.locator('#scores').screenshot({ path });
 } finally {
