@@ -18,6 +18,7 @@ export type { JudgePlan } from './judge/estimate.ts';
 export { convertRows, promptOf, readPairs } from './judge/pairs.ts';
 export { type JudgeSettings, PROTOCOLS } from './judge/schema.ts';
 export { type Plan, type PlanOptions, planRun, type StagePlan } from './plan.ts';
+export { recipeJsonSchema } from './recipe/json-schema.ts';
 export { loadRecipe } from './recipe/load.ts';
 export { type ParseOptions, parseRecipe, type RecipeOverrides } from './recipe/parse.ts';
 export { defineRecipe, type Recipe, type RecipeInput, recipeSchema } from './recipe/schema.ts';

@@ -1,9 +1,9 @@
 import { at, createRandom, randomInt } from '@temperkit/core';
+import { recipeJsonSchema } from '@temperkit/pipeline';
 import { jsonLines } from './generated.ts';
 
-const recipe = (
-  model: string,
-): string => `# Paths are relative to this file. Every stage is optional: delete what you do not need.
+const recipe = (model: string): string => `# yaml-language-server: $schema=recipe.schema.json
+# Paths are relative to this file. Every stage is optional: delete what you do not need.
 model: ${JSON.stringify(model)}
 
 domains:
@@ -86,6 +86,7 @@ export function starterProject(model: string): Record<string, string> {
   }));
   return {
     'recipe.yaml': recipe(model),
+    'recipe.schema.json': `${JSON.stringify(recipeJsonSchema())}\n`,
     'reward.ts': REWARD,
     'data/demonstrations.jsonl': jsonLines(demonstrations),
     'data/train.jsonl': tasks(48, 72),

@@ -1,6 +1,6 @@
 /** How a recipe names a chat model that it calls and does not train, such as a judge or a teacher. */
 import { z } from 'zod';
-import { count, file, templateVariables } from '../recipe/fields.ts';
+import { count, file, OR_TEXT, templateVariables } from '../recipe/fields.ts';
 
 const name = z.string().min(1);
 const price = z.number().min(0);
@@ -14,14 +14,18 @@ export const chatModelFields = {
     .optional()
     .describe('The base of an OpenAI-compatible API.'),
   // A key is named and never given, since a run folder holds a copy of its recipe.
-  keyEnv: name.optional().describe("The environment variable that holds the API's key. By default none is sent."),
+  keyEnv: name.optional().describe("The environment variable that holds the API's key. By default none."),
   legacyMaxTokens: z.boolean().optional().describe('Send max_tokens, for a server that lacks max_completion_tokens.'),
   checkpoint: name.optional().describe("Which of a run folder's checkpoints. By default its last."),
   template: file.optional().describe("A Jinja file, chatml or xtml, in place of a local model's own chat template."),
   templateVariables,
   concurrency: count.optional().describe('Calls at once. By default 8.'),
   timeoutSeconds: z.number().positive().max(2e6).optional().describe('For one call. By default 120, or 900 if local.'),
-  retries: z.int().min(0).optional().describe('Of a call that fails. By default 4.'),
+  retries: z
+    .int()
+    .min(0)
+    .optional()
+    .describe('Of a call that fails, with waits that honour Retry-After. By default 4.'),
   prices: z
     .strictObject({
       input: price.describe('For a million tokens read.'),
@@ -40,7 +44,9 @@ export type ChatModelSettings = z.output<typeof settingsSchema>;
 export const chatModelNamed = (text: string): { file: string } | { name: string } =>
   /\.[cm]?[jt]sx?$/i.test(text) ? { file: text } : { name: text };
 
-export const chatModelSchema = z.preprocess(
-  (value: string | z.input<typeof settingsSchema>) => (typeof value === 'string' ? chatModelNamed(value) : value),
-  settingsSchema,
-);
+export const chatModelSchema = z
+  .preprocess(
+    (value: string | z.input<typeof settingsSchema>) => (typeof value === 'string' ? chatModelNamed(value) : value),
+    settingsSchema,
+  )
+  .meta(OR_TEXT);

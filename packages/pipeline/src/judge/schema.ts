@@ -1,7 +1,7 @@
 /** A domain's `judge`. Nothing has a default here, since most depend on which model judges. */
 import { z } from 'zod';
 import { chatModelFields } from '../chat-models/schema.ts';
-import { count, file } from '../recipe/fields.ts';
+import { count, file, OR_TEXT } from '../recipe/fields.ts';
 
 export const PROTOCOLS = ['rubric', 'plain', 'one-prompt'] as const;
 
@@ -18,7 +18,7 @@ const settingsSchema = z.strictObject({
     .positive()
     .nullable()
     .optional()
-    .describe("A reply longer than this times the cold start's loses. By default 1.5; null is no limit."),
+    .describe("A reply longer than this times the cold start's loses, and null is no limit. By default 1.5."),
   baselineSamples: count.optional().describe("The cold start's attempts at each task. By default 4."),
   protocol: z.enum(PROTOCOLS).optional().describe('By default rubric, or plain for a local model.'),
   constrain: z.boolean().optional().describe('Hold each reply to a JSON schema. By default for a local model.'),
@@ -31,10 +31,12 @@ const settingsSchema = z.strictObject({
 
 export type JudgeSettings = z.output<typeof settingsSchema>;
 
-export const judgeSchema = z.preprocess((value: string | z.input<typeof settingsSchema>) => {
-  if (typeof value !== 'string') return value;
-  return value === 'cold-start' ? { coldStart: true } : { grader: value };
-}, settingsSchema);
+export const judgeSchema = z
+  .preprocess((value: string | z.input<typeof settingsSchema>) => {
+    if (typeof value !== 'string') return value;
+    return value === 'cold-start' ? { coldStart: true } : { grader: value };
+  }, settingsSchema)
+  .meta(OR_TEXT);
 
 /** The settings of a judge that the run sets up and accounts for, which a `grader` file is not. */
 export const managedJudge = ({ judge }: { judge?: JudgeSettings }): JudgeSettings | undefined =>

@@ -3,7 +3,7 @@ import { MODULE_KINDS } from '@temperkit/harness';
 import { sandboxSettingsSchema } from '@temperkit/sandbox';
 import { z } from 'zod';
 import { judgeSchema } from '../judge/schema.ts';
-import { count, file } from './fields.ts';
+import { count, file, OR_TEXT } from './fields.ts';
 
 const name = z.string().min(1);
 const choices = z.array(
@@ -14,13 +14,17 @@ const choices = z.array(
 );
 
 const limitsSchema = z.strictObject({
-  turns: count.optional().describe('Model turns in an attempt, with those of subagents and summaries.'),
-  subagentTurns: count.optional().describe('Model turns of one subagent.'),
+  turns: count.optional().describe('Model turns in an attempt, with those of subagents and summaries. Default 50.'),
+  subagentTurns: count.optional().describe('Model turns of one subagent. Default 15.'),
   turnTokens: count.optional().describe('Tokens in one turn. By default rollouts.maxTokens.'),
-  callsPerTurn: count.optional().describe('Calls of one turn that run.'),
-  toolTimeoutMs: count.optional().describe('How long one call may take.'),
-  resultChars: count.optional().describe("Characters kept of a tool's result. By default it suits the context."),
-  historyChars: count.optional().describe('Characters at which history is shortened. By default it suits the context.'),
+  callsPerTurn: count.optional().describe('Calls of one turn that run. Default 16.'),
+  toolTimeoutMs: count.optional().describe('How long one call may take. Default 120,000.'),
+  resultChars: count
+    .optional()
+    .describe("Characters kept of a tool's result. By default a quarter of historyChars' default."),
+  historyChars: count
+    .optional()
+    .describe('Characters at which history is shortened. Default 1.5 for each token of context, up to 64,000.'),
 });
 
 // Variables are named and never given, since a run folder holds a copy of its recipe.
@@ -61,7 +65,7 @@ const harnessSchema = z.strictObject({
     .describe('What each group draws from: presets and combinations, or variants by kind. By default everything.'),
   holdOut: choices.optional().describe('Never trained on, and evaluated in rows of their own.'),
   modules: file.optional().describe('A file whose default export is variants of your own, by kind and name.'),
-  skills: file.optional().describe('A folder of skills.'),
+  skills: file.optional().describe('A folder with a SKILL.md, or of such folders.'),
   external: z
     .record(name, externalSchema)
     .optional()
@@ -97,12 +101,14 @@ export const agentFields = {
       (value: string | z.input<typeof sandboxSettingsSchema>) => (typeof value === 'string' ? { kind: value } : value),
       sandboxSettingsSchema,
     )
+    .meta(OR_TEXT)
     .optional()
     .describe('Where commands run. A string is short for { kind }.'),
   harness: z
     .preprocess((value: string | string[] | z.input<typeof harnessSchema>) => {
       return typeof value === 'string' || Array.isArray(value) ? { from: [value].flat() } : value;
     }, harnessSchema)
+    .meta({ type: ['object', 'string', 'array'] })
     .optional()
     .describe('The harnesses that attempts run in. A preset, or a list of them, is short for { from }.'),
 };

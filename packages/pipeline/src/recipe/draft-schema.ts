@@ -7,11 +7,11 @@ export const draftSchema = z
     data: files
       .optional()
       .describe(
-        "Files of prompts to sample from. By default the domains' training tasks, or else the prompts of sft.data.",
+        "Files of prompts to sample from. Those that a holdOut keeps are skipped. By default the domains' training tasks, or else the prompts of sft.data.",
       ),
     map: columnMap,
     encoding,
-    prompts: count.optional().describe('Sample from a seeded draw of this many prompts. By default from all.'),
+    prompts: count.optional().describe('Sample from a seeded draw of this many prompts. By default all.'),
     samples: count.default(2).describe('Samples for each prompt.'),
     efforts: z
       .array(z.enum(EFFORTS))

@@ -5,6 +5,9 @@ import { z } from 'zod';
 export const count = z.int().min(1);
 export const file = z.string().min(1);
 
+/** Tells editors that a section may also be written as one string. */
+export const OR_TEXT = { type: ['object', 'string'] };
+
 /** One file or a list of them. */
 export const files = z.union([file, z.array(file).min(1)]).transform((value) => [value].flat());
 
@@ -21,7 +24,11 @@ export const columnMap = z
   .optional()
   .describe('Which column holds what, such as { prompt: Question, answer: Result }. Common names need no map.');
 
-export const encoding = z.string().min(1).optional().describe('The text encoding of the files, if it is not Unicode.');
+export const encoding = z
+  .string()
+  .min(1)
+  .optional()
+  .describe('The text encoding of the files, such as shift_jis. By default detected.');
 
 export const templateVariables = z
   .record(
@@ -57,9 +64,14 @@ export function optimizerFields(defaults: {
   warmupSteps?: number;
 }) {
   return {
-    optimizer: z.enum(OPTIMIZERS).optional().describe('adamw, the default, or muon for the matrices of the layers.'),
-    learningRate: z.number().positive().max(1).default(defaults.learningRate).describe('The peak learning rate.'),
-    schedule: z.enum(SCHEDULES).default(defaults.schedule).describe('How the rate falls after the warm-up.'),
+    optimizer: z.enum(OPTIMIZERS).optional().describe('muon is for the matrices of the layers. Default adamw.'),
+    learningRate: z
+      .number()
+      .positive()
+      .max(1)
+      .default(defaults.learningRate)
+      .describe('The peak learning rate. LoRA usually wants about ten times more.'),
+    schedule: z.enum(SCHEDULES).default(defaults.schedule).describe('How the rate falls after the warm-up, towards 0.'),
     warmupSteps: z
       .int()
       .min(0)

@@ -40,7 +40,8 @@ export function parseSettings(value: unknown, options: ParseOptions): Recipe {
     throw new InputError(`${source}: a recipe is a mapping with keys such as model and sft.`);
   }
   const overrides = [...set, ...(seed === undefined ? [] : [`seed=${seed}`])].map(parseOverride);
-  const written = typeof value.model === 'string' ? { ...value, model: { base: value.model } } : value;
+  const { $schema: _forEditors, ...keys } = value;
+  const written = typeof keys.model === 'string' ? { ...keys, model: { base: keys.model } } : keys;
   const input = overrides.reduce<unknown>((root, { path, value }) => withValue(root, path, value), written);
   const overrideOf = (path: KeyPath) => overrides.findLast((o) => o.path.every((key, i) => key === String(path[i])));
 

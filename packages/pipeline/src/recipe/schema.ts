@@ -4,13 +4,19 @@ import type { Split } from '../summary.ts';
 import { synthesizeSchema } from '../synthesis/schema.ts';
 import { agentFields } from './agent-schemas.ts';
 import { draftSchema } from './draft-schema.ts';
-import { byteSize, columnMap, count, encoding, file, templateVariables } from './fields.ts';
+import { byteSize, columnMap, count, encoding, file, OR_TEXT, templateVariables } from './fields.ts';
 import { mopdSchema, rlSchema, sftSchema } from './stage-schemas.ts';
 
 const qatSchema = z.strictObject({
-  scaleRule: z.enum(['even', 'floor', 'rceil']).optional().describe('How a block of 32 weights chooses its scale.'),
-  weights: z.enum(['experts', 'mlp', 'projections']).optional().describe('Which matrices are in MXFP4.'),
-  activations: z.boolean().optional().describe("Also round those matrices' inputs to MXFP8."),
+  scaleRule: z
+    .enum(['even', 'floor', 'rceil'])
+    .optional()
+    .describe('How a block of 32 weights chooses its scale. Default even.'),
+  weights: z
+    .enum(['experts', 'mlp', 'projections'])
+    .optional()
+    .describe('Which matrices are in MXFP4. projections adds attention to the MLPs. Default experts, or else mlp.'),
+  activations: z.boolean().optional().describe("Also round those matrices' inputs to MXFP8. Default false."),
 });
 
 const modelSchema = z.strictObject({
@@ -27,7 +33,9 @@ const modelSchema = z.strictObject({
   qat: z
     .union([z.boolean(), qatSchema], 'expected true, false or settings')
     .optional()
-    .describe("Keep routed experts, or a dense model's MLPs, in MXFP4 from the first step to the export."),
+    .describe(
+      "Keep routed experts, or a dense model's MLPs, in MXFP4 from the first step to the export. By default as the base is stored.",
+    ),
 });
 
 // A key is named and never given, since a run folder holds a copy of its recipe.
@@ -55,14 +63,18 @@ const runtimeSchema = z.strictObject({
     })
     .optional()
     .describe('Read one frozen model from a vLLM server.'),
-  backend: z.enum(['native', 'wasm', 'tensorflow']).optional().describe('Where the model computes.'),
+  backend: z.enum(['native', 'wasm', 'tensorflow']).optional().describe('Where the model computes. Default native.'),
   device: z
     .enum(['auto', 'cpu', 'cuda'])
     .optional()
-    .describe('Of the native backend. Default cpu. auto takes a GPU if there is one.'),
+    .describe('Of the native backend, where auto takes a GPU if there is one. Default cpu.'),
   threads: count.optional().describe('By default one for each core.'),
-  memory: byteSize.optional().describe('The memory that the run should stay within, such as 8GB.'),
-  hostCache: byteSize.optional().describe("The memory for idle caches that the sampler's own has no room for."),
+  memory: byteSize
+    .optional()
+    .describe('The memory that the run should stay within, such as 8GB. --dry-run warns if its estimate is higher.'),
+  hostCache: byteSize
+    .optional()
+    .describe("The memory for idle caches that the sampler's own has no room for. Default 256 MiB, or 1/32 of memory."),
   diskCache: byteSize.optional().describe('The disk space for those that hostCache has no room for. By default none.'),
   cacheDirectory: file.optional().describe("A folder on that disk. By default the system's temporary folder."),
 });
@@ -88,10 +100,19 @@ const domainSchema = z.strictObject({
   map: columnMap,
   encoding,
   verifier: z.enum(['number', 'exact', 'regex']).optional().describe("How a reply is checked against a task's answer."),
-  pattern: z.string().min(1).optional().describe('The regular expression of the regex verifier.'),
+  pattern: z
+    .string()
+    .min(1)
+    .optional()
+    .describe(
+      'The regular expression of the regex verifier. A capture group is compared with the answer; with none, any match earns 1.',
+    ),
   reward: file.optional().describe('In place of a verifier: a file whose default export is your reward function.'),
   ...agentFields,
-  passReward: z.number().default(0.5).describe('An attempt with at least this reward counts as correct.'),
+  passReward: z
+    .number()
+    .default(0.5)
+    .describe('An attempt with at least this reward counts as correct, for budgets and priming.'),
   budgeted: z
     .enum(['thinking', 'output'])
     .optional()
@@ -109,7 +130,7 @@ const domainSchema = z.strictObject({
 
 const rolloutsSchema = z.strictObject({
   groups: count.default(8).describe('Tasks in the pool. At a lambda of 1, those that a step trains.'),
-  groupSize: count.default(8).describe('Attempts at each task.'),
+  groupSize: count.default(8).describe('Attempts at each task. RL needs 2 or more.'),
   lambda: z
     .number()
     .gt(0)
@@ -121,13 +142,19 @@ const rolloutsSchema = z.strictObject({
     .enum(['recompute', 'keep'])
     .default('recompute')
     .describe("What an update does to paused attempts' caches. Keeping them is faster, and a little inexact."),
-  temperature: z.number().positive().default(1).describe('The sampling temperature in training and validation.'),
+  temperature: z
+    .number()
+    .positive()
+    .default(1)
+    .describe('The sampling temperature in training, budgets and validation.'),
   topP: z
     .literal(1, 'training needs 1, since a cut-off sampler is not the policy being trained. See eval.topP')
     .default(1)
     .describe('Always 1: a cut-off sampler is not the policy being trained.'),
   maxTokens: count.default(256).describe("The most tokens in an attempt, or in one of an agent's turns."),
-  maxPromptTokens: count.default(1024).describe('Tasks with longer prompts are dropped and counted.'),
+  maxPromptTokens: count
+    .default(1024)
+    .describe('Tasks with longer prompts are dropped and counted. What a harness adds is not part of a prompt.'),
 });
 
 const evalSchema = z.strictObject({
@@ -144,7 +171,7 @@ const evalSchema = z.strictObject({
     .default(true)
     .describe('Also decode greedily: every model, or only the one that the others are compared with.'),
   base: z.boolean().default(true).describe('Also evaluate the base model.'),
-  tasks: count.optional().describe('Evaluate on a seeded draw of this many tasks. By default on all.'),
+  tasks: count.optional().describe('Evaluate on a seeded draw of this many tasks. By default all.'),
   temperature: z.number().positive().optional().describe('By default rollouts.temperature.'),
   topP: z.number().gt(0).max(1).default(1).describe('Nucleus sampling for the sampled scores.'),
   maxTokens: count.optional().describe('By default rollouts.maxTokens.'),
@@ -169,12 +196,15 @@ export const recipeSchema = z.strictObject({
       (value: string | z.input<typeof modelSchema>) => (typeof value === 'string' ? { base: value } : value),
       modelSchema,
     )
+    .meta(OR_TEXT)
     .describe('What to train. A string is short for { base }.'),
   runtime: runtimeSchema.prefault({}).describe('How the command line sets up the engine.'),
   domains: z
     .record(domainName, domainSchema)
     .default({})
-    .describe('Kinds of task, by name. Each gets its own experts.'),
+    .describe(
+      'Kinds of task, by name. Each gets its own experts. A name is lower-case letters, digits, - and _, from a letter.',
+    ),
   synthesize: synthesizeSchema.optional().describe("A chat model's verified attempts at the train tasks, as SFT data."),
   sft: sftSchema.optional().describe('Supervised fine-tuning of the base model into the cold start.'),
   rollouts: rolloutsSchema.prefault({}).describe('How attempts are sampled in RL and distillation.'),

@@ -12,7 +12,9 @@ export const sftSchema = z.strictObject({
   keepPromptsTogether: z
     .boolean()
     .default(false)
-    .describe('Put rows with the same prompt in the same batch, where the prompt is computed once.'),
+    .describe(
+      'Put rows with the same prompt in the same batch, where the prompt is computed once. Batches then vary a little in size.',
+    ),
   ...optimizerFields({ learningRate: 5e-5, schedule: 'cosine' }),
 });
 
@@ -51,10 +53,13 @@ export const rlSchema = z.strictObject({
     .max(1)
     .default(0.5)
     .describe('The multiplier waits while more than this share of groups is wholly over budget.'),
-  dropFlatGroups: z.boolean().default(true).describe('Do not send the learner groups whose advantages are all 0.'),
+  dropFlatGroups: z
+    .boolean()
+    .default(true)
+    .describe('Groups whose advantages are all 0 are neither trained nor counted in the step.'),
   validateEvery: count.default(10).describe('Steps between validations. The start and the end are validated too.'),
   validationSamples: count.default(2).describe('Samples for each validation task.'),
-  validationTasks: count.optional().describe('Validate on a seeded draw of this many tasks. By default on all.'),
+  validationTasks: count.optional().describe('Validate on a seeded draw of this many tasks. By default all.'),
   maxScoreDrop: z
     .number()
     .min(0)
@@ -74,7 +79,11 @@ const primingSchema = z.strictObject({
 
 export const mopdSchema = z.strictObject({
   steps: count.default(40).describe('Steps of on-policy distillation.'),
-  teacher: file.optional().describe('Distil from this model (a folder or hub name) in place of RL experts.'),
+  teacher: file
+    .optional()
+    .describe(
+      'Distil from this model (a folder or hub name) in a recipe without rl. There are then no efforts and no priming.',
+    ),
   sft: primingSchema
     .prefault({})
     .describe("Priming: a short SFT on the experts' correct trajectories, each tagged with its effort."),
