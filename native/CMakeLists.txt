@@ -48,7 +48,7 @@ else()
   endif()
 endif()
 
-# Under plain CMake there is no Node, and only the check of the CUDA device is built.
+# Under plain CMake there is no Node, and only the checks are built.
 function(add_addon name source)
   if(CMAKE_JS_INC)
     add_library(${name} SHARED ${source} ${CMAKE_JS_SRC})
@@ -67,6 +67,11 @@ if(CMAKE_JS_INC)
   target_link_libraries(bindings PUBLIC portable)
 endif()
 add_addon(temperkit cpp/binding/cpu_addon.cc)
+
+file(GLOB CASE_SOURCES CONFIGURE_DEPENDS cpp/check/*.cc)
+list(FILTER CASE_SOURCES EXCLUDE REGEX "/(main|across)\\.cc$")
+add_executable(temperkit-across EXCLUDE_FROM_ALL cpp/check/across.cc ${CASE_SOURCES})
+target_link_libraries(temperkit-across PRIVATE portable)
 
 if(TEMPERKIT_CUDA OR TEMPERKIT_SANITIZE)
   include(cuda.cmake)

@@ -1,6 +1,5 @@
 # The CUDA device, as a second addon and as a program that checks and times it. Without TEMPERKIT_CUDA it is emulated.
 file(GLOB CUDA_SOURCES CONFIGURE_DEPENDS cpp/cuda/*.cu)
-file(GLOB CHECK_SOURCES CONFIGURE_DEPENDS cpp/check/*.cc)
 
 if(TEMPERKIT_CUDA)
   # Machine code for A100 and H100, and PTX, which the driver compiles for whatever is newer.
@@ -33,5 +32,5 @@ else()
 endif()
 
 add_addon(temperkit-cuda cpp/binding/cuda_addon.cc gpu)
-add_executable(temperkit-cuda-check ${CHECK_SOURCES})
+add_executable(temperkit-cuda-check cpp/check/main.cc ${CASE_SOURCES})
 target_link_libraries(temperkit-cuda-check PRIVATE gpu)

@@ -1,7 +1,6 @@
 // Checks every CUDA kernel against the CPU's, and times it. It needs no Node.
 #include <algorithm>
 #include <chrono>
-#include <cmath>
 #include <cstdio>
 #include <cstring>
 #include <thread>
@@ -10,6 +9,15 @@
 #include "rig.h"
 
 namespace temperkit::check {
+
+void Rig::baseline(size_t rows, size_t columns, size_t inputs) {
+  if (!timer_) return;
+  // The halves of random floats will do, as their speed is all that is read.
+  const float *x = input(rows * inputs / 2), *weights = input(columns * inputs / 2);
+  float* y = zeros(rows * columns);
+  baselineSeconds = timer_([&] { cuda::plainBf16Product(device, y, x, weights, rows, columns, inputs); });
+}
+
 namespace {
 
 constexpr const char* kUsage = "Usage: temperkit-cuda-check [--only TEXT] [--no-timing] [--shrink N]\n";
@@ -19,27 +27,6 @@ struct Options {
   // 0 leaves the timed shapes out.
   size_t shrink = 1;
 };
-
-struct Gap {
-  double share = 0;
-  std::string output;
-};
-
-// A NaN or an infinity must be on both sides.
-Gap largestGap(const Rig& ours, const Rig& theirs) {
-  Gap worst;
-  for (size_t i = 0; i < theirs.outputs.size(); i++) {
-    const std::vector<double>&got = ours.outputs.at(i).values, &wanted = theirs.outputs[i].values;
-    double largest = 1e-30, gap = 0;
-    for (size_t j = 0; j < wanted.size(); j++) {
-      if (std::isfinite(wanted[j])) largest = std::max(largest, std::abs(wanted[j]));
-      if (got.at(j) == wanted[j] || (std::isnan(got[j]) && std::isnan(wanted[j]))) continue;
-      gap = std::isfinite(got[j] - wanted[j]) ? std::max(gap, std::abs(got[j] - wanted[j])) : INFINITY;
-    }
-    if (gap / largest > worst.share) worst = {gap / largest, theirs.outputs[i].name};
-  }
-  return worst;
-}
 
 // The mean of calls that are queued back to back for about a tenth of a second.
 double secondsOf(Device& gpu, const std::function<void()>& kernel) {
@@ -70,15 +57,13 @@ struct Tally {
 };
 
 void runCases(Tally& tally, Device& gpu, Device& cpu, const std::string& only, size_t large, const Cost& limits) {
-  Cases cases{large, {}};
-  for (const auto add : {addMatrixCases, addExpertCases, addRowCases, addLogitCases, addSequenceCases}) add(cases);
   const Rig::Timer timer = [&](const std::function<void()>& kernel) { return secondsOf(gpu, kernel); };
-  for (const Case& test : cases.all) {
+  for (const Case& test : allCases(large)) {
     if (test.kernel.find(only) == std::string::npos) continue;
     Rig ours(gpu, large ? timer : nullptr), theirs(cpu, nullptr);
     test.run(theirs);
     test.run(ours);
-    const Gap gap = largestGap(ours, theirs);
+    const Gap gap = largestGap(ours.outputs, theirs.outputs);
     if (large) printTiming(test, ours, gap, limits);
     tally.cases++;
     if (gap.share <= test.tolerance && !ours.outputs.empty()) continue;

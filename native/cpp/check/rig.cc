@@ -1,6 +1,8 @@
 #include "rig.h"
 
-#include "../cuda/gpu.h"
+#include <algorithm>
+#include <cmath>
+
 #include "../memory.h"
 
 namespace temperkit::check {
@@ -70,12 +72,25 @@ void Rig::run(Cost least, const std::function<void()>& kernel) {
   outputs.resize(recorded);
 }
 
-void Rig::baseline(size_t rows, size_t columns, size_t inputs) {
-  if (!timer_) return;
-  // The halves of random floats will do, as their speed is all that is read.
-  const float *x = input(rows * inputs / 2), *weights = input(columns * inputs / 2);
-  float* y = zeros(rows * columns);
-  baselineSeconds = timer_([&] { cuda::plainBf16Product(device, y, x, weights, rows, columns, inputs); });
+Gap largestGap(const std::vector<Output>& ours, const std::vector<Output>& theirs) {
+  Gap worst;
+  for (size_t i = 0; i < theirs.size(); i++) {
+    const std::vector<double>&got = ours.at(i).values, &wanted = theirs[i].values;
+    double largest = 1e-30, gap = 0;
+    for (size_t j = 0; j < wanted.size(); j++) {
+      if (std::isfinite(wanted[j])) largest = std::max(largest, std::abs(wanted[j]));
+      if (got.at(j) == wanted[j] || (std::isnan(got[j]) && std::isnan(wanted[j]))) continue;
+      gap = std::isfinite(got[j] - wanted[j]) ? std::max(gap, std::abs(got[j] - wanted[j])) : INFINITY;
+    }
+    if (gap / largest > worst.share) worst = {gap / largest, theirs[i].name};
+  }
+  return worst;
+}
+
+std::vector<Case> allCases(size_t large) {
+  Cases cases{large, {}};
+  for (const auto add : {addMatrixCases, addExpertCases, addRowCases, addLogitCases, addSequenceCases}) add(cases);
+  return cases.all;
 }
 
 void Cases::add(const std::string& kernel, const Shape& shape, double tolerance, std::function<void(Rig&)> run) {

@@ -1,5 +1,4 @@
-// What a case runs on. A case is run once on the CPU and once on the GPU, from the same seed, and the rigs are
-// compared.
+// What a case runs on. A case is run once on each of two devices, from the same seed, and the rigs are compared.
 #pragma once
 
 #include <functional>
@@ -20,6 +19,15 @@ struct Output {
   std::string name;
   std::vector<double> values;
 };
+
+struct Gap {
+  // Of the output's largest value.
+  double share = 0;
+  std::string output;
+};
+
+// A NaN or an infinity must be on both sides.
+Gap largestGap(const std::vector<Output>& ours, const std::vector<Output>& theirs);
 
 class Rig {
  public:
@@ -56,7 +64,7 @@ class Rig {
 
   // Calls the kernel and records what is watched. With a timer, it then calls it many times more.
   void run(Cost, const std::function<void()>& kernel);
-  // Times cuBLAS on bf16 for a product of this shape, if there is a timer.
+  // Times cuBLAS on bf16 for a product of this shape, if there is a timer. Each program defines it.
   void baseline(size_t rows, size_t outputs, size_t inputs);
 
   std::vector<Output> outputs;
@@ -98,6 +106,7 @@ struct Cases {
   void add(const std::string& kernel, const Shape&, double tolerance, std::function<void(Rig&)>);
 };
 
+std::vector<Case> allCases(size_t large);
 void addMatrixCases(Cases&);
 void addExpertCases(Cases&);
 void addRowCases(Cases&);

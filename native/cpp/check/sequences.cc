@@ -105,8 +105,9 @@ void feedTwice(Rig& r, const DeltaLayer& layer, size_t length) {
   r.k.delta->cached(r.workers, y, rowsOf(r, layer, length), layer, &first, 1);
   const DeltaPage* page = pages.data() + start / kPageTokens;
   const DeltaFeed second{start, kept - start, 0, more, start ? page[-1].checkpoint : nullptr, state, page};
-  r.k.delta->cached(r.workers, r.output("y after a rollback", more * layer.width()), rowsOf(r, layer, more), layer,
-                    &second, 1);
+  // Apart, since compilers differ in the order of a call's arguments, and both draw random numbers.
+  float* later = r.output("y after a rollback", more * layer.width());
+  r.k.delta->cached(r.workers, later, rowsOf(r, layer, more), layer, &second, 1);
 }
 
 void addDelta(Cases& c, const Cases::Shape& s) {
