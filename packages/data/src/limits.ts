@@ -9,3 +9,6 @@ export const MAX_TITLE_LINES = 50;
 
 /** Characters read ahead to recognise a file's layout. */
 export const HEAD_LENGTH = 2 ** 18;
+
+/** Of Node's heap, when a file is read whole. The rest is for whatever is made of its rows. */
+export const MAX_HEAP_SHARE = 0.5;

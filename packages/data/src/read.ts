@@ -1,10 +1,12 @@
 import { createHash } from 'node:crypto';
+import { getHeapStatistics } from 'node:v8';
 import { InputError, type Message, type Task } from '@temperkit/core';
 import { readSolution } from './answers.ts';
 import { columnsIn, parseColumnMap } from './column-map.ts';
 import { type Columns, resolveColumns } from './columns.ts';
 import { type Example, toExample } from './example.ts';
 import { readRecords } from './formats/records.ts';
+import { MAX_HEAP_SHARE } from './limits.ts';
 import type { DataRow, ReadOptions, Skipped } from './types.ts';
 
 export type Conversation = Omit<DataRow, 'answer'>;
@@ -41,13 +43,27 @@ async function* convertRows<T extends object>(
   throw new InputError(`${file} line ${firstSkipped.line}: ${firstSkipped.reason} No row of the file can be used.`);
 }
 
-async function collect<T extends object>(items: AsyncIterable<T | Skipped>): Promise<[kept: T[], skipped: Skipped[]]> {
+/** Node would otherwise die with no word of the file. */
+function requireRoom(file: string, line: number): void {
+  const { used_heap_size: used, heap_size_limit: limit } = getHeapStatistics();
+  if (used < MAX_HEAP_SHARE * limit) return;
+  throw new InputError(
+    `${file} line ${line}: the rows so far fill most of Node's ${Math.round(limit / 2 ** 20)} MiB of heap. ` +
+      'Use a part of the file, or give Node more, as with NODE_OPTIONS=--max-old-space-size=16000.',
+  );
+}
+
+async function collect<T extends { line: number }>(
+  file: string,
+  items: AsyncIterable<T | Skipped>,
+): Promise<[kept: T[], skipped: Skipped[]]> {
   const isSkipped = (item: T | Skipped): item is Skipped => 'reason' in item;
   const kept: T[] = [];
   const skipped: Skipped[] = [];
   for await (const item of items) {
     if (isSkipped(item)) skipped.push(item);
     else kept.push(item);
+    if ((kept.length + skipped.length) % 64 === 0) requireRoom(file, item.line);
   }
   return [kept, skipped];
 }
@@ -62,7 +78,7 @@ export async function readRows(
   file: string,
   options: ReadOptions = {},
 ): Promise<{ rows: DataRow[]; skipped: Skipped[] }> {
-  const [rows, skipped] = await collect<DataRow>(streamRows(file, options));
+  const [rows, skipped] = await collect<DataRow>(file, streamRows(file, options));
   return { rows, skipped };
 }
 
@@ -91,7 +107,7 @@ export async function readTasks(
     const answer = row.answer ?? (last?.role === 'assistant' ? readSolution(last.content).answer : '');
     return { ...row, id: unique(row.id ?? contentId(messages)), messages, ...(answer && { answer }) };
   };
-  const [tasks, skipped] = await collect(convertRows(file, options, toTask));
+  const [tasks, skipped] = await collect(file, convertRows(file, options, toTask));
   return { tasks, skipped };
 }
 
@@ -109,6 +125,6 @@ export async function readConversations(
   file: string,
   options: ReadOptions = {},
 ): Promise<{ conversations: Conversation[]; skipped: Skipped[] }> {
-  const [conversations, skipped] = await collect(convertRows(file, options, toConversation));
+  const [conversations, skipped] = await collect(file, convertRows(file, options, toConversation));
   return { conversations, skipped };
 }

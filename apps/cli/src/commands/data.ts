@@ -1,5 +1,6 @@
+import { once } from 'node:events';
 import type { Message } from '@temperkit/core';
-import { type DataRow, readRows } from '@temperkit/data';
+import { type DataRow, type Skipped, streamRows } from '@temperkit/data';
 import type { Command } from 'commander';
 import { withContext } from '../context.ts';
 import { whole } from '../options.ts';
@@ -7,6 +8,8 @@ import { formatCount } from '../terminal/text.ts';
 
 const LONGEST_FIELD = 400;
 const MOST_SKIPPED = 20;
+/** Characters of JSON that are written at once, so that an ordinary file which fails prints no half of a value. */
+const HELD_BACK = 2 ** 23;
 
 function field(name: string, text: string): string {
   const shown = text.length > LONGEST_FIELD ? `${text.slice(0, LONGEST_FIELD)}… (${text.length} characters)` : text;
@@ -32,6 +35,43 @@ function rowLines({ line, messages, answer }: DataRow): string[] {
   ];
 }
 
+type Rows = AsyncIterable<DataRow | Skipped>;
+
+async function printJson(items: Rows): Promise<void> {
+  const skipped: Skipped[] = [];
+  let [text, comma] = ['{"rows":[', ''];
+  for await (const item of items) {
+    if ('reason' in item) {
+      skipped.push(item);
+      continue;
+    }
+    [text, comma] = [text + comma + JSON.stringify(item), ','];
+    if (text.length < HELD_BACK) continue;
+    if (!process.stdout.write(text)) await once(process.stdout, 'drain');
+    text = '';
+  }
+  process.stdout.write(`${text}],"skipped":${JSON.stringify(skipped)}}\n`);
+}
+
+async function summarize(items: Rows, show: number): Promise<string[]> {
+  const [shown, reasons]: [string[], string[]] = [[], []];
+  let [rows, answered, skipped] = [0, 0, 0];
+  for await (const item of items) {
+    if (!('reason' in item)) {
+      if (rows++ < show) shown.push(...rowLines(item));
+      if (item.answer !== undefined) answered++;
+    } else if (skipped++ < MOST_SKIPPED) {
+      reasons.push(`  line ${item.line}: ${item.reason}`);
+    }
+  }
+  return [
+    ...shown,
+    `Rows: ${formatCount(rows)}. With an answer: ${formatCount(answered)}. Skipped: ${formatCount(skipped)}.`,
+    ...reasons,
+    ...(skipped > MOST_SKIPPED ? ['  --json lists the rest.'] : []),
+  ];
+}
+
 export function dataCommand(program: Command): void {
   const command = program
     .command('data')
@@ -44,15 +84,11 @@ export function dataCommand(program: Command): void {
     .option('--show <n>', 'rows to print; --json gives them all', whole, 3);
 
   command.action((file: string, { map, encoding, show }: { map?: string; encoding?: string; show: number }) =>
-    withContext(command, async ({ signal, print }) => {
-      const { rows, skipped } = await readRows(file, { map, encoding, signal });
-      const answered = rows.filter(({ answer }) => answer !== undefined).length;
-      print({ rows, skipped }, () => [
-        ...rows.slice(0, show).flatMap(rowLines),
-        `Rows: ${formatCount(rows.length)}. With an answer: ${formatCount(answered)}. Skipped: ${formatCount(skipped.length)}.`,
-        ...skipped.slice(0, MOST_SKIPPED).map(({ line, reason }) => `  line ${line}: ${reason}`),
-        ...(skipped.length > MOST_SKIPPED ? ['  --json lists the rest.'] : []),
-      ]);
+    withContext(command, async ({ json, signal, print }) => {
+      const items = streamRows(file, { map, encoding, signal });
+      if (json) return printJson(items);
+      const lines = await summarize(items, show);
+      print(undefined, () => lines);
     }),
   );
 }

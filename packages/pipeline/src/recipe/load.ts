@@ -1,4 +1,4 @@
-import { readFile } from 'node:fs/promises';
+import { readFile, stat } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { codeOf, InputError, messageOf } from '@temperkit/core';
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
@@ -6,6 +6,9 @@ import { parseRecipe, type RecipeOverrides } from './parse.ts';
 import type { KeyPath } from './problems.ts';
 import type { Recipe } from './schema.ts';
 import { importUserModule } from './user-module.ts';
+
+/** Anything larger is a data file that was named by mistake, and would take minutes to parse. */
+const MOST_MIB = 4;
 
 /** Reads a YAML, JSON or TypeScript recipe. Its paths are relative to the file. */
 export async function loadRecipe(file: string, overrides: RecipeOverrides = {}): Promise<Recipe> {
@@ -27,6 +30,7 @@ export async function loadRecipe(file: string, overrides: RecipeOverrides = {}):
 
 async function readText(file: string): Promise<string> {
   try {
+    if ((await stat(file)).size > MOST_MIB * 2 ** 20) throw new Error(`a recipe has at most ${MOST_MIB} MiB.`);
     const bytes = await readFile(file);
     // Windows PowerShell redirects into UTF-16. The decoder drops either byte order mark.
     return new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : 'utf-8').decode(bytes);

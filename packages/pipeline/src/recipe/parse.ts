@@ -26,6 +26,12 @@ export interface ParseOptions extends RecipeOverrides {
   lineOf?: (path: KeyPath) => number | undefined;
 }
 
+const MOST_LEVELS = 100;
+
+/** A YAML alias can make a value hold itself. */
+const isDeeperThan = (levels: number, value: unknown): boolean =>
+  isRecord(value) && (levels === 0 || Object.values(value).some((inner) => isDeeperThan(levels - 1, inner)));
+
 /** Checks a recipe, fills in its defaults and makes its paths absolute. Every problem is named in one `InputError`. */
 export function parseRecipe(value: unknown, options: ParseOptions = {}): Recipe {
   const recipe = parseSettings(value, options);
@@ -39,6 +45,8 @@ export function parseSettings(value: unknown, options: ParseOptions): Recipe {
   if (!isRecord(value) || Array.isArray(value)) {
     throw new InputError(`${source}: a recipe is a mapping with keys such as model and sft.`);
   }
+  if (isDeeperThan(MOST_LEVELS, value))
+    throw new InputError(`${source}: a recipe nests at most ${MOST_LEVELS} levels.`);
   const overrides = [...set, ...(seed === undefined ? [] : [`seed=${seed}`])].map(parseOverride);
   const { $schema: _forEditors, ...keys } = value;
   const written = typeof keys.model === 'string' ? { ...keys, model: { base: keys.model } } : keys;
