@@ -1,0 +1,112 @@
+/** Each example as its README runs it, on a tiny model and for a step or two. */
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { replies, serveChat } from '@temperkit/core/testing';
+import { afterAll, expect, onTestFinished, test } from 'vitest';
+import { jsonLines } from '../apps/cli/src/recipes/generated.ts';
+import { createWorkspace } from '../apps/cli/src/testing/workspace.ts';
+import { ROOT, run, toolNamed } from './release/workspace.ts';
+import { mean } from './statistics.ts';
+
+const { path, json, remove } = await createWorkspace();
+const config = JSON.parse(readFileSync(path('base/config.json'), 'utf8'));
+writeFileSync(path('base/config.json'), JSON.stringify({ ...config, max_position_embeddings: 65_536 }));
+afterAll(remove);
+
+const SMALL =
+  'model.base=./base rollouts.groups=1 rollouts.groupSize=2 rollouts.maxTokens=6 eval.tasks=2 eval.samples=1';
+
+/** A copy under examples/, where every package resolves, so that the example's own folder is left as it is. */
+function copyOf(name) {
+  const copy = join(ROOT, 'examples/.cache', name);
+  rmSync(copy, { recursive: true, force: true });
+  mkdirSync(copy, { recursive: true });
+  cpSync(join(ROOT, 'examples', name), copy, {
+    recursive: true,
+    filter: (file) => !/\.test\.ts$|\/(agent|data)$/.test(file),
+  });
+  return copy;
+}
+
+async function stagesOf(recipe, out, settings, small = SMALL) {
+  const flags = `${small} ${settings}`.trim().replaceAll(/(?<=^| )(?=\S)/g, '--set ');
+  const { stages, maxLogprobGap } = await json(`run ${recipe} --out ${out} ${flags}`);
+  expect(maxLogprobGap).toBe(0);
+  return stages.map(({ id }) => id);
+}
+
+const EXAMPLES = {
+  async codex(folder) {
+    await run(['npm', 'install', '--prefix', 'agent', '--no-save', '@openai/codex@0.177.3'], folder);
+    const settings = 'rl.steps=1 domains.bugs.generate.train=2 domains.bugs.harness.external.codex.share=1';
+    expect(await stagesOf(`${folder}/recipe.yaml`, 'codex', settings)).toEqual(['rl-bugs']);
+    const { attempts, harness } = JSON.parse(readFileSync(path('codex/trajectories/rl-bugs.jsonl'), 'utf8'));
+    expect([harness, attempts.length]).toEqual([{ external: 'codex' }, 2]);
+  },
+
+  async 'custom-pipeline'(folder) {
+    const steps = [...(await run([toolNamed('tsx'), 'train.ts'], folder)).matchAll(/([\d.]+) right, ([\d.]+) tokens/g)];
+    const [first, last] = [steps.slice(0, 3), steps.slice(-5)].map((some) =>
+      [1, 2].map((i) => mean(some.map((step) => Number(step[i])))),
+    );
+    expect(last[0]).toBeGreaterThan(first[0] + 0.2);
+    expect(last[1]).toBeLessThan(first[1] - 2);
+  },
+
+  async judge(folder) {
+    const verdict = JSON.stringify({
+      criteria: [{ text: 'It is right.', weight: 1 }],
+      scores: [{ criterion: 1, A: 1, B: 0 }],
+    });
+    const { baseURL, requests, close } = await serveChat([], replies(verdict));
+    onTestFinished(close);
+    const command = [
+      process.execPath,
+      join(ROOT, 'apps/cli/dist/main.js'),
+      'judge',
+      'rank',
+      'candidates.jsonl',
+      '--judge',
+      'judge.ts',
+    ];
+    await run(command, folder, { JUDGE_URL: baseURL, JUDGE_MODEL: 'scripted' });
+    expect(requests.length).toBeGreaterThan(0);
+    expect(await stagesOf(`${folder}/recipe.yaml`, 'judge', `rl.steps=1 domains.explain.judge.url=${baseURL}`)).toEqual(
+      ['rl-explain'],
+    );
+  },
+
+  async 'own-environment'(folder) {
+    const settings = 'rl.efforts.max.steps=1 rl.validationTasks=2';
+    expect(await stagesOf(`${folder}/recipe.yaml`, 'own', settings)).toEqual(['rl-jugs-max']);
+  },
+
+  async 'support-agent'(folder) {
+    const settings =
+      'sft.maxSteps=1 sft.maxTokens=8192 rollouts.maxPromptTokens=8192 rl.efforts.max.steps=1 rl.validationTasks=2';
+    expect(await stagesOf(`${folder}/recipe.yaml`, 'support', settings)).toEqual(['sft', 'rl-support-max']);
+  },
+
+  async 'word-problems'(folder) {
+    const letters = [...'bcdfghjklmnpqrstvwxz'];
+    const words = letters.flatMap((first) => letters.map((last) => `${first}o${last}a`));
+    const problems = words.map((word, i) => ({
+      ...{ ID: `${i}`, Body: `${word} ${word}s ${word}y ${word}ed ${i + 9} ${word}o 2.`, Question: 'How many?' },
+      ...{ Equation: `( ${i + 9}.0 - 2.0 )`, Answer: i + 7 },
+    }));
+    writeFileSync(join(folder, 'problems.jsonl'), jsonLines(problems));
+    await run([toolNamed('tsx'), 'prepare.ts', 'problems.jsonl'], folder);
+    const steps = ['max', 'high', 'low'].map((effort) => `rl.efforts.${effort}.steps=1`).join(' ');
+    const settings = `sft.maxSteps=1 ${steps} rl.validationTasks=2 mopd.steps=1 mopd.groups=2 mopd.sft.steps=0`;
+    expect((await stagesOf(`${folder}/recipe.yaml`, 'words', settings)).at(-1)).toBe('mopd');
+    const small = 'model.base=./words/model draft.prompts=4 draft.maxTokens=12 draft.epochs=1';
+    expect(await stagesOf(`${folder}/draft.yaml`, 'draft', '', small)).toEqual(['draft']);
+  },
+};
+
+test.each(Object.keys(EXAMPLES))('%s', (name) => EXAMPLES[name](copyOf(name)));
+
+test('every example is run here, but for the one that the tests of `temperkit tasks` run', () => {
+  const folders = readdirSync(join(ROOT, 'examples')).filter((name) => !/\.|node_modules/.test(name));
+  expect(folders.filter((name) => !(name in EXAMPLES))).toEqual(['linked-questions']);
+});
