@@ -7,6 +7,8 @@ settings:
 overrides:
   '@temperkit/engine>@tensorflow/tfjs-node-gpu': '-'
 
+pnpmfileChecksum: sha256-RCeCNy369cHcoRDDL4xckRvKCGN83gtjk4eYUBvCN5o=
+
 importers:
 
   .:
@@ -504,6 +506,10 @@ importers:
       zod:
         specifier: ^4.1.0
         version: 4.6.7
+    devDependencies:
+      ajv:
+        specifier: ^8.20.0
+        version: 8.20.0
 
   packages/qat-mxfp4:
     dependencies:

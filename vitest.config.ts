@@ -7,13 +7,15 @@ const ALL = ['{packages,apps}/*/src/**/*.test.ts', 'native/src/**/*.test.ts', '{
 const NEVER = ['**/node_modules/**', '**/.venv/**'];
 /** `npm run test:slow`: these start a browser, a process for each example, or many whole runs. */
 const SLOW = [
-  'apps/cli/src/{agents,devices,external,report,resume}.test.ts',
+  'apps/cli/src/{agents,devices,external,limits,report,resume}.test.ts',
   'packages/cluster/src/cluster.test.ts',
   'packages/engine/src/elsewhere.test.ts',
   'packages/environments/src/coding/page/page.test.ts',
-  'tools/{cluster,readmes}.test.ts',
+  'tools/{cluster,examples}.test.ts',
 ];
-/** `npm run test:codex`, `test:skyrl` and `test:llama-cpp`: these need a program that is installed for them. */
+/** `npm run test:packed`: it installs each package from its tarball. */
+const PACKED = ['tools/release/packed.test.ts'];
+/** `npm run test:codex`, `test:skyrl`, `test:llama-cpp` and `test:release`: these need a program that is installed for them. */
 const PEERS = ['tools/peers/*.test.ts'];
 /** A process for each file, since these mock a module or use tfjs, whose backend is global. The others share theirs. */
 const ISOLATED = [
@@ -32,10 +34,19 @@ export default defineConfig({
     projects: [
       {
         extends: true,
-        test: { name: 'shared', include: ALL, exclude: [...NEVER, ...SLOW, ...PEERS, ...ISOLATED], isolate: false },
+        test: {
+          name: 'shared',
+          include: ALL,
+          exclude: [...NEVER, ...SLOW, ...PACKED, ...PEERS, ...ISOLATED],
+          isolate: false,
+        },
       },
       { extends: true, test: { name: 'isolated', include: ISOLATED, exclude: [...NEVER, ...SLOW] } },
       { extends: true, test: { name: 'slow', include: SLOW, exclude: NEVER } },
+      {
+        extends: true,
+        test: { name: 'packed', include: PACKED, testTimeout: 600_000, hookTimeout: 600_000, maxConcurrency: 2 },
+      },
       {
         extends: true,
         test: { name: 'peers', include: PEERS, exclude: NEVER, testTimeout: 900_000, hookTimeout: 900_000 },

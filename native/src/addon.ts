@@ -134,13 +134,26 @@ interface Addon {
   createDevice(threads: number, isa: string): Device;
 }
 
+const load = createRequire(import.meta.url);
+
+/** A build of these sources comes first, since one is only made where the prebuilt addon does not do. */
+function findAddon(): string {
+  const built = fileURLToPath(new URL('../build/Release/temperkit.node', import.meta.url));
+  if (existsSync(built)) return built;
+  try {
+    return load.resolve(`@temperkit/native-${process.platform}-${process.arch}`);
+  } catch {
+    return built;
+  }
+}
+
 export function loadAddon(): Addon {
-  const file =
-    process.env.TEMPERKIT_ADDON || fileURLToPath(new URL('../build/Release/temperkit.node', import.meta.url));
-  const advice = 'Build it with "npm run build:addon" in that package, or use the slower backend "wasm".';
+  const file = process.env.TEMPERKIT_ADDON || findAddon();
+  const advice =
+    'With CMake and a C++ compiler installed, "npm rebuild @temperkit/native" builds it (in a checkout, "npm run setup").';
   if (!existsSync(file)) throw new TemperkitError(`The addon of @temperkit/native is not built (${file}). ${advice}`);
   try {
-    return createRequire(import.meta.url)(file);
+    return load(file);
   } catch (cause) {
     throw new TemperkitError(`The addon of @temperkit/native did not load: ${messageOf(cause)}. ${advice}`, { cause });
   }

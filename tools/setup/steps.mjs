@@ -16,7 +16,7 @@ export function listSteps(root, { types }) {
   const built = ['native', ...children('packages'), ...children('apps')].filter((path) => has(`${path}/package.json`));
   const workspaces = ['.', 'tools', 'examples', ...built];
   const files = built.flatMap((folder) => filesUnder(root, folder)).filter((file) => !/\.(test\.ts|md)$/.test(file));
-  const isAddonSource = (file) => file.startsWith('native/') && !/\.(ts|sh)$/.test(file);
+  const isAddonSource = (file) => file.startsWith('native/') && !/\.(ts|sh|mjs)$/.test(file);
   const shared = ['pnpm-lock.yaml', 'turbo.json', 'tsconfig.json', 'tools/tsup.ts'];
   const sources = [...shared, ...files.filter((file) => !isAddonSource(file) || file.endsWith('.json'))];
   const bundles = () => built.flatMap((folder) => filesUnder(root, `${folder}/dist`));
@@ -27,7 +27,12 @@ export function listSteps(root, { types }) {
     title: 'Installing dependencies',
     // Nobody may be there to answer pnpm's question about replacing a node_modules that npm made.
     command: ['npx', '--yes', packageManager, 'install', '--frozen-lockfile', '--config.confirmModulesPurge=false'],
-    inputs: ['pnpm-lock.yaml', 'pnpm-workspace.yaml', ...workspaces.map((folder) => `${folder}/package.json`)],
+    inputs: [
+      'pnpm-lock.yaml',
+      'pnpm-workspace.yaml',
+      '.pnpmfile.cjs',
+      ...workspaces.map((folder) => `${folder}/package.json`),
+    ],
     // pnpm leaves out optional packages that do not support the running Node.
     settings: [process.version],
     outputs: () => ['node_modules/.modules.yaml', ...workspaces.map((folder) => `${folder}/node_modules`).filter(has)],

@@ -1,0 +1,80 @@
+import { existsSync } from 'node:fs';
+import { copyFile, mkdir, mkdtemp, readdir, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { createLimiter } from '@temperkit/core';
+import { listPackages, type Package, ROOT, run, toolNamed } from './workspace.ts';
+
+export type Tarball = Pick<Package, 'name' | 'version' | 'dependencies'> & { file: string; folder?: string };
+
+const NATIVE = '@temperkit/native';
+const ADDON = 'temperkit.node';
+
+const fileOf = (out: string, { name, version }: Pick<Package, 'name' | 'version'>): string =>
+  join(out, `${name.replace('@', '').replace('/', '-')}-${version}.tgz`);
+
+/** By platform: those in the folders of `prebuilt`, or else this checkout's own. */
+async function findAddons(prebuilt: string | undefined): Promise<[platform: string, file: string][]> {
+  if (prebuilt) return (await readdir(prebuilt)).map((platform) => [platform, join(prebuilt, platform, ADDON)]);
+  const own = join(ROOT, 'native/build/Release', ADDON);
+  return existsSync(own) ? [[`${process.platform}-${process.arch}`, own]] : [];
+}
+
+async function packAddon(
+  { version, license }: Package,
+  platform: string,
+  addon: string,
+  out: string,
+): Promise<Tarball> {
+  const [name, [os, cpu]] = [`${NATIVE}-${platform}`, platform.split('-')];
+  const description = `The prebuilt addon of ${NATIVE} for ${platform}`;
+  const manifest = {
+    name,
+    version,
+    description,
+    license,
+    main: ADDON,
+    os: [os],
+    cpu: [cpu],
+    ...(os === 'linux' && { libc: ['glibc'] }),
+  };
+  const folder = await mkdtemp(join(tmpdir(), 'temperkit-addon-'));
+  try {
+    await writeFile(join(folder, 'package.json'), JSON.stringify(manifest, null, 2));
+    await writeFile(join(folder, 'README.md'), `${description}, which installs it.\n`);
+    await Promise.all([copyFile(addon, join(folder, ADDON)), copyFile(join(ROOT, 'LICENSE'), join(folder, 'LICENSE'))]);
+    await run(['npm', 'pack', '--pack-destination', out], folder);
+  } finally {
+    await rm(folder, { recursive: true });
+  }
+  return { name, version, dependencies: {}, file: fileOf(out, manifest) };
+}
+
+/** Packs a built checkout into the folder `out`, and gives the tarballs in an order to publish them in. */
+export async function pack(out: string, prebuilt?: string): Promise<Tarball[]> {
+  const [packages, addons] = [listPackages(), await findAddons(prebuilt)];
+  const native = packages.find(({ name }) => name === NATIVE);
+  if (!native) throw new Error(`The workspace has no ${NATIVE}.`);
+  await mkdir(out, { recursive: true });
+  const binaries = await Promise.all(addons.map((addon) => packAddon(native, ...addon, out)));
+  const variables = { TEMPERKIT_PLATFORMS: addons.map(([platform]) => platform).join(' ') };
+  const inTurn = createLimiter(2);
+  const packOne = ({ folder }: Package) =>
+    run([toolNamed('pnpm'), 'pack', '--pack-destination', out], join(ROOT, folder), variables);
+  await Promise.all(packages.map((one) => inTurn(() => packOne(one))));
+  const own = binaries.filter(({ name }) => name === `${NATIVE}-${process.platform}-${process.arch}`);
+  for (const { name, version } of own) native.dependencies[name] = version;
+  return [...binaries, ...packages.map((one) => ({ ...one, file: fileOf(out, one) }))];
+}
+
+/** Installs tarballs into a new folder, as a user would. */
+export async function install(
+  tarballs: readonly Tarball[],
+  folder: string,
+  more: readonly string[] = [],
+): Promise<void> {
+  await mkdir(folder, { recursive: true });
+  await writeFile(join(folder, 'package.json'), '{ "private": true }\n');
+  const flags = ['--prefix', folder, '--no-global', '--no-audit', '--no-fund', '--no-package-lock', '--prefer-offline'];
+  await run(['npm', 'install', ...flags, ...tarballs.map(({ file }) => file), ...more], folder);
+}

@@ -1,0 +1,106 @@
+/** Each tarball as its user meets it. TEMPERKIT_OTHER_NODE names a second Node to run everything on. */
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { publint } from 'publint';
+import { formatMessage } from 'publint/utils';
+import { afterAll, describe, expect, test } from 'vitest';
+import { startQueueServer } from '../../packages/cluster/src/testing/server.ts';
+import { readmeExample } from '../readme-example.ts';
+import { install, pack } from './pack.ts';
+import { ROOT, run, toolNamed, withDependencies } from './workspace.ts';
+
+const METHOD = /\/(core|rl|budget-control|mopd|partial-rollouts|reward-judge|qat-mxfp4|spec-decode)$/;
+/** Without it, Node 20.19 and later would hide a CommonJS build that needs an ES module. */
+const NO_REQUIRE_ESM = process.features.require_module ? ['--no-experimental-require-module'] : [];
+const NODES = [
+  [process.execPath, ...NO_REQUIRE_ESM],
+  ...(process.env.TEMPERKIT_OTHER_NODE ? [[process.env.TEMPERKIT_OTHER_NODE]] : []),
+];
+
+const scratch = mkdtempSync(join(tmpdir(), 'temperkit-packed-'));
+const [tarballs, queue] = await Promise.all([pack(join(scratch, 'packs')), startQueueServer()]);
+const variables = { HF_HUB_OFFLINE: '1', XDG_CACHE_HOME: join(scratch, 'cache') };
+afterAll(() => queue.stop().then(() => rmSync(scratch, { recursive: true })));
+
+/** CommonJS has no await at the top. */
+function asCommonJs(example) {
+  const imports = /^import [^;]+;.*\n/gm;
+  return `${example.match(imports).join('')}void (async () => {\n${example.replace(imports, '')}})();\n`;
+}
+
+async function lint({ file }) {
+  const { messages, pkg } = await publint({
+    pack: { tarball: new Uint8Array(readFileSync(file)).buffer },
+    level: 'warning',
+  });
+  expect(messages.map((message) => formatMessage(message, pkg))).toEqual([]);
+}
+
+describe.concurrent.each(tarballs.filter(({ name, folder }) => folder && name !== 'temperkit'))('$name', (tarball) => {
+  test('passes publint and are-the-types-wrong', async () => {
+    await lint(tarball);
+    // A worker is only ever started by its path.
+    await run([
+      join(ROOT, 'tools/node_modules/.bin/attw'),
+      tarball.file,
+      '--profile',
+      'node16',
+      '--no-definitely-typed',
+      '--exclude-entrypoints',
+      'worker',
+    ]);
+  });
+
+  test("installs alone, and runs its README's example as ESM and as CommonJS, with right types", async () => {
+    const folder = join(scratch, tarball.folder);
+    const example = await readmeExample(tarball.folder);
+    const imported = tarballs.filter(({ name }) => new RegExp(`from '${name}['/]`).test(example));
+    await install(withDependencies(imported, tarballs), folder);
+    if (METHOD.test(tarball.name)) {
+      const installed = readdirSync(join(folder, 'node_modules'), { recursive: true });
+      expect(installed.filter((path) => /^@tensorflow|^@temperkit\/native|\.node$/.test(path))).toEqual([]);
+    }
+    writeFileSync(join(folder, 'example.mts'), example);
+    writeFileSync(join(folder, 'example.cts'), asCommonJs(example));
+    const flags = '--strict --skipLibCheck --module node16 --target es2023 --lib es2023 --types node --typeRoots'.split(
+      ' ',
+    );
+    await run([toolNamed('tsc'), ...flags, join(ROOT, 'node_modules/@types'), 'example.mts', 'example.cts'], folder);
+    for (const node of NODES) {
+      for (const file of ['example.mjs', 'example.cjs']) {
+        // That of `remote` needs a server, which `npm run test:skyrl` gives it.
+        const entry = tarball.name === '@temperkit/remote' ? importOnly(folder, file) : join(folder, file);
+        await run([...node, entry], mkdtempSync(join(folder, 'cwd-')), { ...variables, TEMPERKIT_CLUSTER: queue.url });
+      }
+    }
+    rmSync(folder, { recursive: true });
+  });
+});
+
+function importOnly(folder, file) {
+  const load = file.endsWith('.cjs') ? 'require' : 'await import';
+  writeFileSync(
+    join(folder, file),
+    `(${load}('@temperkit/remote')).createTinkerRuntime({ url: 'http://127.0.0.1:1' }).close();`,
+  );
+  return join(folder, file);
+}
+
+test('the app runs smoke on the prebuilt addon, and falls back on WebAssembly without one', async () => {
+  const [folder, app] = [join(scratch, 'app'), tarballs.find(({ name }) => name === 'temperkit')];
+  await Promise.all([lint(app), install(withDependencies([app], tarballs), folder)]);
+  expect(existsSync(join(folder, 'node_modules/@temperkit/native/build'))).toBe(false);
+  const temperkit = (args) =>
+    run([...NODES.at(-1), 'node_modules/.bin/temperkit', ...args.split(' ')], folder, variables);
+  await temperkit('run smoke --out smoke');
+  await run([process.execPath, '.ci/check-smoke.mjs', join(folder, 'smoke/summary.json')]);
+  expect(readFileSync(join(folder, 'smoke/report.html'), 'utf8')).toContain('Score against tokens');
+
+  const score = async () => JSON.parse(await temperkit('score --model smoke/model --tokens 1,2,3 --json')).logprobs;
+  const native = await score();
+  rmSync(join(folder, `node_modules/@temperkit/native-${process.platform}-${process.arch}`), { recursive: true });
+  await run(['npm', 'rebuild', '@temperkit/native'], folder, { CXX: 'false' });
+  await expect(temperkit('score --model smoke/model --tokens 1,2 --backend native')).rejects.toThrow('is not built');
+  expect(await score()).toEqual(native.map((value) => expect.closeTo(value, 2)));
+});
