@@ -1,6 +1,7 @@
+import { once } from 'node:events';
 import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { gzipSync } from 'node:zlib';
-import { serveChat } from '@temperkit/core/testing';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { createWorkspace } from './testing/workspace.ts';
 
@@ -37,9 +38,12 @@ test.each([
 });
 
 test('a key that a server quotes back reaches no file of the run, and no output', async () => {
-  const quote = (response) => response.writeHead(401).end(`Refused ${JSON.stringify(response.req.headers)}`);
-  const { baseURL: url, close } = await serveChat([], quote);
-  onTestFinished(close);
+  const refuser = createServer(({ headers }, response) =>
+    response.writeHead(401).end(`Refused ${headers.authorization ?? headers['x-api-key']}`),
+  );
+  await once(refuser.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => refuser.close());
+  const url = `http://127.0.0.1:${refuser.address().port}/v1`;
   const recipe = JSON.parse(readFileSync(path('recipe.json'), 'utf8'));
   const server = { url, keyEnv: 'THE_KEY' };
   const { reward: _, ...sums } = recipe.domains.sums;
@@ -61,7 +65,7 @@ test('a key that a server quotes back reaches no file of the run, and no output'
     }),
   );
   for (const { stdout, stderr } of outputs) {
-    expect(stderr).toContain('401');
+    expect(stderr).toContain('[the key]');
     expect(stdout + stderr).not.toContain('very-secret');
   }
   const written = readdirSync(path(), { recursive: true }).filter(

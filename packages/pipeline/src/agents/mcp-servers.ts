@@ -44,6 +44,26 @@ async function connect(server: ServerSettings, signal: AbortSignal | undefined):
   }
 }
 
+/** Of the variables that a server is given, those that are keys by their name. */
+const SECRET_NAME = /key|token|secret|password/i;
+const SHORTEST_SECRET = 8;
+
+/** A server may quote its key, and both errors and results are written to logs. */
+async function concealed<T>({ env = [], tokenEnv }: ServerSettings, work: Promise<T>): Promise<T> {
+  const secrets = [...env.filter((name) => SECRET_NAME.test(name)), tokenEnv ?? '']
+    .map((name) => process.env[name]?.trim() ?? '')
+    .filter(({ length }) => length >= SHORTEST_SECRET);
+  const hide = (text: string): string => secrets.reduce((rest, secret) => rest.replaceAll(secret, '[the key]'), text);
+  try {
+    const result = await work;
+    if (secrets.length === 0) return result;
+    return JSON.parse(JSON.stringify(result), (_, value) => (typeof value === 'string' ? hide(value) : value));
+  } catch (error) {
+    if (error instanceof Error && hide(error.message) !== error.message) error.message = hide(error.message);
+    throw error;
+  }
+}
+
 /** One connection for all attempts. A server that has died is started again by the next call. */
 function lastingClient(server: ServerSettings, { defer, signal }: ServerContext): McpClient {
   let current: Promise<Client> | undefined;
@@ -64,8 +84,16 @@ function lastingClient(server: ServerSettings, { defer, signal }: ServerContext)
     return started;
   };
   return {
-    listTools: async (params) => (await client()).listTools(params),
-    callTool: async (...call) => (await client()).callTool(...call),
+    listTools: (params) =>
+      concealed(
+        server,
+        client().then((ready) => ready.listTools(params)),
+      ),
+    callTool: (...call) =>
+      concealed(
+        server,
+        client().then((ready) => ready.callTool(...call)),
+      ),
   };
 }
 
