@@ -9,7 +9,7 @@ const NEVER = ['**/node_modules/**', '**/.venv/**'];
 const SLOW = [
   'apps/cli/src/{agents,devices,external,limits,report,resume}.test.ts',
   'packages/cluster/src/cluster.test.ts',
-  'packages/engine/src/elsewhere.test.ts',
+  'packages/engine/src/{elsewhere,long-context}.test.ts',
   'packages/environments/src/coding/page/page.test.ts',
   'tools/{cluster,examples}.test.ts',
 ];
