@@ -28,6 +28,7 @@ async function createCheckout({ programs = ['c++', 'make', 'cmake'] } = {}) {
   for (const file of [
     'pnpm-lock.yaml',
     'pnpm-workspace.yaml',
+    '.pnpmfile.cjs',
     'turbo.json',
     'tsconfig.json',
     'tools/tsup.ts',
