@@ -1,11 +1,12 @@
 /** Each tarball as its user meets it. TEMPERKIT_OTHER_NODE names a second Node to run everything on. */
-import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { publint } from 'publint';
 import { formatMessage } from 'publint/utils';
 import { afterAll, describe, expect, test } from 'vitest';
 import { startQueueServer } from '../../packages/cluster/src/testing/server.ts';
+import { FIXTURES, PLACEHOLDER, relocate } from '../formats/fixture.ts';
 import { readmeExample } from '../readme-example.ts';
 import { install, pack } from './pack.ts';
 import { ROOT, run, toolNamed, withDependencies } from './workspace.ts';
@@ -27,6 +28,15 @@ afterAll(() => queue.stop().then(() => rmSync(scratch, { recursive: true })));
 function asCommonJs(example) {
   const imports = /^import [^;]+;.*\n/gm;
   return `${example.match(imports).join('')}void (async () => {\n${example.replace(imports, '')}})();\n`;
+}
+
+/** The report's example reads a finished run. */
+function workingFolder(parent) {
+  const folder = mkdtempSync(join(parent, 'cwd-'));
+  if (!parent.endsWith('report')) return folder;
+  relocate(join(FIXTURES, 'format-1'), folder, PLACEHOLDER, folder);
+  cpSync(join(folder, 'finished'), join(folder, 'runs/first'), { recursive: true });
+  return folder;
 }
 
 async function lint({ file }) {
@@ -71,7 +81,7 @@ describe.concurrent.each(tarballs.filter(({ name, folder }) => folder && name !=
       for (const file of ['example.mjs', 'example.cjs']) {
         // That of `remote` needs a server, which `npm run test:skyrl` gives it.
         const entry = tarball.name === '@temperkit/remote' ? importOnly(folder, file) : join(folder, file);
-        await run([...node, entry], mkdtempSync(join(folder, 'cwd-')), { ...variables, TEMPERKIT_CLUSTER: queue.url });
+        await run([...node, entry], workingFolder(folder), { ...variables, TEMPERKIT_CLUSTER: queue.url });
       }
     }
     rmSync(folder, { recursive: true });
