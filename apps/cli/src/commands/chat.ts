@@ -2,7 +2,7 @@ import { randomInt } from 'node:crypto';
 import { createInterface } from 'node:readline';
 import { addAbortSignal } from 'node:stream';
 import { text as readText } from 'node:stream/consumers';
-import { createRecorder, createStreamDecoder } from '@temperkit/chat';
+import { createRecorder } from '@temperkit/chat';
 import { type ChatRequest, type ChatResponse, EFFORTS, InputError, type Message } from '@temperkit/core';
 import { type Command, Option } from 'commander';
 import { withContext } from '../context.ts';
@@ -18,6 +18,7 @@ import {
   withDraftOptions,
   withModelOptions,
 } from '../options.ts';
+import { createReplyDecoder } from '../terminal/reply.ts';
 import { printable } from '../terminal/text.ts';
 
 interface Options
@@ -74,7 +75,7 @@ export function chatCommand(program: Command): void {
         throw new InputError('There is no message. Give one as an argument, or pipe it in.');
 
       const { sampler, format } = await openModel(options, context);
-      const decoder = createStreamDecoder(format);
+      let decoder = createReplyDecoder(format);
       const write = (piece: string) => json || process.stdout.write(printable(piece));
       const recorder = createRecorder({ sampler, format, seed, onToken: (token) => write(decoder.push(token)) });
 
@@ -84,6 +85,7 @@ export function chatCommand(program: Command): void {
         const messages = [...history, question];
         const response = await recorder.complete({ messages, effort, temperature, topP, maxTokens, signal });
         write(`${decoder.flush()}\n`);
+        decoder = createReplyDecoder(format);
         if (response.finishReason === 'length') progress.say("(cut off at --max-tokens or the model's context)");
         if (response.finishReason !== 'aborted') history.push(question, response.message);
         return response;
