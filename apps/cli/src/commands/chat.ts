@@ -75,7 +75,7 @@ export function chatCommand(program: Command): void {
         throw new InputError('There is no message. Give one as an argument, or pipe it in.');
 
       const { sampler, format } = await openModel(options, context);
-      let decoder = createReplyDecoder(format);
+      const decoder = createReplyDecoder(format);
       const write = (piece: string) => json || process.stdout.write(printable(piece));
       const recorder = createRecorder({ sampler, format, seed, onToken: (token) => write(decoder.push(token)) });
 
@@ -85,7 +85,6 @@ export function chatCommand(program: Command): void {
         const messages = [...history, question];
         const response = await recorder.complete({ messages, effort, temperature, topP, maxTokens, signal });
         write(`${decoder.flush()}\n`);
-        decoder = createReplyDecoder(format);
         if (response.finishReason === 'length') progress.say("(cut off at --max-tokens or the model's context)");
         if (response.finishReason !== 'aborted') history.push(question, response.message);
         return response;

@@ -12,8 +12,7 @@ const xtml = await loadChatFormat(directory, { template: 'xtml', addMarkers: tru
 
 const tokensOf = (message) => xtml.reply([{ role: 'user', content: '3+8?' }], { role: 'assistant', ...message });
 
-function shown(tokens, format = xtml) {
-  const decoder = createReplyDecoder(format);
+function shown(tokens, decoder = createReplyDecoder(xtml)) {
   return tokens.map((token) => decoder.push(token)).join('') + decoder.flush();
 }
 
@@ -24,6 +23,12 @@ test('an XTML reply is shown without its framing', () => {
   expect(shown(tokensOf({ content: '11' }))).toBe('11');
 });
 
+test('a decoder starts afresh after each reply', () => {
+  const [decoder, tokens] = [createReplyDecoder(xtml), tokensOf({ reasoning_content: 'carry', content: '11' })];
+  expect(shown(tokens, decoder)).toBe('<think>carry</think>\n11');
+  expect(shown(tokens, decoder)).toBe('<think>carry</think>\n11');
+});
+
 test('a call that nobody offered is still shown', () => {
   const call = { id: 'a', type: 'function', function: { name: 'add', arguments: '{"a": 3}' } };
   expect(shown(tokensOf({ content: '', tool_calls: [call] }))).toBe('add({"a": 3})');
@@ -32,5 +37,5 @@ test('a call that nobody offered is still shown', () => {
 test("a reply under a model's own template is shown as written", async () => {
   const format = await loadChatFormat(directory);
   const text = '<think>\ncarry\n</think>\n\n11';
-  expect(shown([...format.tokenizer.encode(text), ...format.stopTokens], format)).toBe(text);
+  expect(shown([...format.tokenizer.encode(text), ...format.stopTokens], createReplyDecoder(format))).toBe(text);
 });
