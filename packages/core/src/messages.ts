@@ -19,6 +19,8 @@ export interface AssistantMessage {
   reasoning_content?: string;
   tool_calls?: ToolCall[];
   name?: string;
+  /** In SFT data, marks a turn that is context and is not trained. */
+  weight?: 0;
 }
 
 export type Message =
