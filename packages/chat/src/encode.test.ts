@@ -1,7 +1,7 @@
 import { at, EFFORTS, type Message } from '@temperkit/core';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { editedFolder, FAMILIES, loadFamily } from '../fixtures/formats.ts';
+import { editedFolder, FAMILIES, loadFamily, loadXtmlFamily } from '../fixtures/formats.ts';
 import { type ChatFormat, EFFORT_SENTENCES, encodeConversation, encodePrompt, loadChatFormat } from './index.ts';
 
 const SEEDED = { seed: 1, numRuns: 60 };
@@ -100,6 +100,30 @@ describe('effort', () => {
 });
 
 describe('encodeConversation', () => {
+  it.each([...FAMILIES, 'xtml'] as const)('keeps a turn of weight 0 as context, under %s', async (family) => {
+    const format = await (family === 'xtml' ? loadXtmlFamily('qwen3') : loadFamily(family));
+    const chat = (skipped: number[]): Message[] =>
+      [1, 2, 3].flatMap((n) => [
+        user(`q${n}`),
+        { role: 'assistant', content: `a${n}`, ...(skipped.includes(n) && { weight: 0 }) },
+      ]);
+    const trained = (skipped: number[]) =>
+      show(format, chat(skipped))
+        .join('')
+        .match(/a\d(?=[^«»]*»)/g);
+    expect([[], [1], [2], [3], [1, 3]].map((skipped) => trained(skipped)?.join(' '))).toEqual([
+      'a1 a2 a3',
+      'a2 a3',
+      'a1 a3',
+      'a1 a2',
+      'a2',
+    ]);
+    expect(encodeConversation(format, chat([1, 2])).map(({ tokens }) => tokens)).toEqual([
+      encodeConversation(format, chat([])).at(-1)?.tokens,
+    ]);
+    expect(encodeConversation(format, chat([1, 2, 3]))).toEqual([]);
+  });
+
   it('trains both turns in one span when the template keeps thinking', async () => {
     expect(show(await loadFamily('smollm'), TWO_TURNS).map((span) => span.slice(span.indexOf('q1')))).toEqual([
       'q1<|im_end|>\n<|im_start|>assistant\n«<think>first</think>a1<|im_end|>»\n<|im_start|>user\n' +

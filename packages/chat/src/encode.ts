@@ -16,6 +16,7 @@ export function encodePrompt(format: ChatFormat, messages: readonly Message[], o
  *
  * Turns share a span while each prompt extends the one before. A template that strips earlier thinking breaks that
  * chain, and the next turn starts a new span. A greeting that opens the conversation answers nothing, so is not trained.
+ * Nor is a turn with `weight: 0`, which is only context.
  * `toolChoice` and `responseFormat` hold for the last assistant turn.
  */
 export function encodeConversation(
@@ -26,7 +27,7 @@ export function encodeConversation(
   const spans: TrainingSpan[] = [];
   const lastTurn = messages.findLastIndex(({ role }) => role === 'assistant');
   for (const [index, message] of messages.entries()) {
-    if (message.role !== 'assistant' || index === 0) continue;
+    if (message.role !== 'assistant' || message.weight === 0 || index === 0) continue;
     const history = messages.slice(0, index);
     const inForce = index === lastTurn ? options : { effort: options.effort, tools: options.tools };
     const prompt = format.prompt(history, inForce);
