@@ -8,6 +8,8 @@ export interface Example {
   row: DataRow;
   /** The answer as a reply to train on, for a row that has no other. */
   answerReply?: Message;
+  /** The row's columns and message keys that have no role. */
+  unused: Set<string>;
 }
 
 function valueAt(fields: Fields, path: Path): Json {
@@ -37,9 +39,14 @@ function textOf(fields: Fields, paths: readonly Path[] = []): string {
 }
 
 /** A prompt or a completion is text, or else a list of messages. */
-function turnsOf(fields: Fields, paths: readonly Path[] = [], fromText: (text: string) => Message): Message[] {
+function turnsOf(
+  fields: Fields,
+  paths: readonly Path[] = [],
+  unused: Set<string>,
+  fromText: (text: string) => Message,
+): Message[] {
   const value = paths.length === 1 && paths[0] ? valueAt(fields, paths[0]) : null;
-  if (Array.isArray(value) && typeof value[0] === 'object') return toMessages(value);
+  if (Array.isArray(value) && typeof value[0] === 'object') return toMessages(value, unused);
   const text = textOf(fields, paths);
   return text === '' ? [] : [fromText(text)];
 }
@@ -48,10 +55,10 @@ function namesOf(paths: readonly Path[] = []): string {
   return paths.map((path) => `"${path.join('.')}"`).join(' and ');
 }
 
-function promptOf(fields: Fields, columns: Columns): Message[] {
+function promptOf(fields: Fields, columns: Columns, unused: Set<string>): Message[] {
   const turns = columns.messages
-    ? columns.messages.flatMap((path) => toMessages(valueAt(fields, path)))
-    : turnsOf(fields, columns.prompt, (content) => ({ role: 'user', content }));
+    ? columns.messages.flatMap((path) => toMessages(valueAt(fields, path), unused))
+    : turnsOf(fields, columns.prompt, unused, (content) => ({ role: 'user', content }));
   if (!turns.some(({ role, content }) => role === 'user' && content.trim() !== '')) {
     throw new InputError(
       `there is no prompt in ${namesOf(columns.messages ?? columns.prompt)}. Add one, or remove the row.`,
@@ -70,8 +77,9 @@ export function toExample({ fields, line, decimalMark = '.' }: RawRecord, column
   const solution = readSolution(withDecimalPoint(written, decimalMark));
   const isWorkingThinking = columns.thinking !== undefined && namesOf(columns.thinking) === namesOf(columns.answer);
   const thinking = isWorkingThinking ? solution.working : textOf(fields, columns.thinking);
-  const completion = turnsOf(fields, columns.completion, (text) => assistantMessage(text, thinking));
-  const messages = [...promptOf(fields, columns), ...completion];
+  const unused = new Set<string>();
+  const completion = turnsOf(fields, columns.completion, unused, (text) => assistantMessage(text, thinking));
+  const messages = [...promptOf(fields, columns, unused), ...completion];
   const hasReply = messages.at(-1)?.role === 'assistant';
   if (written === '' && !hasReply && (columns.answer || columns.completion)) {
     throw new InputError(`${namesOf(columns.answer ?? columns.completion)} is empty. Fill it in, or remove the row.`);
@@ -79,6 +87,7 @@ export function toExample({ fields, line, decimalMark = '.' }: RawRecord, column
 
   const used = new Set(Object.values(columns).flatMap((paths) => paths.filter((path) => path.length === 1).flat()));
   const others = Object.entries(fields).filter(([column]) => !used.has(column));
+  for (const [column] of others) unused.add(column);
   const id = textOf(fields, columns.id).trim();
   const row = {
     messages,
@@ -87,6 +96,6 @@ export function toExample({ fields, line, decimalMark = '.' }: RawRecord, column
     ...(id && { id }),
     ...(others.length > 0 && { metadata: Object.fromEntries(others) }),
   };
-  if (hasReply || written === '') return { row };
-  return { row, answerReply: assistantMessage(isWorkingThinking ? solution.answer : solution.text, thinking) };
+  if (hasReply || written === '') return { row, unused };
+  return { row, unused, answerReply: assistantMessage(isWorkingThinking ? solution.answer : solution.text, thinking) };
 }

@@ -48,7 +48,7 @@ export function assistantMessage(text: string, thinking?: string | null): Assist
   return { role: 'assistant', content: text.slice(tagged.length), ...(reasoning && { reasoning_content: reasoning }) };
 }
 
-function toMessage(value: unknown, index: number): Message {
+function toMessage(value: unknown, index: number, unused: Set<string>): Message {
   const where = `message ${index + 1}`;
   const parsed = turnSchema.safeParse(value);
   if (!parsed.success) {
@@ -56,6 +56,7 @@ function toMessage(value: unknown, index: number): Message {
     throw new InputError(`${problems.join('; ')}.`);
   }
   const turn = parsed.data;
+  for (const [key, held] of Object.entries(value ?? {})) if (held !== null && !(key in turn)) unused.add(key);
   const speaker = turn.role ?? turn.from;
   const role = SPEAKERS.get(speaker?.trim().toLowerCase() ?? '');
   if (!role) {
@@ -80,7 +81,7 @@ function toMessage(value: unknown, index: number): Message {
 }
 
 /** A list of turns, or that list as JSON text, as a table's cell holds it. */
-export function toMessages(value: unknown): Message[] {
+export function toMessages(value: unknown, unused: Set<string>): Message[] {
   let turns = value;
   try {
     if (typeof value === 'string') turns = JSON.parse(value);
@@ -88,5 +89,5 @@ export function toMessages(value: unknown): Message[] {
     throw new InputError('the messages are text, but not JSON. Save the list as JSON, with double quotes.');
   }
   if (!Array.isArray(turns)) throw new InputError('the messages are not a list. Give a list of { role, content }.');
-  return turns.map(toMessage);
+  return turns.map((turn, index) => toMessage(turn, index, unused));
 }

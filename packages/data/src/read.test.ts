@@ -35,7 +35,7 @@ describe('shapes', () => {
     ['Alpaca with no input', { instruction: 'q', input: '', output: 'a' }, [user('q'), assistant('a')]],
     ['thinking in tags', { prompt: 'q', response: '<think>\nt\n</think>\n\na' }, [user('q'), assistant('a', 't')]],
   ])('reads %s', async (_, record, messages) => {
-    expect(await readRows(saveLines(record))).toEqual({ rows: [{ messages, line: 1 }], skipped: [] });
+    expect(await readRows(saveLines(record))).toEqual({ rows: [{ messages, line: 1 }], skipped: [], unused: [] });
   });
 
   it('keeps arguments that are text as they are, and writes others as JSON', async () => {
@@ -89,6 +89,13 @@ describe('the column map', () => {
     expect(() => parseColumnMap('prompt')).toThrow('lacks "="');
     expect(() => parseColumnMap('prompt=A,prompt=B')).toThrow('twice');
   });
+});
+
+it('names each column and message key that nothing reads, once', async () => {
+  const messages = [{ ...user('q'), mood: 'calm', refusal: null }, assistant('a')];
+  const file = saveLines({ id: 1, messages, tools: [], source: 'web' }, { id: 2, messages, source: 'book', year: 1 });
+  expect((await readConversations(file)).unused).toEqual(['mood', 'source', 'year']);
+  expect((await readTasks(file)).unused).toEqual(['mood', 'tools', 'source', 'year']);
 });
 
 describe('readTasks', () => {

@@ -7,20 +7,21 @@ import { type Columns, resolveColumns } from './columns.ts';
 import { type Example, toExample } from './example.ts';
 import { readRecords } from './formats/records.ts';
 import { MAX_HEAP_SHARE } from './limits.ts';
-import type { DataRow, ReadOptions, Skipped } from './types.ts';
+import type { DataRow, ReadOptions, ReadReport, Skipped, StreamOptions } from './types.ts';
 
 export type Conversation = Omit<DataRow, 'answer'>;
 
 /** Each row of a file as `convert` gives it, or the reason why it could not. A file with no usable row is an error. */
 async function* convertRows<T extends object>(
   file: string,
-  options: ReadOptions,
+  options: StreamOptions,
   convert: (example: Example) => T,
 ): AsyncGenerator<T | Skipped> {
   const map = parseColumnMap(options.map ?? {});
   let layout: { key: string; columns: Columns } | undefined;
   let firstSkipped: Skipped | undefined;
   let usable = 0;
+  const named = new Set<string>();
   for await (const record of readRecords(file, { ...options, columns: columnsIn(map) })) {
     options.signal?.throwIfAborted();
     let item: T | Skipped;
@@ -29,7 +30,12 @@ async function* convertRows<T extends object>(
       const names = Object.keys(record.fields);
       const key = names.join('\0');
       if (layout?.key !== key) layout = { key, columns: resolveColumns(names, map) };
-      item = convert(toExample(record, layout.columns));
+      const example = toExample(record, layout.columns);
+      item = convert(example);
+      for (const name of example.unused) {
+        if (!named.has(name)) options.onUnused?.(name);
+        named.add(name);
+      }
       usable++;
     } catch (error) {
       if (!InputError.is(error)) throw error;
@@ -55,31 +61,35 @@ function requireRoom(file: string, line: number): void {
 
 async function collect<T extends { line: number }>(
   file: string,
-  items: AsyncIterable<T | Skipped>,
-): Promise<[kept: T[], skipped: Skipped[]]> {
+  options: ReadOptions,
+  convert: (example: Example) => T,
+): Promise<[kept: T[], report: ReadReport]> {
   const isSkipped = (item: T | Skipped): item is Skipped => 'reason' in item;
   const kept: T[] = [];
   const skipped: Skipped[] = [];
-  for await (const item of items) {
+  const unused: string[] = [];
+  for await (const item of convertRows(file, { ...options, onUnused: (name) => unused.push(name) }, convert)) {
     if (isSkipped(item)) skipped.push(item);
     else kept.push(item);
     if ((kept.length + skipped.length) % 64 === 0) requireRoom(file, item.line);
   }
-  return [kept, skipped];
+  return [kept, { skipped, unused }];
+}
+
+function toRow({ row, unused }: Example): DataRow {
+  unused.delete('tools');
+  return row;
 }
 
 /** A file's rows one at a time, in bounded memory. A row that cannot be used comes as `{ line, reason }`. */
-export function streamRows(file: string, options: ReadOptions = {}): AsyncGenerator<DataRow | Skipped> {
-  return convertRows(file, options, ({ row }) => row);
+export function streamRows(file: string, options: StreamOptions = {}): AsyncGenerator<DataRow | Skipped> {
+  return convertRows(file, options, toRow);
 }
 
 /** Every row of a JSONL, JSON, CSV, TSV or Parquet file: in `rows`, or in `skipped` with the reason. */
-export async function readRows(
-  file: string,
-  options: ReadOptions = {},
-): Promise<{ rows: DataRow[]; skipped: Skipped[] }> {
-  const [rows, skipped] = await collect<DataRow>(file, streamRows(file, options));
-  return { rows, skipped };
+export async function readRows(file: string, options: ReadOptions = {}): Promise<{ rows: DataRow[] } & ReadReport> {
+  const [rows, report] = await collect(file, options, toRow);
+  return { rows, ...report };
 }
 
 /** An id that follows the prompt, so that it survives sorting the file or adding rows above. */
@@ -94,7 +104,7 @@ function contentId(messages: readonly Message[]): string {
 export async function readTasks(
   file: string,
   options: ReadOptions = {},
-): Promise<{ tasks: (Task & { line: number })[]; skipped: Skipped[] }> {
+): Promise<{ tasks: (Task & { line: number })[] } & ReadReport> {
   const copies = new Map<string, number>();
   const unique = (id: string): string => {
     const copy = (copies.get(id) ?? 0) + 1;
@@ -107,11 +117,12 @@ export async function readTasks(
     const answer = row.answer ?? (last?.role === 'assistant' ? readSolution(last.content).answer : '');
     return { ...row, id: unique(row.id ?? contentId(messages)), messages, ...(answer && { answer }) };
   };
-  const [tasks, skipped] = await collect(file, convertRows(file, options, toTask));
-  return { tasks, skipped };
+  const [tasks, report] = await collect(file, options, toTask);
+  return { tasks, ...report };
 }
 
-function toConversation({ row: { answer: _, ...row }, answerReply }: Example): Conversation {
+function toConversation({ row: { answer: _, ...row }, answerReply, unused }: Example): Conversation {
+  unused.delete('tools');
   const messages = answerReply ? [...row.messages, answerReply] : row.messages;
   const teaches = (message: Message): boolean =>
     message.role === 'assistant' && Boolean(message.content.trim() || message.reasoning_content || message.tool_calls);
@@ -124,7 +135,7 @@ function toConversation({ row: { answer: _, ...row }, answerReply }: Example): C
 export async function readConversations(
   file: string,
   options: ReadOptions = {},
-): Promise<{ conversations: Conversation[]; skipped: Skipped[] }> {
-  const [conversations, skipped] = await collect(file, convertRows(file, options, toConversation));
-  return { conversations, skipped };
+): Promise<{ conversations: Conversation[] } & ReadReport> {
+  const [conversations, report] = await collect(file, options, toConversation);
+  return { conversations, ...report };
 }

@@ -9,6 +9,18 @@ export interface ReadOptions {
   signal?: AbortSignal;
 }
 
+export interface StreamOptions extends ReadOptions {
+  /** Called once with the name of each column or message key that nothing reads. */
+  onUnused?: (name: string) => void;
+}
+
+/** What became of the parts of a file that gave no row. */
+export interface ReadReport {
+  skipped: Skipped[];
+  /** The columns and message keys that nothing reads, in the rows that were kept. */
+  unused: string[];
+}
+
 export type Fields = { readonly [column: string]: Json };
 
 export interface DataRow {

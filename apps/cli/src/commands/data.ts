@@ -37,7 +37,7 @@ function rowLines({ line, messages, answer }: DataRow): string[] {
 
 type Rows = AsyncIterable<DataRow | Skipped>;
 
-async function printJson(items: Rows): Promise<void> {
+async function printJson(items: Rows, unused: readonly string[]): Promise<void> {
   const skipped: Skipped[] = [];
   let [text, comma] = ['{"rows":[', ''];
   for await (const item of items) {
@@ -50,10 +50,10 @@ async function printJson(items: Rows): Promise<void> {
     if (!process.stdout.write(text)) await once(process.stdout, 'drain');
     text = '';
   }
-  process.stdout.write(`${text}],"skipped":${JSON.stringify(skipped)}}\n`);
+  process.stdout.write(`${text}],"skipped":${JSON.stringify(skipped)},"unused":${JSON.stringify(unused)}}\n`);
 }
 
-async function summarize(items: Rows, show: number): Promise<string[]> {
+async function summarize(items: Rows, unused: readonly string[], show: number): Promise<string[]> {
   const [shown, reasons]: [string[], string[]] = [[], []];
   let [rows, answered, skipped] = [0, 0, 0];
   for await (const item of items) {
@@ -69,6 +69,9 @@ async function summarize(items: Rows, show: number): Promise<string[]> {
     `Rows: ${formatCount(rows)}. With an answer: ${formatCount(answered)}. Skipped: ${formatCount(skipped)}.`,
     ...reasons,
     ...(skipped > MOST_SKIPPED ? ['  --json lists the rest.'] : []),
+    ...(unused.length > 0
+      ? [`Not used: ${unused.join(', ')}. Only a reward or an environment can read a spare column.`]
+      : []),
   ];
 }
 
@@ -85,9 +88,10 @@ export function dataCommand(program: Command): void {
 
   command.action((file: string, { map, encoding, show }: { map?: string; encoding?: string; show: number }) =>
     withContext(command, async ({ json, signal, print }) => {
-      const items = streamRows(file, { map, encoding, signal });
-      if (json) return printJson(items);
-      const lines = await summarize(items, show);
+      const unused: string[] = [];
+      const items = streamRows(file, { map, encoding, signal, onUnused: (name) => unused.push(name) });
+      if (json) return printJson(items, unused);
+      const lines = await summarize(items, unused, show);
       print(undefined, () => lines);
     }),
   );

@@ -21,6 +21,7 @@ it.each(['snappy', 'zstd', 'gzip'])("reads pyarrow's values as written, across r
       },
     ],
     skipped: [{ line: 3, reason: expect.stringContaining('no prompt') }],
+    unused: ['serial', 'price', 'day'],
   });
 });
 
