@@ -4,6 +4,8 @@
 export interface WeightsObjective {
   kind: 'weights';
   weights: ArrayLike<number>;
+  /** The tokens are a demonstration, as in SFT, so a multi-token prediction layer learns them too. */
+  supervised?: boolean;
 }
 
 /** What holds a policy near the weights that sampled its tokens. */
