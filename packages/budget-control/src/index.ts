@@ -15,3 +15,4 @@ export {
   overBudgetShare,
   startCurriculum,
 } from './curriculum.ts';
+export { type MarkedAttempt, relaxBudgets } from './relax.ts';
