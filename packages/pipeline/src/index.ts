@@ -27,3 +27,4 @@ export { contentOf, importUserModule } from './recipe/user-module.ts';
 export { type RunOptions, runRecipe } from './run.ts';
 export { openWorkshop, type Workshop } from './spread/workshop.ts';
 export type * from './summary.ts';
+export { readWarnings } from './warnings.ts';

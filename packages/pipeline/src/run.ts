@@ -23,9 +23,10 @@ import type { Summary } from './summary.ts';
 import { runSynthesis, summarizeSynthesis } from './synthesis/stage.ts';
 import { checkSynthesis, forgetSynthesis, SYNTHESIZE_STAGE, withSynthesized } from './synthesis/store.ts';
 import { checkRedo, forgetStages, withoutStages } from './training/redo.ts';
-import { checkUnchanged, verifyCheckpoints } from './training/resume.ts';
+import { asBegun, checkUnchanged, verifyCheckpoints } from './training/resume.ts';
 import type { RunContext, Stage } from './training/stage.ts';
 import { trainStage } from './training/train-stage.ts';
+import { collectWarnings, type Warnings } from './warnings.ts';
 
 export interface RunOptions {
   /** From `loadRecipe` or `parseRecipe`. */
@@ -47,12 +48,14 @@ export interface RunOptions {
 
 /** Checks every input, trains the stages that are left, exports the final model and evaluates. */
 export async function runRecipe(options: RunOptions): Promise<Summary> {
-  const { recipe, runtime, out, signal, onEvent } = options;
+  const { runtime, out, signal } = options;
   const started = performance.now();
   try {
     await checkFolder(out);
-    return await withInputs(loadInputs(recipe, runtime, signal, onEvent), (inputs) =>
-      openAndRun(options, inputs, started),
+    const recipe = await asBegun(options.recipe, out, [options.redo ?? []].flat());
+    const warnings = collectWarnings(options.onEvent);
+    return await withInputs(loadInputs(recipe, runtime, signal, warnings.emit), (inputs) =>
+      openAndRun(options, inputs, warnings, started),
     );
   } catch (error) {
     // An error that crossed from a worker thread may have lost its code.
@@ -62,8 +65,10 @@ export async function runRecipe(options: RunOptions): Promise<Summary> {
   }
 }
 
-async function openAndRun(options: RunOptions, given: Inputs, started: number): Promise<Summary> {
-  const { recipe, runtime, out, signal, onEvent: emit = () => {} } = options;
+async function openAndRun(options: RunOptions, given: Inputs, warnings: Warnings, started: number): Promise<Summary> {
+  const { runtime, out, signal } = options;
+  const { recipe } = given;
+  const { emit } = warnings;
   const asked = [options.redo ?? []].flat();
   const { synthesis } = given;
   const isSampledAgain = asked.includes(SYNTHESIZE_STAGE);
@@ -84,6 +89,7 @@ async function openAndRun(options: RunOptions, given: Inputs, started: number): 
   const clock = await startClock(folder.directory, started);
   try {
     await writeJson(join(folder.directory, RECIPE_FILE), recipe);
+    await warnings.keepIn(folder);
     if (isSampledAgain) await forgetSynthesis(folder.directory);
     const whole = await withSftRows(given, folder, clock, { emit, signal });
     const inputs = await withMarkedBase(whole, runtime, folder.directory);
@@ -95,9 +101,10 @@ async function openAndRun(options: RunOptions, given: Inputs, started: number): 
       directory: folder.directory,
       coldStart: () => coldStartIn(folder, recipe),
     });
-    return await runStages(run, inputs, stagesOf(inputs), clock, judges).finally(judges.close);
+    return await runStages(run, inputs, stagesOf(inputs), clock, judges, warnings).finally(judges.close);
   } finally {
     await clock.stop();
+    await warnings.saved();
     await folder.close();
   }
 }
@@ -122,6 +129,7 @@ async function runStages(
   stages: readonly Stage[],
   clock: Clock,
   judges: JudgeSession,
+  warnings: Warnings,
 ): Promise<Summary> {
   const { folder, emit } = run;
   const { recipe } = inputs;
@@ -158,6 +166,8 @@ async function runStages(
     trainSeconds: sum(stages.map(({ id }) => seconds[id] ?? 0)),
     evalSeconds: seconds.eval ?? 0,
     maxLogprobGap: Math.max(...Object.values(records).map(({ maxLogprobGap }) => maxLogprobGap)),
+    comparedTokens: sum(Object.values(records).map(({ comparedTokens }) => comparedTokens)),
+    warnings: warnings.all(),
     model,
     stages: stages.map(({ id, steps }) => ({
       id,

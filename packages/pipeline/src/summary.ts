@@ -4,8 +4,18 @@ import type { Calibration, Usage } from '@temperkit/reward-judge';
 export type Decoding = 'sampled' | 'greedy';
 export type Split = 'train' | 'validation' | 'test';
 
+/** How long some attempts were. Results that format 1 stored have only `tokens`. */
+export interface Lengths {
+  /** The mean count of budgeted tokens in an attempt. */
+  tokens: number;
+  /** The mean count of all that an attempt sampled. */
+  sampledTokens?: number;
+  /** The share of attempts that were cut off, by `maxTokens` or the end of the context. */
+  truncatedShare?: number;
+}
+
 /** One model's score on one domain. */
-export interface EvalResult {
+export interface EvalResult extends Lengths {
   /** `base`, `cold-start`, `expert` or `student`. */
   model: string;
   domain: string;
@@ -21,8 +31,6 @@ export interface EvalResult {
   judged?: true;
   /** By bootstrap over clusters of tasks. */
   ci95: [number, number];
-  /** The mean count of budgeted tokens in an attempt. */
-  tokens: number;
   /** Graded tasks. */
   n: number;
   /** Attempts at each task. */
@@ -43,14 +51,13 @@ export interface Comparison
 }
 
 /** How the weights at one step of an RL stage did on the validation tasks. */
-export interface Validation {
+export interface Validation extends Lengths {
   step: number;
   /** The mean reward, whatever the length. */
   score: number;
   /** The mean reward under the budget at the stage's target multiplier. Checkpoints are ranked by it. */
   budgetedReward: number;
   overBudgetShare: number;
-  tokens: number;
 }
 
 export interface ExpertSummary {
@@ -111,6 +118,10 @@ export interface Summary {
   evalSeconds: number;
   /** Sampler against trainer, over the tokens sampled by the very weights that trained on them. */
   maxLogprobGap: number;
+  /** How many tokens that covers. At 0 the gap says nothing. */
+  comparedTokens: number;
+  /** Every warning of the run, over all its resumes. */
+  warnings: string[];
   stages: { id: string; steps: number; trainedTokens: number; seconds: number }[];
   /** Only in a run that has the stage. */
   synthesized?: SynthesisSummary[];

@@ -15,9 +15,10 @@ import { modelAt } from '../recipe/schema.ts';
 import { isUngraded } from '../rollouts/grading.ts';
 import { type MeasureContext, measure } from '../rollouts/measure.ts';
 import { draw } from '../rollouts/order.ts';
-import { gradedMean, mean } from '../statistics.ts';
+import { gradedMean } from '../statistics.ts';
 import type { Comparison, Decoding, EvalResult } from '../summary.ts';
 import { clusterBootstrap, type Observation } from './bootstrap.ts';
+import { lengthsOf } from './lengths.ts';
 
 /** Weights to evaluate. */
 export interface Subject {
@@ -50,6 +51,8 @@ export interface Scored {
   /** Each graded task's mean reward. */
   byTask: ReadonlyMap<Task, Observation>;
 }
+
+const TRUNCATED_SHARE_TO_WARN = 0.1;
 
 /** The model that the others are compared with. */
 export const baselineOf = ({ sft }: Inputs['recipe']): string => (sft ? 'cold-start' : 'base');
@@ -117,7 +120,6 @@ export async function scoreAll(
           if (!isUngraded(attempts)) byTask.set(at(tasks, i), { cluster: domain.clusterOf(at(tasks, i)), value });
         }
         const { mean: score, ...estimate } = clusterBootstrap([...byTask.values()], deriveSeed(seed, 'bootstrap'));
-        const tokens = mean(outcomes.flat().map(({ used }) => used));
         const ungraded = tasks.length * samples - outcomes.flat().filter(({ reward }) => reward !== null).length;
         const row = { model: subject.model, domain: domain.name, effort, decoding, split: set.split };
         const result = {
@@ -125,13 +127,20 @@ export async function scoreAll(
           ...(harnesses && { harnesses }),
           ...(domain.judge && { judged: true as const }),
           score,
-          tokens,
+          ...lengthsOf(outcomes.flat()),
           ...estimate,
           samples,
           ungraded,
         };
         scored.push({ result, byTask });
         context.emit({ type: 'eval', result, index: scored.length, total });
+        const { truncatedShare = 0 } = result;
+        if (truncatedShare >= TRUNCATED_SHARE_TO_WARN) {
+          const message =
+            `${job.label}: ${Math.round(100 * truncatedShare)}% of the attempts were cut off, at ${maxTokens} tokens ` +
+            'or the end of the context. If they are not loops, raise eval.maxTokens and rollouts.maxTokens.';
+          context.emit({ type: 'warning', message });
+        }
       }
     } finally {
       await sampler.close();

@@ -15,7 +15,14 @@ const whole = z.int().min(0);
 /** `null` is the base model. A location inside the run folder is relative to it, so the folder can move. */
 const weightsSchema = z.object({ location: z.string(), version: z.number() }).nullable();
 
-export const outcomesSchema = z.array(z.object({ reward: z.number().nullable(), used: z.number() }));
+export const outcomesSchema = z.array(
+  z.object({
+    reward: z.number().nullable(),
+    used: z.number(),
+    sampled: z.number().optional(),
+    stopReason: z.string().optional(),
+  }),
+);
 
 const validationSchema = z.object({
   step: whole,
@@ -23,6 +30,8 @@ const validationSchema = z.object({
   budgetedReward: z.number(),
   overBudgetShare: z.number(),
   tokens: z.number(),
+  sampledTokens: z.number().optional(),
+  truncatedShare: z.number().optional(),
 });
 
 const selectionSchema = z.object({
@@ -51,6 +60,8 @@ const stageSchema = z.object({
   nonFiniteStreak: whole,
   trainedTokens: whole,
   maxLogprobGap: z.number(),
+  /** Format 1 did not count them. */
+  comparedTokens: whole.default(0),
 });
 
 /** The one file that says how far a run has come. Replacing it is what makes a checkpoint count. */
@@ -68,7 +79,7 @@ export type RunState = z.infer<typeof stateSchema>;
 export type StageRecord = z.infer<typeof stageSchema>;
 export type Selection = z.infer<typeof selectionSchema>;
 export type Weights = z.infer<typeof weightsSchema>;
-/** One task's attempts: each one's reward, and the budgeted tokens that it used. */
+/** One task's attempts: each one's reward, its budgeted tokens, all its sampled tokens, and why it ended. */
 export type Outcomes = z.infer<typeof outcomesSchema>;
 
 /** Every checkpoint that these stages need. */

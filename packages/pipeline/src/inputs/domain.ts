@@ -57,14 +57,13 @@ export async function loadDomain(
   splits: readonly Split[],
   context: ReadContext & RangeWatch & AgentContext,
 ): Promise<Domain> {
-  const { passReward, sandbox } = settings;
+  const { passReward, sandbox, budgeted } = settings;
   const cluster = settings.cluster ?? source?.cluster;
   const { environment: own = judge && finishedOnly, grading } = await loadGrader(settings, source, context);
   const checks = own && sandbox && !own.declaredTools ? withWorkspace(own, sandbox) : own;
   const environment = checks && judge ? withJudge(checks, judge, settings) : checks;
   const agent =
     environment && needsAgent(settings, own) ? await loadAgent(name, settings, environment, context) : undefined;
-  const budgeted = settings.budgeted ?? (agent ? 'output' : 'thinking');
   const domain: Domain = {
     environment,
     grading: { ...grading, budgeted, ...agent?.settings, ...(judge && judgeGrading(judge)) },

@@ -6,6 +6,7 @@ import { type DraftPrompts, loadDraftPrompts } from '../draft/prompts.ts';
 import type { Emit } from '../events.ts';
 import { loadJudge } from '../judge/load.ts';
 import { expertChain, studentEfforts } from '../recipe/efforts.ts';
+import { longestReplyIn, withReplyCap } from '../recipe/reply-cap.ts';
 import type { Recipe } from '../recipe/schema.ts';
 import { chatOptionsOf, type TemplateSettings } from '../recipe/template.ts';
 import type { DataReport, Split } from '../summary.ts';
@@ -20,6 +21,7 @@ import { heldOutPrompts, readTaskFiles } from './task-files.ts';
 
 /** All that a recipe names, read and checked. */
 export interface Inputs {
+  /** With the defaults that depend on the data. */
   recipe: Recipe;
   info: ModelInfo;
   format: ChatFormat;
@@ -82,13 +84,6 @@ async function readInputs(
     throw new InputError('XTML states no effort without thinking. Remove rl.efforts, or model.templateVariables.');
   }
   const teacher = mopd?.teacher ? await describeTeacher(runtime, mopd.teacher, format, model, signal) : undefined;
-  const longest = Math.min(info.contextLength, rollouts.maxPromptTokens + rollouts.maxTokens);
-  if (teacher && teacher.contextLength < longest) {
-    throw new InputError(
-      `mopd.teacher reads at most ${teacher.contextLength} tokens, and an attempt may reach ${longest}. ` +
-        'Lower rollouts.maxPromptTokens or rollouts.maxTokens.',
-    );
-  }
 
   const splits: Split[] = [];
   if (rl || mopd || recipe.synthesize || (draft && !draft.data)) splits.push('train');
@@ -117,6 +112,16 @@ async function readInputs(
     for (const file of sft.data ?? []) files.push(await loadSftFile(file, sft, { format, limit, signal }, held));
   }
 
+  const longestReply = longestReplyIn(files.flatMap(({ spans }) => spans));
+  const capped = withReplyCap(recipe, { format, longestReply, room: replyRoom(recipe, info, teacher) });
+  const longest = Math.min(info.contextLength, rollouts.maxPromptTokens + capped.rollouts.maxTokens);
+  if (teacher && teacher.contextLength < longest) {
+    throw new InputError(
+      `mopd.teacher reads at most ${teacher.contextLength} tokens, and an attempt may reach ${longest}. ` +
+        'Lower rollouts.maxPromptTokens or rollouts.maxTokens.',
+    );
+  }
+
   const room = info.contextLength - effortTokens(recipe, format) - 1;
   const limit = limitOf('rollouts.maxPromptTokens', rollouts.maxPromptTokens, room);
   const domains: Domain[] = [];
@@ -141,7 +146,7 @@ async function readInputs(
   const reports = [...[...files, ...sets].map(({ report }) => report), ...(prompts?.reports ?? [])];
   warnings.push(...reports.flatMap(warningsOf), ...doubtsAbout(domains, files, recipe));
   return {
-    recipe,
+    recipe: capped,
     info,
     format,
     template,
@@ -168,6 +173,12 @@ async function describeTeacher(
     `mopd.teacher: ${name} has a different tokenizer from model.base. A teacher scores the very ids that the student ` +
       'sampled, so choose one with the same vocabulary.',
   );
+}
+
+/** A teacher with a shorter context must have room for the longest prompt too, unless that leaves too little to answer in. */
+function replyRoom({ rollouts }: Recipe, { contextLength }: ModelInfo, teacher: ModelInfo | undefined): number {
+  if (!teacher || teacher.contextLength >= contextLength) return contextLength;
+  return Math.max(teacher.contextLength - rollouts.maxPromptTokens, 256);
 }
 
 /** The most that stating an effort adds to a prompt. */

@@ -70,7 +70,7 @@ export function optimizerFields(defaults: {
       .positive()
       .max(1)
       .default(defaults.learningRate)
-      .describe('The peak learning rate. LoRA usually wants about ten times more.'),
+      .describe('The peak learning rate. Under model.lora the default is ten times this, except for a draft head.'),
     schedule: z.enum(SCHEDULES).default(defaults.schedule).describe('How the rate falls after the warm-up, towards 0.'),
     warmupSteps: z
       .int()

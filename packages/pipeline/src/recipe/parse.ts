@@ -6,6 +6,7 @@ import { chatModelProblems } from '../chat-models/conflicts.ts';
 import type { ChatModelSettings } from '../chat-models/schema.ts';
 import { builtInNamed, isFileName } from './agent-conflicts.ts';
 import { conflictsIn } from './conflicts.ts';
+import { withDependentDefaults } from './defaults.ts';
 import { parseOverride, withValue } from './overrides.ts';
 import { isRecord, type KeyPath, type Problem, problemsOf } from './problems.ts';
 import { type Recipe, recipeSchema } from './schema.ts';
@@ -69,7 +70,7 @@ export function parseSettings(value: unknown, options: ParseOptions): Recipe {
   const locate = (file: string, path: KeyPath): string =>
     resolve(overrideOf(path) ? '.' : directory, file.replace(/^~(?=[\\/])/, homedir));
   const problems = [...conflictsIn(recipe), ...resolvePaths(recipe, locate)];
-  return problems.length > 0 ? refuse(problems) : recipe;
+  return problems.length > 0 ? refuse(problems) : withDependentDefaults(recipe, input);
 }
 
 /** Makes the recipe's paths absolute, in place, and lists those that lead nowhere. */

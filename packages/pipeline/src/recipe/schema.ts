@@ -115,8 +115,8 @@ const domainSchema = z.strictObject({
     .describe('An attempt with at least this reward counts as correct, for budgets and priming.'),
   budgeted: z
     .enum(['thinking', 'output'])
-    .optional()
-    .describe('Which tokens count: thinking, or all sampled. By default all for an agent, and otherwise thinking.'),
+    .default('output')
+    .describe('Which tokens count: all that are sampled, or thinking alone, which a model can move into its answer.'),
   multipliers: z
     .partialRecord(z.enum(EFFORTS), z.number().positive())
     .optional()
@@ -151,7 +151,11 @@ const rolloutsSchema = z.strictObject({
     .literal(1, 'training needs 1, since a cut-off sampler is not the policy being trained. See eval.topP')
     .default(1)
     .describe('Always 1: a cut-off sampler is not the policy being trained.'),
-  maxTokens: count.default(256).describe("The most tokens in an attempt, or in one of an agent's turns."),
+  maxTokens: count
+    .default(1024)
+    .describe(
+      "The most tokens in an attempt, or in one of an agent's turns. The default grows to twice the longest SFT reply, or without SFT to 4,096 for a thinking model.",
+    ),
   maxPromptTokens: count
     .default(1024)
     .describe('Tasks with longer prompts are dropped and counted. What a harness adds is not part of a prompt.'),

@@ -64,7 +64,7 @@ export const rlSchema = z.strictObject({
     .number()
     .min(0)
     .max(1)
-    .default(0.5)
+    .default(0.2)
     .describe('A checkpoint that has lost more than this share of its starting validation score is never kept.'),
   ...trustRegionFields,
   ...optimizerFields({ learningRate: 1e-5, schedule: 'constant' }),

@@ -10,6 +10,14 @@ export interface GradedAttempt {
   trajectory: Trajectory;
 }
 
+/** What is kept of an attempt that is measured and not trained on. */
+export const outcomeOf = ({ reward, used, trajectory: { tokenCounts, stopReason } }: GradedAttempt) => ({
+  reward,
+  used,
+  sampled: tokensUsed(tokenCounts, 'output'),
+  stopReason,
+});
+
 export interface Graded {
   attempts: GradedAttempt[];
   /** Why each of the group's other attempts was lost. */

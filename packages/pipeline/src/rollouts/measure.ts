@@ -10,7 +10,7 @@ import { allOnceEnded } from './all-once-ended.ts';
 import { ATTEMPTS_IN_FLIGHT, forEachAtOnce } from './at-once.ts';
 import { runAttempt } from './attempt.ts';
 import type { Sampling } from './episode.ts';
-import { gradeGroup, isMostlyLost, isUngraded, requireGrades, watchGrading } from './grading.ts';
+import { gradeGroup, isMostlyLost, isUngraded, outcomeOf, requireGrades, watchGrading } from './grading.ts';
 import { openOutcomeStore } from './outcome-store.ts';
 import { untilAborted } from './until-aborted.ts';
 
@@ -74,7 +74,7 @@ export async function measure(measurement: Measurement, { format, emit, signal }
     const { attempts } = graded;
     const failed = isUngraded(attempts) || isMostlyLost(graded);
     if (failed) failures.add(index);
-    outcomes[index] = attempts.map(({ reward, used }) => ({ reward, used }));
+    outcomes[index] = attempts.map(outcomeOf);
     // An ungraded task is not stored, so that it is tried again once the grader is back.
     if (!failed) await store?.add(task.id, attempts, domain.agent && { harness });
     recent = watchGrading(domain, recent, [failed]);

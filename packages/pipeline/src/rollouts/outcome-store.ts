@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { openJournal } from '../folder/journal.ts';
 import { type Outcomes, outcomesSchema } from '../folder/state.ts';
-import type { GradedAttempt } from './grading.ts';
+import { type GradedAttempt, outcomeOf } from './grading.ts';
 
 const lineSchema = z.object({ formatVersion: z.literal(1), task: z.string(), attempts: outcomesSchema });
 
@@ -24,13 +24,10 @@ export async function openOutcomeStore(file: string): Promise<OutcomeStore> {
   return {
     stored,
     add(task, graded, agent) {
-      const attempts = graded.map(({ reward, used, trajectory: { stopReason, messages } }) => ({
-        reward,
-        used,
-        stopReason,
-        reply: messages.at(-1),
-        ...(agent && { messages }),
-      }));
+      const attempts = graded.map((attempt) => {
+        const { messages } = attempt.trajectory;
+        return { ...outcomeOf(attempt), reply: messages.at(-1), ...(agent && { messages }) };
+      });
       return journal.append({ task, ...agent, attempts });
     },
   };

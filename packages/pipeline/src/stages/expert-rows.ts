@@ -4,22 +4,24 @@ import {
   type Curriculum,
   isOverBudget,
   overBudgetShare,
+  relaxBudgets,
   startCurriculum,
 } from '@temperkit/budget-control';
-import { deriveSeed, type Effort, type Model } from '@temperkit/core';
+import { at, deriveSeed, type Effort, type Model } from '@temperkit/core';
 import { groupAdvantages, policyRow } from '@temperkit/rl';
 import { agentMetrics, circumstancesOf } from '../agents/metrics.ts';
+import { lengthsOf } from '../evaluation/lengths.ts';
 import type { Emit } from '../events.ts';
 import { trajectoryLog } from '../folder/logs.ts';
 import { judged } from '../judge/domain-judge.ts';
 import type { ExpertSettings } from '../recipe/efforts.ts';
-import { isMostlyLost, isUngraded, watchGrading } from '../rollouts/grading.ts';
+import { isMostlyLost, isUngraded, outcomeOf, watchGrading } from '../rollouts/grading.ts';
 import { endlessly } from '../rollouts/order.ts';
 import type { Assignment, GradedGroup } from '../rollouts/rounds.ts';
 import { provenanceOf } from '../rollouts/versions.ts';
 import type { Spread } from '../spread/jobs.ts';
 import { roundsFor } from '../spread/rounds.ts';
-import { gradedMean, mean, shareOf } from '../statistics.ts';
+import { gradedMean, shareOf } from '../statistics.ts';
 import type { Batch, RowSource } from '../training/stage.ts';
 import { type Budgets, type Course, taskOrderSeed, underBudget } from './yardsticks.ts';
 
@@ -85,11 +87,16 @@ export function expertRows({
     signal,
   });
 
-  const rank = ({ task, attempts: graded, ...rest }: GradedGroup) => {
-    const held = underBudget(graded, budgets, task, curriculum?.multiplier);
+  const scheduled = ({ task, attempts }: GradedGroup) =>
+    underBudget(attempts, budgets, task, curriculum?.multiplier).map((attempt) => ({
+      ...attempt,
+      correct: domain.isCorrect(attempt.reward),
+    }));
+
+  const rank = (group: GradedGroup, held: ReturnType<typeof scheduled>) => {
     const advantages = groupAdvantages(held.map(applyBudget));
     const attempts = held.map((attempt, i) => ({ ...attempt, advantage: advantages[i] ?? null }));
-    return { ...rest, task, attempts, isFlat: advantages.every((advantage) => !advantage) };
+    return { ...group, attempts, isFlat: advantages.every((advantage) => !advantage) };
   };
 
   let flatSteps = 0;
@@ -99,27 +106,31 @@ export function expertRows({
     close: rounds.close,
     async next(step): Promise<Batch> {
       const round = await rounds.next();
-      const groups = round.groups.map(rank);
+      const held = round.groups.map(scheduled);
+      const groups = relaxBudgets(held).map((attempts, i) => rank(at(round.groups, i), attempts));
       ungraded = watchGrading(
         domain,
         ungraded,
         groups.map((group) => isUngraded(group.attempts) || isMostlyLost(group)),
       );
       const all = groups.flatMap(({ attempts }) => attempts);
-      const overBudgetGroupShare = overBudgetShare(groups.map(({ attempts }) => attempts));
+      const overBudgetGroupShare = overBudgetShare(held);
       const metrics = {
         reward: gradedMean(all.map(({ reward }) => reward)),
-        tokens: mean(all.map(({ used }) => used)),
+        ...lengthsOf(all.map(outcomeOf)),
         flatGroupShare: shareOf(groups, ({ isFlat }) => isFlat),
         ungradedShare: shareOf(all, ({ reward }) => reward === null),
-        truncatedShare: shareOf(all, ({ trajectory }) => trajectory.stopReason !== 'stop'),
         ...agentMetrics(groups),
         ...round.metrics,
         ...domain.judge?.takeMetrics(),
         ...(curriculum && {
           multiplier: curriculum.multiplier,
           budgetedReward: gradedMean(all.map(applyBudget)),
-          overBudgetShare: shareOf(all, isOverBudget),
+          overBudgetShare: shareOf(held.flat(), isOverBudget),
+          penalizedShare: shareOf(
+            all.filter(({ correct }) => correct),
+            isOverBudget,
+          ),
           overBudgetGroupShare,
         }),
       };
@@ -144,7 +155,7 @@ export function expertRows({
         domain: domain.name,
         task: task.id,
         budget: budgets.get(task),
-        multiplier: metrics.multiplier,
+        multiplier: curriculum && (attempts[0]?.multiplier ?? metrics.multiplier),
         ...circumstancesOf(group),
         attempts: attempts.map(({ reward, used, advantage, trajectory }) => ({ reward, used, advantage, trajectory })),
       }));

@@ -49,12 +49,15 @@ const rlAlone = (...set: string[]): string[] => [
   ...set,
 ];
 
+/** A digit and the end of the turn. */
+const ANSWER_TOKENS = 2;
+
 const advantagesOf = (rows: readonly Row[]) =>
   rows.map(({ objective }) => (objective.kind === 'policy' ? objective.advantages[0] : undefined));
 
 it('pays 1 for 15 tokens and -1 for 16, at budget 10 and multiplier 1.5', async () => {
   const rows: Row[] = [];
-  const script: Script = ({ count, training }) => [training ? 15 + (count % 2) : 10, '1'];
+  const script: Script = ({ count, training }) => [(training ? 15 + (count % 2) : 10) - ANSWER_TOKENS, '1'];
   const { out, steps } = await trial(world, rlAlone(), {
     runtime: await scripted(script, { onRows: (r) => void rows.push(...r) }),
   });

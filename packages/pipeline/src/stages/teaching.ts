@@ -1,9 +1,11 @@
 import { at, type Effort, type Span, type Trajectory } from '@temperkit/core';
 import { distillationRewards, distillRow, routeTeacher, type Specialty, teacherView } from '@temperkit/mopd';
 import { agentMetrics, circumstancesOf } from '../agents/metrics.ts';
+import { lengthsOf } from '../evaluation/lengths.ts';
 import type { StepMetrics } from '../events.ts';
 import type { ModelOnDemand } from '../on-demand.ts';
 import type { Recipe } from '../recipe/schema.ts';
+import { outcomeOf } from '../rollouts/grading.ts';
 import type { GradedGroup } from '../rollouts/rounds.ts';
 import { provenanceOf } from '../rollouts/versions.ts';
 import { gradedMean, mean } from '../statistics.ts';
@@ -65,16 +67,18 @@ export async function teach(
   };
 }
 
-const TOKEN_METRICS: Record<Effort, string> = { low: 'tokensAtLow', high: 'tokensAtHigh', max: 'tokensAtMax' };
+const METRIC_SUFFIXES: Record<Effort, string> = { low: 'AtLow', high: 'AtHigh', max: 'AtMax' };
 
 /** Rewards play no part in distillation. They are logged to show how the student is doing. */
 function outcomeMetrics(groups: readonly GradedGroup[]): StepMetrics {
-  const all = groups.flatMap(({ effort, attempts }) => attempts.map(({ reward, used }) => ({ effort, reward, used })));
-  const metrics: Record<string, number> = { tokens: mean(all.map(({ used }) => used)) };
+  const all = groups.flatMap(({ effort, attempts }) => attempts.map((attempt) => ({ effort, ...outcomeOf(attempt) })));
+  const metrics: Record<string, number> = { ...lengthsOf(all) };
   if (all.some(({ reward }) => reward !== null)) metrics.reward = gradedMean(all.map(({ reward }) => reward));
-  for (const [effort, name] of Object.entries(TOKEN_METRICS)) {
-    const used = all.filter((attempt) => attempt.effort === effort).map(({ used }) => used);
-    if (used.length > 0) metrics[name] = mean(used);
+  for (const [effort, suffix] of Object.entries(METRIC_SUFFIXES)) {
+    const own = all.filter((attempt) => attempt.effort === effort);
+    if (own.length === 0) continue;
+    metrics[`tokens${suffix}`] = mean(own.map(({ used }) => used));
+    metrics[`sampledTokens${suffix}`] = mean(own.map(({ sampled }) => sampled));
   }
   return metrics;
 }

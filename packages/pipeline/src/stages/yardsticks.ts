@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { applyBudget, estimateBudget, isOverBudget } from '@temperkit/budget-control';
 import { at, deriveSeed, type Sampler, type Task } from '@temperkit/core';
+import { lengthsOf } from '../evaluation/lengths.ts';
 import type { Outcomes, StageRecord } from '../folder/state.ts';
 import type { Domain, TaskSet } from '../inputs/domain.ts';
 import type { Inputs } from '../inputs/inputs.ts';
@@ -9,7 +10,7 @@ import { onDemand } from '../on-demand.ts';
 import { modelAt, type Recipe } from '../recipe/schema.ts';
 import { type Measurement, measure } from '../rollouts/measure.ts';
 import { draw } from '../rollouts/order.ts';
-import { gradedMean, mean, shareOf } from '../statistics.ts';
+import { gradedMean, shareOf } from '../statistics.ts';
 import type { RunContext, Validator } from '../training/stage.ts';
 import { identityOf } from './settings.ts';
 import { coldStartOf } from './sft.ts';
@@ -108,7 +109,7 @@ export async function measureYardsticks(
           score: gradedMean(attempts.map(({ reward }) => reward)),
           budgetedReward: gradedMean(attempts.map(applyBudget)),
           overBudgetShare: shareOf(attempts, isOverBudget),
-          tokens: mean(attempts.map(({ used }) => used)),
+          ...lengthsOf(attempts),
         };
       },
     };

@@ -11,6 +11,7 @@ it('counts staleness by token, and keeps the gap of kept caches out of the exact
   const rows = [rowOf([2, 4, 5, 5], 2), rowOf([5], 5)];
   const results = [[-3, -1, -1.5, -1.25], [-1]].map((values) => ({ logprobs: Float32Array.from(values) }));
   expect(fitOf(rows, results, 5)).toEqual({
+    comparedTokens: 1,
     logprobGap: 0,
     keptCacheGap: 0.375,
     maxKeptCacheGap: 0.5,

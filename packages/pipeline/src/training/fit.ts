@@ -1,4 +1,4 @@
-import { at } from '@temperkit/core';
+import { at, TemperkitError } from '@temperkit/core';
 import { policyStatistics } from '@temperkit/rl';
 import type { StepMetrics } from '../events.ts';
 import { mean, shareOf } from '../statistics.ts';
@@ -27,11 +27,20 @@ export function fitOf(
     for (const [i, sampledBy] of versions.entries()) {
       ages.push(version - sampledBy);
       const gap = Math.abs(at(logprobs, i) - at(samplerLogprobs, i));
-      if (sampledBy === version && Number.isFinite(gap)) gaps[keptCacheSince < version ? 'kept' : 'exact'].push(gap);
+      if (sampledBy !== version) continue;
+      if (!Number.isFinite(gap)) {
+        throw new TemperkitError(
+          `The sampler gave a token the log-probability ${at(samplerLogprobs, i)}, and the trainer gives it ` +
+            `${at(logprobs, i)} under the same weights. The step was not taken. Either the weights have diverged, ` +
+            'so redo the stage at a lower learningRate, or the runtime is at fault.',
+        );
+      }
+      gaps[keptCacheSince < version ? 'kept' : 'exact'].push(gap);
     }
   }
   return {
-    logprobGap: largest(gaps.exact),
+    comparedTokens: gaps.exact.length,
+    ...(gaps.exact.length > 0 && { logprobGap: largest(gaps.exact) }),
     ...(gaps.kept.length > 0 && { keptCacheGap: mean(gaps.kept), maxKeptCacheGap: largest(gaps.kept) }),
     maskedShare: policyStatistics(sampled).maskedShare,
     staleness: mean(ages),

@@ -79,7 +79,7 @@ async function trainOn(source: RowSource, options: LoopOptions): Promise<void> {
     const learningRate = learningRateAt(stage.optimizer, record.step, steps);
     const { optimizer, momentum, betas, epsilon, weightDecay, maxGradNorm } = stage.optimizer;
     const settings = { optimizer, learningRate, momentum, betas, epsilon, weightDecay, maxGradNorm };
-    const { skipped, trainedTokens, logprobGap, ...result } = await update(learner, batch, model.version, settings);
+    const { skipped, trainedTokens, ...result } = await update(learner, batch, model.version, settings);
 
     const step = record.step + 1;
     const times = { seconds: (performance.now() - started) / 1000, learnSeconds: (performance.now() - sourced) / 1000 };
@@ -99,7 +99,8 @@ async function trainOn(source: RowSource, options: LoopOptions): Promise<void> {
       source: source.snapshot?.(),
       nonFiniteStreak: skipped ? record.nonFiniteStreak + Number(skipped === 'non-finite') : 0,
       trainedTokens: record.trainedTokens + trainedTokens,
-      maxLogprobGap: Math.max(record.maxLogprobGap, logprobGap),
+      maxLogprobGap: Math.max(record.maxLogprobGap, result.metrics.logprobGap ?? 0),
+      comparedTokens: record.comparedTokens + (result.metrics.comparedTokens ?? 0),
     };
     emit({ type: 'step', stage: id, step, steps, secondsLeft: secondsLeft(step), metrics, skipped });
     if (skipped === 'non-finite') reportNonFinite(run, id, record);

@@ -1,9 +1,23 @@
+import { join } from 'node:path';
 import { InputError, messageOf, type Runtime } from '@temperkit/core';
-import { locate, type RunState, type StageRecord, weightsIn } from '../folder/state.ts';
+import { z } from 'zod';
+import { readJson } from '../folder/files.ts';
+import { RECIPE_FILE } from '../folder/read-run.ts';
+import { locate, type RunState, STATE_FILE, type StageRecord, stateSchema, weightsIn } from '../folder/state.ts';
+import { withDefaultsOf } from '../recipe/defaults.ts';
 import { isRecord } from '../recipe/problems.ts';
+import type { Recipe } from '../recipe/schema.ts';
 import { withoutStages } from './redo.ts';
 import { learningRateAt } from './schedule.ts';
 import type { Settings, Stage } from './stage.ts';
+
+/** The recipe under the defaults that the run in `directory`, if there is one, has trained with. */
+export async function asBegun(recipe: Recipe, directory: string, redo: readonly string[]): Promise<Recipe> {
+  const state = await readJson(join(directory, STATE_FILE), stateSchema);
+  if (!state || Object.keys(state.stages).length === 0) return recipe;
+  const stored = await readJson(join(directory, RECIPE_FILE), z.unknown());
+  return withDefaultsOf(recipe, { recipe: stored, stages: withoutStages(state, redo).stages });
+}
 
 /** Refuses a recipe under which the steps already taken would have been different, unless they are to be redone. */
 export function checkUnchanged(

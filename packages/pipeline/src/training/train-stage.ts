@@ -10,7 +10,7 @@ export async function trainStage(run: RunContext, recipe: Recipe, stage: Stage):
   const { id, name, settings, steps } = stage;
   const saved = folder.state.stages[id];
   if (saved?.done) return;
-  const fresh = { step: 0, done: false, nonFiniteStreak: 0, trainedTokens: 0, maxLogprobGap: 0 };
+  const fresh = { step: 0, done: false, nonFiniteStreak: 0, trainedTokens: 0, maxLogprobGap: 0, comparedTokens: 0 };
   const record: StageRecord = { ...fresh, weights: folder.resultOf(stage.from), settings, ...saved, name, steps };
 
   signal?.throwIfAborted();

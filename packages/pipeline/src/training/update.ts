@@ -6,7 +6,6 @@ import type { Batch } from './stage.ts';
 export interface Update {
   skipped: StepResult['skipped'];
   trainedTokens: number;
-  logprobGap: number;
   metrics: StepMetrics;
 }
 
@@ -17,17 +16,16 @@ export async function update(
   version: number,
   options: StepOptions,
 ): Promise<Update> {
-  if (rows.length === 0) return { skipped: 'empty', trainedTokens: 0, logprobGap: 0, metrics: {} };
+  if (rows.length === 0) return { skipped: 'empty', trainedTokens: 0, metrics: {} };
   // One call, so that the runtime sees every row that shares a prompt.
   const results = await learner.accumulate(rows.map(({ row }) => row));
-  const { skipped, tokens, gradNorm, changedShare, expertLoad } = await learner.step(options);
-
   const fit = fitOf(rows, results, version);
+  const { skipped, tokens, gradNorm, changedShare, expertLoad } = await learner.step(options);
   const metrics = {
     ...fit,
     gradNorm,
     ...(changedShare === undefined ? {} : { changedShare }),
     ...(expertLoad && { expertLoad }),
   };
-  return { skipped, trainedTokens: skipped ? 0 : tokens, logprobGap: fit.logprobGap ?? 0, metrics };
+  return { skipped, trainedTokens: skipped ? 0 : tokens, metrics };
 }

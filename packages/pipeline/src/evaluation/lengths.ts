@@ -1,0 +1,19 @@
+import type { Outcomes } from '../folder/state.ts';
+import { mean, shareOf } from '../statistics.ts';
+import type { Lengths } from '../summary.ts';
+
+/** Whether an attempt ran into `maxTokens` or the end of the context. */
+export const isTruncated = (stopReason: string | undefined): boolean =>
+  stopReason === 'length' || stopReason === 'context';
+
+/** How long these attempts were. Outcomes that format 1 stored have only their budgeted tokens. */
+export function lengthsOf(attempts: Outcomes): Lengths {
+  const tokens = mean(attempts.map(({ used }) => used));
+  const counted = attempts.filter(({ sampled }) => sampled !== undefined);
+  if (counted.length === 0 && attempts.length > 0) return { tokens };
+  return {
+    tokens,
+    sampledTokens: mean(counted.map(({ sampled = 0 }) => sampled)),
+    truncatedShare: shareOf(counted, ({ stopReason }) => isTruncated(stopReason)),
+  };
+}
