@@ -116,6 +116,25 @@ describe.each(Object.entries(MODELS))('%s', (_, [config, quantized]) => {
     expect(report.total.relativeError).toBeCloseTo(0.115, 1);
   });
 
+  // SGLang raises at a linear module that is neither a target nor ignored.
+  test.for([
+    ['experts or MLPs', true, {}],
+    ['MLPs', { weights: 'mlp' }, {}],
+    ['a tied head', true, { tie_word_embeddings: true }],
+  ])('with %s, every matrix that is not packed is ignored', async ([, qat, changes]) => {
+    const { exported } = await setUp({ ...config, ...changes });
+    const directory = await exported({ qat });
+    const { tensors, quantizationConfig } = new ModelFolder(directory);
+    const plain = [...tensors.tensors.values()]
+      .filter(({ name, shape }) => name.endsWith('.weight') && shape.length > 1)
+      .map(({ name }) => name.replace(/\.weight$/, ''));
+    expect(quantizationConfig.ignore).toEqual(expect.arrayContaining(plain));
+    expect(quantizationConfig.ignore).toContainEqual(expect.stringMatching(/lm_head$/));
+    expect(quantizationConfig.ignore.filter((name) => namesIn(directory).includes(`${name}.weight_packed`))).toEqual(
+      [],
+    );
+  });
+
   test('an export is served packed, exports as it is, and trains on from the same values', async () => {
     const { runtime, scores, exported, trained } = await setUp(config);
     const base = await exported({ qat: { scaleRule: 'floor' }, shardBytes: 8000 });
