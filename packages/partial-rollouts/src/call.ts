@@ -4,11 +4,6 @@ import type { Job, RolloutPoolOptions } from './types.ts';
 
 type Run<Task, State, Result> = RolloutPoolOptions<Task, State, Result>['run'];
 
-/** Whether `error` is only how a job such as `fetch` says that it was aborted. */
-function isAbort(error: unknown, signal: AbortSignal): boolean {
-  return signal.aborted && (error === signal.reason || (error instanceof Error && error.name === 'AbortError'));
-}
-
 /** Calls `run` once, and says where that leaves the attempt. It never rejects. */
 export async function callJob<Task, State, Result>(
   run: Run<Task, State, Result>,
@@ -24,7 +19,8 @@ export async function callJob<Task, State, Result>(
     if (!job.signal.aborted) await new Promise((resolve) => setImmediate(resolve));
     return { status: 'paused', state: progress.state };
   } catch (error) {
-    if (isAbort(error, job.signal)) return { status: 'paused', state: job.state };
+    // Each client has its own error for an abort, and some wrap it, so the error itself says nothing.
+    if (job.signal.aborted) return { status: 'paused', state: job.state };
     return { status: 'failed', error: messageOf(error) };
   }
 }

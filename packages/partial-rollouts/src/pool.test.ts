@@ -116,6 +116,21 @@ describe('a job that misbehaves', () => {
     ]);
   });
 
+  it.each([
+    ['an error of its own', () => new Error('Request was aborted.')],
+    ['a wrapped reason', (cause) => new TypeError('fetch failed', { cause })],
+    ['a string', () => 'canceled'],
+  ])('is paused, and called again from its last state, if it answers the abort with %s', async (_, errorFor) => {
+    const run = async (job: Job<number[], number>) => {
+      const progress = await tick(job);
+      if (!progress.done) throw errorFor(job.signal.reason);
+      return progress;
+    };
+    const pool = createRolloutPool({ ...shape, tasks: uneven, run });
+    await settled(pool.next());
+    expect(await settled(pool.next())).toMatchObject([{ taskIndex: 1, results: [0, 0], failures: [] }]);
+  });
+
   it('holds up no later group if it hangs', async () => {
     const run = (job: Job<number[], number>) => (job.taskIndex === 0 && job.attempt === 0 ? never() : tick(job));
     const pool = createRolloutPool({ ...shape, tasks: new Array(4).fill([1, 1]), run });
