@@ -34,14 +34,15 @@ async function bounded<T>(
 ): Promise<T> {
   const controller = new AbortController();
   const { signal } = controller;
-  const stop = (why: string) => controller.abort(new Error(`${name} ${why}. It may have done part of its work.`));
-  const onInterrupt = () => stop('was interrupted');
+  const stop = (why: string, kind: string) =>
+    controller.abort(new DOMException(`${name} ${why}. It may have done part of its work.`, kind));
+  const onInterrupt = () => stop('was interrupted', 'AbortError');
   const stopped = new Promise<never>((_, reject) => signal.addEventListener('abort', () => reject(signal.reason)));
   const deadline = (now?.() ?? 0) + timeoutMs;
   let timer = setTimeout(function check() {
     const left = now ? deadline - now() : 0;
     if (left > 0) timer = setTimeout(check, left);
-    else stop(`was stopped after ${timeoutMs} ms`);
+    else stop(`was stopped after ${timeoutMs} ms`, 'TimeoutError');
   }, timeoutMs);
   interrupt?.addEventListener('abort', onInterrupt);
   try {

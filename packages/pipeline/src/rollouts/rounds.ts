@@ -5,6 +5,7 @@ import { createFreezer } from '@temperkit/environments';
 import { createRolloutPool, type Group } from '@temperkit/partial-rollouts';
 import { drawHarness, type Harness } from '../agents/draw.ts';
 import type { StepMetrics } from '../events.ts';
+import type { RunFolder } from '../folder/run-folder.ts';
 import type { Domain } from '../inputs/domain.ts';
 import type { Recipe } from '../recipe/schema.ts';
 import { runAttempt } from './attempt.ts';
@@ -40,6 +41,7 @@ export interface RoundsOptions {
   seed: number;
   restore: unknown;
   signal: AbortSignal | undefined;
+  folder?: RunFolder;
 }
 
 export interface Rounds {
