@@ -13,7 +13,7 @@ import { CachePool, type TierLimits } from './cache-pool.ts';
 import type { Chosen } from './decode-step.ts';
 import { Gauges } from './gauges.ts';
 import { dropCaches, footprintOf, forkCaches, longestMatch, rollBack } from './prefixes.ts';
-import { feedOf, isKept, limitReached, type Sequence, type SequenceFeed } from './sequence.ts';
+import { endOf, feedOf, isKept, type Sequence, type SequenceFeed } from './sequence.ts';
 
 const MOST_SEQUENCES = 96;
 const MOST_STEP_TOKENS = 512;
@@ -36,6 +36,11 @@ export interface Decoder {
   step(feeds: readonly SequenceFeed[]): (Chosen | Chosen[])[];
 }
 
+interface Fed {
+  sequence: Sequence;
+  feed: SequenceFeed;
+}
+
 export class Scheduler {
   readonly gauges = new Gauges();
   readonly #decoder: Decoder;
@@ -52,7 +57,7 @@ export class Scheduler {
 
   sample(request: SampleRequest): Promise<Sample> {
     return new Promise((resolve, reject) => {
-      const abort = (): void => sequence.settle('aborted');
+      const abort = (): void => sequence.settle(endOf(sequence, this.#decoder.contextLength) ?? 'aborted');
       const sequence: Sequence = {
         request,
         guide: this.#guides.open(request, this.#decoder.contextLength),
@@ -61,6 +66,7 @@ export class Scheduler {
         cached: 0,
         version: this.#decoder.version(),
         output: { tokens: [], logprobs: [], versions: [] },
+        aloneUntil: 0,
         settle: (outcome) => {
           request.signal?.removeEventListener('abort', abort);
           this.#waiting.delete(sequence);
@@ -76,7 +82,7 @@ export class Scheduler {
           resolve({ ...sequence.output, stopReason: outcome });
         },
       };
-      const reason = request.signal?.aborted ? 'aborted' : limitReached(sequence, this.#decoder.contextLength);
+      const reason = request.signal?.aborted ? 'aborted' : endOf(sequence, this.#decoder.contextLength);
       if (reason) return sequence.settle(reason);
       request.signal?.addEventListener('abort', abort);
       this.#waiting.add(sequence);
@@ -114,6 +120,7 @@ export class Scheduler {
         this.#step();
         this.#takeStock();
       } catch (error) {
+        // What one request causes has been caught by now. This is a fault in the memory that they share.
         for (const sequence of [...this.#running, ...this.#waiting]) sequence.settle({ error });
       }
       this.#schedule();
@@ -166,10 +173,15 @@ export class Scheduler {
       room -= tokens.length - (!own && peers.some((other) => other === prefix) ? length : 0);
       if (room < 0 && this.#running.size > 0) return;
 
-      const taken = own && this.#pool.take(own);
-      if (taken) Object.assign(sequence, { caches: taken, cached: own.cached, version: own.version });
-      else if (prefix) Object.assign(sequence, { caches: forkCaches(prefix, length), cached: length, version });
-      else Object.assign(sequence, { caches: this.#decoder.createCaches(), cached: 0, version });
+      try {
+        const taken = own && this.#pool.take(own);
+        if (taken) Object.assign(sequence, { caches: taken, cached: own.cached, version: own.version });
+        else if (prefix) Object.assign(sequence, { caches: forkCaches(prefix, length), cached: length, version });
+        else Object.assign(sequence, { caches: this.#decoder.createCaches(), cached: 0, version });
+      } catch (error) {
+        sequence.settle({ error });
+        continue;
+      }
       this.#waiting.delete(sequence);
       this.#running.add(sequence);
       this.gauges.add('promptTokens', tokens.length);
@@ -179,18 +191,48 @@ export class Scheduler {
     }
   }
 
-  #step(): void {
+  #nextBatch(): Fed[] {
+    const suspect = [...this.#running].find(({ cached, aloneUntil }) => cached < aloneUntil);
+    const batch = suspect ? [suspect] : [...this.#running];
     // Prompts are read strictly in turn. A long one that was paused must not be overtaken in every round, and start again.
-    let spare = MOST_STEP_TOKENS - this.#running.size;
-    const fed = [...this.#running].flatMap((sequence) => {
+    let spare = MOST_STEP_TOKENS - batch.length;
+    return batch.flatMap((sequence) => {
       const unread = sequence.tokens.length - sequence.cached;
       if (unread > 1 && spare === 0) return [];
       const count = Math.min(unread, 1 + spare);
       spare -= count - 1;
-      return { sequence, feed: feedOf(sequence, count, this.#decoder.contextLength) };
+      try {
+        return { sequence, feed: feedOf(sequence, count, this.#decoder.contextLength) };
+      } catch (error) {
+        sequence.settle({ error });
+        return [];
+      }
     });
+  }
+
+  /**
+   * A failed pass does not say whose fault it was, and leaves its caches half written. So each sequence starts afresh and
+   * repeats its part alone. One that is in a second failed pass stays alone, since the batch itself may be the cause.
+   */
+  #isolate(fed: readonly Fed[]): void {
+    for (const { sequence, feed } of fed) {
+      sequence.aloneUntil = sequence.aloneUntil > 0 ? Infinity : feed.position + feed.tokens.length;
+      dropCaches(sequence);
+    }
+    this.#preempt(fed.map(({ sequence }) => sequence));
+  }
+
+  #step(): void {
+    const fed = this.#nextBatch();
     if (fed.length === 0) return;
-    const emitted = this.#decoder.step(fed.map(({ feed }) => feed)).map((chosen) => [chosen].flat());
+    let emitted: Chosen[][];
+    try {
+      emitted = this.#decoder.step(fed.map(({ feed }) => feed)).map((chosen) => [chosen].flat());
+    } catch (error) {
+      if (fed.length > 1) this.#isolate(fed);
+      else at(fed, 0).sequence.settle({ error });
+      return;
+    }
     for (const { sequence, feed } of fed) sequence.cached += feed.tokens.length;
     const choosing = fed.filter(({ feed }) => feed.choice).map(({ sequence }) => sequence);
     for (const [index, sequence] of choosing.entries()) sequence.cached += at(emitted, index).length - 1;
@@ -217,10 +259,13 @@ export class Scheduler {
     sequence.output.tokens.push(token);
     sequence.output.logprobs.push(logprob);
     sequence.output.versions.push(this.#decoder.version());
-    const isStop = sequence.request.stop?.includes(token);
-    const reason = isStop ? 'stop' : limitReached(sequence, this.#decoder.contextLength);
-    if (reason) sequence.settle(reason);
-    sequence.request.onToken?.(token);
+    try {
+      sequence.request.onToken?.(token);
+    } catch (error) {
+      sequence.settle({ error });
+    }
+    const reason = endOf(sequence, this.#decoder.contextLength);
+    if (reason && this.#running.has(sequence)) sequence.settle(reason);
   }
 }
 

@@ -9,6 +9,8 @@ export interface Sequence extends Prefix {
   request: SampleRequest;
   guide: Guide | undefined;
   output: Omit<Sample, 'stopReason'>;
+  /** After a pass that it was part of has failed, it is fed alone until this many tokens are cached. */
+  aloneUntil: number;
   settle(outcome: Sample['stopReason'] | { error: unknown }): void;
 }
 
@@ -38,10 +40,13 @@ export function feedOf(sequence: Sequence, count: number, contextLength: number)
   };
 }
 
-export function limitReached(
+/** Why the sequence can take no further token, if it cannot. */
+export function endOf(
   { request, output, tokens }: Sequence,
   contextLength: number,
-): 'length' | 'context' | undefined {
+): 'stop' | 'length' | 'context' | undefined {
+  const last = output.tokens.at(-1);
+  if (last !== undefined && request.stop?.includes(last)) return 'stop';
   if (output.tokens.length >= request.maxTokens) return 'length';
   return tokens.length >= contextLength ? 'context' : undefined;
 }
