@@ -11,6 +11,10 @@ export interface Spellings {
 /** Makes the output `opening`, then JSON that fits `schema`, then `closing`, all within the request's `maxTokens`. */
 export interface Constraint {
   schema: JsonSchema;
+  /** Ignores the keywords that cannot be enforced. By default they are refused. */
+  lenient?: boolean;
+  /** Text between the JSON and `closing`. One token may end the JSON and begin this. */
+  suffix?: string;
   spellings: Spellings;
   /** The length of the first request's prompt. Keep it when continuing. */
   start: number;

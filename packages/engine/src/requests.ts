@@ -32,6 +32,8 @@ const sampleSchema = z.object({
   constraint: z
     .object({
       schema: z.looseObject({}),
+      lenient: z.boolean().optional(),
+      suffix: z.string().optional(),
       spellings: z.object({ bytes: z.instanceof(Uint8Array), offsets: z.instanceof(Uint32Array) }),
       start: z.int().nonnegative(),
       opening: z.array(z.int()).optional(),

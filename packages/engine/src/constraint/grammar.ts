@@ -3,7 +3,7 @@
  * schema's order, and the only white space is an optional space at the start and after a colon or a comma.
  */
 import { InputError } from '@temperkit/core';
-import { type Keywords, readKeywords, TYPES, type TypeName } from './keywords.ts';
+import { enforceableKeywords, type Keywords, readKeywords, TYPES, type TypeName } from './keywords.ts';
 import type { Pattern, Patterns } from './patterns.ts';
 import { character, MOST_DECIMALS, number } from './scalars.ts';
 
@@ -26,7 +26,7 @@ function lookUp(root: unknown, reference: string): unknown {
   );
 }
 
-export function compileSchema(p: Patterns, root: unknown): Pattern {
+export function compileSchema(p: Patterns, root: unknown, lenient = false): Pattern {
   const space = p.optional(p.text(' '));
   const [comma, colon] = [p.sequence(',', space), p.sequence(':', space)];
   const letter = character(p);
@@ -89,6 +89,7 @@ export function compileSchema(p: Patterns, root: unknown): Pattern {
     if (known) return known;
     const schema = lookUp(root, reference);
     if (known === null || schema === undefined) {
+      if (lenient) return value(true, path);
       const fault = known === null ? 'is recursive, which cannot be enforced' : 'names nothing in this schema';
       throw new InputError(`The JSON schema at ${path}: "$ref" to ${reference} ${fault}.`);
     }
@@ -100,7 +101,7 @@ export function compileSchema(p: Patterns, root: unknown): Pattern {
 
   const value = (schema: unknown, path: string): Pattern => {
     if (schema === false) return p.nothing;
-    const keywords = schema === true ? {} : readKeywords(schema, path);
+    const keywords = schema === true ? {} : lenient ? enforceableKeywords(schema) : readKeywords(schema, path);
     if (Object.keys(keywords).length === 0) {
       free ??= anything(FREE_DEPTH);
       return free;

@@ -70,6 +70,30 @@ describe('a guide', () => {
     expect(texts.size).toBeGreaterThan(8);
   });
 
+  test('when lenient, enforces what it can of any schema, and lets a token run on into the suffix', () => {
+    const schema = {
+      type: 'object',
+      properties: {
+        id: { type: 'string', pattern: '^a', format: 'uuid' },
+        kind: { oneOf: [{ const: 1 }, { allOf: [{ $ref: '#/$defs/flag' }] }] },
+        size: { type: 'integer', exclusiveMinimum: true },
+        child: { $ref: '#' },
+      },
+      anyOf: [{ required: ['id'] }],
+      $defs: { flag: { type: 'boolean' } },
+    };
+    const constraint = { schema, lenient: true, suffix: ']}', spellings, start: 1, closing: [END] };
+    const allowedAfter = (text) => {
+      const prompt = [1, ...[...Buffer.from(text)].map((byte) => byte + 1)];
+      return guides.open({ prompt, maxTokens: 50, seed: 0, constraint }, 1000)(prompt);
+    };
+    expect(allowedAfter('{"id":"b","kind":true,"size":0,"child":{"x":[]}}]}')).toEqual([END]);
+    expect(allowedAfter('{"id":"b')).toContain(257 + WORDS.indexOf('"}]}'));
+    expect(allowedAfter('{}')).not.toContain(END);
+    for (const text of ['{"id":1', '{"kind":2', '{"size":"'])
+      expect(() => allowedAfter(text)).toThrow('allows nothing');
+  });
+
   test('admits exactly the numbers within bounds', () => {
     const random = createRandom(2);
     for (let round = 0; round < 8; round++) {

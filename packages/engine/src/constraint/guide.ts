@@ -23,13 +23,13 @@ const KEPT_GRAMMARS = 16;
 /** A grammar grows as it is matched. Past this it is compiled afresh. */
 const KEPT_PATTERNS = 20_000;
 
-function createGrammar(schema: Constraint['schema'], lexicon: Lexicon): Grammar {
+function createGrammar({ schema, lenient, suffix = '' }: Constraint, lexicon: Lexicon): Grammar {
   const patterns = new Patterns();
   const byPattern = new Map<Pattern, number>();
   const byText = new Map<string, number>();
   return {
     patterns,
-    root: compileSchema(patterns, schema),
+    root: patterns.sequence(compileSchema(patterns, schema, lenient), suffix),
     tokensToFinish(rest) {
       let count = byPattern.get(rest);
       if (count !== undefined || rest.shortest === undefined) return count ?? Infinity;
@@ -92,14 +92,15 @@ export class Guides {
     };
   }
 
-  #prepare({ schema, spellings }: Constraint): Grammar & { lexicon: Lexicon } {
+  #prepare(constraint: Constraint): Grammar & { lexicon: Lexicon } {
+    const { schema, lenient, suffix, spellings } = constraint;
     if (!this.#lexicon?.isOf(spellings)) {
       this.#lexicon = new Lexicon(spellings);
       this.#grammars.clear();
     }
-    const key = JSON.stringify(schema);
+    const key = JSON.stringify([schema, lenient, suffix]);
     const kept = this.#grammars.get(key);
-    const grammar = kept && kept.patterns.size < KEPT_PATTERNS ? kept : createGrammar(schema, this.#lexicon);
+    const grammar = kept && kept.patterns.size < KEPT_PATTERNS ? kept : createGrammar(constraint, this.#lexicon);
     this.#grammars.delete(key);
     this.#grammars.set(key, grammar);
     const [oldest = key] = this.#grammars.keys();

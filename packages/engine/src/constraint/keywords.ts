@@ -64,3 +64,17 @@ export function readKeywords(schema: unknown, path: string): Keywords {
   }
   return keywords;
 }
+
+/** One level of a schema, without what `readKeywords` would refuse. What fits the rest may not fit the whole. */
+export function enforceableKeywords(schema: unknown): Keywords {
+  const { oneOf, allOf, ...own } = Object(schema);
+  // Generators wrap a `$ref` in `allOf` to give it a description.
+  const given = { anyOf: oneOf, ...(Array.isArray(allOf) && allOf.length === 1 && allOf[0]), ...own };
+  // Beside `properties`, the alternatives usually say no more than which of them are required.
+  if (given.properties) given.anyOf = undefined;
+  return Object.fromEntries(
+    Object.entries(keywordsSchema.shape).flatMap(([name, rule]) =>
+      given[name] !== undefined && rule.safeParse(given[name]).success ? [[name, given[name]]] : [],
+    ),
+  );
+}
