@@ -75,3 +75,10 @@ test.each([
   expect(write).toThrow(message);
   expect(existsSync(directory)).toBe(false);
 });
+
+test('the license lies beside the file', () => {
+  const { model, directory, write } = convert('qwen3');
+  writeFileSync(join(model, 'LICENSE.txt'), 'terms');
+  write();
+  expect(readFileSync(join(directory, 'LICENSE.txt'), 'utf8')).toBe('terms');
+});

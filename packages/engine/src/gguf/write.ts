@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { InputError } from '@temperkit/core';
 import { LLAMA_FAMILY, parseLlamaConfig } from '../models/llama-config.ts';
 import { writeDirectory } from '../storage/atomic-directory.ts';
+import { copyLicense } from '../storage/license-files.ts';
 import { ModelFolder } from '../storage/model-folder.ts';
 import { writeGgufFile } from './file.ts';
 import { settingsOf } from './settings.ts';
@@ -51,6 +52,7 @@ export function writeGguf(options: GgufOptions): void {
   };
   writeDirectory(directory, (staging) => {
     writeGgufFile(join(staging, GGUF_FILE), metadata, ggufTensorsOf(folder, config, dtype));
+    copyLicense(model, staging);
     for (const [name, text] of Object.entries(beside)) writeFileSync(join(staging, name), text);
   });
 }

@@ -1,9 +1,17 @@
 import { createHash } from 'node:crypto';
-import { createReadStream } from 'node:fs';
-import { type FileHandle, open } from 'node:fs/promises';
+import { createReadStream, existsSync } from 'node:fs';
+import { type FileHandle, mkdir, open, rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import { TemperkitError } from '@temperkit/core';
-import { type Connection, networkError, request, TransientError, withRetries } from './request.ts';
+import {
+  type Answer,
+  type Connection,
+  headerOf,
+  networkError,
+  request,
+  TransientError,
+  withRetries,
+} from './request.ts';
 
 export interface DownloadProgress {
   file: string;
@@ -22,9 +30,9 @@ interface RemoteFile {
 const REPORT_EVERY_BYTES = 1 << 20;
 
 async function describe(connection: Connection, path: string): Promise<RemoteFile> {
-  const { headers } = await request(connection, path, { method: 'HEAD' });
-  const size = Number(headers.get('x-linked-size') ?? headers.get('content-length') ?? Number.NaN);
-  const etag = headers.get('x-linked-etag') ?? headers.get('etag') ?? '';
+  const answer = await request(connection, path, { method: 'HEAD' });
+  const size = Number(headerOf(answer, 'x-linked-size') ?? headerOf(answer, 'content-length') ?? Number.NaN);
+  const etag = headerOf(answer, 'x-linked-etag') ?? headerOf(answer, 'etag') ?? '';
   const hash = /\b([0-9a-f]{64}|[0-9a-f]{40})\b/.exec(etag)?.[1];
   if (hash && Number.isSafeInteger(size)) return { path, size, hash };
   throw new TemperkitError(
@@ -39,9 +47,9 @@ async function matches(file: string, { size, hash }: RemoteFile, signal?: AbortS
   return digest.digest('hex') === hash;
 }
 
-async function* chunksOf(connection: Connection, response: Response): AsyncIterable<Uint8Array> {
+async function* chunksOf(connection: Connection, response: Answer): AsyncIterable<Uint8Array> {
   try {
-    if (response.body) yield* response.body;
+    yield* response.body;
   } catch (error) {
     throw networkError(connection, error);
   }
@@ -56,7 +64,7 @@ async function appendRest(
   let received = (await out.stat()).size;
   if (received >= remote.size) return;
   const response = await request(connection, remote.path, { offset: received });
-  if (response.status !== 206) {
+  if (response.statusCode !== 206) {
     await out.truncate(0);
     received = 0;
   }
@@ -73,25 +81,35 @@ async function appendRest(
   if (received < remote.size) throw networkError(connection, 'the connection closed early');
 }
 
-/** Completes `folder/file` from whatever part of it is there, and checks it against the hub's hash. */
+/**
+ * Gives the file in `blobs` that holds `source/file`. It completes whatever part an earlier attempt left, and names the
+ * file by its hash once it has that hash.
+ */
 export async function download(
   connection: Connection,
-  options: { source: string; file: string; folder: string; onDownload?: (progress: DownloadProgress) => void },
-): Promise<void> {
-  const { source, file, folder, onDownload } = options;
+  options: { source: string; file: string; blobs: string; onDownload?: (progress: DownloadProgress) => void },
+): Promise<string> {
+  const { source, file, blobs, onDownload } = options;
   const remote = await withRetries(connection, () => describe(connection, `${source}/${file}`));
+  const blob = join(blobs, remote.hash);
+  if (existsSync(blob)) return blob;
   const report = (received: number) => onDownload?.({ file, received, total: remote.size });
-  const out = await open(join(folder, file), 'a');
+  // Not `HASH.incomplete`, which other clients write to under a lock that Node cannot take.
+  const part = `${blob}.temperkit.incomplete`;
+  await mkdir(blobs, { recursive: true });
+  const out = await open(part, 'a');
   try {
     await withRetries(connection, async () => {
       await appendRest(connection, remote, out, report);
-      if (await matches(join(folder, file), remote, connection.signal)) return;
+      if (await matches(part, remote, connection.signal)) return;
       await out.truncate(0);
       throw new TransientError(`${connection.label}: ${file} does not match its hash, and was discarded. Run again.`);
     });
     await out.sync();
-    report(remote.size);
   } finally {
     await out.close();
   }
+  await rename(part, blob);
+  report(remote.size);
+  return blob;
 }

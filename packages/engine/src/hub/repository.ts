@@ -1,8 +1,9 @@
 import { InputError, TemperkitError } from '@temperkit/core';
 import { z } from 'zod';
-import { type Connection, networkError, request, withRetries } from './request.ts';
+import { isLicenseFile, MODEL_CARD } from '../storage/license-files.ts';
+import { type Connection, networkError, request } from './request.ts';
 
-const SMALL_FILES = [
+export const SMALL_FILES = [
   'config.json',
   'generation_config.json',
   'tokenizer.json',
@@ -11,12 +12,14 @@ const SMALL_FILES = [
   'added_tokens.json',
   'chat_template.jinja',
   'chat_template.json',
+  'LICENSE',
 ];
-const WEIGHTS = 'model.safetensors';
+export const COMMIT = /^[0-9a-f]{40}$/;
+export const WEIGHTS = 'model.safetensors';
 export const SHARD_INDEX = 'model.safetensors.index.json';
 
 const listingSchema = z.object({
-  sha: z.string().regex(/^[0-9a-f]{40}$/),
+  sha: z.string().regex(COMMIT),
   siblings: z.array(z.object({ rfilename: z.string() })),
 });
 const indexSchema = z.object({ weight_map: z.record(z.string(), z.string()) });
@@ -29,18 +32,21 @@ function parseJson<T>(schema: z.ZodType<T>, text: string): T | undefined {
   }
 }
 
-/** The commit that `revision` names now, so that all files come from one, and the files that the engine reads. */
-export async function listModelFiles(
-  connection: Connection,
-  { name, revision }: { name: string; revision: string },
-): Promise<{ commit: string; files: string[] }> {
+export interface Listing {
+  /** The one that the revision names now, so that all files come from one. */
+  commit: string;
+  /** What the engine reads, and the license. The config is first. */
+  files: string[];
+  /** The one file of weights, or the index of several. */
+  weights: string;
+}
+
+export async function listModelFiles(connection: Connection, name: string, revision: string): Promise<Listing> {
   const { label, endpoint } = connection;
-  const path = `api/models/${name}/revision/${encodeURIComponent(revision)}`;
-  const text = await withRetries(connection, async () =>
-    (await request(connection, path)).text().catch((error: unknown) => {
-      throw networkError(connection, error);
-    }),
-  );
+  const { body } = await request(connection, `api/models/${name}/revision/${encodeURIComponent(revision)}`);
+  const text = await body.text().catch((error: unknown) => {
+    throw networkError(connection, error);
+  });
   const listing = parseJson(listingSchema, text);
   if (!listing)
     throw new TemperkitError(`${label}: ${endpoint} did not answer as a model hub does. Check HF_ENDPOINT.`);
@@ -53,7 +59,11 @@ export async function listModelFiles(
         'not an adapter or a GGUF, ONNX or .bin copy.',
     );
   }
-  return { commit: listing.sha, files: [...SMALL_FILES.filter((file) => present.has(file)), weights] };
+  const licenses = [...present].filter(isLicenseFile);
+  // Many models name their license only in their card.
+  const terms = licenses.length > 0 ? licenses : [MODEL_CARD];
+  const files = [...new Set(['config.json', ...terms, ...SMALL_FILES])].filter((file) => present.has(file));
+  return { commit: listing.sha, files, weights };
 }
 
 /** The shards that an index names. They become paths on this machine, so only plain file names pass. */

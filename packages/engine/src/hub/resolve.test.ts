@@ -1,74 +1,12 @@
-import { createHash } from 'node:crypto';
-import { once } from 'node:events';
-import { mkdtemp, readdir, readFile, rm, writeFile } from 'node:fs/promises';
-import { createServer, type IncomingMessage, type RequestListener, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
-import { tmpdir } from 'node:os';
+import { readdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { createRandom, InputError } from '@temperkit/core';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { InputError } from '@temperkit/core';
+import { expect, test, vi } from 'vitest';
+import { createHub, hasWeights, index, SMALL, TOKEN, weights } from '../testing/hub.ts';
 import { resolveModel } from './resolve.ts';
 
 // Retries and the lock wait their turn without waiting for the clock.
 vi.mock('node:timers/promises', () => ({ setTimeout: () => new Promise(setImmediate) }));
-
-const COMMIT = 'c'.repeat(40);
-const TOKEN = 'hf_secret';
-const random = createRandom(1);
-const weights = Buffer.from(Uint8Array.from({ length: 3 << 20 }, () => random() * 256));
-const SMALL = { 'config.json': '{}', 'tokenizer.json': '[]', 'chat_template.jinja': 'é' };
-const index = (...shards: string[]) => JSON.stringify({ weight_map: Object.fromEntries(shards.entries()) });
-
-async function listen(listener: RequestListener): Promise<string> {
-  const server = createServer(listener).listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  onTestFinished(() => {
-    server.closeAllConnections();
-    server.close();
-  });
-  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-}
-
-/** Like the real hub, it serves small files itself and redirects large ones to storage on another origin. */
-async function createHub(files: Record<string, string | Buffer> = { ...SMALL, 'model.safetensors': weights }) {
-  const home = await mkdtemp(join(tmpdir(), 'temperkit-hub-'));
-  onTestFinished(() => rm(home, { recursive: true }));
-  const hub = {
-    home,
-    status: 200,
-    requests: [] as IncomingMessage[],
-    transfers: [] as IncomingMessage[],
-    send(response: ServerResponse, body: Buffer, offset: number) {
-      response.writeHead(offset ? 206 : 200).end(body.subarray(offset));
-    },
-  };
-  const storage = await listen((request, response) => {
-    hub.transfers.push(request);
-    const offset = Number(/\d+/.exec(request.headers.range ?? '0')?.[0]);
-    hub.send(response, Buffer.from(files[String(request.url).slice(1)] ?? ''), offset);
-  });
-  const endpoint = await listen((request, response) => {
-    hub.requests.push(request);
-    if (hub.status !== 200) return response.writeHead(hub.status).end(request.headers.authorization);
-    if (request.url?.startsWith('/api/models/acme/tiny/revision/')) {
-      return response.end(
-        JSON.stringify({ sha: COMMIT, siblings: Object.keys(files).map((rfilename) => ({ rfilename })) }),
-      );
-    }
-    const name = String(request.url).replace(`/acme/tiny/resolve/${COMMIT}/`, '');
-    const body = Buffer.from(files[name] ?? '');
-    if (name.endsWith('.safetensors')) {
-      const etag = `"${createHash('sha256').update(body).digest('hex')}"`;
-      const headers = { location: `${storage}/${name}`, 'x-linked-etag': etag, 'x-linked-size': body.length };
-      return response.writeHead(302, headers).end();
-    }
-    const etag = `W/"${createHash('sha1').update(`blob ${body.length}\0`).update(body).digest('hex')}"`;
-    return response.writeHead(200, { etag, 'content-length': body.length }).end(body);
-  });
-  return Object.assign(hub, { env: { HF_HOME: home, HF_ENDPOINT: `${endpoint}/`, HF_TOKEN: TOKEN } });
-}
-
-const hasWeights = async (folder: string) => weights.equals(await readFile(join(folder, 'model.safetensors')));
 
 test('downloads only what the engine reads, once, and then needs no network', async () => {
   const hub = await createHub({
@@ -98,7 +36,7 @@ test('a model that runs elsewhere comes without its weights, and is not later ta
   expect(await hasWeights(await resolveModel('acme/tiny', { env }))).toBe(true);
 });
 
-test('a revision has its own folder, and shards follow their index', async () => {
+test('a revision has its own snapshot, and shards follow their index', async () => {
   const shards = { 'a.safetensors': 'a', 'b.safetensors': 'b', 'consolidated.safetensors': 'unused' };
   const hub = await createHub({
     ...SMALL,
@@ -111,6 +49,7 @@ test('a revision has its own folder, and shards follow their index', async () =>
     'a.safetensors',
     'b.safetensors',
   ]);
+  hub.commit = 'd'.repeat(40);
   expect(await resolveModel('acme/tiny', { env: hub.env })).not.toBe(folder);
 });
 
@@ -205,7 +144,15 @@ test('a folder is used as it is, and a mistyped path never reaches the hub', asy
   expect(await resolveModel(home, { env })).toBe(home);
   await writeFile(join(home, 'config.json'), '{}');
   await expect(resolveModel(join(home, 'config.json'), { env })).rejects.toThrow(/is a file/);
-  for (const base of ['', './missing', '../missing', join(home, 'missing'), 'runs/a/model', 'acme/tiny@..']) {
+  for (const base of [
+    '',
+    './missing',
+    '../missing',
+    join(home, 'missing'),
+    'runs/a/model',
+    'acme/tiny@..',
+    'acme/tiny@a/../../b',
+  ]) {
     await expect(resolveModel(base, { env })).rejects.toThrow(/there is no folder/);
   }
   expect(requests).toEqual([]);

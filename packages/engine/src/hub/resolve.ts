@@ -1,11 +1,12 @@
 import { existsSync, statSync } from 'node:fs';
-import { mkdir, readFile, rename } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { codeOf, InputError, messageOf, TemperkitError } from '@temperkit/core';
+import { CachedModel } from './cache.ts';
 import { type DownloadProgress, download } from './download.ts';
 import { withLock } from './lock.ts';
-import { listModelFiles, SHARD_INDEX, shardsOf } from './repository.ts';
-import { cacheDirectory, expandHome, isOffline, readHubSettings, type Variables } from './settings.ts';
+import { COMMIT, type Listing, listModelFiles, SHARD_INDEX, SMALL_FILES } from './repository.ts';
+import { type Connection, connect, withRetries } from './request.ts';
+import { cacheDirectory, expandHome, hubHome, isOffline, type Variables } from './settings.ts';
 
 export type { DownloadProgress };
 
@@ -16,19 +17,27 @@ export interface ResolveOptions {
   checkConfig?: (file: string) => void;
   /** With false, only the config and the tokenizer are fetched, for a model that runs elsewhere. */
   weights?: boolean;
-  /** Where HF_ENDPOINT, HF_TOKEN, HF_HOME and HF_HUB_OFFLINE are read. Default: the process's environment. */
+  /** Where huggingface_hub's variables and the proxy's are read. Default: the process's environment. */
   env?: Variables;
 }
 
-const HUB_NAME = /^(\w[\w.-]*(?:\/\w[\w.-]*)?)(?:@(\w[\w./-]*))?$/;
+interface HubModel {
+  name: string;
+  revision: string;
+  cache: CachedModel;
+}
+
+const HUB_NAME = /^(\w[\w.-]*(?:\/\w[\w.-]*)?)(?:@(\w[\w.-]*(?:\/\w[\w.-]*)*))?$/;
+
+/** A ref of our own, since other clients move the revision's ref whenever the hub's branch moves. */
+const pinOf = (revision: string): string => `temperkit/${revision}`;
 
 /**
- * A local folder for `base`: itself if it is one, and otherwise the cached download of `owner/name[@revision]`.
- *
- * A cached model is never refreshed, so a base cannot change under a run. The cached folder appears whole or not at all.
+ * A local folder for `base`: itself if it is one, and otherwise the snapshot of `owner/name[@revision]` in the cache
+ * that huggingface_hub uses. A name keeps the commit that it first had, so a base cannot change under a run.
  */
 export async function resolveModel(base: string, options: ResolveOptions = {}): Promise<string> {
-  const { signal, onDownload, checkConfig, weights = true, env = process.env } = options;
+  const { signal, weights = true, env = process.env } = options;
   signal?.throwIfAborted();
   const local = resolve(expandHome(base));
   if (base !== '' && existsSync(local)) {
@@ -42,39 +51,70 @@ export async function resolveModel(base: string, options: ResolveOptions = {}): 
     );
   }
 
-  const home = join(cacheDirectory(env), name.replace('/', '--'));
-  const whole = join(home, revision.replaceAll('/', '+'));
-  const cached = weights ? whole : `${whole}@config`;
-  for (const folder of [cached, whole]) if (existsSync(folder)) return folder;
+  // Runs of format 1 were made from these folders, whose commits are not known.
+  const own = join(hubHome(env), 'temperkit', name.replace('/', '--'), revision.replaceAll('/', '+'));
+  for (const folder of weights ? [own] : [`${own}@config`, own]) if (existsSync(folder)) return folder;
+
+  const cache = new CachedModel(cacheDirectory(env), name);
+  const pinned = COMMIT.test(revision) ? revision : cache.commitOf(pinOf(revision));
+  if (pinned && cache.isComplete(pinned, weights)) return cache.snapshot(pinned);
+
+  const known = pinned ?? cache.commitOf(revision);
+  const usable = known && cache.canOpen(known, weights) ? known : undefined;
+  const useCached = async (reason: unknown): Promise<string> => {
+    if (!usable || signal?.aborted) throw reason;
+    // A cache may be read-only.
+    if (!pinned) await cache.setRef(pinOf(revision), usable).catch(() => {});
+    return cache.snapshot(usable);
+  };
   if (isOffline(env)) {
-    throw new InputError(
-      `${base} is neither a folder nor in the cache (${cached}), and HF_HUB_OFFLINE is set. Unset it to download.`,
-    );
+    const where = `${base} is neither a folder nor complete in the cache (${cache.directory})`;
+    return useCached(new InputError(`${where}, and HF_HUB_OFFLINE is set. Unset it to download.`));
   }
 
-  const connection = { ...readHubSettings(env), label: base, signal };
-  const { commit, files: all } = await listModelFiles(connection, { name, revision });
-  const files = all.filter((file) => weights || !file.includes('.safetensors'));
-  const folder = join(home, `.partial-${commit}${weights ? '' : '@config'}`);
-  const fetchFile = (file: string) =>
-    download(connection, { source: `${name}/resolve/${commit}`, file, folder, onDownload });
+  const connection = await connect(env, base, signal);
   try {
-    await withLock(join(home, '.lock'), signal, async () => {
-      if (existsSync(cached)) return;
-      await mkdir(folder, { recursive: true });
-      for (const file of files) {
-        await fetchFile(file);
-        if (file === 'config.json') checkConfig?.(join(folder, file));
-      }
-      if (files.includes(SHARD_INDEX)) {
-        for (const shard of shardsOf(base, await readFile(join(folder, SHARD_INDEX), 'utf8'))) await fetchFile(shard);
-      }
-      await rename(folder, cached);
-    });
+    const list = async (): Promise<Listing> => {
+      // The name is asked for first, since some mirrors list only branches.
+      const newest = await listModelFiles(connection, name, revision);
+      return pinned && pinned !== newest.commit ? listModelFiles(connection, name, pinned) : newest;
+    };
+    const listing = await (usable ? list() : withRetries(connection, list));
+    await withLock(cache.lock, signal, () => fetchSnapshot(connection, { name, revision, cache }, listing, options));
+    return cache.snapshot(listing.commit);
   } catch (error) {
-    if (signal?.aborted || !codeOf(error)) throw error;
-    const fix = 'Free some space or set HF_HOME to a folder that you can write, then run again.';
-    throw new TemperkitError(`${base}: cannot write to the cache (${messageOf(error)}). ${fix}`, { cause: error });
+    // As in huggingface_hub, a cached model still opens when the hub is away or refuses.
+    if (signal?.aborted || !codeOf(error)) return await useCached(error);
+    const fix = 'Free some space or set HF_HUB_CACHE to a folder that you can write, then run again.';
+    const message = `${base}: cannot write to the cache (${messageOf(error)}). ${fix}`;
+    return await useCached(new TemperkitError(message, { cause: error }));
+  } finally {
+    await connection.dispatcher.destroy();
   }
-  return cached;
+}
+
+/** Fetches what the snapshot lacks. Refs come last, so that no client is led to a download that was interrupted. */
+async function fetchSnapshot(
+  connection: Connection,
+  { name, revision, cache }: HubModel,
+  { commit, files, weights: weightsFile }: Listing,
+  { weights = true, checkConfig, onDownload }: ResolveOptions,
+): Promise<void> {
+  const [source, blobs] = [`${name}/resolve/${commit}`, join(cache.directory, 'blobs')];
+  const fetchFile = async (file: string): Promise<void> => {
+    const path = join(cache.snapshot(commit), file);
+    if (!existsSync(path))
+      await cache.link(commit, file, await download(connection, { source, file, blobs, onDownload }));
+    if (file === 'config.json') checkConfig?.(path);
+  };
+  for (const file of files) await fetchFile(file);
+  if (weights) await fetchFile(weightsFile);
+  if (weights && weightsFile === SHARD_INDEX) for (const shard of cache.shards(commit)) await fetchFile(shard);
+  await cache.markAbsent(
+    commit,
+    SMALL_FILES.filter((file) => !files.includes(file)),
+  );
+  if (COMMIT.test(revision) || cache.commitOf(pinOf(revision))) return;
+  await cache.setRef(revision, commit);
+  await cache.setRef(pinOf(revision), commit);
 }

@@ -3,6 +3,7 @@ import { copyFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { textConfigOf, withTextSettings } from '../models/registry.ts';
 import { bytesOf, type NewTensor, writeTensors } from '../weights/safetensors.ts';
+import { copyLicense } from './license-files.ts';
 import { CONFIG_FILE, INDEX_FILE, type ModelFolder, WEIGHTS_FILE } from './model-folder.ts';
 
 export const SHARD_BYTES = 5e9;
@@ -19,7 +20,6 @@ const COMPANIONS = [
   'chat_template.jinja',
   'chat_template.json',
   'generation_config.json',
-  'LICENSE',
 ];
 
 /** JavaScript writes 1.0 as 1, which transformers refuses for a float. This spells such keys as the base does. */
@@ -36,6 +36,7 @@ export function copyCompanions(base: ModelFolder, directory: string): void {
   for (const name of COMPANIONS) {
     if (existsSync(join(base.directory, name))) copyFileSync(join(base.directory, name), join(directory, name));
   }
+  copyLicense(base.directory, directory);
 }
 
 export function writeJson(file: string, value: unknown): void {
