@@ -1,4 +1,4 @@
-import { at, EFFORTS, type Message } from '@temperkit/core';
+import { at, EFFORTS, InputError, type Message } from '@temperkit/core';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { editedFolder, FAMILIES, loadFamily, loadXtmlFamily } from '../fixtures/formats.ts';
@@ -162,4 +162,74 @@ describe('encodeConversation', () => {
       encodeConversation(format, [user('q'), { role: 'assistant', content: '', tool_calls: [call] }]),
     ).toThrow(/messages\[1\]\.tool_calls.*function\.name/);
   });
+});
+
+const reply = (content: string, reasoning_content?: string): Message => ({
+  role: 'assistant',
+  content,
+  ...(reasoning_content !== undefined && { reasoning_content }),
+});
+
+describe('an end token that a reply spells out', () => {
+  it.each([...FAMILIES, 'xtml'] as const)('is stripped from its end, under %s', async (family) => {
+    const format = await (family === 'xtml' ? loadXtmlFamily('qwen3') : loadFamily(family));
+    const own = format.tokenizer.decode([at(format.stopTokens, 0)]);
+    const chat = (end: string) =>
+      encodeConversation(format, [user('q'), reply(`a${end}`), user('r'), reply(`b${end}`)]);
+    for (const end of [own, `${own}\n`, `${own} ${own}`, '<|endoftext|>', '<|im_end|>\n<|endoftext|>', '</s>']) {
+      expect(chat(end), end).toEqual(chat(''));
+    }
+  });
+
+  it.each(['Stop at <|im_end|> or so', '<s>struck</s>', '<b>bold</b>', 'x[0]'])('stays in %j', async (content) => {
+    expect(show(await loadFamily('smollm'), [user('q'), reply(content)]).join()).toContain(`«${content}<|im_end|>»`);
+  });
+});
+
+describe('empty thinking', () => {
+  it.each([
+    ['smollm', reply('<think></think>a'), '«<think></think>a<|im_end|>»'],
+    ['smollm', reply('<think>\n\n</think>\n\na'), '«<think>\n\n</think>\n\na<|im_end|>»'],
+    ['smollm', reply('a', ''), '«<think></think>a<|im_end|>»'],
+    ['qwen3', reply('<think></think>a'), '«<think>\n\n</think>\n\na<|im_end|>»'],
+    ['r1', reply('<think></think>a'), '<think>\n«\n</think>\n\na<|eos|>»'],
+  ] as const)('is trained once under %s: %j', async (family, turn, ending) => {
+    expect(
+      show(await loadFamily(family), [user('q'), turn])
+        .join()
+        .slice(-ending.length),
+    ).toBe(ending);
+  });
+
+  it("is XTML's empty channel", async () => {
+    const format = await loadXtmlFamily('qwen3');
+    expect(show(format, [user('q'), reply('<think>\n</think>\na')])).toEqual(show(format, [user('q'), reply('a')]));
+  });
+});
+
+describe.each([
+  ['in the prompt', undefined],
+  [
+    'in every turn',
+    "{% for m in messages %}<|im_start|>{% if m.role == 'assistant' %}<think></think>{% endif %}{{ m.content }}<|im_end|>" +
+      '{% endfor %}{% if add_generation_prompt %}<|im_start|><think></think>{% endif %}',
+  ],
+])('with thinking switched off %s', async (_where, template) => {
+  const format = await loadFamily('qwen3', { template, variables: { enable_thinking: false } });
+
+  it.each([reply('a', 'why'), reply('<think>why</think>a'), reply('why</think>a')])('refuses %j', (turn) => {
+    for (const after of [[], [user('r'), reply('b')]]) {
+      const encode = () => encodeConversation(format, [user('o'), reply('p'), user('q'), turn, ...after]);
+      expect(encode).toThrow(InputError);
+      expect(encode).toThrow(/messages\[3\] has thinking.*enable_thinking/);
+    }
+  });
+
+  it.each([reply('a', ''), reply('<think></think>a'), reply('<think>\n\n</think>\n\na')])(
+    'writes one block for %j',
+    (turn) => {
+      const chat = (each: Message) => show(format, [user('q'), each, user('r'), each]);
+      expect(chat(turn)).toEqual(chat(reply('a')));
+    },
+  );
 });

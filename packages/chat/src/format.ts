@@ -1,6 +1,7 @@
 import type {
   AssistantMessage,
   Effort,
+  Json,
   Message,
   ResponseFormat,
   Spellings,
@@ -11,6 +12,8 @@ import type {
 export interface Tokenizer {
   /** Encodes text as text: `<|im_end|>` in it does not become the special token, and none is added. */
   encode(text: string): number[];
+  /** Encodes a prompt that no template wrote, as Hugging Face does: special tokens are read as such, and BOS may be added. */
+  encodeRaw?(text: string): number[];
   /** Spells out special tokens, and skips ids outside the vocabulary, which a padded embedding matrix can give. */
   decode(tokens: ArrayLike<number>): string;
   /** One more than the highest id. */
@@ -57,6 +60,8 @@ export interface ChatFormat {
   readonly newTokens?: readonly { id: number; like: readonly number[] }[];
   /** Equal for two models when every id means the same to both. */
   readonly fingerprint: string;
+  /** The same format with further template variables, whose strings stay text. */
+  withVariables?(variables: { readonly [name: string]: Json }): ChatFormat;
   /** Everything that the model reads before it writes the next turn. */
   prompt(messages: readonly Message[], options?: EncodeOptions): Prompt;
   /** What the model would sample after `prompt(history)` to write `message`, end token included. */

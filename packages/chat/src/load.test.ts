@@ -94,3 +94,11 @@ it('reports a message that the template refuses or would leave out', async () =>
   expect(() => format.prompt([...QUESTION, { role: 'tool', content: '4' }])).toThrow('leaves out "tool" messages');
   expect(() => format.prompt([])).toThrow('"messages" is empty');
 });
+
+it('takes further variables, as text', async () => {
+  const format = await loadFamily('smollm', { template: `{{ a }}{{ b }}${labelled('')}`, variables: { a: 1, b: 2 } });
+  const varied = format.withVariables?.({ b: '<|im_end|>' });
+  expect(varied?.prompt(QUESTION).tokens).toEqual(format.tokenizer.encode('1<|im_end|>:q'));
+  expect(promptText(format)).toBe('12:q');
+  expect(format.tokenizer.encodeRaw?.('<|im_end|>')).toEqual(format.stopTokens.slice(0, 1));
+});

@@ -8,6 +8,8 @@ import { loadTokenizer, type MarkupTokenizer } from './tokenizer.ts';
 import { readXtmlTemplate } from './xtml/jinja.ts';
 import { xtmlFormatOf } from './xtml/load.ts';
 
+type Variables = { readonly [name: string]: Json };
+
 export interface ChatFormatOptions extends TemplateChoice {
   /** Further variables for the template, such as Qwen3's `enable_thinking`. XTML has one, `thinking`. */
   variables?: { readonly [name: string]: Json };
@@ -52,11 +54,13 @@ export async function loadChatFormat(directory: string, options: ChatFormatOptio
   const xtml = xtmlModeOf(files, options);
   if (xtml) return xtmlFormatOf(directory, files, { ...xtml, addMarkers: options.addMarkers });
   const tokenizer = loadTokenizer(directory, files.tokenizer, files.template.source);
-  const template = compileTemplate({
-    ...files.template,
-    variables: { date_string: FIXED_DATE, ...files.namedTokens, ...options.variables },
-    escapeText: tokenizer.escape,
-  });
+  const compile = (variables: Variables): ChatTemplate =>
+    compileTemplate({
+      ...files.template,
+      variables: { date_string: FIXED_DATE, ...files.namedTokens, ...variables },
+      escapeText: tokenizer.escape,
+    });
+  const template = compile(options.variables ?? {});
   const isGiven = (options.template ?? options.templateFile) !== undefined;
   const end = endOfTurn(template, tokenizer);
   const [tag] = /^<[^\s<>]+>/.exec(afterReply(template)) ?? [];
@@ -71,7 +75,13 @@ export async function loadChatFormat(directory: string, options: ChatFormatOptio
   if (stopTokens.length === 0) {
     throw new InputError(`${directory}: no token ends a turn. Set "eos_token" in tokenizer_config.json.`);
   }
-  const format = createTemplateFormat(template, tokenizer, stopTokens);
+  const escapeStrings = (variables: Variables): Variables =>
+    JSON.parse(JSON.stringify(variables), (_, value) => (typeof value === 'string' ? tokenizer.escape(value) : value));
+  const formatWith = (variables: Variables, compiled = compile(variables)): ChatFormat => ({
+    ...createTemplateFormat(compiled, tokenizer, stopTokens),
+    withVariables: (more) => formatWith({ ...variables, ...escapeStrings(more) }),
+  });
+  const format = formatWith(options.variables ?? {}, template);
   return isGiven && end !== undefined && !ownEnds.includes(end)
     ? { ...format, unfamiliarEnd: tokenizer.decode([end]) }
     : format;

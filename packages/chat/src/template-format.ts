@@ -1,4 +1,4 @@
-import { at, commonPrefixLength, EFFORTS, InputError, type Message } from '@temperkit/core';
+import { type AssistantMessage, at, commonPrefixLength, EFFORTS, InputError, type Message } from '@temperkit/core';
 import { addEffort } from './effort.ts';
 import type { ChatFormat, EncodeOptions, Prompt } from './format.ts';
 import { parseReplyWithCalls } from './hermes/parse.ts';
@@ -12,15 +12,18 @@ import { holdsForOneTurn, strictSchema } from './turn-options.ts';
 /** A group's attempts start together, so a short memory lets them share one rendering. */
 const REMEMBERED_PROMPTS = 64;
 
+const thinkingOf = (turn: Message): AssistantMessage =>
+  'reasoning_content' in turn ? turn : splitThinking(turn.content, 'unopened');
+
 /** A turn written without the template's help, for a template that drops thinking from whatever it renders. */
-function writeTurn(message: Message, prompt: string): string {
-  const turn = 'reasoning_content' in message ? message : splitThinking(message.content, 'unopened');
-  const { content, reasoning_content: thinking } = turn;
-  if (thinkingAfter(prompt) !== 'open') {
-    return thinking === undefined ? content : THINK_OPEN + thinking + THINK_CLOSE + content;
+function writeTurn(turn: Message, prompt: string): string {
+  const { content, reasoning_content: thinking } = thinkingOf(turn);
+  const state = thinkingAfter(prompt);
+  if (state === 'open') {
+    const gap = prompt.endsWith('\n') ? '\n' : '';
+    return (thinking ?? '') + gap + THINK_CLOSE + gap + gap + content;
   }
-  const gap = prompt.endsWith('\n') ? '\n' : '';
-  return (thinking ?? '') + gap + THINK_CLOSE + gap + gap + content;
+  return thinking === undefined || state === 'closed' ? content : THINK_OPEN + thinking + THINK_CLOSE + content;
 }
 
 function thinks(message: Message): boolean {
@@ -34,7 +37,7 @@ export function createTemplateFormat(
   stopTokens: readonly number[],
 ): ChatFormat {
   const isStop = (token: number): boolean => stopTokens.includes(token);
-  const prompts = new Map<string, Prompt>();
+  const prompts = new Map<string, Prompt & { markup: string }>();
 
   const withTools = teachTools(own, tokenizer);
   const templateFor = (options: EncodeOptions = {}): ChatTemplate => {
@@ -46,15 +49,26 @@ export function createTemplateFormat(
     );
   };
 
-  const encodePrompt = (messages: readonly Message[], options: EncodeOptions): Prompt => {
+  const encodePrompt = (messages: readonly Message[], options: EncodeOptions): Prompt & { markup: string } => {
     const { effort } = options;
     const template = templateFor(options);
     if (effort && !EFFORTS.includes(effort)) {
       throw new InputError(`"effort" is "${effort}". Use one of ${EFFORTS.join(', ')}.`);
     }
     const escaped = template.escape(messages);
-    const tokens = tokenizer.encodeMarkup(template.renderPrompt(escaped));
-    return effort ? addEffort({ template, tokenizer }, escaped, tokens, effort) : { tokens };
+    const markup = template.renderPrompt(escaped);
+    const tokens = tokenizer.encodeMarkup(markup);
+    return { markup, ...(effort ? addEffort({ template, tokenizer }, escaped, tokens, effort) : { tokens }) };
+  };
+
+  const rememberedPrompt = (messages: readonly Message[], options: EncodeOptions) => {
+    const { effort, tools, toolChoice, responseFormat } = options;
+    const key = JSON.stringify([effort, tools, toolChoice, responseFormat, messages]);
+    const prompt = prompts.get(key) ?? encodePrompt(messages, options);
+    prompts.set(key, prompt);
+    const [oldest = key] = prompts.keys();
+    if (prompts.size > REMEMBERED_PROMPTS) prompts.delete(oldest);
+    return prompt;
   };
 
   return {
@@ -63,13 +77,7 @@ export function createTemplateFormat(
     fingerprint: tokenizer.fingerprint,
 
     prompt(messages, options = {}) {
-      const { effort, tools, toolChoice, responseFormat } = options;
-      const key = JSON.stringify([effort, tools, toolChoice, responseFormat, messages]);
-      const prompt = prompts.get(key) ?? encodePrompt(messages, options);
-      prompts.set(key, prompt);
-      const [oldest = key] = prompts.keys();
-      if (prompts.size > REMEMBERED_PROMPTS) prompts.delete(oldest);
-      const { tokens, effortRange } = prompt;
+      const { tokens, effortRange } = rememberedPrompt(messages, options);
       return { tokens: [...tokens], ...(effortRange && { effortRange: [...effortRange] }) };
     },
 
@@ -77,8 +85,7 @@ export function createTemplateFormat(
       const template = templateFor(options);
       const escaped = template.escape([...history, message]);
       const turn = at(escaped, escaped.length - 1);
-      const prompt = template.renderPrompt(escaped.slice(0, -1));
-      const promptTokens = tokenizer.encodeMarkup(prompt);
+      const { markup: prompt, tokens: promptTokens } = rememberedPrompt(history, { ...options, effort: null });
       // In context where that leaves the prompt's ids alone, since a tokenizer may treat the start of a text specially.
       const encodeAfterPrompt = (markup: string): number[] => {
         const whole = tokenizer.encodeMarkup(prompt + markup);
@@ -87,9 +94,17 @@ export function createTemplateFormat(
           : tokenizer.encodeMarkup(markup, { inside: true });
       };
 
+      const isOff = thinks(turn) && thinkingAfter(prompt) === 'closed';
+      if (isOff && thinkingOf(turn).reasoning_content?.trim()) {
+        throw new InputError(
+          `messages[${history.length}] has thinking, and the chat template has thinking switched off, as by ` +
+            'enable_thinking: false. Remove the thinking, or switch it on.',
+        );
+      }
+
       const rendered = template.renderHistory(escaped);
       const written = rendered.slice(prompt.length);
-      if (rendered.startsWith(prompt) && (!thinks(turn) || written.includes(THINK_CLOSE))) {
+      if (!isOff && rendered.startsWith(prompt) && (!thinks(turn) || written.includes(THINK_CLOSE))) {
         const tokens = encodeAfterPrompt(written);
         const end = tokens.findIndex(isStop);
         if (end >= 0) return tokens.slice(0, end + 1);

@@ -1,7 +1,7 @@
 import { Template } from '@huggingface/jinja';
 import { type AssistantMessage, InputError, type Json, type Message, messageOf } from '@temperkit/core';
 import { PROBE } from './markup.ts';
-import { THINK_CLOSE, THINK_OPEN } from './thinking.ts';
+import { liftEmptyThinking, THINK_CLOSE, THINK_OPEN } from './thinking.ts';
 
 /** A Jinja chat template that renders escaped messages to markup. */
 export interface ChatTemplate {
@@ -44,8 +44,8 @@ function escapeMessage(message: Message, index: number, escapeText: (text: strin
     : { ...rest, content: escapeReply({ role: 'assistant', content: message.content }, escapeText) };
 }
 
-function inlineThinking(message: Message): Message {
-  if (message.role !== 'assistant' || message.reasoning_content === undefined) return message;
+function inlineThinking(message: AssistantMessage): AssistantMessage {
+  if (message.reasoning_content === undefined) return message;
   const { reasoning_content: thinking, ...rest } = message;
   return { ...rest, content: THINK_OPEN + thinking + THINK_CLOSE + message.content };
 }
@@ -71,11 +71,21 @@ export function compileTemplate({ source, origin, variables, escapeText }: Templ
       }),
     );
 
-  const sample: Message[] = [
-    { role: 'user', content: 'a' },
-    { role: 'assistant', content: 'b', reasoning_content: PROBE },
-  ];
-  const writesThinking = source.includes('reasoning_content') && run(sample, false).includes(PROBE);
+  const sample = (thinking: Pick<AssistantMessage, 'reasoning_content'>): string =>
+    run(
+      [
+        { role: 'user', content: 'a' },
+        { role: 'assistant', content: 'b', ...thinking },
+      ],
+      false,
+    );
+  const writesThinking = source.includes('reasoning_content') && sample({ reasoning_content: PROBE }).includes(PROBE);
+  const writesEmptyTags = source.includes(THINK_CLOSE) && sample({}).includes(THINK_CLOSE);
+  const placeThinking = (message: Message): Message => {
+    if (message.role !== 'assistant') return message;
+    const reply = writesEmptyTags ? liftEmptyThinking(message) : message;
+    return writesThinking || (writesEmptyTags && !reply.reasoning_content) ? reply : inlineThinking(reply);
+  };
 
   // Many templates pass over a role that they don't know, and the message would vanish without a word.
   const knownRoles = new Set(['assistant']);
@@ -93,7 +103,7 @@ export function compileTemplate({ source, origin, variables, escapeText }: Templ
   const render = (messages: readonly Message[], generate: boolean, tools?: Json): string => {
     if (messages.length === 0) throw new InputError('"messages" is empty. A prompt needs at least one message.');
     checkRoles(messages, generate);
-    return run(writesThinking ? messages : messages.map(inlineThinking), generate, tools);
+    return run(messages.map(placeThinking), generate, tools);
   };
   return {
     escape: (messages) => messages.map((message, index) => escapeMessage(message, index, escapeText)),

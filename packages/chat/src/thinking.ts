@@ -33,6 +33,13 @@ export function splitThinking(text: string, state: ThinkingState): AssistantMess
   };
 }
 
+/** Moves empty tags that open a reply to `reasoning_content`, for a format that would write its own beside them. */
+export function liftEmptyThinking(reply: AssistantMessage): AssistantMessage {
+  const [tags] = /^\s*<think>\s*<\/think>\s*/.exec(reply.content) ?? [];
+  if (tags === undefined) return reply;
+  return { ...reply, content: reply.content.slice(tags.length), reasoning_content: reply.reasoning_content ?? '' };
+}
+
 /**
  * Every token up to the end of the first closing tag is thinking, and with no closing tag all of them are:
  * otherwise a model under a budget would learn to think outside the tags.

@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { Tokenizer as HuggingFaceTokenizer } from '@huggingface/tokenizers';
-import { InputError, messageOf, type Spellings } from '@temperkit/core';
+import { at, InputError, messageOf, type Spellings } from '@temperkit/core';
 import type { Tokenizer } from './format.ts';
 import { TOOL_TAGS } from './hermes/tags.ts';
 import { anyOf, createEscaper } from './markup.ts';
+import { memoize } from './memo.ts';
 import type { TokenizerFile } from './model-files.ts';
 import { packSpellings, pieceReader } from './spellings.ts';
 import { THINK_CLOSE, THINK_OPEN } from './thinking.ts';
@@ -44,29 +45,40 @@ export function createTokenizer(file: TokenizerFile, template: string): MarkupTo
   const toolTags = TOOL_TAGS.filter((tag) => added.has(tag));
   const escaper = createEscaper([...controls.map(({ content }) => content), ...thinkTags], toolTags);
 
-  const encodeText = (text: string, section: number): number[] => {
+  const encodeText = (text: string, isFirst: boolean): number[] => {
     const normalized: string = normalizer ? normalizer(text) : text;
-    const words: string[] = preTokenizer ? preTokenizer(normalized, { section_index: section }) : [normalized];
-    // Some vocabularies can reach a control token from its spelling. That piece goes in by its characters.
-    const pieces = (model(words) as string[]).flatMap((piece): string[] => {
+    const words: string[] = preTokenizer ? preTokenizer(normalized, { section_index: isFirst ? 0 : 1 }) : [normalized];
+    const ids: number[] = [];
+    const write = (piece: string): void => {
+      // A piece with no id, in a vocabulary with no unknown token, is dropped, as the Rust tokenizer drops it.
+      const id = parts.token_to_id(piece) ?? model.unk_token_id;
+      if (typeof id === 'number') ids.push(id);
+    };
+    for (const piece of model(words) as string[]) {
+      // Some vocabularies can reach a control token from its spelling. That piece goes in by its characters.
       const token = added.get(piece);
       const isMarkup = token && (controlIds.has(token.id) || (toolTags.includes(piece) && text.includes(piece)));
-      return isMarkup && normalized.includes(piece) ? model([...piece]) : [piece];
-    });
-    // A piece with no id, in a vocabulary with no unknown token, is dropped, as the Rust tokenizer drops it.
-    return pieces.flatMap((piece) => parts.token_to_id(piece) ?? model.unk_token_id ?? []);
+      if (isMarkup && normalized.includes(piece)) (model([...piece]) as string[]).forEach(write);
+      else write(piece);
+    }
+    return ids;
   };
+  // Every prompt of a conversation repeats the sections of the one before. A key's first character says where it stands.
+  const encodeSection = memoize((key) => encodeText(key.slice(1), key.startsWith('^')));
 
   const encodeMarkup: MarkupTokenizer['encodeMarkup'] = (markup, { inside = false } = {}) => {
+    const ids: number[] = [];
     // Splitting on a capturing pattern leaves text at even places and added tokens at odd ones.
     const sections = markup.split(addedPattern);
-    return sections.flatMap((section, index) => {
-      if (index % 2 === 1) return added.get(section)?.id ?? [];
-      let text = escaper.restore(section);
-      if (added.get(sections[index - 1] ?? '')?.rstrip) text = text.trimStart();
-      if (added.get(sections[index + 1] ?? '')?.lstrip) text = text.trimEnd();
-      return text === '' ? [] : encodeText(text, inside ? index + 1 : index);
-    });
+    for (let index = 0; index < sections.length; index += 2) {
+      const [before, after] = [added.get(sections[index - 1] ?? ''), added.get(sections[index + 1] ?? '')];
+      let text = escaper.restore(at(sections, index));
+      if (before?.rstrip) text = text.trimStart();
+      if (after?.lstrip) text = text.trimEnd();
+      if (text !== '') for (const id of encodeSection((index === 0 && !inside ? '^' : ' ') + text)) ids.push(id);
+      if (after) ids.push(after.id);
+    }
+    return ids;
   };
 
   let spellings: Spellings | undefined;
@@ -87,6 +99,7 @@ export function createTokenizer(file: TokenizerFile, template: string): MarkupTo
     toolTagId: (tag) => added.get(tag)?.id,
     encodeMarkup,
     encode: (text) => encodeMarkup(escaper.escape(text)),
+    encodeRaw: (text) => parts.encode(text).ids,
     decode(tokens) {
       const known = Array.from(tokens).filter((id) => parts.id_to_token(id) !== undefined);
       return known.length === 0 ? '' : parts.decode(known, { clean_up_tokenization_spaces: false });

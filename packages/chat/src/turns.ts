@@ -30,7 +30,10 @@ export function openTurn(
   if (asksAlike && open.messages.length === request.length && startsWith(request, open.messages)) return open;
   const settings = { effort, ...(options && { options: JSON.parse(JSON.stringify(options)) as TurnOptions }) };
   const messages = structuredClone([...request]);
+  // Once the format would rewrite a thread, it would rewrite the shorter ones too, which that thread begins with.
+  let refused = 0;
   for (const [index, thread] of [...threads.entries()].reverse()) {
+    if (thread.messages.length < refused) continue;
     const reply = thread.messages.at(-1);
     if (reply?.role !== 'assistant' || thread.effort !== effort || !startsWith(messages, thread.messages)) continue;
     if (holdsForOneTurn(thread.options) || !sameJson(thread.options?.tools, options?.tools)) continue;
@@ -41,9 +44,12 @@ export function openTurn(
       added: messages.slice(thread.messages.length),
       options,
     });
-    if (!bridge) continue;
-    const tokens = [...thread.span.tokens, ...bridge];
-    const span = { ...thread.span, tokens, mask: [...thread.span.mask, ...bridge.map(() => 0)] };
+    if (!bridge) {
+      refused = thread.messages.length;
+      continue;
+    }
+    const tokens = thread.span.tokens.concat(bridge);
+    const span = { ...thread.span, tokens, mask: thread.span.mask.concat(bridge.map(() => 0)) };
     return { span, messages, ...settings, promptLength: tokens.length, thread: index };
   }
   const prompt = format.prompt(messages, { ...options, effort });
@@ -57,10 +63,10 @@ export function extendTurn(turn: OpenTurn, { tokens, logprobs, versions }: Sampl
     ...turn,
     span: {
       ...span,
-      tokens: [...span.tokens, ...tokens],
-      mask: [...span.mask, ...tokens.map(() => 1)],
-      logprobs: [...span.logprobs, ...logprobs],
-      versions: [...span.versions, ...versions],
+      tokens: span.tokens.concat([...tokens]),
+      mask: span.mask.concat(Array.from(tokens, () => 1)),
+      logprobs: span.logprobs.concat([...logprobs]),
+      versions: span.versions.concat([...versions]),
     },
   };
 }

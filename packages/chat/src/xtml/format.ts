@@ -1,5 +1,6 @@
 import { type AssistantMessage, at, InputError, type Message } from '@temperkit/core';
 import type { ChatFormat, EncodeOptions, Tokenizer } from '../format.ts';
+import { memoize } from '../memo.ts';
 import { type Segment, XTML_MARKERS, type XtmlMarkerIds } from './elements.ts';
 import { createXtmlParser } from './parser.ts';
 import { type Layout, layOut } from './render.ts';
@@ -11,9 +12,6 @@ export interface XtmlFormat extends ChatFormat {
 
 export const isXtml = (format: ChatFormat): format is XtmlFormat => 'markers' in format;
 
-/** Every prompt of a conversation, and of a group, repeats the same segments. */
-const REMEMBERED_CHARACTERS = 1 << 20;
-
 export function createXtmlFormat(
   tokenizer: Tokenizer & { fingerprint: string },
   markers: XtmlMarkerIds,
@@ -22,20 +20,9 @@ export function createXtmlFormat(
   const markerIds = new Map<string, number[]>(
     Object.entries(XTML_MARKERS).map(([name, text]) => [text, [markers[name as keyof XtmlMarkerIds]]]),
   );
-  const known = new Map<string, number[]>();
-  let characters = 0;
-  const idsOf = ({ text, special }: Segment): number[] => {
-    const remembered = (special ? markerIds : known).get(text);
-    if (remembered) return remembered;
-    if (characters > REMEMBERED_CHARACTERS) {
-      known.clear();
-      characters = 0;
-    }
-    const ids = tokenizer.encode(text);
-    known.set(text, ids);
-    characters += text.length;
-    return ids;
-  };
+  // Every prompt of a conversation, and of a group, repeats the same segments.
+  const encodeText = memoize((text) => tokenizer.encode(text));
+  const idsOf = ({ text, special }: Segment): number[] => (special && markerIds.get(text)) || encodeText(text);
   const encode = (parts: readonly Segment[][]): number[] => parts.flat().flatMap(idsOf);
 
   const layOutTurn = (messages: readonly Message[], options: EncodeOptions = {}): Layout => {
@@ -62,6 +49,8 @@ export function createXtmlFormat(
     thinking,
     stopTokens: [markers.endOfMessage],
     fingerprint: tokenizer.fingerprint,
+    withVariables: ({ thinking: wanted }) =>
+      createXtmlFormat(tokenizer, markers, typeof wanted === 'boolean' ? wanted : thinking),
 
     prompt(messages, options) {
       const layout = layOutTurn(messages, options);
