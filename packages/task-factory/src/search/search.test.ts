@@ -66,6 +66,21 @@ it('asks SearXNG in plain words, and outlasts its passing failures', async () =>
   expect(Object.fromEntries(urls[4].searchParams)).toEqual({ q: 'g tides & C++ fr', format: 'json' });
 });
 
+it('takes an empty result as an outage only if no engine answered', async () => {
+  const empty = (why) => ({ results: [], unresponsive_engines: [['one', why]] });
+  const timing = (...engines) => ({
+    'server-timing': ['total;dur=9.1', 'render;dur=0', ...engines.map((name) => `total_0_${name};dur=8.5`)].join(', '),
+  });
+  const { search } = await searxng(
+    [200, empty('Suspended: CAPTCHA'), timing('two')],
+    [200, empty('timeout'), timing('two')],
+    [200, empty('Suspended: CAPTCHA')],
+    [200, empty('Suspended: CAPTCHA'), timing()],
+  );
+  for (let reply = 0; reply < 3; reply++) expect(await search('xqzt', { retries: 0 })).toEqual([]);
+  await expect(search('xqzt', { retries: 0 })).rejects.toSatisfy(OutageError.is);
+});
+
 it('says what is wrong with a SearXNG server', async () => {
   const { search } = await searxng([403], [302, '', { location: '/elsewhere' }], [500]);
   const failure = (...args) => search('tides', ...args).catch((error) => error);

@@ -41,6 +41,16 @@ function resultsIn(body: string): z.output<typeof replySchema> | undefined {
   }
 }
 
+/**
+ * The reply lists only the engines that failed. Those that answered are in the `Server-Timing` header, as `total_0_NAME`.
+ * Where a proxy has dropped it, engines that were suspended before this query say nothing about the others.
+ */
+function hasAnswer({ results, unresponsive_engines: failed }: z.output<typeof replySchema>, timing: string | null) {
+  if (results.length > 0 || failed.length === 0) return true;
+  if (timing?.includes('render;dur=')) return /\btotal_\d+_/.test(timing);
+  return failed.every((engine) => String(engine).includes('Suspended'));
+}
+
 export function searxngSearch(options: SearxngOptions): Search {
   const { url, headers, timeoutMs, retries, backoffMs } = parseInput(optionsSchema, options, 'SearXNG');
   const endpoint = new URL(url);
@@ -75,8 +85,8 @@ export function searxngSearch(options: SearxngOptions): Search {
     const reply = resultsIn(body);
     if (!reply) return { problem: 'did not answer with search results in JSON' };
     // Taken as "nothing found", this would mark concepts atomic and waste attempts.
-    const isBlocked = reply.results.length === 0 && reply.unresponsive_engines.length > 0;
-    return isBlocked ? { problem: 'found nothing, and says that its engines did not respond' } : reply.results;
+    const isAnswered = hasAnswer(reply, response.headers.get('server-timing'));
+    return isAnswered ? reply.results : { problem: 'found nothing, because none of its engines answered' };
   }
 
   async function persist(query: string, signal?: AbortSignal): Promise<Results> {
