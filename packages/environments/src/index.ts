@@ -22,7 +22,7 @@ export type { AgentOptions } from './episode/harness-for.ts';
 export { exactMatchEnvironment, type MatchOptions } from './exact-match.ts';
 export { checkInstructions, type InstructionsOptions, instructionsEnvironment } from './instructions/instructions.ts';
 export { type GroupGrader, isJudge, type Judge, type JudgeOptions, rate } from './judge.ts';
-export { checkNumber, numberEnvironment } from './number.ts';
+export { checkNumber, numberEnvironment } from './number/number.ts';
 export { type OfficeAssessment, type OfficeEnvironment, officeEnvironment } from './office/office.ts';
 export type { ScenarioInput as OfficeScenario } from './office/scenario.ts';
 export { officeTasks } from './office/tasks.ts';

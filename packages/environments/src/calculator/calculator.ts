@@ -1,7 +1,7 @@
 import type { Tool } from '@temperkit/core';
 import { defineTool } from '@temperkit/harness';
 import { z } from 'zod';
-import { numberEnvironment } from '../number.ts';
+import { numberEnvironment } from '../number/number.ts';
 import type { Verifier } from '../verifier.ts';
 import { calculate, SYNTAX } from './arithmetic.ts';
 

@@ -22,22 +22,6 @@ const NUMERAL = new RegExp(
   'giu',
 );
 
-/** The text without the LaTeX and Markdown that are put in and around numbers. Boxes are kept. */
-export function plainText(text: string): string {
-  return text
-    .replace(/[−–]/g, '-')
-    .replace(/[０-９．－]/g, (wide) => wide.normalize('NFKC'))
-    .replaceAll('{,}', ',')
-    .replace(
-      /(\d?)\\[dt]?frac\{(-?\d+)\}\{(\d+)\}/g,
-      (_, whole, top, bottom) => `${whole && `${whole} `}${top}/${bottom}`,
-    )
-    .replace(/\\(?:text|textbf|mathrm|mathbf)\{([^{}]*)\}/g, '$1')
-    .replace(/\^\{?\\circ\}?/g, '°')
-    .replace(/\\([$%])/g, '$1')
-    .replace(/\\[,!()[\]]|(?<!\d)\*\*|\*\*(?!\d)|`/g, '');
-}
-
 function magnitude({ whole, numerator, denominator, decimal, scale }: Record<string, string | undefined>): Value {
   const factor = SCALES[scale?.toLowerCase() ?? ''] ?? 1;
   if (decimal === undefined) {

@@ -37,6 +37,33 @@ describe('checkNumber', () => {
     ['<answer>5</answer> in 2 steps', 5],
     ['#### Step 1\nThere are 5.', 5],
     ['<think>Perhaps \\boxed{4}.</think>5', 5],
+    ['It takes 3 days, or \\boxed{72} hours.', 72],
+    ['\\boxed{72} hours, or 3 days.', 72],
+    ['It takes 3 days, or 72 hours.', 72],
+    ['So $3^{4}$ or \\boxed{81}.', 81],
+    ['The volume is 40 m^3.', 40],
+    ['It falls at $9.8 \\, \\mathrm{m/s}^{2}$.', 9.8],
+    ['It falls at 9.8 m s^-2.', 9.8],
+    ['\\boxed{40\\text{m}^3}', '40 m^3'],
+    ['\\boxed{40cm}', 40],
+    ['\\boxed{\\text{\\textbf{40} miles per hour}}', 40],
+    ['\\boxed{\\$1,\\!250.50}', 1250.5],
+    ['\\boxed{90^\\circ}', 90],
+    ['\\boxed{x = 6}', 6],
+    ['\\boxed{- 6}', -6],
+    ['\\boxed{\\dfrac 25}', 0.4],
+    ['\\boxed{-\\frac{2}5}', -0.4],
+    ['\\boxed{2\\tfrac14}', 2.25],
+    ['\\boxed{0.1\\overline{6}}', '1/6'],
+    ['\\boxed{6.5 \\cdot 10^{-3} \\text{ kg}}', 0.0065],
+    ['It is 2 × 10⁴ J.', 20_000],
+    ['The total - 6 apples!', 6],
+    ['So 2 x 3 = 6 a day.', 6],
+    ['#### 1. Plan\nAdd them.\n#### 2. Sum\nThat makes 9.', 9],
+    ['#### 1 Plan\nAdd them.\n#### 2 Sum\nThat makes 9.', 9],
+    ['#### 1\nAdd them.\n#### 2\nThe answer is 9.', 9],
+    ['That makes 9.\n### Step 3: Check\nIt holds.', 9],
+    ['#### 9\nThat took 2 steps.', 9],
   ])('accepts %j for %j', (reply, gold) => expect(checkNumber(reply, gold)).toBe(true));
 
   it.each<[string, string | number]>([
@@ -71,7 +98,50 @@ describe('checkNumber', () => {
     ['5', '(5)'],
     ['5', '5-'],
     ['3', '3x + y'],
+    ['\\boxed{- 6}', 6],
+    ['The answer is - 6.', 6],
+    ['\\boxed{\\frac 25}', 25],
+    ['\\boxed{1.\\overline{6}}', 1],
+    ['\\boxed{6 \\times 10^{3}}', 6],
+    ['\\boxed{6!}', 6],
+    ['\\boxed{6 \\text{ or more}}', 6],
+    ['\\boxed{6 \\text{ squared}}', 6],
+    ['\\boxed{(6, y)}', 6],
+    ['\\boxed{6_8}', 6],
+    ['\\boxed{\\frac{\\sqrt{2}}{2}}, not 5 but 6', 6],
+    ['x = \\boxed{4} or x = \\boxed{6}', 6],
+    ['\\boxed{6} or 7', 6],
+    ['\\boxed{6} apples, or maybe 7', 6],
+    ['The volume is 40 m^3.', 3],
+    ['#### 2. Sum\nNine.', 2],
   ])('rejects %j for %j', (reply, gold) => expect(checkNumber(reply, gold)).toBe(false));
+
+  it.each([
+    '6 - \\sqrt{2}',
+    '6 + y',
+    '6x + y',
+    'y - 6',
+    '6i',
+    '6xy',
+    '6x^2',
+    '6 \\cdot \\pi',
+    '6\\sin x',
+    '6(y + z)',
+    '6/y',
+    '6 \\pm y',
+    'y > 6',
+    'y \\geq 6',
+    '6 < y',
+    '\\ln 6',
+    'log(6)',
+    '\\sqrt[3]{6}',
+    'at least 6',
+  ])('finds no number in %j, however it is marked', (expression) => {
+    for (const form of ['\\boxed{@}', '<answer>@</answer>', '#### @', 'The answer is $@$.', 'So we get @']) {
+      const reply = form.split('@').join(expression);
+      expect([reply, [2, 3, 6].filter((gold) => checkNumber(reply, gold))]).toEqual([reply, []]);
+    }
+  });
 
   it('reads any amount as Intl writes it', () => {
     const money = new Intl.NumberFormat('en-US', { style: 'currency', currency: 'USD' });
@@ -122,7 +192,7 @@ describe('checkNumber', () => {
   });
 
   it("accepts each of GSM8K's training solutions for its own answer", ({ skip }) => {
-    const file = new URL('../../../../shared/data/gsm8k/train.jsonl', import.meta.url);
+    const file = new URL('../../../../../shared/data/gsm8k/train.jsonl', import.meta.url);
     skip(!existsSync(file), 'GSM8K is not at ../shared/data');
     const solutions: string[] = readFileSync(file, 'utf8')
       .trim()

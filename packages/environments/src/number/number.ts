@@ -1,7 +1,8 @@
 import { InputError, withoutThinking } from '@temperkit/core';
+import { createVerifier, requireAnswer, type Verifier } from '../verifier.ts';
 import { finalNumber, statedNumber } from './final-number.ts';
-import { isSameValue, plainText, type Value } from './numerals.ts';
-import { createVerifier, requireAnswer, type Verifier } from './verifier.ts';
+import { isSameValue, type Value } from './numerals.ts';
+import { plainText } from './plain-text.ts';
 
 function goldValue(gold: string | number): Value | undefined {
   return typeof gold === 'number' ? gold : statedNumber(plainText(gold));
