@@ -18,6 +18,8 @@ export interface ExecResult {
   timedOut: boolean;
   /** Whether output beyond the sandbox's limit was cut off. */
   truncated: boolean;
+  /** The first thing that the command asked of Node and that a `virtual` sandbox lacks. In Node it might end otherwise. */
+  missing?: string;
 }
 
 /** Where tools run. Paths are relative to its workspace, and one that leads outside it is an `InputError`. */
