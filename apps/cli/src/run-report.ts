@@ -41,5 +41,6 @@ export async function saveReport(run: string, progress: Progress): Promise<Repor
   }
 }
 
+/** What the report has found in the curves. The run printed its own warnings as they came. */
 export const warningLines = ({ warnings }: Report): string[] =>
-  warnings.map(({ stage, message }) => `warning: ${stage}: ${message}`);
+  warnings.flatMap(({ stage, message }) => (stage ? `warning: ${stage}: ${message}` : []));

@@ -19,7 +19,9 @@ const CURVES: Record<Stage['kind'], Curve[]> = {
   sft: [{ title: 'Loss', value: 'loss' }, { title: 'Gradient norm', value: 'gradNorm' }, THROUGHPUT],
   rl: [
     { title: 'Reward', note: 'before any budget', value: 'reward', validation: 'score' },
-    { title: 'Tokens', note: 'that count against a budget', value: 'tokens', validation: 'tokens' },
+    { title: 'Tokens', note: 'all that an attempt samples', value: 'sampledTokens', validation: 'sampledTokens' },
+    { title: 'Cut off', value: 'truncatedShare', validation: 'truncatedShare', isShare: true },
+    { title: 'Correct attempts penalized', note: 'for being over budget', value: 'penalizedShare', isShare: true },
     { title: 'τ', note: 'the multiple of its budget that an attempt may use', value: 'multiplier' },
     { title: 'Groups without signal', value: 'flatGroupShare', isShare: true },
     STALENESS,
@@ -30,8 +32,8 @@ const CURVES: Record<Stage['kind'], Curve[]> = {
     { title: 'Reward', note: 'not trained on', value: 'reward' },
     {
       title: 'Tokens',
-      note: 'at each effort',
-      value: { max: 'tokensAtMax', high: 'tokensAtHigh', low: 'tokensAtLow' },
+      note: 'all that an attempt samples, at each effort',
+      value: { max: 'sampledTokensAtMax', high: 'sampledTokensAtHigh', low: 'sampledTokensAtLow' },
     },
     STALENESS,
     THROUGHPUT,

@@ -14,6 +14,7 @@ const HEADINGS: Record<Warning['kind'], string> = {
   'no-signal': 'No signal',
   'growing-length': 'Growing length',
   'non-finite': 'Skipped steps',
+  run: 'Warning',
 };
 
 function statusOf({ result, stages }: Report): string {
@@ -24,8 +25,11 @@ function statusOf({ result, stages }: Report): string {
 
 function agreementOf({ result, stages }: Report): string | undefined {
   if (!result || !stages.some(({ kind }) => kind === 'rl' || kind === 'distillation')) return undefined;
-  const gap = result.maxLogprobGap;
-  return `sampler and trainer ${gap === 0 ? 'agreed bit for bit' : `differed by up to ${gap.toExponential(1)}`}`;
+  const { maxLogprobGap: gap, comparedTokens: count } = result;
+  if (gap > 0) return `sampler and trainer differed by up to ${gap.toExponential(1)}`;
+  return count
+    ? `sampler and trainer agreed bit for bit on ${count.toLocaleString('en')} tokens`
+    : 'no count of tokens compared between sampler and trainer';
 }
 
 function Warnings({ warnings }: { warnings: readonly Warning[] }) {
@@ -33,9 +37,10 @@ function Warnings({ warnings }: { warnings: readonly Warning[] }) {
     <section id="warnings">
       <h2>Warnings</h2>
       {warnings.map(({ kind, stage, message }) => (
-        <p key={stage + message} class="warning">
+        <p key={`${stage} ${message}`} class="warning">
           <b>
-            {HEADINGS[kind]} in {stage}.
+            {HEADINGS[kind]}
+            {stage && ` in ${stage}`}.
           </b>{' '}
           {message}
         </p>

@@ -13,6 +13,10 @@ const panelOf = ({ domain, harnesses }: Score): string => (harnesses ? `${domain
 const interval = ({ score, ci95 }: Score): string =>
   `${decimal(score, 3)} [${ci95.map((end) => decimal(end, 3)).join(', ')}]`;
 
+/** Format 1 counted only the budgeted tokens. */
+const tokensOf = ({ sampledTokens, tokens }: Score): number => sampledTokens ?? tokens;
+const cutOff = ({ truncatedShare }: Score): string => (truncatedShare === undefined ? '–' : percent(truncatedShare));
+
 /** An effort is a shape and not a label, since a student lies close to its teacher by design. */
 function frontier(scores: readonly Score[]): PlotOptions {
   const color = ({ model }: Score) => colorOf(model);
@@ -23,19 +27,19 @@ function frontier(scores: readonly Score[]): PlotOptions {
       .sort((a, b) => EFFORTS.indexOf(a.effort ?? 'max') - EFFORTS.indexOf(b.effort ?? 'max'));
   const [low, high] = [({ ci95 }: Score) => ci95[0], ({ ci95 }: Score) => ci95[1]];
   const title = (row: Score) =>
-    `${modelName(row)} ${row.effort ?? ''}\n${interval(row)}\n${decimal(row.tokens, 1)} tokens`;
-  const at = { x: 'tokens', y: 'score' };
+    `${modelName(row)} ${row.effort ?? ''}\n${interval(row)}\n${decimal(tokensOf(row), 1)} tokens${row.truncatedShare ? `, ${cutOff(row)} cut off` : ''}`;
+  const at = { x: tokensOf, y: 'score' };
   return {
     height: 290,
     marginBottom: 38,
-    x: { label: 'tokens an attempt', nice: true, inset: 18, ticks: 5, labelArrow: 'none' },
+    x: { label: 'sampled tokens per attempt', nice: true, inset: 18, ticks: 5, labelArrow: 'none' },
     y: { label: 'score', nice: true, inset: 16, ticks: 5, labelArrow: 'none' },
     color: { type: 'identity' },
     symbol: { type: 'identity' },
     marks: [
       gridY({ ticks: 5 }),
       ...['expert', 'student'].map((model) => line(of(model), { ...at, stroke: colorOf(model), strokeOpacity: 0.45 })),
-      ruleX(scores, { x: 'tokens', y1: low, y2: high, stroke: color, strokeWidth: 1.5 }),
+      ruleX(scores, { x: tokensOf, y1: low, y2: high, stroke: color, strokeWidth: 1.5 }),
       dot(scores, { ...at, r: 5, symbol, fill: color, stroke: 'var(--surface)', title, tip: true }),
     ],
   };
@@ -53,13 +57,22 @@ function ScoreTable({ scores }: { scores: readonly Score[] }) {
         <table>
           <thead>
             <tr>
-              {['Domain', 'Model', 'Effort', 'Tasks', 'Sampled [95%]', 'Tokens', 'Greedy [95%]', 'Tokens'].map(
-                (name, i) => (
-                  <th key={i} class={i > 2 ? 'number' : ''}>
-                    {name}
-                  </th>
-                ),
-              )}
+              {[
+                'Domain',
+                'Model',
+                'Effort',
+                'Tasks',
+                'Sampled [95%]',
+                'Tokens',
+                'Cut off',
+                'Greedy [95%]',
+                'Tokens',
+                'Cut off',
+              ].map((name, i) => (
+                <th key={i} class={i > 2 ? 'number' : ''}>
+                  {name}
+                </th>
+              ))}
             </tr>
           </thead>
           <tbody>
@@ -68,7 +81,9 @@ function ScoreTable({ scores }: { scores: readonly Score[] }) {
                 scores.find((row) => keyOf(row) === key && row.decoding === way),
               );
               const row = both[0] ?? both[1];
-              const numbers = both.flatMap((own) => (own ? [interval(own), decimal(own.tokens, 1)] : ['–', '–']));
+              const numbers = both.flatMap((own) =>
+                own ? [interval(own), decimal(tokensOf(own), 1), cutOff(own)] : ['–', '–', '–'],
+              );
               return (
                 row && (
                   <tr key={key}>

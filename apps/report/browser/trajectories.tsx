@@ -4,6 +4,9 @@ import { Conversation, TokenRewards } from './conversation.tsx';
 import { decimal, distinct, signed } from './format.ts';
 import { ScorepadView } from './scorepad.tsx';
 
+/** A limit is a product of floats. */
+const ROUNDING = 1e-9;
+
 const keyOf = ({ stage, step, task }: Group): string => JSON.stringify([stage, step, task]);
 const promptOf = ({ attempts, task }: Group): string =>
   attempts[0]?.turns.find(({ role }) => role === 'user')?.content ?? task;
@@ -14,11 +17,12 @@ function Pip({ reward }: Pick<Attempt, 'reward'>) {
   return <i class="pip" style={{ background }} />;
 }
 
-function factsOf({ reward, advantage, used, stopReason }: Attempt, { limit }: Group): string {
+function factsOf({ reward, advantage, used, sampled, stopReason }: Attempt, { limit }: Group): string {
   return [
     reward === null ? 'Not graded' : `Reward ${decimal(reward)}`,
-    `${used} tokens${limit === undefined ? '' : ` of ${Math.floor(limit)} allowed`}`,
-    limit !== undefined && used > limit && 'over budget, so trained as −1',
+    `${sampled} tokens`,
+    limit !== undefined && `${used} budgeted of ${Math.floor(limit + ROUNDING)} allowed`,
+    limit !== undefined && used > limit + ROUNDING && 'over budget, so trained as −1',
     typeof advantage === 'number' && `advantage ${signed(advantage)}`,
     stopReason !== 'stop' && `cut off: ${stopReason}`,
   ]

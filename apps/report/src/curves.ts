@@ -19,7 +19,15 @@ function roleOf(id: string, domains: readonly string[], hasEfforts: boolean): Ro
 
 function pointOf({ step, values }: MetricsLine): Point {
   const { trainedTokens, seconds } = values;
-  return { ...values, step, ...(trainedTokens !== undefined && seconds && { throughput: trainedTokens / seconds }) };
+  // Format 1 counted only the budgeted tokens.
+  const counts = Object.entries(values).filter(([name]) => name.startsWith('tokens'));
+  const sampled = Object.fromEntries(counts.map(([name, count]) => [name.replace('tokens', 'sampledTokens'), count]));
+  return {
+    ...sampled,
+    ...values,
+    step,
+    ...(trainedTokens !== undefined && seconds && { throughput: trainedTokens / seconds }),
+  };
 }
 
 export function stagesOf(lines: readonly MetricsLine[], domains: readonly string[], hasEfforts: boolean): Stage[] {

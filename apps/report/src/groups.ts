@@ -37,7 +37,7 @@ const groupSchema = z.object({
   task: z.string(),
   effort: z.enum(EFFORTS).nullish(),
   budget: z.number().nullish(),
-  multiplier: z.number().optional(),
+  multiplier: z.number().nullish(),
   harness: z.record(z.string(), z.unknown()).optional(),
   attempts: z.array(attemptSchema),
 });
@@ -58,7 +58,8 @@ function attemptOf(logged: z.output<typeof attemptSchema>, tokenizer: Tokenizer 
   const { tokenRewards, trajectory, ...outcome } = logged;
   const { stopReason, messages, spans } = trajectory;
   const pieces = tokenizer && tokenRewards && spans.map((span, i) => piecesOf(tokenizer, span, tokenRewards[i] ?? []));
-  return { ...outcome, stopReason, turns: turnsOf(messages), ...(pieces && { pieces }) };
+  const sampled = spans.reduce((total, { mask }) => total + mask.filter(Boolean).length, 0);
+  return { ...outcome, sampled, stopReason, turns: turnsOf(messages), ...(pieces && { pieces }) };
 }
 
 const describeHarness = (harness: Record<string, unknown>): string =>
@@ -77,7 +78,7 @@ export async function readGroups(directory: string, stage: Stage, tokenizer: Tok
       domain,
       task,
       effort: effort ?? stage.effort,
-      limit: multiplier !== undefined && typeof budget === 'number' ? multiplier * budget : undefined,
+      limit: typeof multiplier === 'number' && typeof budget === 'number' ? multiplier * budget : undefined,
       harness: harness && describeHarness(harness),
       attempts: attempts.slice(0, MOST_ATTEMPTS).map((attempt) => attemptOf(attempt, tokenizer)),
       size: attempts.length,

@@ -1,7 +1,7 @@
 import { basename, isAbsolute, join, resolve } from 'node:path';
 import type { Tokenizer } from '@temperkit/chat';
 import { QUANTIZATION_REPORT } from '@temperkit/core';
-import { readMetrics, readRun, readSummary } from '@temperkit/pipeline';
+import { readMetrics, readRun, readSummary, readWarnings } from '@temperkit/pipeline';
 import { z } from 'zod';
 import { stagesOf, thin } from './curves.ts';
 import { ifPresent, parseOrSkip } from './files.ts';
@@ -26,6 +26,9 @@ async function readQuantization(model: string): Promise<Quantization | undefined
   return errors && { ...errors, tensors: errors.tensors.slice(0, MOST_TENSORS) };
 }
 
+/** A report gets passed around, and its author's folders are nobody's business. */
+const withoutFolders = (text: string): string => text.replace(/(?<=^|[\s("'])\/(?:[^/\n:,]+\/)+/g, '');
+
 export interface ReadOptions {
   /** Gives the run's tokenizer, if it can. It is asked only once there are tokens to colour by their distillation reward. */
   tokenizer?(): Promise<Tokenizer | undefined>;
@@ -42,19 +45,22 @@ export async function readReport(directory: string, options: ReadOptions = {}): 
   return {
     formatVersion: 1,
     name: basename(resolve(directory)),
-    // A report gets passed around, and its author's folders are nobody's business.
     base: isAbsolute(base) ? basename(base) : base,
     seed: recipe.seed,
     result: summary && {
       seconds: summary.seconds,
       maxLogprobGap: summary.maxLogprobGap,
+      comparedTokens: summary.comparedTokens,
       scores: summary.evals,
       agreements: summary.judges?.flatMap(({ domain, calibration }) =>
         calibration ? { domain, ...calibration.agreement } : [],
       ),
       drafts: summary.drafts,
     },
-    warnings: warningsOf(stages, summary?.evals ?? []),
+    warnings: [
+      ...warningsOf(stages, summary?.evals ?? []),
+      ...(await readWarnings(directory)).map((message) => ({ kind: 'run' as const, message: withoutFolders(message) })),
+    ],
     stages: stages.map((stage) => ({ ...stage, steps: thin(stage.steps, MOST_POINTS) })),
     groups: await withScorepads(directory, groups.flat()),
     quantization: summary?.model.directory

@@ -13,6 +13,8 @@ export interface Score {
   score: number;
   ci95: [number, number];
   tokens: number;
+  sampledTokens?: number;
+  truncatedShare?: number;
   n: number;
 }
 
@@ -56,6 +58,8 @@ export interface Attempt {
   reward: number | null;
   advantage?: number | null;
   used: number;
+  /** Every token that it sampled, budgeted or not. */
+  sampled: number;
   stopReason: string;
   turns: Turn[];
   /** In distillation, one list for each span. */
@@ -97,8 +101,9 @@ export interface Quantization {
 }
 
 export interface Warning {
-  kind: 'collapse' | 'no-signal' | 'growing-length' | 'non-finite';
-  stage: string;
+  kind: 'collapse' | 'no-signal' | 'growing-length' | 'non-finite' | 'run';
+  /** Absent from those that the run itself gave. */
+  stage?: string;
   message: string;
 }
 
@@ -112,6 +117,8 @@ export interface Report {
   result?: {
     seconds: number;
     maxLogprobGap: number;
+    /** The tokens that the gap covers. A format 1 run did not count them. */
+    comparedTokens?: number;
     scores: Score[];
     /** For each judge that was measured against labelled pairs. */
     agreements?: Agreement[];

@@ -6,10 +6,22 @@ const signed = (value: number): string => `${value < 0 ? '' : '+'}${fixed(value)
 type Row = Pick<EvalResult, 'model' | 'domain' | 'effort' | 'harnesses'>;
 const keyOf = ({ model, domain, effort, harnesses }: Row) => `${model} ${domain} ${effort} ${harnesses}`;
 
+const percent = (share: number): string => `${Math.round(100 * share)}%`;
+
+function lengthCells(result: EvalResult | undefined, withBudgeted: boolean): string[] {
+  const { tokens, sampledTokens, truncatedShare } = result ?? {};
+  const counts = withBudgeted ? [sampledTokens, tokens] : [sampledTokens];
+  return [
+    ...counts.map((count) => count?.toFixed(1) ?? '-'),
+    truncatedShare === undefined ? '-' : percent(truncatedShare),
+  ];
+}
+
 /** One line for each model, domain, effort and side of a hold-out, with its sampled and greedy results side by side. */
 export function scoreTable(evals: readonly EvalResult[], comparisons: readonly Comparison[] = []): string[] {
   const [first] = evals;
   if (!first) return [];
+  const hasOwnBudget = evals.some(({ tokens, sampledTokens }) => tokens !== sampledTokens);
   const against = comparisons[0]?.against;
   const lines = [...new Map(evals.map((result) => [keyOf(result), result]))].map(
     ([key, { model, domain, effort, harnesses, n }]) => {
@@ -20,8 +32,10 @@ export function scoreTable(evals: readonly EvalResult[], comparisons: readonly C
       return [
         ...[model, harnesses ? `${domain} (${harnesses} harnesses)` : domain, effort ?? '-', String(n)],
         sampled ? `${fixed(sampled.score)} [${sampled.ci95.map(fixed).join(', ')}]` : '-',
-        (sampled ?? greedy)?.tokens.toFixed(1) ?? '-',
-        greedy ? fixed(greedy.score) : '-',
+        ...lengthCells(sampled ?? greedy, hasOwnBudget),
+        greedy
+          ? fixed(greedy.score) + (greedy.truncatedShare ? ` (${percent(greedy.truncatedShare)} cut off)` : '')
+          : '-',
         gain ? `${signed(gain.difference)} [${gain.ci95.map(signed).join(', ')}]` : '',
       ];
     },
@@ -37,6 +51,8 @@ export function scoreTable(evals: readonly EvalResult[], comparisons: readonly C
     'tasks',
     'sampled [95%]',
     'tokens',
+    ...(hasOwnBudget ? ['budgeted'] : []),
+    'cut off',
     'greedy',
     against ? `over ${against} [95%]` : '',
   ];
