@@ -95,6 +95,7 @@ export function distillStage(inputs: Inputs, mopd: Mopd, experts: readonly Exper
             seed,
             restore,
             signal: run.signal,
+            folder: run.folder,
           });
           const lost = new Map<Domain, boolean[]>();
           return {

@@ -13,6 +13,7 @@ import { agentMetrics, circumstancesOf } from '../agents/metrics.ts';
 import { lengthsOf } from '../evaluation/lengths.ts';
 import type { Emit } from '../events.ts';
 import { trajectoryLog } from '../folder/logs.ts';
+import type { RunFolder } from '../folder/run-folder.ts';
 import { judged } from '../judge/domain-judge.ts';
 import type { ExpertSettings } from '../recipe/efforts.ts';
 import { isMostlyLost, isUngraded, outcomeOf, watchGrading } from '../rollouts/grading.ts';
@@ -28,8 +29,6 @@ import { type Budgets, type Course, taskOrderSeed, underBudget } from './yardsti
 interface Snapshot {
   pool?: unknown;
   curriculum?: Curriculum;
-  /** For each of the latest groups, whether it went ungraded. */
-  ungraded: boolean[];
 }
 
 export interface ExpertRowsOptions {
@@ -43,6 +42,7 @@ export interface ExpertRowsOptions {
   signal: AbortSignal | undefined;
   emit: Emit;
   spread: Spread | undefined;
+  folder: RunFolder;
 }
 
 /** A stage that opens with this many steps of flat groups most likely has a broken reward. */
@@ -60,6 +60,7 @@ export function expertRows({
   signal,
   emit,
   spread,
+  folder,
 }: ExpertRowsOptions): RowSource {
   const { inputs, rl, train } = course;
   const domain = judged(course.domain, { purpose: 'rank', label: id });
@@ -69,7 +70,9 @@ export function expertRows({
     curriculum: multiplier && startCurriculum({ ...multiplier, steps: rl.annealSteps, maxOverBudgetShare }),
   };
   // The snapshot is this function's own, and the pool and the curriculum each check their part of it.
-  let { pool: restore, curriculum, ungraded } = (snapshot as Snapshot | undefined) ?? { ...start, ungraded: [] };
+  let { pool: restore, curriculum }: Snapshot = (snapshot as Snapshot | undefined) ?? start;
+  // For each of the latest groups, whether it went ungraded. It is not saved, so a mended grader gets a fresh start.
+  let ungraded: boolean[] = [];
 
   // An expert is never told its effort: the budget alone shapes it.
   function* assignments(): Generator<Assignment> {
@@ -85,6 +88,7 @@ export function expertRows({
     seed: deriveSeed(seed, id),
     restore,
     signal,
+    folder,
   });
 
   const scheduled = ({ task, attempts }: GradedGroup) =>
@@ -101,7 +105,7 @@ export function expertRows({
 
   let flatSteps = 0;
   return {
-    snapshot: (): Snapshot => ({ pool: rounds.snapshot(), curriculum, ungraded }),
+    snapshot: (): Snapshot => ({ pool: rounds.snapshot(), curriculum }),
     settle: rounds.settle,
     close: rounds.close,
     async next(step): Promise<Batch> {

@@ -47,11 +47,11 @@ export function expertStages(course: Course): ExpertStage[] {
           target: multiplier?.target,
           previous: previous ? run.folder.state.stages[previous] : undefined,
         });
-        const { signal, emit, spread } = run;
+        const { signal, emit, spread, folder } = run;
         return {
           validator,
           rows: (sampler, snapshot) =>
-            expertRows({ id, course, effort, multiplier, budgets, sampler, snapshot, signal, emit, spread }),
+            expertRows({ id, course, effort, multiplier, budgets, sampler, snapshot, signal, emit, spread, folder }),
         };
       },
     };
