@@ -94,18 +94,33 @@ export interface AddTokensOptions {
   tokens: readonly { id: number; like: readonly number[] }[];
 }
 
-/** What a model costs on this machine. Rates are in tokens a second. */
-export interface CostEstimate {
+export interface EstimateOptions extends Pick<OpenOptions, 'base' | 'train' | 'qat'> {
+  /** The most tokens that a step trains on, and that the sampler caches. By default as many as the limits allow. */
+  batchTokens?: number;
+  cachedTokens?: number;
+}
+
+export interface MemoryEstimate {
   /** At the peak, with one such model open. */
   memoryBytes: number;
   /** The part of it that holds weights and their optimiser: what each further model that only scores adds. */
   weightBytes: number;
+  /** All the memory that there is, within any container's limit. Absent where it is not known. */
+  availableBytes?: number;
+}
+
+/** What a model costs on this machine. Rates are in tokens per second. */
+export interface CostEstimate extends MemoryEstimate {
   /** Of one checkpoint with its optimiser state. */
   checkpointBytes: number;
   trainRate: number;
   scoreRate: number;
   /** With many sequences at once. */
   sampleRate: number;
+  /** The share of those costs that is the head's. A token that is only read is spared it. */
+  headShare?: number;
+  /** Beyond the tokens: a decoding pass, an optimiser step, opening the model, and saving its weights. */
+  seconds?: Record<'pass' | 'step' | 'open' | 'save', number>;
 }
 
 /** Where models live: this machine, or a service. Optional methods are capabilities, checked before a run starts. */
@@ -125,6 +140,8 @@ export interface Runtime {
    * and a token's "log-probability" is the logarithm of its acceptance rate. What the learner saves is a draft's folder.
    */
   trainDraft?(options: TrainDraftOptions): Promise<Model>;
-  estimate?(options: Pick<OpenOptions, 'base' | 'train' | 'qat'>): Promise<CostEstimate>;
+  estimate?(options: EstimateOptions): Promise<CostEstimate>;
+  /** Answers at once: it times nothing, and fetches no weights. */
+  estimateMemory?(options: EstimateOptions): Promise<MemoryEstimate>;
   close(): Promise<void>;
 }

@@ -1,9 +1,12 @@
 import { statSync } from 'node:fs';
+import { join } from 'node:path';
 import type {
   AddTokensOptions,
   CheckpointRef,
   CostEstimate,
+  EstimateOptions,
   ExportOptions,
+  MemoryEstimate,
   Model,
   ModelInfo,
   OpenOptions,
@@ -16,7 +19,8 @@ import { findDraft } from './draft/speculator.ts';
 import { identityOf, targetOf } from './draft/target.ts';
 import { withDraftLearner } from './draft/trainee.ts';
 import { DraftTrainer } from './draft/trainer.ts';
-import { estimateCost } from './estimate.ts';
+import { estimateMemory, layoutOf, likelyLayoutOf } from './estimate/memory.ts';
+import { estimateSpeed } from './estimate/speed.ts';
 import { resolveModel } from './hub/resolve.ts';
 import { Loader } from './load.ts';
 import { LocalModel } from './local-model.ts';
@@ -28,7 +32,7 @@ import { parseAs } from './parse.ts';
 import { writeWithTokens } from './storage/add-tokens.ts';
 import { Checkpoint } from './storage/checkpoint.ts';
 import { exportModel } from './storage/export.ts';
-import { ModelFolder, readConfig } from './storage/model-folder.ts';
+import { CONFIG_FILE, ModelFolder, readConfig } from './storage/model-folder.ts';
 
 const base = z.string().min(1);
 const checkpoint = z.object({ location: z.string() });
@@ -137,9 +141,19 @@ export class LocalRuntime implements Runtime {
     writeWithTokens(directory, await this.#folder(base), tokens);
   }
 
-  async estimate(options: Pick<OpenOptions, 'base' | 'train' | 'qat'>): Promise<CostEstimate> {
-    const folder = await this.#folder(options.base);
-    return estimateCost((await this.device()).ops, folder, options, this.#settings);
+  async estimate(options: EstimateOptions): Promise<CostEstimate> {
+    const layout = layoutOf(await this.#folder(options.base), options.qat);
+    const speed = estimateSpeed((await this.device()).ops, layout, options.train);
+    return { ...estimateMemory(layout, options, this.#settings), ...speed };
+  }
+
+  async estimateMemory(options: EstimateOptions): Promise<MemoryEstimate> {
+    const { base: name, qat } = options;
+    const known = this.#folders.get(name)?.folder;
+    const configOf = async () =>
+      readConfig(join(await resolveModel(name, { weights: false }), CONFIG_FILE), `${name}: ${CONFIG_FILE}`);
+    const layout = known ? layoutOf(known, qat) : likelyLayoutOf(await configOf(), qat);
+    return estimateMemory(layout, options, this.#settings);
   }
 
   /** Close the models first. */

@@ -55,6 +55,7 @@ export function createRuntime(options: RuntimeOptions = {}): Required<Runtime> {
     export: async (exportOptions) => void (await connection.call('export', exportOptions)),
     addTokens: async (addOptions) => void (await connection.call('addTokens', addOptions)),
     estimate: (estimateOptions) => connection.call('estimate', estimateOptions),
+    estimateMemory: (estimateOptions) => connection.call('estimateMemory', estimateOptions),
     close: () => connection.close(),
   };
 }

@@ -39,6 +39,7 @@ const handlers: Handlers = {
   export: (options) => runtime.export(options),
   addTokens: (options) => runtime.addTokens(options),
   estimate: (options) => runtime.estimate(options),
+  estimateMemory: (options) => runtime.estimateMemory(options),
   sample: ({ model, request, stream }, id, signal) =>
     modelOf(model).sample({ ...request, signal, onToken: stream ? (token) => post({ id, token }) : undefined }),
   score: ({ model, request }) => modelOf(model).score(request),

@@ -3,8 +3,10 @@ import type {
   AddTokensOptions,
   CheckpointRef,
   CostEstimate,
+  EstimateOptions,
   ExportOptions,
   Learner,
+  MemoryEstimate,
   ModelInfo,
   OpenOptions,
   Row,
@@ -14,7 +16,6 @@ import type {
   StepOptions,
   StepResult,
   TrainDraftOptions,
-  TrainMode,
 } from '@temperkit/core';
 import { codeOf, InputError, messageOf, TemperkitError } from '@temperkit/core';
 import type { DownloadProgress } from '../hub/resolve.ts';
@@ -27,7 +28,8 @@ export interface Calls {
   verify: [{ base: string; checkpoint: CheckpointRef }, unknown];
   export: [ExportOptions, unknown];
   addTokens: [AddTokensOptions, unknown];
-  estimate: [{ base: string; train?: TrainMode }, CostEstimate];
+  estimate: [EstimateOptions, CostEstimate];
+  estimateMemory: [EstimateOptions, MemoryEstimate];
   sample: [{ model: number; request: Omit<SampleRequest, 'signal' | 'onToken'>; stream: boolean }, Sample];
   score: [{ model: number; request: ScoreRequest }, Float32Array];
   accumulate: [{ model: number; rows: readonly Row[] }, { logprobs: Float32Array }[]];

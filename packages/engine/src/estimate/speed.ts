@@ -1,0 +1,99 @@
+/** How fast a model will be here, without loading it. The rates come from timing matrices of the model's own width. */
+import { createHash } from 'node:crypto';
+import type { CostEstimate, EstimateOptions, MemoryEstimate } from '@temperkit/core';
+import { loraOf } from '../load.ts';
+import { activeSizeOf, type ParameterSpec, rowsOf, sizeOf } from '../models/architecture.ts';
+import type { Ops, Precision, Weight } from '../ops/ops.ts';
+import { Tape } from '../tape.ts';
+import { fill } from '../weights/transfer.ts';
+import { type Layout, trainedSize } from './memory.ts';
+
+const PROBE_TOKENS = 256;
+/** Past any processor's caches, as a real model's weights are. */
+const MOST_PROBE_WEIGHTS = { served: 2 ** 25, trained: 2 ** 22 };
+/** The shares of a bare product's speed that whole passes reach, attention and all. */
+const EFFICIENCY = { train: 0.9, score: 0.9, sample: 0.75 };
+
+function secondsOf(work: () => unknown): number {
+  const start = performance.now();
+  work();
+  return (performance.now() - start) / 1000;
+}
+
+/** Other work on the machine only adds time. */
+const leastSeconds = (work: () => unknown): number => Math.min(...Array.from({ length: 6 }, () => secondsOf(work)));
+
+/** Gives `measure` a matrix of about `size` weights and the time that it took to load. Its results are per weight. */
+function probe<Name extends string>(
+  ops: Ops,
+  { size, columns, ...kind }: { size: number; columns: number; precision: Precision; trainable: boolean },
+  measure: (weight: Weight, loadSeconds: number) => Record<Name, number>,
+): Record<Name, number> {
+  const rows = 32 * Math.ceil(size / columns / 32);
+  const weight = ops.createWeight({ kind: 'matrix', rows, columns, ...kind });
+  try {
+    const loading = secondsOf(() => fill(weight, 'master', (_, count) => new Float32Array(count * columns).fill(1)));
+    const results = measure(weight, loading);
+    for (const name in results) results[name] /= rows * columns;
+    return results;
+  } finally {
+    weight.dispose();
+  }
+}
+
+function productSeconds(ops: Ops, weight: Weight, tokens: number): number {
+  return Tape.with(ops, 'keep', (tape) => {
+    const x = tape.constant(ops.upload(new Float32Array(tokens * weight.columns).fill(1), tokens, weight.columns));
+    return leastSeconds(() => {
+      const y = tape.record(ops.linear(x, weight), x);
+      // Reading waits for the device. All the rows would take longer to copy than to compute.
+      tape.record(ops.gatherRows(y, Int32Array.of(0)), y).dataSync();
+    });
+  });
+}
+
+function stepSeconds(weight: Weight): number {
+  const step = { learningRate: 0, betas: [0.9, 0.95] as [number, number], epsilon: 1, weightDecay: 0 };
+  return leastSeconds(() => weight.gradientSquares() + weight.update({ ...step, gradientScale: 1, step: 1 }));
+}
+
+export function estimateSpeed(
+  ops: Ops,
+  layout: Layout,
+  train: EstimateOptions['train'],
+): Omit<CostEstimate, keyof MemoryEstimate> {
+  const { parameters } = layout.architecture;
+  const total = (size: (spec: ParameterSpec) => number) => parameters.reduce((sum, spec) => sum + size(spec), 0);
+  // Looking a token up costs next to nothing, so of the tables only the head counts.
+  const head = Math.max(...parameters.filter(({ role }) => role === 'table').map(sizeOf));
+  const active = head + total((spec) => (spec.role === 'table' ? 0 : activeSizeOf(spec)));
+  const [size, trained] = [total(sizeOf), trainedSize(layout, train)];
+  const widest = parameters
+    .filter(({ role }) => role === 'projection')
+    .reduce((a, b) => (activeSizeOf(b) > activeSizeOf(a) ? b : a));
+  const { columns, experts = 1 } = widest;
+  const like = { columns, precision: layout.precisionOf(widest), trainable: false };
+
+  const { product } = probe(ops, { ...like, size: (rowsOf(widest) / experts) * columns }, (weight) => ({
+    product: productSeconds(ops, weight, PROBE_TOKENS) / PROBE_TOKENS,
+  }));
+  const { pass, load } = probe(ops, { ...like, size: Math.min(active, MOST_PROBE_WEIGHTS.served) }, (weight, load) => ({
+    pass: productSeconds(ops, weight, 1),
+    load,
+  }));
+  const learning = { ...like, trainable: true, size: Math.min(trained || 1, MOST_PROBE_WEIGHTS.trained) };
+  const { step, save } = probe(ops, learning, (weight) => ({
+    step: stepSeconds(weight),
+    save: leastSeconds(() => createHash('sha256').update(weight.read('master', 0, weight.rows))),
+  }));
+
+  const forwardRate = 1 / (product * active);
+  return {
+    checkpointBytes: 12 * trained,
+    trainRate: (EFFICIENCY.train * forwardRate) / (loraOf(train) ? 2 : 3),
+    scoreRate: EFFICIENCY.score * forwardRate,
+    sampleRate: EFFICIENCY.sample * forwardRate,
+    headShare: head / active,
+    seconds: { pass: pass * active, step: step * trained, open: load * size, save: save * trained },
+  };
+}
