@@ -1,12 +1,12 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { loadChatFormat } from '@temperkit/chat';
 import type { Row, Runtime } from '@temperkit/core';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { findCheckpoint } from '../folder/read-run.ts';
 import { trial } from '../testing/runs.ts';
 import { scratchFolder } from '../testing/scratch.ts';
-import { createTableRuntime, type Hooks } from '../testing/table-runtime.ts';
+import { type Script, scriptedRuntime } from '../testing/scripted-runtime.ts';
+import type { Hooks } from '../testing/table-runtime.ts';
 import { createWorld, linesOf, type World, writeLines } from '../testing/world.ts';
 
 const scratch = scratchFolder(afterAll);
@@ -14,31 +14,10 @@ let world: World;
 beforeAll(async () => {
   world = await createWorld(scratch);
   await writeLines(world.path('one.jsonl'), [{ prompt: 'dog?', answer: '1' }]);
+  await writeLines(world.path('other.jsonl'), [{ prompt: 'a dog?', answer: '1' }]);
 });
 
-type Script = (call: { count: number; version: number; training: boolean }) => [thinking: number, answer: string];
-
-/** A table runtime whose models say what the script says, after that many tokens of thinking, tags included. */
-async function scripted(script: Script, hooks?: Hooks): Promise<Runtime> {
-  const format = await loadChatFormat(world.path('model'));
-  const runtime = createTableRuntime(hooks);
-  let count = 0;
-  return {
-    ...runtime,
-    async open(options) {
-      const model = await runtime.open(options);
-      model.sample = async ({ prompt }) => {
-        const [thinking, answer] = script({ count: count++, version: model.version, training: Boolean(options.train) });
-        const reply = { role: 'assistant', reasoning_content: ' hm'.repeat(thinking - 2), content: answer } as const;
-        const tokens = format.reply([{ role: 'user', content: '?' }], reply);
-        const positions = tokens.map((_, i) => prompt.length + i);
-        const logprobs = [...(await model.score({ tokens: [...Array.from(prompt), ...tokens], positions }))];
-        return { tokens, logprobs, versions: tokens.map(() => model.version), stopReason: 'stop' };
-      };
-      return model;
-    },
-  };
-}
+const scripted = (script: Script, hooks?: Hooks) => scriptedRuntime(world, script, hooks);
 
 const rlAlone = (...set: string[]): string[] => [
   'sft=',
@@ -108,7 +87,7 @@ it('keeps the best sound checkpoint, not a collapse whose budgeted reward is hig
   const script: Script = ({ count, version }) =>
     version === 0 ? [20, '1'] : version === 1 ? [count % 4 ? 20 : 5, '1'] : [3, '7'];
   const set = ['rl.steps=3', 'rl.efforts.low.multiplier=0.5', 'rl.dropFlatGroups=false', 'rl.validateEvery=1'];
-  const validation = [`domains.zoo.validation=${world.path('one.jsonl')}`, 'rl.validationSamples=4'];
+  const validation = [`domains.zoo.validation=${world.path('other.jsonl')}`, 'rl.validationSamples=4'];
   const { out, summary } = await trial(world, rlAlone(...set, ...validation), { runtime: await scripted(script) });
   const lines = (await linesOf(join(out, 'metrics.jsonl'))).filter(({ type }) => type === 'validation');
   expect(lines.map(({ budgetedReward }) => budgetedReward)).toEqual([-1, -0.5, 0, 0]);
