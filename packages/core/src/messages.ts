@@ -52,6 +52,10 @@ export interface ChatRequest {
   /** The most tokens in this turn. */
   maxTokens?: number;
   seed?: number;
+  /** In place of the model's own number of retries. A caller that retries sets 0, so that the two do not multiply. */
+  maxRetries?: number;
+  /** In place of the model's own time limit for a call, if it has one. */
+  timeoutMs?: number;
   signal?: AbortSignal;
 }
 

@@ -4,7 +4,7 @@ export { createHarnessPool, type HarnessPool, type HarnessPoolOptions } from './
 export { createHarness, type Harness, type RunOptions } from './harness.ts';
 export type { Limits } from './limits.ts';
 export type { StepSignals } from './loop.ts';
-export { type McpClient, mcpTools } from './mcp.ts';
+export { type McpClient, type McpClient2, mcpTools } from './mcp.ts';
 export type * from './modules/types.ts';
 export { loadSkills, type Skill } from './skill-folders.ts';
 export type { HarnessResult, HarnessState } from './state.ts';

@@ -1,17 +1,27 @@
-import { InputError, messageOf, OutageError, TemperkitError, type Tool } from '@temperkit/core';
+import { codeOf, InputError, messageOf, OutageError, TemperkitError, type Tool } from '@temperkit/core';
 import { z } from 'zod';
 import { LONGEST_TIMER_MS } from './limits.ts';
 import { parse } from './parse.ts';
 
-/** The part of `@modelcontextprotocol/sdk`'s `Client` that is used. */
+type CallParams = { name: string; arguments?: Record<string, unknown> };
+type CallOptions = { signal?: AbortSignal; timeout?: number };
+
+/** The part of version 1's `Client`, from `@modelcontextprotocol/sdk`, that is used. */
 export interface McpClient {
   listTools(params?: { cursor?: string }): Promise<unknown>;
-  callTool(
-    params: { name: string; arguments?: Record<string, unknown> },
-    resultSchema?: undefined,
-    options?: { signal?: AbortSignal; timeout?: number },
-  ): Promise<unknown>;
+  callTool(params: CallParams, resultSchema?: undefined, options?: CallOptions): Promise<unknown>;
 }
+
+/** The same of version 2's, from `@modelcontextprotocol/client`. */
+export interface McpClient2 extends Pick<McpClient, 'listTools'> {
+  callTool(params: CallParams, options?: CallOptions): Promise<unknown>;
+}
+
+/** Version 1 declares one parameter before those with defaults, and version 2 declares two. */
+const isVersion2 = (client: McpClient | McpClient2): client is McpClient2 => client.callTool.length === 2;
+
+const callTool = (client: McpClient | McpClient2, params: CallParams, options?: CallOptions): Promise<unknown> =>
+  isVersion2(client) ? client.callTool(params, options) : (client as McpClient).callTool(params, undefined, options);
 
 const pageSchema = z.object({
   tools: z.array(
@@ -35,7 +45,7 @@ const resultSchema = z.object({
 
 const FIX = 'Check that the server follows the Model Context Protocol.';
 
-async function listAll(client: McpClient): Promise<z.output<typeof pageSchema>['tools']> {
+async function listAll(client: Pick<McpClient, 'listTools'>): Promise<z.output<typeof pageSchema>['tools']> {
   const tools = [];
   const seen = new Set<string>();
   for (let cursor: string | undefined; ; ) {
@@ -56,13 +66,18 @@ function readResult(name: string, result: unknown): string {
   return text;
 }
 
-/** The SDK gives a server's refusal as an `McpError`, and a lost connection as one too, or as the transport's own error. */
+/** A server's refusal is a `ProtocolError` in version 2. In version 1 it is an `McpError`, as a lost connection may be. */
 function isRefusal(error: unknown): boolean {
-  return error instanceof Error && error.name === 'McpError' && !error.message.endsWith('-32000: Connection closed');
+  if (!(error instanceof Error)) return false;
+  if (error.name === 'McpError') return !error.message.endsWith('-32000: Connection closed');
+  return error.name === 'ProtocolError' || codeOf(error) === 'REQUEST_TIMEOUT';
 }
 
 /** The tools of a connected MCP client's server. The caller opens and closes the connection. */
-export async function mcpTools(client: McpClient, { prefix = '' }: { prefix?: string } = {}): Promise<Tool[]> {
+export async function mcpTools(
+  client: McpClient | McpClient2,
+  { prefix = '' }: { prefix?: string } = {},
+): Promise<Tool[]> {
   return (await listAll(client)).map(({ name, description, inputSchema: { $schema: _, ...parameters } }) => ({
     spec: {
       type: 'function',
@@ -72,7 +87,7 @@ export async function mcpTools(client: McpClient, { prefix = '' }: { prefix?: st
     async run(args, { signal }) {
       // With a signal the caller owns the deadline, and the client's default must not cut in before it.
       const options = signal && { signal, timeout: LONGEST_TIMER_MS };
-      const result = await client.callTool({ name, arguments: args }, undefined, options).catch((error: unknown) => {
+      const result = await callTool(client, { name, arguments: args }, options).catch((error: unknown) => {
         if (signal?.aborted || isRefusal(error)) throw error;
         throw new OutageError(`The MCP server did not answer a call of ${name}: ${messageOf(error)}`, { cause: error });
       });

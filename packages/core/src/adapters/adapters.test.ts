@@ -5,6 +5,7 @@ import { json } from 'node:stream/consumers';
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import OpenAI from 'openai';
 import { createOpenAICompatible as createForSdk5 } from 'openai-compatible-v1';
+import { createOpenAICompatible as createForSdk7 } from 'openai-compatible-v3';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import type { ChatModel, Message, ToolCall, ToolSpec } from '../messages.ts';
 import { type AiSdkOptions, fromAiSdk, fromOpenAI } from './index.ts';
@@ -38,6 +39,12 @@ const CLIENTS: [string, string, (baseURL: string) => ChatModel][] = [
     'AI SDK 6',
     'max_tokens',
     (baseURL) => fromAiSdk(createOpenAICompatible({ name: 'local', baseURL })('m'), withEffort),
+  ],
+  ['AI SDK 7', 'max_tokens', (baseURL) => fromAiSdk(createForSdk7({ name: 'local', baseURL })('m'), withEffort)],
+  [
+    'AI SDK 7, with its own effort',
+    'max_tokens',
+    (baseURL) => fromAiSdk(createForSdk7({ name: 'local', baseURL })('m')),
   ],
 ];
 
@@ -92,6 +99,28 @@ it('fromOpenAI suits older servers, and refuses a reply with no message', async 
   const model = fromOpenAI(openai(baseURL), { model: 'm', maxTokensField: 'max_tokens', body: { top_k: 2 } });
   await expect(model.complete({ messages: QUESTION, tools: [], maxTokens: 9 })).rejects.toThrow('holds no message');
   expect(bodies).toEqual([{ model: 'm', messages: QUESTION, max_tokens: 9, top_k: 2 }]);
+});
+
+it('fromOpenAI resolves on an abort while its client waits to retry', async () => {
+  const controller = new AbortController();
+  const fetch = async () => {
+    setImmediate(() => controller.abort());
+    return new Response('{}', { status: 429, headers: { 'retry-after': '59' } });
+  };
+  const model = fromOpenAI(new OpenAI({ baseURL: 'http://127.0.0.1/v1', apiKey: 'unused', fetch }), { model: 'm' });
+  expect((await model.complete({ messages: QUESTION, signal: controller.signal })).finishReason).toBe('aborted');
+}, 20_000);
+
+it('fromAiSdk takes the text that a provider marks as structured, and no reply that broke off', async () => {
+  const giving = (result) =>
+    fromAiSdk({
+      specificationVersion: 'v4',
+      modelId: 'm',
+      doGenerate: async () => ({ content: [{ type: 'text', text: 'Draft. {}' }], usage: {}, ...result }),
+    }).complete({ messages: QUESTION, responseFormat: { type: 'json_object' } });
+  const { message } = await giving({ structuredOutputText: '{}', finishReason: { unified: 'stop' } });
+  expect(message.content).toBe('{}');
+  await expect(giving({ finishReason: { unified: 'interrupted' } })).rejects.toThrow('broke off');
 });
 
 it('fromAiSdk refuses what it could not send', async () => {

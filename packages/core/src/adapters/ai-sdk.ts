@@ -1,4 +1,4 @@
-import { InputError } from '../errors.ts';
+import { InputError, OutageError } from '../errors.ts';
 import type {
   AssistantMessage,
   ChatModel,
@@ -11,11 +11,13 @@ import type {
 } from '../messages.ts';
 import { unlessAborted } from './aborted.ts';
 
-/** Version 2 of the specification gives bare values where version 3 gives objects. */
+/** Version 2 of the specification gives bare values where later ones give objects. */
 type TokenCount = number | { total?: number } | undefined;
 
 interface Generation {
   content: { type: string; text?: string; toolCallId?: string; toolName?: string; input?: unknown }[];
+  /** The part of the text that is the JSON asked for, where there is other text too. */
+  structuredOutputText?: string;
   finishReason: string | { unified: string };
   usage: { inputTokens?: TokenCount; outputTokens?: TokenCount };
 }
@@ -28,11 +30,11 @@ export interface AiSdkModel {
 }
 
 export interface AiSdkOptions {
-  /** Each provider has its own setting for effort, so a request with one needs this function. */
+  /** Before AI SDK 7 each provider has its own setting for effort, so a request with one needs this function. */
   providerOptions?: (request: { effort?: Effort }) => { readonly [provider: string]: { readonly [key: string]: Json } };
 }
 
-const SPECIFICATIONS = ['v2', 'v3'];
+const SPECIFICATIONS = ['v2', 'v3', 'v4'];
 
 /** A model's arguments need not be JSON. Those that are not go back as the text that it wrote. */
 function parseArguments(text: string): unknown {
@@ -76,7 +78,7 @@ function toFormat(format: ResponseFormat): unknown {
   return { type: 'json', name: format.json_schema.name, schema: format.json_schema.schema };
 }
 
-function readGeneration({ content, finishReason, usage }: Generation): ChatResponse {
+function readGeneration({ content, structuredOutputText, finishReason, usage }: Generation): ChatResponse {
   const partsOf = (type: string): Generation['content'] => content.filter((part) => part.type === type);
   const textOf = (type: string): string => partsOf(type).reduce((text, part) => text + (part.text ?? ''), '');
   const total = (count: TokenCount): number => (typeof count === 'object' ? count.total : count) ?? 0;
@@ -87,10 +89,11 @@ function readGeneration({ content, finishReason, usage }: Generation): ChatRespo
       function: { name: toolName, arguments: String(input) },
     }),
   );
-  const message: AssistantMessage = { role: 'assistant', content: textOf('text') };
+  const message: AssistantMessage = { role: 'assistant', content: structuredOutputText ?? textOf('text') };
   if (textOf('reasoning')) message.reasoning_content = textOf('reasoning');
   if (calls.length > 0) message.tool_calls = calls;
   const reason = typeof finishReason === 'string' ? finishReason : finishReason.unified;
+  if (reason === 'interrupted') throw new OutageError("The provider's reply broke off before its end.");
   const ended = calls.length > 0 ? 'tool_calls' : 'stop';
   return {
     message,
@@ -99,18 +102,19 @@ function readGeneration({ content, finishReason, usage }: Generation): ChatRespo
   };
 }
 
-/** A `ChatModel` over a provider's model for AI SDK 5 or 6. It calls the model directly, so nothing is retried. */
+/** A `ChatModel` over a provider's model for AI SDK 5, 6 or 7. It calls the model directly, so nothing is retried. */
 export function fromAiSdk(model: AiSdkModel, { providerOptions }: AiSdkOptions = {}): ChatModel {
   if (!SPECIFICATIONS.includes(model.specificationVersion)) {
     throw new InputError(
       `fromAiSdk: the model's specificationVersion is ${model.specificationVersion}, not ${SPECIFICATIONS.join(' or ')}. ` +
-        'Pass a model object from a provider for AI SDK 5 or 6.',
+        'Pass a model object from a provider for AI SDK 5, 6 or 7.',
     );
   }
+  const takesEffort = model.specificationVersion === 'v4';
   return {
     complete: ({ messages, tools, responseFormat, effort, temperature, topP, maxTokens, seed, signal }) =>
       unlessAborted(signal, async () => {
-        if (effort && !providerOptions) {
+        if (effort && !takesEffort && !providerOptions) {
           throw new InputError(
             `${model.modelId}: "effort" is set differently for each provider. Give fromAiSdk a "providerOptions" function.`,
           );
@@ -129,6 +133,7 @@ export function fromAiSdk(model: AiSdkModel, { providerOptions }: AiSdkOptions =
           temperature,
           topP,
           seed,
+          ...(takesEffort && { reasoning: effort }),
           abortSignal: signal,
           providerOptions: providerOptions?.({ effort }),
         };

@@ -29,7 +29,10 @@ interface Completion {
 export interface OpenAIClient {
   chat: {
     completions: {
-      create(body: { model: string; messages: unknown[] }, options?: { signal?: AbortSignal }): PromiseLike<unknown>;
+      create(
+        body: { model: string; messages: unknown[] },
+        options?: { signal?: AbortSignal; maxRetries?: number; timeout?: number },
+      ): PromiseLike<unknown>;
     };
   };
 }
@@ -80,11 +83,11 @@ function readCompletion(model: string, completion: Completion | null): ChatRespo
   };
 }
 
-/** A `ChatModel` over an `openai` client's Chat Completions. Its address, key, retries and errors stay the client's. */
+/** A `ChatModel` over an `openai` client's Chat Completions. Its address, key and errors stay the client's. */
 export function fromOpenAI(client: OpenAIClient, options: OpenAIOptions): ChatModel {
   const { model, maxTokensField = 'max_completion_tokens' } = options;
   return {
-    complete: ({ messages, tools, responseFormat, effort, temperature, topP, maxTokens, seed, signal }) =>
+    complete: ({ messages, tools, responseFormat, effort, temperature, topP, maxTokens, seed, signal, ...limits }) =>
       unlessAborted(signal, async () => {
         const body = {
           model,
@@ -98,7 +101,10 @@ export function fromOpenAI(client: OpenAIClient, options: OpenAIOptions): ChatMo
           seed,
           ...options.body,
         };
-        return readCompletion(model, (await client.chat.completions.create(body, { signal })) as Completion | null);
+        const { maxRetries, timeoutMs } = limits;
+        // The client refuses a timeout that is undefined, or not whole.
+        const call = { signal, maxRetries, ...(timeoutMs && { timeout: Math.ceil(timeoutMs) }) };
+        return readCompletion(model, (await client.chat.completions.create(body, call)) as Completion | null);
       }),
   };
 }
