@@ -7,8 +7,7 @@ const { JUDGE_URL: baseURL, JUDGE_MODEL: name, JUDGE_KEY: apiKey = 'none' } = pr
 if (!baseURL || !name)
   throw new Error('Set JUDGE_URL to an OpenAI-compatible API, and JUDGE_MODEL to one of its models.');
 
-// guardModel retries, so the client should not.
-const client = new OpenAI({ baseURL, apiKey, maxRetries: 0 });
+const client = new OpenAI({ baseURL, apiKey });
 const model = guardModel(fromOpenAI(client, { model: name }), {
   cache: { directory: 'runs/judge-cache', model: `${baseURL} ${name}` },
   maxTotalTokens: 2_000_000,

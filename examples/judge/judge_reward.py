@@ -8,13 +8,13 @@ from urllib.request import ProxyHandler, Request, build_opener
 
 
 def judge_reward(url, token=None, timeout=3600, **settings):
-    """`settings` go into every request: `criterion`, and in tokens `baseLength`, `budget` and `multiplier`."""
+    """`settings` go into every request: `criterion`, and in tokens `baseTokens`, `budget` and `multiplier`."""
     headers = {"Content-Type": "application/json", **({"Authorization": f"Bearer {token}"} if token else {})}
     opener = build_opener(ProxyHandler({}))
 
     def grade(rows):
         candidates = [
-            {"text": completion if isinstance(completion, str) else completion[-1]["content"], "length": len(ids)}
+            {"text": completion if isinstance(completion, str) else completion[-1]["content"], "tokens": len(ids)}
             for _, completion, ids in rows
         ]
         body = json.dumps({"prompt": rows[0][0], "candidates": candidates, **settings}).encode()

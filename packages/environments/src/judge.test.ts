@@ -1,3 +1,4 @@
+import { OutageError } from '@temperkit/core';
 import { scriptedChatModel } from '@temperkit/core/testing';
 import { describe, expect, it } from 'vitest';
 import { taskOf } from './agents.test-support.ts';
@@ -30,6 +31,15 @@ describe('a chat model as judge', () => {
     expect(JSON.parse(data.content).candidate).toBe(candidate);
     expect(brief.content + data.content).not.toContain('<|');
   });
+
+  it.each([new OutageError('gave up'), Object.assign(new Error('busy'), { status: 503 })])(
+    'is sent no temperature, and is not asked again after it has retried: %s',
+    async (error) => {
+      const judge = scriptedChatModel([error, 'Score: 5']);
+      expect(await rate(request, { judge })).toEqual([null]);
+      expect(judge.requests.map(({ temperature }) => temperature)).toEqual([undefined]);
+    },
+  );
 
   it('sees equal candidates once', async () => {
     const judge = scriptedChatModel(['Score: 1', 'Score: 2']);

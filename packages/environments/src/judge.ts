@@ -4,7 +4,9 @@ import {
   InputError,
   type JudgeRequest,
   type Message,
+  OutageError,
   type Reward,
+  statusOf,
   TemperkitError,
   withoutThinking,
 } from '@temperkit/core';
@@ -54,6 +56,9 @@ function scoreIn(verdict: string): number | undefined {
   return digits !== undefined && Number(digits) <= 10 ? Number(digits) / 10 : undefined;
 }
 
+/** A guarded model, or an API's client, has made its own retries, and ours would multiply them. */
+const isFinal = (error: unknown): boolean => OutageError.is(error) || statusOf(error) !== undefined;
+
 async function retried<T>(work: () => Promise<T>, { task, signal }: JudgeRequest, options: JudgeOptions) {
   for (let tries = 1; ; tries++) {
     signal?.throwIfAborted();
@@ -61,8 +66,8 @@ async function retried<T>(work: () => Promise<T>, { task, signal }: JudgeRequest
       return await work();
     } catch (cause) {
       signal?.throwIfAborted();
-      if (tries < TRIES) continue;
-      const message = `The judge gave no score for task "${task.id}" in ${TRIES} tries: ${reasonOf(cause)}`;
+      if (tries < TRIES && !isFinal(cause)) continue;
+      const message = `The judge gave no score for task "${task.id}"${tries > 1 ? ` in ${tries} tries` : ''}: ${reasonOf(cause)}`;
       options.onJudgeError?.(new TemperkitError(message, { cause }));
       return null;
     }
@@ -75,7 +80,7 @@ function askModel(model: ChatModel, data: string, request: JudgeRequest, options
     { role: 'user', content: data },
   ];
   const ask = async (): Promise<number> => {
-    const { message, finishReason } = await model.complete({ messages, temperature: 0, signal: request.signal });
+    const { message, finishReason } = await model.complete({ messages, signal: request.signal });
     // A verdict that was cut off at "Score: 1" may have been a 10.
     const score = finishReason === 'stop' ? scoreIn(message.content) : undefined;
     if (score !== undefined) return score;

@@ -3,7 +3,7 @@ import { fromAiSdk, fromOpenAI } from '@temperkit/core/adapters';
 import { CHAT_FAULTS, fails, replies, SILENCES, serveChat } from '@temperkit/core/testing';
 import OpenAI from 'openai';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { guardModel, rubricJudge } from './index.ts';
+import { guardModel, onePromptJudge, rubricJudge } from './index.ts';
 import { instantClock, scoring } from './testing/judges.ts';
 
 const NOW = Date.UTC(2030, 0, 1);
@@ -15,7 +15,7 @@ async function serve(script, rest = replies(scoring(Number))) {
 }
 
 describe.each([
-  ['openai', (baseURL) => fromOpenAI(new OpenAI({ baseURL, apiKey: 'unused', maxRetries: 0 }), { model: 'm' })],
+  ['openai', (baseURL) => fromOpenAI(new OpenAI({ baseURL, apiKey: 'unused' }), { model: 'm' })],
   [
     'the AI SDK',
     (baseURL) => fromAiSdk(createOpenAICompatible({ name: 'local', baseURL, supportsStructuredOutputs: true })('m')),
@@ -66,6 +66,22 @@ describe.each([
     expect(failure.reason).toContain(reason);
   });
 
+  it('retries in one layer, though the client and a guard within would retry too', async () => {
+    const { baseURL, requests } = await serve([], fails(503, { 'retry-after-ms': '1' }));
+    const clock = instantClock(NOW);
+    const model = guardModel(guardModel(connect(baseURL), { clock }), { clock, retries: 2 });
+    await expect(model.complete({ messages: [{ role: 'user', content: 'Hi.' }] })).rejects.toThrow('3 times');
+    expect(requests).toHaveLength(3);
+  });
+
+  it.each([rubricJudge, onePromptJudge])('sends a temperature only if one is set (%#)', async (judgeOf) => {
+    for (const temperature of [undefined, 0, 0.7]) {
+      const { baseURL, requests } = await serve([]);
+      await judgeOf(connect(baseURL), { temperature, tries: 1 }).grade({ prompt: 'Count.', candidates: ['3', '8'] });
+      expect(new Set(requests.map((request) => request.temperature))).toEqual(new Set([temperature]));
+    }
+  });
+
   it('sends a schema for each step when it is constrained', async () => {
     const { baseURL, requests } = await serve([]);
     const { rewards } = await rubricJudge(connect(baseURL), { constrain: true }).grade({
@@ -91,4 +107,11 @@ describe.each([
     expect(requests[0].tools.map((tool) => tool.function.name)).toEqual(['run', 'read']);
     expect(requests[1].messages.at(-1)).toEqual({ role: 'tool', tool_call_id: 'c1', content: 'Result: "hello"' });
   });
+});
+
+it("waits for its own timeout, not for the openai client's", async () => {
+  const { baseURL } = await serve([], (response, ...rest) => setTimeout(replies('Late.'), 100, response, ...rest));
+  const client = new OpenAI({ baseURL, apiKey: 'unused', timeout: 1 });
+  const model = guardModel(fromOpenAI(client, { model: 'm' }), { retries: 0 });
+  expect((await model.complete({ messages: [{ role: 'user', content: 'Hi.' }] })).message.content).toBe('Late.');
 });

@@ -1,5 +1,4 @@
 import { InputError, type JudgeRequest, OutageError, type Reward, type Task } from '@temperkit/core';
-import { charactersIn } from './group.ts';
 import type { GroupJudge, Judgment } from './hearing.ts';
 
 /** Fits `GroupGrader` in `@temperkit/environments`, and so a recipe's `judge`. */
@@ -10,9 +9,12 @@ export interface Grader {
 }
 
 export interface GraderOptions {
-  /** ℓ₀, for all tasks or for each. Without it there is no length limit. */
+  /** ℓ₀ in characters, for all tasks or for each. With neither this nor `baseTokens` there is no length limit. */
   baseLength?: number | ((task: Task) => number | undefined);
-  /** Measures a candidate in the unit of `baseLength`. By default it counts characters. */
+  /** ℓ₀ in tokens. It needs `countTokens`. */
+  baseTokens?: number | ((task: Task) => number | undefined);
+  countTokens?: (text: string) => number;
+  /** Measures a candidate for `baseLength`, in place of counting its characters. */
   measure?: (text: string) => number;
   /** Hears every judgment, failed ones too: the place to keep the audit. */
   onJudgment?: (judgment: Judgment, task: Task) => void | Promise<void>;
@@ -25,14 +27,26 @@ export function isGroupJudge(value: unknown): value is GroupJudge {
 /** It throws where nothing could be graded, since that is how an environment learns why its rewards are `null`. */
 export function groupGrader(judge: GroupJudge, options: GraderOptions = {}): Grader {
   if (!isGroupJudge(judge)) throw new InputError('groupGrader needs a judge, such as rubricJudge(model).');
-  const { baseLength, measure = charactersIn, onJudgment } = options;
+  const { baseLength, baseTokens, measure, countTokens, onJudgment } = options;
+  if (baseLength !== undefined && baseTokens !== undefined) {
+    throw new InputError('groupGrader: give baseLength or baseTokens, not both.');
+  }
+  if ((baseTokens === undefined) !== (countTokens === undefined)) {
+    throw new InputError('groupGrader: baseTokens and countTokens go together. baseLength counts characters.');
+  }
   const grade = async ({ task, criterion, candidates, reference, evidence, signal }: JudgeRequest) => {
     const group = {
       prompt: task.messages,
-      candidates: candidates.map((text, index) => ({ text, length: measure(text), evidence: evidence?.[index] })),
+      candidates: candidates.map((text, index) => ({
+        text,
+        length: measure?.(text),
+        tokens: countTokens?.(text),
+        evidence: evidence?.[index],
+      })),
       criterion,
       reference,
       baseLength: typeof baseLength === 'function' ? baseLength(task) : baseLength,
+      baseTokens: typeof baseTokens === 'function' ? baseTokens(task) : baseTokens,
     };
     const judgment = await judge.grade(group, { signal });
     await onJudgment?.(judgment, task);

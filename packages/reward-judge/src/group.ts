@@ -4,8 +4,10 @@ import { validate } from './validate.ts';
 
 export interface Candidate {
   text: string;
-  /** In the unit of the group's `baseLength`, such as tokens. By default the text's characters. */
+  /** What is held against the group's `baseLength`. By default the text's characters. */
   length?: number;
+  /** What is held against the group's `baseTokens`. */
+  tokens?: number;
   /** The sources that it rests on. */
   evidence?: string;
   /** What the attempt left behind. The judge works on a fork of it. */
@@ -20,8 +22,10 @@ export interface Group {
   criterion?: string;
   /** An answer that is known to be good. */
   reference?: string;
-  /** ℓ₀, the usual length of the cold start's replies. Without it there is no limit. */
+  /** ℓ₀, the usual length of the cold start's replies, in characters. With neither this nor `baseTokens`, no limit. */
   baseLength?: number;
+  /** ℓ₀ in tokens. Every candidate then needs its `tokens`. */
+  baseTokens?: number;
 }
 
 export interface Entry extends Candidate {
@@ -48,6 +52,7 @@ const candidateSchema = z.preprocess(
   z.object({
     text: z.string(),
     length: z.number().min(0).optional(),
+    tokens: z.number().min(0).optional(),
     evidence: z.string().optional(),
     sandbox: z.custom<Pick<Sandbox, 'fork'>>(isSandbox, 'expected a sandbox').optional(),
   }),
@@ -59,24 +64,47 @@ const groupSchema = z.object({
   criterion: z.string().optional(),
   reference: z.string().optional(),
   baseLength: z.number().min(0).optional(),
+  baseTokens: z.number().min(0).optional(),
 });
 
 export const charactersIn = (text: string): number => [...text].length;
 
+/** ℓ₀, and what it and the entries' lengths count. A `length` that was given has a unit that only its giver knows. */
+export interface BaseLength {
+  value: number;
+  unit: 'characters' | 'tokens' | undefined;
+}
+
 /** Checks a group. Earlier turns' thinking is dropped from its prompt. */
-export function readGroup(group: unknown): { brief: Brief; entries: Entry[]; baseLength?: number } {
-  const { prompt, candidates, criterion, reference, baseLength } = validate(groupSchema, group, 'The group');
+export function readGroup(group: unknown): { brief: Brief; entries: Entry[]; base?: BaseLength } {
+  const { prompt, candidates, criterion, reference, baseLength, baseTokens } = validate(
+    groupSchema,
+    group,
+    'The group',
+  );
   const unmeasured = candidates.findIndex(({ length }) => length === undefined);
   if (unmeasured >= 0 && candidates.some(({ length }) => length !== undefined)) {
     throw new InputError(
       `The group: candidates[${unmeasured}] has no length, but others do. Give all a length, or none.`,
     );
   }
+  const inTokens = baseTokens !== undefined;
+  if (inTokens && baseLength !== undefined) throw new InputError('The group: give baseLength or baseTokens, not both.');
+  const uncounted = candidates.findIndex(({ tokens }) => tokens === undefined);
+  if (inTokens && uncounted >= 0) {
+    throw new InputError(`The group: candidates[${uncounted}] has no "tokens", which a limit in tokens needs.`);
+  }
+  const value = baseTokens ?? baseLength;
+  const unit = inTokens ? 'tokens' : unmeasured >= 0 ? 'characters' : undefined;
   const task = typeof prompt !== 'string' && prompt.length === 1 ? prompt[0]?.content : prompt;
   return {
     brief: { Task: task, 'Grade by': criterion || undefined, 'A good answer': reference || undefined },
-    entries: candidates.map((each, index) => ({ ...each, index, length: each.length ?? charactersIn(each.text) })),
-    baseLength,
+    entries: candidates.map((each, index) => ({
+      ...each,
+      index,
+      length: (inTokens ? each.tokens : each.length) ?? charactersIn(each.text),
+    })),
+    base: value === undefined ? undefined : { value, unit },
   };
 }
 

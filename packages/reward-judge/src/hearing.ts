@@ -1,6 +1,6 @@
 import { at, type ChatModel, messageOf, OutageError, type Reward } from '@temperkit/core';
 import type { Audit } from './audit.ts';
-import { type Entry, type Group, readGroup } from './group.ts';
+import { type BaseLength, type Entry, type Group, readGroup } from './group.ts';
 import { type Estimate, estimateOf } from './guard/cost.ts';
 import { SpendingCapError } from './guard/ledger.ts';
 import { once } from './once.ts';
@@ -9,7 +9,10 @@ import type { Protocol } from './protocol/protocol.ts';
 import { isTooLong, type TournamentResult, tournament } from './tournament.ts';
 
 export interface Judgment extends TournamentResult {
-  /** Set if the model was asked and nothing came of it. An `outage` is a call that failed, not a reply that did. */
+  /**
+   * Set if the model was asked and nothing came of it, or if every candidate was too long to be shown. An `outage` is
+   * a call that failed, not a reply that did.
+   */
   failure?: { reason: string; outage: boolean };
   audit: Audit;
 }
@@ -23,6 +26,7 @@ export interface GroupJudge {
 
 interface Settings extends CallSettings {
   sigma: number;
+  allTooLong: 'fail' | 'rank';
   bracket: 'full' | 'sparse';
   seed: number;
   reward: 'winRate' | 'score';
@@ -33,15 +37,26 @@ type Bench = ReturnType<Protocol['open']>;
 const isCopy = (a: Entry, b: Entry): boolean =>
   a.text === b.text && a.evidence === b.evidence && a.sandbox === b.sandbox;
 
+function allTooLongReason(candidates: readonly Entry[], { value, unit }: BaseLength, sigma: number): string {
+  const limit = [Number((sigma * value).toPrecision(6)), unit].filter((part) => part !== undefined).join(' ');
+  const shortest = Math.min(...candidates.map(({ length }) => length));
+  const advice =
+    unit === 'characters' ? 'baseLength counts characters: for tokens, use baseTokens.' : 'Check the base length.';
+  return `Every candidate is over the length limit of ${limit} (${sigma} × ${value}), so none was judged. The shortest has ${shortest}. ${advice}`;
+}
+
 /** Decides who is shown to the model, and with whom. Grading and estimating both go through it, so they agree. */
-function arrange(group: Group, { sigma, bracket, seed, reward }: Settings) {
-  const { brief, entries: candidates, baseLength } = readGroup(group);
-  const maxLength = baseLength === undefined ? undefined : sigma * baseLength;
+function arrange(group: Group, { sigma, allTooLong, bracket, seed, reward }: Settings) {
+  const { brief, entries: candidates, base } = readGroup(group);
+  const maxLength = base && sigma * base.value;
   const field = candidates.filter((entry) => !isTooLong(entry, maxLength));
+  const isRefused = allTooLong === 'fail' && field.length === 0 && candidates.length > 0;
+  const refusal = base && isRefused ? allTooLongReason(candidates, base, sigma) : undefined;
   const originals = candidates.map((entry) => field.find((other) => isCopy(entry, other)) ?? entry);
   const originalOf = ({ index }: Entry): Entry => at(originals, index);
 
   const play = async (bench: Bench, signal?: AbortSignal): Promise<TournamentResult> => {
+    if (refusal) return { rewards: candidates.map(() => null), matches: [], flipRate: null };
     // A lone candidate has no opponent. Leaving it ungraded would drop the only attempt that passed a task's checks.
     if (reward === 'score' || candidates.length === 1) {
       const score = async (entry: Entry): Promise<Reward> =>
@@ -54,7 +69,7 @@ function arrange(group: Group, { sigma, bracket, seed, reward }: Settings) {
   };
   const tooLong =
     maxLength === undefined ? undefined : candidates.flatMap((entry) => (field.includes(entry) ? [] : entry.index));
-  return { brief, tooLong, entries: [...new Set(field.map(originalOf))], play };
+  return { brief, tooLong, refusal, entries: [...new Set(field.map(originalOf))], play };
 }
 
 /** Puts each distinct question to `bench` once, and keeps the questions and their answers. */
@@ -72,12 +87,13 @@ function recorded(bench: Bench) {
 export function judgeBy(protocol: Protocol, model: ChatModel, settings: Settings): GroupJudge {
   return {
     async grade(group, { signal } = {}) {
-      const { brief, tooLong, entries, play } = arrange(group, settings);
+      const { brief, tooLong, refusal, entries, play } = arrange(group, settings);
       const audit: Audit = { formatVersion: 1, ...(tooLong && { tooLong }), rubric: null, sheets: [], steps: [] };
       const converse = conversationsWith(model, settings, audit.steps, signal);
       const bench = recorded(protocol.open({ brief, entries, converse, audit, signal }));
       const result = await play(bench, signal);
       signal?.throwIfAborted();
+      if (refusal) return { ...result, failure: { reason: refusal, outage: false }, audit };
 
       const answers = await Promise.allSettled(bench.questions().map(({ answer }) => answer));
       const errors = answers.flatMap((answer): unknown[] => (answer.status === 'rejected' ? [answer.reason] : []));

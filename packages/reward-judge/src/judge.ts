@@ -9,14 +9,17 @@ import { MANNERS } from './protocol/tool-use.ts';
 import { requireChatModel, validate } from './validate.ts';
 
 const commonSchema = z.strictObject({
-  /** A candidate longer than σ × the group's `baseLength` loses, unread. */
+  /** A candidate longer than σ × the group's `baseLength` or `baseTokens` loses, unread. */
   sigma: z.number().positive().default(1.5),
+  /** A group with no candidate within the limit is a failure, since that points to a wrong limit. Or the shorter wins. */
+  allTooLong: z.enum(['fail', 'rank']).default('fail'),
   bracket: z.enum(['full', 'sparse']).default('full'),
   /** Draws the sparse bracket. */
   seed: z.int().default(0),
   /** Replies that may be asked for, until one can be read. */
   tries: z.int().min(1).default(3),
-  temperature: z.number().min(0).default(0),
+  /** Sent only if set, since reasoning models refuse one. */
+  temperature: z.number().min(0).optional(),
   /** The longest reply, thinking included. By default 4,096, or 256 in the plain style. */
   maxTokens: z.int().min(1).optional(),
   effort: z.enum(EFFORTS).optional(),

@@ -1,6 +1,6 @@
 import { at, type Reward, TemperkitError } from '@temperkit/core';
 import { gradeGroups } from '@temperkit/reward-judge';
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { withContext } from '../context.ts';
 import {
   type FileOptions,
@@ -33,10 +33,15 @@ export function rankCommand(judge: Command): void {
       .command('rank')
       .description("rank each prompt's candidates by their win rates")
       .argument('<file>', 'rows of a prompt and its candidates, or of a prompt and one completion')
-      .option('--base-length <n>', 'in characters, unless the candidates give their own lengths', positive),
+      .option('--base-length <n>', 'in characters, unless the candidates give their own lengths', positive)
+      .addOption(
+        new Option('--base-tokens <n>', 'in tokens, for candidates that are { text, tokens }')
+          .argParser(positive)
+          .conflicts('baseLength'),
+      ),
   );
 
-  command.action((file: string, options: FileOptions & { baseLength?: number }) =>
+  command.action((file: string, options: FileOptions & { baseLength?: number; baseTokens?: number }) =>
     withContext(command, async (context) => {
       const { groups: filed, skipped } = await readGroups(file, { ...options, signal: context.signal });
       saySkipped(file, skipped, context);

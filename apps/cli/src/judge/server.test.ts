@@ -48,6 +48,16 @@ test('it grades a group, with the length limit and the budget', async () => {
   expect((await send(undefined, { method: 'GET', path: '/usage' })).usage.calls).toBe(8);
 });
 
+test('it takes a limit in tokens, and reports a group that is wholly over its limit', async () => {
+  const { send } = await serve();
+  const candidates = [2, 3, 4].map((tokens) => ({ text: `${tokens}00000`, tokens }));
+  expect(await send({ ...GROUP, candidates, baseTokens: 2, budget: 3 })).toMatchObject({ rewards: [0.5, 1, -1] });
+  expect(await send({ ...GROUP, candidates, baseLength: 2 })).toMatchObject({
+    rewards: [null, null, null],
+    failure: expect.stringContaining('limit of 3 characters'),
+  });
+});
+
 test('a judge that fails gives null and the reason, and the budget still applies', async () => {
   const onFailure = vi.fn();
   const { send } = await serve({ script: () => 'Hm.', onFailure });

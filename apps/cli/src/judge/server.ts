@@ -25,7 +25,7 @@ const text = optional(z.string());
 
 const candidateSchema = z.preprocess(
   (value) => (typeof value === 'string' ? { text: value } : value),
-  z.strictObject({ text: z.string(), length: amount, used: amount, evidence: text }),
+  z.strictObject({ text: z.string(), length: amount, tokens: amount, used: amount, evidence: text }),
 );
 
 /** Strict, since a misspelt `budget` would otherwise train with none. */
@@ -36,6 +36,7 @@ const requestSchema = z
     criterion: text,
     reference: text,
     baseLength: amount,
+    baseTokens: amount,
     budget: amount,
     multiplier: amount,
     audit: optional(z.boolean()),
@@ -43,8 +44,8 @@ const requestSchema = z
   .refine(({ budget, multiplier }) => multiplier === undefined || budget !== undefined, 'multiplier needs a budget')
   .refine(
     ({ budget, candidates }) =>
-      budget === undefined || candidates.every(({ used, length }) => (used ?? length) !== undefined),
-    'with a budget, every candidate needs "used" or "length"',
+      budget === undefined || candidates.every(({ used, tokens, length }) => (used ?? tokens ?? length) !== undefined),
+    'with a budget, every candidate needs "used" or "length", or else "tokens"',
   );
 
 async function grade(body: unknown, { judge, maxCandidates, onFailure }: ServerOptions, signal: AbortSignal) {
@@ -59,7 +60,7 @@ async function grade(body: unknown, { judge, maxCandidates, onFailure }: ServerO
   const { rewards: judged, flipRate, failure, matches, audit } = await judge.grade(group, { signal });
   if (failure) onFailure?.(failure.reason);
   const rewards = judged.map((reward, index) => {
-    const { length = 0, used = length } = at(candidates, index);
+    const { length = 0, tokens = length, used = tokens } = at(candidates, index);
     return budget === undefined ? reward : applyBudget({ reward, used, budget, multiplier });
   });
   return { rewards, judged, flipRate, failure: failure?.reason ?? null, ...(wantsAudit && { matches, audit }) };

@@ -40,7 +40,7 @@ const tuning = (): Option[] => [
     positive,
   ),
   new Option('--bracket <kind>', 'sparse suits large groups (default: full)').choices(['full', 'sparse']),
-  new Option('--temperature <t>', 'default: 0').argParser(temperature),
+  new Option('--temperature <t>', 'default: none is sent, or 0 if local').argParser(temperature),
   new Option('--max-tokens <n>', "in one of the judge's replies (default: 4096, or 256 if local or plain)").argParser(
     count,
   ),

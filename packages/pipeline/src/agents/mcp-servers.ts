@@ -1,6 +1,7 @@
 import type { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { InputError, messageOf, type Tool } from '@temperkit/core';
 import { type McpClient, mcpTools } from '@temperkit/harness';
+import { untimedFetch } from '../chat-models/slow-replies.ts';
 import type { ServerSettings } from '../recipe/agent-schemas.ts';
 
 /** Takes what must be closed when the run ends. */
@@ -28,7 +29,7 @@ async function transportFor({ command = '', args, cwd, env = [], url, tokenEnv }
   // `fetch` would quote a malformed token in its own error.
   if (token && !/^[!-~]+$/.test(token)) throw new Error(`${tokenEnv} holds a space or a character outside ASCII`);
   const headers: Record<string, string> = token ? { authorization: `Bearer ${token}` } : {};
-  return new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers } });
+  return new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers }, fetch: untimedFetch });
 }
 
 async function connect(server: ServerSettings, signal: AbortSignal | undefined): Promise<Client> {

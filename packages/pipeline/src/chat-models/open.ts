@@ -9,6 +9,7 @@ import { isRecord } from '../recipe/problems.ts';
 import { chatOptionsOf } from '../recipe/template.ts';
 import { contentOf, importUserModule } from '../recipe/user-module.ts';
 import type { ChatModelSettings } from './schema.ts';
+import { FETCH_TIMEOUT_SECONDS, raiseFetchTimeout, untimedFetch } from './slow-replies.ts';
 
 const LOCAL_TIMEOUT_SECONDS = 900;
 
@@ -75,7 +76,7 @@ async function fromServer(baseURL: string, settings: ChatModelSettings, { key }:
   const { default: OpenAI } = await import('openai');
   // Left unset, these would be read from OPENAI_* variables and sent to whatever server was named.
   const account = { apiKey, organization: null, project: null };
-  const client = new OpenAI({ baseURL, ...account, maxRetries: 0, timeout: 2 ** 31 - 1 });
+  const client = new OpenAI({ baseURL, ...account, fetch: untimedFetch });
   const maxTokensField = legacyMaxTokens ? 'max_tokens' : 'max_completion_tokens';
   const chat = fromOpenAI(client, { model, maxTokensField });
   return { model: keyEnv ? concealing(apiKey, chat) : chat, identity: [baseURL, model, maxTokensField] };
@@ -128,19 +129,35 @@ export function localChatModel(
   return guardSource({ model: overSampler(sampler, format), identity }, settings, true);
 }
 
+/** Raises the timeout at the first call, by when the model's file has set up any proxy. */
+function withFetchTimeout(timeoutMs: number, model: ChatModel): ChatModel {
+  let raised: Promise<void> | undefined;
+  return {
+    async complete(request) {
+      raised ??= raiseFetchTimeout(timeoutMs);
+      await raised;
+      return model.complete(request);
+    },
+  };
+}
+
 /** For a model that is already at hand. */
 export function guardSource(source: Source, settings: ChatModelSettings, isLocal: boolean): FoundChatModel {
   const { concurrency, retries, prices, maxCost, maxTotalTokens } = settings;
   const identity = JSON.stringify(source.identity);
   const { timeoutSeconds = isLocal ? LOCAL_TIMEOUT_SECONDS : undefined } = settings;
+  const timeoutMs = timeoutSeconds && 1000 * timeoutSeconds;
+  const isUsers = !isLocal && settings.url === undefined;
+  const outlastsFetch = isUsers && timeoutMs && timeoutSeconds > FETCH_TIMEOUT_SECONDS;
+  const model = outlastsFetch ? withFetchTimeout(timeoutMs, source.model) : source.model;
   return {
     identity,
     isLocal,
     open: ({ cache, ...accounts } = {}) => ({
-      model: guardModel(source.model, {
+      model: guardModel(model, {
         ...{ concurrency, retries, prices, maxCost, maxTotalTokens },
         ...accounts,
-        timeoutMs: timeoutSeconds && 1000 * timeoutSeconds,
+        timeoutMs,
         cache: cache === undefined ? undefined : { directory: cache, model: identity },
       }),
       close: async () => source.close?.(),

@@ -24,7 +24,7 @@ const settingsSchema = z.strictObject({
   constrain: z.boolean().optional().describe('Hold each reply to a JSON schema. By default for a local model.'),
   bracket: z.enum(['full', 'sparse']).optional().describe('Sparse suits large groups. By default full.'),
   maxCriteria: count.max(20).optional().describe('In a rubric. By default 5.'),
-  temperature: z.number().min(0).optional().describe("The judge's. By default 0."),
+  temperature: z.number().min(0).optional().describe("The judge's. By default none is sent, or 0 if local."),
   maxTokens: count.optional().describe('In one of its replies. By default 4,096, or 256 if local or plain.'),
   answerTokens: count.optional().describe('In a Yes or No of the plain protocol. By default 4.'),
 });

@@ -45,7 +45,7 @@ export function openCache({ directory, model }: { directory: string; model: stri
       cause,
     });
   }
-  const pathOf = ({ signal: _, ...request }: ChatRequest): string =>
+  const pathOf = ({ signal: _, maxRetries: _retries, timeoutMs: _timeout, ...request }: ChatRequest): string =>
     join(
       directory,
       `${createHash('sha256')

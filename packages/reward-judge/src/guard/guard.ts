@@ -100,12 +100,12 @@ function untilAborted<T>(signal: AbortSignal, work: Promise<T>): Promise<T | und
   });
 }
 
-/** Wraps a model that is slow, fallible and paid for. Turn off its client's own retries, which would multiply these. */
+/** Wraps a model that is slow, fallible and paid for. Its retries and its timeout replace the model's own. */
 export function guardModel(model: ChatModel, given: GuardOptions = {}): GuardedModel {
   const { clock = REAL_CLOCK, before = NO_USAGE, onUsage, ...options } = given;
   requireChatModel(model, 'guardModel');
   const settings = validate(optionsSchema, options, 'guardModel');
-  const { timeoutMs, retries, backoffMs, maxWaitMs, prices } = settings;
+  const { backoffMs, maxWaitMs, prices } = settings;
   const isCapped = settings.maxCost !== undefined || settings.maxTotalTokens !== undefined;
   const limit = createLimiter(settings.concurrency);
   const { inputTokens, outputTokens, ...counts } = before;
@@ -116,7 +116,7 @@ export function guardModel(model: ChatModel, given: GuardOptions = {}): GuardedM
   let pausedUntil = 0;
 
   const attempt = async (request: ChatRequest, signal: AbortSignal): Promise<ChatResponse | undefined> => {
-    const { maxTokens = isCapped ? DEFAULT_REPLY_TOKENS : undefined } = request;
+    const { maxTokens = isCapped ? DEFAULT_REPLY_TOKENS : undefined, timeoutMs = settings.timeoutMs } = request;
     const enter = await ledger.reserve({ inputTokens: mostInputTokens(request), outputTokens: maxTokens ?? 0 });
     const deadline = new AbortController();
     const timer = setTimeout(() => deadline.abort(), timeoutMs);
@@ -125,7 +125,8 @@ export function guardModel(model: ChatModel, given: GuardOptions = {}): GuardedM
       if (signal.aborted) return undefined;
       counts.calls++;
       const either = AbortSignal.any([signal, deadline.signal]);
-      const reply = await untilAborted(either, model.complete({ ...request, maxTokens, signal: either }));
+      const call = { ...request, maxTokens, maxRetries: 0, timeoutMs, signal: either };
+      const reply = await untilAborted(either, model.complete(call));
       const response = reply?.finishReason === 'aborted' ? undefined : reply;
       if (response?.usage?.inputTokens) used = response.usage;
       else {
@@ -144,6 +145,7 @@ export function guardModel(model: ChatModel, given: GuardOptions = {}): GuardedM
   };
 
   const persist = async (request: ChatRequest, signal: AbortSignal): Promise<ChatResponse | undefined> => {
+    const { maxRetries: retries = settings.retries } = request;
     for (let failed = 0; ; failed++) {
       while (clock.now() < pausedUntil && !signal.aborted) await clock.sleep(pausedUntil - clock.now(), signal);
       if (signal.aborted) return undefined;

@@ -35,7 +35,7 @@ export type Converse = (phase: Step['phase'], shown: readonly Entry[], prompt: r
 
 export interface CallSettings {
   tries: number;
-  temperature: number;
+  temperature?: number;
   maxTokens: number;
   effort?: Effort;
   constrain: boolean;
