@@ -45,7 +45,13 @@ export interface Environment {
   /** Tools that are declared and never run: the attempt is one message, with no harness, and its calls are graded. */
   declaredTools?(task: Task): readonly ToolSpec[];
   /** One reward an attempt, in order. */
-  grade(task: Task, attempts: readonly Trajectory[], context?: { signal?: AbortSignal }): Promise<Reward[]>;
+  grade(task: Task, attempts: readonly Trajectory[], context?: GradeContext): Promise<Reward[]>;
+}
+
+export interface GradeContext {
+  signal?: AbortSignal;
+  /** The domain's judge, for this group and until `grade` ends. It gives a score from 0 to 1, or `null`, a candidate. */
+  judge?: (request: JudgeRequest) => Promise<Reward[]>;
 }
 
 export type Progress<State, Result> = { done: true; result: Result } | { done: false; state: State };

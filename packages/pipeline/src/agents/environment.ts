@@ -1,6 +1,7 @@
 /** The environment that a domain names: a built-in one, or the default export of a user's file. */
 import { type Environment, InputError, type Json, messageOf, type Task } from '@temperkit/core';
-import { type BuiltInEnvironment, isJudge, type Judge } from '@temperkit/environments';
+import { type BuiltInEnvironment, isJudge, type Judge, rate } from '@temperkit/environments';
+import { guardModel } from '@temperkit/reward-judge';
 import type { SandboxSettings } from '@temperkit/sandbox';
 import { z } from 'zod';
 import type { OutageWatch } from '../inputs/outages.ts';
@@ -10,6 +11,7 @@ import { builtInNamed } from '../recipe/agent-conflicts.ts';
 import { isRecord } from '../recipe/problems.ts';
 import type { DomainSettings } from '../recipe/schema.ts';
 import { contentOf, importUserModule } from '../recipe/user-module.ts';
+import { membersOf } from './members.ts';
 
 /** What an environment file's default export is given, if it is a function. */
 export interface EnvironmentContext {
@@ -35,9 +37,12 @@ export interface EnvironmentSource extends Pick<BuiltInEnvironment, 'cluster' | 
 
 const isEnvironment = (value: unknown): value is Environment => isRecord(value) && typeof value.grade === 'function';
 
+/** A file's chat model has no settings in the recipe, so these are wide. */
+const CALL_LIMITS = { concurrency: 256, timeoutMs: 600_000 };
+
 async function loadGraderFile(file: string): Promise<Judge> {
   const { default: judge } = await importUserModule(file);
-  if (isJudge(judge)) return judge;
+  if (isJudge(judge)) return typeof judge === 'function' ? judge : guardModel(judge, CALL_LIMITS);
   throw new InputError(
     `${file} exports no judge. Its default export must be a chat model, such as fromOpenAI(client, { model }), ` +
       'or a function that scores a group.',
@@ -120,6 +125,18 @@ async function loadBuiltIn(
   };
 }
 
+/** Gives `grade` the judge of a file, in the form in which it would be given the run's own. */
+function withFileJudge(environment: Environment, options: Parameters<typeof rate>[1]): Environment {
+  return {
+    ...membersOf(environment),
+    grade: (task, attempts, context) =>
+      environment.grade(task, attempts, {
+        ...context,
+        judge: (request) => rate({ signal: context?.signal, ...request }, options),
+      }),
+  };
+}
+
 /** `outages` hears why a judge left an attempt ungraded. */
 export async function loadEnvironment(
   domain: DomainSettings,
@@ -129,10 +146,12 @@ export async function loadEnvironment(
   const { environment: name, options = {}, sandbox } = domain;
   if (!name) return undefined;
   const file = domain.judge?.grader;
-  const lent = isLent(domain) ? managed?.grader : undefined;
+  const lent = isLent(domain) ? managed?.lender.judge : undefined;
   const context = { options, sandbox, judge: file ? await loadGraderFile(file) : lent };
   const builtIn = builtInNamed(name);
   const onJudgeError = (error: unknown): void => outages.note(`the judge failed: ${messageOf(error)}`);
   const source = await (builtIn ? loadBuiltIn(name, builtIn, context, onJudgeError) : loadOwn(name, domain, context));
-  return { ...source, settings: { ...source.settings, judge: file && (await contentOf(file)) } };
+  const { judge } = context;
+  const environment = file && judge ? withFileJudge(source.environment, { judge, onJudgeError }) : source.environment;
+  return { ...source, environment, settings: { ...source.settings, judge: file && (await contentOf(file)) } };
 }

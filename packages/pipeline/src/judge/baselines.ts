@@ -32,9 +32,23 @@ export interface BaselineSource {
 }
 
 /** Rivals are kept only if asked for: training needs none, and each may hold a whole workspace. */
-export type Baselines = (docket: Docket, keepRivals: boolean, signal: AbortSignal) => Promise<Baseline>;
+export type Baselines = (
+  question: Pick<Docket, 'task' | 'criterion'>,
+  keepRivals: boolean,
+  signal: AbortSignal,
+) => Promise<Baseline>;
 
 const median = (lengths: readonly number[]): number => estimateBudget(lengths.map((used) => ({ used, correct: true })));
+
+/** Rivals' workspaces may be too large for one string. */
+function isWritable(line: Line): boolean {
+  try {
+    JSON.stringify(line);
+    return true;
+  } catch {
+    return false;
+  }
+}
 
 /** Measures each task at its first use, and never again. With no `file` nothing outlasts the process. */
 export async function openBaselines(file: string | undefined, source: BaselineSource): Promise<Baselines> {
@@ -55,7 +69,8 @@ export async function openBaselines(file: string | undefined, source: BaselineSo
     });
     const written = median(attempts.map(({ tokenCounts }) => tokenCounts.response + tokenCounts.toolArguments));
     const line = { key, task: task.id, attempts: attempts.length, written, questions };
-    await journal?.append(line);
+    // Otherwise it stays in memory, and a resume measures it again from the same seeds.
+    if (isWritable(line)) await journal?.append(line);
     return line;
   }
 

@@ -63,16 +63,23 @@ export async function openBench(options: BenchOptions): Promise<Bench> {
   const found = options.found ?? localChatModel({ ...coldStart, format }, settings);
   const cache = folder && join(folder, 'cache');
   const { model, close } = found.open({ cache, before: accounts?.before, onUsage: accounts?.note });
-  const judge = createJudge(model, settings, found.isLocal);
+  // ℓ₀ is measured here, so a group that is wholly over the limit means a wordy policy, which length should correct.
+  const judge = createJudge(model, { ...settings, allTooLong: 'rank' }, found.isLocal);
   const hasCliff = settings.sigma !== null;
 
   return {
     usage: model.usage,
 
-    async decide(docket, occasion, signal) {
+    async prepare(task, { purpose }, signal) {
+      if (hasCliff || purpose === 'score')
+        await baselineOf({ task, criterion: undefined }, purpose === 'score', signal);
+    },
+
+    async decide(graded, docket, occasion, signal) {
       const { task, criterion, reference } = docket;
       const isScoring = occasion.purpose === 'score';
-      const baseline = hasCliff || isScoring ? await baselineOf(docket, isScoring, signal) : undefined;
+      const baseline =
+        hasCliff || isScoring ? await baselineOf({ task: graded, criterion }, isScoring, signal) : undefined;
       // A cold start that wrote nothing gives no measure of what is enough.
       const baseLength = (hasCliff && baseline?.baseLength) || undefined;
       const judgments: Judgment[] = [];

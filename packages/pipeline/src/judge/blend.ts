@@ -1,7 +1,7 @@
 /** A judge of final replies, alone or on top of a domain's deterministic checks. */
-import { at, type Environment, type Reward, type Task, type Trajectory } from '@temperkit/core';
+import { at, type Environment, type Task, type Trajectory } from '@temperkit/core';
 import { finalReply } from '@temperkit/environments';
-import { membersOf } from '../agents/members.ts';
+import type { Decide } from './judging.ts';
 import type { Docket } from './panel.ts';
 
 /** The only check where the judge stands alone: an attempt must end by itself, and leave a reply or a world. */
@@ -32,21 +32,18 @@ export function briefOf(task: Task, criterion: string | undefined): Omit<Docket,
  * Pays (1 − share) × the checks' reward + share × the win rate. An attempt that fails the checks is not shown to the
  * judge and wins nothing, so no eloquence lifts it over one that passes.
  */
-export function blended(checks: Environment, judge: (docket: Docket) => Promise<Reward[]>, blend: Blend): Environment {
+export function blended(checks: Environment, judge: Decide, blend: Blend): Environment['grade'] {
   const { share, passReward, criterion, inspect } = blend;
   const workOf = (attempt: Trajectory) => ({ text: finalReply(attempt), ...(inspect && { world: attempt.world }) });
-  return {
-    ...membersOf(checks),
-    async grade(task, attempts, context) {
-      const checked = await checks.grade(task, attempts, context);
-      const passed = checked.flatMap((reward, index) => (reward !== null && reward >= passReward ? index : []));
-      const failed = checked.filter((reward) => reward !== null).length - passed.length;
-      const works = passed.map((index) => workOf(at(attempts, index)));
-      const rates = works.length > 0 ? await judge({ ...briefOf(task, criterion), works, failed }) : [];
-      return checked.map((reward, index) => {
-        const rate = passed.includes(index) ? at(rates, passed.indexOf(index)) : 0;
-        return reward === null || rate === null ? null : (1 - share) * reward + share * rate;
-      });
-    },
+  return async (task, attempts, context) => {
+    const checked = await checks.grade(task, attempts, context);
+    const passed = checked.flatMap((reward, index) => (reward !== null && reward >= passReward ? index : []));
+    const failed = checked.filter((reward) => reward !== null).length - passed.length;
+    const works = passed.map((index) => workOf(at(attempts, index)));
+    const rates = works.length > 0 ? await judge({ ...briefOf(task, criterion), works, failed }) : [];
+    return checked.map((reward, index) => {
+      const rate = passed.includes(index) ? at(rates, passed.indexOf(index)) : 0;
+      return reward === null || rate === null ? null : (1 - share) * reward + share * rate;
+    });
   };
 }

@@ -1,21 +1,15 @@
-/**
- * A domain's judge, as its environment sees it.
- *
- * An environment asks its judge the same question whether a group is being trained on, scored, or only checked, and may
- * be a user's code. So the occasion travels around it, in the asynchronous context of `grade`.
- */
-import { AsyncLocalStorage } from 'node:async_hooks';
-import type { Environment, JudgeRequest, Reward, Task, Trajectory } from '@temperkit/core';
+/** A domain's judge: what the recipe says of it, and how a group is put before it on each occasion. */
+import type { Environment, Task, Trajectory } from '@temperkit/core';
 import type { Judgment } from '@temperkit/reward-judge';
 import { membersOf } from '../agents/members.ts';
 import type { FoundChatModel } from '../chat-models/open.ts';
 import type { StepMetrics } from '../events.ts';
 import { mean, sum } from '../statistics.ts';
+import { CHECKS_ONLY, type Decide, type JudgingContext } from './judging.ts';
+import type { Lender } from './lending.ts';
 import type { FiledPair } from './pairs.ts';
 import type { Bench, Docket, Occasion } from './panel.ts';
 import type { JudgeSettings } from './schema.ts';
-
-type Decide = (docket: Docket) => Promise<Reward[]>;
 
 /** How a run opens the bench, which it cannot do before it has a cold start. */
 export interface Seat {
@@ -26,6 +20,7 @@ export interface Seat {
   signal: AbortSignal;
   /** Keeps the run open until the work has ended. */
   hold<T>(work: Promise<T>): Promise<T>;
+  warn(message: string): void;
 }
 
 /** What a judge needs of a domain. */
@@ -36,32 +31,33 @@ interface Graded {
   judge: DomainJudge | undefined;
 }
 
-/** Where only the checks matter, as for budgets and in distillation, all that passes them is good. No model is called. */
-const passAll: Decide = async ({ works }) => works.map(() => 1);
-
 export class DomainJudge {
   readonly settings: JudgeSettings;
   /** Absent where the cold start judges. */
   readonly found: FoundChatModel | undefined;
   /** What it is measured against, if the recipe says. */
   readonly pairs: readonly FiledPair[] | undefined;
-  readonly #occasion = new AsyncLocalStorage<Decide>();
+  readonly lender: Lender;
+  #hasWarned = false;
   #seat: Seat | undefined;
   #heard: { flipRate: number | null; candidates: number; tooLong: number }[] = [];
 
-  constructor(settings: JudgeSettings, found: FoundChatModel | undefined, pairs?: readonly FiledPair[]) {
+  constructor(
+    settings: JudgeSettings,
+    found: FoundChatModel | undefined,
+    lender: Lender,
+    pairs?: readonly FiledPair[],
+  ) {
+    this.lender = lender;
     this.pairs = pairs;
     this.settings = settings;
     this.found = found;
   }
 
-  readonly decide: Decide = (docket) => (this.#occasion.getStore() ?? passAll)(docket);
-
-  /** The `GroupGrader` for an environment that chooses what its judge reads. */
-  readonly grader = ({ task, criterion, reference, candidates, evidence }: JudgeRequest): Promise<Reward[]> => {
-    const works = candidates.map((text, index) => ({ text, evidence: evidence?.[index] }));
-    return this.decide({ task, criterion, reference, works });
-  };
+  /** Whether the group whose `grade` was given this signal is waiting for the judge. */
+  isDeciding(signal: AbortSignal | undefined): boolean {
+    return this.lender.isDeciding(signal);
+  }
 
   seat(seat: Seat): void {
     this.#seat = seat;
@@ -75,11 +71,12 @@ export class DomainJudge {
     signal: AbortSignal,
   ): Promise<Docket[]> {
     const dockets: Docket[] = [];
-    const note: Decide = (docket) => {
+    const decide: Decide = (docket) => {
       dockets.push(docket);
-      return passAll(docket);
+      return CHECKS_ONLY.decide(docket);
     };
-    await this.#occasion.run(note, () => environment.grade(task, attempts, { signal }));
+    const context: JudgingContext = { signal, judging: { ...CHECKS_ONLY, purpose: Symbol('baseline'), decide } };
+    await environment.grade(task, attempts, context);
     return dockets;
   }
 
@@ -91,21 +88,14 @@ export class DomainJudge {
 
     const grade: Environment['grade'] = async (task, attempts, context) => {
       const signal = AbortSignal.any([seat.signal, ...(context?.signal ? [context.signal] : [])]);
-      // An environment would take an error for a bad verdict, and ask again. The spending cap must reach the run.
-      const errors: unknown[] = [];
+      const prepare = async () => (await seat.bench()).prepare(task, occasion, signal);
       const decide: Decide = async (docket) => {
-        try {
-          const { rewards, judgments } = await (await seat.bench()).decide(docket, occasion, signal);
-          if (occasion.purpose === 'rank') this.#note(judgments);
-          return rewards;
-        } catch (error) {
-          errors.push(error);
-          return docket.works.map(() => null);
-        }
+        const { rewards, judgments } = await (await seat.bench()).decide(task, docket, occasion, signal);
+        if (occasion.purpose === 'rank') this.#note(domain.name, task, judgments);
+        return rewards;
       };
-      const rewards = await seat.hold(this.#occasion.run(decide, () => environment.grade(task, attempts, context)));
-      if (errors.length > 0) throw errors[0];
-      return rewards;
+      const withJudging: JudgingContext = { ...context, judging: { purpose: occasion.purpose, prepare, decide } };
+      return seat.hold(environment.grade(task, attempts, withJudging));
     };
     return {
       ...domain,
@@ -124,9 +114,15 @@ export class DomainJudge {
     };
   }
 
-  #note(judgments: readonly Judgment[]): void {
+  #note(domain: string, task: Task, judgments: readonly Judgment[]): void {
     for (const { flipRate, rewards, audit } of judgments) {
       this.#heard.push({ flipRate, candidates: rewards.length, tooLong: audit.tooLong?.length ?? 0 });
+      if (this.#hasWarned || rewards.length < 2 || audit.tooLong?.length !== rewards.length) continue;
+      this.#hasWarned = true;
+      this.#seat?.warn(
+        `domains.${domain}: every attempt shown to the judge at task ${task.id} was over the length limit, so that ` +
+          'group was ranked by length alone. If overLengthShare stays high, raise judge.sigma in a new run.',
+      );
     }
   }
 }
@@ -134,3 +130,14 @@ export class DomainJudge {
 /** The domain as it is graded on this occasion. One with no judge is graded alike on all. */
 export const judged = <Domain extends Graded>(domain: Domain, occasion: Occasion): Domain =>
   domain.judge?.convene(domain, occasion) ?? domain;
+
+/** The domain as its checks alone grade it, for budgets, distillation and synthesis. Its judge is not asked. */
+export function checksOnly<Domain extends Graded>(domain: Domain): Domain {
+  const { environment, judge } = domain;
+  if (!environment || !judge) return domain;
+  const grade: Environment['grade'] = (task, attempts, context) => {
+    const withJudging: JudgingContext = { ...context, judging: CHECKS_ONLY };
+    return environment.grade(task, attempts, withJudging);
+  };
+  return { ...domain, environment: { ...membersOf(environment), grade } };
+}

@@ -1,10 +1,13 @@
 import { type Environment, InputError, type Runtime } from '@temperkit/core';
+import { membersOf } from '../agents/members.ts';
 import { findChatModel } from '../chat-models/open.ts';
 import { builtInNamed } from '../recipe/agent-conflicts.ts';
 import type { DomainSettings } from '../recipe/schema.ts';
 import { blended } from './blend.ts';
 import { isLent } from './conflicts.ts';
 import { DomainJudge } from './domain-judge.ts';
+import { CHECKS_ONLY, type JudgingContext } from './judging.ts';
+import { Lender } from './lending.ts';
 import { readPairs } from './pairs.ts';
 import { managedJudge } from './schema.ts';
 
@@ -24,7 +27,7 @@ export async function loadJudge(
   const [unread] = labeled?.skipped ?? [];
   if (unread) throw new InputError(`${settings.calibration} line ${unread.line}: ${unread.reason}`);
   const found = settings.coldStart ? undefined : await findChatModel(settings, context);
-  return new DomainJudge(settings, found, labeled?.pairs);
+  return new DomainJudge(settings, found, new Lender(!builtInNamed(domain.environment)), labeled?.pairs);
 }
 
 export function inspects(domain: DomainSettings): boolean {
@@ -33,15 +36,21 @@ export function inspects(domain: DomainSettings): boolean {
   return judge?.inspect ?? Boolean(sandbox ?? builtInNamed(environment)?.usesSandbox);
 }
 
-/** The environment with the judge on top, unless it asks the judge itself. */
+/** The environment that asks the judge in the context of `grade`, or that has that judge on top. */
 export function withJudge(environment: Environment, judge: DomainJudge, domain: DomainSettings): Environment {
-  if (isLent(domain)) return environment;
   const { criterion, share = DEFAULT_SHARE } = judge.settings;
   const weighing =
     (domain.environment ?? domain.verifier ?? domain.reward)
       ? { share, passReward: domain.passReward }
       : { share: 1, passReward: 1 };
-  return blended(environment, judge.decide, { ...weighing, criterion, inspect: inspects(domain) });
+  const blend = { ...weighing, criterion, inspect: inspects(domain) };
+  return {
+    ...membersOf(environment),
+    grade: (task, attempts, { judging = CHECKS_ONLY, signal }: JudgingContext = {}) =>
+      isLent(domain)
+        ? judge.lender.grade(environment, task, attempts, judging, signal)
+        : blended(environment, judging.decide, blend)(task, attempts, { signal }),
+  };
 }
 
 /**

@@ -27,8 +27,11 @@ export interface Occasion {
 }
 
 export interface Bench {
-  /** Throws an `OutageError` if the model was asked and nothing came of it. */
+  /** Measures the cold start on the task, if the occasion needs that. */
+  prepare(task: Task, occasion: Occasion, signal: AbortSignal): Promise<void>;
+  /** `graded` is the task that was attempted. Throws an `OutageError` if the model was asked and nothing came of it. */
   decide(
+    graded: Task,
     docket: Docket,
     occasion: Occasion,
     signal: AbortSignal,

@@ -2,6 +2,7 @@
 import { setMaxListeners } from 'node:events';
 import { type CheckpointRef, deriveSeed, type Runtime, type Sampler, type Task } from '@temperkit/core';
 import { digest } from '../digest.ts';
+import type { Emit } from '../events.ts';
 import type { RunFolder } from '../folder/run-folder.ts';
 import type { Domain } from '../inputs/domain.ts';
 import type { Inputs } from '../inputs/inputs.ts';
@@ -22,6 +23,8 @@ export interface SessionOptions {
   runtime: Runtime;
   /** The run folder. Without one nothing is kept. */
   directory?: string;
+  /** Hears of what goes amiss in training. */
+  emit?: Emit;
   /** Called once a judge is needed. `identity` changes with the weights. */
   coldStart(): { checkpoint: CheckpointRef | undefined; identity: unknown };
 }
@@ -40,7 +43,7 @@ export function coldStartIn(folder: RunFolder, recipe: Recipe): ReturnType<Sessi
   return { checkpoint: folder.locate(folder.resultOf(stage)), identity: [record?.settings, record?.steps] };
 }
 
-export function seatJudges(inputs: Inputs, { runtime, directory, coldStart }: SessionOptions): JudgeSession {
+export function seatJudges(inputs: Inputs, { runtime, directory, emit, coldStart }: SessionOptions): JudgeSession {
   const { recipe, format, template } = inputs;
   const { temperature, topP, maxTokens } = recipe.rollouts;
   const sampling = { temperature, topP, maxTokens };
@@ -94,6 +97,7 @@ export function seatJudges(inputs: Inputs, { runtime, directory, coldStart }: Se
       bench: () => benchOf(domain, judge),
       baselineId: () => baselineId(domain),
       signal: ending.signal,
+      warn: (message) => emit?.({ type: 'warning', message }),
       hold(work) {
         underWay.add(work);
         return work.finally(() => underWay.delete(work));
