@@ -170,7 +170,9 @@ export class LocalModel implements Model {
         sequences,
         (row, first, logprobs) => objectiveGradient(at(rows, row).objective, first, logprobs),
         rows.map(
-          ({ objective }) => (objective.kind === 'weights' && this.#base.architecture.nextToken?.lossWeight) || 0,
+          ({ objective }) =>
+            (objective.kind === 'weights' && objective.supervised && this.#base.architecture.nextToken?.lossWeight) ||
+            0,
         ),
       );
       optimizer.tokens += sequences.reduce((sum, { positions }) => sum + positions.length, 0);

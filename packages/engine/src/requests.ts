@@ -48,7 +48,7 @@ const rowSchema = z.object({
   mask: numbers,
   temperature,
   objective: z.discriminatedUnion('kind', [
-    z.object({ kind: z.literal('weights'), weights: numbers }),
+    z.object({ kind: z.literal('weights'), weights: numbers, supervised: z.boolean().optional() }),
     z.object({ kind: z.literal('policy'), advantages: numbers, ...trustRegion }),
     z.object({ kind: z.literal('distill'), teacherLogprobs: numbers, maxReward: z.unknown(), ...trustRegion }),
   ]),

@@ -5,7 +5,12 @@ const span = { tokens: [5, 7, 9, 8, 0], mask: [0, 1, 0, 1, 1], logprobs: [-1, -2
 
 it('weighs every masked token of an SFT row, an end token with id 0 included', () => {
   const { tokens, mask } = span;
-  expect(sftRow(span)).toEqual({ tokens, mask, temperature: 1, objective: { kind: 'weights', weights: [1, 1, 1] } });
+  expect(sftRow(span)).toEqual({
+    tokens,
+    mask,
+    temperature: 1,
+    objective: { kind: 'weights', weights: [1, 1, 1], supervised: true },
+  });
 });
 
 it("gives each sampled token the attempt's advantage, and keeps the sampling temperature", () => {

@@ -26,7 +26,7 @@ function trainedPositions(caller: string, { tokens, mask }: Pick<Row, 'tokens' |
 /** A row that raises the log-probability of each masked token: supervised fine-tuning. */
 export function sftRow({ tokens, mask }: Pick<Row, 'tokens' | 'mask'>): Row & { objective: WeightsObjective } {
   const weights = trainedPositions('sftRow', { tokens, mask }).map(() => 1);
-  return { tokens, mask, temperature: 1, objective: { kind: 'weights', weights } };
+  return { tokens, mask, temperature: 1, objective: { kind: 'weights', weights, supervised: true } };
 }
 
 /** A row that trains a sampled span under the policy objective. */

@@ -47,10 +47,15 @@ export function randomTokens(seed: number, length: number, vocabulary = VOCABULA
   return Array.from({ length }, () => randomInt(random, 0, vocabulary - 1));
 }
 
-/** A row that trains every token from `first` on, with weight 1. */
+/** An SFT row that trains every token from `first` on. */
 export function rowOf(tokens: readonly number[], first = 1, temperature = 1): Row {
   const mask = tokens.map((_, index) => Number(index >= first));
-  return { tokens, mask, temperature, objective: { kind: 'weights', weights: Array(tokens.length - first).fill(1) } };
+  return {
+    tokens,
+    mask,
+    temperature,
+    objective: { kind: 'weights', weights: Array(tokens.length - first).fill(1), supervised: true },
+  };
 }
 
 /** Each trainable parameter's values in one slot, by name. */

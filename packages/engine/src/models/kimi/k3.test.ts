@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { createRandom, randomNormal } from '@temperkit/core';
+import { sftRow } from '@temperkit/rl';
 import { describe, expect, test, vi } from 'vitest';
 import { ModelFolder } from '../../storage/model-folder.ts';
 import {
@@ -123,6 +124,27 @@ test('supervised rows train the multi-token prediction layer, with Muon and bala
   expect(lossOf(base)).toBeGreaterThan(4);
   expect(lossOf(join(scratch, 'export'))).toBeLessThan(1);
 });
+
+test.for([
+  ['signed', [1, -1, 0.5]],
+  ['positive', [0.2, 2, 0.5]],
+  ['unit', [1, 1, 1]],
+])(
+  "%s weights of a user's own loss train as if there were no MTP loss, even beside an SFT row",
+  async ([, weights]) => {
+    const own = { ...rowOf(tokens.slice(0, 5), 2), objective: { kind: 'weights', weights } };
+    const gradientOf = async (factor, rows) => {
+      const { model, learner } = await openTrainable({ base: tinyK3({ ...MTP, mtp_loss_scaling_factor: factor }) });
+      await learner.accumulate(rows);
+      return slotOf(model, 'gradient');
+    };
+    const [given, plain] = [await gradientOf(0.3, [own]), await gradientOf(0, [own])];
+    expect([...given.keys()].filter((name) => largestGap(given.get(name), plain.get(name)) > 0)).toEqual([]);
+    const shown = sftRow(rowOf(tokens.slice(6, 10)));
+    const layerAfter = async (rows) => (await gradientOf(0.3, rows)).get('language_model.model.layers.5.eh_proj');
+    expect(relativeGap(await layerAfter([own, shown]), await layerAfter([shown]))).toBeLessThan(1e-5);
+  },
+);
 
 test('prompts are shared, a pause costs nothing, and part of an old sequence is reused from a checkpoint', async () => {
   const [base, runtime] = [tinyK3(), localRuntime()];
