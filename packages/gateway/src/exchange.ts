@@ -1,14 +1,27 @@
-/** Answers one call, as a stream of server-sent events or as one object. */
+/** Answers one call, as a stream of server-sent events or as one object, and is never silent for long. */
 import type { ServerResponse } from 'node:http';
-import type { Api, ServerEvent } from './apis/api.ts';
+import type { ServerEvent } from './apis/api.ts';
 import { Refusal } from './refusal.ts';
-import type { Turn, TurnContext, TurnRequest } from './turn.ts';
 
-export type TakeTurn = (request: TurnRequest, context: TurnContext) => Promise<Turn>;
+export interface Call {
+  stream: boolean;
+  /** What a stream says while it has nothing to say. By default a comment. */
+  ping?: ServerEvent;
+  /** Gives the whole answer. The first `send` begins a stream, so whatever is refused before it gets a status. */
+  run(send: (events: readonly ServerEvent[]) => void, signal: AbortSignal): Promise<object>;
+  /** Throws what `run` would refuse, for a call that has yet to get its turn. */
+  check?(): void;
+  /** What ends a failed call whose status has been sent. */
+  fail(refusal: Refusal): { events: ServerEvent[]; whole: object };
+}
+
+const JSON_HEADERS = { 'content-type': 'application/json' };
+const STREAM_HEADERS = { 'content-type': 'text/event-stream', 'cache-control': 'no-cache' };
 
 export function sendJson(response: ServerResponse, status: number, body: object): void {
-  const headers = { 'content-type': 'application/json', ...(status === 429 && { 'retry-after': '1' }) };
-  response.writeHead(status, headers).end(JSON.stringify(body));
+  response
+    .writeHead(status, { ...JSON_HEADERS, ...(status === 429 && { 'retry-after': '1' }) })
+    .end(JSON.stringify(body));
 }
 
 function framed(event: ServerEvent): string {
@@ -16,36 +29,53 @@ function framed(event: ServerEvent): string {
   return `${event.type ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`;
 }
 
-/** A stream begins with the first token, so whatever is refused before it gets a status of its own. It throws either way. */
+/**
+ * Clients and proxies give up on a silent server: Node's `fetch` after 300 seconds, whatever its caller's timeout.
+ * So an unfinished call gets its headers, and then a ping or, ahead of a JSON body, white space. A failure is thrown
+ * whether or not the client has been told of it.
+ */
 export async function exchange(
-  { request, stream, writer }: ReturnType<Api['read']>,
-  take: TakeTurn,
+  call: Call,
   response: ServerResponse,
-  signal: AbortSignal,
+  gone: AbortSignal,
+  keepAliveMs: number,
 ): Promise<void> {
-  const send = (events: readonly ServerEvent[]): void => {
-    if (!stream) return;
+  const { stream, ping } = call;
+  const refused = new AbortController();
+  let hasBegun = false;
+  const write = (text: string): void => {
     if (!response.headersSent) {
-      response.writeHead(200, {
-        'content-type': 'text/event-stream',
-        'cache-control': 'no-cache',
-        'x-accel-buffering': 'no',
-      });
+      response
+        .writeHead(200, { ...(stream ? STREAM_HEADERS : JSON_HEADERS), 'x-accel-buffering': 'no' })
+        .flushHeaders();
     }
-    response.write(events.map(framed).join(''));
+    response.write(text);
   };
+  const send = (events: readonly ServerEvent[]): void => {
+    hasBegun = true;
+    if (stream) write(events.map(framed).join(''));
+  };
+  const keepAlive = setInterval(() => {
+    try {
+      if (!hasBegun && !response.headersSent) call.check?.();
+      write(stream ? (ping ? framed(ping) : ': keep-alive\n\n') : '\n');
+    } catch (error) {
+      refused.abort(error);
+    }
+  }, keepAliveMs);
+
   try {
-    const turn = await take(request, {
-      signal,
-      onStart: (inputTokens) => send(writer.start(inputTokens)),
-      onDelta: (delta) => send(writer.delta(delta)),
-    });
-    const { events, whole } = writer.end(turn);
-    if (!stream) return sendJson(response, 200, whole);
-    send(events);
-    response.end();
+    const whole = await call.run(send, AbortSignal.any([gone, refused.signal]));
+    if (!response.headersSent) sendJson(response, 200, whole);
+    else response.end(stream ? '' : JSON.stringify(whole));
   } catch (error) {
-    if (response.headersSent) response.end(writer.fail(Refusal.of(error)).map(framed).join(''));
+    if (!response.headersSent) throw error;
+    const { events, whole } = call.fail(Refusal.of(error));
+    if (stream) response.end(events.map(framed).join(''));
+    // After a 200 a client would take the error for an answer, so the body is left unfinished.
+    else response.write(JSON.stringify(whole), () => response.destroy());
     throw error;
+  } finally {
+    clearInterval(keepAlive);
   }
 }

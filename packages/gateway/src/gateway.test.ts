@@ -74,7 +74,7 @@ it("refuses in each API's own shape, by the field", async () => {
     [
       openai.responses.create({ input: 'Hi', previous_response_id: 'resp_1' }),
       400,
-      'previous_response_id: nothing is stored',
+      'previous_response_id: conversations are not stored',
     ],
     [openai.embeddings.create({ input: 'Hi' }), 404, 'The routes are'],
     [

@@ -3,13 +3,18 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import { type ChatRequest, createLimiter, InputError, type Trajectory } from '@temperkit/core';
 import { type Api, newId, unixTime } from './apis/api.ts';
 import { chatCompletions } from './apis/chat-completions.ts';
+import { readCompletion } from './apis/completions.ts';
 import { messages } from './apis/messages.ts';
+import { describeModels } from './apis/models.ts';
 import { responses } from './apis/responses.ts';
-import { exchange, sendJson, type TakeTurn } from './exchange.ts';
+import { StoredItems } from './apis/stored-items.ts';
+import { type Call, exchange, sendJson } from './exchange.ts';
 import { authorize, isLoopback, listen, readJsonBody } from './http.ts';
+import { checkBody, checkLength, checkSize } from './prompt-size.ts';
 import { Recording, type RecordingOptions } from './recording.ts';
 import { Refusal } from './refusal.ts';
-import { type ServedModel, takeTurn, within } from './turn.ts';
+import { formatFor, promptOf } from './templating.ts';
+import { type ServedModel, type TakeTurn, type TurnContext, takeTurn } from './turn.ts';
 
 export const DEFAULT_LIMITS = {
   /** Calls that sample at once. */
@@ -19,9 +24,15 @@ export const DEFAULT_LIMITS = {
   bodyBytes: 8 * 2 ** 20,
   /** The most in a reply, whatever a request asks for. */
   maxTokens: 4096,
+  /** Of the Responses items that clients may refer to. Each recorded attempt has as many of its own. */
+  storedBytes: 64 * 2 ** 20,
+  /** The longest that a call hears nothing. */
+  keepAliveMs: 10_000,
 };
 /** For a request to arrive, and for a finished answer to be taken. */
 const PATIENCE_MS = 60_000;
+/** Clients count a prompt to learn by how much it is too long, so one of up to this many tokens is still counted. */
+const MOST_COUNTED = 2 ** 15;
 
 export interface GatewayOptions extends ServedModel {
   /** What replies call the model. A request may name any. Default `temperkit`. */
@@ -57,6 +68,8 @@ export interface Gateway {
 interface Tenant {
   key: string | undefined;
   take: TakeTurn;
+  onFailure?(error: unknown): void;
+  items: StoredItems;
   /** Its calls under way. */
   calls: Set<ServerResponse>;
 }
@@ -67,9 +80,10 @@ const APIS = new Map<string, Api>([
   ['POST /v1/messages', messages],
   ['POST /v1/messages/count_tokens', messages],
 ]);
+const COMPLETIONS = 'POST /v1/completions';
 
 export async function startGateway(options: GatewayOptions): Promise<Gateway> {
-  const { format, name = 'temperkit', host = '127.0.0.1', port = 0, apiKey, defaults = {} } = options;
+  const { format, contextLength, name = 'temperkit', host = '127.0.0.1', port = 0, apiKey, defaults = {} } = options;
   if (apiKey === '' || (apiKey === undefined && !isLoopback(host))) {
     throw new InputError(`On ${host} with no key, whoever reaches the port could use the model. Give an API key.`);
   }
@@ -81,7 +95,7 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
   const once: TakeTurn = async (asked, context) => {
     const { effort = defaults.effort, temperature = defaults.temperature, topP = defaults.topP } = asked;
     const { turn } = await takeTurn(
-      options,
+      { ...options, format: formatFor(format, asked) },
       { ...asked, effort, temperature, topP, seed: undefined },
       { seed: asked.seed ?? randomInt(2 ** 32) },
       context,
@@ -90,7 +104,12 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
     for (const call of turn.message.tool_calls ?? []) call.id = newId('call_');
     return turn;
   };
-  const tenants = new Map<string | undefined, Tenant>([[undefined, { key: apiKey, take: once, calls: new Set() }]]);
+  const tenantOf = (own: Omit<Tenant, 'items' | 'calls'>): Tenant => ({
+    ...own,
+    items: new StoredItems(limits.storedBytes),
+    calls: new Set(),
+  });
+  const tenants = new Map<string | undefined, Tenant>([[undefined, tenantOf({ key: apiKey, take: once })]]);
 
   function admit({ calls }: Tenant, response: ServerResponse): AbortSignal {
     if (admitted >= limits.running + limits.queued) {
@@ -107,6 +126,36 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
     return gone.signal;
   }
 
+  function read(api: Api, body: unknown, { items }: Tenant, mostTokens = contextLength) {
+    checkBody(options, body);
+    const call = api.read(body, { name, tokenizer: format.tokenizer, items });
+    checkSize(options, call.request, mostTokens);
+    return call;
+  }
+
+  function chatCall(api: Api, body: unknown, tenant: Tenant): Call {
+    const { request, stream, writer } = read(api, body, tenant);
+    const maxTokens = Math.min(limits.maxTokens, request.maxTokens ?? limits.maxTokens);
+    return {
+      stream,
+      ping: api.ping,
+      check: () => checkLength(promptOf(format, request), contextLength),
+      fail: (refusal) => ({ events: writer.fail(refusal), whole: api.errorOf(refusal) }),
+      async run(send, signal) {
+        const context: TurnContext = {
+          signal,
+          onStart: (inputTokens) => send(writer.start(inputTokens)),
+          onDelta: (delta) => send(writer.delta(delta)),
+        };
+        const { events, whole } = writer.end(
+          await inTurn(() => tenant.take({ ...request, maxTokens }, context), signal),
+        );
+        send(events);
+        return whole;
+      },
+    };
+  }
+
   async function answer(
     request: IncomingMessage,
     response: ServerResponse,
@@ -116,22 +165,29 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
     const tenant = tenants.get(attempt);
     if (!tenant) throw new Refusal(404, 'There is no such attempt, or it has ended.');
     authorize(request.headers, tenant.key);
-    if (route === 'GET /v1/models') {
-      const model = { id: name, object: 'model', type: 'model', display_name: name, created, owned_by: 'temperkit' };
-      return sendJson(response, 200, { object: 'list', data: [model], has_more: false });
-    }
+    const models = /^GET \/v1\/models(?:\/(.*))?$/.exec(route);
+    if (models) return sendJson(response, 200, describeModels(name, created, models[1]));
     const api = APIS.get(route);
-    if (!api) throw new Refusal(404, `The routes are ${[...APIS.keys()].join(', ')} and GET /v1/models.`);
+    if (!api && route !== COMPLETIONS) {
+      throw new Refusal(404, `The routes are ${[...APIS.keys(), COMPLETIONS].join(', ')} and GET /v1/models.`);
+    }
+    if (!api && attempt) throw new Refusal(400, 'Only conversations can be recorded. Use /v1/chat/completions.');
 
     const signal = admit(tenant, response);
-    const call = api.read(await readJsonBody(request, limits.bodyBytes), { name, tokenizer: format.tokenizer });
+    const body = await readJsonBody(request, limits.bodyBytes);
     if (route.endsWith('count_tokens')) {
-      const { tokens } = format.prompt(call.request.messages, within(format, call.request));
-      return sendJson(response, 200, { input_tokens: tokens.length });
+      const asked = read(messages, body, tenant, Math.max(2 * contextLength, MOST_COUNTED)).request;
+      return sendJson(response, 200, { input_tokens: promptOf(format, asked).length });
     }
-    const maxTokens = Math.min(limits.maxTokens, call.request.maxTokens ?? limits.maxTokens);
-    const take: TakeTurn = (asked, context) => inTurn(() => tenant.take({ ...asked, maxTokens }, context), signal);
-    await exchange(call, take, response, signal);
+    try {
+      const call = api
+        ? chatCall(api, body, tenant)
+        : readCompletion(body, options, { ...defaults, name, maxTokens: limits.maxTokens, inTurn });
+      await exchange(call, response, signal, limits.keepAliveMs);
+    } catch (error) {
+      tenant.onFailure?.(error);
+      throw error;
+    }
   }
 
   const server = createServer({ requestTimeout: PATIENCE_MS }, async (request, response) => {
@@ -155,7 +211,11 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
     record(settings) {
       const [id, key] = [newId(''), `tk-${randomBytes(24).toString('base64url')}`];
       const recording = new Recording(options, settings);
-      const tenant: Tenant = { key, take: (asked, context) => recording.take(asked, context), calls: new Set() };
+      const tenant = tenantOf({
+        key,
+        take: (asked, context) => recording.take(asked, context),
+        onFailure: (error) => recording.onFailure(error),
+      });
       tenants.set(id, tenant);
       return {
         url: `${url}/attempts/${id}`,

@@ -31,12 +31,10 @@ export function authorize(headers: IncomingHttpHeaders, key: string | undefined)
 /** Deeper JSON would overflow the stack of whatever walks it. */
 const MOST_DEPTH = 100;
 
-function checkDepth(body: unknown): void {
-  let level = [body];
-  for (let depth = 0; level.length > 0; depth++) {
-    if (depth > MOST_DEPTH) throw new Refusal(400, `The body is nested more than ${MOST_DEPTH} deep.`);
-    level = level.flatMap((value) => (typeof value === 'object' && value !== null ? Object.values(value) : []));
-  }
+function checkDepth(value: unknown, depth = 0): void {
+  if (depth > MOST_DEPTH) throw new Refusal(400, `The body is nested more than ${MOST_DEPTH} deep.`);
+  if (typeof value === 'object' && value !== null)
+    for (const inner of Object.values(value)) checkDepth(inner, depth + 1);
 }
 
 export async function readJsonBody(request: IncomingMessage, mostBytes: number): Promise<unknown> {

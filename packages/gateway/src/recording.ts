@@ -1,8 +1,9 @@
 /** The calls of one attempt, kept as the exact tokens that the model read and wrote. */
-import { createRecorder, type RecorderState } from '@temperkit/chat';
+import { type ChatFormat, createRecorder, type RecorderState } from '@temperkit/chat';
 import { createLimiter, type Effort, type Sampler, type Trajectory } from '@temperkit/core';
 import { type Said, withoutEchoes } from './echoes.ts';
 import { Refusal } from './refusal.ts';
+import { formatFor } from './templating.ts';
 import { type ServedModel, type Turn, type TurnContext, type TurnRequest, takeTurn } from './turn.ts';
 
 /** What is trained must be sampled as the trainer will score it, so these replace whatever the agent asks for. */
@@ -25,6 +26,8 @@ export class Recording {
   /** An agent's calls may overlap, as for a title or a subagent, and a recorder takes one at a time. */
   readonly #inTurn = createLimiter(1);
   readonly #said: Said[] = [];
+  /** The template variables that each turn was taken under. */
+  readonly #variables: { place: number; content: string; key: string }[] = [];
   #state: RecorderState | undefined;
   #refusedFor: 'turns' | 'context' | undefined;
 
@@ -48,21 +51,36 @@ export class Recording {
         effort,
         maxTokens: Math.min(maxTokens, asked.maxTokens ?? maxTokens),
       };
+      const key = JSON.stringify(asked.variables ?? {});
       const { turn, recorded, state } = await takeTurn(
-        this.#model,
+        { ...this.#model, format: this.#continuing(formatFor(this.#model.format, asked), key) },
         { ...asked, ...sampling, messages },
         { seed, state: this.#state },
         context,
-      ).catch((error: unknown) => {
-        if (error instanceof Refusal && error.code === 'context_length_exceeded') this.#refusedFor = 'context';
-        throw error;
-      });
+      );
+      this.#variables.push({ place: messages.length, content: recorded.content, key });
       [this.#state, this.#refusedFor] = [state, undefined];
       // Where the agent was given less than was sampled, its next prompt is not a continuation.
       const isWhole = turn.stop === undefined && turn.message.tool_calls?.length === recorded.tool_calls?.length;
       if (isWhole) this.#said.push({ place: messages.length, sent: turn.message, recorded });
       return turn;
     }, context.signal);
+  }
+
+  /** Notes why a call failed, wherever on its way that was. */
+  onFailure(error: unknown): void {
+    if (error instanceof Refusal && error.code === 'context_length_exceeded') this.#refusedFor = 'context';
+  }
+
+  /** Other variables may write the earlier turns differently, so a span goes on only under its own. */
+  #continuing(format: ChatFormat, key: string): ChatFormat {
+    const others = this.#variables.filter((turn) => turn.key !== key);
+    if (others.length === 0) return format;
+    const bridge: ChatFormat['bridge'] = (turn) =>
+      others.some(({ place, content }) => place === turn.history.length && content === turn.reply.content)
+        ? undefined
+        : format.bridge(turn);
+    return { ...format, bridge };
   }
 
   trajectory(): Trajectory | undefined {

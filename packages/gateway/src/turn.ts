@@ -3,15 +3,18 @@ import {
   type ChatFormat,
   createRecorder,
   createReplyReader,
-  isXtml,
   type RecorderState,
   type ReplyDelta,
   type ReplyReader,
   type TurnOptions,
 } from '@temperkit/chat';
-import type { AssistantMessage, ChatRequest, Sample, Sampler } from '@temperkit/core';
+import { type AssistantMessage, at, type ChatRequest, type Json, type Sample, type Sampler } from '@temperkit/core';
+import { checkLength } from './prompt-size.ts';
 import { Refusal } from './refusal.ts';
+import { sampleCall } from './required-call.ts';
+import { headOf, sampleAloud } from './samples.ts';
 import { StopStrings } from './stop-strings.ts';
+import { requiredTools, within } from './templating.ts';
 
 export interface ServedModel {
   sampler: Sampler;
@@ -23,6 +26,10 @@ export interface ServedModel {
 export interface TurnRequest extends Omit<ChatRequest, 'signal'>, TurnOptions {
   /** The response ends before the first of these. */
   stop?: readonly string[];
+  /** With the choice `required`: the one tool to call. */
+  toolName?: string;
+  /** For the chat template. */
+  variables?: { readonly [name: string]: Json };
 }
 
 export interface Turn {
@@ -42,32 +49,31 @@ export interface TurnContext {
   onDelta(delta: ReplyDelta): void;
 }
 
-/** A model's own template cannot tell it what kind of turn to take, so do what needs no telling. */
-export function within(format: ChatFormat, request: TurnRequest): TurnRequest {
-  if (isXtml(format)) return request;
-  const { toolChoice, responseFormat: wanted } = request;
-  const schema = wanted?.type === 'json_schema' ? wanted.json_schema.schema : { type: 'object' };
-  return {
-    ...request,
-    ...(toolChoice === 'none' && { tools: undefined, toolChoice: undefined }),
-    ...(wanted &&
-      wanted.type !== 'text' && { responseFormat: { type: 'json_schema', json_schema: { schema, strict: true } } }),
-  };
+export type TakeTurn = (request: TurnRequest, context: TurnContext) => Promise<Turn>;
+
+/** A forced call was not drawn from the policy, so it stays in its span as context. */
+function untrain({ threads, turns }: RecorderState, count: number): void {
+  const { mask, logprobs, versions } = at(threads, at(turns, turns.length - 1)).span;
+  mask.fill(0, -count);
+  logprobs.splice(-count);
+  versions.splice(-count);
 }
 
 /** Rejects with the signal's reason if it aborts. `state` is then as it was, so a turn that nobody read is never trained on. */
 export async function takeTurn(
-  { sampler, format, contextLength }: ServedModel,
+  model: ServedModel,
   given: TurnRequest,
   { seed, state }: { seed: number; state?: RecorderState },
   { signal, onStart, onDelta }: TurnContext,
 ): Promise<{ turn: Turn; recorded: AssistantMessage; state: RecorderState }> {
-  const request = within(format, given);
-  const stops = new StopStrings(request.stop ?? []);
+  const { sampler, format, contextLength } = model;
+  const [request, required] = [within(format, given), requiredTools(given)];
+  const stops = new StopStrings((required.length === 0 && request.stop) || []);
   const stopped = new AbortController();
   const text = { thinking: '', response: '' };
   let reader: ReplyReader | undefined;
   let sample: Turn['sample'] = { tokens: [], logprobs: [] };
+  let forced = 0;
 
   const send = (type: ReplyDelta['type'], piece: string): void => {
     text[type] += piece;
@@ -79,31 +85,26 @@ export async function takeTurn(
 
   const watched: Sampler['sample'] = async (asked) => {
     const prompt = Array.from(asked.prompt);
-    if (prompt.length >= contextLength) {
-      const message = `The prompt is too long: ${prompt.length} tokens, and the model's maximum context length is ${contextLength}.`;
-      throw new Refusal(400, message, 'context_length_exceeded');
-    }
+    checkLength(prompt, contextLength);
+    // The sampler may yet refuse a schema.
+    if (!asked.constraint) onStart(prompt.length);
     const own = createReplyReader(format, prompt, request);
     let count = 0;
     const onToken = (token: number): void => {
       if (stops.met !== undefined) return;
-      if (count++ === 0) onStart(prompt.length);
+      if (count++ === 0 && asked.constraint) onStart(prompt.length);
       pass(own.push(token));
       if (stops.met !== undefined) stopped.abort();
     };
-    const whole = await sampler.sample({ ...asked, onToken, signal: AbortSignal.any([signal, stopped.signal]) });
+    const heard = { ...asked, prompt, onToken, signal: AbortSignal.any([signal, stopped.signal]) };
+    const whole =
+      required.length > 0
+        ? await sampleCall(model, required, heard)
+        : { ...(await sampleAloud(sampler, heard)), forced: 0 };
     signal.throwIfAborted();
-    // A sampler need not report tokens as they come.
-    for (const token of whole.tokens.slice(count)) onToken(token);
-    if (count === 0) onStart(prompt.length);
-    // It may also have run on before it heard of the stop.
-    const [tokens, logprobs, versions] = [
-      whole.tokens.slice(0, count),
-      whole.logprobs.slice(0, count),
-      whole.versions.slice(0, count),
-    ];
-    [reader, sample] = [own, { tokens, logprobs }];
-    return { tokens, logprobs, versions, stopReason: stops.met === undefined ? whole.stopReason : 'length' };
+    const kept = headOf(whole, count);
+    [reader, sample, forced] = [own, kept, whole.forced];
+    return stops.met === undefined ? kept : { ...kept, stopReason: 'length' };
   };
 
   const recorder = createRecorder({ sampler: { sample: watched }, format, seed, state });
@@ -115,6 +116,7 @@ export async function takeTurn(
   // A call that was cut off must not be run.
   const calls = finishReason === 'tool_calls' && stops.met === undefined ? recorded.tool_calls : undefined;
   const after = recorder.snapshot();
+  if (forced > 0) untrain(after, forced);
   const thinkingTokens = text.thinking ? after.tokenCounts.thinking - (state?.tokenCounts.thinking ?? 0) : 0;
   const turn: Turn = {
     message: {

@@ -1,10 +1,12 @@
-/** What the three APIs have in common: each reads a body into a request, and writes a turn as events or as one object. */
+/** What the three chat APIs have in common: each reads a body into a request, and writes a turn as events or as one object. */
 import { randomUUID } from 'node:crypto';
 import type { ReplyDelta, Tokenizer } from '@temperkit/chat';
 import { at, type Effort, InputError, type Json, type Message, type ToolSpec } from '@temperkit/core';
 import { z } from 'zod';
+import { bytesOf } from '../fewest-tokens.ts';
 import type { Refusal } from '../refusal.ts';
 import type { Turn, TurnRequest } from '../turn.ts';
+import type { StoredItems } from './stored-items.ts';
 
 /** An object's `type`, where it has one, is also the event's name. */
 export type ServerEvent = { type?: string; [field: string]: unknown } | '[DONE]';
@@ -21,11 +23,14 @@ export interface Writer {
 export interface Served {
   name: string;
   tokenizer: Tokenizer;
+  items: StoredItems;
 }
 
 export interface Api {
   read(body: unknown, served: Served): { request: TurnRequest; stream: boolean; writer: Writer };
   errorOf(refusal: Refusal): object;
+  /** The event that keeps a stream open, if the API has one. */
+  ping?: ServerEvent;
 }
 
 export const newId = (prefix: string): string => prefix + randomUUID().replaceAll('-', '');
@@ -60,6 +65,16 @@ export const samplingFields = {
 export const tokenCount = z.int().min(1);
 export const stopStrings = z.array(z.string().min(1).max(1000)).max(16);
 
+/** Of both Completions and Chat Completions. */
+export const completionFields = {
+  ...samplingFields,
+  seed: optional(z.int()),
+  stop: optional(z.preprocess((stop) => [stop].flat(), stopStrings)),
+  stream_options: optional(z.object({ include_usage: optional(z.boolean()) })),
+  n: optional(z.literal(1, 'send a request for each choice; they share their prompt')),
+  logit_bias: optional(z.strictObject({}, 'is not supported')),
+};
+
 /** Content that is a string or a list of parts, as a list. */
 export const partsOf = <T extends z.ZodType>(part: T, type = 'text') =>
   z.preprocess((content) => (typeof content === 'string' ? [{ type, text: content }] : (content ?? [])), z.array(part));
@@ -72,6 +87,12 @@ export const textPart = z.object({
 });
 export const textContent = partsOf(textPart).transform((parts) => parts.map(({ text }) => text).join('\n'));
 
+/** Claude Code puts this in its system prompt for Anthropic's servers. It can change with each request. */
+const BILLING_LINE = /^x-anthropic-billing-header:.*\s*/;
+export const systemContent = partsOf(textPart).transform((parts) =>
+  parts.flatMap(({ text }) => (BILLING_LINE.test(text) ? text.replace(BILLING_LINE, '') || [] : text)).join('\n'),
+);
+
 export function toolSpec(
   name: string,
   description?: string,
@@ -83,15 +104,14 @@ export function toolSpec(
   };
 }
 
-/** A choice of one tool is "required", with the others taken away. */
 export function withChoice(
   tools: readonly ToolSpec[],
   choice: TurnRequest['toolChoice'] | { name: string },
-): Pick<TurnRequest, 'tools' | 'toolChoice'> {
+): Pick<TurnRequest, 'tools' | 'toolChoice' | 'toolName'> {
   if (typeof choice !== 'object') return { tools, toolChoice: tools.length > 0 ? choice : undefined };
-  const chosen = tools.filter(({ function: { name } }) => name === choice.name);
-  if (chosen.length === 0) throw new InputError(`tool_choice: there is no tool named ${JSON.stringify(choice.name)}.`);
-  return { tools: chosen, toolChoice: 'required' };
+  if (tools.some(({ function: { name } }) => name === choice.name))
+    return { tools, toolChoice: 'required', toolName: choice.name };
+  throw new InputError(`tool_choice: there is no tool named ${JSON.stringify(choice.name)}.`);
 }
 
 /** Many templates take one system message, and only as the first. */
@@ -110,10 +130,9 @@ export function conversationOf(messages: readonly Message[]): Message[] {
 
 /** In OpenAI's shape, for every sampled token: thinking, calls and the end token too. */
 export function logprobsOf({ tokens, logprobs }: Turn['sample'], tokenizer: Tokenizer): object[] {
-  const spellings = tokenizer.spellings?.();
+  const spell = bytesOf(tokenizer);
   return tokens.map((id, i) => {
-    const spelling = spellings?.bytes.subarray(spellings.offsets[id] ?? 0, spellings.offsets[id + 1] ?? 0);
-    const bytes = spelling?.length ? spelling : Buffer.from(tokenizer.decode([id]));
+    const bytes = spell(id);
     return { token: Buffer.from(bytes).toString(), logprob: at(logprobs, i), bytes: [...bytes], top_logprobs: [] };
   });
 }

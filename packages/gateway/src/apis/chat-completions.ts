@@ -3,6 +3,7 @@ import { type Message, parseInput } from '@temperkit/core';
 import { z } from 'zod';
 import {
   type Api,
+  completionFields,
   conversationOf,
   effortSchema,
   jsonObject,
@@ -11,8 +12,7 @@ import {
   openAiError,
   optional,
   type Served,
-  samplingFields,
-  stopStrings,
+  systemContent,
   textContent,
   tokenCount,
   toolSpec,
@@ -27,7 +27,8 @@ const callSchema = z.object({
   function: z.object({ name: z.string(), arguments: z.string() }),
 });
 const messageSchema = z.discriminatedUnion('role', [
-  z.object({ role: z.enum(['system', 'developer', 'user']), content: textContent }),
+  z.object({ role: z.enum(['system', 'developer']), content: systemContent }),
+  z.object({ role: z.literal('user'), content: textContent }),
   z.object({ role: z.literal('tool'), content: textContent, tool_call_id: z.string() }),
   z.object({
     role: z.literal('assistant'),
@@ -49,7 +50,8 @@ const formatSchema = z.discriminatedUnion('type', [
   }),
 ]);
 const bodySchema = z.object({
-  ...samplingFields,
+  ...completionFields,
+  chat_template_kwargs: optional(jsonObject),
   messages: z.array(messageSchema),
   tools: optional(z.array(toolSchema)),
   tool_choice: optional(
@@ -62,13 +64,8 @@ const bodySchema = z.object({
   reasoning_effort: effortSchema,
   max_tokens: optional(tokenCount),
   max_completion_tokens: optional(tokenCount),
-  seed: optional(z.int()),
-  stop: optional(z.preprocess((stop) => [stop].flat(), stopStrings)),
-  stream_options: optional(z.object({ include_usage: optional(z.boolean()) })),
   logprobs: optional(z.boolean()),
   top_logprobs: optional(z.literal(0, "only the sampled token's log-probability is given")),
-  n: optional(z.literal(1, 'send a request for each choice; they share their prompt')),
-  logit_bias: optional(z.strictObject({}, 'is not supported')),
 });
 
 function messageOf(message: z.output<typeof messageSchema>): Message {
@@ -141,6 +138,7 @@ export const chatCompletions: Api = {
       maxTokens: body.max_completion_tokens ?? body.max_tokens,
       seed: body.seed,
       stop: body.stop,
+      variables: body.chat_template_kwargs,
     };
     return { request, stream: body.stream ?? false, writer: writerOf(body, served) };
   },

@@ -14,6 +14,7 @@ import {
   type ServerEvent,
   samplingFields,
   stopStrings,
+  systemContent,
   textContent,
   tokenCount,
   toolSpec,
@@ -23,6 +24,9 @@ import {
 
 /** A call's input must be an object here. Arguments that are not one travel under this key, there and back. */
 const UNPARSED = 'unparsed_arguments';
+
+/** Some clients drop thinking that has no signature. */
+const SIGNATURE = 'unsigned';
 
 const text = z.object({ type: z.literal('text'), text: z.string() });
 const userBlock = z.discriminatedUnion(
@@ -39,11 +43,12 @@ const assistantBlock = z.discriminatedUnion('type', [
 const messageSchema = z.discriminatedUnion('role', [
   z.object({ role: z.literal('user'), content: partsOf(userBlock) }),
   z.object({ role: z.literal('assistant'), content: partsOf(assistantBlock) }),
-  z.object({ role: z.literal('system'), content: textContent }),
+  z.object({ role: z.literal('system'), content: systemContent }),
 ]);
 const bodySchema = z.object({
   ...samplingFields,
-  system: textContent,
+  system: systemContent,
+  chat_template_kwargs: optional(jsonObject),
   messages: z.array(messageSchema),
   max_tokens: optional(tokenCount),
   stop_sequences: optional(stopStrings),
@@ -114,8 +119,13 @@ function errorOf({ status, message }: Refusal) {
 function writerOf({ name: model }: Served): Writer {
   const head = { id: newId('msg_'), type: 'message', role: 'assistant', model };
   const content: Record<string, unknown>[] = [];
-  const close = (): ServerEvent[] =>
-    content.length > 0 ? [{ type: 'content_block_stop', index: content.length - 1 }] : [];
+  const close = (): ServerEvent[] => {
+    if (content.length === 0) return [];
+    const signing =
+      content.at(-1)?.type === 'thinking' ? [change({ type: 'signature_delta', signature: SIGNATURE })] : [];
+    if (signing.length > 0) grow('signature', () => SIGNATURE);
+    return [...signing, { type: 'content_block_stop', index: content.length - 1 }];
+  };
   const open = (block: Record<string, unknown>): ServerEvent[] => {
     const closing = close();
     return [...closing, { type: 'content_block_start', index: content.push({ ...block }) - 1, content_block: block }];
@@ -135,8 +145,7 @@ function writerOf({ name: model }: Served): Writer {
     },
     delta({ type: channel, text }) {
       const type = channel === 'thinking' ? 'thinking' : 'text';
-      // Some clients drop thinking that has no signature.
-      const empty = { type, [type]: '', ...(type === 'thinking' && { signature: 'unsigned' }) };
+      const empty = { type, [type]: '', ...(type === 'thinking' && { signature: '' }) };
       const opening = content.at(-1)?.type === type ? [] : open(empty);
       grow(type, (before) => before + text);
       return [...opening, change({ type: `${type}_delta`, [type]: text })];
@@ -165,6 +174,7 @@ function writerOf({ name: model }: Served): Writer {
 
 export const messages: Api = {
   errorOf,
+  ping: { type: 'ping' },
   read(given, served) {
     const body = parseInput(bodySchema, given, 'The request');
     // A tool with no schema is one of Anthropic's own, which the model cannot be told how to call.
@@ -181,6 +191,7 @@ export const messages: Api = {
       topP: body.top_p,
       maxTokens: body.max_tokens,
       stop: body.stop_sequences,
+      variables: body.chat_template_kwargs,
     };
     return { request, stream: body.stream ?? false, writer: writerOf(served) };
   },

@@ -99,7 +99,9 @@ export function messagesIn(items: readonly Item[]): Message[] {
     } else if (item.type === 'function_call' || item.type === 'custom_tool_call') {
       const written = item.type === 'function_call' ? item.arguments : JSON.stringify({ input: item.input });
       const made = { name: qualified(item.name, item.namespace), arguments: written };
-      reply().tool_calls = [...(reply().tool_calls ?? []), { id: item.call_id, type: 'function', function: made }];
+      const turn = reply();
+      turn.tool_calls ??= [];
+      turn.tool_calls.push({ id: item.call_id, type: 'function', function: made });
     } else messages.push({ role: 'tool', tool_call_id: item.call_id, content: item.output });
   }
   return messages;

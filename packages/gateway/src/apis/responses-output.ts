@@ -25,11 +25,13 @@ function freeTextOf(written: string): string {
 export interface OutputOptions {
   declared: readonly Declared[];
   include: readonly string[];
+  /** Whether later requests may refer to the items by id. */
+  store: boolean;
   /** Fields of the request that a response repeats. */
   echoed: object;
 }
 
-export function responsesWriter({ declared, include, echoed }: OutputOptions, served: Served): Writer {
+export function responsesWriter({ declared, include, store, echoed }: OutputOptions, served: Served): Writer {
   const head = { id: newId('resp_'), object: 'response', created_at: unixTime(), model: served.name, ...echoed };
   const output: object[] = [];
   let open: { channel: ReplyDelta['type']; id: string; text: string } | undefined;
@@ -50,8 +52,9 @@ export function responsesWriter({ declared, include, echoed }: OutputOptions, se
   });
   const added = (item: object) =>
     event('output_item.added', { output_index: output.length, item: { ...item, status: 'in_progress' } });
-  const done = (item: object, status = 'completed') => {
+  const done = (item: { id: string; [field: string]: unknown }, status = 'completed') => {
     const whole = { ...item, status };
+    if (store) served.items.add(whole);
     return event('output_item.done', { output_index: output.push(whole) - 1, item: whole });
   };
   const placeOf = (id: string) => ({ item_id: id, output_index: output.length, content_index: 0 });
@@ -62,7 +65,7 @@ export function responsesWriter({ declared, include, echoed }: OutputOptions, se
     open = undefined;
     const { item, part: kind } = CHANNELS[channel];
     const part = { ...kind, text, ...(channel === 'response' && { logprobs }) };
-    const isSealed = channel === 'thinking' && include.includes('reasoning.encrypted_content');
+    const isSealed = channel === 'thinking' && (!store || include.includes('reasoning.encrypted_content'));
     return [
       event(`${kind.type}.done`, { ...placeOf(id), text, logprobs }),
       event('content_part.done', { ...placeOf(id), part }),

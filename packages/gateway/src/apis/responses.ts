@@ -1,4 +1,4 @@
-/** OpenAI's Responses, without stored conversations. */
+/** OpenAI's Responses, with stored items but no stored conversations. */
 import { parseInput } from '@temperkit/core';
 import { z } from 'zod';
 import {
@@ -16,7 +16,7 @@ import {
 import { declaredIn, inputSchema, messagesIn, toolSchema } from './responses-input.ts';
 import { responsesWriter } from './responses-output.ts';
 
-const NOT_STORED = 'nothing is stored here, so send the whole conversation as input';
+const NOT_STORED = 'conversations are not stored here, so send the whole conversation as input';
 
 const formatSchema = z
   .discriminatedUnion('type', [
@@ -37,6 +37,8 @@ const bodySchema = z.object({
   ...samplingFields,
   input: inputSchema,
   instructions: optional(z.string()),
+  store: optional(z.boolean()),
+  chat_template_kwargs: optional(jsonObject),
   tools: optional(z.array(toolSchema)),
   tool_choice: optional(z.union([z.enum(['auto', 'required', 'none']), z.object({ name: z.string() })])),
   text: optional(z.object({ format: optional(formatSchema) })),
@@ -52,7 +54,8 @@ const bodySchema = z.object({
 export const responses: Api = {
   errorOf: openAiError,
   read(given, served) {
-    const body = parseInput(bodySchema, given, 'The request');
+    const fields = parseInput(jsonObject, given, 'The request');
+    const body = parseInput(bodySchema, { ...fields, input: served.items.resolve(fields.input) }, 'The request');
     const {
       instructions = null,
       tools = [],
@@ -60,6 +63,7 @@ export const responses: Api = {
       temperature = null,
       top_p = null,
       include = [],
+      store = true,
     } = body;
     const declared = declaredIn(tools);
     const request = {
@@ -73,6 +77,7 @@ export const responses: Api = {
       temperature: body.temperature,
       topP: body.top_p,
       maxTokens: body.max_output_tokens,
+      variables: body.chat_template_kwargs,
     };
     const echoed = {
       instructions,
@@ -82,8 +87,12 @@ export const responses: Api = {
       top_p,
       parallel_tool_calls: true,
       metadata: {},
-      store: false,
+      store,
     };
-    return { request, stream: body.stream ?? false, writer: responsesWriter({ declared, include, echoed }, served) };
+    return {
+      request,
+      stream: body.stream ?? false,
+      writer: responsesWriter({ declared, include, store, echoed }, served),
+    };
   },
 };
