@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -76,6 +77,26 @@ describe.skipIf(lacksQueueServer)('on a real queue server', () => {
     work(async (data) => `${data} done`);
     expect(await result).toBe('task done');
     expect(stranger).not.toHaveBeenCalled();
+  });
+
+  test('a job that is told to stop returns what it has, and one that no worker holds rejects', async () => {
+    const { work, run } = await start();
+    await expect(run(0, { stop: AbortSignal.timeout(50) })).rejects.toThrow('timeout');
+    const stop = new AbortController();
+    work((_, { signal }) => stop.abort() ?? once(signal, 'abort').then(() => 'half'));
+    expect(await run(0, { stop: stop.signal })).toBe('half');
+  });
+
+  test('a job that is given up on is aborted on its worker', async () => {
+    const { work, run } = await start();
+    const [controller, signals] = [new AbortController(), []];
+    work((_, { signal }) => {
+      signals.push(signal);
+      controller.abort(new Error('stopped'));
+      return once(signal, 'abort');
+    });
+    await expect(run(0, { signal: controller.signal })).rejects.toThrow('stopped');
+    await vi.waitUntil(() => signals[0].aborted, { timeout: 20_000 });
   });
 
   test('an abort does not wait for a server that is away', async () => {

@@ -25,6 +25,9 @@ export interface Envelope {
 export type Outcome =
   { result: unknown; left: string | undefined } | { error: string; kind: 'input' | 'outage' | 'failure' };
 
+/** While it exists, the worker that has this job aborts it. */
+export const stopKeyOf = ({ prefix }: Connection, id: string | undefined): string => `${prefix}:stop:${id}`;
+
 const MOST_RETRY_MS = 1000;
 
 /** The server must be there at first. From then on, commands wait for it to come back. */

@@ -7,7 +7,7 @@ import { EventEmitter, once } from 'node:events';
 import { type Bundle, type Dispatcher, InputError, type Job, OutageError, TemperkitError } from '@temperkit/core';
 import { Queue, QueueEvents } from 'bullmq';
 import { BundleLost, dropBundle, getBundle, hasBundle, putBundle } from './bundles.ts';
-import { type ClusterOptions, connect, type Envelope, type Outcome } from './connection.ts';
+import { type ClusterOptions, connect, type Envelope, type Outcome, stopKeyOf } from './connection.ts';
 
 export interface Cluster extends Dispatcher {
   close(): Promise<void>;
@@ -69,11 +69,14 @@ export async function connectCluster(options: ClusterOptions): Promise<Cluster> 
     return work;
   }
 
+  const askToStop = (id: string) => connection.redis.set(stopKeyOf(connection, id), 1, 'EX', KEPT.age);
+
   /** Gives the outcome, or nothing if the job is to be added again. */
   async function tryOnce(
     id: string,
     { kind, hash, data, bundle }: Job,
     signal: AbortSignal,
+    stop: AbortSignal | undefined,
   ): Promise<Outcome | Error | undefined> {
     const line = lineOf(kind);
     if (bundle) await send(bundle);
@@ -89,6 +92,10 @@ export async function connectCluster(options: ClusterOptions): Promise<Cluster> 
       const job = await line.queue.getJob(id);
       if (!job) break;
       if (job.finishedOn) return job.returnvalue ?? new OutageError(job.failedReason);
+      if (stop?.aborted) {
+        if (!(await job.isActive()) && !(await job.isCompleted())) break;
+        await askToStop(id);
+      }
       if (bundle) await send(bundle);
       if (looks === LOOKS_TO_WARN && !line.isWarned && (await line.queue.getWorkersCount()) === 0) {
         line.isWarned = true;
@@ -99,13 +106,14 @@ export async function connectCluster(options: ClusterOptions): Promise<Cluster> 
   }
 
   return {
-    async run(job, { into, signal = new AbortController().signal, onNews = () => {} } = {}) {
+    async run(job, { into, signal = new AbortController().signal, stop, onNews = () => {} } = {}) {
       for (let losses = 0; ; ) {
+        stop?.throwIfAborted();
         // A new id each time, so that nothing is heard from a worker that was given up on.
         const id = randomUUID();
         heard.on(`news ${id}`, onNews);
         try {
-          const outcome = await until(signal, tryOnce(id, job, signal));
+          const outcome = await until(signal, tryOnce(id, job, signal, stop));
           if (outcome instanceof Error && ++losses === MOST_LOSSES) {
             throw new OutageError(`A ${job.kind} job was lost ${losses} times, the last because: ${outcome.message}`);
           }
@@ -119,7 +127,12 @@ export async function connectCluster(options: ClusterOptions): Promise<Cluster> 
           if (!(error instanceof BundleLost)) throw error;
         } finally {
           heard.removeAllListeners(id).removeAllListeners(`news ${id}`);
-          await briefly(lineOf(job.kind).queue.remove(id));
+          // A job that a worker still holds cannot be removed, and would keep its place from the next.
+          await briefly(
+            lineOf(job.kind)
+              .queue.remove(id)
+              .then<unknown>((removed) => removed || askToStop(id)),
+          );
         }
       }
     },

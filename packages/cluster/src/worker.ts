@@ -3,7 +3,7 @@ import { once, setMaxListeners } from 'node:events';
 import { InputError, type JobContext, type JobHandler, messageOf, OutageError } from '@temperkit/core';
 import { type Job, WaitingError, Worker } from 'bullmq';
 import { BundleLost, getBundle, putBundle } from './bundles.ts';
-import { type ClusterOptions, connect, type Envelope, type Outcome } from './connection.ts';
+import { type ClusterOptions, connect, type Envelope, type Outcome, stopKeyOf } from './connection.ts';
 
 export interface WorkerOptions extends ClusterOptions {
   /** Identifies this worker's project. */
@@ -17,7 +17,9 @@ export interface WorkerOptions extends ClusterOptions {
   onReady?(): void;
 }
 
-const GRACE_MS = 5000;
+/** How long a worker that stops waits for its jobs to send back what they have, and how long if the server is away. */
+const [GRACE_MS, OUTAGE_GRACE_MS] = [30_000, 5000];
+const LOOK_EVERY_MS = 500;
 
 /** Works until the signal aborts. It rejects, having given the job back, if it is handed one of another project. */
 export async function serveJobs(options: WorkerOptions): Promise<void> {
@@ -29,6 +31,14 @@ export async function serveJobs(options: WorkerOptions): Promise<void> {
 
   async function work(handle: JobHandler, job: Job<Envelope>): Promise<Outcome> {
     let left: string | undefined;
+    const stop = new AbortController();
+    const looking = setInterval(async () => {
+      if (connection.redis.status !== 'ready') return;
+      if (await connection.redis.exists(stopKeyOf(connection, job.id)).catch(() => 0)) stop.abort();
+    }, LOOK_EVERY_MS);
+    const onStop = (): void => stop.abort(signal.reason);
+    signal.addEventListener('abort', onStop);
+    setMaxListeners(0, stop.signal);
     const context: JobContext = {
       fetch: (directory) => getBundle(connection, { key: job.data.bundle ?? 'a bundle', directory }),
       leave(directory) {
@@ -36,7 +46,7 @@ export async function serveJobs(options: WorkerOptions): Promise<void> {
         return putBundle(connection, { key: left, directory });
       },
       tell: (news) => void job.updateProgress(Object(news)).catch(() => {}),
-      signal,
+      signal: stop.signal,
     };
     try {
       return { result: await handle(job.data.data, context), left };
@@ -44,6 +54,9 @@ export async function serveJobs(options: WorkerOptions): Promise<void> {
       if (error instanceof BundleLost) throw error;
       const kind = InputError.is(error) ? 'input' : OutageError.is(error) ? 'outage' : 'failure';
       return { error: `On a worker: ${messageOf(error)}`, kind };
+    } finally {
+      clearInterval(looking);
+      signal.removeEventListener('abort', onStop);
     }
   }
 
@@ -57,7 +70,7 @@ export async function serveJobs(options: WorkerOptions): Promise<void> {
         );
       }
       const outcome = signal.aborted ? undefined : await work(handle, job);
-      if (outcome && !signal.aborted) return outcome;
+      if (outcome && ('result' in outcome || !signal.aborted)) return outcome;
       await job.moveToWait(token);
       throw new WaitingError();
     };
@@ -76,7 +89,8 @@ export async function serveJobs(options: WorkerOptions): Promise<void> {
   options.onReady?.();
   if (!signal.aborted) await once(signal, 'abort');
   const closed = Promise.all(workers.map((worker) => worker.close()));
-  await Promise.race([closed, once(AbortSignal.timeout(GRACE_MS), 'abort')]);
+  const graceMs = connection.redis.status === 'ready' ? GRACE_MS : OUTAGE_GRACE_MS;
+  await Promise.race([closed, once(AbortSignal.timeout(graceMs), 'abort')]);
   for (const worker of workers) void worker.disconnect().catch(() => {});
   connection.redis.disconnect();
   refusal.signal.throwIfAborted();

@@ -21,8 +21,13 @@ export interface Dispatcher {
   /**
    * Resolves once, with the job's result, however many times it had to be begun. The files that the job left arrive
    * in `into`. It rejects with what the job threw, or with the signal's reason.
+   *
+   * `stop` aborts the job's own signal and waits for what it then returns. It rejects if no worker has the job.
    */
-  run(job: Job, options?: { into?: string; signal?: AbortSignal; onNews?(news: unknown): void }): Promise<unknown>;
+  run(
+    job: Job,
+    options?: { into?: string; signal?: AbortSignal; stop?: AbortSignal; onNews?(news: unknown): void },
+  ): Promise<unknown>;
   /** Frees the space that a bundle takes. No job may still need it. */
   forget(key: string): Promise<void>;
 }
@@ -34,7 +39,7 @@ export interface JobContext {
   leave(directory: string): Promise<void>;
   /** Passes JSON to the job's `onNews`. It may be lost. */
   tell(news: unknown): void;
-  /** Aborts when the worker stops. The job is then begun again elsewhere. */
+  /** Aborts when the job is told to stop, or its worker does. If it throws as its worker stops, it begins again elsewhere. */
   signal: AbortSignal;
 }
 
