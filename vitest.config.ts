@@ -11,6 +11,7 @@ const SLOW = [
   'packages/cluster/src/cluster.test.ts',
   'packages/engine/src/{elsewhere,long-context}.test.ts',
   'packages/environments/src/coding/page/page.test.ts',
+  'packages/pipeline/src/fault-matrix.test.ts',
   'tools/{cluster,examples}.test.ts',
 ];
 /** `npm run test:packed`: it installs each package from its tarball. */

@@ -69,11 +69,24 @@ for (const stream of streams) {
   });
 }
 
+// Node would exit with 13 and no word. A run finds this sooner, and saves its steps.
+let isIdle = false;
+process.on('beforeExit', () => {
+  isIdle = true;
+});
+const reportIdle = (): void => {
+  if (!isIdle) return;
+  console.error('error: Something waits for a promise that can never settle. Look for it in the files that you named.');
+  process.exitCode = 1;
+};
+process.on('exit', reportIdle);
+
 try {
   await program.parseAsync();
 } catch (error) {
   process.exitCode = explain(error);
 }
+process.off('exit', reportIdle);
 // A user's reward file may have left a timer or a socket open.
 await Promise.all(streams.map((stream) => new Promise((resolve) => stream.write('', resolve))));
 process.exit();

@@ -1,9 +1,9 @@
 /** An attempt by an unmodified agent: a command in the world's sandbox, whose model is a recording gateway. */
 import { randomBytes } from 'node:crypto';
-import { InputError, OutageError, shellWord, type World } from '@temperkit/core';
+import { InputError, shellWord, type World } from '@temperkit/core';
 import { promptOf } from '@temperkit/environments';
 import { startGateway } from '@temperkit/gateway';
-import type { Attempt, AttemptOptions } from '../rollouts/episode.ts';
+import { type Attempt, type AttemptOptions, lostAttempt } from '../rollouts/episode.ts';
 import type { Agent } from './agent.ts';
 import { execRelayed, RELAYED_ORIGIN } from './relay.ts';
 
@@ -58,8 +58,7 @@ export async function runExternal(
     const stopReason = exitCode !== 0 && trajectory.stopReason === 'stop' ? 'turns' : trajectory.stopReason;
     return { ...trajectory, stopReason, world: await world.snapshot() };
   } catch (error) {
-    if (OutageError.is(error)) return { outage: error.message };
-    throw error;
+    return lostAttempt(error);
   } finally {
     await Promise.all([gateway.close(), world?.close()]);
   }

@@ -32,10 +32,12 @@ export async function openLogs(directory: string, committed: Readonly<Record<str
     async append(name, records) {
       if (records.length === 0) return;
       const file = join(directory, name);
-      const text = records.map((record) => `${JSON.stringify({ formatVersion: 1, ...record })}\n`).join('');
+      // Line by line, since all of them may be more than a string can hold.
+      const lines = records.map((record) => Buffer.from(`${JSON.stringify({ formatVersion: 1, ...record })}\n`));
+      const bytes = Buffer.concat(lines);
       if (!lengths.has(name)) await mkdir(dirname(file), { recursive: true });
-      await appendFile(file, text);
-      lengths.set(name, (lengths.get(name) ?? 0) + Buffer.byteLength(text));
+      await appendFile(file, bytes);
+      lengths.set(name, (lengths.get(name) ?? 0) + bytes.length);
       unflushed.add(name);
     },
     async flush() {

@@ -3,7 +3,8 @@ import { mkdir, readdir, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { type CheckpointRef, codeOf, InputError, type Learner } from '@temperkit/core';
 import { withTensorBoard } from '../tensorboard/mirror.ts';
-import { PARTIAL_SUFFIX, readJson, writeJson } from './files.ts';
+import { AttemptFiles, attemptFilesIn } from './attempt-files.ts';
+import { flush, ifMissing, PARTIAL_SUFFIX, readJson, writeJson } from './files.ts';
 import { isLockFile, lockFolder } from './lock.ts';
 import { type Logs, openLogs } from './logs.ts';
 import {
@@ -31,16 +32,22 @@ export async function checkFolder(out: string): Promise<void> {
   throw new InputError(`${out} holds other files (such as ${stranger}) and is not a run. Name a new or empty folder.`);
 }
 
+const attemptFilesOf = (records: readonly StageRecord[]): string[] =>
+  attemptFilesIn(records.map(({ source }) => source));
+
 /** A run folder, locked for this process. */
 export class RunFolder {
   readonly directory: string;
   readonly logs: Logs;
+  /** They lie beside the checkpoints, and go as those do once nothing names them. */
+  readonly attempts: AttemptFiles;
   readonly close: () => Promise<void>;
   #state: RunState;
 
   private constructor(directory: string, state: RunState, logs: Logs, release: () => Promise<void>) {
     this.directory = directory;
     this.logs = logs;
+    this.attempts = new AttemptFiles(join(directory, CHECKPOINTS));
     this.close = release;
     this.#state = state;
   }
@@ -102,17 +109,24 @@ export class RunFolder {
   /** Makes `change`, and the logs so far, what a resume starts from. */
   async commit(change: Partial<RunState>): Promise<void> {
     const state = { ...this.#state, ...change, logs: await this.logs.flush() };
+    for (const name of attemptFilesOf(Object.values(state.stages))) {
+      await flush(join(this.directory, CHECKPOINTS, name)).catch(ifMissing);
+    }
     await writeJson(join(this.directory, STATE_FILE), state);
     this.#state = state;
     await this.prune();
   }
 
-  /** Removes every checkpoint that neither the committed state nor the `running` stage needs. */
+  /** Removes every checkpoint and attempt that neither the committed state nor the `running` stage needs. */
   async prune(...running: StageRecord[]): Promise<void> {
-    const needed = new Set(weightsIn([...Object.values(this.#state.stages), ...running]).map((w) => w.location));
-    for (const name of await readdir(join(this.directory, CHECKPOINTS))) {
+    const names = await readdir(join(this.directory, CHECKPOINTS));
+    const records = [...Object.values(this.#state.stages), ...running];
+    const weights = new Set(weightsIn(records).map(({ location }) => location));
+    const attempts = new Set([...attemptFilesOf(records), ...this.attempts.inUse]);
+    for (const name of names) {
       const location = `${CHECKPOINTS}/${name}`;
-      if (!needed.has(location)) await rm(join(this.directory, location), { recursive: true, force: true });
+      if (weights.has(location) || attempts.has(name)) continue;
+      await rm(join(this.directory, location), { recursive: true, force: true });
     }
   }
 }

@@ -44,7 +44,7 @@ const selectionSchema = z.object({
   bestOutcomes: z.array(outcomesSchema),
 });
 
-const stageSchema = z.object({
+export const stageSchema = z.object({
   /** The name of the checkpoint that the stage ends in. */
   name: z.string(),
   /** By recipe key, all that decided what was trained. */

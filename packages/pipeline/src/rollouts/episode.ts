@@ -1,5 +1,13 @@
 import { type ChatFormat, createRecorder, type RecorderState } from '@temperkit/chat';
-import type { Effort, Episode, Progress, Sampler, Task, Trajectory } from '@temperkit/core';
+import {
+  type Effort,
+  type Episode,
+  OutageError,
+  type Progress,
+  type Sampler,
+  type Task,
+  type Trajectory,
+} from '@temperkit/core';
 import type { AgentState, Freezer } from '@temperkit/environments';
 import type { Harness } from '../agents/draw.ts';
 
@@ -27,6 +35,12 @@ export type AttemptState = { recorder?: RecorderState; agent?: AgentState };
 
 /** An attempt that met an outage leaves nothing but the reason. */
 export type Attempt = Trajectory | { outage: string };
+
+/** For `catch`: an outage loses its attempt, and any other error is thrown on. */
+export function lostAttempt(error: unknown): Attempt {
+  if (!OutageError.is(error)) throw error;
+  return { outage: error.message };
+}
 
 export interface AttemptJob {
   state?: AttemptState;

@@ -1,5 +1,5 @@
 import { tokensUsed } from '@temperkit/budget-control';
-import { at, OutageError, type Reward, type Task, TemperkitError, type Trajectory } from '@temperkit/core';
+import { at, messageOf, OutageError, type Reward, type Task, TemperkitError, type Trajectory } from '@temperkit/core';
 import type { Domain } from '../inputs/domain.ts';
 import type { Attempt } from './episode.ts';
 
@@ -43,6 +43,11 @@ export async function gradeGroup(
       trajectory,
     }));
   } catch (error) {
+    signal?.throwIfAborted();
+    if (!TemperkitError.is(error)) {
+      const message = `Grading failed on task ${task.id} of domains.${domain.name}: ${messageOf(error)}`;
+      throw new TemperkitError(message, { cause: error });
+    }
     if (!OutageError.is(error)) throw error;
     outages.push(...trajectories.map(() => error.message));
   }

@@ -1,9 +1,17 @@
-/** Stops waiting for `work` once `signal` aborts. A user's reward may ignore its signal, or never answer at all. */
-export function untilAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
+/** Stops waiting for `work` once `signal` has aborted and `graceMs` have passed. A user's code may never answer. */
+export function untilAborted<T>(work: Promise<T>, signal: AbortSignal | undefined, graceMs = 0): Promise<T> {
   return new Promise((resolve, reject) => {
-    const abort = (): void => reject(signal?.reason);
+    let timer: NodeJS.Timeout | undefined;
+    const leave = (): void => reject(signal?.reason);
+    const abort = (): void => {
+      if (graceMs > 0) timer = setTimeout(leave, graceMs);
+      else leave();
+    };
     if (signal?.aborted) abort();
     signal?.addEventListener('abort', abort);
-    work.then(resolve, reject).finally(() => signal?.removeEventListener('abort', abort));
+    work.then(resolve, reject).finally(() => {
+      clearTimeout(timer);
+      signal?.removeEventListener('abort', abort);
+    });
   });
 }

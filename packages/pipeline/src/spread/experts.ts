@@ -3,18 +3,22 @@ import { existsSync } from 'node:fs';
 import { cp, mkdtemp, readdir, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
-import { createLimiter, type Limiter } from '@temperkit/core';
+import { createLimiter, InputError, type Limiter, TemperkitError } from '@temperkit/core';
 import type { RunEvent } from '../events.ts';
 import { flush, ifMissing } from '../folder/files.ts';
 import { METRICS, trajectoryLog } from '../folder/logs.ts';
 import type { RunFolder } from '../folder/run-folder.ts';
-import { CHECKPOINTS, type RunState, type StageRecord, stateSchema, weightsIn } from '../folder/state.ts';
+import { CHECKPOINTS, type StageRecord, stageSchema, weightsIn } from '../folder/state.ts';
 import type { Recipe } from '../recipe/schema.ts';
 import { forEachAtOnce } from '../rollouts/at-once.ts';
+import { untilAborted } from '../rollouts/until-aborted.ts';
 import type { ExpertStage } from '../stages/expert.ts';
 import { coldStartOf } from '../stages/sft.ts';
 import type { RunContext } from '../training/stage.ts';
-import { EXPERT_JOB, type ExpertJob, type Spread } from './jobs.ts';
+import { EXPERT_JOB, type ExpertJob, type ExpertResult, type Spread } from './jobs.ts';
+
+/** How long a run that stops waits for its workers to finish a step and send their checkpoints. */
+const HANDOVER_MS = 60_000;
 
 /** Copies the checkpoints of `records` that `to` lacks, and what has been measured of the domain's cold start. */
 export async function copyBelongings(from: string, to: string, records: StageRecord[], domain: string): Promise<void> {
@@ -53,26 +57,33 @@ async function trainElsewhere(
   stage: ExpertStage,
   inTurn: Limiter,
 ): Promise<void> {
-  const needed = Object.entries(folder.state.stages).filter(([id]) => [coldStartOf(recipe), stage.from].includes(id));
+  const needed = Object.entries(folder.state.stages).filter(([id]) =>
+    [coldStartOf(recipe), stage.from, stage.id].includes(id),
+  );
   const data: ExpertJob = { id: stage.id, stages: Object.fromEntries(needed) };
   const scratch = await mkdtemp(join(tmpdir(), 'temperkit-expert-'));
   const [sent, into] = [await mkdtemp(join(scratch, 'sent-')), join(scratch, 'received')];
   const bundle = { key: `${stage.id}-${basename(scratch)}`, directory: sent };
+  const leaving = new AbortController();
   try {
     await copyBelongings(folder.directory, sent, Object.values(data.stages), stage.domain.name);
     const onNews = (event: unknown): void => emit(event as RunEvent);
-    const result = await dispatcher.run({ kind: EXPERT_JOB, hash, data, bundle }, { into, signal, onNews });
-    const stages: RunState['stages'] = stateSchema.shape.stages.parse(result);
+    const options = { into, signal: leaving.signal, stop: signal, onNews };
+    const running = dispatcher.run({ kind: EXPERT_JOB, hash, data, bundle }, options);
+    const { failure, ...result } = (await untilAborted(running, signal, HANDOVER_MS)) as ExpertResult;
+    const record = stageSchema.parse(result.record);
     // A commit prunes the checkpoints that it does not name, so only one stage arrives at a time.
-    for (const record of Object.values(stages)) await inTurn(() => adopt(folder, into, stage, record));
-    emit({ type: 'checkpoint', stage: stage.id, step: stage.steps, final: true });
+    await inTurn(() => adopt(folder, into, stage, record));
+    emit({ type: 'checkpoint', stage: stage.id, step: record.step, final: record.done });
+    if (failure) throw new (failure.isInput ? InputError : TemperkitError)(failure.message);
   } finally {
+    leaving.abort();
     await dispatcher.forget(bundle.key);
     await rm(scratch, { recursive: true, force: true });
   }
 }
 
-/** It leaves a judged domain to the run, which keeps the judge's costs, and a stage that the run has itself begun. */
+/** It leaves a judged domain to the run, which keeps the judge's costs. */
 export async function trainExpertsElsewhere(
   run: RunContext,
   spread: Spread,
@@ -83,9 +94,11 @@ export async function trainExpertsElsewhere(
   const inTurn = createLimiter(1);
   await forEachAtOnce(domains, domains.length, run.signal, async (domain, signal) => {
     for (const stage of experts.filter((expert) => expert.domain === domain)) {
-      const saved = run.folder.state.stages[stage.id];
-      if (saved && !saved.done) return;
-      if (!saved) await trainElsewhere({ ...run, signal }, spread, recipe, stage, inTurn);
+      // A worker that is stopped sends back what it has, and another goes on from there.
+      while (!run.folder.state.stages[stage.id]?.done) {
+        signal.throwIfAborted();
+        await trainElsewhere({ ...run, signal }, spread, recipe, stage, inTurn);
+      }
     }
   });
 }

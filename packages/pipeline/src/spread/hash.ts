@@ -5,7 +5,7 @@ import { SFT_STAGE } from '../stages/sft.ts';
 import { stagesOf } from '../stages/stages.ts';
 
 /** It changes when a worker and a run of different versions could misread each other. */
-const PROTOCOL = 1;
+const PROTOCOL = 2;
 
 /** Of all that decides what a worker samples, grades and trains: content, and no path. */
 export function projectHash(inputs: Inputs): string {

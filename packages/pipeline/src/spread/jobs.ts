@@ -1,5 +1,6 @@
 /** What a run and its workers agree on. */
 import type { CheckpointRef, Dispatcher, Effort } from '@temperkit/core';
+import type { Stored } from '../folder/attempt-files.ts';
 import type { RunState } from '../folder/state.ts';
 import type { Attempt } from '../rollouts/episode.ts';
 import type { Graded } from '../rollouts/grading.ts';
@@ -20,13 +21,19 @@ export interface RolloutJob {
   weights: Partial<CheckpointRef> & { key: string; version: number };
 }
 
-/** A judge's costs are kept in the run folder, so its groups come back ungraded. */
-export type RolloutResult = Graded | { ended: Attempt[] };
+/** A judge's costs are kept in the run folder, so its groups come back ungraded. Large attempts are in the job's files. */
+export type RolloutResult = Graded | { ended: Stored<Attempt>[] };
 
-/** One expert. Its bundle has the checkpoints that `stages` name, and the domain's budgets so far. */
+/** One expert, from wherever it stands. Its bundle has the checkpoints that `stages` name, and the domain's budgets so far. */
 export interface ExpertJob {
   id: string;
   stages: RunState['stages'];
+}
+
+/** An expert that was stopped, or that failed, comes back with the steps that it finished. */
+export interface ExpertResult {
+  record: unknown;
+  failure?: { message: string; isInput: boolean };
 }
 
 export interface Spread {

@@ -2,12 +2,24 @@
  * Training's rollouts, on workers. A job is a whole group, so λ counts groups. One that outlasts its round is not paused:
  * it ends under the weights that it began with, and is trained in a later step.
  */
-import { setMaxListeners } from 'node:events';
-import { at, TemperkitError } from '@temperkit/core';
+import { randomUUID } from 'node:crypto';
+import { rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { createRolloutPool } from '@temperkit/partial-rollouts';
 import { drawHarness } from '../agents/draw.ts';
-import { gradeGroup } from '../rollouts/grading.ts';
-import { type Assignment, type GradedGroup, type Rounds, type RoundsOptions, startRounds } from '../rollouts/rounds.ts';
+import { AttemptFiles } from '../folder/attempt-files.ts';
+import type { Attempt } from '../rollouts/episode.ts';
+import { type Graded, gradeGroup } from '../rollouts/grading.ts';
+import {
+  type Assignment,
+  createStop,
+  type GradedGroup,
+  type Rounds,
+  type RoundsOptions,
+  startRounds,
+} from '../rollouts/rounds.ts';
+import { withAttempts } from '../rollouts/saved-pool.ts';
 import { untilAborted } from '../rollouts/until-aborted.ts';
 import { ROLLOUT_JOB, type RolloutJob, type RolloutResult, type Spread } from './jobs.ts';
 import { Publisher } from './publisher.ts';
@@ -15,57 +27,70 @@ import { Publisher } from './publisher.ts';
 export const roundsFor = (spread: Spread | undefined, options: RoundsOptions): Rounds =>
   spread ? spreadRounds(spread, options) : startRounds(options);
 
+type Returned = Graded | { ended: Attempt[] };
+
 function spreadRounds({ dispatcher, hash }: Spread, options: RoundsOptions): Rounds {
   const { sampler, assignments, rollouts, seed, restore, signal } = options;
   const { groups, groupSize, lambda, maxRounds } = rollouts;
-  const closing = new AbortController();
-  const interrupt = AbortSignal.any([closing.signal, ...(signal ? [signal] : [])]);
-  setMaxListeners(0, interrupt);
+  const { interrupt, stop } = createStop(signal);
   const publisher = new Publisher(sampler, dispatcher);
-  let failure: unknown;
+  /** By the group's index. They stay out of the pool, whose snapshot is JSON. */
+  const returned = new Map<number, Returned>();
 
-  const pool = createRolloutPool<Assignment, null, RolloutResult>({
-    ...{ tasks: assignments, groups, groupSize: 1, lambda, maxRounds, restore, signal, graceMs: 0 },
-    async run({ task: { domain, task, ...efforts }, taskIndex: index }) {
+  async function dispatch({ domain, task, ...efforts }: Assignment, index: number): Promise<Returned> {
+    const into = join(tmpdir(), `temperkit-group-${randomUUID()}`);
+    try {
+      const result = (await publisher.use(({ weights, bundle }) => {
+        const data: RolloutJob = { domain: domain.name, task: task.id, ...efforts, seed, index, groupSize, weights };
+        return dispatcher.run({ kind: ROLLOUT_JOB, hash, data, bundle }, { into, signal: interrupt });
+      })) as RolloutResult;
+      if (!('ended' in result)) return result;
+      const files = new AttemptFiles(into);
+      return { ended: await Promise.all(result.ended.map((attempt) => files.get(attempt))) };
+    } finally {
+      await rm(into, { recursive: true, force: true });
+    }
+  }
+
+  const pool = createRolloutPool<Assignment, null, null>({
+    ...{ tasks: assignments, groups, groupSize: 1, lambda, maxRounds, signal: interrupt, graceMs: 0 },
+    restore: withAttempts(restore, 1),
+    async run({ task, taskIndex }) {
       try {
-        const result = await publisher.use(({ weights, bundle }) => {
-          const data: RolloutJob = { domain: domain.name, task: task.id, ...efforts, seed, index, groupSize, weights };
-          return dispatcher.run({ kind: ROLLOUT_JOB, hash, data, bundle }, { signal: interrupt });
-        });
-        return { done: true, result: result as RolloutResult };
+        returned.set(taskIndex, await dispatch(task, taskIndex));
+        return { done: true, result: null };
       } catch (error) {
-        if (interrupt.aborted) return { done: false, state: null };
-        // The pool keeps only its message.
-        failure ??= error;
-        throw error;
+        stop(error);
+        return { done: false, state: null };
       }
     },
   });
 
-  async function graded(assignment: Assignment, index: number, result: RolloutResult): Promise<GradedGroup> {
+  async function grade(assignment: Assignment, index: number): Promise<GradedGroup> {
     const { domain, task } = assignment;
+    const result = returned.get(index);
+    if (!result) throw new Error(`group ${index} is graded before it has come back`);
+    returned.delete(index);
     if ('outages' in result) for (const reason of result.outages) domain.outages.note(reason);
     const group = 'ended' in result ? await gradeGroup(domain, task, result.ended, interrupt) : result;
     return { ...assignment, ...group, index, harness: drawHarness(domain.agent, seed, index) };
   }
 
   return {
-    snapshot: pool.snapshot,
-    // A group that is not in a snapshot begins again from its seed.
+    // An open group begins again from its seed.
+    snapshot: () => withAttempts(pool.snapshot(), groupSize),
     settle: async () => {},
     async close() {
-      closing.abort();
+      stop();
       await pool.settled();
       await publisher.close();
     },
     async next() {
       await publisher.refresh();
       const whole = await pool.next();
-      const lost = whole.flatMap(({ failures }) => failures)[0];
-      if (lost) throw failure ?? new TemperkitError(lost.error);
-      const all = whole.map(({ task, taskIndex, results }) => graded(task, taskIndex, at(results, 0)));
+      const graded = Promise.all(whole.map(({ task, taskIndex }) => grade(task, taskIndex)));
       const metrics = { groups: whole.length, pausedAttempts: pool.status().running * groupSize };
-      return { groups: await untilAborted(Promise.all(all), signal), metrics };
+      return { groups: await untilAborted(graded, interrupt), metrics };
     },
   };
 }

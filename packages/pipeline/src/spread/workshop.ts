@@ -1,22 +1,35 @@
 /** A worker's side: the same recipe as the run's, and what it does with each kind of job. */
+import { setMaxListeners } from 'node:events';
 import { existsSync } from 'node:fs';
-import { cp, mkdtemp, rm } from 'node:fs/promises';
+import { cp, mkdtemp, rm, truncate } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { deriveSeed, type JobContext, type JobHandler, type Runtime, TemperkitError } from '@temperkit/core';
+import {
+  deriveSeed,
+  InputError,
+  type JobContext,
+  type JobHandler,
+  messageOf,
+  type Runtime,
+  TemperkitError,
+} from '@temperkit/core';
 import { drawHarness } from '../agents/draw.ts';
+import { AttemptFiles } from '../folder/attempt-files.ts';
 import { RunFolder } from '../folder/run-folder.ts';
 import { type Inputs, loadInputs } from '../inputs/inputs.ts';
 import { withMarkedBase } from '../inputs/marked-base.ts';
 import { modelAt, type Recipe } from '../recipe/schema.ts';
 import { allOnceEnded } from '../rollouts/all-once-ended.ts';
 import { runAttempt } from '../rollouts/attempt.ts';
+import { type Attempt, lostAttempt } from '../rollouts/episode.ts';
 import { gradeGroup } from '../rollouts/grading.ts';
+import { untilAborted } from '../rollouts/until-aborted.ts';
 import { expertsOf } from '../stages/stages.ts';
 import { trainStage } from '../training/train-stage.ts';
+import { UncaughtError, watchUncaught } from '../user-code/uncaught.ts';
 import { copyBelongings, logsOf } from './experts.ts';
 import { projectHash } from './hash.ts';
-import type { ExpertJob, RolloutJob, RolloutResult } from './jobs.ts';
+import type { ExpertJob, ExpertResult, RolloutJob, RolloutResult } from './jobs.ts';
 import { Versions } from './versions.ts';
 
 export interface Workshop {
@@ -32,7 +45,20 @@ function found<T>(value: T | undefined, name: string): T {
   return value;
 }
 
-function rollouts({ recipe, format, domains }: Inputs, versions: Versions): JobHandler {
+/** Large attempts travel as files, since a job's result is one string. */
+async function sendBack(ended: readonly Attempt[], scratch: string, { leave }: JobContext): Promise<RolloutResult> {
+  const directory = await mkdtemp(join(scratch, 'group-'));
+  try {
+    const files = new AttemptFiles(directory);
+    const stored = await allOnceEnded(ended.map((attempt) => files.put(attempt).catch(lostAttempt)));
+    if (files.inUse.size > 0) await leave(directory);
+    return { ended: stored };
+  } finally {
+    await rm(directory, { recursive: true, force: true });
+  }
+}
+
+function rollouts({ recipe, format, domains }: Inputs, versions: Versions, scratch: string): JobHandler {
   const tasks = new Map(domains.map(({ name, train }) => [name, new Map(train?.tasks.map((task) => [task.id, task]))]));
   return async (data, context): Promise<RolloutResult> => {
     const { domain: name, task: id, effort, primedAs, seed, index, groupSize, weights } = data as RolloutJob;
@@ -63,7 +89,8 @@ function rollouts({ recipe, format, domains }: Inputs, versions: Versions): JobH
     );
     signal.throwIfAborted();
     const ended = ends.flatMap((end) => (end.done ? [end.result] : []));
-    return domain.judge ? { ended } : gradeGroup(domain, task, ended, signal);
+    if (domain.judge) return sendBack(ended, scratch, context);
+    return untilAborted(gradeGroup(domain, task, ended, signal), signal);
   };
 }
 
@@ -74,7 +101,7 @@ async function trainExpert(
   scratch: string,
   { id, stages }: ExpertJob,
   context: JobContext,
-) {
+): Promise<ExpertResult> {
   const stage = found(
     expertsOf(inputs).find((each) => each.id === id),
     `stage ${id}`,
@@ -82,6 +109,7 @@ async function trainExpert(
   const [given, made] = [join(scratch, 'given'), await mkdtemp(join(scratch, 'made-'))];
   await context.fetch(given);
   const folder = await RunFolder.open(join(scratch, 'run'), async (state) => ({ ...state, stages }));
+  let failure: ExpertResult['failure'];
   try {
     await cp(given, folder.directory, { recursive: true });
     const run = { runtime, folder, format: inputs.format, signal: context.signal };
@@ -90,6 +118,10 @@ async function trainExpert(
       inputs.recipe,
       stage,
     );
+  } catch (error) {
+    if ((folder.state.stages[id]?.step ?? 0) === (stages[id]?.step ?? 0)) throw error;
+    const isStopped = context.signal.aborted && !(error instanceof UncaughtError);
+    if (!isStopped) failure = { message: `On a worker: ${messageOf(error)}`, isInput: InputError.is(error) };
   } finally {
     await folder.close();
   }
@@ -97,9 +129,10 @@ async function trainExpert(
   await copyBelongings(folder.directory, made, [record], stage.domain.name);
   for (const log of logsOf(id).filter((name) => existsSync(join(folder.directory, name)))) {
     await cp(join(folder.directory, log), join(made, log));
+    await truncate(join(made, log), folder.state.logs[log] ?? 0);
   }
   await context.leave(made);
-  return { [id]: record };
+  return { record, failure };
 }
 
 /** Reads and checks a recipe's inputs as a run would. The caller closes the runtime. */
@@ -123,17 +156,41 @@ export async function openWorkshop({
     throw error;
   });
   const versions = new Versions(scratch, (checkpoint) => runtime.open(modelAt(inputs.recipe, checkpoint)));
+  let uncaught = watchUncaught();
+  /** An uncaught error fails the jobs in hand, or else the next, so that the run hears of it. The worker goes on. */
+  const failingOnUncaught =
+    (handle: JobHandler): JobHandler =>
+    async (data, context) => {
+      const watch = uncaught;
+      const own = AbortSignal.any([watch.signal, context.signal]);
+      setMaxListeners(0, own);
+      let hasFailed = true;
+      try {
+        own.throwIfAborted();
+        const result = await handle(data, { ...context, signal: own });
+        hasFailed = Boolean(Object(result).failure);
+        return result;
+      } finally {
+        if (hasFailed && watch.signal.aborted && watch === uncaught) {
+          uncaught = watchUncaught();
+          watch.close();
+        }
+      }
+    };
   return {
     hash: projectHash(inputs),
     handlers: {
-      rollout: rollouts(inputs, versions),
-      async expert(data, context) {
+      rollout: failingOnUncaught(rollouts(inputs, versions, scratch)),
+      expert: failingOnUncaught(async (data, context) => {
         const own = await mkdtemp(join(scratch, 'expert-'));
         return trainExpert(inputs, runtime, own, data as ExpertJob, context).finally(() =>
           rm(own, { recursive: true, force: true }),
         );
-      },
+      }),
     },
-    close: () => versions.close().finally(clear),
+    close() {
+      uncaught.close();
+      return versions.close().finally(clear);
+    },
   };
 }

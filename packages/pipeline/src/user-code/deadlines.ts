@@ -5,7 +5,7 @@
  * ahead of it ends. Time is counted in ticks of a timer, so that a process that was suspended is not late.
  */
 import { createContext, Script } from 'node:vm';
-import { codeOf, TemperkitError } from '@temperkit/core';
+import { TemperkitError } from '@temperkit/core';
 import { onIdle } from './idle.ts';
 import { traced } from './uncaught.ts';
 
@@ -15,8 +15,8 @@ const WARN_AFTER_MS = 30_000;
 /** A call that has been still for this long is named when the run stops. */
 const NAME_AFTER_MS = 1000;
 const MOST_WARNINGS = 3;
-/** The longest that `node:vm` waits. */
-const MOST_BLOCKING_MS = 2 ** 32 - 1;
+/** What `node:vm` is given. It goes by the clock, which runs on while a busy machine keeps the process waiting. */
+const [LEAST_BLOCKING_MS, MOST_BLOCKING_MS] = [1000, 2 ** 32 - 1];
 
 /** A call did not return. The message names it. */
 export class DeadlineError extends TemperkitError {}
@@ -101,9 +101,11 @@ export class Deadlines {
     if (timeoutMs > MOST_BLOCKING_MS) return work();
     this.#context.work = work;
     try {
-      return this.#script.runInContext(this.#context, { timeout: timeoutMs, displayErrors: false });
+      const timeout = Math.max(timeoutMs, LEAST_BLOCKING_MS);
+      return this.#script.runInContext(this.#context, { timeout, displayErrors: false });
     } catch (error) {
-      throw codeOf(error) === 'ERR_SCRIPT_EXECUTION_TIMEOUT' ? this.#late(name) : error;
+      // It is an error of the script's own realm, and no instance of ours.
+      throw Object(error).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT' ? this.#late(name) : error;
     } finally {
       this.#context.work = undefined;
     }

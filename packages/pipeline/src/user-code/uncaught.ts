@@ -10,6 +10,8 @@ const origin = new AsyncLocalStorage<string>();
 /** Runs a user's code, so that an uncaught error in whatever it starts is reported under `name`. */
 export const traced = <T>(name: string, work: () => T): T => origin.run(name, work);
 
+export class UncaughtError extends TemperkitError {}
+
 const EVENTS = ['unhandledRejection', 'uncaughtException'] as const;
 const watchers = new Set<AbortController>();
 
@@ -21,13 +23,13 @@ const listeners = EVENTS.map((event) => {
     const what = event === 'unhandledRejection' ? 'a rejected promise that nothing awaited' : 'an uncaught error';
     const detail = (cause instanceof Error && cause.stack) || messageOf(cause);
     const message = `${name ? `${name} left` : 'There was'} ${what}: ${detail}\nFix that, then run again to resume.`;
-    for (const watcher of watchers) watcher.abort(new TemperkitError(message, { cause }));
+    for (const watcher of watchers) watcher.abort(new UncaughtError(message, { cause }));
   };
   return [event, listener] as const;
 });
 
 export interface UncaughtWatch {
-  /** Aborts at the first uncaught error, with a reason that names it, or when nothing is left that could wake the run. */
+  /** Aborts at the first uncaught error, with a reason that names it. */
   signal: AbortSignal;
   close(): void;
 }
@@ -36,34 +38,35 @@ export function watchUncaught(): UncaughtWatch {
   const watcher = new AbortController();
   if (watchers.size === 0) for (const [event, listener] of listeners) process.on(event, listener);
   watchers.add(watcher);
-  const stopWatching = onIdle(() => {
-    stopWatching();
-    const advice = 'Look for one in the files that the recipe names, then run again to resume.';
-    watcher.abort(new TemperkitError(`The run waits for a promise that can never settle. ${advice}`));
-  });
   return {
     signal: watcher.signal,
     close() {
-      stopWatching();
       watchers.delete(watcher);
       if (watchers.size === 0) for (const [event, listener] of listeners) process.off(event, listener);
     },
   };
 }
 
-/** Runs `work` with a signal that also aborts at an uncaught error, so that it can save what it has. */
-export async function abortingOnUncaught<T>(
+/** Runs `work` with a signal that also aborts where Node would exit, so that it can save what it has. */
+export async function abortingBeforeExit<T>(
   outer: AbortSignal | undefined,
   work: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
   const uncaught = watchUncaught();
-  const signal = AbortSignal.any([uncaught.signal, ...(outer ? [outer] : [])]);
+  const idle = new AbortController();
+  const stopWatching = onIdle(() => {
+    stopWatching();
+    const advice = 'Look for one in the files that the recipe names, then run again to resume.';
+    idle.abort(new TemperkitError(`The run waits for a promise that can never settle. ${advice}`));
+  });
+  const signal = AbortSignal.any([uncaught.signal, idle.signal, ...(outer ? [outer] : [])]);
   setMaxListeners(0, signal);
   try {
     const result = await work(signal);
     uncaught.signal.throwIfAborted();
     return result;
   } finally {
+    stopWatching();
     uncaught.close();
   }
 }
