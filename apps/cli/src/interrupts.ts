@@ -33,8 +33,8 @@ export function watchInterrupts(say: (line: string) => void): AbortSignal {
   return controller.signal;
 }
 
-/** For a command that serves until it is stopped. It rejects with the signal's reason. */
-export async function untilInterrupted(signal: AbortSignal): Promise<void> {
+/** Rejects with the signal's reason. It is for a command that serves, or to race a user's code that may never return. */
+export async function untilInterrupted(signal: AbortSignal): Promise<never> {
   if (!signal.aborted) await once(signal, 'abort');
-  signal.throwIfAborted();
+  throw signal.reason;
 }

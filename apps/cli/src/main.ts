@@ -56,7 +56,7 @@ function explain(error: unknown): number {
   // A stack helps only with a bug of ours.
   const unforeseen = error instanceof Error && !TemperkitError.is(error) && !codeOf(error);
   console.error(printable(`error: ${unforeseen ? error.stack : messageOf(error)}`));
-  // A failed attempt keeps only its message.
+  // An error from a worker, or from the engine's thread, keeps only its message.
   if (/out of (GPU )?memory: asked for/.test(messageOf(error))) console.error(OUT_OF_MEMORY);
   return InputError.is(error) ? 2 : 1;
 }

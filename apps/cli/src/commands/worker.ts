@@ -2,6 +2,7 @@ import { openWorkshop } from '@temperkit/pipeline';
 import type { Command } from 'commander';
 import { type ClusterFlags, clusterOf, withClusterOptions } from '../cluster.ts';
 import { withContext } from '../context.ts';
+import { untilInterrupted } from '../interrupts.ts';
 import { count, positive } from '../options.ts';
 import { type RecipeFlags, recipeOf, withRecipeOptions } from '../recipes/flags.ts';
 
@@ -18,7 +19,7 @@ export function workerCommand(program: Command): void {
 
   command.action((name: string, options: Options) =>
     withContext(command, async ({ signal, progress, startRuntime }) => {
-      const { recipe } = await recipeOf(name, options);
+      const { recipe } = await Promise.race([recipeOf(name, options), untilInterrupted(signal)]);
       const { serveJobs } = await import('@temperkit/cluster');
       const { hash, handlers, close } = await openWorkshop({
         recipe,

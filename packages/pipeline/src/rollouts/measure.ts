@@ -5,7 +5,7 @@ import { digest } from '../digest.ts';
 import { type Emit, startPace } from '../events.ts';
 import type { Outcomes } from '../folder/state.ts';
 import type { Domain, TaskSet } from '../inputs/domain.ts';
-import { judged } from '../judge/domain-judge.ts';
+import { checksOnly, judged } from '../judge/domain-judge.ts';
 import { allOnceEnded } from './all-once-ended.ts';
 import { ATTEMPTS_IN_FLIGHT, forEachAtOnce } from './at-once.ts';
 import { runAttempt } from './attempt.ts';
@@ -44,7 +44,8 @@ export interface MeasureContext {
 export async function measure(measurement: Measurement, { format, emit, signal }: MeasureContext): Promise<Outcomes[]> {
   const { activity, label, sampler, tasks, effort, samples, sampling, seed } = measurement;
   // A budget asks only which attempts pass the checks.
-  const domain = activity === 'budgets' ? measurement.domain : judged(measurement.domain, { purpose: 'score', label });
+  const domain =
+    activity === 'budgets' ? checksOnly(measurement.domain) : judged(measurement.domain, { purpose: 'score', label });
   const file = fileOf({ ...measurement, domain });
   const store = file === undefined ? undefined : await openOutcomeStore(file);
   const outcomes = tasks.map((task) => store?.stored.get(task.id) ?? []);

@@ -18,7 +18,7 @@ interface GuardedDomain {
   name: string;
   settings: DomainSettings & { timeoutMs?: number };
   /** `isDeciding` tells whether the group with this signal is waiting for the run's judge. */
-  judge?: object & { isDeciding?(signal: AbortSignal | undefined): boolean };
+  judge?: { isDeciding(signal: AbortSignal | undefined): boolean };
 }
 
 /** A built-in environment has time limits of its own, and how long it grades is up to the attempts. */
@@ -37,7 +37,7 @@ export function guardEnvironment(
   const nameOf = (what: string, { id }: Task): string => `domains.${domain}: ${what} of task "${id}"`;
   const { grade, open, tools, ...members } = membersOf(environment);
   /** Work that a later call may be queued behind: a group that waits for the judge, and a world that holds a slot. */
-  const groups = new Set<{ wave: number; task: Task; signal: AbortSignal | undefined }>();
+  const groups = new Set<{ wave: number; signal: AbortSignal | undefined }>();
   const openWorlds = new Set<{ wave: number }>();
   const lateTools = new Set<string>();
 
@@ -77,11 +77,8 @@ export function guardEnvironment(
     ...members,
     tools: tools && ((task) => tools(task).map((tool) => guardTool(tool, task))),
     async grade(task, attempts, context) {
-      const group = { wave: grading.wave, task, signal: context?.signal };
-      const judged = () => [...groups].filter(({ signal }) => judge?.isDeciding?.(signal));
-      // The judge has the cold start's attempts at a task graded before it decides, and waits for that.
-      const isForJudge = judged().some((other) => other.task === task);
-      const isWaiting = () => judged().some((other) => other === group || (other.wave <= group.wave && !isForJudge));
+      const group = { wave: grading.wave, signal: context?.signal };
+      const isWaiting = () => [...groups].some(({ wave, signal }) => wave <= group.wave && judge?.isDeciding(signal));
       const options = { name: nameOf('the grading', task), signal: group.signal ?? stopping, isWaiting };
       groups.add(group);
       return grading.run(options, () => grade(task, attempts, context)).finally(() => groups.delete(group));
