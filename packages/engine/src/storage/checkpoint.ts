@@ -36,12 +36,12 @@ const manifestSchema = z.object({
   version: z.int().nonnegative(),
   /** Null when the checkpoint holds all weights. */
   lora: z.object({ rank: z.int().positive(), alpha: z.number().positive() }).nullable(),
-  /** Null or absent when it was trained without MXFP4. */
-  qat: qatSchema.nullish(),
+  /** Absent when it was trained without MXFP4. */
+  qat: qatSchema.optional(),
   /** Null when it holds no optimiser state. */
   optimizerSteps: z.int().nonnegative().nullable(),
-  /** Whose state that is. Absent means AdamW. */
-  optimizer: z.enum(OPTIMIZERS).optional(),
+  /** Whose state that is. */
+  optimizer: z.enum(OPTIMIZERS),
   files: z.record(z.string(), z.object({ bytes: z.int(), sha256: z.string() })),
 });
 

@@ -77,7 +77,6 @@ const harnessSchema = z.strictObject({
     .describe("MCP servers by name. Each tool's name starts with its server's."),
 });
 
-export type HarnessSettings = z.output<typeof harnessSchema>;
 export type ExternalSettings = z.output<typeof externalSchema>;
 export type ServerSettings = z.output<typeof serverSchema>;
 
