@@ -3,7 +3,12 @@ import type { EvalResult, SynthesisSummary, Validation } from './summary.ts';
 /** A step's line in `metrics.jsonl`. Each kind of stage adds its own numbers, such as `loss` or `reward`. */
 export type StepMetrics = Readonly<Record<string, number>>;
 
+/** `checking` looks for validation and test tasks among the rows. */
+export type LoadingActivity = 'reading' | 'checking' | 'tokenizing';
+
 export type RunEvent =
+  /** Work on a data file, before `start`. Reading counts bytes, and the others rows. */
+  | { type: 'loading'; activity: LoadingActivity; file: string; done: number; total: number }
   /** Comes once the inputs have been checked. `step` is how far each stage has come before. */
   | { type: 'start'; resumed: boolean; stages: { id: string; step: number; steps: number }[] }
   /** A stage begins or resumes. */

@@ -1,6 +1,7 @@
 import type { CostEstimate, Runtime } from '@temperkit/core';
 import { assumedTurns } from './agents/agent.ts';
 import { evalTokens } from './evaluation/final.ts';
+import type { RunEvent } from './events.ts';
 import { type Inputs, loadInputs, withInputs } from './inputs/inputs.ts';
 import { type JudgePlan, planJudges } from './judge/estimate.ts';
 import { modelAt, type Recipe, trainModeOf } from './recipe/schema.ts';
@@ -48,14 +49,16 @@ export interface PlanOptions {
   recipe: Recipe;
   runtime: Runtime;
   signal?: AbortSignal;
+  /** Is called with the progress through the data files. */
+  onEvent?: (event: RunEvent) => void;
 }
 
 /** A checkpoint without AdamW's two moments is a third of one with them. */
 const WEIGHTS_SHARE = 1 / 3;
 
 /** Makes every check that a run makes of its inputs, and estimates its cost. It opens no model and writes nothing. */
-export async function planRun({ recipe, runtime, signal }: PlanOptions): Promise<Plan> {
-  return withInputs(loadInputs(recipe, runtime, signal), (inputs) => planFor(inputs, runtime));
+export async function planRun({ recipe, runtime, signal, onEvent }: PlanOptions): Promise<Plan> {
+  return withInputs(loadInputs(recipe, runtime, signal, onEvent), (inputs) => planFor(inputs, runtime));
 }
 
 async function planFor(inputs: Inputs, runtime: Runtime): Promise<Plan> {
@@ -115,7 +118,10 @@ async function planFor(inputs: Inputs, runtime: Runtime): Promise<Plan> {
 function assumeAttemptTokens({ recipe, sft }: Inputs): number {
   const { maxTokens } = recipe.rollouts;
   if (sft.length === 0) return maxTokens;
-  return Math.min(maxTokens, Math.ceil(sum(sft.map(({ mask }) => sum(mask))) / sft.length));
+  return Math.min(
+    maxTokens,
+    Math.ceil(sum(sft.map(({ mask }) => mask.reduce((count, trained) => count + trained, 0))) / sft.length),
+  );
 }
 
 function secondsFor(

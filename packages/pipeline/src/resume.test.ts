@@ -177,6 +177,7 @@ describe('a resume is refused', () => {
     await writeFile(world.path('reward.ts'), REWARD);
     await writeFile(world.path('edited.ts'), REWARD.replace('===', '!=='));
     await writeModel(world.path('other-model'), { contextLength: 300 });
+    await writeFile(world.path('other-tasks.jsonl'), '{"prompt": "d0 cat?", "answer": "0"}');
     await expect(trial(world, reward('reward.ts'), { out, abortAt: afterStep('rl-zoo-low', 3) })).rejects.toThrow(
       STOPPED,
     );
@@ -189,7 +190,7 @@ describe('a resume is refused', () => {
     ['sft=', /Stage sft .* no longer has it/],
     ['model.lora.rank=2', /model\.lora was not set/],
     ['model.base=@other-model', /the content of model\.base has changed/],
-    ['domains.zoo.train=@test.jsonl', /the content of domains\.zoo\.train has changed/],
+    ['domains.zoo.train=@other-tasks.jsonl', /the content of domains\.zoo\.train has changed/],
     ['domains.zoo.reward=@edited.ts', /the content of domains\.zoo\.reward has changed/],
     ['sft.maxTokens=36', /the content of sft\.data has changed/],
     ['rollouts.maxTokens=20', /Stage rl-zoo-low .* rollouts\.maxTokens was 24/],

@@ -197,7 +197,7 @@ describe('shorter recipes', () => {
     const runtime = createTableRuntime({
       onOpen: ({ train, checkpoint }) => void (train && starts.push(checkpoint?.location)),
     });
-    const second = `domains.farm={train: ${world.path('test.jsonl')}, verifier: exact}`;
+    const second = `domains.farm={train: ${world.path('train.jsonl')}, verifier: exact}`;
     const { out, summary, warnings } = await trial(world, [second, 'domains.zoo.validation=', 'mopd.steps=8'], {
       runtime,
     });
@@ -217,6 +217,6 @@ describe('shorter recipes', () => {
     const groups = await linesOf(join(out, 'trajectories', 'mopd.jsonl'));
     expect(new Set(groups.map(({ domain, effort }) => `${domain} ${effort}`)).size).toBe(4);
     expect(runtime.peak.frozen).toBe(4);
-    expect(warnings).toContainEqual(expect.stringMatching(/domains\.farm has no validation file/));
+    expect(warnings).toContainEqual(expect.stringMatching(/domains\.farm has no validation tasks/));
   });
 });

@@ -12,6 +12,7 @@ import { RECIPE_FILE } from './folder/read-run.ts';
 import { checkFolder, RunFolder } from './folder/run-folder.ts';
 import { type Inputs, loadInputs, withInputs } from './inputs/inputs.ts';
 import { withMarkedBase } from './inputs/marked-base.ts';
+import { savedRun } from './inputs/saved-run.ts';
 import { coldStartIn, type JudgeSession, seatJudges } from './judge/session.ts';
 import type { Recipe } from './recipe/schema.ts';
 import { trainExpertsElsewhere } from './spread/experts.ts';
@@ -52,9 +53,11 @@ export async function runRecipe(options: RunOptions): Promise<Summary> {
   const started = performance.now();
   try {
     await checkFolder(out);
-    const recipe = await asBegun(options.recipe, out, [options.redo ?? []].flat());
+    const redo = [options.redo ?? []].flat();
+    const recipe = await asBegun(options.recipe, out, redo);
+    const saved = await savedRun(out, redo);
     const warnings = collectWarnings(options.onEvent);
-    return await withInputs(loadInputs(recipe, runtime, signal, warnings.emit), (inputs) =>
+    return await withInputs(loadInputs(recipe, runtime, signal, warnings.emit, saved), (inputs) =>
       openAndRun(options, inputs, warnings, started),
     );
   } catch (error) {
@@ -90,6 +93,7 @@ async function openAndRun(options: RunOptions, given: Inputs, warnings: Warnings
   try {
     await writeJson(join(folder.directory, RECIPE_FILE), recipe);
     await warnings.keepIn(folder);
+    await given.save();
     if (isSampledAgain) await forgetSynthesis(folder.directory);
     const whole = await withSftRows(given, folder, clock, { emit, signal });
     const inputs = await withMarkedBase(whole, runtime, folder.directory);
@@ -99,6 +103,7 @@ async function openAndRun(options: RunOptions, given: Inputs, warnings: Warnings
     const judges = seatJudges(inputs, {
       runtime,
       directory: folder.directory,
+      emit,
       coldStart: () => coldStartIn(folder, recipe),
     });
     return await runStages(run, inputs, stagesOf(inputs), clock, judges, warnings).finally(judges.close);
@@ -181,11 +186,13 @@ async function runStages(
     comparisons,
     ...(drafts && { drafts }),
     ...(usage.length > 0 && { judges: usage }),
-    data: inputs.reports.map(({ key, rows, overLong, skipped }) => ({
+    data: inputs.reports.map(({ key, rows, overLong, skipped, heldOut, unused }) => ({
       key,
       rows,
       overLong: overLong.length,
       skipped: skipped.length,
+      heldOut,
+      unused,
     })),
   };
   await writeJson(summaryFile, summary);

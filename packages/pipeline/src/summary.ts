@@ -91,6 +91,11 @@ export interface DataReport {
   limit: number;
   overLong: number[];
   skipped: { line: number; reason: string }[];
+  /** The rows left out for being validation or test tasks, and their lines. One line may hold several. */
+  heldOut: number;
+  heldOutLines: number[];
+  /** The columns and message keys that nothing reads. */
+  unused: string[];
 }
 
 /** What the synthesize stage made of one domain. */
@@ -134,5 +139,6 @@ export interface Summary {
   judges?: JudgeUsage[];
   /** The checkpoint that the run ends in, and its export, relative to the run folder. */
   model: { name: string; directory: string | null };
-  data: { key: string; rows: number; overLong: number; skipped: number }[];
+  /** Summaries that format 1 stored have no `heldOut` or `unused`. */
+  data: { key: string; rows: number; overLong: number; skipped: number; heldOut?: number; unused?: string[] }[];
 }

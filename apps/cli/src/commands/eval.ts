@@ -50,6 +50,7 @@ export function evalCommand(program: Command): void {
       new Option('--verifier <name>', 'how replies are checked (default: as in the run, or number)').choices([
         'number',
         'exact',
+        'choice',
         'regex',
       ]),
     )

@@ -78,7 +78,7 @@ export function runCommand(program: Command): void {
       const { recipe, examplePrompt } = await recipeOf(name, options);
       const runtime = await startRuntime(recipe.runtime);
       if (dryRun || !out) {
-        const plan = await planRun({ recipe, runtime, signal });
+        const plan = await planRun({ recipe, runtime, signal, onEvent: showEvents(progress) });
         return print(plan, () => planLines(plan));
       }
       signal.addEventListener('abort', () =>

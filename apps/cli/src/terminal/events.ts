@@ -1,16 +1,20 @@
+import { basename } from 'node:path';
 import type { RunEvent, StepMetrics } from '@temperkit/pipeline';
 import type { Progress } from './progress.ts';
-import { formatCount } from './text.ts';
+import { formatBytes, formatCount } from './text.ts';
 
 /** The metrics that fit beside a bar, with their decimals. `metrics.jsonl` has them all. */
-const HEADLINES = { loss: 3, reward: 2, reverseKl: 3, tokens: 1, turns: 1, multiplier: 2 };
+const HEADLINES = { loss: 3, reward: 2, reverseKl: 3, sampledTokens: 1, turns: 1, multiplier: 2 };
+
+/** A file from this size on takes long enough to be announced. */
+const LARGE_FILE_BYTES = 1e6;
 
 function headline(metrics: StepMetrics): string {
   const { trainedTokens, seconds } = metrics;
   const shown = Object.entries(HEADLINES).flatMap(([name, decimals]) =>
-    name in metrics ? [`${name} ${metrics[name]?.toFixed(decimals)}`] : [],
+    name in metrics ? [`${name === 'sampledTokens' ? 'tokens' : name} ${metrics[name]?.toFixed(decimals)}`] : [],
   );
-  const speed = trainedTokens && seconds ? [`${formatCount(trainedTokens / seconds)} tok/s`] : [];
+  const speed = trainedTokens && seconds ? [`${formatCount(trainedTokens / seconds)} trained tok/s`] : [];
   // A narrow terminal cuts the end of the line.
   return [...shown.slice(0, 1), ...speed, ...shown.slice(1)].join('  ');
 }
@@ -18,8 +22,19 @@ function headline(metrics: StepMetrics): string {
 /** Shows a run's or an evaluation's events as they come. */
 export function showEvents(progress: Progress): (event: RunEvent) => void {
   const positions = new Map<string, string>();
+  const announced = new Set<string>();
   return (event) => {
     switch (event.type) {
+      case 'loading': {
+        const { activity, file, done, total } = event;
+        const isReading = activity === 'reading';
+        if (isReading && total >= LARGE_FILE_BYTES && !announced.has(file)) {
+          announced.add(file);
+          progress.say(`Loading ${basename(file)} (${formatBytes(total)})`);
+        }
+        const [label, format] = [`${activity} ${basename(file)}`, isReading ? formatBytes : formatCount];
+        return progress.show({ label, done, total, format, fleeting: true, eager: true });
+      }
       case 'start': {
         const { stages, resumed } = event;
         for (const [index, { id }] of stages.entries()) positions.set(id, `[${index + 1}/${stages.length}] ${id}`);
@@ -50,8 +65,8 @@ export function showEvents(progress: Progress): (event: RunEvent) => void {
         );
       }
       case 'validation': {
-        const { step, score, tokens } = event.validation;
-        const result = `score ${score.toFixed(3)}, ${tokens.toFixed(1)} tokens${event.best ? ' (best so far)' : ''}`;
+        const { step, score, tokens, sampledTokens = tokens } = event.validation;
+        const result = `score ${score.toFixed(3)}, ${sampledTokens.toFixed(1)} tokens${event.best ? ' (best so far)' : ''}`;
         return progress.say(`      validation at step ${step}: ${result}`);
       }
       case 'export':

@@ -27,9 +27,9 @@ export function planLines(plan: Plan): string[] {
   const { model, data, stages, warnings } = plan;
   const time = (seconds: number | null) => (seconds === null ? 'unknown' : formatDuration(seconds));
   const size = (bytes: number | null) => (bytes === null ? 'unknown' : formatBytes(bytes));
-  const files = data.map(({ key, rows, tokens, overLong, skipped }) => [
+  const files = data.map(({ key, rows, tokens, overLong, skipped, heldOut }) => [
     key,
-    ...[rows, tokens, overLong.length, skipped.length].map(formatCount),
+    ...[rows, tokens, overLong.length, skipped.length, heldOut].map(formatCount),
   ]);
   const work = [...stages, { ...plan.eval, id: 'evaluation', steps: 0, trainTokens: 0 }].map((stage) => [
     stage.id,
@@ -39,7 +39,7 @@ export function planLines(plan: Plan): string[] {
   return [
     `${model.base}: ${model.architecture}, ${model.parameters > 0 ? `${formatCount(model.parameters)} parameters` : 'on a server'}`,
     '',
-    ...table([['data', 'rows', 'tokens', 'over-long', 'skipped'], ...files], 1),
+    ...table([['data', 'rows', 'tokens', 'over-long', 'skipped', 'held out'], ...files], 1),
     ...data.flatMap(dropped),
     '',
     ...table([['stage', 'steps', 'tokens trained', 'sampled', 'scored', 'time'], ...work], 1),

@@ -11,6 +11,8 @@ export interface Activity {
   format?: (amount: number) => string;
   /** It leaves no line behind, and without a terminal shows only when it takes long. */
   fleeting?: boolean;
+  /** Without a terminal, its lines come sooner: nothing else has yet shown that the command is working. */
+  eager?: boolean;
 }
 
 export interface Progress {
@@ -23,6 +25,8 @@ export interface Progress {
 
 /** Without a terminal, a line is printed at each tenth of an activity, and at least this often. */
 const LONGEST_SILENCE_MS = 30_000;
+/** An eager activity has its first line after this long, and the others at growing intervals. */
+const SHORTEST_SILENCE_MS = 1500;
 
 /** One bar at a time on a terminal, and plain lines anywhere else. A finished activity leaves one line behind. */
 export function createProgress(stream: NodeJS.WriteStream): Progress {
@@ -52,7 +56,7 @@ export function createProgress(stream: NodeJS.WriteStream): Progress {
     bar.start(total, done, payload);
   };
 
-  const show = ({ label, done, total, secondsLeft, detail, format = String, fleeting }: Activity): void => {
+  const show = ({ label, done, total, secondsLeft, detail, format = String, fleeting, eager }: Activity): void => {
     const now = performance.now();
     const start = started.get(label) ?? { at: now, done, tenth: 0 };
     started.set(label, start);
@@ -63,8 +67,11 @@ export function createProgress(stream: NodeJS.WriteStream): Progress {
       .join('  ');
     const tenth = Math.floor((10 * done) / total);
     if (done >= total) started.delete(label);
+    const silence = now - Math.max(lastLine, eager ? start.at : 0);
+    const patience = eager ? Math.max(SHORTEST_SILENCE_MS, (now - start.at) / 4) : LONGEST_SILENCE_MS;
+    const isOverdue = silence > Math.min(patience, LONGEST_SILENCE_MS);
     if (interactive && (done < total || fleeting)) draw(done, total, { label: printable(label), status });
-    else if ((tenth > start.tenth && !fleeting) || now - lastLine > LONGEST_SILENCE_MS) say(`${label} ${status}`);
+    else if ((tenth > start.tenth && !fleeting) || isOverdue) say(`${label} ${status}`);
     start.tenth = tenth;
   };
   return { show, say, clear };

@@ -3,10 +3,15 @@ import { encodePrompt } from '@temperkit/chat';
 import type { Message, Task } from '@temperkit/core';
 import { readTasks } from '@temperkit/data';
 import { digest } from '../digest.ts';
+import type { InputCache } from '../inputs/cache.ts';
 import type { ReadContext } from '../inputs/conversations.ts';
 import type { Domain } from '../inputs/domain.ts';
-import { requireRows, unlessSkipped } from '../inputs/report.ts';
-import { promptKey } from '../inputs/task-files.ts';
+import { eachRow, watchedReading } from '../inputs/each-row.ts';
+import type { EvaluationTasks } from '../inputs/evaluation-tasks.ts';
+import type { Leak, LeftOut } from '../inputs/left-out.ts';
+import { holdOut, requireRows, startReport, unlessSkipped } from '../inputs/report.ts';
+import type { SftData } from '../inputs/sft-data.ts';
+import { promptKey, type TaskFile } from '../inputs/task-files.ts';
 import type { Recipe } from '../recipe/schema.ts';
 import { sum } from '../statistics.ts';
 import type { DataReport } from '../summary.ts';
@@ -22,16 +27,18 @@ export interface DraftPrompts {
 
 interface Sources {
   domains: readonly Domain[];
-  sft: readonly { prompts: Message[][]; report: DataReport }[];
-  /** The prompts that a hold-out keeps. */
-  held: ReadonlySet<string>;
+  sft: SftData;
+  evaluation: EvaluationTasks;
+  leftOut: LeftOut;
+  cache: InputCache;
 }
 
-interface PromptFile {
-  file: string;
+interface PromptFile extends Pick<TaskFile, 'file' | 'skipped' | 'unused'> {
   rows: { messages: Message[]; line: number }[];
-  skipped: DataReport['skipped'];
 }
+
+const KEY = 'draft.data';
+const idOf = (messages: readonly Message[]): string => digest([promptKey(messages)]);
 
 function fromDomains(domains: readonly Domain[]): DraftPrompts | undefined {
   const sets = domains.flatMap((domain) => (domain.train ? [{ domain, ...domain.train }] : []));
@@ -45,37 +52,30 @@ function fromDomains(domains: readonly Domain[]): DraftPrompts | undefined {
   };
 }
 
-function fromFiles(files: readonly PromptFile[], held: Sources['held'], { format, limit }: ReadContext): DraftPrompts {
+async function fromFiles(
+  files: readonly PromptFile[],
+  leftOut: ReadonlySet<string>,
+  context: ReadContext,
+): Promise<DraftPrompts> {
+  const { format, limit } = context;
   const kept = new Map<string, { messages: Message[]; tokens: number[] }>();
-  const reports = files.map(({ file, rows, skipped }) => {
-    const report: DataReport = {
-      key: 'draft.data',
-      file,
-      rows: 0,
-      tokens: 0,
-      limit: limit.tokens,
-      overLong: [],
-      skipped,
-    };
-    for (const { messages, line } of rows) {
-      const key = promptKey(messages);
-      if (held.has(key)) {
-        skipped.push({ line, reason: 'holdOut keeps this prompt for evaluation.' });
-        continue;
-      }
+  const reports: DataReport[] = [];
+  for (const read of files) {
+    const report = startReport(KEY, read, limit);
+    await eachRow(read.rows, { activity: 'tokenizing', file: read.file }, context, ({ messages, line }) => {
+      const id = idOf(messages);
+      if (leftOut.has(id)) return holdOut(report, line);
       const tokens = unlessSkipped(report, line, () => encodePrompt(format, messages).tokens);
-      if (!tokens) continue;
-      if (tokens.length > limit.tokens) {
-        report.overLong.push(line);
-        continue;
-      }
-      kept.set(key, { messages, tokens });
+      if (!tokens) return;
+      if (tokens.length > limit.tokens) return void report.overLong.push(line);
+      kept.set(id, { messages, tokens });
       report.rows++;
       report.tokens += tokens.length;
-    }
-    requireRows(report, limit.name);
-    return report;
-  });
+    });
+    if (report.heldOut === 0) requireRows(report, limit.name);
+    reports.push(report);
+  }
+  if (kept.size === 0) for (const report of reports) requireRows(report, limit.name);
   const prompts = [...kept.values()];
   return {
     all: prompts.map(({ messages }, index) => ({ task: { id: String(index), messages } })),
@@ -85,27 +85,31 @@ function fromFiles(files: readonly PromptFile[], held: Sources['held'], { format
   };
 }
 
+/** These files have their reports already, and their rows are no evaluation's. */
+function fromSft({ sft, cache }: Sources, context: ReadContext): Promise<DraftPrompts> {
+  return cache.remember('draft', [sft.facts, context.limit.tokens], async () => {
+    const files = (await sft.readPrompts())
+      .filter(({ prompts }) => prompts.length > 0)
+      .map(({ file, prompts }) => ({ file, rows: prompts.map((messages) => ({ messages, line: 0 })), skipped: [] }));
+    return { ...(await fromFiles(files, new Set(), context)), reports: [] };
+  });
+}
+
 export async function loadDraftPrompts(
   { data, map, encoding }: NonNullable<Recipe['draft']>,
-  { domains, sft, held }: Sources,
+  sources: Sources,
   context: ReadContext,
 ): Promise<DraftPrompts> {
-  if (data) {
-    const files: PromptFile[] = [];
-    for (const file of data) {
-      const { tasks, skipped } = await readTasks(file, { map, encoding, signal: context.signal });
-      files.push({ file, rows: tasks, skipped });
-    }
-    return fromFiles(files, held, context);
+  if (!data) return fromDomains(sources.domains) ?? fromSft(sources, context);
+  const { evaluation, leftOut } = sources;
+  const files: PromptFile[] = [];
+  const leaks: Leak[] = [];
+  for (const file of data) {
+    const { tasks, ...read } = await readTasks(file, { map, encoding, ...watchedReading(file, context) });
+    files.push({ ...read, file, rows: tasks });
+    await eachRow(tasks, { activity: 'checking', file }, context, (task) => {
+      if (evaluation.has(task)) leaks.push({ id: idOf(task.messages), isHoldOut: evaluation.isHoldOut(task.messages) });
+    });
   }
-  // These files have their reports already, and their rows have passed SFT's own limit.
-  const fromSft = (): DraftPrompts => {
-    const files = sft.map(({ prompts, report }) => ({
-      file: report.file,
-      rows: prompts.map((messages) => ({ messages, line: 0 })),
-      skipped: [],
-    }));
-    return { ...fromFiles(files, held, context), reports: [] };
-  };
-  return fromDomains(domains) ?? fromSft();
+  return fromFiles(files, leftOut.choose(KEY, leaks), context);
 }

@@ -11,12 +11,16 @@ import type { DomainJudge } from '../judge/domain-judge.ts';
 import { judgeGrading, withJudge } from '../judge/load.ts';
 import type { DomainSettings } from '../recipe/schema.ts';
 import type { DataReport, Split } from '../summary.ts';
+import { guardEnvironment } from '../user-code/guard.ts';
 import type { ReadContext } from './conversations.ts';
+import { eachRow } from './each-row.ts';
+import type { EvaluationTasks } from './evaluation-tasks.ts';
 import { type Grader, loadGrader } from './grader.ts';
+import type { Leak, LeftOut } from './left-out.ts';
 import type { OutageWatch } from './outages.ts';
-import { requireRows, unlessSkipped } from './report.ts';
+import { holdOut, requireRows, startReport, unlessSkipped } from './report.ts';
 import type { RangeWatch } from './reward-range.ts';
-import type { TaskFile, TaskFiles } from './task-files.ts';
+import { promptKey, type TaskFile, type TaskFiles } from './task-files.ts';
 import { refuseToolCalls } from './tools.ts';
 
 /** The usable tasks of one file. */
@@ -27,7 +31,8 @@ export interface TaskSet {
   digest: string;
   /** The mean length of a prompt. For an agent it includes an estimate of what the harness adds. */
   promptTokens: number;
-  isGenerated: boolean;
+  /** The ids of its file's tasks that an evaluation holds too. Only a stage that had begun with one still has it. */
+  leaked: ReadonlySet<string>;
   report: DataReport;
 }
 
@@ -44,6 +49,8 @@ export interface Domain extends Grader, Partial<Record<Split, TaskSet>> {
   outages: OutageWatch;
   isCorrect(reward: Reward): boolean;
   clusterOf(task: Task): string;
+  /** Of each file that was read for it, even one that gave no task. */
+  reports: DataReport[];
 }
 
 /** What is read of a domain before the SFT rows are, which must stay clear of its held-out tasks. */
@@ -52,14 +59,22 @@ export interface DomainSource extends Pick<Domain, 'name' | 'settings' | 'outage
   files: TaskFiles;
 }
 
+export interface DomainContext extends ReadContext {
+  evaluation: EvaluationTasks;
+  leftOut: LeftOut;
+  evaluatedSplit: Split | 'none';
+}
+
 export async function loadDomain(
-  { name, settings, source, outages, judge, files }: DomainSource,
+  given: DomainSource,
   splits: readonly Split[],
-  context: ReadContext & RangeWatch & AgentContext,
+  context: DomainContext & RangeWatch & AgentContext,
 ): Promise<Domain> {
+  const { name, settings, source, outages, judge, files } = given;
   const { passReward, sandbox, budgeted } = settings;
   const cluster = settings.cluster ?? source?.cluster;
-  const { environment: own = judge && finishedOnly, grading } = await loadGrader(settings, source, context);
+  const { environment: loaded, grading } = await loadGrader(settings, source, context);
+  const own = loaded ? guardEnvironment(loaded, { name, settings, judge }, context) : judge && finishedOnly;
   const checks = own && sandbox && !own.declaredTools ? withWorkspace(own, sandbox) : own;
   const environment = checks && judge ? withJudge(checks, judge, settings) : checks;
   const agent =
@@ -75,10 +90,14 @@ export async function loadDomain(
     outages,
     isCorrect: (reward) => reward !== null && reward >= passReward,
     clusterOf: (task) => (cluster ? JSON.stringify(task.metadata?.[cluster]) : task.id),
+    reports: [],
   };
   for (const split of splits) {
     const file = files[split];
-    if (file) domain[split] = usableTasks(domain, split, file, context);
+    if (!file) continue;
+    const set = await usableTasks(domain, split, { ...file, unused: unusedIn(file, given) }, context);
+    domain.reports.push(set.report);
+    if (set.tasks.length > 0) domain[split] = set;
   }
   return domain;
 }
@@ -98,42 +117,67 @@ export async function rehearseDomain(
   return warnings;
 }
 
-function usableTasks(
-  { name, settings, environment, agent }: Domain,
+/** The columns and message keys of a file that the domain does not read either. */
+function unusedIn({ tasks, unused = [] }: TaskFile, { settings, source, judge }: DomainSource): string[] {
+  const cluster = settings.cluster ?? source?.cluster;
+  // What a reward file or an environment does with a task's columns cannot be seen from here.
+  const isRead = (name: string): boolean =>
+    (settings.reward ?? settings.environment)
+      ? tasks.some(({ metadata = {} }) => name in metadata)
+      : name === cluster || (name === 'criterion' && judge !== undefined);
+  return unused.filter((name) => !isRead(name));
+}
+
+async function findLeaks(
+  { environment }: Domain,
   split: Split,
-  { file, tasks: all, skipped }: TaskFile,
-  { format, limit }: ReadContext,
-): TaskSet {
-  const report: DataReport = {
-    key: `domains.${name}.${split}`,
-    file,
-    rows: 0,
-    tokens: 0,
-    limit: limit.tokens,
-    overLong: [],
-    skipped,
+  { file, tasks }: TaskFile,
+  context: DomainContext,
+): Promise<Leak[]> {
+  const { has, hasTest } = context.evaluation;
+  const isEvaluated = split === 'train' ? has : hasTest;
+  const lastTurnOnly = environment?.declaredTools !== undefined;
+  const copies = new Map<string, number>();
+  const keyOf = ({ messages }: Task): string => digest([promptKey(messages)]);
+  const isAlone = (task: Task): boolean => {
+    if (copies.size === 0) for (const key of tasks.map(keyOf)) copies.set(key, (copies.get(key) ?? 0) + 1);
+    return copies.get(keyOf(task)) === 1;
   };
+  const leaks: Leak[] = [];
+  await eachRow(tasks, { activity: 'checking', file }, context, (task) => {
+    if (isEvaluated(task, { lastTurnOnly, isAlone: () => isAlone(task) }))
+      leaks.push({ id: task.id, isHoldOut: false });
+  });
+  return leaks;
+}
+
+async function usableTasks(domain: Domain, split: Split, file: TaskFile, context: DomainContext): Promise<TaskSet> {
+  const { name, settings, environment, agent } = domain;
+  const { format, limit } = context;
+  const report = startReport(`domains.${name}.${split}`, file, limit);
+  const leaks = split === 'test' ? [] : await findLeaks(domain, split, file, context);
+  const leftOut = split === 'test' ? new Set() : context.leftOut.choose(report.key, leaks);
   const tasks: Task[] = [];
   const digests: string[] = [];
-  for (const task of all) {
+  await eachRow(file.tasks, { activity: 'tokenizing', file: file.file }, context, (task) => {
     const { id, line, answer, metadata = {} } = task;
+    if (leftOut.has(id)) return holdOut(report, line);
     const prompt = unlessSkipped(report, line, () => {
       if (!agent) refuseToolCalls(task.messages);
       environment?.check?.(task);
       return encodePrompt(format, task.messages, { tools: environment?.declaredTools?.(task) }).tokens;
     });
-    if (!prompt) continue;
-    if (prompt.length > limit.tokens) {
-      report.overLong.push(line);
-      continue;
-    }
+    if (!prompt) return;
+    if (prompt.length > limit.tokens) return void report.overLong.push(line);
     tasks.push(task);
     // Only a user's own reward, an environment or a judge can read the other columns.
     digests.push(digest([id, prompt, answer, (settings.reward ?? settings.environment ?? settings.judge) && metadata]));
     report.rows++;
     report.tokens += prompt.length;
-  }
-  requireRows(report, limit.name);
+  });
+  // RL can do without validation, and does so sooner than choose checkpoints on the test.
+  const isDispensable = split === 'validation' && report.heldOut > 0 && context.evaluatedSplit !== split;
+  if (!isDispensable) requireRows(report, limit.name);
   const promptTokens = Math.round(report.tokens / report.rows);
-  return { split, tasks, digest: digest(digests), promptTokens, isGenerated: !!settings.generate?.[split], report };
+  return { split, tasks, digest: digest(digests), promptTokens, leaked: new Set(leaks.map(({ id }) => id)), report };
 }

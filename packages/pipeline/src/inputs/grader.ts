@@ -1,5 +1,6 @@
 import { type Environment, InputError } from '@temperkit/core';
 import {
+  choiceEnvironment,
   exactMatchEnvironment,
   numberEnvironment,
   type RewardFunction,
@@ -9,6 +10,7 @@ import {
 import type { EnvironmentSource } from '../agents/environment.ts';
 import type { DomainSettings } from '../recipe/schema.ts';
 import { contentOf, importUserModule } from '../recipe/user-module.ts';
+import { orChoice } from './choices.ts';
 import { type RangeWatch, watchRange } from './reward-range.ts';
 
 export interface Grader {
@@ -28,8 +30,9 @@ export async function loadGrader(
   if (source) return { environment: watchRange(source.environment, source.name, watch), grading: source.settings };
   if (!reward) {
     const verifiers = {
-      number: numberEnvironment,
-      exact: exactMatchEnvironment,
+      number: () => orChoice(numberEnvironment()),
+      exact: () => orChoice(exactMatchEnvironment()),
+      choice: choiceEnvironment,
       regex: () => regexEnvironment({ pattern: pattern ?? '' }),
     };
     return { environment: verifier && verifiers[verifier](), grading: { verifier, pattern } };

@@ -44,7 +44,7 @@ it('keeps held-out prompts from SFT, even in a run that reads no other task', as
   const { sft, warnings } = await inputsOf(sameFile);
   expect(sft).toHaveLength(12);
   expect(warnings).toEqual([
-    expect.stringMatching(/12 rows are left out of SFT/),
+    expect.stringMatching(/12 rows are left out of sft.data/),
     expect.stringMatching(/only 3 clusters/),
   ]);
   expect((await inputsOf(sameFile, 'rl=', 'mopd=', 'eval.split=none')).sft).toEqual(sft);

@@ -1,4 +1,5 @@
-import { type ChatFormat, encodePrompt, loadChatFormat, type TrainingSpan } from '@temperkit/chat';
+import { stat } from 'node:fs/promises';
+import { type ChatFormat, encodePrompt, loadChatFormat } from '@temperkit/chat';
 import { InputError, type ModelInfo, type Runtime } from '@temperkit/core';
 import { loadEnvironment } from '../agents/environment.ts';
 import type { Defer } from '../agents/mcp-servers.ts';
@@ -6,18 +7,25 @@ import { type DraftPrompts, loadDraftPrompts } from '../draft/prompts.ts';
 import type { Emit } from '../events.ts';
 import { loadJudge } from '../judge/load.ts';
 import { expertChain, studentEfforts } from '../recipe/efforts.ts';
-import { longestReplyIn, withReplyCap } from '../recipe/reply-cap.ts';
+import { withReplyCap } from '../recipe/reply-cap.ts';
 import type { Recipe } from '../recipe/schema.ts';
 import { chatOptionsOf, type TemplateSettings } from '../recipe/template.ts';
+import { untilAborted } from '../rollouts/until-aborted.ts';
 import type { DataReport, Split } from '../summary.ts';
 import { loadSynthesis, type Synthesis } from '../synthesis/sources.ts';
+import { openInputCache } from './cache.ts';
 import { loadFormat } from './chat-format.ts';
-import { loadSftFile } from './conversations.ts';
 import { type Domain, loadDomain, rehearseDomain } from './domain.ts';
-import { doubtsAbout } from './doubts.ts';
+import type { Watchers } from './each-row.ts';
+import { evaluationTasksOf } from './evaluation-tasks.ts';
+import { openLeftOut } from './left-out.ts';
 import { watchOutages } from './outages.ts';
-import { limitOf, warningsOf } from './report.ts';
-import { heldOutPrompts, readTaskFiles } from './task-files.ts';
+import { limitOf, warningsOf, withSharedUse } from './report.ts';
+import type { SavedRun } from './saved-run.ts';
+import { scoreWarnings } from './score-warnings.ts';
+import { loadSftData } from './sft-data.ts';
+import type { SftSpan } from './spans.ts';
+import { readTaskFiles } from './task-files.ts';
 
 /** All that a recipe names, read and checked. */
 export interface Inputs {
@@ -30,26 +38,35 @@ export interface Inputs {
   teacher: ModelInfo | undefined;
   synthesis: Synthesis | undefined;
   /** Without what is synthesized, until `withSynthesized` adds it. */
-  sft: TrainingSpan[];
+  sft: SftSpan[];
+  sftDigest: string;
   domains: Domain[];
   draft: DraftPrompts | undefined;
   reports: DataReport[];
   warnings: string[];
+  /** Stores what a resume needs in the run folder, once that is locked. */
+  save(): Promise<void>;
   /** Closes the domains' tool servers. */
   close(): Promise<void>;
 }
 
-/** Whatever is wrong with a run's model, files or rows comes out here. `emit` hears what only grading can show. */
+/**
+ * Whatever is wrong with a run's model, files or rows comes out here. `emit` is called with the progress, and
+ * later with what only grading can show. Nothing is written to the folder of `run` before `save`.
+ */
 export async function loadInputs(
   recipe: Recipe,
   runtime: Runtime,
   signal: AbortSignal | undefined,
   emit?: Emit,
+  run?: SavedRun,
 ): Promise<Inputs> {
   const opened: (() => Promise<void>)[] = [];
   const close = async (): Promise<void> => void (await Promise.allSettled(opened.splice(0).map((end) => end())));
   try {
-    return { ...(await readInputs(recipe, runtime, { signal, emit, defer: (end) => opened.push(end) })), close };
+    const defer: Defer = (end) => opened.push(end);
+    // A user's file may never finish loading.
+    return { ...(await untilAborted(readInputs(recipe, runtime, { signal, emit, defer, run }), signal)), close };
   } catch (error) {
     await close();
     throw error;
@@ -65,7 +82,7 @@ export async function withInputs<T>(loading: Promise<Inputs>, work: (inputs: Inp
 async function readInputs(
   recipe: Recipe,
   runtime: Runtime,
-  { signal, emit, defer }: { signal: AbortSignal | undefined; emit: Emit | undefined; defer: Defer },
+  { signal, emit, defer, run }: Watchers & { defer: Defer; run: SavedRun | undefined },
 ): Promise<Omit<Inputs, 'close'>> {
   const { model, sft, rl, mopd, draft, rollouts } = recipe;
   signal?.throwIfAborted();
@@ -74,6 +91,11 @@ async function readInputs(
   }
   if (draft && !runtime.trainDraft) {
     throw new InputError(`The ${runtime.name} runtime cannot train a draft. Remove draft from the recipe.`);
+  }
+  for (const file of sft?.data ?? []) {
+    // Opening the model's files takes a moment too, so the wait is announced first.
+    const { size = 0 } = (await stat(file).catch(() => undefined)) ?? {};
+    emit?.({ type: 'loading', activity: 'reading', file, done: 0, total: size });
   }
   const info = await runtime.describe(model.base, { signal });
   const { format, template, warnings } = await loadFormat(recipe, info);
@@ -101,18 +123,20 @@ async function readInputs(
       source,
       outages,
       judge,
-      files: await readTaskFiles(name, settings, splits, signal, source),
+      files: await readTaskFiles(name, settings, splits, { signal, emit }, source),
     });
   }
 
-  const files = [];
-  const held = new Set(sources.flatMap((source) => heldOutPrompts(source.settings, source.files)));
-  if (sft) {
-    const limit = limitOf('sft.maxTokens', sft.maxTokens, info.contextLength);
-    for (const file of sft.data ?? []) files.push(await loadSftFile(file, sft, { format, limit, signal }, held));
-  }
+  const evaluation = evaluationTasksOf(sources);
+  const leftOut = await openLeftOut(recipe, run);
+  const cache = openInputCache(sft?.data && run?.directory, signal);
+  const sftData = await loadSftData(
+    recipe,
+    { model: { directory: info.directory, template }, evaluation, leftOut, cache },
+    { format, limit: limitOf('sft.maxTokens', sft?.maxTokens ?? 0, info.contextLength), signal, emit },
+  );
 
-  const longestReply = longestReplyIn(files.flatMap(({ spans }) => spans));
+  const { longestReply } = sftData;
   const capped = withReplyCap(recipe, { format, longestReply, room: replyRoom(recipe, info, teacher) });
   const longest = Math.min(info.contextLength, rollouts.maxPromptTokens + capped.rollouts.maxTokens);
   if (teacher && teacher.contextLength < longest) {
@@ -124,12 +148,14 @@ async function readInputs(
 
   const room = info.contextLength - effortTokens(recipe, format) - 1;
   const limit = limitOf('rollouts.maxPromptTokens', rollouts.maxPromptTokens, room);
+  const reading = { format, limit, signal, emit };
+  const apart = { evaluation, leftOut, evaluatedSplit: recipe.eval.split };
   const domains: Domain[] = [];
   for (const source of sources) {
     const { name } = source;
     const hasBudgets = expertChain(recipe, name).some(({ multiplier }) => multiplier);
     const { contextLength } = info;
-    const context = { format, limit, signal, hasBudgets, warn, defer, contextLength, seed: recipe.seed };
+    const context = { ...reading, ...apart, hasBudgets, warn, defer, contextLength, seed: recipe.seed };
     const domain = await loadDomain(source, splits, context);
     domains.push(domain);
     if (teacher && teacher.contextLength < contextLength && domain.agent?.pool) {
@@ -141,22 +167,27 @@ async function readInputs(
     warnings.push(...(await rehearseDomain(domain, splits, context)));
   }
 
-  const sets = domains.flatMap((domain) => splits.flatMap((split) => domain[split] ?? []));
-  const prompts = draft && (await loadDraftPrompts(draft, { domains, sft: files, held }, { format, limit, signal }));
-  const reports = [...[...files, ...sets].map(({ report }) => report), ...(prompts?.reports ?? [])];
-  warnings.push(...reports.flatMap(warningsOf), ...doubtsAbout(domains, files, recipe));
+  const prompts = draft && (await loadDraftPrompts(draft, { domains, sft: sftData, ...apart, cache }, reading));
+  const reports = withSharedUse([sftData, ...domains, prompts].flatMap((data) => data?.reports ?? []));
+  warnings.push(...leftOut.warnings, ...reports.flatMap(warningsOf), ...scoreWarnings(domains, recipe));
+  const synthesis = await loadSynthesis(recipe, { evaluation, domains }, { runtime, signal, warnings });
   return {
     recipe: capped,
     info,
     format,
     template,
     teacher,
-    synthesis: await loadSynthesis(recipe, { sources, domains }, { runtime, signal, warnings }),
-    sft: files.flatMap(({ spans }) => spans),
+    synthesis,
+    sft: sftData.spans,
+    sftDigest: sftData.digest,
     domains,
     draft: prompts,
     reports,
-    warnings,
+    warnings: [...new Set(warnings)],
+    async save() {
+      if (run) await leftOut.save(run.directory);
+      await cache.save();
+    },
   };
 }
 

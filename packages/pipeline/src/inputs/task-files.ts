@@ -4,11 +4,14 @@ import { readTasks } from '@temperkit/data';
 import type { EnvironmentSource } from '../agents/environment.ts';
 import type { DomainSettings } from '../recipe/schema.ts';
 import type { DataReport, Split } from '../summary.ts';
+import { type Watchers, watchedReading } from './each-row.ts';
 
 export interface TaskFile {
   file: string;
   tasks: (Task & { line: number })[];
   skipped: DataReport['skipped'];
+  /** The columns and message keys that the reader had no use for. */
+  unused?: string[];
 }
 
 export type TaskFiles = Partial<Record<Split, TaskFile>>;
@@ -22,30 +25,33 @@ const callsIn = (message: Message): string[] =>
 export const promptKey = (messages: readonly Message[]): string =>
   JSON.stringify(messages.map((message) => [message.role, message.content, ...callsIn(message)]));
 
-/** Reads the files of `splits`. A train file with a hold-out is always read, since SFT must stay clear of its tasks. */
+/** Reads the files of `splits`, and the validation and test tasks in any case, since training must stay clear of them. */
 export async function readTaskFiles(
   name: string,
   settings: DomainSettings,
   splits: readonly Split[],
-  signal: AbortSignal | undefined,
+  watchers: Watchers,
   source?: EnvironmentSource,
 ): Promise<TaskFiles> {
   const { map, encoding, cluster = source?.cluster, holdOut, generate } = settings;
   const files: TaskFiles = {};
   for (const split of ['train', 'validation', 'test'] as const) {
     const count = generate?.[split];
-    if (count && source && splits.includes(split)) {
+    const isUsed = splits.includes(split);
+    const isRead = isUsed || split !== 'train';
+    if (count && source && isRead) {
       // Kept to 31 bits, for a user's generator that has its own source of random numbers.
       const tasks = await source.generate({ count, seed: deriveSeed(generate.seed, split) % 2 ** 31 });
       const numbered = tasks.map((task, index) => ({ ...task, line: index + 1 }));
       files[split] = { file: `domains.${name}.generate.${split}`, tasks: numbered, skipped: [] };
-      if (cluster) requireClusters(name, cluster, files[split]);
+      if (cluster && isUsed) requireClusters(name, cluster, files[split]);
     }
     const file = settings[split];
     const isShared = split === 'train' && holdOut;
-    if (!file || !(isShared || splits.includes(split))) continue;
-    const read = { file, ...(await (source?.readTasks ?? readTasks)(file, { map, encoding, signal })) };
-    if (cluster && (isShared || split !== 'train')) requireClusters(name, cluster, read);
+    if (!file || !(isShared || isRead)) continue;
+    const options = { map, encoding, ...watchedReading(file, watchers) };
+    const read = { file, ...(await (source?.readTasks ?? readTasks)(file, options)) };
+    if (cluster && (isShared || (isUsed && split !== 'train'))) requireClusters(name, cluster, read);
     Object.assign(files, isShared ? divide(name, read, holdOut, cluster) : { [split]: read });
   }
   return files;
@@ -97,10 +103,4 @@ function divide(
     `domains.${name}.holdOut leaves nothing to train on: ${all.file} has only ${groups.size} different ` +
       `${cluster ? `values of "${cluster}"` : 'prompts'}. Add tasks, or lower the shares.`,
   );
-}
-
-/** The prompts that a hold-out took from the train file. */
-export function heldOutPrompts({ holdOut }: DomainSettings, files: TaskFiles): string[] {
-  const parts = (['validation', 'test'] as const).flatMap((split) => (holdOut?.[split] && files[split]) || []);
-  return parts.flatMap(({ tasks }) => tasks.map(({ messages }) => promptKey(messages)));
 }

@@ -1,12 +1,12 @@
-import { loadChatFormat } from '@temperkit/chat';
 import { afterAll, expect, it } from 'vitest';
 import { planRun } from '../plan.ts';
 import { scratchFolder } from '../testing/scratch.ts';
 import { createTableRuntime } from '../testing/table-runtime.ts';
-import { createWorld, writeLines } from '../testing/world.ts';
-import { loadSpans } from './conversations.ts';
+import { createWorld, writeLines, writeModel } from '../testing/world.ts';
+import { loadInputs } from './inputs.ts';
 
 const world = await createWorld(scratchFolder(afterAll));
+await writeModel(world.path('model'), { contextLength: 4096 });
 const tools = [{ type: 'function', function: { name: 'add', description: 'Adds.' } }];
 const question = { role: 'user', content: 'q' };
 const reply = { role: 'assistant', content: '3' };
@@ -28,11 +28,12 @@ it("trains a row's calls under its tools, and skips a row that does not declare 
     { messages: calling('add') },
     { messages: calling('subtract'), tools },
   ]);
-  const format = await loadChatFormat(world.path('model'));
-  const context = { format, limit: { tokens: 4096, name: 'the test' }, signal: undefined };
-  const { sft } = world.recipe();
-  if (!sft) throw new Error('The recipe has no SFT.');
-  const { spans, report } = await loadSpans(file, sft, context, { key: 'sft.data', isHeld: () => false });
+  const recipe = world.recipe(`sft.data=${file}`);
+  const {
+    format,
+    sft: spans,
+    reports: [report],
+  } = await loadInputs(recipe, createTableRuntime(), undefined);
   const declares = spans.map(({ tokens }) => format.tokenizer.decode(tokens).includes('"description": "Adds."'));
   expect(declares).toEqual([true, true, true, false, false]);
   const trained = spans.map(({ tokens, mask }) => format.tokenizer.decode(tokens.filter((_, i) => mask[i])));

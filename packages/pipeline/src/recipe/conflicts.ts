@@ -56,7 +56,7 @@ function* domainConflicts(key: string, domain: DomainSettings, { rl }: Recipe): 
   ) {
     yield problem(
       key,
-      'nothing grades its tasks. Set verifier (number, exact or regex), or reward to a file, or name an environment or a judge.',
+      'nothing grades its tasks. Set verifier (number, exact, choice or regex), or reward to a file, or name an environment or a judge.',
     );
   }
   if (verifier === 'regex' && !pattern) yield problem(`${key}.verifier`, 'the regex verifier needs a pattern key.');

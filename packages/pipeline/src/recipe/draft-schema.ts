@@ -7,7 +7,7 @@ export const draftSchema = z
     data: files
       .optional()
       .describe(
-        "Files of prompts to sample from. Those that a holdOut keeps are skipped. By default the domains' training tasks, or else the prompts of sft.data.",
+        "Files of prompts to sample from. Validation and test tasks are left out. By default the domains' training tasks, or else the prompts of sft.data.",
       ),
     map: columnMap,
     encoding,

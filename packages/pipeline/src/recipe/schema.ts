@@ -99,7 +99,10 @@ const domainSchema = z.strictObject({
     .describe('Takes validation or test tasks out of the train file, in whole clusters.'),
   map: columnMap,
   encoding,
-  verifier: z.enum(['number', 'exact', 'regex']).optional().describe("How a reply is checked against a task's answer."),
+  verifier: z
+    .enum(['number', 'exact', 'choice', 'regex'])
+    .optional()
+    .describe("How a reply is checked against a task's answer."),
   pattern: z
     .string()
     .min(1)

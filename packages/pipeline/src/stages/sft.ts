@@ -1,12 +1,15 @@
+import { createHash } from 'node:crypto';
 import type { TrainingSpan } from '@temperkit/chat';
 import { createRandom, deriveSeed, shuffled } from '@temperkit/core';
 import { sftRow } from '@temperkit/rl';
-import { digest } from '../digest.ts';
 import type { Inputs } from '../inputs/inputs.ts';
+import type { SftSpan } from '../inputs/spans.ts';
 import type { Recipe } from '../recipe/schema.ts';
 import { mean } from '../statistics.ts';
 import type { RowSource, Stage } from '../training/stage.ts';
 import { keyed, modelSettings } from './settings.ts';
+
+type Span = TrainingSpan | SftSpan;
 
 export const SFT_STAGE = 'sft';
 
@@ -16,7 +19,7 @@ export const coldStartOf = (recipe: Recipe): string | null => (recipe.sft ? SFT_
 export function sftStage(inputs: Inputs, sft: NonNullable<Recipe['sft']>): Stage {
   const { data: _data, map: _map, encoding: _encoding, maxTokens: _maxTokens, epochs, maxSteps, ...training } = sft;
   const spans = inputs.sft;
-  const bundles = sft.keepPromptsTogether ? bundleByPrompt(spans) : spans.map((span) => [span]);
+  const bundled = (): SftSpan[][] => (sft.keepPromptsTogether ? bundleByPrompt(spans) : spans.map((span) => [span]));
   const stepsInEpoch = Math.ceil(spans.length / sft.batchSize);
   const steps = Math.min(epochs * stepsInEpoch, maxSteps ?? Number.POSITIVE_INFINITY);
   return {
@@ -30,11 +33,12 @@ export function sftStage(inputs: Inputs, sft: NonNullable<Recipe['sft']>): Stage
       ...modelSettings(inputs),
       ...keyed('sft', training),
       synthesize: inputs.synthesis && { content: inputs.synthesis.digest },
-      'sft.data': { content: digest(spans) },
+      'sft.data': { content: inputs.sftDigest },
     },
     workload() {
       // Before synthesize has run, there may be no rows yet.
       if (spans.length === 0) return { trainTokens: 0, sampleTokens: 0, scoreTokens: 0 };
+      const bundles = bundled();
       const tokensInRow = mean(bundles.map(tokensIn)) * (bundles.length / spans.length);
       return {
         trainTokens: Math.round((steps / stepsInEpoch) * spans.length * tokensInRow),
@@ -43,7 +47,7 @@ export function sftStage(inputs: Inputs, sft: NonNullable<Recipe['sft']>): Stage
       };
     },
     prepare: async () => ({
-      rows: () => supervisedRows(bundles, sft.batchSize, deriveSeed(inputs.recipe.seed, SFT_STAGE)),
+      rows: () => supervisedRows(bundled(), sft.batchSize, deriveSeed(inputs.recipe.seed, SFT_STAGE)),
     }),
   };
 }
@@ -54,13 +58,13 @@ export function sftStage(inputs: Inputs, sft: NonNullable<Recipe['sft']>): Stage
  * Epochs are cut at every `batchSize` rows, and a cut inside a bundle moves to the bundle's end. So bundles stay whole,
  * and the number of steps does not depend on the shuffle.
  */
-export function supervisedRows(bundles: readonly TrainingSpan[][], batchSize: number, seed: number): RowSource {
-  const pieces = bundles.flatMap((bundle) => chunks(bundle, batchSize));
+export function supervisedRows(bundles: readonly Span[][], batchSize: number, seed: number): RowSource {
+  const pieces = bundles.flatMap((bundle) => (bundle.length === 1 ? [bundle] : chunks(bundle, batchSize)));
   const stepsInEpoch = Math.max(1, Math.ceil(pieces.flat().length / batchSize));
-  let current: { epoch: number; batches: TrainingSpan[][] } | undefined;
+  let current: { epoch: number; batches: Span[][] } | undefined;
 
-  const batchesOf = (epoch: number): TrainingSpan[][] => {
-    const batches = Array.from({ length: stepsInEpoch }, (): TrainingSpan[] => []);
+  const batchesOf = (epoch: number): Span[][] => {
+    const batches = Array.from({ length: stepsInEpoch }, (): Span[] => []);
     let placed = 0;
     for (const piece of shuffled(pieces, createRandom(deriveSeed(seed, epoch)))) {
       batches[Math.floor(placed / batchSize)]?.push(...piece);
@@ -74,17 +78,21 @@ export function supervisedRows(bundles: readonly TrainingSpan[][], batchSize: nu
       const epoch = Math.floor(step / stepsInEpoch);
       if (current?.epoch !== epoch) current = { epoch, batches: batchesOf(epoch) };
       const spans = current.batches[step % stepsInEpoch] ?? [];
-      return { rows: spans.map((span) => ({ row: sftRow(span) })), metrics: { epoch: epoch + 1 } };
+      // Copied, since sending a view to another thread would send all the rows that it lies among.
+      const rows = spans.map(({ tokens, mask }) => ({ row: sftRow({ tokens: [...tokens], mask: [...mask] }) }));
+      return { rows, metrics: { epoch: epoch + 1 } };
     },
   };
 }
 
-const promptLength = ({ mask }: TrainingSpan): number => mask.indexOf(1);
+const promptLength = ({ mask }: Span): number => mask.indexOf(1);
 
-export function bundleByPrompt(spans: readonly TrainingSpan[]): TrainingSpan[][] {
-  const bundles = new Map<string, TrainingSpan[]>();
+export function bundleByPrompt<T extends Span>(spans: readonly T[]): T[][] {
+  const bundles = new Map<string, T[]>();
   for (const span of spans) {
-    const prompt = span.tokens.slice(0, promptLength(span)).join();
+    const prompt = createHash('sha256')
+      .update(new Int32Array(span.tokens.slice(0, promptLength(span))))
+      .digest('base64');
     const bundle = bundles.get(prompt) ?? [];
     bundles.set(prompt, bundle);
     bundle.push(span);
@@ -93,7 +101,7 @@ export function bundleByPrompt(spans: readonly TrainingSpan[]): TrainingSpan[][]
 }
 
 /** With their shared prompt counted once. */
-function tokensIn(bundle: readonly TrainingSpan[]): number {
+function tokensIn(bundle: readonly Span[]): number {
   return bundle.reduce((total, span, i) => total + span.tokens.length - (i > 0 ? promptLength(span) : 0), 0);
 }
 

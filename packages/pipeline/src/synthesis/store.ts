@@ -2,11 +2,14 @@
 import { mkdir, readdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { InputError } from '@temperkit/core';
+import { type Conversation, readConversations } from '@temperkit/data';
 import { z } from 'zod';
 import { ifMissing, readJson, writeJson } from '../folder/files.ts';
-import { loadSpans, type SftFile } from '../inputs/conversations.ts';
+import { packConversations } from '../inputs/conversations.ts';
 import type { Inputs } from '../inputs/inputs.ts';
-import { limitOf, warningsOf } from '../inputs/report.ts';
+import { limitOf, requireRows, warningsOf } from '../inputs/report.ts';
+import { digestOfSpans, SpanPacker, unpackSpans } from '../inputs/spans.ts';
+import type { DataReport } from '../summary.ts';
 import { changedKey } from '../training/resume.ts';
 import type { Synthesis, SynthesisSource } from './sources.ts';
 
@@ -15,6 +18,8 @@ const FOLDER = 'synthesized';
 const REPLIES = 'replies';
 /** What has been paid for. */
 const KEPT = [REPLIES, 'usage.json'];
+/** What the stage writes beside a row's messages, for a reviewer. */
+const OWN_COLUMNS = ['formatVersion', 'task', 'reward'];
 
 const whole = z.int().min(0);
 const countsSchema = z.object({ tasks: whole, attempts: whole, verified: whole, rows: whole, lost: whole });
@@ -82,30 +87,40 @@ export async function forgetSynthesis(run: string, domain?: string): Promise<voi
 export async function withSynthesized(inputs: Inputs, run: string, signal: AbortSignal | undefined): Promise<Inputs> {
   const { recipe, synthesis, format, info } = inputs;
   if (!synthesis || !recipe.sft) return inputs;
-  const context = { format, limit: limitOf('sft.maxTokens', recipe.sft.maxTokens, info.contextLength), signal };
-  const files: SftFile[] = [];
+  const limit = limitOf('sft.maxTokens', recipe.sft.maxTokens, info.contextLength);
+  const packer = new SpanPacker();
+  const reports: DataReport[] = [];
   const warnings: string[] = [];
   for (const { domain, tasks } of synthesis.sources) {
     const file = rowsFile(run, domain.name);
     if (!(await hasRows(file))) continue;
+    const read = await readConversations(file, { signal });
     // A task may have moved to the test set since it was sampled. A row that a reviewer added names no task.
     const ids = new Set(tasks.map(({ id }) => id));
-    const read = await loadSpans(file, {}, context, {
-      key: `${SYNTHESIZE_STAGE}.${domain.name}`,
-      isHeld: ({ metadata }) => typeof metadata?.task === 'string' && !ids.has(metadata.task),
-    });
-    files.push(read);
-    warnings.push(...warningsOf(read.report));
-    if (read.heldOut > 0) {
+    const isHeld = (row: Conversation): boolean => {
+      const task = row.metadata?.task;
+      return typeof task === 'string' ? !ids.has(task) : synthesis.evaluation.has(row);
+    };
+    const { report } = await packConversations(
+      { ...read, file, unused: read.unused.filter((name) => !OWN_COLUMNS.includes(name)) },
+      { key: `${SYNTHESIZE_STAGE}.${domain.name}`, packer, isHeld },
+      { format, limit, signal, emit: undefined },
+    );
+    if (report.heldOut < read.conversations.length) requireRows(report, limit.name);
+    reports.push(report);
+    warnings.push(...warningsOf({ ...report, heldOut: 0 }));
+    if (report.heldOut > 0) {
       warnings.push(
-        `${file}: ${read.heldOut} rows are left out of SFT, since their tasks are no longer to be sampled.`,
+        `${file}: ${report.heldOut} rows are left out of SFT, since they are validation or test tasks, or their tasks are no longer to be sampled.`,
       );
     }
   }
+  const sft = [...inputs.sft, ...unpackSpans(packer.finish())];
   return {
     ...inputs,
-    sft: [...inputs.sft, ...files.flatMap(({ spans }) => spans)],
-    reports: [...inputs.reports, ...files.map(({ report }) => report)],
+    sft,
+    sftDigest: sft.length === inputs.sft.length ? inputs.sftDigest : digestOfSpans(sft),
+    reports: [...inputs.reports, ...reports],
     warnings: [...inputs.warnings, ...warnings],
   };
 }

@@ -39,13 +39,20 @@ it("trains on a server's verified attempts, and shows it no validation or test t
   expect(plan.synthesize).toEqual([{ domain: 'zoo', tasks: asked.length, attempts: asked.length }]);
   // The hold-out takes two stories, each with two train tasks, and the test's tasks all start with "c".
   expect(asked.map((prompt) => prompt[0]).join('')).toBe('a'.repeat(20));
-  expect(warnings).toContainEqual(expect.stringMatching(/20 of the 40 tasks .* are not sampled/));
+  expect(warnings).toContainEqual(expect.stringMatching(/20 rows are left out of domains.zoo.train/));
   const rows = await linesOf(rowsIn(out));
   expect(rows.map(({ messages }) => messages[0].content).sort()).toEqual(
     asked.filter((text) => !/fox/.test(text)).sort(),
   );
   expect(summary.synthesized).toMatchObject([{ file: 'synthesized/zoo.jsonl', attempts: 20, rows: rows.length }]);
-  expect(summary.data).toContainEqual({ key: 'synthesize.zoo', rows: rows.length, overLong: 0, skipped: 0 });
+  expect(summary.data).toContainEqual({
+    key: 'synthesize.zoo',
+    rows: rows.length,
+    overLong: 0,
+    skipped: 0,
+    heldOut: 0,
+    unused: [],
+  });
   // A digit and the end of the turn.
   expect(summary.stages).toMatchObject([{ id: 'sft', trainedTokens: 2 * rows.length }]);
 });

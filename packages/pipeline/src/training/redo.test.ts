@@ -48,7 +48,7 @@ it('lets a reward file that threw in the middle of a stage be fixed', async () =
 });
 
 it("keeps another domain's experts, and changes nothing unless the run can go on", async () => {
-  const set = ['mopd=', 'rl.steps=1', `domains.farm={train: ${world.path('test.jsonl')}, verifier: number}`];
+  const set = ['mopd=', 'rl.steps=1', `domains.farm={train: ${world.path('train.jsonl')}, verifier: number}`];
   const { out } = await trial(world, set);
   const state = () => readFile(join(out, 'state.json'), 'utf8');
   const before = await state();

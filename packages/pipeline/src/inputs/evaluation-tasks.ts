@@ -1,0 +1,55 @@
+/** The validation and test tasks of every domain, whichever split this run evaluates on: a resume may ask for the other. */
+import type { Message } from '@temperkit/core';
+import { digest } from '../digest.ts';
+import { builtInNamed } from '../recipe/agent-conflicts.ts';
+import type { DomainSource } from './domain.ts';
+import { type KnownTasks, type MatchOptions, matcherOf, type Row } from './questions.ts';
+import { promptKey } from './task-files.ts';
+
+export interface EvaluationTasks {
+  digest: string;
+  /** Whether a row asks a validation or test task. */
+  has(row: Row, options?: MatchOptions): boolean;
+  hasTest(row: Row, options?: MatchOptions): boolean;
+  /** Whether a `holdOut` took exactly this prompt. */
+  isHoldOut(prompt: readonly Message[]): boolean;
+}
+
+/** What, beside its prompt, sets the problem in a built-in environment. Tests and checks only grade it. */
+const WORLD_COLUMNS: Readonly<Record<string, string[]>> = {
+  function: ['stub'],
+  kernel: ['reference'],
+  office: ['scenario'],
+  page: ['files'],
+  repository: ['files'],
+  research: ['documents', 'context'],
+  search: ['documents', 'context'],
+};
+
+/** Columns that say where a row came from. */
+const PROVENANCE = /^(split|subset|source|dataset|origin|row|line|index|idx|uu?id|unnamed: \d+)?$/i;
+
+function knownTasks({ settings, source, files }: DomainSource, splits: readonly ('validation' | 'test')[]): KnownTasks {
+  const tasks = splits.flatMap((split) => files[split]?.tasks ?? []);
+  const { environment = '', generate } = settings;
+  if (builtInNamed(environment)) return { tasks, worldColumns: WORLD_COLUMNS[environment] ?? [] };
+  const { open, tools, instructions } = source?.environment ?? {};
+  const columns =
+    (generate ?? open ?? tools ?? instructions) ? tasks.flatMap((t) => Object.keys(t.metadata ?? {})) : [];
+  return { tasks, worldColumns: [...new Set(columns)].filter((column) => !PROVENANCE.test(column)).sort() };
+}
+
+export function evaluationTasksOf(sources: readonly DomainSource[]): EvaluationTasks {
+  const all = sources.map((source) => knownTasks(source, ['validation', 'test']));
+  const holdOuts = sources.flatMap(({ settings: { holdOut }, files }) =>
+    (['validation', 'test'] as const).flatMap((split) => (holdOut?.[split] && files[split]?.tasks) || []),
+  );
+  const keyOf = (messages: readonly Message[]): string => digest([promptKey(messages)]);
+  const holdOutPrompts = new Set(holdOuts.map(({ messages }) => keyOf(messages)));
+  return {
+    digest: digest([...all.flatMap(({ worldColumns, tasks }) => [worldColumns, ...tasks]), [...holdOutPrompts]]),
+    has: matcherOf(all),
+    hasTest: matcherOf(sources.map((source) => knownTasks(source, ['test']))),
+    isHoldOut: (prompt) => holdOutPrompts.has(keyOf(prompt)),
+  };
+}
