@@ -13,6 +13,7 @@ import { chatOptionsOf, type TemplateSettings } from '../recipe/template.ts';
 import { untilAborted } from '../rollouts/until-aborted.ts';
 import type { DataReport, Split } from '../summary.ts';
 import { loadSynthesis, type Synthesis } from '../synthesis/sources.ts';
+import { GRACE_MS } from '../user-code/deadlines.ts';
 import { openInputCache } from './cache.ts';
 import { loadFormat } from './chat-format.ts';
 import { type Domain, loadDomain, rehearseDomain } from './domain.ts';
@@ -66,7 +67,10 @@ export async function loadInputs(
   try {
     const defer: Defer = (end) => opened.push(end);
     // A user's file may never finish loading.
-    return { ...(await untilAborted(readInputs(recipe, runtime, { signal, emit, defer, run }), signal)), close };
+    return {
+      ...(await untilAborted(readInputs(recipe, runtime, { signal, emit, defer, run }), signal, GRACE_MS)),
+      close,
+    };
   } catch (error) {
     await close();
     throw error;
