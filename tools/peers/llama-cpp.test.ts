@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { loadChatFormat, saveChatFormat, writeTinyTokenizer } from '@temperkit/chat';
 import { createRandom, EFFORTS, randomInt } from '@temperkit/core';
 import { createRuntime, resolveModel, writeRandomModel } from '@temperkit/engine';
@@ -15,6 +16,34 @@ const CHATS = [
   [user('What is 12 × 345?')],
   [{ role: 'system', content: 'You are a "tutor" {{ of }} sums' }, user('Hi')],
   [user('Hi'), { role: 'assistant', content: 'Hello' }, user('Name a colour.')],
+];
+
+const TOOLS = ['add', 'look_up'].map((name) => ({
+  type: 'function',
+  function: {
+    name,
+    description: 'Says "é" if a < b.',
+    parameters: { type: 'object', properties: { a: { type: 'number' }, b: { type: 'string' } }, required: ['a'] },
+  },
+}));
+const call = (id, name, text) => ({ id, type: 'function', function: { name, arguments: text } });
+const result = (id) => ({ role: 'tool', tool_call_id: id, content: `result of ${id}` });
+const toolChats = (first, second) => [
+  ...CHATS,
+  [user('Add.'), { role: 'assistant', content: '', tool_calls: [call('x', 'add', first)] }, result('x')],
+  [
+    { role: 'system', content: 'Be exact.' },
+    user('Add.'),
+    {
+      role: 'assistant',
+      content: 'Adding.',
+      reasoning_content: 'Two calls.',
+      tool_calls: [call('x', 'add', first), call('y', 'look_up', second)],
+    },
+    result('y'),
+    result('x'),
+    user('Thanks.'),
+  ],
 ];
 
 const runtime = createRuntime();
@@ -37,7 +66,7 @@ const poster = (url) => async (path, body) => {
 async function serve(folder) {
   const port = await freePort();
   const [url, file] = [`http://127.0.0.1:${port}`, workspace.path(folder, 'model.gguf')];
-  const flags = `--host 127.0.0.1 --port ${port} --offline --jinja -c 512 -np 1 -t 1 -fa off -ctk f32 -ctv f32`;
+  const flags = `--host 127.0.0.1 --port ${port} --offline --jinja -c 1024 -np 1 -t 1 -fa off -ctk f32 -ctv f32`;
   const server = await startPeer(['llama-server', '-m', file, ...flags.split(' ')], `${url}/health`, {});
   onTestFinished(server.stop);
   return poster(url);
@@ -119,6 +148,41 @@ describe('llama.cpp', () => {
     expect(await meanGapOnChats('f16')).toBeLessThan(0.01);
   });
 
+  test.each(['plain', 'xtml'])(
+    'writes tools, calls and results as they are trained, under a %s template',
+    async (name) => {
+      const base = await tinyModel(`tools-${name}`, {});
+      if (name === 'xtml') await saveChatFormat(base, base, { template: 'xtml' });
+      await workspace.json(`export ${base} --format gguf --out tools-${name}-gguf`);
+      const [ask, format] = [await serve(`tools-${name}-gguf`), await loadChatFormat(base)];
+      const chats = [...toolChats('{"a":1}', '{"a":2.5,"b":"é"}'), ...toolChats('{"a": 1}', '{"a": 2.5, "b": "é"}')];
+      for (const messages of chats) {
+        for (const effort of [undefined, 'low']) {
+          const request = { messages, tools: TOOLS, chat_template_kwargs: { reasoning_effort: effort } };
+          const { prompt: content } = await ask('/apply-template', request);
+          const { tokens } = format.prompt(messages, { tools: TOOLS, effort });
+          expect((await ask('/tokenize', { content, add_special: true })).tokens, content).toEqual(tokens);
+        }
+      }
+    },
+  );
+
+  test('gets back as a call what a model was trained to call, with default settings', async () => {
+    const [messages, tools] = [[user('Add.')], TOOLS.slice(0, 1)];
+    const reply = { role: 'assistant', content: '', tool_calls: [call('x', 'add', '{"a": 7}')] };
+    writeFileSync(workspace.path('calls.jsonl'), JSON.stringify({ messages: [...messages, reply], tools }));
+    const sft = { data: 'calls.jsonl', epochs: 120, batchSize: 1, learningRate: 1e-2 };
+    writeFileSync(workspace.path('calls.json'), JSON.stringify({ model: './base', runtime: { threads: 1 }, sft }));
+    await workspace.json('run calls.json --out calls');
+    await workspace.json('export calls --format gguf --out calls-gguf');
+    const ask = await serve('calls-gguf');
+    const { choices } = await ask('/v1/chat/completions', { messages, tools, temperature: 0, max_tokens: 100 });
+    expect(choices[0]).toMatchObject({
+      finish_reason: 'tool_calls',
+      message: { content: '', tool_calls: [{ function: { name: 'add', arguments: '{"a": 7}' } }] },
+    });
+  });
+
   test('loses as much to our Q8_0 as to its own', async () => {
     await workspace.json(`export ${smollm2} --format gguf --dtype Q8_0 --out ours`);
     await workspace.json(`export ${smollm2} --format gguf --out wide`);
@@ -147,8 +211,9 @@ describe('Ollama', () => {
   }
 
   test.each(['smollm2', 'xtml'])("writes %s's prompts at each effort as we do", async (name) => {
-    const base = name === 'xtml' ? await tinyModel('plain', {}) : smollm2;
-    if (name === 'xtml') await saveChatFormat(base, base, { template: 'xtml' });
+    const base = await tinyModel(`${name}-student`, {});
+    const { chat_template: template } = JSON.parse(readFileSync(join(smollm2, 'tokenizer_config.json'), 'utf8'));
+    await saveChatFormat(base, base, { template: name === 'xtml' ? name : template, efforts: EFFORTS });
     await create(name, base);
     const format = await loadChatFormat(base);
     const thought = { role: 'assistant', content: 'Hello', reasoning_content: 'Greet.' };
@@ -163,6 +228,19 @@ describe('Ollama', () => {
           _debug_render_only: true,
         });
         expect(info.rendered_template).toBe(format.tokenizer.decode(format.prompt(chat, { effort }).tokens));
+      }
+    }
+  });
+
+  test('states no effort to a model that was trained on none', async () => {
+    const base = await tinyModel('untrained', {});
+    await create('effortless', base);
+    const format = await loadChatFormat(base);
+    for (const messages of CHATS) {
+      for (const think of [undefined, 'low']) {
+        const request = { model: 'effortless', messages, think, stream: false, _debug_render_only: true };
+        const { _debug_info: info } = await ask('/api/chat', request);
+        expect(info.rendered_template).toBe(format.tokenizer.decode(format.prompt(messages).tokens));
       }
     }
   });

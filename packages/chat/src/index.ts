@@ -15,7 +15,7 @@ export { type PortableChat, portableChat } from './portable/templates.ts';
 export { createRecorder, type Recorder, type RecorderOptions } from './recorder.ts';
 export type { RecorderState } from './recorder-state.ts';
 export { createReplyReader, type ReplyDelta, type ReplyReader, startOfTag } from './reply-reader.ts';
-export { saveChatFormat } from './save.ts';
+export { type SaveOptions, saveChatFormat } from './save.ts';
 export { createStreamDecoder, type StreamDecoder } from './stream.ts';
 export { writeTinyTokenizer } from './tiny-tokenizer.ts';
 export { XTML_MARKERS, type XtmlMarkerIds, type XtmlSegment } from './xtml/elements.ts';

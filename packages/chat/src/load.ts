@@ -3,7 +3,7 @@ import type { ChatFormat } from './format.ts';
 import { PROBE } from './markup.ts';
 import { type ModelFiles, readModelFiles, type TemplateChoice } from './model-files.ts';
 import { type ChatTemplate, compileTemplate } from './template.ts';
-import { createTemplateFormat } from './template-format.ts';
+import { createTemplateFormat, type LoadedTemplate } from './template-format.ts';
 import { loadTokenizer, type MarkupTokenizer } from './tokenizer.ts';
 import { readXtmlTemplate } from './xtml/jinja.ts';
 import { xtmlFormatOf } from './xtml/load.ts';
@@ -18,7 +18,7 @@ export interface ChatFormatOptions extends TemplateChoice {
 }
 
 /** Llama 3's own fallback. Left to write today's date, its template would change every prompt of a run at midnight. */
-const FIXED_DATE = '26 Jul 2024';
+export const FIXED_DATE = '26 Jul 2024';
 
 function afterReply(template: ChatTemplate): string {
   const rendered = template.renderHistory([
@@ -48,19 +48,29 @@ export function xtmlModeOf(
   );
 }
 
+const compile = (
+  { template, namedTokens }: ModelFiles,
+  tokenizer: MarkupTokenizer,
+  variables: Variables,
+): ChatTemplate =>
+  compileTemplate({
+    ...template,
+    variables: { date_string: FIXED_DATE, ...namedTokens, ...variables },
+    escapeText: tokenizer.escape,
+  });
+
+export function loadTemplate(directory: string, files: ModelFiles, variables: Variables = {}): LoadedTemplate {
+  const tokenizer = loadTokenizer(directory, files.tokenizer, files.template.source);
+  return { template: compile(files, tokenizer, variables), tokenizer, isGiven: files.template.isGiven };
+}
+
 /** Loads the tokenizer and the chat template of a Hugging Face model folder. A model that was saved with XTML gets XTML. */
 export async function loadChatFormat(directory: string, options: ChatFormatOptions = {}): Promise<ChatFormat> {
   const files = await readModelFiles(directory, options);
   const xtml = xtmlModeOf(files, options);
   if (xtml) return xtmlFormatOf(directory, files, { ...xtml, addMarkers: options.addMarkers });
-  const tokenizer = loadTokenizer(directory, files.tokenizer, files.template.source);
-  const compile = (variables: Variables): ChatTemplate =>
-    compileTemplate({
-      ...files.template,
-      variables: { date_string: FIXED_DATE, ...files.namedTokens, ...variables },
-      escapeText: tokenizer.escape,
-    });
-  const template = compile(options.variables ?? {});
+  const loaded = loadTemplate(directory, files, options.variables);
+  const { template, tokenizer } = loaded;
   const isGiven = (options.template ?? options.templateFile) !== undefined;
   const end = endOfTurn(template, tokenizer);
   const [tag] = /^<[^\s<>]+>/.exec(afterReply(template)) ?? [];
@@ -77,8 +87,8 @@ export async function loadChatFormat(directory: string, options: ChatFormatOptio
   }
   const escapeStrings = (variables: Variables): Variables =>
     JSON.parse(JSON.stringify(variables), (_, value) => (typeof value === 'string' ? tokenizer.escape(value) : value));
-  const formatWith = (variables: Variables, compiled = compile(variables)): ChatFormat => ({
-    ...createTemplateFormat(compiled, tokenizer, stopTokens),
+  const formatWith = (variables: Variables, compiled = compile(files, tokenizer, variables)): ChatFormat => ({
+    ...createTemplateFormat({ ...loaded, template: compiled }, stopTokens),
     withVariables: (more) => formatWith({ ...variables, ...escapeStrings(more) }),
   });
   const format = formatWith(options.variables ?? {}, template);

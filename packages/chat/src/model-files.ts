@@ -1,8 +1,9 @@
-import { readFile } from 'node:fs/promises';
+import { readFile, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { codeOf, InputError, messageOf } from '@temperkit/core';
+import { codeOf, EFFORTS, type Effort, InputError, messageOf } from '@temperkit/core';
 import { z } from 'zod';
 import { CHATML } from './chatml.ts';
+import { type TemplateText, withoutPreamble } from './preamble.ts';
 import { xtmlTemplate } from './xtml/jinja.ts';
 
 const addedToken = z.looseObject({
@@ -14,7 +15,10 @@ const addedToken = z.looseObject({
 });
 const tokenizerFile = z.looseObject({ added_tokens: z.array(addedToken).default([]), model: z.looseObject({}) });
 const namedTemplates = z.array(z.object({ name: z.string(), template: z.string() }));
-const tokenizerConfig = z.looseObject({ chat_template: z.union([z.string(), namedTemplates]).nullish() });
+const tokenizerConfig = z.looseObject({
+  chat_template: z.union([z.string(), namedTemplates]).nullish(),
+  reasoning_efforts: z.array(z.enum(EFFORTS)).catch([]),
+});
 const namedToken = z.union([z.string(), z.object({ content: z.string() }).transform(({ content }) => content)]);
 const endIds = z.object({ eos_token_id: z.union([z.int(), z.array(z.int())]).nullish() });
 
@@ -31,10 +35,12 @@ export interface TemplateChoice {
 
 export interface ModelFiles {
   tokenizer: TokenizerFile;
-  template: { source: string; origin: string };
+  template: TemplateText & { origin: string };
   /** `bos_token`, `eos_token` and their like, which templates read as variables. */
   namedTokens: Record<string, string>;
   endIds: number[];
+  /** Those that the model was trained to follow, as `saveChatFormat` notes them. */
+  efforts: Effort[];
 }
 
 async function readText(path: string): Promise<string | undefined> {
@@ -57,12 +63,21 @@ export async function readJson<T>(path: string, schema: z.ZodType<T>): Promise<T
   }
 }
 
+/** By renaming, so that a crash leaves the old file whole and a link into a shared cache is not written through. */
+export async function replaceFile(path: string, text: string): Promise<void> {
+  await writeFile(`${path}.partial`, text);
+  await rename(`${path}.partial`, path);
+}
+
+export const replaceJson = (path: string, value: object, indent = 2): Promise<void> =>
+  replaceFile(path, `${JSON.stringify(value, null, indent)}\n`);
+
 /** As in transformers, a template in a file of its own wins over one in tokenizer_config.json. */
 async function chooseTemplate(
   directory: string,
   inConfig: z.infer<typeof tokenizerConfig>['chat_template'],
   { template, templateFile, templateName: name = 'default' }: TemplateChoice,
-): Promise<ModelFiles['template']> {
+): Promise<{ source: string; origin: string }> {
   if (template === 'chatml') return { source: CHATML, origin: 'chatml' };
   if (template === 'xtml') return { source: xtmlTemplate(true), origin: 'xtml' };
   if (template !== undefined) return { source: template, origin: 'the "template" option' };
@@ -120,6 +135,8 @@ export async function readModelFiles(directory: string, choice: TemplateChoice):
     const token = key.endsWith('_token') ? namedToken.safeParse(value).data : undefined;
     if (token !== undefined) namedTokens[key] = token;
   }
-  const template = await chooseTemplate(directory, config?.chat_template, choice);
-  return { tokenizer, template, namedTokens, endIds: ends };
+  const { source, origin } = await chooseTemplate(directory, config?.chat_template, choice);
+  const isGiven = (choice.template ?? choice.templateFile) !== undefined;
+  const template = { ...withoutPreamble({ source, isGiven }), origin };
+  return { tokenizer, template, namedTokens, endIds: ends, efforts: config?.reasoning_efforts ?? [] };
 }

@@ -1,11 +1,17 @@
-import { writeFile } from 'node:fs/promises';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Json } from '@temperkit/core';
+import { type Effort, InputError, type Json } from '@temperkit/core';
 import { z } from 'zod';
-import { type ChatFormatOptions, loadChatFormat, xtmlModeOf } from './load.ts';
-import { readJson, readModelFiles } from './model-files.ts';
+import { type ChatFormatOptions, loadChatFormat, loadTemplate, xtmlModeOf } from './load.ts';
+import { readJson, readModelFiles, replaceFile, replaceJson } from './model-files.ts';
+import { selfContained } from './portable/preamble.ts';
 import { xtmlTemplate } from './xtml/jinja.ts';
 import { addXtmlMarkers } from './xtml/vocabulary.ts';
+
+export interface SaveOptions extends ChatFormatOptions {
+  /** The efforts that the model was trained to follow. Default: those that `base` was. */
+  efforts?: readonly Effort[];
+}
 
 function jinjaLiteral(value: Json): string {
   if (value === null) return 'none';
@@ -16,24 +22,41 @@ function jinjaLiteral(value: Json): string {
     .join(', ')}}`;
 }
 
-/**
- * Makes `target`, a model with the tokenizer of `base`, chat with no options as `base` does with these.
- * With no option set it writes nothing. Under XTML the tokenizer gets the markers that it lacks.
- */
-export async function saveChatFormat(base: string, target: string, options: ChatFormatOptions): Promise<void> {
-  if (Object.values(options).every((value) => value === undefined)) return;
+async function templateToSave(base: string, options: ChatFormatOptions): Promise<{ source: string; isXtml: boolean }> {
   const files = await readModelFiles(base, options);
   const xtml = xtmlModeOf(files, options);
+  if (xtml) return { source: xtmlTemplate(xtml.thinking), isXtml: true };
   // Chat templates drop the newline after a block, so these lines write nothing.
   const lines = Object.entries(options.variables ?? {}).map(
     ([name, value]) => `{% set ${name} = ${jinjaLiteral(value)} %}\n`,
   );
-  const source = xtml ? xtmlTemplate(xtml.thinking) : lines.join('') + files.template.source;
-  await writeFile(join(target, 'chat_template.jinja'), source);
-  if (xtml) await addXtmlMarkers(base, target);
+  const loaded = loadTemplate(base, files, options.variables);
+  return { source: selfContained(loaded, lines.join('') + files.template.source), isXtml: false };
+}
 
-  const { stopTokens } = await loadChatFormat(base, { ...options, addMarkers: true });
+/**
+ * Makes `target`, a model with the tokenizer of `base`, chat with no options as `base` does with these, here and in other
+ * programs. Under XTML the tokenizer gets the markers that it lacks. With no options, a base that cannot chat is left so.
+ */
+export async function saveChatFormat(base: string, target: string, settings: SaveOptions): Promise<void> {
+  const { efforts, ...options } = settings;
+  const hasOptions = Object.values(options).some((value) => value !== undefined);
+  const template = await templateToSave(base, options).catch((error) => {
+    if (hasOptions || !InputError.is(error)) throw error;
+  });
+  if (!template) return;
+  const stopTokens = hasOptions && (await loadChatFormat(base, { ...options, addMarkers: true })).stopTokens;
+  await replaceFile(join(target, 'chat_template.jinja'), template.source);
+  if (template.isXtml && hasOptions) await addXtmlMarkers(base, target);
+
+  // Programs disagree on which of a folder's templates wins, so it keeps only one.
+  await rm(join(target, 'chat_template.json'), { force: true });
+  const configFile = join(target, 'tokenizer_config.json');
+  const { chat_template: replaced, ...config } = (await readJson(configFile, z.looseObject({}))) ?? {};
+  const trained = efforts?.length ? { reasoning_efforts: efforts } : undefined;
+  if (replaced !== undefined || trained) await replaceJson(configFile, { ...config, ...trained });
+
+  if (!stopTokens) return;
   const generation = await readJson(join(base, 'generation_config.json'), z.looseObject({}));
-  const text = JSON.stringify({ ...generation, eos_token_id: stopTokens }, null, 2);
-  await writeFile(join(target, 'generation_config.json'), `${text}\n`);
+  await replaceJson(join(target, 'generation_config.json'), { ...generation, eos_token_id: stopTokens });
 }

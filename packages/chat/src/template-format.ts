@@ -9,6 +9,13 @@ import { parseJsonReply, parseReply, splitThinking, THINK_CLOSE, THINK_OPEN, thi
 import type { MarkupTokenizer } from './tokenizer.ts';
 import { holdsForOneTurn, strictSchema } from './turn-options.ts';
 
+export interface LoadedTemplate {
+  template: ChatTemplate;
+  tokenizer: MarkupTokenizer;
+  /** The user chose the template, so its way with tools is never replaced. */
+  isGiven: boolean;
+}
+
 /** A group's attempts start together, so a short memory lets them share one rendering. */
 const REMEMBERED_PROMPTS = 64;
 
@@ -32,14 +39,13 @@ function thinks(message: Message): boolean {
 
 /** A `ChatFormat` from a Hugging Face chat template. The first stop token is the one that ends a written turn. */
 export function createTemplateFormat(
-  own: ChatTemplate,
-  tokenizer: MarkupTokenizer,
+  { template: own, tokenizer, isGiven }: LoadedTemplate,
   stopTokens: readonly number[],
 ): ChatFormat {
   const isStop = (token: number): boolean => stopTokens.includes(token);
   const prompts = new Map<string, Prompt & { markup: string }>();
 
-  const withTools = teachTools(own, tokenizer);
+  const withTools = teachTools(own, tokenizer, isGiven);
   const templateFor = (options: EncodeOptions = {}): ChatTemplate => {
     const { toolChoice, responseFormat } = options;
     if (!holdsForOneTurn(strictSchema(options) ? { toolChoice } : { toolChoice, responseFormat }))

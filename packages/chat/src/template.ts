@@ -5,6 +5,9 @@ import { liftEmptyThinking, THINK_CLOSE, THINK_OPEN } from './thinking.ts';
 
 /** A Jinja chat template that renders escaped messages to markup. */
 export interface ChatTemplate {
+  readonly origin: string;
+  /** It knows `reasoning_content`. For any other, thinking is put before the reply's text. */
+  readonly writesThinking: boolean;
   /** Makes the text of messages safe to render. Tool calls are left to `teachTools`. */
   escape(messages: readonly Message[]): Message[];
   /** Ends with the opening of the assistant's next turn. */
@@ -106,6 +109,8 @@ export function compileTemplate({ source, origin, variables, escapeText }: Templ
     return run(messages.map(placeThinking), generate, tools);
   };
   return {
+    origin,
+    writesThinking,
     escape: (messages) => messages.map((message, index) => escapeMessage(message, index, escapeText)),
     renderPrompt: (escaped, tools) => render(escaped, true, tools),
     renderHistory: (escaped, tools) => render(escaped, false, tools),

@@ -3,6 +3,7 @@ import { rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import { saveChatFormat } from '@temperkit/chat';
 import { digest } from './digest.ts';
+import { findCheckpoint } from './folder/read-run.ts';
 import { CHECKPOINTS, DRAFT_STAGE } from './folder/state.ts';
 import type { Inputs } from './inputs/inputs.ts';
 import { modelAt } from './recipe/schema.ts';
@@ -39,7 +40,8 @@ export async function exportFinal(
   const staging = join(folder.directory, CHECKPOINTS, 'export');
   const model = modelAt(recipe, folder.locate(weights));
   await runtime.export?.({ ...model, directory: staging, dtype, draft: folder.locate(draft)?.location });
-  await saveChatFormat(info.directory, staging, chatOptionsOf(recipe.model));
+  const { efforts } = await findCheckpoint(folder.directory, name);
+  await saveChatFormat(info.directory, staging, { ...chatOptionsOf(recipe.model), efforts });
   if (existsSync(directory)) await rename(directory, `${staging}-replaced`);
   await rename(staging, directory);
   await folder.commit({ exported });

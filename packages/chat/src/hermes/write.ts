@@ -1,13 +1,13 @@
-import { at, InputError, type Json, type Message, type ToolSpec } from '@temperkit/core';
+import { at, type Json, type Message, type ToolSpec } from '@temperkit/core';
 import { writeJson } from '../json-text.ts';
-import { PROBE } from '../markup.ts';
 import type { ChatTemplate } from '../template.ts';
 import type { MarkupTokenizer } from '../tokenizer.ts';
 import { argumentText, checked, inCallOrder, toolCallsSchema, toolsSchema } from '../tool-calls.ts';
+import { type CallStyle, NAME_SLOT, probeSupport, SLOTS, type ToolSupport, withBlocks } from './support.ts';
 import { CALL_CLOSE, CALL_OPEN, RESULT_CLOSE, RESULT_OPEN } from './tags.ts';
 
 /** For a template that declares no tools. A trained model knows these exact words. */
-function describeTools(specs: readonly string[]): string {
+export function describeTools(specs: readonly string[]): string {
   return [
     'You can call these tools, given one a line with a JSON Schema of their arguments:',
     '<tools>',
@@ -22,11 +22,17 @@ function describeTools(specs: readonly string[]): string {
 }
 
 /** Written here for every template: given text, many would quote it, and given an object, all would respell its numbers. */
-function writeCalls(calls: unknown, place: string, escapeText: (text: string) => string): string[] {
-  return checked(toolCallsSchema, calls ?? [], place).map(({ function: call }) => {
-    const body = `{"name": ${JSON.stringify(call.name)}, "arguments": ${argumentText(call.arguments, place) || '{}'}}`;
-    return `${CALL_OPEN}\n${escapeText(body)}\n${CALL_CLOSE}`;
-  });
+function writeCalls(
+  calls: unknown,
+  place: string,
+  style: () => CallStyle,
+  escapeText: (text: string) => string,
+): string[] {
+  return checked(toolCallsSchema, calls ?? [], place).map(({ function: call }) =>
+    style().block.replace(SLOTS, (slot) =>
+      escapeText(slot === NAME_SLOT ? JSON.stringify(call.name) : argumentText(call.arguments, place) || '{}'),
+    ),
+  );
 }
 
 function mapTexts(message: Message, change: (text: string) => string): Message {
@@ -37,41 +43,24 @@ function mapTexts(message: Message, change: (text: string) => string): Message {
   return copy;
 }
 
-/** How much of the convention a template knows. One with a convention of its own, such as Llama 3's, knows none. */
-function probeSupport(template: ChatTemplate): { declares: boolean; wrapsResults: boolean } {
-  const render = (messages: Message[], tools?: Json): string => {
-    try {
-      return template.renderPrompt(messages, tools);
-    } catch (error) {
-      if (error instanceof InputError) return '';
-      throw error;
-    }
-  };
-  const question: Message = { role: 'user', content: 'a' };
-  const parameters = { type: 'object', properties: { a: { type: 'string', description: 'a' } }, required: ['a'] };
-  const declared = render([question], [{ type: 'function', function: { name: PROBE, description: 'a', parameters } }]);
-  const answered = render([question, { role: 'assistant', content: 'b' }, { role: 'tool', content: PROBE }]);
-  return {
-    declares: [PROBE, CALL_OPEN, '"arguments"'].every((part) => declared.includes(part)),
-    wrapsResults: answered.includes(PROBE) && (answered.split(PROBE)[0] ?? '').trimEnd().endsWith(RESULT_OPEN),
-  };
-}
-
 /** Gives the template that writes a conversation with these tools, and the calls and results in it. */
 export function teachTools(
   template: ChatTemplate,
   tokenizer: MarkupTokenizer,
+  isGiven: boolean,
 ): (tools?: readonly ToolSpec[]) => ChatTemplate {
   const escapeText = (text: string): string => tokenizer.escapeToolTags(tokenizer.escape(text));
-  let probed: ReturnType<typeof probeSupport> | undefined;
-  const support = (): ReturnType<typeof probeSupport> => {
-    probed ??= probeSupport(template);
+  let probed: ToolSupport | undefined;
+  const support = (): ToolSupport => {
+    probed ??= probeSupport(template, isGiven);
     return probed;
   };
 
   const writeTurns = (messages: readonly Message[], hasTools: boolean): Message[] => {
     const calls = messages.map((message, index) =>
-      message.role === 'assistant' ? writeCalls(message.tool_calls, `messages[${index}].tool_calls`, escapeText) : [],
+      message.role === 'assistant' && message.tool_calls
+        ? writeCalls(message.tool_calls, `messages[${index}].tool_calls`, () => support().calls, escapeText)
+        : [],
     );
     const plain = template.escape(inCallOrder(messages));
     if (!hasTools && calls.every((blocks) => blocks.length === 0)) return plain;
@@ -82,13 +71,13 @@ export function teachTools(
     for (const [index, turn] of plain.map((message) => mapTexts(message, tokenizer.escapeToolTags)).entries()) {
       const blocks = at(calls, index);
       if (turn.role === 'assistant') expectsResults = hasTools || blocks.length > 0;
-      const wraps = turn.role === 'tool' && expectsResults && !support().wrapsResults;
+      const wraps = turn.role === 'tool' && expectsResults && !support().writesResults;
       const text = wraps ? `${RESULT_OPEN}\n${turn.content}\n${RESULT_CLOSE}` : turn.content;
       // Results, and a user's words after them, make one turn, since many templates insist that roles alternate.
       if (results && (wraps || turn.role === 'user')) results.content += `\n${text}`;
       else {
         results = wraps ? { role: 'user', content: text } : undefined;
-        turns.push(results ?? { ...turn, content: [...(text ? [text] : []), ...blocks].join('\n') });
+        turns.push(results ?? { ...turn, content: withBlocks(text, blocks, support().calls) });
       }
     }
     return turns;
@@ -99,6 +88,7 @@ export function teachTools(
     const declared: Json | undefined =
       specs.length > 0 && support().declares ? specs.map((spec) => JSON.parse(spec)) : undefined;
     return {
+      ...template,
       escape(messages) {
         const turns = writeTurns(messages, specs.length > 0);
         const [first, ...rest] = turns;

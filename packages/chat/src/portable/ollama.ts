@@ -13,7 +13,11 @@ const LEVELS: [Effort, string][] = [
 ];
 
 /** Ollama takes an effort only from a model that can think, and learns the tags from the bare text round `.Thinking`. */
-export function ollamaTemplate(framing: Framing, [open, close]: readonly [string, string]): string {
+export function ollamaTemplate(
+  framing: Framing,
+  [open, close]: readonly [string, string],
+  efforts: readonly Effort[],
+): string {
   const { opening, toPrompt, toReply, toUser, roundThinking } = framing;
   const openingAt = (effort: Effort | null): string =>
     `{{ if .System }}${opening(effort, true).map(literal).join('{{ .System }}')}{{ else }}${literal(opening(effort, false).join(''))}{{ end }}`;
@@ -21,11 +25,13 @@ export function ollamaTemplate(framing: Framing, [open, close]: readonly [string
   const earlier = roundThinking
     ? `{{ if .Thinking }}${literal(toThinking ?? '')}{{ .Thinking }}${literal(toAnswer ?? '')}{{ else }}${literal(toReply)}{{ end }}`
     : literal(toReply);
+  // Ollama asks for a level even when the user names none, so a model is told only of those that it was trained on.
+  const byLevel = LEVELS.filter(([effort]) => efforts.includes(effort)).map(
+    ([effort, levels], i) => `{{- ${i ? 'else if' : 'if'} eq .ThinkLevel ${levels} }}${openingAt(effort)}`,
+  );
   return [
-    ...LEVELS.map(
-      ([effort, levels], i) => `{{- ${i ? 'else if' : 'if'} eq .ThinkLevel ${levels} }}${openingAt(effort)}`,
-    ),
-    `{{- else }}${openingAt(null)}{{ end }}`,
+    ...byLevel,
+    byLevel.length > 0 ? `{{- else }}${openingAt(null)}{{ end }}` : openingAt(null),
     '{{- range $i, $_ := .Messages }}{{ $last := eq (len (slice $.Messages $i)) 1 }}',
     `{{- if eq .Role "user" }}{{ .Content }}{{ if $last }}${literal(toPrompt)}{{ end }}`,
     `{{- else if eq .Role "assistant" }}${earlier}{{ .Content }}{{ if not $last }}${literal(toUser)}{{ end }}{{ end }}`,

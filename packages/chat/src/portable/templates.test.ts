@@ -2,7 +2,7 @@ import { Template } from '@huggingface/jinja';
 import { EFFORTS } from '@temperkit/core';
 import { expect, test } from 'vitest';
 import { editedFolder } from '../../fixtures/formats.ts';
-import { loadChatFormat, portableChat, saveChatFormat } from '../index.ts';
+import { EFFORT_SENTENCES, loadChatFormat, portableChat, saveChatFormat } from '../index.ts';
 import { readModelFiles } from '../model-files.ts';
 
 const user = { role: 'user', content: 'Hi' };
@@ -25,6 +25,19 @@ test.each(['qwen3', 'llama3', 'smollm', 'r1', 'xtml'])("%s's template writes eac
       );
     }
   }
+});
+
+test('the Modelfile states only the efforts that the model was trained on', async () => {
+  const folder = await editedFolder('smollm', {});
+  const stated = async () => {
+    const { modelfile } = await portableChat(folder);
+    return EFFORTS.filter((effort) => modelfile.includes(EFFORT_SENTENCES[effort]));
+  };
+  expect(await stated()).toEqual([]);
+  await saveChatFormat(folder, folder, { efforts: ['max', 'low'] });
+  expect(await stated()).toEqual(['low', 'max']);
+  await saveChatFormat(folder, folder, { efforts: [] });
+  expect(await stated()).toEqual(['low', 'max']);
 });
 
 test("a template's own text cannot end the Modelfile's quotes, or become an action", async () => {

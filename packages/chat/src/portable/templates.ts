@@ -1,16 +1,17 @@
 import { EFFORT_SENTENCES } from '../effort.ts';
-import { loadChatFormat } from '../load.ts';
+import { loadChatFormat, loadTemplate } from '../load.ts';
 import { readModelFiles } from '../model-files.ts';
 import { THINK_CLOSE, THINK_OPEN } from '../thinking.ts';
 import { isXtml } from '../xtml/format.ts';
 import { type Framing, framingOf } from './framing.ts';
 import { ollamaTemplate } from './ollama.ts';
+import { selfContained } from './preamble.ts';
 
 /** A model's chat format for programs that cannot add the effort themselves. */
 export interface PortableChat {
-  /** The model's own template, which now also reads `reasoning_effort`. */
+  /** The model's template, which also reads `reasoning_effort`. */
   chatTemplate: string;
-  /** The lines of an Ollama Modelfile after its `FROM`. There the effort is `think`. */
+  /** The lines of an Ollama Modelfile after its `FROM`. There the effort is `think`, for a model that was trained on efforts. */
   modelfile: string;
   stopTokens: readonly number[];
   startToken?: number;
@@ -43,13 +44,14 @@ export async function portableChat(directory: string): Promise<PortableChat> {
     : effortInSystem(framing);
   const stops = [...stopTokens.map((token) => tokenizer.decode([token])), ...(isXtml(format) ? [XTML_STOP] : [])];
   const lines = [
-    `TEMPLATE """${ollamaTemplate(framing, isXtml(format) ? XTML_TAGS : [THINK_OPEN, THINK_CLOSE])}"""`,
+    `TEMPLATE """${ollamaTemplate(framing, isXtml(format) ? XTML_TAGS : [THINK_OPEN, THINK_CLOSE], files.efforts)}"""`,
     ...stops.map((stop) => `PARAMETER stop """${stop}"""`),
     // Ollama's default penalises the digits that working repeats.
     'PARAMETER repeat_penalty 1',
   ];
+  const source = `{%- if reasoning_effort is defined -%}\n${EFFORT}\n${dial}\n{%- endif %}\n${files.template.source}`;
   return {
-    chatTemplate: `{%- if reasoning_effort is defined -%}\n${EFFORT}\n${dial}\n{%- endif %}\n${files.template.source}`,
+    chatTemplate: isXtml(format) ? source : selfContained(loadTemplate(directory, files), source),
     modelfile: `${lines.join('\n')}\n`,
     stopTokens,
     startToken: files.tokenizer.added_tokens.find(({ content }) => content === files.namedTokens.bos_token)?.id,

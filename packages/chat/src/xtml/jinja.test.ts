@@ -14,10 +14,12 @@ it.each([true, false])('writes what the renderer does, with thinking %s', (think
   const value = fc.oneof(text, fc.integer(), fc.constantFrom(true, null, [1, 'a'], { b: [2] }));
   const property = fc.property(text, text, value, fc.constantFrom(undefined, ...EFFORTS), (a, b, argument, effort) => {
     const call = { id: '1', type: 'function', function: { name: 'add', arguments: { [`k${a}`]: argument } } };
+    const other = { id: '2', type: 'function', function: { name: 'other', arguments: {} } };
     const messages = [
       { role: 'system', content: a },
       { role: 'user', content: b, name: a },
-      { role: 'assistant', content: a, reasoning_content: b, tool_calls: [call] },
+      { role: 'assistant', content: a, reasoning_content: b, tool_calls: [call, other] },
+      { role: 'tool', content: a, tool_call_id: '2' },
       { role: 'tool', content: b, tool_call_id: '1' },
     ];
     const request = { messages, tools: TOOLS, thinking_effort: effort, add_generation_prompt: true };

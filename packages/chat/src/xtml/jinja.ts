@@ -5,6 +5,7 @@
  * which says that the model speaks XTML.
  */
 import { EFFORTS } from '@temperkit/core';
+import { IN_CALL_ORDER } from '../call-order-jinja.ts';
 import type { Segment } from './elements.ts';
 import { declareTools, stateEffort } from './options.ts';
 
@@ -24,6 +25,17 @@ const BODY = `{%- set thinks = thinking is not defined or thinking -%}
   {%- if value is string -%}string{%- elif value is none -%}null{%- elif value is boolean -%}boolean
   {%- elif value is number -%}number{%- elif value is mapping -%}object{%- else -%}array{%- endif -%}
 {%- endmacro -%}
+{#- llama.cpp's tojson cannot sort keys. -#}
+{%- macro canonical(value) -%}
+  {%- if value is mapping -%}
+    {{- '{' -}}
+    {%- for key, item in value | dictsort(true) -%}{{- ('' if loop.first else ',') ~ (key | tojson) ~ ':' ~ canonical(item) -}}{%- endfor -%}
+    {{- '}' -}}
+  {%- elif value is iterable and value is not string -%}
+    {{- '[' -}}{%- for item in value -%}{{- ('' if loop.first else ',') ~ canonical(item) -}}{%- endfor -%}{{- ']' -}}
+  {%- else -%}{{- value | tojson -}}
+  {%- endif -%}
+{%- endmacro -%}
 {%- macro arguments_of(called) -%}
   {%- if called.arguments is not mapping -%}{{- raise_exception('Give the arguments of a call as an object.') -}}{%- endif -%}
   {%- for key, value in called.arguments | items -%}
@@ -31,7 +43,7 @@ const BODY = `{%- set thinks = thinking is not defined or thinking -%}
   {%- endfor -%}
 {%- endmacro -%}
 {%- if tools -%}
-  {{- before_tools + (tools | tojson(separators=[',', ':'], sort_keys=true)) + after_tools -}}
+  {{- before_tools + canonical(tools) + after_tools -}}
 {%- endif -%}
 {%- if thinks and thinking_effort -%}{{- efforts[thinking_effort] -}}{%- endif -%}
 {%- set last = namespace(calls=[], results=0) -%}
@@ -71,7 +83,7 @@ export function xtmlTemplate(thinking: boolean): string {
   const constants = Object.entries({ before_tools: before, after_tools: after, efforts }).map(
     ([name, value]) => `{%- set ${name} = ${JSON.stringify(value)} -%}`,
   );
-  return [HEADER, ...(thinking ? [] : [INSTRUCT]), ...constants, BODY].join('\n');
+  return [HEADER, ...(thinking ? [] : [INSTRUCT]), ...constants, IN_CALL_ORDER, BODY].join('\n');
 }
 
 /** The mode of a template that `xtmlTemplate` wrote. Undefined for any other template. */

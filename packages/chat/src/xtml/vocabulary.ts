@@ -1,7 +1,7 @@
-import { mkdir, rename, writeFile } from 'node:fs/promises';
+import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { readJson, readTokenizerFile, type TokenizerFile } from '../model-files.ts';
+import { readJson, readTokenizerFile, replaceJson, type TokenizerFile } from '../model-files.ts';
 import { loadTokenizer } from '../tokenizer.ts';
 import { XTML_MARKERS, type XtmlMarkerIds } from './elements.ts';
 
@@ -21,12 +21,6 @@ const FLAGS = { single_word: false, lstrip: false, rstrip: false, normalized: fa
 export function mapMarkers(idOf: (text: string) => number): XtmlMarkerIds {
   const { open, close, separator, endOfMessage } = XTML_MARKERS;
   return { open: idOf(open), close: idOf(close), separator: idOf(separator), endOfMessage: idOf(endOfMessage) };
-}
-
-/** By renaming, so that a crash leaves the old file whole and a link into a shared cache is not written through. */
-async function replaceJson(path: string, value: object): Promise<void> {
-  await writeFile(`${path}.partial`, `${JSON.stringify(value)}\n`);
-  await rename(`${path}.partial`, path);
 }
 
 export function withMarkers(base: string, file: TokenizerFile) {
@@ -59,7 +53,7 @@ export async function addXtmlMarkers(base: string, target: string): Promise<Xtml
   const { file: marked, markers, added, described, size } = withMarkers(base, file);
 
   await mkdir(target, { recursive: true });
-  await replaceJson(join(target, 'tokenizer.json'), marked);
+  await replaceJson(join(target, 'tokenizer.json'), marked, 0);
   if (config) {
     const listed = config.added_tokens_decoder && { ...config.added_tokens_decoder, ...described };
     await replaceJson(join(target, 'tokenizer_config.json'), { ...config, added_tokens_decoder: listed });

@@ -1,0 +1,48 @@
+import type { Message, ToolSpec } from '@temperkit/core';
+import { toolsInJinja } from '../hermes/jinja.ts';
+import { orEmpty, probeSupport } from '../hermes/support.ts';
+import { teachTools } from '../hermes/write.ts';
+import { FIXED_DATE } from '../load.ts';
+import { withPreamble } from '../preamble.ts';
+import type { LoadedTemplate } from '../template-format.ts';
+import { THINK_CLOSE, THINK_OPEN } from '../thinking.ts';
+
+const THINKING = `{%- set temperkit = namespace(turns=[]) -%}
+{%- for message in messages -%}
+  {%- set turn = message -%}
+  {%- if message.role == 'assistant' and message.reasoning_content -%}
+    {%- set turn = {'role': 'assistant', 'content': '${THINK_OPEN}' ~ message.reasoning_content ~ '${THINK_CLOSE}' ~ (message.content or ''), 'name': message.name} -%}
+  {%- endif -%}
+  {%- set temperkit.turns = temperkit.turns + [turn] -%}
+{%- endfor -%}
+{%- set messages = temperkit.turns -%}`;
+
+const DATE = `{%- if date_string is not defined -%}{%- set date_string = '${FIXED_DATE}' -%}{%- endif -%}`;
+
+const TOOL: ToolSpec = { type: 'function', function: { name: 'f', description: 'a', parameters: { type: 'object' } } };
+const CALLS = ['1', '2'].map(
+  (id) => ({ id, type: 'function', function: { name: 'f', arguments: '{"a": 1}' } }) as const,
+);
+const SAMPLE: Message[] = [
+  { role: 'user', content: 'a' },
+  { role: 'assistant', content: 'b', tool_calls: CALLS },
+  ...CALLS.map(({ id }) => ({ role: 'tool', content: id, tool_call_id: id }) as const),
+];
+
+/** Nothing if the template needs no help, as Qwen3's does not, or if it refuses tools and so was never trained on any. */
+function toolsPreamble({ template, tokenizer, isGiven }: LoadedTemplate): string {
+  const unaided = isGiven ? '' : orEmpty(() => template.renderPrompt(SAMPLE, [JSON.parse(JSON.stringify(TOOL))]));
+  return orEmpty(() => {
+    const taught = teachTools(template, tokenizer, isGiven)([TOOL]);
+    const needsNone = unaided !== '' && unaided === orEmpty(() => taught.renderPrompt(taught.escape(SAMPLE)));
+    return needsNone ? '' : toolsInJinja(probeSupport(template, isGiven));
+  });
+}
+
+/** `source`, which is `loaded` with perhaps some lines before it, made to render by itself what this package renders with it. */
+export function selfContained(loaded: LoadedTemplate, source: string): string {
+  const { template, isGiven } = loaded;
+  const parts = [toolsPreamble(loaded), !template.writesThinking && THINKING, source.includes('date_string') && DATE];
+  const preamble = parts.filter(Boolean).join('\n');
+  return preamble || isGiven ? withPreamble(preamble, { source, isGiven }) : source;
+}
