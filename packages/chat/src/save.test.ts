@@ -17,17 +17,17 @@ const savedIn = (folder: string): Promise<string> => readFile(join(folder, 'chat
 const exchange = fc
   .record({
     content: fc.constantFrom('', 'Say "é"'),
-    thinks: fc.boolean(),
+    thinking: fc.constantFrom(undefined, '', 'hm'),
     order: fc.shuffledSubarray([1, 2, 3]),
     userFollows: fc.boolean(),
   })
-  .map(({ content, thinks, order, userFollows }): Message[] => {
+  .map(({ content, thinking, order, userFollows }): Message[] => {
     const tool_calls = order.toSorted().map((n) => call(n, `f${n}`, ['{"a": 1.0}', '{"b":["é"]}', ''][n - 1] ?? ''));
     return [
       {
         role: 'assistant',
         content,
-        ...(thinks && { reasoning_content: 'hm' }),
+        ...(thinking !== undefined && { reasoning_content: thinking }),
         ...(order.length > 0 && { tool_calls }),
       },
       ...order.map((n): Message => ({ role: 'tool', tool_call_id: `call_${n}`, content: `r${n}` })),

@@ -8,6 +8,8 @@ export interface ChatTemplate {
   readonly origin: string;
   /** It knows `reasoning_content`. For any other, thinking is put before the reply's text. */
   readonly writesThinking: boolean;
+  /** It puts empty tags before a reply that has no thinking. */
+  readonly writesEmptyTags: boolean;
   /** Makes the text of messages safe to render. Tool calls are left to `teachTools`. */
   escape(messages: readonly Message[]): Message[];
   /** Ends with the opening of the assistant's next turn. */
@@ -111,6 +113,7 @@ export function compileTemplate({ source, origin, variables, escapeText }: Templ
   return {
     origin,
     writesThinking,
+    writesEmptyTags,
     escape: (messages) => messages.map((message, index) => escapeMessage(message, index, escapeText)),
     renderPrompt: (escaped, tools) => render(escaped, true, tools),
     renderHistory: (escaped, tools) => render(escaped, false, tools),

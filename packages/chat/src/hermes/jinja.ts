@@ -42,7 +42,7 @@ function writeTurns({ calls: style, writesResults }: ToolSupport): string {
       {%- set temperkit.text = temperkit.text ~ ${block} ~ (${quote(style.trail)} if loop.last else ${quote(style.between)}) -%}
     {%- endfor -%}
     {%- set turn = {'role': 'assistant', 'content': temperkit.text, 'name': message.name} -%}
-    {%- if message.reasoning_content -%}
+    {%- if message.reasoning_content is string -%}
       {%- set turn = {'role': 'assistant', 'content': temperkit.text, 'name': message.name, 'reasoning_content': message.reasoning_content} -%}
     {%- endif -%}
   {%- elif wraps -%}

@@ -4,13 +4,14 @@ import { orEmpty, probeSupport } from '../hermes/support.ts';
 import { teachTools } from '../hermes/write.ts';
 import { FIXED_DATE } from '../load.ts';
 import { withPreamble } from '../preamble.ts';
+import type { ChatTemplate } from '../template.ts';
 import type { LoadedTemplate } from '../template-format.ts';
 import { THINK_CLOSE, THINK_OPEN } from '../thinking.ts';
 
-const THINKING = `{%- set temperkit = namespace(turns=[]) -%}
+const inlineThinking = ({ writesEmptyTags }: ChatTemplate): string => `{%- set temperkit = namespace(turns=[]) -%}
 {%- for message in messages -%}
   {%- set turn = message -%}
-  {%- if message.role == 'assistant' and message.reasoning_content -%}
+  {%- if message.role == 'assistant' and message.reasoning_content${writesEmptyTags ? '' : ' is string'} -%}
     {%- set turn = {'role': 'assistant', 'content': '${THINK_OPEN}' ~ message.reasoning_content ~ '${THINK_CLOSE}' ~ (message.content or ''), 'name': message.name} -%}
   {%- endif -%}
   {%- set temperkit.turns = temperkit.turns + [turn] -%}
@@ -42,7 +43,11 @@ function toolsPreamble({ template, tokenizer, isGiven }: LoadedTemplate): string
 /** `source`, which is `loaded` with perhaps some lines before it, made to render by itself what this package renders with it. */
 export function selfContained(loaded: LoadedTemplate, source: string): string {
   const { template, isGiven } = loaded;
-  const parts = [toolsPreamble(loaded), !template.writesThinking && THINKING, source.includes('date_string') && DATE];
+  const parts = [
+    toolsPreamble(loaded),
+    !template.writesThinking && inlineThinking(template),
+    source.includes('date_string') && DATE,
+  ];
   const preamble = parts.filter(Boolean).join('\n');
   return preamble || isGiven ? withPreamble(preamble, { source, isGiven }) : source;
 }
