@@ -203,6 +203,22 @@ describe('a judge in a recipe', () => {
     expect(attempts.map(({ reward }) => reward > 0.5)).toEqual(isSound);
   });
 
+  it('is not asked for synthesis, budgets or distillation, where the checks alone count', async () => {
+    const { judge } = judgeIn((request) => (request.messages[0].role === 'user' ? 'It is 7' : verdict(request)));
+    const set = recipe(
+      { verifier: 'number', judge },
+      `synthesize={model: ${judge.file}, samples: 1}`,
+      'sft={epochs: 1}',
+      'rl.efforts={max: {multiplier: 3}, low: {multiplier: 2}}',
+      'mopd={steps: 1}',
+    );
+    const { out, summary } = await run(set, (turn) => `${rambling(turn)} 7`);
+    expect(summary.synthesized).toMatchObject([{ verified: 3 }]);
+    expect(await groupsOf(out, 'mopd')).not.toEqual([]);
+    const labels = (await auditOf(out)).map(({ purpose, label }) => (purpose === 'rank' ? label : 'score'));
+    expect(labels.filter((label) => !/^(rl-zoo-|score$)/.test(label))).toEqual([]);
+  });
+
   it('can be the frozen cold start', async () => {
     const policy = (turn) => {
       if (turn.prompt.includes('numbered list')) return '1. It is polite.\n';

@@ -111,6 +111,23 @@ describe('an environment that asks its judge from a queue', () => {
   });
 });
 
+it('measures the cold start on the task that is graded, whatever task the judge is shown', async () => {
+  const prompts = [];
+  const runtime = scriptedRuntime((turn) => prompts.push(turn.prompt) && digit(turn));
+  const messages = [{ role: 'user', content: 'For the judge alone.' }];
+  await run((judge, request) => judge({ ...request, task: { ...request.task, messages } }), { runtime });
+  expect(prompts.filter((prompt) => prompt.includes('judge alone'))).toEqual([]);
+});
+
+it('warns of a group that is wholly over the length limit', async () => {
+  const [brief, wordy] = [digit, (turn) => digit(turn).repeat(9)].map((policy) => scriptedRuntime(policy));
+  const runtime = { ...brief, open: (options) => (options.train ? wordy : brief).open(options) };
+  const warningsOf = ({ warnings }) => warnings.filter((message) => message.includes('length limit'));
+  const ask = (judge, request) => judge(request);
+  expect(warningsOf(await run(ask, { runtime, enqueue: (job) => job() }))).toHaveLength(1);
+  expect(warningsOf(await run(ask, { enqueue: (job) => job() }))).toEqual([]);
+});
+
 it("retries a judge file's chat model in one layer, and sends it no temperature", async () => {
   const { baseURL, requests, close } = await serveChat([fails(503, { 'retry-after-ms': '1' })], replies('Score: 7'));
   onTestFinished(close);

@@ -4,6 +4,7 @@ import { type FoundChatModel, findChatModel } from '../chat-models/open.ts';
 import { digest } from '../digest.ts';
 import type { Domain } from '../inputs/domain.ts';
 import type { EvaluationTasks } from '../inputs/evaluation-tasks.ts';
+import { checksOnly } from '../judge/domain-judge.ts';
 import type { Recipe } from '../recipe/schema.ts';
 import { draw } from '../rollouts/order.ts';
 import { sampledDomains } from './conflicts.ts';
@@ -37,7 +38,7 @@ export async function loadSynthesis(
   const model = await findChatModel(options.model, { key: 'synthesize.model', runtime: () => runtime, signal });
   const names = sampledDomains(recipe);
   const sources = domains.flatMap((domain): SynthesisSource | [] => {
-    const { name, environment, train, grading } = domain;
+    const { name, environment, train, grading } = checksOnly(domain);
     if (!names.includes(name) || !environment || !train) return [];
     const allowed = train.tasks.filter(({ id }) => !train.leaked.has(id));
     if (allowed.length === 0) {
