@@ -76,12 +76,18 @@ test('a second process is refused, and one Ctrl-C stops a run whose reward is st
   expect(first.code).toBe(130);
 });
 
-test('a second Ctrl-C ends a process that is stuck', async () => {
-  const stuck = `export default () => new Promise(() => setInterval(() => console.log('tick'), 100));`;
-  await writeFile(workspace.path('stuck.ts'), stuck);
-  const { signal } = await workspace.cli('run stuck.ts --out stuck', {
-    onLine: (line, child) => line === 'tick' && child.kill('SIGINT'),
-  });
+test('one Ctrl-C ends a recipe that is stuck, and a second does not wait for a world that is', async () => {
+  const stuck = `new Promise(() => setInterval(() => console.log('tick'), 100))`;
+  const onLine = (line, child) => line === 'tick' && child.kill('SIGINT');
+  await writeFile(workspace.path('stuck.ts'), `export default () => ${stuck};`);
+  const once = (line, child) => child.killed || onLine(line, child);
+  expect((await workspace.cli('run stuck.ts --out stuck', { onLine: once })).code).toBe(130);
+
+  const world = '{ tools: [], snapshot: async () => null, close: async () => {} }';
+  const environment = `let opened = 0; export default { grade() {}, open: () => (opened++ ? ${stuck} : ${world}) };`;
+  await writeFile(workspace.path('stuck.ts'), environment);
+  const set = ['domains.sums.reward=', 'domains.sums.environment=stuck.ts', 'domains.sums.harness=minimal'];
+  const { signal } = await workspace.cli(`run recipe.json --out stuck --set ${set.join(' --set ')}`, { onLine });
   expect(signal).toBe('SIGINT');
 });
 

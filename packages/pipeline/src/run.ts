@@ -27,6 +27,7 @@ import { checkRedo, forgetStages, withoutStages } from './training/redo.ts';
 import { asBegun, checkUnchanged, verifyCheckpoints } from './training/resume.ts';
 import type { RunContext, Stage } from './training/stage.ts';
 import { trainStage } from './training/train-stage.ts';
+import { abortingBeforeExit } from './user-code/uncaught.ts';
 import { collectWarnings, type Warnings } from './warnings.ts';
 
 export interface RunOptions {
@@ -48,7 +49,11 @@ export interface RunOptions {
 }
 
 /** Checks every input, trains the stages that are left, exports the final model and evaluates. */
-export async function runRecipe(options: RunOptions): Promise<Summary> {
+export function runRecipe(options: RunOptions): Promise<Summary> {
+  return abortingBeforeExit(options.signal, (signal) => loadAndRun({ ...options, signal }));
+}
+
+async function loadAndRun(options: RunOptions): Promise<Summary> {
   const { runtime, out, signal } = options;
   const started = performance.now();
   try {

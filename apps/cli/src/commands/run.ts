@@ -4,6 +4,7 @@ import { type JudgeUsage, planRun, type Recipe, type RunEvent, runRecipe, type S
 import type { Command } from 'commander';
 import { type ClusterFlags, clusterOf, withClusterOptions } from '../cluster.ts';
 import { withContext } from '../context.ts';
+import { untilInterrupted } from '../interrupts.ts';
 import { usageLines } from '../judge/batch.ts';
 import { repeated } from '../options.ts';
 import { type RecipeFlags, recipeOf, withRecipeOptions } from '../recipes/flags.ts';
@@ -75,7 +76,7 @@ export function runCommand(program: Command): void {
       const { out, redo, dryRun, spreadExperts } = options;
       if (!out && !dryRun) throw new InputError('Name a folder for the run with --out, such as --out runs/first.');
       if (spreadExperts && !options.cluster) throw new InputError('--spread-experts needs --cluster.');
-      const { recipe, examplePrompt } = await recipeOf(name, options);
+      const { recipe, examplePrompt } = await Promise.race([recipeOf(name, options), untilInterrupted(signal)]);
       const runtime = await startRuntime(recipe.runtime);
       if (dryRun || !out) {
         const plan = await planRun({ recipe, runtime, signal, onEvent: showEvents(progress) });

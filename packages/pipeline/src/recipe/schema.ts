@@ -112,6 +112,11 @@ const domainSchema = z.strictObject({
     ),
   reward: file.optional().describe('In place of a verifier: a file whose default export is your reward function.'),
   ...agentFields,
+  timeoutMs: count
+    .optional()
+    .describe(
+      'How long your own code may take to grade a group, or to open, snapshot or close a world. Time in a queue or with the judge does not count. Default 300,000.',
+    ),
   passReward: z
     .number()
     .default(0.5)

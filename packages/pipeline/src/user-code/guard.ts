@@ -16,7 +16,7 @@ export interface GuardContext {
 
 interface GuardedDomain {
   name: string;
-  settings: DomainSettings & { timeoutMs?: number };
+  settings: DomainSettings;
   /** `isDeciding` tells whether the group with this signal is waiting for the run's judge. */
   judge?: { isDeciding(signal: AbortSignal | undefined): boolean };
 }
