@@ -1,5 +1,5 @@
 /**
- * Averages finished runs of `mini`, and fails unless the recipe has done what it is for.
+ * Averages finished runs of `mini`, and fails unless the recipe has done what it is for in each of them.
  * `npm run mini:check -- RUN...`
  */
 import { resolve } from 'node:path';
@@ -14,15 +14,18 @@ if (folders.length === 0) throw new Error('Name the run folders: npm run mini:ch
 const summaries = await Promise.all(folders.map(finishedSummary));
 const runs = summaries.map(({ evals }) => evals);
 
-const domains = [...new Set(runs.flat().map(({ domain }) => domain))].map((domain) => {
-  const dial = (model: string) => {
-    const at = (effort: Effort) => averaged(runs, { domain, model, effort });
-    return { max: at('max'), high: at('high'), low: at('low') };
-  };
-  const cold = averaged(runs, { domain, model: 'cold-start' });
-  const greedy = averaged(runs, { domain, model: 'cold-start', decoding: 'greedy' });
-  return { domain, cold, greedy, expert: dial('expert'), student: dial('student') };
-});
+function domainsIn(some: typeof runs) {
+  return [...new Set(some.flat().map(({ domain }) => domain))].map((domain) => {
+    const dial = (model: string) => {
+      const at = (effort: Effort) => averaged(some, { domain, model, effort });
+      return { max: at('max'), high: at('high'), low: at('low') };
+    };
+    const cold = averaged(some, { domain, model: 'cold-start' });
+    const greedy = averaged(some, { domain, model: 'cold-start', decoding: 'greedy' });
+    return { domain, cold, greedy, expert: dial('expert'), student: dial('student') };
+  });
+}
+const domains = domainsIn(runs);
 
 const CLAIMS: Record<string, (domain: (typeof domains)[number]) => boolean> = {
   'the max expert beats the sampled cold start by 15 points': ({ expert, cold }) =>
@@ -30,14 +33,15 @@ const CLAIMS: Record<string, (domain: (typeof domains)[number]) => boolean> = {
   'the max expert beats the greedy cold start': ({ expert, greedy }) => expert.max.score > greedy.score,
   'the student is at most 5 points below each teacher': ({ expert, student }) =>
     EFFORTS.every((effort) => student[effort].score >= expert[effort].score - 0.05),
-  'tokens fall from max to high to low': ({ student: { max, high, low } }) =>
-    max.tokens > high.tokens && high.tokens > low.tokens,
-  'low spends at most 70% of max': ({ student }) => student.low.tokens <= 0.7 * student.max.tokens,
-  "low keeps half of max's score": ({ student }) => student.low.score >= student.max.score / 2,
+  "the low expert keeps 90% of the max expert's score": ({ expert }) => expert.low.score >= 0.9 * expert.max.score,
+  'low thinks at most 75% as much as max': ({ expert, student }) =>
+    [expert, student].every(({ low, max }) => low.tokens <= 0.75 * max.tokens),
+  'low samples fewer tokens in all': ({ expert, student }) =>
+    [expert, student].every(({ low, max }) => low.sampledTokens < max.sampledTokens),
 };
 
 const rows = [
-  ['score at tokens', ...domains.map(({ domain }) => domain)],
+  ['score at thinking (all) tokens', ...domains.map(({ domain }) => domain)],
   ['cold start', ...domains.map(({ cold }) => scoreAndTokens(cold))],
   ['cold start, greedy', ...domains.map(({ greedy }) => scoreAndTokens(greedy))],
   ...EFFORTS.flatMap((effort) =>
@@ -55,9 +59,12 @@ for (const [index, { seconds, judges, evals }] of summaries.entries()) {
   console.log(`${process.argv[index + 2]}: ${formatDuration(seconds)}, ${tasks}, the judge's agreement ${agreement}`);
 }
 
-const failures = Object.entries(CLAIMS).flatMap(([claim, holds]) =>
-  domains.flatMap((domain) => (holds(domain) ? [] : `In ${domain.domain}, it is not so that ${claim}.`)),
+const failures = runs.flatMap((run, index) =>
+  Object.entries(CLAIMS).flatMap(([claim, holds]) =>
+    domainsIn([run]).flatMap((domain) =>
+      holds(domain) ? [] : `${process.argv[index + 2]}: in ${domain.domain}, it is not so that ${claim}.`,
+    ),
+  ),
 );
-if (!domains.some(({ student }) => student.max.score > student.low.score)) failures.push('Nowhere does max beat low.');
-console.log(`\n${failures.join('\n') || 'Every claim holds.'}`);
+console.log(`\n${failures.join('\n') || 'Every claim holds in every run.'}`);
 process.exitCode = Number(failures.length > 0);

@@ -107,6 +107,7 @@ export async function miniRecipe(size: Size, harnesses: Harnesses = HARNESSES) {
     train: file(`${name}-train`),
     validation: file(`${name}-validation`),
     test: file(`${name}-test`),
+    // An agent's output is mostly XTML's framing and its code, which no effort can shorten.
     budgeted: 'thinking' as const,
   });
   const limits = { turns: 3 };
@@ -126,14 +127,18 @@ export async function miniRecipe(size: Size, harnesses: Harnesses = HARNESSES) {
       warmupSteps: 20,
       balanceExperts: true,
     },
-    rollouts: { groups: 12, groupSize: 4, lambda: 0.75, maxRounds: 3, maxTokens: 96 },
+    rollouts: { groups: 12, groupSize: 4, lambda: 0.75, maxRounds: 3, maxTokens: 128 },
     rl: {
       steps: steps.max,
       ...GENTLE,
       budgetSamples: 8,
       annealSteps: steps.anneal,
-      validateEvery: 25,
-      validationTasks: 48,
+      // One unlikely token in a step of few rows gives ten times the usual gradient.
+      maxGradNorm: 0.25,
+      validateEvery: 15,
+      validationTasks: 96,
+      validationSamples: 1,
+      maxScoreDrop: 0.05,
       efforts: {
         max: { multiplier: null },
         high: { multiplier: 1, startMultiplier: 1.2, steps: steps.high },

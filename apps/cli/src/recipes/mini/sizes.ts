@@ -19,19 +19,20 @@ export interface Size {
 export const MINI: Size = {
   name: 'mini',
   tasks: { train: 160, validation: 200, test: 300 },
-  demonstrations: { general: 4000, office: 3000, coding: 3000, judge: 900 },
+  // Learning XTML makes the base forget how to look a depot up in a list. With fewer office rows it may never relearn that.
+  demonstrations: { general: 3000, office: 5500, coding: 2500, judge: 600 },
   batchSize: 24,
   pairs: 200,
-  steps: { max: 30, high: 40, low: 50, anneal: 6, priming: 400, mopd: 60 },
+  steps: { max: 45, high: 20, low: 70, anneal: 3, priming: 400, mopd: 60 },
   draftPrompts: 240,
 };
 
 export const SMOKE: Size = {
   name: 'smoke',
-  tasks: { train: 24, validation: 8, test: 24 },
+  tasks: { train: 48, validation: 24, test: 48 },
   demonstrations: { general: 800, office: 800, coding: 800, judge: 100 },
   batchSize: 10,
   pairs: 24,
-  steps: { max: 2, high: 2, low: 2, anneal: 1, priming: 20, mopd: 2 },
+  steps: { max: 12, high: 2, low: 2, anneal: 1, priming: 20, mopd: 2 },
   draftPrompts: 48,
 };
