@@ -4,7 +4,7 @@ import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { readRun, readWarnings } from './index.ts';
 import { afterStep, trial } from './testing/runs.ts';
 import { scratchFolder } from './testing/scratch.ts';
-import { scriptedRuntime } from './testing/scripted-runtime.ts';
+import { scriptedReplies } from './testing/scripted-replies.ts';
 import { createWorld, linesOf, type World, writeLines, writeModel } from './testing/world.ts';
 
 const scratch = scratchFolder(afterAll);
@@ -24,7 +24,7 @@ const lowEffort = (groupSize, ...set) => [
 ];
 
 async function advantagesUnder(script, groupSize) {
-  const { out, steps } = await trial(world, lowEffort(groupSize), { runtime: await scriptedRuntime(world, script) });
+  const { out, steps } = await trial(world, lowEffort(groupSize), { runtime: await scriptedReplies(world, script) });
   const [{ attempts }] = await linesOf(join(out, 'trajectories', 'rl-zoo-low.jsonl'));
   return { advantages: attempts.map(({ advantage }) => advantage), metrics: steps[0].metrics };
 }
@@ -60,14 +60,14 @@ describe('the cap on a reply', () => {
     await writeLines(world.path('long.jsonl'), [{ prompt: 'cat?', completion: padded(1200) }]);
     const set = [...SFT_ALONE, `model.base=${world.path('roomy')}`, `sft.data=${world.path('long.jsonl')}`];
     const { out, summary } = await trial(world, set, {
-      runtime: await scriptedRuntime(world, () => [0, padded(1500)]),
+      runtime: await scriptedReplies(world, () => [0, padded(1500)]),
     });
     expect((await readRun(out)).recipe.rollouts.maxTokens).toBe(2406);
     expect(summary.evals).toMatchObject(Array(2).fill({ sampledTokens: 1503, truncatedShare: 0 }));
   });
 
   it('is reported with each score that it lowers', async () => {
-    const runtime = await scriptedRuntime(world, ({ count }) => [count % 2 ? 30 : 8, '1']);
+    const runtime = await scriptedReplies(world, ({ count }) => [count % 2 ? 30 : 8, '1']);
     const set = [...SFT_ALONE, 'eval.maxTokens=20', 'domains.zoo.budgeted=thinking'];
     const { summary } = await trial(world, set, { runtime });
     expect(summary.evals[0]).toMatchObject({ tokens: 14, sampledTokens: 15, truncatedShare: 0.5 });
@@ -80,12 +80,12 @@ describe('the sampler against the trainer', () => {
 
   it('counts the tokens that were compared', async () => {
     const compared = async (script) =>
-      (await trial(world, RL(), { runtime: await scriptedRuntime(world, script) })).summary.comparedTokens;
+      (await trial(world, RL(), { runtime: await scriptedReplies(world, script) })).summary.comparedTokens;
     expect([await compared(({ count }) => [4, String(count % 2)]), await compared(() => [4, '1'])]).toEqual([12, 0]);
   });
 
   it.for([Number.NaN, Number.NEGATIVE_INFINITY])('stops at a log-probability of %d', async (value) => {
-    const honest = await scriptedRuntime(world, ({ count }) => [4, String(count % 2)]);
+    const honest = await scriptedReplies(world, ({ count }) => [4, String(count % 2)]);
     const open = async (options) => {
       const model = await honest.open(options);
       const { sample } = model;
@@ -121,10 +121,10 @@ describe('learning rates', () => {
 
 it("keeps a stage's warnings across resumes, and forgets them with the stage", async () => {
   const set = lowEffort(2, 'rl.efforts=');
-  const { out } = await trial(world, set, { runtime: await scriptedRuntime(world, () => [4, '1']) });
+  const { out } = await trial(world, set, { runtime: await scriptedReplies(world, () => [4, '1']) });
   const idle = expect.stringMatching(/trained on nothing/);
   expect((await trial(world, set, { out })).summary.warnings).toContainEqual(idle);
   expect(await readWarnings(out)).toContainEqual(idle);
-  const runtime = await scriptedRuntime(world, ({ count }) => [4, String(count % 2)]);
+  const runtime = await scriptedReplies(world, ({ count }) => [4, String(count % 2)]);
   expect((await trial(world, set, { out, runtime, redo: 'rl-zoo' })).summary.warnings).not.toContainEqual(idle);
 });

@@ -1,25 +1,27 @@
 import type { CostEstimate, Runtime } from '@temperkit/core';
-import { assumedTurns } from './agents/agent.ts';
-import { evalTokens } from './evaluation/final.ts';
+import { assume } from './estimate/attempts.ts';
+import { gigabytes, peakMemory, requireMemory, teachersOpenIn } from './estimate/memory.ts';
+import { secondsFor, total, type Workload } from './estimate/workload.ts';
+import { evalWorkload } from './evaluation/final.ts';
 import type { RunEvent } from './events.ts';
+import { checkFolder } from './folder/run-folder.ts';
 import { type Inputs, loadInputs, withInputs } from './inputs/inputs.ts';
+import { type SavedRun, savedRun } from './inputs/saved-run.ts';
 import { type JudgePlan, planJudges } from './judge/estimate.ts';
 import { modelAt, type Recipe, trainModeOf } from './recipe/schema.ts';
+import { SFT_STAGE } from './stages/sft.ts';
 import { stagesOf } from './stages/stages.ts';
 import { sum } from './statistics.ts';
 import type { DataReport } from './summary.ts';
 import { planSynthesis } from './synthesis/sources.ts';
-import type { Stage, Workload } from './training/stage.ts';
+import { withSynthesized } from './synthesis/store.ts';
+import { asBegun, checkUnchanged } from './training/resume.ts';
+import type { Stage } from './training/stage.ts';
 
-export interface StagePlan {
+/** What is left of a stage. */
+export interface StagePlan extends Pick<Workload, 'trainTokens' | 'contextTokens' | 'sampleTokens' | 'scoreTokens'> {
   id: string;
   steps: number;
-  /** Tokens through the forward and backward pass. */
-  trainTokens: number;
-  /** Tokens sampled, for budgets and validation too, if every attempt has the plan's `attemptTokens`. */
-  sampleTokens: number;
-  /** Tokens through the forward pass alone: prompts, and what teachers score. */
-  scoreTokens: number;
   /** `null` when the runtime gives no estimates, here and below. */
   seconds: number | null;
 }
@@ -28,15 +30,17 @@ export interface StagePlan {
 export interface Plan {
   model: { base: string; architecture: string; parameters: number };
   data: DataReport[];
-  /** The assumed length of an attempt: that of the mean SFT reply or, without SFT, the cap. */
+  /** The assumed length of a turn: that of the mean SFT reply or, without SFT, a usual one. */
   attemptTokens: number;
-  /** For each domain with a harness: the combinations to train on and held out, and the turns assumed of that length. */
+  /** For each domain with a harness: the combinations to train on and held out, and the turns assumed. */
   agents: { domain: string; training: number; heldOut: number; turns: number }[];
   /** What the synthesize stage would ask of its model. Its time, and the rows that it adds to SFT, are in no estimate. */
   synthesize: { domain: string; tasks: number; attempts: number }[];
   /** For each domain with a judge. Its time is not in the stages'. */
   judges?: JudgePlan[];
+  /** Those that the run folder has finished are left out, and named in `finished`. */
   stages: StagePlan[];
+  finished: string[];
   eval: { sampleTokens: number; scoreTokens: number; seconds: number | null };
   /** At the peak. */
   memoryBytes: number | null;
@@ -48,6 +52,9 @@ export interface Plan {
 export interface PlanOptions {
   recipe: Recipe;
   runtime: Runtime;
+  /** The run folder, and the stages to redo. The plan then covers only what is left. */
+  out?: string;
+  redo?: string | readonly string[];
   signal?: AbortSignal;
   /** Is called with the progress through the data files. */
   onEvent?: (event: RunEvent) => void;
@@ -57,28 +64,44 @@ export interface PlanOptions {
 const WEIGHTS_SHARE = 1 / 3;
 
 /** Makes every check that a run makes of its inputs, and estimates its cost. It opens no model and writes nothing. */
-export async function planRun({ recipe, runtime, signal, onEvent }: PlanOptions): Promise<Plan> {
-  return withInputs(loadInputs(recipe, runtime, signal, onEvent), (inputs) => planFor(inputs, runtime));
+export async function planRun(options: PlanOptions): Promise<Plan> {
+  const { runtime, out, signal, onEvent } = options;
+  const redo = [options.redo ?? []].flat();
+  if (out) await checkFolder(out);
+  const recipe = out ? await asBegun(options.recipe, out, redo) : options.recipe;
+  const saved = out ? await savedRun(out, redo) : undefined;
+  if (!saved) await requireMemory(recipe, runtime);
+  return withInputs(loadInputs(recipe, runtime, signal, onEvent, saved), async (given) => {
+    const inputs = saved?.stages[SFT_STAGE] ? await withSynthesized(given, saved.directory, signal) : given;
+    if (saved)
+      checkUnchanged(saved.directory, { formatVersion: 1, stages: saved.stages, logs: {} }, stagesOf(inputs), []);
+    return planFor(inputs, runtime, saved);
+  });
 }
 
-async function planFor(inputs: Inputs, runtime: Runtime): Promise<Plan> {
+async function planFor(inputs: Inputs, runtime: Runtime, saved: SavedRun | undefined): Promise<Plan> {
   const { recipe } = inputs;
   const { base } = recipe.model;
-  const attemptTokens = assumeAttemptTokens(inputs);
-  const stages = stagesOf(inputs);
+  const records = saved?.stages ?? {};
+  const assumed = await assume(inputs, records[SFT_STAGE]?.done ? saved?.directory : undefined);
+  const stages = stagesOf(inputs).filter(({ id }) => !records[id]?.done);
   const cost = await runtime.estimate?.({ ...modelAt(recipe), train: trainModeOf(recipe) });
-  const frozen = await runtime.estimate?.(recipe.mopd?.teacher ? { base: recipe.mopd.teacher } : modelAt(recipe));
+  const timeOf = (work: Workload): number | null => (cost ? secondsFor(work, cost) : null);
 
   const plans = stages.map((stage): StagePlan => {
-    const workload = stage.workload(attemptTokens);
-    return { id: stage.id, steps: stage.steps, ...workload, seconds: secondsFor(workload, cost) };
+    const steps = stage.steps - (records[stage.id]?.step ?? 0);
+    const work = total([total([stage.workload(assumed)], steps / Math.max(stage.steps, 1)), { opens: 1, saves: 1 }]);
+    return { id: stage.id, steps, ...countsOf(work), seconds: timeOf(work) };
   });
-  const { sampleTokens, scoreTokens } = evalTokens(inputs, attemptTokens);
-  const teachers = Math.max(...stages.map((stage) => stage.openTeachers ?? 0));
-  const judges = await planJudges(inputs, attemptTokens);
-  // The cold start stays open for the judges' baselines.
-  const companions = teachers + Number(judges.length > 0);
-  const memoryBytes = cost && frozen ? cost.memoryBytes + companions * frozen.weightBytes : null;
+  const evaluation = await evalWorkload(inputs, assumed, saved);
+  const { sampleTokens, scoreTokens } = countsOf(evaluation);
+  const judges = await planJudges(inputs, assumed.replyTokens);
+  const batchTokens = Math.max(
+    0,
+    ...plans.map((plan) => (2 * (plan.trainTokens + plan.contextTokens)) / (plan.steps || 1)),
+  );
+  const cachedTokens = Math.max(...[...plans, evaluation].map((work) => work.sampleTokens + work.scoreTokens));
+  const memoryBytes = (await peakMemory(recipe, runtime, { batchTokens, cachedTokens }))?.bytes ?? null;
 
   const warnings = [...inputs.warnings];
   for (const { domain } of judges.filter(({ overCap }) => overCap)) {
@@ -88,26 +111,27 @@ async function planFor(inputs: Inputs, runtime: Runtime): Promise<Plan> {
   }
   const limit = recipe.runtime.memory;
   if (limit && memoryBytes && memoryBytes > limit) {
-    const gigabytes = (bytes: number): string => `${(bytes / 1e9).toFixed(1)} GB`;
     warnings.push(
       `The run needs about ${gigabytes(memoryBytes)}, and runtime.memory is ${gigabytes(limit)}. ` +
-        `To use less, set ${teachers > 1 ? 'mopd.loadTeachers to in-turn, or ' : ''}model.lora.`,
+        `To use less, set ${teachersOpenIn(recipe) > 1 ? 'mopd.loadTeachers to in-turn, or ' : ''}model.lora.`,
     );
   }
   return {
     model: { base, architecture: inputs.info.architecture, parameters: inputs.info.parameters },
     data: inputs.reports,
-    attemptTokens,
-    agents: inputs.domains.flatMap(({ name: domain, agent }) => {
-      const { training, heldOut } = agent?.pool ?? {};
+    attemptTokens: assumed.replyTokens,
+    agents: inputs.domains.flatMap((domain) => {
+      const { training, heldOut } = domain.agent?.pool ?? {};
+      const turns = Math.round(assumed.attemptsIn(domain).turns);
       return training && heldOut
-        ? [{ domain, training: training.length, heldOut: heldOut.length, turns: assumedTurns(agent) }]
+        ? [{ domain: domain.name, training: training.length, heldOut: heldOut.length, turns }]
         : [];
     }),
     synthesize: planSynthesis(inputs.synthesis),
     ...(judges.length > 0 && { judges }),
     stages: plans,
-    eval: { sampleTokens, scoreTokens, seconds: secondsFor({ trainTokens: 0, sampleTokens, scoreTokens }, cost) },
+    finished: Object.keys(records).filter((id) => records[id]?.done),
+    eval: { sampleTokens, scoreTokens, seconds: timeOf(evaluation) },
     memoryBytes,
     diskBytes: cost ? diskFor(inputs, stages, cost) : null,
     trainSeconds: cost ? sum(plans.map(({ seconds }) => seconds ?? 0)) : null,
@@ -115,21 +139,12 @@ async function planFor(inputs: Inputs, runtime: Runtime): Promise<Plan> {
   };
 }
 
-function assumeAttemptTokens({ recipe, sft }: Inputs): number {
-  const { maxTokens } = recipe.rollouts;
-  if (sft.length === 0) return maxTokens;
-  return Math.min(
-    maxTokens,
-    Math.ceil(sum(sft.map(({ mask }) => mask.reduce((count, trained) => count + trained, 0))) / sft.length),
-  );
-}
-
-function secondsFor(
-  { trainTokens, sampleTokens, scoreTokens }: Workload,
-  cost: CostEstimate | undefined,
-): number | null {
-  return cost ? trainTokens / cost.trainRate + sampleTokens / cost.sampleRate + scoreTokens / cost.scoreRate : null;
-}
+const countsOf = ({ trainTokens, contextTokens, sampleTokens, scoreTokens }: Workload) => ({
+  trainTokens: Math.round(trainTokens),
+  contextTokens: Math.round(contextTokens),
+  sampleTokens: Math.round(sampleTokens),
+  scoreTokens: Math.round(scoreTokens),
+});
 
 /** Every stage's weights, the export and a marked base, with the old and the new full checkpoint while one replaces the other. */
 function diskFor(

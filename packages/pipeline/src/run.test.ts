@@ -94,7 +94,9 @@ describe('the whole recipe', () => {
 
   it('leaves a versioned folder with one checkpoint a stage', async () => {
     expect(await readdir(join(out, 'checkpoints'))).toHaveLength(summary.stages.length);
-    for (const name of (await readdir(out, { recursive: true })).filter((name) => /\.jsonl?$/.test(name))) {
+    for (const name of (await readdir(out, { recursive: true })).filter((name) =>
+      /^(?!model\/).*\.jsonl?$/.test(name),
+    )) {
       const file = join(out, name);
       const values = name.endsWith('l') ? await linesOf(file) : [JSON.parse(await readFile(file, 'utf8'))];
       expect(new Set(values.map((value) => value.formatVersion)), name).toEqual(new Set([1]));
@@ -117,8 +119,9 @@ describe('the whole recipe', () => {
     expect(plan.stages.map(({ id, steps }) => ({ id, steps }))).toEqual(
       summary.stages.map(({ id, steps }) => ({ id, steps })),
     );
-    const sftTokens = seen.rows.slice(0, 5 * 64).reduce((total, { tokens }) => total + tokens.length, 0);
-    expect(plan.stages[0]).toMatchObject({ trainTokens: sftTokens, seconds: sftTokens / 100 });
+    const { trainTokens = 0, contextTokens = 0, seconds } = plan.stages[0] ?? {};
+    expect(trainTokens).toBe(summary.stages[0]?.trainedTokens);
+    expect(seconds).toBeCloseTo((trainTokens + contextTokens) / 100, 1);
     expect(plan.memoryBytes).toBe(5e9);
     expect(plan.warnings).toEqual([expect.stringMatching(/needs about 5\.0 GB.*in-turn/)]);
     expect(idle.peak).toEqual({ trainable: 0, frozen: 0 });

@@ -15,6 +15,7 @@ const FREE: CostEstimate = {
 export function withServedModels(runtime: Runtime, served: Readonly<Record<string, Runtime>>): Runtime {
   const others = new Map(Object.entries(served));
   const estimate = runtime.estimate?.bind(runtime);
+  const estimateMemory = runtime.estimateMemory?.bind(runtime);
   return {
     name: runtime.name,
     describe: (base, options) => (others.get(base) ?? runtime).describe(base, options),
@@ -24,6 +25,7 @@ export function withServedModels(runtime: Runtime, served: Readonly<Record<strin
     addTokens: runtime.addTokens?.bind(runtime),
     trainDraft: runtime.trainDraft?.bind(runtime),
     estimate: estimate && (async (options) => (others.has(options.base) ? FREE : estimate(options))),
+    estimateMemory: estimateMemory && (async (options) => (others.has(options.base) ? FREE : estimateMemory(options))),
     close: async () => void (await Promise.all([runtime, ...others.values()].map((each) => each.close()))),
   };
 }

@@ -79,7 +79,7 @@ export function runCommand(program: Command): void {
       const { recipe, examplePrompt } = await Promise.race([recipeOf(name, options), untilInterrupted(signal)]);
       const runtime = await startRuntime(recipe.runtime);
       if (dryRun || !out) {
-        const plan = await planRun({ recipe, runtime, signal, onEvent: showEvents(progress) });
+        const plan = await planRun({ recipe, runtime, out, redo, signal, onEvent: showEvents(progress) });
         return print(plan, () => planLines(plan));
       }
       signal.addEventListener('abort', () =>

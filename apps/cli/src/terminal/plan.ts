@@ -31,20 +31,25 @@ export function planLines(plan: Plan): string[] {
     key,
     ...[rows, tokens, overLong.length, skipped.length, heldOut].map(formatCount),
   ]);
-  const work = [...stages, { ...plan.eval, id: 'evaluation', steps: 0, trainTokens: 0 }].map((stage) => [
-    stage.id,
-    ...[stage.steps, stage.trainTokens, stage.sampleTokens, stage.scoreTokens].map((n) => (n ? formatCount(n) : '-')),
-    time(stage.seconds),
-  ]);
+  const work = [...stages, { ...plan.eval, id: 'evaluation', steps: 0, trainTokens: 0, contextTokens: 0 }].map(
+    (stage) => [
+      stage.id,
+      ...[stage.steps, stage.trainTokens, stage.contextTokens, stage.sampleTokens, stage.scoreTokens].map((n) =>
+        n ? formatCount(n) : '-',
+      ),
+      time(stage.seconds),
+    ],
+  );
   return [
     `${model.base}: ${model.architecture}, ${model.parameters > 0 ? `${formatCount(model.parameters)} parameters` : 'on a server'}`,
     '',
     ...table([['data', 'rows', 'tokens', 'over-long', 'skipped', 'held out'], ...files], 1),
     ...data.flatMap(dropped),
     '',
-    ...table([['stage', 'steps', 'tokens trained', 'sampled', 'scored', 'time'], ...work], 1),
+    ...table([['stage', 'steps', 'tokens trained', 'context', 'sampled', 'scored', 'time'], ...work], 1),
+    ...(plan.finished.length > 0 ? [`Already finished: ${plan.finished.join(', ')}.`] : []),
     '',
-    `Estimated memory ${size(plan.memoryBytes)}, disk ${size(plan.diskBytes)}, training time ${time(plan.trainSeconds)}.`,
+    `Estimated memory ${size(plan.memoryBytes)}, disk ${size(plan.diskBytes)}, training time ${time(plan.trainSeconds)}, evaluation ${time(plan.eval.seconds)}.`,
     `${plan.agents.length > 0 ? 'A turn' : 'An attempt'} is taken to be ${formatCount(plan.attemptTokens)} tokens long.`,
     ...plan.agents.map(
       ({ domain, training, heldOut, turns }) =>

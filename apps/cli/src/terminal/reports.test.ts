@@ -10,6 +10,7 @@ test('a plan states the length of an attempt that it assumed', () => {
     agents: [],
     synthesize: [],
     stages: [],
+    finished: [],
     eval: { sampleTokens: 0, scoreTokens: 0, seconds: null },
     memoryBytes: null,
     diskBytes: null,

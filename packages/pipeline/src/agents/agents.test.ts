@@ -124,7 +124,7 @@ describe('a run of every stage', () => {
   it('is planned with its turns and what its harnesses add', async () => {
     const { agents, stages } = await plan(everyStage());
     expect(agents).toEqual([{ domain: 'zoo', training: 3, heldOut: 1, turns: 4 }]);
-    expect(stages.find(({ id }) => id === 'mopd')?.trainTokens).toBeGreaterThan(3 * 1000);
+    expect(stages.find(({ id }) => id === 'mopd')?.contextTokens).toBeGreaterThan(3 * 1000);
   });
 });
 

@@ -51,8 +51,8 @@ export function draftStage(
       'draft.data': { content: source.digest },
       'the list of stages before it': target.stages.map(({ id }) => id),
     },
-    workload(attemptTokens) {
-      const sampleTokens = prompts.length * samples * Math.min(attemptTokens, maxTokens);
+    workload({ replyTokens }) {
+      const sampleTokens = prompts.length * samples * Math.min(replyTokens, maxTokens);
       return {
         trainTokens: Math.round(epochs * sampleTokens * unroll * HEAD_SHARE),
         sampleTokens,

@@ -27,7 +27,7 @@ export interface EvaluateOptions extends TemplateSettings, Omit<EvalSettings, 's
   draft?: OpenOptions['draft'];
   /** What the results call the model. Default `model`. */
   name?: string;
-  /** As in a recipe, with paths relative to the working directory. Only the files of `split` are read. */
+  /** As in a recipe, with paths relative to the working directory. Only the tasks of `split` are scored. */
   domains: NonNullable<RecipeInput['domains']>;
   split?: 'test' | 'validation';
   /** The efforts to ask for, each in turn. By default none is asked for. */
@@ -44,9 +44,9 @@ export interface EvaluateOptions extends TemplateSettings, Omit<EvalSettings, 's
 export async function evaluate(options: EvaluateOptions): Promise<EvalResult[]> {
   const { runtime, base, checkpoint, name = 'model', split = 'test', efforts = [], signal, onEvent } = options;
   const { samples, greedy, tasks, temperature, topP, maxTokens, maxPromptTokens, seed, coldStart } = options;
-  const domains = Object.entries(options.domains).flatMap(([key, domain]) => {
-    const { train, validation: _validation, test: _test, holdOut, generate, ...grading } = domain;
-    if (domain[split]) return [[key, { ...grading, [split]: domain[split] }]];
+  const domains = Object.entries(options.domains).flatMap(([key, domain]): [string, object][] => {
+    const { train, validation: _validation, test, holdOut, generate, ...grading } = domain;
+    if (domain[split]) return [[key, { ...grading, test, [split]: domain[split] }]];
     if (generate?.[split]) return [[key, { ...grading, generate }]];
     return holdOut?.[split] ? [[key, { ...grading, train, holdOut }]] : [];
   });

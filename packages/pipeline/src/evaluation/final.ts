@@ -1,16 +1,19 @@
+import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { assumedTurns } from '../agents/agent.ts';
+import type { Assumptions } from '../estimate/attempts.ts';
+import { total, type Workload } from '../estimate/workload.ts';
+import { ifMissing } from '../folder/files.ts';
 import type { RunState } from '../folder/state.ts';
 import type { Inputs } from '../inputs/inputs.ts';
+import type { SavedRun } from '../inputs/saved-run.ts';
 import { studentEfforts } from '../recipe/efforts.ts';
 import { MOPD_STAGE } from '../stages/distill.ts';
 import { identityOf } from '../stages/settings.ts';
 import { SFT_STAGE } from '../stages/sft.ts';
 import { expertsOf, rankExperts } from '../stages/stages.ts';
-import { sum } from '../statistics.ts';
 import type { Summary } from '../summary.ts';
 import type { RunContext } from '../training/stage.ts';
-import { baselineOf, compareAll, type Sitting, type Subject, scoreAll, sittingsOf } from './scoring.ts';
+import { baselineOf, compareAll, namesOf, type Sitting, type Subject, scoreAll, sittingsOf } from './scoring.ts';
 
 /** What a run evaluates, each with the stage that it comes from. */
 function subjectsOf(inputs: Inputs, state: Pick<RunState, 'stages'>): (Subject & { stage: string | null })[] {
@@ -56,13 +59,23 @@ export async function evaluateRun(run: RunContext, inputs: Inputs): Promise<Pick
 export const evalSittings = (inputs: Inputs): Sitting[] =>
   subjectsOf(inputs, { stages: {} }).flatMap((subject) => sittingsOf(inputs, subject));
 
-/** The tokens that the final evaluation samples, and those of its prompts. */
-export function evalTokens(inputs: Inputs, attemptTokens: number): { sampleTokens: number; scoreTokens: number } {
-  const sittings = evalSittings(inputs);
-  return {
-    sampleTokens: sum(
-      sittings.map(({ tasks, samples, domain }) => tasks.length * samples * attemptTokens * assumedTurns(domain.agent)),
-    ),
-    scoreTokens: sum(sittings.map(({ tasks, set }) => tasks.length * set.promptTokens)),
-  };
+/** What the final evaluation has yet to sample. */
+export async function evalWorkload(
+  inputs: Inputs,
+  assumed: Assumptions,
+  saved: SavedRun | undefined,
+): Promise<Workload> {
+  const stored = (saved && (await readdir(join(saved.directory, 'evals')).catch(ifMissing))) ?? [];
+  const subjects = subjectsOf(inputs, { stages: saved?.stages ?? {} }).map((subject) => {
+    const isSettled = subject.stage === null || saved?.stages[subject.stage]?.done;
+    const isStored = (sitting: Sitting) =>
+      stored.some((name) => name.startsWith(`${namesOf(subject, sitting).join('.')}.`));
+    const left = sittingsOf(inputs, subject).filter((sitting) => !(isSettled && isStored(sitting)));
+    const model = subject.stage === null && inputs.recipe.sft ? 'base' : undefined;
+    const work = left.map(({ domain, set, tasks, samples }) =>
+      assumed.attemptsIn(domain, model).sampling(set, { tasks: tasks.length, samples }),
+    );
+    return total([...work, { opens: Number(left.length > 0) }]);
+  });
+  return total(subjects);
 }

@@ -78,6 +78,10 @@ export function sittingsOf(
   });
 }
 
+/** What a row of the results is called, in messages and in the name of its file. */
+export const namesOf = ({ model }: Pick<Subject, 'model'>, { domain, effort, set, decoding, harnesses }: Sitting) =>
+  [model, domain.name, effort, set.split, decoding, harnesses === 'held-out' && harnesses].filter(Boolean);
+
 /** Evaluates each subject in turn, with one model open at a time. */
 export async function scoreAll(
   inputs: Inputs,
@@ -93,9 +97,10 @@ export async function scoreAll(
   for (const subject of subjects) {
     const sampler = onDemand(context.runtime, { ...modelAt(inputs.recipe, subject.checkpoint), draft: subject.draft });
     try {
-      for (const { domain, set, tasks, effort, decoding, samples, harnesses } of sittingsOf(inputs, subject)) {
+      for (const sitting of sittingsOf(inputs, subject)) {
+        const { domain, set, tasks, effort, decoding, samples, harnesses } = sitting;
         const heldOut = harnesses === 'held-out';
-        const words = [subject.model, domain.name, effort, set.split, decoding, heldOut && harnesses].filter(Boolean);
+        const words = namesOf(subject, sitting);
         const store = subject.store && {
           stem: join(subject.store.directory, words.join('.')),
           weights: subject.store.weights,

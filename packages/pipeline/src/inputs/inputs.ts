@@ -4,6 +4,7 @@ import { InputError, type ModelInfo, type Runtime } from '@temperkit/core';
 import { loadEnvironment } from '../agents/environment.ts';
 import type { Defer } from '../agents/mcp-servers.ts';
 import { type DraftPrompts, loadDraftPrompts } from '../draft/prompts.ts';
+import { requireMemory } from '../estimate/memory.ts';
 import type { Emit } from '../events.ts';
 import { loadJudge } from '../judge/load.ts';
 import { expertChain, studentEfforts } from '../recipe/efforts.ts';
@@ -101,6 +102,7 @@ async function readInputs(
     const { size = 0 } = (await stat(file).catch(() => undefined)) ?? {};
     emit?.({ type: 'loading', activity: 'reading', file, done: 0, total: size });
   }
+  if (run) await requireMemory(recipe, runtime);
   const info = await runtime.describe(model.base, { signal });
   const { format, template, warnings } = await loadFormat(recipe, info);
   if (format.newTokens && !runtime.addTokens) {

@@ -1,8 +1,9 @@
 import { at, createRandom, deriveSeed } from '@temperkit/core';
 import { drawEffort } from '@temperkit/mopd';
-import { assumedTurns } from '../agents/agent.ts';
+import { total } from '../estimate/workload.ts';
 import type { Domain } from '../inputs/domain.ts';
 import type { Inputs } from '../inputs/inputs.ts';
+import { checksOnly } from '../judge/domain-judge.ts';
 import { onDemand } from '../on-demand.ts';
 import { studentEfforts } from '../recipe/efforts.ts';
 import { modelAt } from '../recipe/schema.ts';
@@ -10,7 +11,6 @@ import { isMostlyLost, watchGrading } from '../rollouts/grading.ts';
 import { endlessly } from '../rollouts/order.ts';
 import type { Assignment } from '../rollouts/rounds.ts';
 import { roundsFor } from '../spread/rounds.ts';
-import { mean } from '../statistics.ts';
 import type { RunContext, Stage } from '../training/stage.ts';
 import type { ExpertStage } from './expert.ts';
 import { keyed, modelSettings, rolloutSettings } from './settings.ts';
@@ -27,7 +27,9 @@ export function distillStage(inputs: Inputs, mopd: Mopd, experts: readonly Exper
     groups: groups ?? recipe.rollouts.groups,
     groupSize: groupSize ?? recipe.rollouts.groupSize,
   };
-  const sets = inputs.domains.flatMap((domain) => (domain.train ? [{ domain, set: domain.train }] : []));
+  const sets = inputs.domains.flatMap((domain) =>
+    domain.train ? [{ domain: checksOnly(domain), set: domain.train }] : [],
+  );
   const seed = deriveSeed(recipe.seed, MOPD_STAGE);
 
   /** Domains take turns, whatever their sizes. */
@@ -76,12 +78,26 @@ export function distillStage(inputs: Inputs, mopd: Mopd, experts: readonly Exper
         ...sets.map(({ domain }) => domain.agent && keyed(`domains.${domain.name}`, domain.grading)),
       ),
     },
-    openTeachers: loadTeachers === 'in-turn' ? 1 : Math.max(experts.length, 1),
-    workload(attemptTokens) {
-      const promptTokens = steps * rollouts.groups * Math.round(mean(sets.map(({ set }) => set.promptTokens)));
-      const turns = mean(sets.map(({ domain }) => assumedTurns(domain.agent)));
-      const sampleTokens = Math.round(steps * rollouts.groups * rollouts.groupSize * attemptTokens * turns);
-      return { trainTokens: promptTokens + sampleTokens, sampleTokens, scoreTokens: 2 * promptTokens + sampleTokens };
+    workload(assumed) {
+      const { groupSize } = rollouts;
+      const tasks = rollouts.groups / sets.length;
+      const shares = sets.map(({ domain, set }) => {
+        const attempts = assumed.attemptsIn(domain);
+        const own = total([attempts.sampling(set, { tasks, samples: groupSize, atOnce: Math.ceil(tasks) })]);
+        const { sampleTokens, scoreTokens: read } = own;
+        // The domains decode side by side, and a teacher reads all that the student does.
+        const passes = own.passes / sets.length;
+        return {
+          sampleTokens,
+          passes,
+          trainTokens: sampleTokens,
+          contextTokens: read,
+          scoreTokens: 2 * read + sampleTokens,
+        };
+      });
+      const teachers = Math.max(experts.length, 1);
+      const opens = loadTeachers === 'in-turn' && teachers > 1 ? steps * teachers : teachers;
+      return total([total(shares, steps), { updates: steps, opens }]);
     },
     async prepare(run) {
       const teachers = teachersFor(run);

@@ -5,7 +5,7 @@ import { afterAll, beforeAll, expect, it } from 'vitest';
 import { findCheckpoint } from '../folder/read-run.ts';
 import { trial } from '../testing/runs.ts';
 import { scratchFolder } from '../testing/scratch.ts';
-import { type Script, scriptedRuntime } from '../testing/scripted-runtime.ts';
+import { type Script, scriptedReplies } from '../testing/scripted-replies.ts';
 import type { Hooks } from '../testing/table-runtime.ts';
 import { createWorld, linesOf, type World, writeLines } from '../testing/world.ts';
 
@@ -17,7 +17,7 @@ beforeAll(async () => {
   await writeLines(world.path('other.jsonl'), [{ prompt: 'a dog?', answer: '1' }]);
 });
 
-const scripted = (script: Script, hooks?: Hooks) => scriptedRuntime(world, script, hooks);
+const scripted = (script: Script, hooks?: Hooks) => scriptedReplies(world, script, hooks);
 
 const rlAlone = (...set: string[]): string[] => [
   'sft=',

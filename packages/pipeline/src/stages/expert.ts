@@ -1,8 +1,9 @@
 import type { Effort } from '@temperkit/core';
-import { assumedTurns } from '../agents/agent.ts';
+import type { Attempts } from '../estimate/attempts.ts';
+import { total, type Workload } from '../estimate/workload.ts';
 import type { Domain } from '../inputs/domain.ts';
 import { type ExpertSettings, expertChain } from '../recipe/efforts.ts';
-import type { Settings, Stage, Workload } from '../training/stage.ts';
+import type { Settings, Stage } from '../training/stage.ts';
 import { expertRows } from './expert-rows.ts';
 import { keyed, modelSettings, rolloutSettings } from './settings.ts';
 import { coldStartOf } from './sft.ts';
@@ -40,7 +41,7 @@ export function expertStages(course: Course): ExpertStage[] {
       optimizer: { ...rl, learningRate },
       settings: settingsOf(course, expert, earlier),
       keptOnceSaved: hasDefaultStart ? [`rl.efforts.${effort}.startMultiplier`] : [],
-      workload: (attemptTokens) => workloadOf(course, expert, earlier, attemptTokens * assumedTurns(domain.agent)),
+      workload: (assumed) => workloadOf(course, expert, earlier, assumed.attemptsIn(domain)),
       async prepare(run) {
         const { budgets, validator } = await measureYardsticks(run, course, {
           steps,
@@ -85,12 +86,7 @@ function settingsOf(
   };
 }
 
-function workloadOf(
-  course: Course,
-  expert: ExpertSettings,
-  earlier: ExpertSettings[],
-  attemptTokens: number,
-): Workload {
+function workloadOf(course: Course, expert: ExpertSettings, earlier: ExpertSettings[], attempts: Attempts): Workload {
   const { inputs, rl, train } = course;
   const { groups, groupSize } = inputs.recipe.rollouts;
   const validation = validationTasks(course).length;
@@ -99,11 +95,22 @@ function workloadOf(
     return steps && trainingTasks(course, steps).length + validation;
   };
   const budgeted = budgetedBy([...earlier, expert]) - budgetedBy(earlier);
-  const validated = validation * (Math.ceil(expert.steps / rl.validateEvery) + Number(earlier.length === 0));
-  const tasks = expert.steps * groups;
-  return {
-    trainTokens: tasks * (train.promptTokens + groupSize * attemptTokens),
-    sampleTokens: attemptTokens * (tasks * groupSize + budgeted * rl.budgetSamples + validated * rl.validationSamples),
-    scoreTokens: train.promptTokens * (tasks + budgeted + validated),
+  const validations = validation && Math.ceil(expert.steps / rl.validateEvery) + Number(earlier.length === 0);
+  const trained = groups * (rl.dropFlatGroups ? attempts.signalShare(groupSize) : 1);
+  const step = {
+    ...attempts.sampling(train, { tasks: groups, samples: groupSize, atOnce: groups }),
+    trainTokens: trained * groupSize * attempts.sampled,
+    contextTokens: trained * (attempts.promptTokens(train, Math.ceil(trained)) + groupSize * attempts.read),
+    updates: 1,
   };
+  return total([
+    total([step], expert.steps),
+    attempts.sampling(train, { tasks: budgeted, samples: rl.budgetSamples }),
+    total([attempts.sampling(train, { tasks: validation, samples: rl.validationSamples })], validations),
+    // The cold start is opened to be measured, and a checkpoint is saved whenever it is the best so far.
+    {
+      opens: Number(budgeted > 0 || (validation > 0 && earlier.length === 0)),
+      saves: Math.max(0, validations / 2 - 1),
+    },
+  ]);
 }

@@ -9,12 +9,11 @@ import { isOverBudget } from '@temperkit/budget-control';
 import { type ChatFormat, encodePrompt, type TrainingSpan } from '@temperkit/chat';
 import { deriveSeed, type Effort, type Task } from '@temperkit/core';
 import { z } from 'zod';
-import { assumedTurns } from '../agents/agent.ts';
+import { total } from '../estimate/workload.ts';
 import { readLines } from '../folder/files.ts';
 import { trajectoryLog } from '../folder/logs.ts';
 import type { Inputs } from '../inputs/inputs.ts';
 import type { Recipe } from '../recipe/schema.ts';
-import { mean } from '../statistics.ts';
 import type { RunContext, Stage } from '../training/stage.ts';
 import type { ExpertStage } from './expert.ts';
 import { keyed, modelSettings } from './settings.ts';
@@ -60,14 +59,13 @@ export function primingStage(inputs: Inputs, priming: Priming, experts: readonly
       'the list of experts': experts.map(({ name }) => name),
       ...keyed('mopd.sft', training),
     },
-    workload(attemptTokens) {
-      const promptTokens = mean(experts.map(({ domain }) => domain.train?.promptTokens ?? 0));
-      const turns = mean(experts.map(({ domain }) => assumedTurns(domain.agent)));
-      return {
-        trainTokens: Math.round(steps * priming.batchSize * (promptTokens + attemptTokens * turns)),
-        sampleTokens: 0,
-        scoreTokens: 0,
-      };
+    workload(assumed) {
+      const rows = experts.map(({ domain }) => {
+        const { sampled, read, promptTokens } = assumed.attemptsIn(domain);
+        const prompt = domain.train ? promptTokens(domain.train, priming.batchSize) : 0;
+        return { trainTokens: sampled, contextTokens: prompt + read };
+      });
+      return { ...total(rows, (steps * priming.batchSize) / experts.length), updates: steps };
     },
     async prepare(run) {
       const spans: TrainingSpan[] = [];

@@ -2,10 +2,12 @@ import { createHash } from 'node:crypto';
 import type { TrainingSpan } from '@temperkit/chat';
 import { createRandom, deriveSeed, shuffled } from '@temperkit/core';
 import { sftRow } from '@temperkit/rl';
+import { distinctTokens, total } from '../estimate/workload.ts';
 import type { Inputs } from '../inputs/inputs.ts';
 import type { SftSpan } from '../inputs/spans.ts';
 import type { Recipe } from '../recipe/schema.ts';
-import { mean } from '../statistics.ts';
+import { draw } from '../rollouts/order.ts';
+import { sum } from '../statistics.ts';
 import type { RowSource, Stage } from '../training/stage.ts';
 import { keyed, modelSettings } from './settings.ts';
 
@@ -37,14 +39,14 @@ export function sftStage(inputs: Inputs, sft: NonNullable<Recipe['sft']>): Stage
     },
     workload() {
       // Before synthesize has run, there may be no rows yet.
-      if (spans.length === 0) return { trainTokens: 0, sampleTokens: 0, scoreTokens: 0 };
-      const bundles = bundled();
-      const tokensInRow = mean(bundles.map(tokensIn)) * (bundles.length / spans.length);
-      return {
-        trainTokens: Math.round((steps / stepsInEpoch) * spans.length * tokensInRow),
-        sampleTokens: 0,
-        scoreTokens: 0,
-      };
+      if (spans.length === 0) return {};
+      const batch = draw(bundled(), sft.batchSize, inputs.recipe.seed).flat().slice(0, sft.batchSize);
+      const unshared =
+        distinctTokens(batch.map(({ tokens }) => tokens)) / sum(batch.map(({ tokens }) => tokens.length));
+      const trained = sum(spans.map(({ mask }) => mask.reduce((count, own) => count + own, 0)));
+      const computed = unshared * sum(spans.map(({ tokens }) => tokens.length));
+      const epoch = { trainTokens: trained, contextTokens: Math.max(0, computed - trained), updates: stepsInEpoch };
+      return total([epoch], steps / stepsInEpoch);
     },
     prepare: async () => ({
       rows: () => supervisedRows(bundled(), sft.batchSize, deriveSeed(inputs.recipe.seed, SFT_STAGE)),
@@ -98,11 +100,6 @@ export function bundleByPrompt<T extends Span>(spans: readonly T[]): T[][] {
     bundle.push(span);
   }
   return [...bundles.values()];
-}
-
-/** With their shared prompt counted once. */
-function tokensIn(bundle: readonly Span[]): number {
-  return bundle.reduce((total, span, i) => total + span.tokens.length - (i > 0 ? promptLength(span) : 0), 0);
 }
 
 function chunks<T>(items: readonly T[], size: number): T[][] {

@@ -1,4 +1,6 @@
 import type { CheckpointRef, Model, OpenOptions, Row, Runtime, StepOptions } from '@temperkit/core';
+import type { Assumptions } from '../estimate/attempts.ts';
+import type { Workload } from '../estimate/workload.ts';
 import type { StepMetrics } from '../events.ts';
 import type { RunFolder } from '../folder/run-folder.ts';
 import type { Outcomes } from '../folder/state.ts';
@@ -59,12 +61,6 @@ export interface PreparedStage {
   close?(): Promise<void>;
 }
 
-export interface Workload {
-  trainTokens: number;
-  sampleTokens: number;
-  scoreTokens: number;
-}
-
 /** By recipe key, all that decides what a stage trains. A file or a model is given as `{ content: digest }`. */
 export type Settings = Record<string, unknown>;
 
@@ -81,9 +77,8 @@ export interface Stage {
   settings: Settings;
   /** Keys of `settings` that matter only at the start and were left to a default. Once saved, the stage keeps its own. */
   keptOnceSaved?: readonly string[];
-  /** How many frozen models are open beside the one being trained. */
-  openTeachers?: number;
-  workload(attemptTokens: number): Workload;
+  /** Apart from opening its own model and saving the result. */
+  workload(assumed: Assumptions): Partial<Workload>;
   /** Runs before the model is opened for training, so what it measures needs no memory beside that model. */
   prepare(run: RunContext): Promise<PreparedStage>;
 }

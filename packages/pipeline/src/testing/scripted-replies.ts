@@ -10,7 +10,7 @@ export type Script = (call: {
 }) => [thinking: number, answer: string];
 
 /** A table runtime whose models say what the script says, after that many tokens of thinking, tags included. */
-export async function scriptedRuntime(world: World, script: Script, hooks?: Hooks): Promise<Runtime> {
+export async function scriptedReplies(world: World, script: Script, hooks?: Hooks): Promise<Runtime> {
   const format = await loadChatFormat(world.path('model'));
   const runtime = createTableRuntime(hooks);
   let count = 0;
