@@ -3,7 +3,7 @@ const METHOD = ['rl', 'budget-control', 'mopd', 'partial-rollouts', 'reward-judg
 const ORDER = [
   'core',
   ...METHOD,
-  ...['sandbox', 'chat', 'data', 'harness', 'environments', 'task-factory'],
+  ...['sandbox', 'data', 'chat', 'harness', 'environments', 'task-factory'],
   ...['native', 'engine', 'remote'],
   ...['gateway', 'pipeline', 'cluster'],
   ...['apps/report', 'apps/cli'],

@@ -250,6 +250,9 @@ importers:
       '@temperkit/core':
         specifier: workspace:^
         version: link:../core
+      '@temperkit/data':
+        specifier: workspace:^
+        version: link:../data
       zod:
         specifier: ^4.1.0
         version: 4.6.7
@@ -301,9 +304,9 @@ importers:
       hyparquet-compressors:
         specifier: ^1.1.2
         version: 1.1.2
-      zod:
+      jschardet:
         specifier: ^4.1.0
-        version: 4.6.7
+        version: 4.1.0
 
   packages/engine:
     dependencies:
@@ -427,6 +430,9 @@ importers:
       '@temperkit/core':
         specifier: workspace:^
         version: link:../core
+      '@temperkit/data':
+        specifier: workspace:^
+        version: link:../data
       re2js:
         specifier: ^2.10.0
         version: 2.10.0
@@ -2952,6 +2958,11 @@ packages:
 
   js-yaml@4.3.3:
     resolution: {integrity: sha512-Ba8qCsNXxvfnGJyExbqwstn5IFwq8XC2HkzWmJasttDy0B+wDPhZ6CfwcSpSUcgjChic8VBPQG0yumFhofT0rQ==}
+    hasBin: true
+
+  jschardet@4.1.0:
+    resolution: {integrity: sha512-ighRZ11mb6l4m+xSKoivuqNj44qkObODXsAnnkkfYcY4JfYRnEgAe/w1c3mbnJtTQmLtfebAUfXGsUGUJImexg==}
+    engines: {node: '>=20'}
     hasBin: true
 
   json-schema-to-ts@3.1.1:
@@ -6266,6 +6277,8 @@ snapshots:
   js-yaml@4.3.3:
     dependencies:
       argparse: 2.0.1
+
+  jschardet@4.1.0: {}
 
   json-schema-to-ts@3.1.1:
     dependencies:

@@ -1,5 +1,5 @@
-import { readFile } from 'node:fs/promises';
 import { InputError, messageOf } from '@temperkit/core';
+import { readText } from '@temperkit/data';
 import { z } from 'zod';
 import { type Equation, evaluate, parseEquation } from './equation.ts';
 
@@ -48,10 +48,7 @@ function toProblem(value: unknown): Problem {
 
 /** Reads SVAMP.json, or the same rows as JSONL. Rows whose answer disagrees with their equation are set apart. */
 export async function readSvamp(file: string): Promise<{ problems: Problem[]; dropped: Problem[] }> {
-  const saved = await readFile(file, 'utf8').catch((error: unknown) => {
-    throw new InputError(`${file}: cannot be read (${messageOf(error)}). Give the path of SVAMP.json.`);
-  });
-  const text = saved.replace(/^\uFEFF/, '');
+  const text = await readText(file);
   const all = text.trimStart().startsWith('[')
     ? located(file, (): unknown[] => JSON.parse(text)).map((row, i) =>
         located(`${file} row ${i + 1}`, () => toProblem(row)),

@@ -1,6 +1,8 @@
+import { existsSync } from 'node:fs';
 import { readFile, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { codeOf, EFFORTS, type Effort, InputError, messageOf } from '@temperkit/core';
+import { readText as readUserText } from '@temperkit/data';
 import { z } from 'zod';
 import { CHATML } from './chatml.ts';
 import { type TemplateText, withoutPreamble } from './preamble.ts';
@@ -82,10 +84,10 @@ async function chooseTemplate(
   if (template === 'xtml') return { source: xtmlTemplate(true), origin: 'xtml' };
   if (template !== undefined) return { source: template, origin: 'the "template" option' };
   if (templateFile !== undefined) {
-    const source = await readText(templateFile);
-    if (source === undefined)
+    if (!existsSync(templateFile)) {
       throw new InputError(`${templateFile}: no such template. Name a Jinja file, chatml or xtml.`);
-    return { source, origin: templateFile };
+    }
+    return { source: await readUserText(templateFile, { keepLineEndings: true }), origin: templateFile };
   }
   const file = join(directory, name === 'default' ? 'chat_template.jinja' : `additional_chat_templates/${name}.jinja`);
   const inFile = await readText(file);

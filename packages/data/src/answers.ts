@@ -46,11 +46,12 @@ function bareNumber(cell: string): string {
   return cell.trim().replace(/^\p{Sc}\s?|\s?[\p{Sc}%]$/gu, '');
 }
 
-/** The decimal mark of a table with semicolons, from the cells that can be read in only one way. */
-export function inferDecimalMark(cells: readonly string[]): DecimalMark {
+/** A table's decimal mark, from the cells that can be read in only one way. Semicolons often go with decimal commas. */
+export function inferDecimalMark(cells: readonly string[], delimiter: string): DecimalMark {
   const numbers = cells.map(bareNumber).filter((cell) => /[.,]/.test(cell));
   const hasComma = numbers.some((cell) => COMMA_DECIMAL.test(cell) && !POINT_DECIMAL.test(cell));
   const hasPoint = numbers.some((cell) => POINT_DECIMAL.test(cell) && !COMMA_DECIMAL.test(cell));
+  if (delimiter !== ';') return hasComma && !hasPoint ? 'unclear' : '.';
   if (hasComma === hasPoint) return 'unclear';
   return hasComma ? ',' : '.';
 }
@@ -64,7 +65,7 @@ export function withDecimalPoint(answer: string, mark: DecimalMark): string {
   if (mark === '.') return answer;
   const [whole, fraction] = [number.replace(/[.,]/, ''), number.replace(',', '.')];
   throw new InputError(
-    `the answer "${answer}" could be ${whole} or ${Number(fraction)}, since files with semicolons often have ` +
+    `the answer "${answer}" could be ${whole} or ${Number(fraction)}, since this file may have ` +
       `decimal commas. Write it as ${whole} or as ${fraction}0.`,
   );
 }

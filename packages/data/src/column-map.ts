@@ -1,6 +1,20 @@
 import { InputError } from '@temperkit/core';
 
-export const ROLES = ['messages', 'system', 'prompt', 'thinking', 'completion', 'answer', 'id'] as const;
+export const ROLES = [
+  'messages',
+  'system',
+  'prompt',
+  'thinking',
+  'completion',
+  'answer',
+  'id',
+  'history',
+  'choices',
+  'chosen',
+  'label',
+  'tools',
+  'images',
+] as const;
 export type Role = (typeof ROLES)[number];
 
 /** For each role a column, a path into one (`reward.truth`), several joined by `+`, or `''` for none. */

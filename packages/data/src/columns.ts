@@ -1,5 +1,6 @@
 import { InputError } from '@temperkit/core';
 import { type ColumnMap, ROLES, type Role } from './column-map.ts';
+import { fold } from './names.ts';
 
 /** A column's name, then any keys within its value. */
 export type Path = readonly [column: string, ...keys: string[]];
@@ -7,8 +8,18 @@ export type Path = readonly [column: string, ...keys: string[]];
 /** Where each role is read from. Several paths are joined. */
 export type Columns = { [role in Role]?: readonly Path[] };
 
+export interface Layout {
+  columns: Columns;
+  /** Columns that become the row's messages, answer or id, and so stay out of its metadata. */
+  consumed: ReadonlySet<string>;
+  /** Columns with no role. `tools` is among them until it is read. */
+  unread: readonly string[];
+}
+
+type Names = { readonly [role in Role]?: readonly (readonly string[])[] };
+
 /** The names that each role goes by. An earlier list wins; two names from one list are ambiguous. */
-const NAMES: Readonly<Record<Role, readonly (readonly string[])[]>> = {
+const NAMES: Names = {
   messages: [['messages'], ['conversations', 'conversation']],
   system: [['system'], ['systemprompt']],
   prompt: [['prompt'], ['question', 'problem', 'instruction'], ['query'], ['input']],
@@ -18,20 +29,33 @@ const NAMES: Readonly<Record<Role, readonly (readonly string[])[]>> = {
   id: [['id'], ['taskid']],
 };
 
+const inOrder = (names: string): string[][] => names.split(' ').map((name) => [name]);
+
+/** Columns that add to a row, and that a reward can still read in its metadata. */
+const ADDITIONS: Names = {
+  thinking: inOrder('chainofthought complexcot reasoningtrace deepseekreasoning rationale thought thoughts'),
+  history: inOrder('history chathistory conversationhistory'),
+  choices: inOrder('choices options answerchoices endings'),
+  chosen: inOrder('chosen chosenresponse responsechosen preferredoutput'),
+  label: inOrder('ktotag desirable lossmask label iscorrect'),
+  tools: inOrder('tools functions'),
+};
+
+/** Names that have a role only beside options. */
+const BESIDE_CHOICES: Names = {
+  prompt: inOrder('questionstem ctx sentence'),
+  answer: inOrder('answerkey answerindex answeridx correctanswer correctoption correct cop label'),
+};
+
+/** Options with a column each: `A`, `B`…, `option_a`…, `choice1`…, `opa`… */
+const OPTION_COLUMN = /^(?:(|op|option|choice|answer)([a-z])|(option|choice|ending)(\d))$/;
+
 /** Layouts that spread a prompt over two columns: Alpaca's, Dolly's and SVAMP's. */
 const SPLIT_PROMPTS = [
   ['instruction', 'input'],
   ['instruction', 'context'],
   ['body', 'question'],
 ] as const;
-
-/** A name without its case, spacing and punctuation. */
-function fold(name: string): string {
-  return name
-    .normalize('NFKC')
-    .toLowerCase()
-    .replace(/[^\p{L}\p{M}\p{N}]/gu, '');
-}
 
 function findOne(names: readonly string[], folded: readonly string[], role: Role): string | undefined {
   const [first, second] = names.filter((name) => folded.includes(fold(name)));
@@ -56,8 +80,8 @@ function mappedPaths(names: readonly string[], role: Role, wanted: string): Path
   });
 }
 
-function recognizedPaths(names: readonly string[], role: Role): Path[] | undefined {
-  for (const tier of NAMES[role]) {
+function recognizedPaths(names: readonly string[], role: Role, known: Names): Path[] | undefined {
+  for (const tier of known[role] ?? []) {
     const name = findOne(names, tier, role);
     if (name === undefined) continue;
     for (const layout of SPLIT_PROMPTS.filter((parts) => parts.some((part) => part === fold(name)))) {
@@ -69,8 +93,48 @@ function recognizedPaths(names: readonly string[], role: Role): Path[] | undefin
   return undefined;
 }
 
+/** Columns whose names differ only in a letter or a digit that counts up from the first. */
+function optionColumns(names: readonly string[]): Path[] | undefined {
+  const byName = new Map(names.map((name) => [fold(name), name]));
+  for (const folded of byName.keys()) {
+    const stem = folded.slice(0, -1);
+    if (!OPTION_COLUMN.test(folded) || !/[a01]$/.test(folded) || (folded.endsWith('1') && byName.has(`${stem}0`)))
+      continue;
+    const paths: Path[] = [];
+    for (let code = folded.charCodeAt(stem.length); ; code++) {
+      const name = byName.get(stem + String.fromCharCode(code));
+      if (name === undefined) break;
+      paths.push([name]);
+    }
+    // Two such columns are more often the numbers of a sum, or a pair to judge.
+    if (paths.length >= (stem === '' || stem === 'answer' ? 3 : 2)) return paths;
+  }
+  return undefined;
+}
+
+const columnsOf = (paths: readonly (readonly Path[] | undefined)[]): Set<string> =>
+  new Set(paths.flatMap((each = []) => each.flatMap((path) => (path.length === 1 ? path : []))));
+
+function addRoles(names: readonly string[], map: ColumnMap, columns: Columns): void {
+  const add = (role: Role, find: (free: string[]) => Path[] | undefined): void => {
+    if (columns[role] || map[role] !== undefined) return;
+    const taken = columnsOf(Object.values(columns));
+    const paths = find(names.filter((name) => !taken.has(name)));
+    if (paths) columns[role] = paths;
+  };
+  add('choices', (free) => recognizedPaths(free, 'choices', ADDITIONS) ?? optionColumns(free));
+  if (columns.choices) {
+    if (!columns.messages) add('prompt', (free) => recognizedPaths(free, 'prompt', BESIDE_CHOICES));
+    add('answer', (free) => recognizedPaths(free, 'answer', BESIDE_CHOICES));
+  }
+  for (const role of ROLES) {
+    if (role !== 'chosen' || !map.completion) add(role, (free) => recognizedPaths(free, role, ADDITIONS));
+  }
+  if (map.images === '') columns.images = [];
+}
+
 /** Gives the columns their roles: as the map says, and by name for the rest. */
-export function resolveColumns(names: readonly string[], map: ColumnMap): Columns {
+export function resolveColumns(names: readonly string[], map: ColumnMap): Layout {
   const columns: Columns = {};
   for (const role of ROLES) if (map[role]) columns[role] = mappedPaths(names, role, map[role]);
   const taken = new Set(Object.values(columns).flatMap((paths) => paths.map(([column]) => column)));
@@ -79,10 +143,15 @@ export function resolveColumns(names: readonly string[], map: ColumnMap): Column
       map[role] !== undefined || (role === 'messages' && map.prompt) || (role === 'prompt' && columns.messages);
     // With thinking=answer, one worked solution gives both.
     const free = role === 'answer' && map.thinking ? names : names.filter((name) => !taken.has(name));
-    const paths = isSettled ? undefined : recognizedPaths(free, role);
+    const paths = isSettled ? undefined : recognizedPaths(free, role, NAMES);
     if (paths) columns[role] = paths;
   }
-  if (columns.messages || columns.prompt) return columns;
+  const consumed = columnsOf(ROLES.map((role) => NAMES[role] && columns[role]));
+  addRoles(names, map, columns);
+  const read = new Set(ROLES.flatMap((role) => (role === 'tools' ? [] : (columns[role] ?? []))).map(([name]) => name));
+  if (columns.messages || columns.prompt || columns.chosen) {
+    return { columns, consumed, unread: names.filter((name) => !read.has(name)) };
+  }
   throw new InputError(
     `no "prompt", "question" or "messages" column (found: ${names.join(', ') || 'none'}). ` +
       'Name it with a map, such as --map prompt=COLUMN,answer=COLUMN.',
@@ -91,6 +160,6 @@ export function resolveColumns(names: readonly string[], map: ColumnMap): Column
 
 /** How many of these cells are names that the caller or a role asks for: the evidence that a line is the header. */
 export function countKnownNames(cells: readonly string[], wanted: readonly string[]): number {
-  const known = new Set([...Object.values(NAMES).flat(2), ...wanted.map(fold)]);
+  const known = new Set([...Object.values(NAMES).flat(2), 'chosen', ...wanted.map(fold)]);
   return new Set(cells.map(fold).filter((name) => name !== '' && known.has(name))).size;
 }

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, it } from 'vitest';
-import { parseColumnMap, readConversations, readRows, readTasks } from './index.ts';
-import { saveLines } from './testing/scratch.ts';
+import { parseColumnMap, readConversations, readRows, readTasks, streamRows } from './index.ts';
+import { save, saveLines } from './testing/scratch.ts';
 
 const system = { role: 'system', content: 's' };
 const user = (content: string) => ({ role: 'user', content });
@@ -39,11 +39,11 @@ describe('shapes', () => {
   });
 
   it('keeps arguments that are text as they are, and writes others as JSON', async () => {
-    const tool_calls = ['{"a":  1.0', { a: 1 }].map((args) => ({ function: { name: 'f', arguments: args } }));
+    const tool_calls = ['{"a":  1.0}', { a: 1 }].map((args) => ({ function: { name: 'f', arguments: args } }));
     const { rows } = await readRows(
       saveLines({ messages: [user('q'), { role: 'assistant', content: null, tool_calls }] }),
     );
-    const calls = ['{"a":  1.0', '{"a":1}'].map((text) => ({ type: 'function', function: { arguments: text } }));
+    const calls = ['{"a":  1.0}', '{"a":1}'].map((text) => ({ type: 'function', function: { arguments: text } }));
     expect(rows[0]?.messages[1]).toMatchObject({ content: '', tool_calls: calls });
   });
 
@@ -51,7 +51,7 @@ describe('shapes', () => {
     [{ role: 'narrator', content: 'x' }, 'message 2 has the role "narrator"'],
     [{ role: 'assistant', text: 'x' }, 'message 2 has no "content"'],
     [{ role: 'user', content: [{ type: 'image_url' }] }, 'images are not supported'],
-    [{ role: 'assistant', content: 'x', weight: 0 }, 'only a weight of 1'],
+    [{ role: 'assistant', content: 'x', weight: 0.5 }, 'message 2: "weight" is 0.5'],
   ])('refuses the turn %j', async (turn, reason) => {
     await expect(readRows(saveLines({ messages: [user('q'), turn] }))).rejects.toThrow(reason);
   });
@@ -60,6 +60,7 @@ describe('shapes', () => {
     [0, '0'],
     [false, 'false'],
     [' $5.00 ', '$5.00'],
+    ['1,2', '1,2'],
     ['#### 7', '7'],
     [worked.answer, '1250'],
     ['So $\\boxed{\\frac{3}{4}}$.', '\\frac{3}{4}'],
@@ -137,4 +138,27 @@ it.for([
   skip(!existsSync(file), 'the public data sets are not at ../shared/data');
   const { tasks } = await readTasks(file);
   expect(tasks.filter((task) => answer.test(task.answer ?? ''))).toHaveLength(count);
+});
+
+it('lets the event loop turn while it reads, and so stops within a few hundred rows of an abort', async () => {
+  const controller = new AbortController();
+  const file = save('a.csv', `prompt\n${'q\n'.repeat(20_000)}`);
+  let rows = 0;
+  const reading = (async () => {
+    for await (const _ of streamRows(file, { signal: controller.signal })) {
+      if (++rows === 2000) setImmediate(() => controller.abort('stop'));
+    }
+  })();
+  await expect(reading).rejects.toBe('stop');
+  expect(rows).toBeLessThan(3000);
+});
+
+it('reports progress as rows are taken, however far it has read ahead', async () => {
+  const file = saveLines(...Array.from({ length: 1000 }, () => ({ prompt: 'q'.repeat(2000) })));
+  let share = 0;
+  const shares: number[] = [];
+  for await (const _ of streamRows(file, { onProgress: (done, total) => (share = done / total) })) shares.push(share);
+  expect(shares[500]).toBeGreaterThan(0.45);
+  expect(shares[500]).toBeLessThan(0.7);
+  expect(share).toBe(1);
 });

@@ -2,14 +2,54 @@ import { createHash } from 'node:crypto';
 import { getHeapStatistics } from 'node:v8';
 import { InputError, type Message, type Task } from '@temperkit/core';
 import { readSolution } from './answers.ts';
-import { columnsIn, parseColumnMap } from './column-map.ts';
-import { type Columns, resolveColumns } from './columns.ts';
+import { type Choice, choiceOf } from './choice-rows.ts';
+import { type AnswerStyle, inferStyles } from './choices.ts';
+import { type ColumnMap, columnsIn, parseColumnMap } from './column-map.ts';
+import { type Layout, resolveColumns } from './columns.ts';
 import { type Example, toExample } from './example.ts';
+import { peek } from './formats/peek.ts';
 import { readRecords } from './formats/records.ts';
-import { MAX_HEAP_SHARE } from './limits.ts';
-import type { DataRow, ReadOptions, ReadReport, Skipped, StreamOptions } from './types.ts';
+import { MAX_HEAP_SHARE, SAMPLE_ROWS } from './limits.ts';
+import { isUnfinished } from './replies.ts';
+import { hasObjectArguments } from './tools.ts';
+import type { DataRow, RawRecord, ReadOptions, ReadReport, Skipped, StreamOptions } from './types.ts';
 
 export type Conversation = Omit<DataRow, 'answer'>;
+
+/** Rows of a JSON file may differ in their keys, but seldom in more ways than this. */
+const MAX_LAYOUTS = 256;
+
+function layoutsUnder(map: ColumnMap): (record: RawRecord) => Layout {
+  const layouts = new Map<string, Layout>();
+  return ({ fields }) => {
+    const names = Object.keys(fields);
+    const key = names.join('\0');
+    const layout = layouts.get(key) ?? resolveColumns(names, map);
+    if (layouts.size >= MAX_LAYOUTS) layouts.clear();
+    layouts.set(key, layout);
+    return layout;
+  };
+}
+
+/** Reads ahead in a file of multiple-choice questions, to learn how it names the right option. */
+async function withAnswerStyles(
+  records: AsyncIterable<RawRecord | Skipped>,
+  layoutOf: (record: RawRecord) => Layout,
+): Promise<{ all: AsyncIterable<RawRecord | Skipped>; styles: AnswerStyle[] }> {
+  const choices: Choice[] = [];
+  const { all } = await peek(records, SAMPLE_ROWS, (record) => {
+    try {
+      const choice = 'fields' in record && choiceOf(record.fields, layoutOf(record).columns);
+      if (choice) choices.push(choice);
+    } catch (error) {
+      // The row is skipped, with this reason, when its turn comes.
+      if (!InputError.is(error)) throw error;
+    }
+    // A file whose first ten rows have no options is not held in memory any longer.
+    return choices.length > 0 ? 1 : SAMPLE_ROWS / 10;
+  });
+  return { all, styles: inferStyles(choices) };
+}
 
 /** Each row of a file as `convert` gives it, or the reason why it could not. A file with no usable row is an error. */
 async function* convertRows<T extends object>(
@@ -18,19 +58,17 @@ async function* convertRows<T extends object>(
   convert: (example: Example) => T,
 ): AsyncGenerator<T | Skipped> {
   const map = parseColumnMap(options.map ?? {});
-  let layout: { key: string; columns: Columns } | undefined;
+  const layoutOf = layoutsUnder(map);
+  const { all, styles } = await withAnswerStyles(readRecords(file, { ...options, columns: columnsIn(map) }), layoutOf);
   let firstSkipped: Skipped | undefined;
   let usable = 0;
   const named = new Set<string>();
-  for await (const record of readRecords(file, { ...options, columns: columnsIn(map) })) {
+  for await (const record of all) {
     options.signal?.throwIfAborted();
     let item: T | Skipped;
     try {
       if ('reason' in record) throw new InputError(record.reason);
-      const names = Object.keys(record.fields);
-      const key = names.join('\0');
-      if (layout?.key !== key) layout = { key, columns: resolveColumns(names, map) };
-      const example = toExample(record, layout.columns);
+      const example = toExample(record, layoutOf(record), styles);
       item = convert(example);
       for (const name of example.unused) {
         if (!named.has(name)) options.onUnused?.(name);
@@ -76,9 +114,20 @@ async function collect<T extends { line: number }>(
   return [kept, { skipped, unused }];
 }
 
-function toRow({ row, unused }: Example): DataRow {
-  unused.delete('tools');
-  return row;
+/** The row with its tools in `metadata.tools`. A call that is trained must have an object for its arguments. */
+function toRow({ row, tools: readTools }: Example): DataRow {
+  const calls = row.messages.flatMap(
+    (turn) => (turn.role === 'assistant' && turn.weight !== 0 && turn.tool_calls) || [],
+  );
+  const broken = calls.find((call) => !hasObjectArguments(call))?.function;
+  if (broken) {
+    throw new InputError(
+      `the arguments of its call to "${broken.name}" are not a JSON object: ${broken.arguments.slice(0, 60)}. ` +
+        'Write them as JSON, with double quotes, or give that turn "weight": 0.',
+    );
+  }
+  const tools = readTools();
+  return tools?.length ? { ...row, metadata: { ...row.metadata, tools } } : row;
 }
 
 /** A file's rows one at a time, in bounded memory. A row that cannot be used comes as `{ line, reason }`. */
@@ -97,6 +146,15 @@ function contentId(messages: readonly Message[]): string {
   return createHash('sha256').update(JSON.stringify(messages)).digest('hex').slice(0, 16);
 }
 
+/** Such as `<|im_end|>`, spelled out at the end of a reply. */
+const END_TOKEN = /<(?:[|｜][\w▁]+[|｜]|end_of_turn|eos)>\s*$/;
+
+function withoutWeight(message: Message): Message {
+  if (message.role !== 'assistant') return message;
+  const { weight: _, ...rest } = message;
+  return rest;
+}
+
 /**
  * A file's rows as tasks to attempt. Whatever follows the last user message is left out of the prompt, and the final
  * reply stands in for a missing answer. Ids are unique: a repeated one gets `#2`, `#3` and so on.
@@ -111,22 +169,34 @@ export async function readTasks(
     copies.set(id, copy);
     return copy === 1 ? id : unique(`${id}#${copy}`);
   };
-  const toTask = ({ row }: Example): Task & { line: number } => {
-    const messages = row.messages.slice(0, row.messages.findLastIndex(({ role }) => role === 'user') + 1);
+  const toTask = ({ row, isPreferred }: Example): Task & { line: number } => {
+    const prompt = row.messages.slice(0, row.messages.findLastIndex(({ role }) => role === 'user') + 1);
+    const messages = prompt.map(withoutWeight);
     const last = row.messages.at(-1);
-    const answer = row.answer ?? (last?.role === 'assistant' ? readSolution(last.content).answer : '');
+    const isReference = last?.role === 'assistant' && last.weight !== 0 && !isPreferred;
+    const answer = row.answer ?? (isReference ? readSolution(last.content.replace(END_TOKEN, '')).answer : '');
     return { ...row, id: unique(row.id ?? contentId(messages)), messages, ...(answer && { answer }) };
   };
   const [tasks, report] = await collect(file, options, toTask);
   return { tasks, ...report };
 }
 
-function toConversation({ row: { answer: _, ...row }, answerReply, unused }: Example): Conversation {
-  unused.delete('tools');
-  const messages = answerReply ? [...row.messages, answerReply] : row.messages;
-  const teaches = (message: Message): boolean =>
-    message.role === 'assistant' && Boolean(message.content.trim() || message.reasoning_content || message.tool_calls);
-  if (messages.some(teaches)) return { ...row, messages };
+function toConversation(example: Example): Conversation {
+  const { answer: _, ...row } = toRow(example);
+  const messages = example.answerReply ? [...row.messages, example.answerReply] : row.messages;
+  const replies = messages.filter((message) => message.role === 'assistant');
+  const trained = replies.filter(({ weight }) => weight !== 0);
+  if (trained.some(isUnfinished)) {
+    throw new InputError('a reply opens <think> and never closes it, so it was cut off. Finish it, or remove the row.');
+  }
+  if (trained.some((reply) => reply.content.trim() || reply.reasoning_content || reply.tool_calls)) {
+    return { ...row, messages };
+  }
+  if (trained.length < replies.length) {
+    throw new InputError(
+      'its label or its loss flags mark the reply as not to be trained. If a label means something else, map label=.',
+    );
+  }
   const others = row.metadata ? ` (other columns: ${Object.keys(row.metadata).join(', ')})` : '';
   throw new InputError(`there is no reply to learn from${others}. Add one, or map completion=COLUMN.`);
 }

@@ -4,9 +4,11 @@ import type { ColumnMap } from './column-map.ts';
 export interface ReadOptions {
   /** Which column holds what: `'prompt=Body+Question,answer=Result'`, or the same as an object. */
   map?: string | ColumnMap;
-  /** A label that `TextDecoder` knows, such as `shift_jis`. UTF-8, UTF-16 and Windows-1252 are recognised unaided. */
+  /** A label that `TextDecoder` knows, such as `shift_jis`. By default it is detected. */
   encoding?: string;
   signal?: AbortSignal;
+  /** Called as the file is read, with the bytes so far and the file's size. In Parquet, with rows. */
+  onProgress?: (done: number, total: number) => void;
 }
 
 export interface StreamOptions extends ReadOptions {
@@ -29,7 +31,7 @@ export interface DataRow {
   /** The line on which the row starts, from 1. In Parquet, the row's number. */
   line: number;
   id?: string;
-  /** The columns that have no other use. */
+  /** The columns that are not the messages, the answer or the id. */
   metadata?: Fields;
 }
 
@@ -46,4 +48,6 @@ export interface RawRecord {
   line: number;
   fields: Fields;
   decimalMark?: DecimalMark;
+  /** Whether its structs hold the keys of other rows, as `null`. */
+  isPadded?: boolean;
 }

@@ -1,6 +1,7 @@
 import { readdir, readFile, realpath, stat } from 'node:fs/promises';
 import { basename, join, resolve, sep } from 'node:path';
 import { InputError, messageOf } from '@temperkit/core';
+import { readText } from '@temperkit/data';
 import { parse as parseYaml } from 'yaml';
 import { z } from 'zod';
 import { parse } from './parse.ts';
@@ -49,7 +50,7 @@ async function supportingFiles(folder: string, inside = ''): Promise<[string, Ui
 
 async function readSkill(folder: string): Promise<Skill> {
   const file = join(folder, SKILL_FILE);
-  const text = (await readFile(file, 'utf8')).replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
+  const text = await readText(file);
   const [, header, body = ''] = /^\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n|$)(.*)/s.exec(text) ?? [];
   if (header === undefined) throw new InputError(`${file}: it has no header. ${FIX}`);
   const fields = parse(headerSchema, { name: basename(resolve(folder)), ...readHeader(file, header) }, file, FIX);

@@ -22,17 +22,25 @@ function messageLines(message: Message): string[] {
   return [
     ...(thinking ? [field('thinking', thinking)] : []),
     field('assistant', content),
+    ...(message.weight === 0 ? [field('', '(not trained)')] : []),
     ...calls.map((call) => field('calls', `${call.function.name} ${call.function.arguments}`)),
   ];
 }
 
-function rowLines({ line, messages, answer }: DataRow): string[] {
+function rowLines({ line, messages, answer, metadata }: DataRow): string[] {
+  const tools = Array.isArray(metadata?.tools) ? metadata.tools.flatMap((tool) => tool?.function?.name ?? []) : [];
   return [
     `line ${line}`,
+    ...(tools.length > 0 ? [field('tools', tools.join(', '))] : []),
     ...messages.flatMap(messageLines),
     ...(answer === undefined ? [] : [field('answer', answer)]),
     '',
   ];
+}
+
+function isUntrained({ messages }: DataRow): boolean {
+  const replies = messages.filter((message) => message.role === 'assistant');
+  return replies.length > 0 && replies.every(({ weight }) => weight === 0);
 }
 
 type Rows = AsyncIterable<DataRow | Skipped>;
@@ -55,11 +63,12 @@ async function printJson(items: Rows, unused: readonly string[]): Promise<void> 
 
 async function summarize(items: Rows, unused: readonly string[], show: number): Promise<string[]> {
   const [shown, reasons]: [string[], string[]] = [[], []];
-  let [rows, answered, skipped] = [0, 0, 0];
+  let [rows, answered, untrained, skipped] = [0, 0, 0, 0];
   for await (const item of items) {
     if (!('reason' in item)) {
       if (rows++ < show) shown.push(...rowLines(item));
       if (item.answer !== undefined) answered++;
+      if (isUntrained(item)) untrained++;
     } else if (skipped++ < MOST_SKIPPED) {
       reasons.push(`  line ${item.line}: ${item.reason}`);
     }
@@ -69,6 +78,7 @@ async function summarize(items: Rows, unused: readonly string[], show: number): 
     `Rows: ${formatCount(rows)}. With an answer: ${formatCount(answered)}. Skipped: ${formatCount(skipped)}.`,
     ...reasons,
     ...(skipped > MOST_SKIPPED ? ['  --json lists the rest.'] : []),
+    ...(untrained > 0 ? [`Left out of SFT, as marked not to be trained: ${formatCount(untrained)}.`] : []),
     ...(unused.length > 0
       ? [`Not used: ${unused.join(', ')}. Only a reward or an environment can read a spare column.`]
       : []),

@@ -1,7 +1,7 @@
 import { InputError, type Json } from '@temperkit/core';
 import type { DataRow, ReadOptions, Skipped } from '@temperkit/data';
 import { convertRows, promptOf } from '@temperkit/pipeline';
-import { checkGroup, type Group } from '@temperkit/reward-judge';
+import { checkGroup, type Group, toLabeledPair } from '@temperkit/reward-judge';
 
 export interface FiledGroup {
   /** Where its first row starts. */
@@ -10,7 +10,7 @@ export interface FiledGroup {
   group: Group;
 }
 
-export interface GroupOptions extends ReadOptions, Pick<Group, 'criterion' | 'baseLength'> {}
+export interface GroupOptions extends ReadOptions, Pick<Group, 'criterion' | 'baseLength' | 'baseTokens'> {}
 
 const fold = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, '');
 const LISTS = ['candidates', 'completions', 'responses'];
@@ -32,11 +32,19 @@ function listIn(name: string, value: Json): readonly unknown[] {
 function listedCandidates(columns: ReadonlyMap<string, Json>): readonly unknown[] | undefined {
   const name = LISTS.find((list) => columns.has(list));
   if (name) return listIn(name, columns.get(name) ?? null);
+  if (columns.has('chosen')) {
+    const { a, b } = toLabeledPair(Object.fromEntries(columns), []);
+    return [a, b];
+  }
   const numbered = [...columns]
     .flatMap(([column, value]) => (NUMBERED.test(column) ? { place: Number(NUMBERED.exec(column)?.[1]), value } : []))
     .sort((a, b) => a.place - b.place);
   return numbered.length > 0 ? numbered.map(({ value }) => value) : undefined;
 }
+
+/** In a table, 1.200 may be either of two numbers, so it stays text and is refused. */
+const wholeNumber = (value: Json | undefined): Json | undefined =>
+  typeof value === 'string' && /^\s*\d+(?:[.,]0)?\s*$/.test(value) ? Number.parseInt(value, 10) : value;
 
 function toGroup(row: DataRow, defaults: GroupOptions): FiledGroup & { isPart: boolean } {
   const columns = new Map(Object.entries(row.metadata ?? {}).map(([name, value]) => [fold(name), value]));
@@ -48,15 +56,16 @@ function toGroup(row: DataRow, defaults: GroupOptions): FiledGroup & { isPart: b
     const others = Object.keys(row.metadata ?? {}).join(', ') || 'none';
     throw new InputError(`there is no "candidates", "output_1" or "completion" column (other columns: ${others}).`);
   }
-  const baseLength = filled('baselength') ?? defaults.baseLength;
-  // In a table, 1.200 may be either of two numbers.
-  const isWholeText = typeof baseLength === 'string' && /^\s*\d+(?:[.,]0)?\s*$/.test(baseLength);
+  // A row's own limit, in either unit, wins over both defaults.
+  const own = { baseLength: filled('baselength'), baseTokens: filled('basetokens') };
+  const { baseLength, baseTokens } = (own.baseLength ?? own.baseTokens) === undefined ? defaults : own;
   const group = {
     prompt: promptOf(row),
     candidates: (listed ?? [reply?.content]).map((each) => (typeof each === 'number' ? String(each) : each)),
     criterion: filled('criterion') ?? defaults.criterion,
     reference: filled('reference') ?? row.answer,
-    baseLength: isWholeText ? Number.parseInt(baseLength, 10) : baseLength,
+    baseLength: wholeNumber(baseLength),
+    baseTokens: wholeNumber(baseTokens),
   };
   checkGroup(group);
   return { line: row.line, id: row.id, group, isPart: !listed };

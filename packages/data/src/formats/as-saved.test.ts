@@ -81,7 +81,7 @@ it('keeps every digit of a long number', async () => {
 
 it('reads an encoding that it is told', async () => {
   const file = save('a.csv', Buffer.from('prompt\n\xcf\xf0\xe8\xe2\xe5\xf2\n', 'latin1'));
-  await expect(readRows(file)).rejects.toThrow('a.csv line 2: the text is neither');
+  await expect(readRows(file, { encoding: 'klingon' })).rejects.toThrow('cannot be read as klingon');
   expect((await readRows(file, { encoding: 'windows-1251' })).rows[0]?.messages[0]?.content).toBe('Привет');
 });
 

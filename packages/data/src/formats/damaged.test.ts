@@ -20,6 +20,7 @@ it.each([
   ['a.csv', 'question,answer\nq,1\nExported today', 3, '"answer" is empty'],
   ['a.csv', 'question,answer\n"open,1\nq,2\n"q",3\nq,4', 2, 'runs on to line 4'],
   ['a.csv', 'question;answer\nq;1,250\nq;3', 2, 'could be 1250 or 1.25'],
+  ['a.tsv', 'question\tanswer\nq\t1.250\nq\t2,5', 2, 'could be 1250 or 1.25'],
 ])('reports the bad row of %s %j and keeps the good one', async (name, content, line, reason) => {
   const { rows, skipped } = await readRows(save(name, content));
   expect(skipped).toEqual([{ line, reason: expect.stringContaining(reason) }]);
@@ -36,7 +37,7 @@ it.each<[string, string, string | Uint8Array]>([
   ['a.csv', ' line 4: this row never ends', 'question,answer\nq,1\n\n"open,1\nq,2'],
   ['a.json', ' line 2: a bracket or a quote is never closed', `[${row},\n{"question": "q"`],
   ['a.json', ' line 2: a quote is not closed', `[\n{"question": "q},\n${row}]`],
-  ['a.csv', ' line 3: the text is neither', Buffer.concat([Buffer.from('prompt\né\n'), Buffer.of(0xe9, 10)])],
+  ['a.csv', ' line 3: cannot be read as utf-8', Buffer.concat([Buffer.from('prompt\né\n'), Buffer.of(0xe9, 10)])],
   ['a.jsonl.gz', ' is a damaged gzip file', gzipSync(row).subarray(0, 30)],
   ['a.xlsx', ' is a workbook', 'PK\x03\x04'],
   ['a.parquet', ' is a Git LFS pointer', 'version https://git-lfs.github.com/spec/v1'],

@@ -1,4 +1,5 @@
 import { InputError, type Json, messageOf } from '@temperkit/core';
+import { parseJson } from '../exact-json.ts';
 import { MAX_NESTING, MAX_ROW_LENGTH } from '../limits.ts';
 import type { Fields, RawRecord, Skipped } from '../types.ts';
 import { JsonSplitter, type Piece } from './json-splitter.ts';
@@ -6,24 +7,8 @@ import { peek } from './peek.ts';
 
 /** Keys under which a file that is one object keeps its rows. */
 const ROW_LIST = /^"(?:data|rows|examples|items|records|tasks|questions|problems|train)"\s*:\s*(?=\[\s*\{)/i;
-const STRING_OR_LITERAL = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*|NaN|,(?=\s*[}\]])/g;
 /** A line that is no row: empty, a comment or a Markdown fence. */
 const FILLER = /^\s*(?:$|\/\/|#|```)/;
-
-/**
- * `JSON.parse`, except that a whole number too long for a double stays text, Python's `NaN` is a missing value and a
- * trailing comma is allowed.
- */
-function parse(text: string): Json {
-  if (!/\d{16}|NaN|,\s*[}\]]/.test(text)) return JSON.parse(text);
-  return JSON.parse(
-    text.replace(STRING_OR_LITERAL, (token) => {
-      if (token === ',') return ' ';
-      if (token === 'NaN') return 'null';
-      return /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token)) ? `"${token}"` : token;
-    }),
-  );
-}
 
 function isDeeperThan(levels: number, value: Json): boolean {
   if (typeof value !== 'object' || value === null) return false;
@@ -33,7 +18,7 @@ function isDeeperThan(levels: number, value: Json): boolean {
 function toRecord({ text, line }: Piece): RawRecord | Skipped {
   let value: Json;
   try {
-    value = parse(text);
+    value = parseJson(text);
   } catch (error) {
     return { line, reason: `the row is not valid JSON (${messageOf(error)}). Correct it, or remove it.` };
   }

@@ -1,6 +1,8 @@
 import { InputError, type Json, messageOf } from '@temperkit/core';
 import type { SchemaElement } from 'hyparquet';
-import type { RawRecord } from '../types.ts';
+import { markLongInteger } from '../exact-json.ts';
+import { ROWS_PER_TURN } from '../limits.ts';
+import type { RawRecord, ReadOptions } from '../types.ts';
 
 function toJson(value: unknown): Json {
   if (typeof value === 'string' || typeof value === 'boolean') return value;
@@ -9,8 +11,14 @@ function toJson(value: unknown): Json {
   if (typeof value !== 'object' || value === null) return null;
   if (value instanceof Date) return value.toJSON();
   if (value instanceof Uint8Array) return Buffer.from(value).toString('base64');
-  if (Array.isArray(value)) return value.map(toJson);
-  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, toJson(inner)]));
+  const members = Object.entries(value);
+  const copy = Array.isArray(value)
+    ? value.map(toJson)
+    : Object.fromEntries(members.map(([key, inner]) => [key, toJson(inner)]));
+  for (const [key, inner] of members) {
+    if (typeof inner === 'bigint' && !Number.isSafeInteger(Number(inner))) markLongInteger(copy, key);
+  }
+  return copy;
 }
 
 /** The number that was written: a 32-bit 0.1 widens to 0.10000000149, and scaling a decimal leaves similar noise. */
@@ -23,7 +31,7 @@ function asWritten(value: unknown, column: SchemaElement | undefined): unknown {
 }
 
 /** Parquet, one row group at a time. */
-export async function* readParquet(path: string): AsyncGenerator<RawRecord> {
+export async function* readParquet(path: string, onProgress: ReadOptions['onProgress']): AsyncGenerator<RawRecord> {
   // Loaded on first use: the codecs are large, and come only as ES modules.
   const [parquet, { compressors }] = await Promise.all([import('hyparquet'), import('hyparquet-compressors')]);
   try {
@@ -35,8 +43,9 @@ export async function* readParquet(path: string): AsyncGenerator<RawRecord> {
       const rowEnd = rowStart + Number(group.num_rows);
       const rows = await parquet.parquetReadObjects({ file, metadata, compressors, rowStart, rowEnd });
       for (const [index, row] of rows.entries()) {
+        if (index % ROWS_PER_TURN === 0) onProgress?.(rowStart + index, Number(metadata.num_rows));
         const cells = Object.entries(row).map(([name, value]) => [name, toJson(asWritten(value, schema.get(name)))]);
-        yield { line: rowStart + index + 1, fields: Object.fromEntries(cells) };
+        yield { line: rowStart + index + 1, fields: Object.fromEntries(cells), isPadded: true };
       }
       rowStart = rowEnd;
     }

@@ -9,6 +9,8 @@ export interface Header {
   /** The header's line, from 1. What stands above it is a title. */
   line: number;
   delimiter: string;
+  /** How many cells it has. */
+  width: number;
 }
 
 function cellsOf(text: string, delimiter: string): string[] {
@@ -35,7 +37,7 @@ export function findHeader(head: string, wanted: readonly string[]): Header {
     }
   }
   // In a file of one column a comma is only a comma, so choose a delimiter that text never holds.
-  return { line: best.line, delimiter: best.cells === 1 ? '\0' : best.delimiter };
+  return { line: best.line, delimiter: best.cells === 1 ? '\0' : best.delimiter, width: best.cells };
 }
 
 /** A header's names. Unnamed columns at its end are dropped, and others are named by their place. */

@@ -1,16 +1,14 @@
 import { pipeline } from 'node:stream';
 import { InputError } from '@temperkit/core';
 import { CsvError, parse } from 'csv-parse';
-import { parse as parseAll } from 'csv-parse/sync';
 import { inferDecimalMark } from '../answers.ts';
-import { MAX_ROW_LENGTH } from '../limits.ts';
+import { MAX_ROW_LENGTH, SAMPLE_ROWS } from '../limits.ts';
 import type { RawRecord, Skipped } from '../types.ts';
 import { peek } from './peek.ts';
 import { columnNames, findHeader, type Header } from './table-header.ts';
+import { hasRunawayQuote } from './table-quotes.ts';
+import { withoutTotals } from './table-totals.ts';
 import { countLineBreaks } from './text.ts';
-
-/** Rows read ahead to learn the decimal mark. */
-const SAMPLE_ROWS = 1000;
 
 type TableLine = { line: number; cells: string[] } | Skipped;
 
@@ -22,12 +20,6 @@ async function* fromLine(line: number, chunks: AsyncIterable<string>): AsyncGene
     remaining = Math.max(0, remaining - (lines.length - 1));
     if (rest !== '') yield rest;
   }
-}
-
-/** A stray quote within a line is harmless. One that opens a cell swallows the rows below, up to the next quote. */
-function hasRunawayQuote(cells: readonly string[], raw: string, delimiter: string): boolean {
-  if (!cells.some((cell) => cell.startsWith('"') && cell.includes('\n'))) return false;
-  return parseAll(raw, { delimiter, trim: true, skip_records_with_error: true }).length !== 1;
 }
 
 async function* readLines(file: string, chunks: AsyncIterable<string>, header: Header): AsyncGenerator<TableLine> {
@@ -47,7 +39,7 @@ async function* readLines(file: string, chunks: AsyncIterable<string>, header: H
     for await (const { record, raw } of rows) {
       const last = line + countLineBreaks(record.join(''));
       const cells = record.map((cell) => (cell.endsWith('\n') ? cell : cell.trimEnd()));
-      if (hasRunawayQuote(record, raw, delimiter)) {
+      if (hasRunawayQuote(record, raw, delimiter, header.width)) {
         yield { line, reason: `a quote opens here and runs on to line ${last}. Close it, or double it: "".` };
       } else if (cells.some((cell) => cell.trim() !== '')) yield { line, cells };
       line = last + 1;
@@ -62,8 +54,7 @@ async function* readLines(file: string, chunks: AsyncIterable<string>, header: H
   }
 }
 
-/** CSV and TSV, with any common delimiter, and with or without a title above the header. */
-export async function* readTable(
+async function* readRows(
   file: string,
   chunks: AsyncIterable<string>,
   head: string,
@@ -72,7 +63,7 @@ export async function* readTable(
   const header = findHeader(head, wanted);
   const lines = await peek(readLines(file, chunks, header), SAMPLE_ROWS, () => 1);
   const sample = lines.head.flatMap((row) => ('cells' in row ? row.cells : []));
-  const decimalMark = header.delimiter === ';' ? inferDecimalMark(sample) : '.';
+  const decimalMark = inferDecimalMark(sample, header.delimiter);
   let names: string[] | undefined;
   let headerCells: string | undefined;
   for await (const row of lines.all) {
@@ -97,4 +88,14 @@ export async function* readTable(
       yield { line, decimalMark, fields: Object.fromEntries(names.map((name, i) => [name, cells[i] ?? ''])) };
     }
   }
+}
+
+/** CSV and TSV, with any common delimiter, and with or without a title above the header and totals below the rows. */
+export function readTable(
+  file: string,
+  chunks: AsyncIterable<string>,
+  head: string,
+  wanted: readonly string[],
+): AsyncGenerator<RawRecord | Skipped> {
+  return withoutTotals(readRows(file, chunks, head, wanted));
 }

@@ -1,8 +1,25 @@
-import { isAscii, isUtf8 } from 'node:buffer';
 import { TextDecoder } from 'node:util';
 import { InputError } from '@temperkit/core';
+import { ENCODING_SAMPLE_BYTES } from '../limits.ts';
+import { peek } from './peek.ts';
 
-const FIX = 'Save the file as UTF-8, or give its encoding';
+/**
+ * What the detector chooses among, with `TextDecoder`'s label for each. Other single-byte encodings are left out,
+ * because it takes a Windows-1252 table of sums for one of them.
+ */
+const LABELS: Readonly<Record<string, string>> = {
+  ascii: 'utf-8',
+  'utf-8': 'utf-8',
+  'utf-8-sig': 'utf-8',
+  'utf-16': 'utf-16',
+  'utf-16-le': 'utf-16le',
+  'utf-16-be': 'utf-16be',
+  cp1252: 'windows-1252',
+  cp932: 'shift_jis',
+  gb18030: 'gb18030',
+  big5hkscs: 'big5',
+  cp949: 'euc-kr',
+};
 
 /** Exports from databases leave the odd zero byte in text. Binary files are full of them. */
 const MAX_STRAY_ZEROS = 8;
@@ -18,81 +35,48 @@ export function countLineBreaks(text: string): number {
   return count;
 }
 
-/** UTF-16, by its byte-order mark or else by the zero byte that it puts beside each ASCII character. */
-function wideEncoding(start: Buffer): string | undefined {
-  if ((start[0] === 0xff && start[1] === 0xfe) || (start[0] && start[1] === 0 && start[3] === 0)) return 'utf-16le';
-  if ((start[0] === 0xfe && start[1] === 0xff) || (start[1] && start[0] === 0 && start[2] === 0)) return 'utf-16be';
-  return undefined;
+async function detect(sample: Buffer): Promise<string | undefined> {
+  // Loaded on first use: its models are large.
+  const { chardet } = await import('jschardet');
+  const options = { includeEncodings: Object.keys(LABELS), maxBytes: ENCODING_SAMPLE_BYTES, compatNames: false };
+  const label = LABELS[chardet.detect(sample, options).encoding ?? ''];
+  // To the detector `utf-16` is either byte order, as the mark says. To `TextDecoder` it is little-endian.
+  return label === 'utf-16' && sample[0] === 0xfe ? 'utf-16be' : label;
 }
 
-async function* decodeAs(file: string, chunks: AsyncIterable<Buffer>, encoding: string): AsyncGenerator<string> {
-  const attempt = <T>(work: () => T): T => {
+/** Bytes to text, a piece for each chunk. Bytes that the encoding does not have are an error. */
+export async function* decode(file: string, chunks: AsyncIterable<Buffer>, encoding?: string): AsyncGenerator<string> {
+  const { head, all } = await peek(chunks, encoding ? 0 : ENCODING_SAMPLE_BYTES + 1, (chunk) => chunk.length);
+  const label = encoding ?? (await detect(Buffer.concat(head))) ?? 'utf-8';
+  let line = 1;
+  const attempt = <T>(work: () => T, chunk?: Buffer): T => {
     try {
       return work();
     } catch (cause) {
-      throw new InputError(`${file} cannot be read as ${encoding}. ${FIX}.`, { cause });
+      // The chunk may open with the rest of a character, which is no damage.
+      const lossy = chunk ? new TextDecoder(label).decode(chunk) : '';
+      const where = chunk ? ` line ${line + countLineBreaks(lossy.slice(0, lossy.indexOf('\ufffd', 3)))}:` : '';
+      throw new InputError(
+        `${file}${where} cannot be read as ${label}. Save the file as UTF-8, or give its encoding.`,
+        { cause },
+      );
     }
   };
-  const decoder = attempt(() => new TextDecoder(encoding, { fatal: true }));
-  for await (const chunk of chunks) yield attempt(() => decoder.decode(chunk, { stream: true }));
-  yield attempt(() => decoder.decode());
-}
-
-/** The same bytes, cut only after an ASCII byte, so that no piece ends inside a character. */
-async function* wholeCharacters(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
-  let held: Buffer[] = [];
-  for await (const chunk of chunks) {
-    const end = chunk.findLastIndex((byte) => byte < 0x80) + 1;
-    if (end > 0) {
-      yield Buffer.concat([...held, chunk.subarray(0, end)]);
-      held = [];
-    }
-    held.push(chunk.subarray(end));
-  }
-  yield Buffer.concat(held);
-}
-
-/** Western text has lone accented letters. Long runs are another alphabet; valid sequences are damaged UTF-8. */
-function looksWestern(piece: Buffer): boolean {
-  const asUtf8 = piece.toString('utf8');
-  const invalid = asUtf8.match(/\ufffd/g)?.length ?? 0;
-  const valid = asUtf8.match(/[^\p{ASCII}\ufffd]/gu)?.length ?? 0;
-  return valid * 4 < invalid && !/[\x80-\xff]{6}|[\x81\x8d\x8f\x90\x9d]/.test(piece.toString('latin1'));
-}
-
-/** UTF-8 or Windows-1252. They agree on ASCII, so the choice waits for the first other byte, and then holds. */
-async function* decodeNarrow(file: string, chunks: AsyncIterable<Buffer>): AsyncGenerator<string> {
-  const western = new TextDecoder('windows-1252');
-  let isUtf8File: boolean | undefined;
-  let line = 1;
-  for await (const piece of wholeCharacters(chunks)) {
-    if (!isAscii(piece)) {
-      isUtf8File ??= isUtf8(piece);
-      if (!(isUtf8File ? isUtf8(piece) : looksWestern(piece))) {
-        const [before = ''] = piece.toString('utf8').split(isUtf8(piece) ? /\P{ASCII}/u : '\ufffd', 1);
-        throw new InputError(
-          `${file} line ${line + countLineBreaks(before)}: the text is neither all UTF-8 nor all Windows-1252. ${FIX}.`,
-        );
-      }
-    }
-    // Without `stream`, some releases of Node decode Windows-1252 as Latin-1, which loses € and curly quotes.
-    const text = isUtf8File === false ? western.decode(piece, { stream: true }) : piece.toString('utf8');
+  const decoder = attempt(() => new TextDecoder(label, { fatal: true }));
+  for await (const chunk of all) {
+    const text = attempt(() => decoder.decode(chunk, { stream: true }), chunk);
     line += countLineBreaks(text);
     yield text;
   }
+  yield attempt(() => decoder.decode());
 }
 
-/** A file's text, with every line ending as `\n` and no byte-order mark. `start` is its first bytes. */
-export async function* decodeText(
-  file: string,
-  chunks: AsyncIterable<Buffer>,
-  start: Buffer,
-  encoding = wideEncoding(start),
-): AsyncGenerator<string> {
+/** The same text, with every line ending as `\n` and no byte-order mark. */
+export async function* withPlainLines(pieces: AsyncIterable<string>): AsyncGenerator<string> {
   // A line's ending is held back until the next character shows what it was.
   let held = '';
   let isFirst = true;
-  for await (const piece of encoding ? decodeAs(file, chunks, encoding) : decodeNarrow(file, chunks)) {
+  for await (const piece of pieces) {
     const text = held + (isFirst ? piece.replace(/^\ufeff+/, '') : piece);
     isFirst &&= piece === '';
     held = /\r{0,2}[\r\n]$/.exec(text.slice(-3))?.[0] ?? '';

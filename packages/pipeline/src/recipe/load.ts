@@ -1,6 +1,7 @@
-import { readFile, stat } from 'node:fs/promises';
+import { stat } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { codeOf, InputError, messageOf } from '@temperkit/core';
+import { readText } from '@temperkit/data';
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
 import { parseRecipe, type RecipeOverrides } from './parse.ts';
 import type { KeyPath } from './problems.ts';
@@ -12,7 +13,7 @@ const MOST_MIB = 4;
 
 /** Reads a YAML, JSON or TypeScript recipe. Its paths are relative to the file. */
 export async function loadRecipe(file: string, overrides: RecipeOverrides = {}): Promise<Recipe> {
-  const text = await readText(file);
+  const text = await readRecipeText(file);
   const options = { ...overrides, source: file, directory: dirname(resolve(file)) };
   if (/\.[cm]?[jt]s$/i.test(file)) return parseRecipe(await evaluateModule(file), options);
 
@@ -28,17 +29,15 @@ export async function loadRecipe(file: string, overrides: RecipeOverrides = {}):
   return parseRecipe(await blaming(file, () => document.toJS()), { ...options, lineOf });
 }
 
-async function readText(file: string): Promise<string> {
-  try {
-    if ((await stat(file)).size > MOST_MIB * 2 ** 20) throw new Error(`a recipe has at most ${MOST_MIB} MiB.`);
-    const bytes = await readFile(file);
-    // Windows PowerShell redirects into UTF-16. The decoder drops either byte order mark.
-    return new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : 'utf-8').decode(bytes);
-  } catch (error) {
+async function readRecipeText(file: string): Promise<string> {
+  const found = await stat(file).catch((error: unknown) => {
     if (codeOf(error) === 'ENOENT') throw new InputError(`${file}: no such recipe file.`);
-    if (codeOf(error) === 'EISDIR') throw new InputError(`${file} is a folder. Name the recipe file in it.`);
     throw new InputError(`${file} could not be read: ${messageOf(error)}`, { cause: error });
-  }
+  });
+  if (found.isDirectory()) throw new InputError(`${file} is a folder. Name the recipe file in it.`);
+  if (found.size > MOST_MIB * 2 ** 20)
+    throw new InputError(`${file} is too large: a recipe has at most ${MOST_MIB} MiB.`);
+  return readText(file);
 }
 
 async function evaluateModule(file: string): Promise<unknown> {
