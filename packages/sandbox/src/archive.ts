@@ -1,4 +1,4 @@
-/** The snapshot of both local kinds: the files, folders and links of the workspace and /tmp, as JSON. */
+/** The snapshot of every kind: the files, folders and links of the workspace and /tmp, as JSON. */
 import { posix } from 'node:path';
 import { InputError, type Json } from '@temperkit/core';
 import { z } from 'zod';
@@ -40,7 +40,7 @@ const archiveSchema = z.object({
   formatVersion: z.literal(1),
   kind: z.literal('files'),
   entries: entriesSchema,
-  tmp: entriesSchema.default([]),
+  tmp: entriesSchema,
 });
 
 const base64Of = (data: Uint8Array): string =>
@@ -87,7 +87,7 @@ function readEntries(entries: z.output<typeof entriesSchema>): Entry[] {
 }
 
 export function readArchive(snapshot: Json, { diskBytes }: SandboxLimits): Contents {
-  const archive = parse(archiveSchema, snapshot, 'This is not a snapshot of a virtual or bubblewrap sandbox');
+  const archive = parse(archiveSchema, snapshot, "This is not a snapshot of a sandbox's files");
   const contents = { workspace: readEntries(archive.entries), tmp: readEntries(archive.tmp) };
   const bytes = totalCostOf(contents);
   if (bytes > diskBytes)

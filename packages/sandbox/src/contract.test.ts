@@ -218,6 +218,20 @@ describe.skipIf(skipReal)('e2b alone', () => {
     expect(standIn.machines.size).toBe(0);
   });
 
+  test('leaves no snapshot on the server, unless it is asked for whole machines', async () => {
+    const files = { "it's $(here)/a b\n世界": 'one', empty: '' };
+    const restored = async (e2b) => {
+      const sandbox = await open({ kind: 'e2b', e2b, files });
+      const copy = await open({ ...options, snapshot: await sandbox.snapshot() });
+      const paths = await copy.listFiles();
+      return Object.fromEntries(await Promise.all(paths.map(async (path) => [path, await textOf(copy, path)])));
+    };
+    expect(await restored(standIn.e2b)).toEqual(files);
+    expect([...standIn.images.keys()]).toEqual(['base']);
+    expect(await restored({ ...standIn.e2b, snapshot: 'machine' })).toEqual(files);
+    expect(standIn.images.size).toBe(2);
+  });
+
   test('a machine that is lost is an outage', async () => {
     const sandbox = await open(options);
     const seconds = markedSeconds(60);

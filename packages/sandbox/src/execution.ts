@@ -9,6 +9,7 @@ export const overLimit = (what: 'memory' | 'disk', bytes: number): string =>
 
 /** One command's clock and output. Every reason to end the command reaches its backend through `signal`. */
 export class Execution {
+  missing?: string;
   readonly #stop = new AbortController();
   readonly #chunks: Record<Stream, Uint8Array[]> = { stdout: [], stderr: [] };
   readonly #bytes: Record<Stream, number> = { stdout: 0, stderr: 0 };
@@ -80,6 +81,7 @@ export class Execution {
       exitCode: this.signal.aborted ? null : exitCode,
       timedOut: this.#timedOut,
       truncated: Math.max(this.#bytes.stdout, this.#bytes.stderr) > this.outputBytes,
+      ...(this.missing !== undefined && { missing: this.missing }),
     };
   }
 

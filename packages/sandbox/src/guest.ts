@@ -2,7 +2,8 @@
 import { createBuiltins, describeError } from './virtual/guest/builtins.ts';
 import { createConsole } from './virtual/guest/console.ts';
 import type { Host, Program } from './virtual/guest/host.ts';
-import { createLoader } from './virtual/guest/libraries.ts';
+import { createLoader, type Load } from './virtual/guest/libraries.ts';
+import { createMissingWatch } from './virtual/guest/missing.ts';
 import { createModules } from './virtual/guest/modules.ts';
 import { createProcess } from './virtual/guest/process.ts';
 import { createTimers } from './virtual/guest/timers.ts';
@@ -13,7 +14,9 @@ const UNSETTLED = 13;
 /** Gives the steps that the worker's event loop calls. `main` and `turn` return the time to wait. */
 export function boot(host: Host, programJson: string) {
   const program: Program = JSON.parse(programJson);
-  const load = createLoader(host);
+  const missing = createMissingWatch(host);
+  const loadLibrary = createLoader(host);
+  const load: Load = (name) => missing.quietly(() => loadLibrary(name));
   const process = createProcess(host, program);
   const { exit } = process;
   const timers = createTimers(host.now);
@@ -33,7 +36,12 @@ export function boot(host: Host, programJson: string) {
     set: (value) => define('Buffer', value),
     configurable: true,
   });
-  const modules = createModules(host, createBuiltins(host, process, load, timers.globals));
+  for (const [name, object] of Object.entries({ globalThis, process, console })) missing.members(name, object);
+  const builtins = Object.entries(createBuiltins(host, process, load, timers.globals));
+  const modules = createModules(
+    host,
+    Object.fromEntries(builtins.map(([name, make]) => [name, () => missing.members(name, make())])),
+  );
   let unsettled = 0;
 
   function uncaught(error: unknown, event = 'uncaughtException'): number {

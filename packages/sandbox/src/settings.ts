@@ -25,6 +25,10 @@ const e2bSchema = z.strictObject({
   template: z.string().min(1).default('base').describe('The template that machines start from.'),
   apiUrl: httpUrl.describe("The server. By default E2B_API_URL, or else E2B's own service."),
   sandboxUrl: httpUrl.describe('Where commands go. By default E2B_SANDBOX_URL, or else apiUrl if that is set.'),
+  snapshot: z
+    .enum(['files', 'machine'])
+    .optional()
+    .describe('What a snapshot holds. A machine stays on the server until you delete it. By default files.'),
   idleMs: z.int().min(1000).default(600_000).describe('How long the server keeps a machine that is not used.'),
 });
 

@@ -7,10 +7,12 @@ import { randomUUID } from 'node:crypto';
 import type { Json } from '@temperkit/core';
 import type { CommandHandle } from 'e2b';
 import { z } from 'zod';
+import { type Contents, readArchive, writeArchive } from '../archive.ts';
 import type { Backend } from '../backend.ts';
 import type { Execution } from '../execution.ts';
 import { fileError, isFileProblem, linkError } from '../paths.ts';
-import { e2bSettingsOf, MAX_TIMEOUT_MS, parse, type SandboxLimits, type Settings } from '../settings.ts';
+import { e2bSettingsOf, MAX_TIMEOUT_MS, type SandboxLimits, type Settings } from '../settings.ts';
+import { downloadFiles, uploadFiles } from './files.ts';
 import { connectServer, type Machine, type Server } from './machine.ts';
 import * as scripts from './scripts.ts';
 
@@ -91,6 +93,9 @@ class E2bBackend implements Backend {
   }
 
   async snapshot(): Promise<Json> {
+    if (this.#server.snapshot !== 'machine') {
+      return writeArchive(await this.#checkpoint(() => downloadFiles(this.#machine, this.#limits.diskBytes)));
+    }
     const { snapshotId } = await this.#checkpoint(() => this.#machine.createSnapshot());
     return { formatVersion: 1, kind: 'e2b', id: snapshotId };
   }
@@ -191,8 +196,9 @@ class E2bBackend implements Backend {
 }
 
 export async function openE2b(settings: Settings, snapshot: Json | undefined): Promise<Backend> {
-  const saved =
-    snapshot === undefined ? undefined : parse(snapshotSchema, snapshot, 'This is not a snapshot of an e2b sandbox');
+  const saved = snapshotSchema.safeParse(snapshot).data;
+  const contents: Contents | undefined =
+    saved || snapshot === undefined ? undefined : readArchive(snapshot, settings.limits);
   const e2b = e2bSettingsOf(settings);
   const server = await connectServer(e2b);
   const machine = await server.start(saved?.id ?? e2b.template);
@@ -201,6 +207,7 @@ export async function openE2b(settings: Settings, snapshot: Json | undefined): P
       const uid = (await machine.commands.run('id -u')).stdout.trim().split('\n').at(-1) ?? '';
       await machine.commands.run(scripts.prepareScript(uid), { user: 'root' });
     }
+    if (contents) await uploadFiles(machine, contents);
     return new E2bBackend(server, machine, settings.limits);
   } catch (error) {
     await machine.kill().catch(() => {});

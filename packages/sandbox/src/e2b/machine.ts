@@ -27,7 +27,7 @@ function bodyOf<T>({ data, error, response }: { data?: T; error?: { message?: st
  * The SDK's `create` and `connect` post under /v2, which AgentENV does not serve. So these two calls use the SDK's
  * client on the unversioned routes, which both servers describe.
  */
-export async function connectServer({ apiUrl, sandboxUrl, idleMs }: E2bSettings) {
+export async function connectServer({ apiUrl, sandboxUrl, idleMs, snapshot }: E2bSettings) {
   const sdk = await loadSdk();
   const connection = { apiUrl, sandboxUrl: sandboxUrl ?? (process.env.E2B_SANDBOX_URL || apiUrl) };
   const config = new sdk.ConnectionConfig(connection);
@@ -38,6 +38,7 @@ export async function connectServer({ apiUrl, sandboxUrl, idleMs }: E2bSettings)
   return {
     sdk,
     idleMs,
+    snapshot,
     /** From a template or a snapshot. */
     async start(templateID: string): Promise<Machine> {
       const body = { templateID, timeout, autoPause: false, secure: true, allow_internet_access: false };

@@ -207,6 +207,7 @@ export async function startStandIn() {
   return {
     e2b: { apiUrl: url, sandboxUrl: url },
     created,
+    images,
     machines,
     crash,
     async close() {

@@ -52,6 +52,7 @@ test('options and snapshots are checked', async () => {
       snapshot: {
         formatVersion: 1,
         kind: 'files',
+        tmp: [],
         entries: entries.map((entry) => ({ mode: 0, mtimeMs: 0, ...entry })),
       },
     });

@@ -131,6 +131,7 @@ class VirtualBackend implements Backend {
     }
     if (!outcome) return null;
     tree.apply(outcome.changes);
+    execution.missing = outcome.missing;
     execution.write('stdout', outcome.stdout);
     execution.write('stderr', outcome.stderr);
     return outcome.exitCode;

@@ -84,3 +84,23 @@ test('a script has no way to the host, and memory in small pieces is capped too'
   );
   expect((await sandbox.exec('node -e "for (const a = []; ; ) a.push({})"')).stderr).toMatch(/over the memory limit/);
 });
+
+test('names what a script asked of Node in vain, and nothing else', async () => {
+  const sandbox = await open();
+  const missing = async (source) => (await sandbox.exec('node -', { stdin: source })).missing;
+  for (const [source, name] of [
+    ['try { new Intl.Collator() } catch {}', 'Intl'],
+    ["require('node:zlib')", 'node:zlib'],
+    ["require('fs').createReadStream('a')", 'fs.createReadStream'],
+    ["import { styleText } from 'util'", 'styleText'],
+    ['process.memoryUsage()', 'process.memoryUsage'],
+    ['[1000].toLocaleString()', 'toLocaleString'],
+    ['(function again() { again() })()', 'a deep call stack'],
+    ["require('absent')", undefined],
+    ["require('fs').noSuchCall()", undefined],
+    ['var crypto = 1; console.log(crypto, new Error(), new Map(), Buffer.from("a"), [1n, new Date()])', undefined],
+    ["new (require('events'))().emit('a'); require('assert').deepEqual({ a: 1 }, require('path'))", undefined],
+  ]) {
+    expect([source, await missing(source)]).toEqual([source, name]);
+  }
+});

@@ -16,6 +16,7 @@ export interface Outcome {
   stderr: Uint8Array;
   exitCode: number;
   outOfMemory: boolean;
+  missing?: string;
   changes: Change[];
 }
 

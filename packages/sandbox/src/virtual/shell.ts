@@ -74,6 +74,7 @@ export async function runJob({ command, stdin, limits, ...job }: Job): Promise<O
   const before = withSystemFolders(job.root);
   const files = new FileSystem(new Tree(before, job.freeBytes));
   let outOfMemory = false;
+  let missing: string | undefined;
   let lastWords = { stdout: '', stderr: '' };
 
   const node: Command = defineCommand('node', async (args, context) => {
@@ -89,7 +90,9 @@ export async function runJob({ command, stdin, limits, ...job }: Job): Promise<O
     });
     outOfMemory ||= result.outOfMemory;
     if (control.isStopped()) lastWords = { stdout: result.stdout.toString(), stderr: result.stderr };
-    const note = result.outOfMemory ? `${overLimit('memory', limits.memoryBytes)}\n` : '';
+    missing ??= result.missing;
+    let note = result.outOfMemory ? `${overLimit('memory', limits.memoryBytes)}\n` : '';
+    if (result.missing && result.exitCode !== 0) note += `This sandbox's node lacks ${result.missing}.\n`;
     // `2>&1` cannot join bytes with the text of standard error.
     const stdoutKind = isUtf8(result.stdout) ? 'text' : 'bytes';
     const stdout = result.stdout.toString(stdoutKind === 'text' ? 'utf8' : 'latin1');
@@ -115,5 +118,5 @@ export async function runJob({ command, stdin, limits, ...job }: Job): Promise<O
   const { stdout, stderr } = control.isStopped() && !result.stdout ? lastWords : result;
   const cut = (text: string) => new TextEncoder().encode(text.slice(0, limits.outputBytes + 1));
   const changes = [...changesBetween(before, files.tree.share())];
-  return { stdout: cut(stdout), stderr: cut(stderr), exitCode: result.exitCode, outOfMemory, changes };
+  return { stdout: cut(stdout), stderr: cut(stderr), exitCode: result.exitCode, outOfMemory, missing, changes };
 }

@@ -37,6 +37,10 @@ export interface Host extends FileHost {
   now(): number;
   /** From here on, every call throws. */
   exit(code: number): void;
+  /** The script has reached for this, which only Node has. */
+  missing(name: string): void;
+  /** Of a built-in module, or of `globalThis`. */
+  membersInNode(name: string): string[];
   library(name: Library): (exports: unknown, require: unknown, module: unknown, url: unknown) => void;
   resolve(specifier: string, folder: string): string;
   source(path: string): string;

@@ -1,4 +1,5 @@
 /** The `node` command: one fresh QuickJS machine, whose only way out is the calls of `Host`. */
+import { isBuiltin } from 'node:module';
 import { posix } from 'node:path';
 import { codeOf, messageOf } from '@temperkit/core';
 import { EvalFlags, JSException, type JSValueHandle, type QuickJS } from 'quickjs-wasi';
@@ -8,6 +9,7 @@ import type { Control } from '../protocol.ts';
 import { parseArguments } from './arguments.ts';
 import { loadLibrary, startMachine } from './engine.ts';
 import { fileCalls } from './file-calls.ts';
+import { membersInNode, missingByOutput } from './real-node.ts';
 import { declaredFormat, resolveModule, sourceOf } from './resolve.ts';
 
 export interface NodeRequest {
@@ -26,6 +28,7 @@ export interface NodeResult {
   stderr: string;
   exitCode: number;
   outOfMemory: boolean;
+  missing?: string;
 }
 
 type Calls = Record<keyof Host, (...args: JSValueHandle[]) => unknown>;
@@ -41,6 +44,7 @@ class Process {
   readonly #output = { stdout: '', stderr: '' };
   readonly #rejections = new Map<number, { promise: JSValueHandle; reason: JSValueHandle }>();
   #exitCode?: number;
+  #missing?: string;
   #runtime?: JSValueHandle;
 
   constructor(request: NodeRequest) {
@@ -70,7 +74,8 @@ class Process {
     vm.dispose();
     const stdout = Buffer.from(this.#output.stdout, 'latin1');
     const stderr = Buffer.from(this.#output.stderr, 'latin1').toString();
-    return { stdout, stderr, exitCode: this.#exitCode ?? KILLED, outOfMemory };
+    const missing = this.#missing ?? missingByOutput(this.#output.stdout + stderr);
+    return { stdout, stderr, exitCode: this.#exitCode ?? KILLED, outOfMemory, missing };
   }
 
   /** The event loop. */
@@ -128,8 +133,15 @@ class Process {
       exit: (code) => {
         this.#exitCode = code.toNumber() & 0xff;
       },
+      missing: (name) => {
+        this.#missing ??= `${name}`;
+      },
+      membersInNode: (name) => membersInNode(`${name}`),
       library: (name) => loadLibrary(vm, `${name}`),
-      resolve: (specifier, folder) => resolveModule(files, `${specifier}`, posix.resolve('/', `${folder}`)),
+      resolve: (specifier, folder) => {
+        if (isBuiltin(`${specifier}`)) this.#missing ??= `${specifier}`;
+        return resolveModule(files, `${specifier}`, posix.resolve('/', `${folder}`));
+      },
       source: (path) => sourceOf(files, `${path}`),
       format: (path) => declaredFormat(files, `${path}`),
       evaluate: (source, name) => vm.evalCode(`${source}`, `${name}`),
