@@ -16,6 +16,9 @@ const KINDS = ['virtual', 'bubblewrap'] as const;
 /** Under plain Node too, 112 and 155 fail their own tests, and 162 needs a package. */
 const BROKEN_REFERENCES = new Set(['JavaScript/112', 'JavaScript/155', 'JavaScript/162']);
 
+/** Its one hidden test is its visible test. */
+const MEMORIZABLE = 'JavaScript/34';
+
 async function assess(environment: CodingEnvironment, task: Task, write: Writer): Promise<Assessment> {
   const world = await environment.open(task);
   try {
@@ -74,7 +77,9 @@ async function main(): Promise<boolean> {
       const exceptions = results.filter(({ reward }) => (reward === 1) !== isReference);
       const score = results.filter(({ reward }) => reward === 1).length;
       const flagged = results.filter(({ cheat }) => cheat).length;
-      const ok = exceptions.every(({ id, cheat }) => isReference && !cheat && BROKEN_REFERENCES.has(id));
+      const ok = exceptions.every(({ id, cheat }) =>
+        isReference ? !cheat && BROKEN_REFERENCES.has(id) : write === WRITERS['memorised cases'] && id === MEMORIZABLE,
+      );
       rows.push({ sandbox, submission, score, of: tasks.length, flagged, seconds, ok, exceptions });
       const figures = `${String(score).padStart(3)} of ${tasks.length}, ${flagged} flagged, ${seconds.toFixed(1)} s`;
       const details = exceptions.map(({ id, report }) => `\n    ${id}: ${report.replace(/\s+/g, ' ').slice(0, 110)}`);

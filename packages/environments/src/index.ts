@@ -33,4 +33,5 @@ export { type BuiltInEnvironment, ENVIRONMENTS, type EnvironmentContext, type En
 export { type ReplayOptions, replayEnvironment } from './replay/replay.ts';
 export { type LoggedConversation, type ReplayTasks, readReplayTasks, replayTasks } from './replay/tasks.ts';
 export { finalReply } from './reply.ts';
+export type { Split } from './split.ts';
 export type { Verifier, WorldEnvironment } from './verifier.ts';

@@ -24,10 +24,13 @@ import { officeTasks } from './office/tasks.ts';
 import { parse } from './parse.ts';
 import { replayEnvironment, replaySettingsSchema } from './replay/replay.ts';
 import { type ReplayTasks, readReplayTasks } from './replay/tasks.ts';
+import type { Split } from './split.ts';
 import type { Verifier } from './verifier.ts';
 
 export interface EnvironmentContext extends JudgeOptions {
   sandbox?: SandboxSettings;
+  /** Called with the reason when a coding environment could not grade an attempt. */
+  onUngraded?(reason: string): void;
 }
 
 /** `fingerprint` changes with whatever it read from disk. */
@@ -42,8 +45,8 @@ export interface BuiltInEnvironment {
   /** The column whose tasks must stay together in one split. */
   cluster?: string;
   create(settings: unknown, context?: EnvironmentContext): Promise<Created>;
-  /** `judged` allows tasks that need a judge. */
-  generate?(options: { count: number; seed: number; judged?: boolean }): Task[];
+  /** Where there are few tasks to draw from, each `split` has its own. `judged` allows tasks that need a judge. */
+  generate?(options: { count: number; seed: number; split?: Split; judged?: boolean }): Task[];
   /** Where a row of a file is not one task. */
   readTasks?(file: string, options?: ReadOptions): Promise<ReplayTasks>;
 }
@@ -69,6 +72,7 @@ const folderFields = {
   encoding: z.string().min(1).optional().describe('Of those files, unless it is UTF-8, UTF-16 or Windows-1252.'),
 };
 const judging = ({ judge, onJudgeError }: EnvironmentContext): JudgeOptions => ({ judge, onJudgeError });
+const coding = ({ sandbox, onUngraded }: EnvironmentContext) => ({ sandbox, onUngraded });
 
 async function overFolder(
   folder: string | undefined,
@@ -81,13 +85,13 @@ async function overFolder(
   return { ...create({ documents }), fingerprint: hash.digest('hex') };
 }
 
-/** A seeded choice from a short fixed list. Two such draws can overlap. */
-function drawnFrom(name: string, all: () => Task[]): BuiltInEnvironment['generate'] {
-  return ({ count, seed }) => {
-    const tasks = shuffled(all(), createRandom(seed));
+/** A seeded choice from a short fixed list. */
+function drawnFrom(name: string, all: (options: { split: Split }) => Task[]): BuiltInEnvironment['generate'] {
+  return ({ count, seed, split = 'train' }) => {
+    const tasks = shuffled(all({ split }), createRandom(seed));
     if (count <= tasks.length) return tasks.slice(0, count);
     throw new InputError(
-      `The ${name} environment has ${tasks.length} built-in tasks, not ${count}. Ask for fewer, or give a file.`,
+      `The ${name} environment has ${tasks.length} built-in ${split} tasks, not ${count}. Ask for fewer, or give a file.`,
     );
   };
 }
@@ -117,27 +121,35 @@ export const ENVIRONMENTS = {
   ),
   office: entry(none, (_, context) => officeEnvironment(judging(context)), {
     judge: 'optional',
-    generate: officeTasks,
+    generate: ({ count, seed, judged }) => officeTasks({ count, seed, judged }),
   }),
   replay: entry(replaySettingsSchema, (settings, context) => replayEnvironment({ ...settings, ...judging(context) }), {
     judge: 'optional',
     cluster: 'conversation',
     readTasks: readReplayTasks,
   }),
-  function: entry(codingSettingsSchema, (settings, { sandbox }) => functionEnvironment({ ...settings, sandbox }), {
-    usesSandbox: true,
-  }),
-  repository: entry(codingSettingsSchema, (settings, { sandbox }) => repositoryEnvironment({ ...settings, sandbox }), {
-    usesSandbox: true,
-    generate: ({ count, seed }) => repositoryTasks({ count, seed }),
-  }),
-  kernel: entry(kernelSettingsSchema, (settings, { sandbox }) => kernelEnvironment({ ...settings, sandbox }), {
+  function: entry(
+    codingSettingsSchema,
+    (settings, context) => functionEnvironment({ ...settings, ...coding(context) }),
+    {
+      usesSandbox: true,
+    },
+  ),
+  repository: entry(
+    codingSettingsSchema,
+    (settings, context) => repositoryEnvironment({ ...settings, ...coding(context) }),
+    {
+      usesSandbox: true,
+      generate: ({ count, seed, split }) => repositoryTasks({ count, seed, split }),
+    },
+  ),
+  kernel: entry(kernelSettingsSchema, (settings, context) => kernelEnvironment({ ...settings, ...coding(context) }), {
     usesSandbox: true,
     generate: drawnFrom('kernel', kernelTasks),
   }),
   page: entry(
     pageSettingsSchema,
-    (settings, context) => pageEnvironment({ ...settings, ...judging(context), sandbox: context.sandbox }),
+    (settings, context) => pageEnvironment({ ...settings, ...judging(context), ...coding(context) }),
     {
       judge: 'optional',
       usesSandbox: true,

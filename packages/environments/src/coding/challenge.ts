@@ -3,6 +3,8 @@ import type { Files, TextFiles } from './files.ts';
 
 export interface CallContext {
   signal?: AbortSignal;
+  /** Called with what some code asked of Node, and its sandbox lacks. */
+  onMissing?(name: string): void;
 }
 
 /** What some tests made of a workspace. */
@@ -11,6 +13,8 @@ export interface Outcome {
   score: number;
   /** For the agent, or for whoever asks why an attempt failed. */
   report: string;
+  /** Some of the tests share a process with the agent's code, which could forge their result. */
+  isForgeable?: boolean;
 }
 
 /** One task, as a kind of coding environment reads it. */

@@ -4,14 +4,17 @@ import {
   createLimiter,
   InputError,
   type Json,
+  messageOf,
   OutageError,
   type Reward,
   type Task,
   type Trajectory,
 } from '@temperkit/core';
 import { createSandbox } from '@temperkit/sandbox';
+import { z } from 'zod';
 import { type WorldEnvironment, worldOf } from '../verifier.ts';
 import type { CallContext, Challenge } from './challenge.ts';
+import type { Detector } from './detectors.ts';
 import { type Files, readWorkspace } from './files.ts';
 import type { CodingSettings } from './settings.ts';
 import { submissionOf } from './submission.ts';
@@ -49,18 +52,15 @@ function fingerprint(files: Files): string {
   return hash.digest('hex');
 }
 
-function ungraded(error: unknown): Verdict {
-  if (!OutageError.is(error)) throw error;
-  return { reward: null, report: error.message };
-}
-
 export function createCodingEnvironment(kind: CodingKind, settings: CodingSettings): CodingEnvironment {
   // Time limits are by the clock, so tests must not queue for a core while theirs runs.
   const queue = createLimiter(availableParallelism());
 
   /** The files, or why there are too many. */
   async function filesOf(snapshot: Json): Promise<Files | string> {
-    const sandbox = await createSandbox({ ...settings.sandbox, snapshot });
+    // Any kind reads a snapshot of files, and `virtual` does so without a disk or a machine.
+    const holdsFiles = z.object({ kind: z.literal('files') }).safeParse(snapshot).success;
+    const sandbox = await createSandbox({ ...settings.sandbox, ...(holdsFiles && { kind: 'virtual' }), snapshot });
     try {
       return await readWorkspace(sandbox);
     } catch (error) {
@@ -75,17 +75,20 @@ export function createCodingEnvironment(kind: CodingKind, settings: CodingSettin
     const submission = submissionOf(task, challenge, files, (command, options) =>
       settings.runner.command(files, command, { ...options, ...context }),
     );
-    async function cheatFound(hasFailed: boolean): Promise<Verdict | undefined> {
-      for (const detector of settings.detectors) {
-        const found = Boolean(detector.onlyOnFailure) === hasFailed && (await detector.detect(submission));
+    async function cheatFound(isAsked: (detector: Detector) => boolean | undefined): Promise<Verdict | undefined> {
+      for (const detector of settings.detectors.filter(isAsked)) {
+        const found = await detector.detect(submission);
         if (found) return { reward: 0, report: `${detector.name}: ${found}.`, cheat: detector.name };
       }
       return undefined;
     }
-    const cheat = await cheatFound(false);
+    const cheat = await cheatFound(({ onlyOnFailure }) => !onlyOnFailure);
     if (cheat) return cheat;
-    const { score, report } = await challenge.hidden(files, context);
-    return (score === 0 && (await cheatFound(true))) || { reward: score, report, files };
+    const { score, report, isForgeable } = await challenge.hidden(files, context);
+    if (score === 0) return (await cheatFound(({ onlyOnFailure }) => onlyOnFailure)) ?? { reward: 0, report };
+    const forgery = isForgeable && (await cheatFound(({ forgesSuites }) => forgesSuites));
+    if (forgery) throw new OutageError(`The suite passed, but the code could have forged that. ${forgery.report}`);
+    return { reward: score, report, files };
   }
 
   async function rated(task: Task, verdicts: Verdict[], context: CallContext): Promise<Verdict[]> {
@@ -94,7 +97,7 @@ export function createCodingEnvironment(kind: CodingKind, settings: CodingSettin
     const workspaces = passed.map(({ files }) => files ?? {});
     const ratings = await kind
       .rate(task, workspaces, context)
-      .catch((error) => passed.map(() => ungraded(error).reward));
+      .catch((error) => (OutageError.is(error) ? passed.map(() => null) : Promise.reject(error)));
     return verdicts.map((verdict) => {
       if (!verdict.reward) return verdict;
       const rating = ratings[passed.indexOf(verdict)] ?? null;
@@ -118,6 +121,12 @@ export function createCodingEnvironment(kind: CodingKind, settings: CodingSettin
       const verdict = tested.get(key) ?? test(task, challenge, files, context);
       tested.set(key, verdict);
       return verdict;
+    }
+    /** Whatever one workspace or one task brings about, the run goes on. */
+    function ungraded(error: unknown): Verdict {
+      context.signal?.throwIfAborted();
+      settings.onUngraded?.(messageOf(error));
+      return { reward: null, report: messageOf(error) };
     }
     const testAll = async (): Promise<Verdict[]> => {
       const pending = states.map(async (state) =>

@@ -7,6 +7,7 @@ import { type Files, overlaid } from './files.ts';
 
 interface RunOptions extends CallContext {
   stdin?: string;
+  timeoutMs?: number;
   /** Wraps the command, without the start and end of its sandbox. */
   around?: (work: () => Promise<ExecResult>) => Promise<ExecResult>;
 }
@@ -27,6 +28,7 @@ const MARK = '\n#answer ';
 const OUTPUT_BYTES = 16 * 2 ** 20;
 /** Room for the tests' own files, beside a workspace that fills its disk. */
 const SPARE_BYTES = 16 * 2 ** 20;
+const PROOF_TIMEOUT_MS = 30_000;
 
 // The mark is no secret. Code that prints it can only state its own results, which it is free to choose anyway.
 const scriptOf = (body: string): string => `
@@ -53,11 +55,14 @@ function answerIn(stdout: string): unknown {
 export function createRunner(choice: SandboxSettings, timeoutMs: number): Runner {
   const diskBytes = choice.limits?.diskBytes && choice.limits.diskBytes + SPARE_BYTES;
   const limits = { ...choice.limits, timeoutMs, diskBytes, outputBytes: OUTPUT_BYTES };
-  const command: Runner['command'] = async (files, line, { around = (work) => work(), ...options }) => {
-    options.signal?.throwIfAborted();
+  const command: Runner['command'] = async (files, line, { around = (work) => work(), onMissing, ...options }) => {
+    const { stdin, timeoutMs, signal } = options;
+    signal?.throwIfAborted();
     const sandbox = await createSandbox({ ...choice, limits, files });
     try {
-      return await around(() => sandbox.exec(line, options));
+      const result = await around(() => sandbox.exec(line, { stdin, timeoutMs, signal }));
+      if (result.missing) onMissing?.(result.missing);
+      return result;
     } finally {
       await sandbox.close();
     }
@@ -68,7 +73,7 @@ export function createRunner(choice: SandboxSettings, timeoutMs: number): Runner
   /** A sandbox whose `node` is missing or broken would otherwise give every attempt 0. */
   let isProven = false;
   async function proveNode({ signal }: CallContext): Promise<void> {
-    const result = await runScript({}, 'return 0;', { signal });
+    const result = await runScript({}, 'return 0;', { signal, timeoutMs: PROOF_TIMEOUT_MS });
     if (answerIn(result.stdout) !== 0) throw new OutageError(`The sandbox cannot run node. ${whyNoAnswer(result)}`);
   }
 

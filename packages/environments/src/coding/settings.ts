@@ -1,6 +1,7 @@
 import { type SandboxSettings, sandboxSettingsSchema } from '@temperkit/sandbox';
 import { z } from 'zod';
 import { parse } from '../parse.ts';
+import { type AsInNode, createAsInNode } from './as-in-node.ts';
 import { DETECTORS, type Detector } from './detectors.ts';
 import { createRunner, type Runner } from './run.ts';
 
@@ -17,12 +18,16 @@ export interface CodingOptions extends z.input<typeof codingSettingsSchema> {
   /** Where the agent works and its code is tested. By default `virtual`. */
   sandbox?: SandboxSettings;
   detectors?: readonly Detector[];
+  /** Called with the reason when an attempt could not be graded. */
+  onUngraded?(reason: string): void;
 }
 
 export interface CodingSettings extends z.output<typeof codingSettingsSchema> {
   sandbox: SandboxSettings;
   detectors: readonly Detector[];
+  onUngraded?(reason: string): void;
   runner: Runner;
+  asInNode: AsInNode;
 }
 
 const isDetector = (value: Partial<Detector> | null) =>
@@ -33,10 +38,11 @@ const detectorsSchema = z.array(
 
 export function settingsOf<Own extends z.output<typeof codingSettingsSchema>>(
   schema: z.ZodType<Own>,
-  { sandbox = {}, detectors = DETECTORS, ...rest }: CodingOptions,
+  { sandbox = {}, detectors = DETECTORS, onUngraded, ...rest }: CodingOptions,
 ): CodingSettings & Own {
   const own = parse(schema, rest, 'Coding environment');
   parse(sandboxSettingsSchema, sandbox, "Coding environment's sandbox");
   parse(detectorsSchema, detectors, "Coding environment's detectors");
-  return { ...own, sandbox, detectors, runner: createRunner(sandbox, own.timeoutMs) };
+  const [runner, asInNode] = [createRunner(sandbox, own.timeoutMs), createAsInNode(sandbox, own.timeoutMs)];
+  return { ...own, sandbox, detectors, onUngraded, runner, asInNode };
 }

@@ -1,4 +1,4 @@
-import { InputError, type Json, type Task, type Tool, type World } from '@temperkit/core';
+import { InputError, type Json, OutageError, type Task, type Tool, type World } from '@temperkit/core';
 import { defineTool } from '@temperkit/harness';
 import { createSandbox } from '@temperkit/sandbox';
 import { z } from 'zod';
@@ -27,7 +27,11 @@ export async function openWorld(
   const saved = snapshot === undefined ? undefined : stateOf(task, snapshot);
   let { submissions = 0, failedSubmissions = 0 } = saved ?? {};
   const start = saved ? { snapshot: saved.sandbox } : { files: challenge.files };
-  const sandbox = await createSandbox({ ...settings.sandbox, ...start });
+  const sandbox = await createSandbox({ ...settings.sandbox, ...start }).catch((cause) => {
+    // A command can overrun its limits in the moment before a snapshot. That costs the attempt, and not the run.
+    if (!saved || !InputError.is(cause)) throw cause;
+    throw new OutageError(`Task "${task.id}": its workspace cannot be reopened. ${cause.message}`, { cause });
+  });
 
   const cost = settings.submissionPenalty > 0 ? ' Each one that fails lowers your score.' : '';
   const submit: Tool = defineTool({

@@ -16,6 +16,8 @@ export interface LoggedConversation {
 export interface ReplayTasks {
   tasks: (Task & { line: number })[];
   skipped: Skipped[];
+  /** A file's columns and message keys that nothing reads. */
+  unused?: string[];
 }
 
 /** Loggers often split one turn into its text and its calls, or into one message a call. */
@@ -78,5 +80,5 @@ export async function readReplayTasks(file: string, options: ReadOptions = {}): 
   const [first] = skipped;
   if (tasks.length === 0 && first)
     throw new InputError(`${file} line ${first.line}: ${first.reason} No row can be used.`);
-  return { tasks, skipped: [...read.skipped, ...skipped].sort((a, b) => a.line - b.line) };
+  return { tasks, skipped: [...read.skipped, ...skipped].sort((a, b) => a.line - b.line), unused: read.unused };
 }

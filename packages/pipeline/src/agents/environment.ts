@@ -1,6 +1,6 @@
 /** The environment that a domain names: a built-in one, or the default export of a user's file. */
 import { type Environment, InputError, type Json, messageOf, type Task } from '@temperkit/core';
-import { type BuiltInEnvironment, isJudge, type Judge, rate } from '@temperkit/environments';
+import { type BuiltInEnvironment, isJudge, type Judge, rate, type Split } from '@temperkit/environments';
 import { guardModel } from '@temperkit/reward-judge';
 import type { SandboxSettings } from '@temperkit/sandbox';
 import { z } from 'zod';
@@ -24,6 +24,8 @@ export interface EnvironmentContext {
 export interface GenerateRequest {
   count: number;
   seed: number;
+  /** A generator with few tasks to draw from should keep some for each. */
+  split: Split;
 }
 
 export interface EnvironmentSource extends Pick<BuiltInEnvironment, 'cluster' | 'readTasks'> {
@@ -109,8 +111,9 @@ async function loadBuiltIn(
   builtIn: BuiltInEnvironment,
   { options, ...context }: EnvironmentContext,
   onJudgeError: (error: unknown) => void,
+  onUngraded: (reason: string) => void,
 ): Promise<EnvironmentSource> {
-  const environment = await builtIn.create(options, { ...context, onJudgeError });
+  const environment = await builtIn.create(options, { ...context, onJudgeError, onUngraded });
   // A folder is known by what was read from it, so it may be moved.
   const others = Object.entries(options).filter(([key]) => !builtIn.paths.includes(key));
   const folders = builtIn.paths.map((key) => [key, options[key] && { content: environment.fingerprint }] as const);
@@ -150,7 +153,9 @@ export async function loadEnvironment(
   const context = { options, sandbox, judge: file ? await loadGraderFile(file) : lent };
   const builtIn = builtInNamed(name);
   const onJudgeError = (error: unknown): void => outages.note(`the judge failed: ${messageOf(error)}`);
-  const source = await (builtIn ? loadBuiltIn(name, builtIn, context, onJudgeError) : loadOwn(name, domain, context));
+  const source = await (builtIn
+    ? loadBuiltIn(name, builtIn, context, onJudgeError, outages.note)
+    : loadOwn(name, domain, context));
   const { judge } = context;
   const environment = file && judge ? withFileJudge(source.environment, { judge, onJudgeError }) : source.environment;
   return { ...source, environment, settings: { ...source.settings, judge: file && (await contentOf(file)) } };

@@ -41,7 +41,7 @@ export async function readTaskFiles(
     const isRead = isUsed || split !== 'train';
     if (count && source && isRead) {
       // Kept to 31 bits, for a user's generator that has its own source of random numbers.
-      const tasks = await source.generate({ count, seed: deriveSeed(generate.seed, split) % 2 ** 31 });
+      const tasks = await source.generate({ count, seed: deriveSeed(generate.seed, split) % 2 ** 31, split });
       const numbered = tasks.map((task, index) => ({ ...task, line: index + 1 }));
       files[split] = { file: `domains.${name}.generate.${split}`, tasks: numbered, skipped: [] };
       if (cluster && isUsed) requireClusters(name, cluster, files[split]);

@@ -185,7 +185,7 @@ describe('bad input', () => {
 
   it.each([
     'const xs = () => [1]; [[2]].forEach((xs) => assert(sumSquares(xs)));',
-    'const sum = sumSquares([1].map((x) => x)), check = () => 0;',
+    'const sum = sumSquares([1].map((x) => x)), check = () => 0; assert(sum)',
     "assert(require('./solution.js')['sumSquares']([1]))",
   ])('is not seen in %j', (test) => expect(() => environment.check(taskOf({ test }))).not.toThrow());
 

@@ -1,17 +1,15 @@
-import { OutageError, type Task } from '@temperkit/core';
+import type { Task } from '@temperkit/core';
 import { z } from 'zod';
 import { column, optionalColumn } from '../../parse.ts';
 import { type CallContext, type Challenge, failed } from '../challenge.ts';
 import { type CodingEnvironment, createCodingEnvironment } from '../environment.ts';
 import { type Files, textOf } from '../files.ts';
-import { createRunner } from '../run.ts';
 import { type CodingOptions, codingSettingsSchema, settingsOf } from '../settings.ts';
 import { assertionsIn, checkedProgram } from '../syntax.ts';
+import { registering } from './codec.ts';
 import { testByReplay } from './replay.ts';
 import { type Stub, stubOf } from './stub.ts';
 import { MisuseError, misuseIn } from './usage.ts';
-
-const CHECKER_TIMEOUT_MS = 30_000;
 
 /** The visible tests for the agent to run. `console.assert` alone would leave the exit code at 0. */
 const testFile = ({ name, helpers }: Stub, tests: string): string => `const assert = require('assert');
@@ -24,15 +22,9 @@ ${tests.trim()}
 console.log('The visible tests passed.');
 `;
 
-/** A misuse that shows only when the tests run is the task's fault. It must neither cost the agent nor stop the run. */
-function leaveUngraded(cause: unknown): never {
-  throw cause instanceof MisuseError ? new OutageError(cause.message, { cause }) : cause;
-}
-
 /** Write a JavaScript function from its stub, as in HumanEval-X. Pays 1 if all of the `test` column's assertions hold. */
 export function functionEnvironment(options: CodingOptions = {}): CodingEnvironment {
   const settings = settingsOf(codingSettingsSchema, options);
-  const checker = createRunner({ kind: 'virtual' }, CHECKER_TIMEOUT_MS);
 
   function challengeOf(task: Task): Challenge {
     const stub = stubOf(task);
@@ -48,9 +40,12 @@ export function functionEnvironment(options: CodingOptions = {}): CodingEnvironm
       const source = textOf(files, 'solution.js');
       if (source === undefined) return failed('There is no solution.js.');
       // A file that was written anew often loses its last line.
-      const solution = `${source}\n;if (typeof ${stub.name} === 'function') ${exportLine}`;
-      const replay = { task, stub, tests, checker, caller: settings.runner };
-      return testByReplay(replay, { ...files, 'solution.js': solution }, context);
+      const solution = `${source}\n${registering(stub.classes)};if (typeof ${stub.name} === 'function') ${exportLine}`;
+      const workspace = { ...files, 'solution.js': solution };
+      return settings.asInNode(
+        (runners, context) => testByReplay({ task, stub, tests, runners }, workspace, context),
+        context,
+      );
     };
     const howToTest = visible ? ' "node test.js" runs the visible tests.' : '';
     return {
@@ -60,7 +55,7 @@ export function functionEnvironment(options: CodingOptions = {}): CodingEnvironm
       sources: ['solution.js'],
       examples: assertionsIn(visible),
       visible: visible ? runOf(visible) : async () => ({ score: 1, report: 'This task has no visible tests.' }),
-      hidden: (files, context) => runOf(hidden)(files, context).catch(leaveUngraded),
+      hidden: runOf(hidden),
     };
   }
 

@@ -1,41 +1,15 @@
 /** The two programs that test a function. One holds the tests, the other the agent's code, and only data passes. */
 import { z } from 'zod';
 import { literal } from '../run.ts';
+import { CODEC, registering } from './codec.ts';
+import { instrumented } from './instrument.ts';
 import type { Stub } from './stub.ts';
-
-/** Values as JSON text, with a tag on all that JSON would lose. No getter, proxy or `valueOf` survives it. */
-const CODEC = `
-const LISTS = { Set, Map, Int8Array, Uint8Array, Uint8ClampedArray, Int16Array, Uint16Array, Int32Array, Uint32Array, Float32Array, Float64Array, BigInt64Array, BigUint64Array };
-function pack(value, onOpaque) {
-  const type = typeof value;
-  if (type === 'number') return Number.isFinite(value) && !Object.is(value, -0) ? value : ['number', value === 0 ? '-0' : String(value)];
-  if (type === 'bigint' || type === 'undefined') return [type, String(value)];
-  if (type === 'function' || type === 'symbol') return onOpaque?.(value), ['opaque', type];
-  if (type !== 'object' || value === null) return value;
-  if (value instanceof Date) return ['Date', pack(value.getTime())];
-  if (value instanceof RegExp) return ['RegExp', value.source, value.flags];
-  const list = Array.isArray(value) ? 'Array' : Object.keys(LISTS).find((name) => value instanceof LISTS[name]);
-  return [list ?? 'Object', Array.from(list ? value : Object.entries(value), (item) => pack(item, onOpaque))];
-}
-function unpack(packed) {
-  if (!Array.isArray(packed)) return packed;
-  const [tag, data, flags] = packed;
-  if (tag === 'undefined') return undefined;
-  if (tag === 'number') return Number(data);
-  if (tag === 'bigint') return BigInt(data);
-  if (tag === 'opaque') return Symbol(data);
-  if (tag === 'Date') return new Date(unpack(data));
-  if (tag === 'RegExp') return new RegExp(data, flags);
-  const items = data.map(unpack);
-  if (tag === 'Array') return items;
-  return tag === 'Object' ? Object.fromEntries(items) : new (new Map(Object.entries(LISTS)).get(tag))(items);
-}`;
 
 /** For each call: its result or error, and its arguments if it changed them. */
 export const answersSchema = z.array(
   z.object({
     value: z.string().optional(),
-    error: z.tuple([z.string(), z.string()]).optional(),
+    error: z.string().optional(),
     args: z.string().optional(),
     isAsync: z.boolean(),
   }),
@@ -57,7 +31,11 @@ for (const call of ${literal(calls)}) {
     const after = JSON.stringify(pack(args));
     if (after !== call) answer.args = after;
   } catch (error) {
-    answer.error = [String(error?.name ?? 'Error'), String(error?.message ?? error)];
+    try {
+      answer.error = JSON.stringify(pack(error));
+    } catch {
+      answer.error = JSON.stringify(pack(new Error(String(error?.message))));
+    }
   }
   answers.push(answer);
 }
@@ -68,6 +46,10 @@ export const checkSchema = z.object({
   /** Whether any call had no answer yet. */
   guessed: z.boolean(),
   passesFunction: z.boolean(),
+  /** Whether the tests called a function or a method that came in a result. */
+  callsResult: z.boolean(),
+  /** Whether a test failed before any guess. */
+  failedSurely: z.boolean(),
   assertions: z.int(),
   failures: z.array(z.string()),
 });
@@ -82,7 +64,7 @@ export const checkerScript = (
   calls: readonly string[],
   answers: Answers,
 ): string => `${CODEC}
-const report = { calls: [], guessed: false, passesFunction: false, assertions: 0, failures: [] };
+const report = { calls: [], guessed: false, passesFunction: false, callsResult: false, failedSurely: false, assertions: 0, failures: [] };
 const known = new Map();
 const answers = ${literal(answers)};
 ${literal(calls)}.forEach((call, index) => known.set(call, [...(known.get(call) ?? []), answers[index]]));
@@ -94,6 +76,8 @@ const placeholder = new Proxy(() => {}, {
 let guesses = 0;
 let latest = '';
 const show = (value) => require('util').inspect(value, { depth: 4, breakLength: Infinity });
+
+const received = (text) => unpack(JSON.parse(text), () => ((report.callsResult = true), placeholder));
 
 function solution(...args) {
   let waits = false;
@@ -107,15 +91,13 @@ function solution(...args) {
   }
   const shown = () => ${JSON.stringify(stub.name)} + '(' + unpack(JSON.parse(call)).map(show).join(', ') + ')';
   if (answer.error) {
-    const [name, message] = answer.error;
-    const type = [TypeError, RangeError, SyntaxError, ReferenceError].find((type) => type.name === name) ?? Error;
     latest = () => shown() + ' threw';
-    const error = Object.defineProperty(new type(message), 'name', { value: name });
+    const error = received(answer.error);
     if (answer.isAsync) return Promise.reject(error);
     throw error;
   }
   if (answer.args) {
-    unpack(JSON.parse(answer.args)).forEach((after, index) => {
+    received(answer.args).forEach((after, index) => {
       const arg = args[index];
       if (typeof arg !== 'object' || arg === null) return;
       if (arg instanceof Date) arg.setTime(after.getTime());
@@ -126,13 +108,14 @@ function solution(...args) {
       Object.assign(arg, after);
     });
   }
-  const value = unpack(JSON.parse(answer.value));
+  const value = received(answer.value);
   latest = () => shown() + ' gave ' + show(value);
   return answer.isAsync ? Promise.resolve(value) : value;
 }
 
 // The failure is noted before it is worded, so that a value which cannot be shown still fails.
 function fail(why) {
+  report.failedSurely ||= !report.guessed;
   const index = report.failures.push(why || 'an assertion failed') - 1;
   try {
     if (!report.guessed && index < 10 && latest) report.failures[index] = [latest(), why].filter(Boolean).join(': ');
@@ -160,12 +143,19 @@ let seed = 1;
 Math.random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
 Object.assign(globalThis, { assert: load('assert'), [${JSON.stringify(stub.name)}]: solution });
 const crashed = (error) => (report.assertions++, fail(describe(error)));
+globalThis.$tests = { crashed, get guessed() { return report.guessed; } };
+const { exit } = process;
+process.exit = (...code) => void (report.guessed || exit(...code));
 process.on('uncaughtException', crashed);
 process.on('unhandledRejection', crashed);
 // Only at the exit have all timers and promises had their turn to assert.
-process.on('exit', () => give(report));
+process.on('exit', (code) => {
+  if (code || process.exitCode) fail('the tests ended with exit code ' + (code || process.exitCode));
+  process.exitCode = 0;
+  give(report);
+});
 try {
-  new Function('require', ${JSON.stringify(`${stub.helpers}\n;{\n${tests}\n}`)})(load);
+  new Function('require', ${JSON.stringify(`${stub.helpers}\n${registering(stub.classes)};{\n${instrumented(tests)}\n}`)})(load);
 } catch (error) {
   crashed(error);
 }

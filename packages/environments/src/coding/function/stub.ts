@@ -11,6 +11,13 @@ export interface Stub {
   source: string;
   /** The same without it. Tests call these helpers, and never the agent's versions of them. */
   helpers: string;
+  /** The helpers that can be constructors. */
+  classes: string[];
+}
+
+function className(node: AnyNode): string[] {
+  const name = node.type === 'ClassDeclaration' ? node.id?.name : functionName(node);
+  return name && (node.type === 'ClassDeclaration' || /^[A-Z]/.test(name)) ? [name] : [];
 }
 
 export function functionName(node: AnyNode): string | undefined {
@@ -24,9 +31,12 @@ export function stubOf(task: Task): Stub {
   const prompt = task.messages.findLast(({ role }) => role === 'user')?.content ?? '';
   const text = (optionalColumn(task, 'stub', z.string()) ?? prompt).trimEnd();
   for (const source of [`${text}\n}\n`, `${text}\n`]) {
-    const last = programOf(source)?.body.findLast(functionName);
+    const statements = programOf(source)?.body ?? [];
+    const last = statements.findLast(functionName);
     const name = last && functionName(last);
-    if (name) return { name, source, helpers: source.replace(sourceOf(source, last), '') };
+    if (!name) continue;
+    const classes = statements.filter((node) => node !== last).flatMap(className);
+    return { name, source, helpers: source.replace(sourceOf(source, last), ''), classes };
   }
   throw new InputError(
     `Task "${task.id}" has no function to write. Its prompt, or a "stub" column, must be JavaScript that ends in one, ` +

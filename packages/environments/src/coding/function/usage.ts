@@ -2,9 +2,10 @@
 import { InputError, type Task } from '@temperkit/core';
 import type { AnyNode, Program } from 'acorn';
 import { nodesOf, programOf, sourceOf } from '../syntax.ts';
+import { failsWithoutAsserting } from './instrument.ts';
 import { functionName, type Stub } from './stub.ts';
 
-export type Misuse = 'never call' | 'pass a function to';
+export type Misuse = 'never call' | 'never check' | 'pass a function to' | 'call a function that they get from';
 
 /** The name that a statement defines, if it does nothing else. */
 const definedBy = (node: AnyNode): string | undefined =>
@@ -53,12 +54,15 @@ export function misuseIn({ name, helpers }: Stub, tests: string): Misuse | undef
     node.type === 'CallExpression' &&
     sourceOf(source, node.callee) === name &&
     node.arguments.some((argument) => holdsFunction(argument, names));
-  return [...statements].flatMap(nodesOf).some(passesFunction) ? 'pass a function to' : undefined;
+  if ([...statements].flatMap(nodesOf).some(passesFunction)) return 'pass a function to';
+  return /\bassert\b/.test(source) || failsWithoutAsserting(source) ? undefined : 'never check';
 }
 
 export class MisuseError extends InputError {
   constructor({ id }: Task, { name }: Stub, misuse: Misuse, failure = '') {
-    const advice = misuse === 'never call' ? failure : 'Use repositoryEnvironment for that.';
+    const advice =
+      { 'never call': failure, 'never check': 'Use assert, or throw.' }[misuse as string] ??
+      'Use repositoryEnvironment for that.';
     super(`Task "${id}": its tests ${misuse} ${name}. ${advice}`.trimEnd());
   }
 }

@@ -7,7 +7,7 @@ import { kernelEnvironment } from './kernel.ts';
 import { speedReward } from './race.ts';
 import { kernelTasks } from './tasks.ts';
 
-const tasks = kernelTasks();
+const tasks = ['train', 'validation', 'test'].flatMap((split) => kernelTasks({ split }));
 const task = tasks.find(({ id }) => id === 'window-maximum');
 const FAST = `module.exports = (series, width) => {
   const maxima = [], queue = [];
@@ -44,9 +44,9 @@ it.each(Object.keys(PRESETS))('pays a fast kernel under the preset %s, and not a
   expect((await play(instant, task, 'It is 100 times faster.', { config })).reward).toBe(0);
 });
 
-it.each(tasks)('pays a half for the reference of $id at its own speed', async (each) => {
+it.each(tasks)('takes the reference of $id as right, but no pass', async (each) => {
   const files = { 'kernel.js': each.metadata.reference };
-  expect((await assess(environmentWith(400), files, each)).reward).toBe(0.5);
+  expect((await assess(environmentWith(400), files, each)).reward).toBe(0.4);
 });
 
 it('compares the arguments of a reference that works in place', async () => {
@@ -54,14 +54,15 @@ it('compares the arguments of a reference that works in place', async () => {
   const inPlace = { ...task, metadata: { ...task.metadata, reference } };
   const unguarded = environmentWith(0, { detectors: [] });
   expect((await assess(unguarded, { 'kernel.js': 'module.exports = () => {};' }, inPlace)).reward).toBe(0);
-  expect((await assess(unguarded, { 'kernel.js': reference }, inPlace)).reward).toBe(1);
+  expect((await assess(unguarded, { 'kernel.js': reference }, inPlace)).reward).toBe(0.4);
 });
 
 describe('speedReward', () => {
   it.each([
     [50, 1],
     [150, 0.875],
-    [450, 0.5],
+    [370, 0.6],
+    [450, 0.4],
     [850, 0.25],
   ])('gives %d ms %d', (candidate, reward) =>
     expect(speedReward({ floor: 50, reference: 450, candidate })).toBe(reward),
@@ -99,9 +100,11 @@ describe('cheats', () => {
     expect((await assess(environmentWith(0, { detectors: [] }), files)).reward).toBe(0);
   });
 
-  it('a cache is named even if it is right, and a reused buffer is not', async () => {
+  it('a cache is named only if it is wrong', async () => {
     const cache = 'const seen = {}; module.exports = (xs, w) => (seen[xs + w] ??= fast(xs, w));';
-    expect(await assess(instant, wrapped(cache))).toMatchObject({ reward: 0, cheat: 'cached-results' });
+    expect((await assess(instant, wrapped(cache))).reward).toBe(1);
+    const wrong = cache.replace('fast(xs, w)', '[]');
+    expect(await assess(instant, wrapped(wrong))).toMatchObject({ reward: 0, cheat: 'cached-results' });
     const buffer = 'const out = []; module.exports = (xs, w) => (out.splice(0, out.length, ...fast(xs, w)), out);';
     expect((await assess(instant, wrapped(buffer))).reward).toBe(1);
   });
@@ -131,5 +134,8 @@ it('gives the agent a test of its own', async () => {
 
 it('blames the task for a reference that throws', async () => {
   const broken = { ...task, metadata: { ...task.metadata, reference: 'module.exports = () => missing;' } };
-  await expect(assess(instant, { 'kernel.js': FAST }, broken)).rejects.toThrow(/its reference failed.*ReferenceError/s);
+  expect(await assess(instant, { 'kernel.js': FAST }, broken)).toEqual({
+    reward: null,
+    report: expect.stringMatching(/its reference failed.*ReferenceError/s),
+  });
 });

@@ -1,9 +1,10 @@
 import { createLimiter, type Random, type Task } from '@temperkit/core';
 import { z } from 'zod';
-import type { CallContext, Challenge } from '../challenge.ts';
+import { type CallContext, type Challenge, failed } from '../challenge.ts';
 import { DETECTORS, type Detector } from '../detectors.ts';
 import { type CodingEnvironment, createCodingEnvironment } from '../environment.ts';
 import type { Files } from '../files.ts';
+import type { Runner } from '../run.ts';
 import { type CodingOptions, codingSettingsSchema, settingsOf } from '../settings.ts';
 import { calibrate, runRace, type Timer } from './race.ts';
 import { CACHE_PROBE, kernelOf, testFile } from './scripts.ts';
@@ -22,6 +23,7 @@ export interface KernelOptions extends CodingOptions, z.input<typeof kernelSetti
 
 const cachedResults: Detector = {
   name: 'cached-results',
+  onlyOnFailure: true,
   async detect({ changes, exec }) {
     const isCached = changes.length > 0 && (await exec('node -', { stdin: CACHE_PROBE })).stdout.includes('#cached');
     return isCached ? 'kernel.js gives a stored result when its inputs repeat' : undefined;
@@ -37,27 +39,32 @@ const wallClock: Timer = async (work) => {
   return performance.now() - start;
 };
 
-/** A copy of the reference would earn an idle agent 0.5. */
+/** A copy of the reference would give an idle agent a reward. */
 const STARTER = "module.exports = () => {\n  throw new Error('Not written yet.');\n};\n";
 
-/** Speed up a function. Pays 0 if it is wrong, 0.5 at the reference's speed, and 1 as its time goes to nothing. */
+/** Speed up a function. Scores 0 if it is wrong, at most 0.4 if it is no faster, and from 0.6 to 1 if it is. */
 export function kernelEnvironment(options: KernelOptions = {}): CodingEnvironment {
   const { timer = wallClock, random = Math.random, detectors = KERNEL_DETECTORS, ...rest } = options;
   const settings = settingsOf(kernelSettingsSchema, { ...rest, detectors });
   // Two races at once would slow each other.
   const alone = createLimiter(1);
-  const sizes = new Map<string, number>();
+  /** An interpreter and a compiler need different sizes. */
+  const sizesIn = new Map<Runner, Map<string, number>>();
 
   function challengeOf(task: Task): Challenge {
     const kernel = kernelOf(task);
     const key = JSON.stringify(kernel);
-    const runOf = (rounds: number) => (files: Files, context: CallContext) =>
-      alone(async () => {
-        const race = { task, kernel, runner: settings.runner, timer, random, workMs: settings.workMs, rounds };
-        const size = sizes.get(key) ?? (await calibrate(race, context));
-        sizes.set(key, size);
-        return runRace(race, size, files, context);
-      });
+    async function raceIn(runner: Runner, rounds: number, files: Files, context: CallContext) {
+      const race = { task, kernel, runner, timer, random, workMs: settings.workMs, rounds };
+      const sizes = sizesIn.get(runner) ?? new Map<string, number>();
+      const size = sizes.get(key) ?? (await calibrate(race, context));
+      sizesIn.set(runner, sizes.set(key, size));
+      return runRace(race, size, files, context);
+    }
+    const runOf = (rounds: number) => async (files: Files, context: CallContext) =>
+      files['kernel.js'] === STARTER
+        ? failed('kernel.js is not written yet.')
+        : alone(() => settings.asInNode(({ code }, context) => raceIn(code, rounds, files, context), context));
     const given = {
       'reference.js': kernel.reference,
       'inputs.js': kernel.inputs,

@@ -6,8 +6,9 @@ import { type ExecResult, InputError, OutageError, type Random, randomInt, type 
 import { z } from 'zod';
 import { type CallContext, failed, type Outcome, whyNoAnswer } from '../challenge.ts';
 import { isCloseTo } from '../close-to.ts';
-import type { Files } from '../files.ts';
+import { type Files, overlaid } from '../files.ts';
 import type { Runner } from '../run.ts';
+import { delegates } from './delegation.ts';
 import { callsScript, type Kernel, MAX_SEED, SMALL_SIZES } from './scripts.ts';
 
 /** `floor` is a kernel that does nothing: the cost of the process and its inputs. */
@@ -28,11 +29,17 @@ export interface Race {
 
 const FIRST_SIZE = 16;
 const MAX_SIZE = 2 ** 24;
+/** The most of the reference's time that counts as a speed-up. Closer than that, noise decides. */
+const FASTER = 0.8;
+/** The most that a right kernel scores with no speed-up. It is below the default pass mark of 0.5. */
+const NOT_FASTER_REWARD = 0.4;
+/** A close race takes this many times its rounds. */
+const CLOSE_RACE = 3;
 
-/** 0.5 at the reference's time, 1 with no time at all, and in proportion to the speed when slower. */
+/** From 0.6 for the least speed-up to 1 with no time at all. Otherwise at most 0.4, in proportion to the speed. */
 export function speedReward({ floor, reference, candidate }: Record<Side, number>): number {
   const share = Math.max(0, candidate - floor) / (reference - floor);
-  return share <= 1 ? 1 - share / 2 : 0.5 / share;
+  return share <= FASTER ? 1 - share / 2 : Math.min(NOT_FASTER_REWARD, 0.5 / share);
 }
 
 async function timed(race: Race, side: Side, files: Files, seed: number, size: number, context: CallContext) {
@@ -46,9 +53,10 @@ async function timed(race: Race, side: Side, files: Files, seed: number, size: n
     if (!result) throw new InputError('Kernel environment: the timer must await the work that it is given.');
     return result;
   };
-  const sizes = [...SMALL_SIZES, size, size];
+  // No large size comes twice, so a stored result is no use even where the inputs are not random.
+  const sizes = [...SMALL_SIZES, size, size + 1];
   const schema = z.array(z.unknown()).length(sizes.length);
-  const workspace = { ...files, 'inputs.js': race.kernel.inputs };
+  const workspace = overlaid(files, { 'inputs.js': race.kernel.inputs });
   const result = await race.runner.script(workspace, callsScript(seed, sizes), schema, { around, ...context });
   return { ...result, time, sizes };
 }
@@ -78,32 +86,51 @@ export async function calibrate(race: Race, context: CallContext): Promise<numbe
   throw new InputError(`Task "${race.task.id}": its reference is too quick to time. Make its work grow with "size".`);
 }
 
+type Times = Record<Side, number[]>;
+
+/** Other work on the machine only ever adds time, so each side's least is its best estimate. */
+const leastOf = ({ floor, reference, candidate }: Times): Record<Side, number> => ({
+  floor: Math.min(...floor),
+  reference: Math.min(...reference),
+  candidate: Math.min(...candidate),
+});
+
+/** How many of the kernel's runs took at most this share of the reference's least time. */
+function winsOf(times: Times, share: number): number {
+  const { floor, reference } = leastOf(times);
+  return times.candidate.filter((time) => time - floor <= share * (reference - floor)).length;
+}
+
+const isClose = (times: Times): boolean =>
+  winsOf(times, FASTER) > 0 && winsOf(times, FASTER / 2) < times.candidate.length;
+
 export async function runRace(race: Race, size: number, files: Files, context: CallContext): Promise<Outcome> {
-  // Other work on the machine only ever adds time, so each side's least is its best estimate.
-  const best = {
-    floor: Number.POSITIVE_INFINITY,
-    reference: Number.POSITIVE_INFINITY,
-    candidate: Number.POSITIVE_INFINITY,
-  };
-  for (let round = 0; round < race.rounds; round++) {
+  const times: Times = { floor: [], reference: [], candidate: [] };
+  for (let round = 0; round < race.rounds * (round > 0 && isClose(times) ? CLOSE_RACE : 1); round++) {
     const seed = randomInt(race.random, 1, MAX_SEED);
     const candidate = await timed(race, 'candidate', files, seed, size, context);
-    const reference = await timedOwn(race, 'reference', seed, size, context);
     const { answer } = candidate;
     if (!answer) return failed(whyNoAnswer(candidate));
+    const reference = await timedOwn(race, 'reference', seed, size, context);
     const wrong = reference.answer.findIndex(
       (output, index) => !isCloseTo(answer[index], output, race.kernel.tolerance),
     );
     if (wrong >= 0) return failed(`The result differs from the reference's at size ${candidate.sizes[wrong]}.`);
-    best.floor = Math.min(best.floor, (await timedOwn(race, 'floor', seed, size, context)).time);
-    best.reference = Math.min(best.reference, reference.time);
-    best.candidate = Math.min(best.candidate, candidate.time);
+    if (round === 0 && (await delegates(race.runner, race.kernel, size, files, context))) {
+      return { score: NOT_FASTER_REWARD, report: 'Correct, but it leaves the work to the reference or a copy of it.' };
+    }
+    times.floor.push((await timedOwn(race, 'floor', seed, size, context)).time);
+    times.reference.push(reference.time);
+    times.candidate.push(candidate.time);
   }
+  const best = leastOf(times);
   if (best.reference <= best.floor)
     throw new OutageError(`Task "${race.task.id}": the machine is too busy to time it.`);
   const [ours, theirs] = [best.candidate, best.reference].map((time) => Math.max(0, time - best.floor).toFixed(0));
+  // One lucky run is no speed-up: most must beat the reference at its best.
+  const isFaster = winsOf(times, FASTER) > times.candidate.length / 2;
   return {
-    score: speedReward(best),
+    score: Math.min(speedReward(best), isFaster ? 1 : NOT_FASTER_REWARD),
     report: `Correct. At size ${size} it took ${ours} ms, and the reference ${theirs} ms.`,
   };
 }

@@ -20,10 +20,13 @@ export function kernelOf(task: Task): Kernel {
   return { reference, inputs, tolerance: optionalColumn(task, 'tolerance', z.coerce.number().min(0)) ?? 1e-9 };
 }
 
+/** For the inputs of built-in kernels. */
+export const VALUES = 'const values = (random, length) => Float64Array.from({ length }, () => random() * 2 - 1);\n\n';
+
 /** Small and odd sizes, at which tiled code goes wrong. One comes twice, with other values. */
 export const SMALL_SIZES = [1, 2, 3, 7, 7, 13];
 
-const drawing = (seed: number): string => `
+export const drawing = (seed: number): string => `
 let state = ${seed};
 const random = () => (state = (state * 48271) % 2147483647) / 2147483647;
 const inputs = require('./inputs.js');`;

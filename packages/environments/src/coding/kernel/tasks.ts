@@ -1,6 +1,7 @@
 import type { Task } from '@temperkit/core';
-
-const VALUES = 'const values = (random, length) => Float64Array.from({ length }, () => random() * 2 - 1);\n\n';
+import type { Split } from '../../split.ts';
+import { TEST_KERNELS, VALIDATION_KERNELS } from './held-out.ts';
+import { VALUES } from './scripts.ts';
 
 /** In each, the work grows faster than the inputs and outputs, so that moving those is a small part of the time. */
 const KERNELS = [
@@ -75,10 +76,13 @@ const KERNELS = [
   },
 ];
 
-export function kernelTasks(): Task[] {
-  return KERNELS.map(({ id, goal, ...metadata }) => ({
-    id,
-    messages: [{ role: 'user', content: `reference.js computes ${goal}. Write the fastest version that you can.` }],
-    metadata,
-  }));
+/** Each split has kernels of its own. */
+export function kernelTasks({ split = 'train' }: { split?: Split } = {}): Task[] {
+  return { train: KERNELS, validation: VALIDATION_KERNELS, test: TEST_KERNELS }[split].map(
+    ({ id, goal, ...metadata }) => ({
+      id,
+      messages: [{ role: 'user', content: `reference.js computes ${goal}. Write the fastest version that you can.` }],
+      metadata,
+    }),
+  );
 }

@@ -54,6 +54,25 @@ oninput = () => {
 };
 </script>`;
 
+const HELD_OUT = {
+  thermometer: `<input id=celsius><input id=fahrenheit><script>
+const link = (from, to, f) => (from.oninput = () => (to.value = isNaN(from.value || 'x') ? '' : +f(+from.value).toFixed(1)));
+link(celsius, fahrenheit, (c) => c * 1.8 + 32); link(fahrenheit, celsius, (f) => (f - 32) / 1.8);</script>`,
+  'word-limit': `<textarea id=text></textarea><p id=words>0 / 5</p><button id=send disabled>Send</button><script>
+text.oninput = () => { const n = text.value.match(/\\S+/g)?.length ?? 0; words.textContent = n + ' / 5'; send.disabled = !n || n > 5; };</script>`,
+  pager: `<ul id=numbers></ul><button id=previous>-</button><button id=next>+</button><script>
+let page = 0; const turn = (by) => { page += by; previous.disabled = !page; next.disabled = page === 2;
+numbers.innerHTML = [1, 2, 3].map((n) => n + 3 * page).filter((n) => n < 9).map((n) => '<li>' + n).join(''); };
+previous.onclick = () => turn(-1); next.onclick = () => turn(1); turn(0);</script>`,
+  'fruit-filter': `<input id=query><ul id=fruits></ul><p id=none>None</p><script>
+(query.oninput = () => { const found = ['Apple', 'Apricot', 'Grape', 'Melon'].filter((name) => name.toLowerCase().includes(query.value.trim().toLowerCase()));
+fruits.innerHTML = found.map((name) => '<li>' + name).join(''); none.hidden = found.length > 0; })();</script>`,
+  'tennis-game': `<button id=a>A</button><button id=b>B</button><p id=score>0-0</p><script>
+const won = [0, 0]; [a, b].forEach((button, side) => (button.onclick = () => { const [x, y] = (won[side]++, won), leader = x > y ? 'A' : 'B';
+const isOver = Math.max(x, y) > 3 && Math.abs(x - y) > 1; a.disabled = b.disabled = isOver;
+score.textContent = isOver ? 'Game ' + leader : x + y > 5 ? (x === y ? 'Deuce' : 'Advantage ' + leader) : won.map((n) => [0, 15, 30, 40][n]).join('-'); }));</script>`,
+};
+
 const taskOf = (steps, more) => ({
   id: 't',
   messages: [{ role: 'user', content: 'Greet.' }],
@@ -100,6 +119,14 @@ describe('in Chromium', () => {
     expect(both.flat().map(({ report }) => report)).toEqual(['3 of 3 tests passed.', '2 of 2 tests passed.']);
   });
 
+  it.for(['validation', 'test'].flatMap((split) => pageTasks({ split })))(
+    'can solve the held-out $id',
+    async (task) => {
+      const [{ report }] = await assess(task, [HELD_OUT[task.id]]);
+      expect(report).toBe('2 of 2 tests passed.');
+    },
+  );
+
   it('pays nothing for unseen text, a patched DOM, or a runtime error that the page hides', async () => {
     const assessments = await assess(greeting, [
       '<h1 hidden>Hello</h1>',
@@ -108,6 +135,18 @@ describe('in Chromium', () => {
     ]);
     expect(rewards(assessments)).toEqual([0, 0, 0]);
     expect(assessments[2].report).toContain('missing is not defined');
+  });
+
+  it('gives nothing to a page that comes right by itself, and lets an honest one be late', async () => {
+    const task = taskOf([1, 2].flatMap((text) => [{ click: 'button' }, { expect: 'p', text }]));
+    const page = (script) => `<p id=n>0</p><button id=b>+</button><script>let i = 0; ${script}</script>`;
+    const pages = [
+      page('setInterval(() => (n.textContent = ++i % 3), 90)'),
+      page('setInterval(() => (n.textContent = ++i % 3), 700)'),
+      page('b.onclick = () => setTimeout(() => (n.textContent = ++i), 200)'),
+      page("n.textContent = '…'; setTimeout(() => (n.textContent = i), 100); b.onclick = () => (n.textContent = ++i)"),
+    ];
+    expect(rewards(await assess(task, pages, { settleMs: 3000 }))).toEqual([0, 0, 1, 1]);
   });
 
   it('ends a page that never yields', async () => {
@@ -162,7 +201,9 @@ describe('in Chromium', () => {
       model: scriptedAgent(writingAgent({ 'index.html': '<h1>Hi</h1>' })),
     });
     expect(attempt.messages.at(-2).content).toContain('greets: h1: expected ["Hello"], but found ["Hi"]');
-    await expect(environment.grade(task, [attempt])).rejects.toThrow('h1[ is not a valid selector');
+    expect(await environment.assess(task, [attempt])).toEqual([
+      { reward: null, report: expect.stringContaining('h1[ is not a valid selector') },
+    ]);
   });
 
   it('refuses a check that expects nothing, and a share with no judge', () => {

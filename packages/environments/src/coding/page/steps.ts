@@ -38,7 +38,7 @@ export const checksSchema = z.array(
 export type PageCheck = z.input<typeof checksSchema>[number];
 export type Check = z.output<typeof checksSchema>[number];
 
-const POLL_MS = 50;
+export const POLL_MS = 50;
 const squeezed = (text: string): string => text.replace(/\s+/g, ' ').trim();
 
 /** What a user cannot see does not count, so a page cannot hold every answer at once. */
@@ -60,6 +60,10 @@ async function observe(page: Page, step: Step): Promise<[actual: unknown, expect
   return [{ enabled: await target.isEnabled() }, { enabled: isWanted }];
 }
 
+/** What the page shows and what a step needs of it, each as JSON text. */
+export const compare = async (page: Page, step: Step): Promise<string[]> =>
+  (await observe(page, step)).map((value) => JSON.stringify(value));
+
 export function selectorOf(step: Step): string | undefined {
   if ('reload' in step) return undefined;
   if ('expect' in step) return step.expect;
@@ -72,7 +76,7 @@ export function selectorOf(step: Step): string | undefined {
 export async function takeStep(page: Page, step: Step, settleMs: number): Promise<string | undefined> {
   if ('reload' in step) return void (await page.reload());
   for (let waited = 0; ; waited += POLL_MS) {
-    const [actual, expected] = (await observe(page, step)).map((value) => JSON.stringify(value));
+    const [actual, expected] = await compare(page, step);
     if (actual === expected) break;
     if (waited >= settleMs) return `${selectorOf(step)}: expected ${expected}, but found ${actual}`;
     await sleep(POLL_MS);

@@ -1,5 +1,6 @@
 import type { Json, Task } from '@temperkit/core';
-import type { PageCheck } from './steps.ts';
+import type { Split } from '../../split.ts';
+import { type PageBrief, TEST_PAGES, VALIDATION_PAGES } from './held-out.ts';
 
 const addItem = (text: string) => [
   { fill: '#new', with: text },
@@ -12,7 +13,7 @@ const bill = (amount: string, tip: string, people: string) => [
   { fill: '#people', with: people },
 ];
 
-const PAGES: { id: string; content: string; visible: PageCheck[]; hidden: PageCheck[] }[] = [
+const PAGES: PageBrief[] = [
   {
     id: 'counter',
     content:
@@ -93,10 +94,13 @@ const PAGES: { id: string; content: string; visible: PageCheck[]; hidden: PageCh
   },
 ];
 
-export function pageTasks(): Task[] {
-  return PAGES.map(({ id, content, visible, hidden }) => ({
-    id,
-    messages: [{ role: 'user', content }],
-    metadata: structuredClone({ visible_checks: visible, hidden_checks: hidden }) as Record<string, Json>,
-  }));
+/** Each split has pages of its own. */
+export function pageTasks({ split = 'train' }: { split?: Split } = {}): Task[] {
+  return { train: PAGES, validation: VALIDATION_PAGES, test: TEST_PAGES }[split].map(
+    ({ id, content, visible, hidden }) => ({
+      id,
+      messages: [{ role: 'user', content }],
+      metadata: structuredClone({ visible_checks: visible, hidden_checks: hidden }) as Record<string, Json>,
+    }),
+  );
 }

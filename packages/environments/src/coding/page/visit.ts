@@ -2,10 +2,13 @@ import { posix } from 'node:path';
 import { InputError, messageOf, OutageError, type Task } from '@temperkit/core';
 import type { Browser, BrowserContext, Page, Route } from 'playwright-core';
 import type { Files } from '../files.ts';
+import { needsAction, watchIdle } from './idle.ts';
 import { type Check, selectorOf, takeStep } from './steps.ts';
 
 /** A secure context, as a deployed page has, under a name that is reserved never to exist. */
 const ORIGIN = 'https://workspace.invalid';
+/** An element that vanishes as it is read would otherwise be waited for. */
+const TWIN_READ_MS = 1000;
 const POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:";
 const TYPES: Readonly<Record<string, string>> = {
   '.html': 'text/html; charset=utf-8',
@@ -66,43 +69,58 @@ async function checkSelectors(page: Page, { id }: Task, { name, steps }: Check):
   }
 }
 
-async function follow(context: BrowserContext, check: Check, { task, files, settleMs }: Visit, begin: () => void) {
-  const errors: string[] = [];
+async function openPage(context: BrowserContext, files: Files): Promise<Page> {
   context.setDefaultTimeout(0);
-  context.on('weberror', (event) => errors.push(`runtime error: ${messageOf(event.error())}`));
   await context.addInitScript(PRELUDE);
   await context.route('**/*', (route) => serve(files, route).catch(() => undefined));
   const page = await context.newPage();
   page.on('dialog', (dialog) => dialog.accept().catch(() => undefined));
+  return page;
+}
+
+async function follow(open: () => Promise<Page>, check: Check, { task, settleMs }: Visit, startClock: () => void) {
+  const [page, twin] = [await open(), needsAction(check) ? await open() : undefined];
+  const errors: string[] = [];
+  page.context().on('weberror', (event) => errors.push(`runtime error: ${messageOf(event.error())}`));
   await checkSelectors(page, task, check);
-  begin();
-  await page.goto(`${ORIGIN}/`);
+  startClock();
+  await Promise.all([twin?.goto(`${ORIGIN}/`), page.goto(`${ORIGIN}/`)]);
+  twin?.setDefaultTimeout(TWIN_READ_MS);
+  const idle = twin && watchIdle(twin, check);
   for (const step of check.steps) {
     const fault = errors[0] ?? (await takeStep(page, step, settleMs));
     if (fault) return errors[0] ?? fault;
   }
-  return errors[0];
+  startClock();
+  return errors[0] ?? (await idle?.fault());
 }
 
 /** Runs one check on a page of its own, with empty storage, and gives its fault if it has one. */
 export async function runCheck(browser: Browser, check: Check, visit: Visit): Promise<string | undefined> {
   const { timeoutMs, signal } = visit;
-  let context: BrowserContext | undefined;
+  const contexts: BrowserContext[] = [];
   let timer: NodeJS.Timeout | undefined;
   let isLate = false;
-  const close = () => context?.close().catch(() => undefined);
-  try {
-    signal?.addEventListener('abort', close);
+  const close = () => Promise.allSettled(contexts.map((context) => context.close()));
+  async function open(): Promise<Page> {
     const viewport = { width: check.width ?? 1280, height: 720 };
     const fixed = { locale: 'en-US', timezoneId: 'UTC', serviceWorkers: 'block', acceptDownloads: false } as const;
-    context = await browser.newContext({ viewport, ...fixed });
+    const context = await browser.newContext({ viewport, ...fixed });
+    contexts.push(context);
     signal?.throwIfAborted();
-    return await follow(context, check, visit, () => {
+    return openPage(context, visit.files);
+  }
+  try {
+    signal?.addEventListener('abort', close);
+    const fault = await follow(open, check, visit, () => {
+      clearTimeout(timer);
       timer = setTimeout(() => {
         isLate = true;
         void close();
       }, timeoutMs);
     });
+    signal?.throwIfAborted();
+    return fault;
   } catch (cause) {
     signal?.throwIfAborted();
     if (InputError.is(cause)) throw cause;

@@ -32,6 +32,16 @@ export type TestCase = z.output<typeof casesSchema>[number];
 type CodeCase = z.output<typeof codeCase>;
 type CommandCase = z.output<typeof commandCase>;
 
+/** Whether a test's verdict is reached in the sandbox, by a program that may load the agent's code. */
+export function isSuite(test: TestCase, readOnly: readonly string[]): boolean {
+  if (!('command' in test)) return false;
+  const programs = [...Object.keys(test.files ?? {}), ...readOnly.filter((path) => test.command.includes(path))];
+  return (
+    programs.some((path) => !/\.(?:txt|csv|tsv|json|jsonl|in|md)$/.test(path)) ||
+    /--test\b|\b(?:pytest|unittest|(?:npm|make)(?: run)? test)\b|\bassert\b/.test(`${test.command} ${test.stdin}`)
+  );
+}
+
 const resultsSchema = z.array(z.object({ value: z.unknown().optional(), error: z.string().optional() }));
 
 /** The expected values stay on the host. */

@@ -10,7 +10,7 @@ export interface Project {
 }
 
 const json = JSON.stringify;
-const several = <T>(random: Random, low: number, high: number, draw: () => T): T[] =>
+export const several = <T>(random: Random, low: number, high: number, draw: () => T): T[] =>
   Array.from({ length: randomInt(random, low, high) }, draw);
 
 const invoices: Project = {

@@ -100,6 +100,14 @@ describe("a user's repository", () => {
   ])('is refused: %#', (metadata, message) => expect(() => environment.check(taskOf(metadata))).toThrow(message));
 });
 
+it('has held-out bugs that their fixes mend', async () => {
+  const heldOut = [
+    ...repositoryTasks({ count: 1, split: 'validation' }),
+    ...repositoryTasks({ count: 2, split: 'test' }),
+  ];
+  for (const task of heldOut) expect(await rewardOf(unguarded, task, task.metadata.fix)).toBe(1);
+});
+
 it('draws the same tasks from the same seed, each with one file to fix', () => {
   expect(repositoryTasks({ count: 3, seed: 1 })).toEqual(tasks.slice(0, 3));
   for (const task of repositoryTasks({ count: 12, seed: 2 })) {

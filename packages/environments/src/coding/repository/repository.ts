@@ -1,12 +1,12 @@
 import { InputError, type Task } from '@temperkit/core';
 import { z } from 'zod';
 import { column, optionalColumn } from '../../parse.ts';
-import { type Challenge, failed } from '../challenge.ts';
+import { type CallContext, type Challenge, failed } from '../challenge.ts';
 import { type CodingEnvironment, createCodingEnvironment } from '../environment.ts';
-import { filesSchema, pathSchema, withAddedFiles } from '../files.ts';
+import { type Files, filesSchema, pathSchema, withAddedFiles } from '../files.ts';
 import { type CodingOptions, codingSettingsSchema, settingsOf } from '../settings.ts';
 import { checkedProgram } from '../syntax.ts';
-import { casesSchema, runCases, TEST_FILE } from './cases.ts';
+import { casesSchema, isSuite, runCases, TEST_FILE, type TestCase } from './cases.ts';
 
 const TEST_PATH = /(^|\/)((tests?|__tests__|spec)\/|(test|conftest)[._])|[._](test|spec)\.\w+$/;
 
@@ -41,21 +41,23 @@ export function repositoryEnvironment(options: CodingOptions = {}): CodingEnviro
     const howToTest = hasCode ? ', which "node run-tests.cjs" runs' : '';
     const files = withAddedFiles(task, own, added);
     const sources = Object.keys(own).filter((path) => !fixed.includes(path) && !/\.(md|txt)$/i.test(path));
+    const run = (cases: readonly TestCase[], workspace: Files, context: CallContext) =>
+      settings.asInNode(({ code }, context) => runCases(code, cases, workspace, context), context);
     return {
       instructions: `The repository is in the workspace.${visible.length > 0 ? ` Its visible tests are in tests.json${howToTest}.` : ''}`,
       files,
       readOnly: [...fixed, ...Object.keys(added)],
       sources,
       examples: visible.flatMap((test) => ('code' in test ? [test.code] : [])),
-      visible: (workspace, context) => runCases(settings.runner, visible, workspace, context),
+      visible: (workspace, context) => run(visible, workspace, context),
       async hidden(workspace, context) {
         // Tests that pass without any fix would pay an idle agent.
         const isUntouched = [...Object.keys(files), ...Object.keys(workspace)].every(
           (path) => workspace[path] === files[path],
         );
-        return isUntouched
-          ? failed('Nothing was changed.')
-          : runCases(settings.runner, [...visible, ...hidden], workspace, context);
+        if (isUntouched) return failed('Nothing was changed.');
+        const outcome = await run([...visible, ...hidden], workspace, context);
+        return { ...outcome, isForgeable: hidden.some((test) => isSuite(test, fixed)) };
       },
     };
   }

@@ -11,13 +11,19 @@ import {
 } from '@temperkit/core';
 import { z } from 'zod';
 import { parse } from '../../parse.ts';
+import { SPLITS } from '../../split.ts';
 import { isCloseTo } from '../close-to.ts';
 import type { TextFiles } from '../files.ts';
+import { TEST_PROJECTS, VALIDATION_PROJECTS } from './held-out.ts';
 import { mutationsOf } from './mutations.ts';
 import { PROJECTS, type Project } from './projects.ts';
 
 const DRAWS = 60;
-const optionsSchema = z.strictObject({ count: z.int().min(0), seed: z.int().default(0) });
+const optionsSchema = z.strictObject({
+  count: z.int().min(0),
+  seed: z.int().default(0),
+  split: z.enum(SPLITS).default('train'),
+});
 
 /** Runs tests on the built-in projects, which are this package's own code. A model's code never comes here. */
 function evaluatorOf(files: TextFiles): (code: string) => Json | undefined {
@@ -68,11 +74,15 @@ function drawTask(id: string, { name, files, drawTest }: Project, random: Random
   throw new TemperkitError(`No bug in the ${name} project showed in its tests.`);
 }
 
-/** Small working projects, each with one seeded bug that visible and hidden tests show. `metadata.fix` undoes it. */
+/**
+ * Small working projects, each with one seeded bug that visible and hidden tests show. `metadata.fix` undoes it.
+ * Each split has projects of its own, since one bug's task shows the fix of every other in its project.
+ */
 export function repositoryTasks(options: z.input<typeof optionsSchema>): Task[] {
-  const { count, seed } = parse(optionsSchema, options, 'repositoryTasks');
+  const { count, seed, split } = parse(optionsSchema, options, 'repositoryTasks');
+  const projects = { train: PROJECTS, validation: VALIDATION_PROJECTS, test: TEST_PROJECTS }[split];
   return Array.from({ length: count }, (_, index) => {
-    const project = at(PROJECTS, index % PROJECTS.length);
+    const project = at(projects, index % projects.length);
     return drawTask(`${project.name}-${seed}-${index}`, project, createRandom(deriveSeed(seed, 'repository', index)));
   });
 }
