@@ -95,6 +95,12 @@ test('a step with advantages of both signs moves log-probabilities as the engine
     }),
   );
 
+  // An adapter that was stepped by the probe, or by this test, has left the base as it was.
+  const bases = await Promise.all(
+    [engine, tinker].map(async (runtime) => (await runtime.open({ base })).score(rows[0])),
+  );
+  expect([...bases[1]]).toEqual(Array.from(bases[0], (value) => expect.closeTo(value, 3)));
+
   const gap = (key) => Math.hypot(...ours[key].map((value, i) => value - theirs[key][i])) / Math.hypot(...ours[key]);
   const found = { before: gap('before'), moves: gap('moves'), largestMove: Math.max(...ours.moves.map(Math.abs)) };
   console.log({ ...found, gradNorms: [ours.gradNorm, theirs.gradNorm] });

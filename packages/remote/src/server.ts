@@ -1,6 +1,7 @@
 /** HTTP with retries that know which calls may be repeated. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf, InputError, messageOf, OutageError, TemperkitError } from '@temperkit/core';
+import { Agent, fetch, type Response } from 'undici';
 import { z } from 'zod';
 
 export interface ServerOptions {
@@ -13,6 +14,8 @@ export interface ServerOptions {
   resolve?(base: string, signal: AbortSignal | undefined): Promise<string>;
   /** How long a call that keeps failing is tried again. Default 120,000. */
   patienceMs?: number;
+  /** How long the server may be silent in a call, which then counts as failed. Default 3,600,000. */
+  timeoutMs?: number;
 }
 
 export interface CallOptions {
@@ -43,8 +46,11 @@ export class Server {
   readonly #key: string | undefined;
   readonly #headers: Record<string, string>;
   readonly #patienceMs: number;
+  /** Node's own `fetch` gives up after 300 s, which is just as long as SkyRL keeps a poll waiting. */
+  readonly #dispatcher: Agent;
 
-  constructor(kind: string, { url, apiKey, patienceMs = 120_000 }: ServerOptions, header: (key: string) => string[]) {
+  constructor(kind: string, options: ServerOptions, header: (key: string) => string[]) {
+    const { url, apiKey, patienceMs = 120_000, timeoutMs = 3_600_000 } = options;
     const parsed = URL.canParse(url) ? new URL(url) : undefined;
     if (!parsed?.protocol.startsWith('http') || parsed.password || parsed.search) {
       throw new InputError(`The url of ${kind} must be like http://127.0.0.1:8000, with no password or query in it.`);
@@ -55,6 +61,7 @@ export class Server {
     this.#key = apiKey;
     this.#headers = { 'content-type': 'application/json', ...(apiKey && Object.fromEntries([header(apiKey)])) };
     this.#patienceMs = patienceMs;
+    this.#dispatcher = new Agent({ headersTimeout: timeoutMs, bodyTimeout: timeoutMs });
   }
 
   async json<T>(schema: z.ZodType<T>, path: string, options: CallOptions = {}): Promise<T> {
@@ -81,7 +88,13 @@ export class Server {
       let failure: Failure;
       try {
         const sent = body === undefined ? {} : { method: 'POST', body: JSON.stringify(body) };
-        const response = await fetch(this.#url + path, { ...sent, headers: this.#headers, redirect: 'manual', signal });
+        const response = await fetch(this.#url + path, {
+          ...sent,
+          headers: this.#headers,
+          redirect: 'manual',
+          signal,
+          dispatcher: this.#dispatcher,
+        });
         const { ok, status } = response;
         if (ok || expected.includes(status)) return { status, value: await read(response) };
         failure = await this.#refusal(path, response);

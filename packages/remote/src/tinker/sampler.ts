@@ -1,11 +1,16 @@
-import { createLimiter, type Sample, type SampleRequest, type ScoreRequest } from '@temperkit/core';
+import { at, createLimiter, type Sample, type SampleRequest, type ScoreRequest } from '@temperkit/core';
 import { z } from 'zod';
 import { nothingSampled, requireUnitTemperature, samplingOf, scoresAt, stopReasonOf } from '../requests.ts';
+import type { Adapter, Source } from './adapter.ts';
 import { modelInputOf, type Session } from './session.ts';
 
-export interface Weights {
-  source: { base_model: string } | { model_path: string };
+export interface Served {
+  source: Source;
   version: number;
+  /** Absent where the base is sampled by its name. */
+  adapter?: Adapter;
+  /** Whether sampling gives a prompt's log-probabilities. If not, the adapter's forward pass does. */
+  scoresPrompts: boolean;
 }
 
 const MOST_IN_FLIGHT = 256;
@@ -23,18 +28,18 @@ function unlessAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Pr
 }
 
 export class TinkerSampler {
-  weights: Weights;
+  readonly served: Served;
   readonly #session: Session;
   readonly #contextLength: number;
   readonly #inTurn = createLimiter(MOST_IN_FLIGHT);
-  readonly #inFlight = new Set<Promise<unknown>>();
   /** The API can neither cancel nor stream. An aborted sample runs on, and is handed to the request that repeats it. */
   readonly #abandoned = new Map<string, Promise<Sample>>();
-  #changing: Promise<unknown> | undefined;
+  /** After a step that failed, the server may hold any part of it, so nothing more is sampled, trained or saved. */
+  #failure: unknown;
 
-  constructor(session: Session, weights: Weights, contextLength: number) {
+  constructor(session: Session, served: Served, contextLength: number) {
     this.#session = session;
-    this.weights = weights;
+    this.served = served;
     this.#contextLength = contextLength;
   }
 
@@ -68,38 +73,65 @@ export class TinkerSampler {
 
   async score(request: ScoreRequest): Promise<Float32Array> {
     requireUnitTemperature(request.temperature);
+    const { adapter, scoresPrompts } = this.served;
+    if (request.tokens.length < 2) return scoresAt(request, []);
+    if (adapter && !scoresPrompts) {
+      const positions = Array.from({ length: request.tokens.length - 1 }, (_, i) => i + 1);
+      const pass = () => this.inPhase('pass', () => adapter.forward([{ tokens: request.tokens, positions }]));
+      return scoresAt(request, Array.from(at(await this.#inTurn(pass), 0)));
+    }
     const body = { prompt: modelInputOf(request.tokens), sampling_params: { max_tokens: 1 }, prompt_logprobs: true };
     const { prompt_logprobs: all } = (await this.#ask(scoredSchema, body)).result;
-    // Tinker has a null for the first token, and SkyRL leaves it out.
+    // vLLM has a null for the first token, and JAX leaves it out.
     return scoresAt(
       request,
       all.slice(all.length - request.tokens.length + 1).map((value) => value ?? Number.NaN),
     );
   }
 
-  /**
-   * Runs `change` with nothing sampling. SkyRL's JAX backend samples and trains on one adapter, and a late request for
-   * the old weights would load them over the new.
-   */
-  async replace<T extends { weights: Weights }>(change: () => Promise<T>): Promise<T> {
-    const changed = Promise.allSettled(this.#inFlight).then(async () => {
-      const result = await change();
-      this.weights = result.weights;
-      this.#changing = undefined;
-      return result;
+  requireSound(): void {
+    if (this.#failure) throw this.#failure;
+  }
+
+  inPhase<T>(phase: string | symbol, work: () => Promise<T>): Promise<T> {
+    return this.#session.inPhase(phase, () => {
+      this.requireSound();
+      return work();
     });
-    // After a failure it stays, since no one knows what the server's weights are.
-    this.#changing = changed;
-    return changed;
+  }
+
+  /** Runs `change` with the server to itself, and then samples from the adapter's new weights. */
+  replace<T>(adapter: Adapter, change: () => Promise<T>): Promise<T> {
+    return this.inPhase(Symbol('step'), async () => {
+      try {
+        const result = await change();
+        this.served.source = await adapter.publish();
+        this.served.version++;
+        return result;
+      } catch (error) {
+        this.#failure = error;
+        throw error;
+      }
+    });
+  }
+
+  async #wake(adapter: Adapter): Promise<void> {
+    try {
+      this.served.source = await adapter.publish();
+    } catch (error) {
+      this.#session.awake = undefined;
+      throw error;
+    }
   }
 
   #ask<T>(schema: z.ZodType<T>, body: object): Promise<{ result: T; version: number }> {
-    return this.#inTurn(async () => {
-      while (this.#changing) await this.#changing;
-      const { source, version } = this.weights;
-      const work = this.#session.compute(schema, 'asample', { ...source, ...body, num_samples: 1 });
-      this.#inFlight.add(work);
-      return { result: await work.finally(() => this.#inFlight.delete(work)), version };
-    });
+    return this.#inTurn(() =>
+      this.inPhase('sample', async () => {
+        if (this.served.adapter) this.#session.awake ??= this.#wake(this.served.adapter);
+        await this.#session.awake;
+        const { source, version } = this.served;
+        return { result: await this.#session.sample(schema, source, body), version };
+      }),
+    );
   }
 }

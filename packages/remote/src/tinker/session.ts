@@ -1,8 +1,9 @@
-/** A session on a Tinker API server. Every call that computes gives a future, which is then waited for. */
+/** A session on a SkyRL server. Every call that computes gives a future, which is then waited for. */
 import { setTimeout as sleep } from 'node:timers/promises';
-import { TemperkitError } from '@temperkit/core';
+import { InputError, messageOf, TemperkitError } from '@temperkit/core';
 import { z } from 'zod';
 import { Server, type ServerOptions } from '../server.ts';
+import { createPhases } from './phases.ts';
 
 /** As Tinker's own client. SkyRL unloads the models of a session that has gone quiet. */
 const HEARTBEAT_MS = 10_000;
@@ -18,11 +19,20 @@ export const modelInputOf = (tokens: ArrayLike<number>) => ({
 
 export class Session {
   readonly server: Server;
+  /**
+   * Sampling, the trainer's passes and each change of weights take turns, across all models. Where vLLM shares its
+   * GPUs with the trainer it sleeps during a pass. JAX samples and trains on one adapter, and a late request for the
+   * old weights would load them over the new.
+   */
+  readonly inPhase = createPhases();
+  /** Unset from a pass until weights are next published, which is the only thing that wakes vLLM. */
+  awake: Promise<unknown> | undefined;
+  #sequenceId = 0;
   readonly #closing = new AbortController();
   #id: Promise<string> | undefined;
 
   constructor(options: ServerOptions) {
-    this.server = new Server('the Tinker API server', options, (key) => ['x-api-key', key]);
+    this.server = new Server('SkyRL', options, (key) => ['x-api-key', key]);
   }
 
   ask<T>(schema: z.ZodType<T>, route: string, body?: object, once = false): Promise<T> {
@@ -33,13 +43,29 @@ export class Session {
     return this.#wait(schema, route, (await this.ask(futureSchema, route, body, once)).request_id);
   }
 
+  /** SkyRL names published weights by it, and spreads samples over its engines by it. */
+  nextSequenceId(): number {
+    return this.#sequenceId++;
+  }
+
+  sample<T>(schema: z.ZodType<T>, source: object, body: object): Promise<T> {
+    return this.compute(schema, 'asample', { ...source, ...body, seq_id: this.nextSequenceId(), num_samples: 1 });
+  }
+
   async createModel(body: object): Promise<string> {
     this.#id ??= this.#start().catch((error: unknown) => {
       this.#id = undefined;
       throw error;
     });
     const future = await this.ask(futureSchema.required(), 'create_model', { ...body, session_id: await this.#id });
-    await this.#wait(z.unknown(), 'create_model', future.request_id);
+    await this.#wait(z.unknown(), 'create_model', future.request_id).catch((cause: unknown) => {
+      if (!/register_adapter is not implemented/.test(messageOf(cause))) throw cause;
+      throw new InputError(
+        `${this.server.name} holds one model at a time, as FSDP does, and one is open. Distillation and a judge ` +
+          'beside the policy need two: use the JAX or Megatron backend, or read the other model from runtime.vllm.',
+        { cause },
+      );
+    });
     return future.model_id;
   }
 

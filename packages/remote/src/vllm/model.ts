@@ -1,6 +1,7 @@
 /** Sampling and scoring by token ids, on vLLM's completions API. */
 import { at, createLimiter, type Model, type Sample, type SampleRequest, TemperkitError } from '@temperkit/core';
 import { EventSourceParserStream } from 'eventsource-parser/stream';
+import type { Response } from 'undici';
 import { z } from 'zod';
 import { nothingSampled, requireUnitTemperature, samplingOf, scoresAt, stopReasonOf } from '../requests.ts';
 import type { Server } from '../server.ts';
