@@ -52,10 +52,13 @@ const runtimeSchema = z.strictObject({
   tinker: z
     .strictObject({
       ...serverFields,
-      reduction: z.enum(['mean', 'sum']).optional().describe("How the server adds up a step's losses. Default mean."),
+      reduction: z
+        .enum(['mean', 'sum'])
+        .optional()
+        .describe('How it adds up losses, if it reports no gradient norm. By default measured.'),
     })
     .optional()
-    .describe('Sample and train on a server of the Tinker API, such as SkyRL.'),
+    .describe('Sample and train on a SkyRL server, over its Tinker API.'),
   vllm: z
     .strictObject({
       base: file.describe('The frozen model that it serves, as mopd.teacher or a judge names it.'),
