@@ -7,7 +7,7 @@ export type StepMetrics = Readonly<Record<string, number>>;
 export type LoadingActivity = 'reading' | 'checking' | 'tokenizing';
 
 export type RunEvent =
-  /** Work on a data file, before `start`. Reading counts bytes, and the others rows. */
+  /** Work on a data file, before `start`. Reading counts bytes, except in Parquet, and the others rows. */
   | { type: 'loading'; activity: LoadingActivity; file: string; done: number; total: number }
   /** Comes once the inputs have been checked. `step` is how far each stage has come before. */
   | { type: 'start'; resumed: boolean; stages: { id: string; step: number; steps: number }[] }

@@ -12,7 +12,7 @@ const FOLDER = 'tokenized';
 export interface InputCache {
   /** What `compute` gave before under the same facts, or gives now. */
   remember<T>(name: string, facts: readonly unknown[], compute: () => Promise<T>): Promise<T>;
-  /** Identifies a file's bytes. It is `undefined` where they cannot be read, and so where nothing is kept. */
+  /** Identifies a file's bytes. It is `undefined` for a file that cannot be read, whose reader will say why. */
   contentOf(file: string): Promise<string | undefined>;
   /** Writes what was computed. Until the run has locked its folder, nothing may be. */
   save(): Promise<void>;

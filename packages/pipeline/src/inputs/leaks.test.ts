@@ -65,7 +65,7 @@ it('trains on no validation or test task in any stage, and counts those that it 
     expect(countsIn(await plan(...set, `eval.split=${split}`))).toMatchObject(counts);
 });
 
-it('keeps generated and held-out tasks, and draft prompts, apart too', async () => {
+it('keeps them out of the prompts for a draft head', async () => {
   const prompts = await file('prompts.jsonl', [{ prompt: 'c0  cat?' }, { prompt: 'b1 dog?' }, { prompt: 'new' }]);
   const runtime = { ...createTableRuntime(), trainDraft: () => Promise.reject(new Error('not in a plan')) };
   const recipe = world.recipe(...SFT_ALONE, 'eval.split=none', `draft.data=${prompts}`);
@@ -118,6 +118,11 @@ describe('the same question', () => {
     ['between instructions', alone, chat(`Solve:\n${QUESTION}\nUse digits.`, '7')],
     ['without its examples', [{ messages: chat('1 + 1?', '2', QUESTION, '7') }], chat(QUESTION, '7')],
     ['of several turns', followUp, chat('Hi', 'Hello', '3 + 4?', 'Seven', 'Twice that?', '14')],
+    [
+      'with its options shuffled',
+      [{ messages: chat('Fruit?\nA. oak\nB. pear', '2') }],
+      chat('Fruit?\n(A) pear\n(B) oak', '1'),
+    ],
     ['about the same passage', passages, under('Passage 2', 'How many?', '2')],
   ])('is found %s', async (_, test, messages) => expect(await isLeftOut(test, messages)).toEqual([true, true]));
 
@@ -179,12 +184,17 @@ describe('tasks with a world', () => {
   });
 
   it('are the same task where the question and its answer are', async () => {
-    const task = (prompt: string, page: number) => ({ prompt, answer: 'Oslo', page });
+    const task = (prompt: string, page: number) => ({ prompt, answer: 'Oslo', page, topic: 'maps' });
+    const demonstrations = ['Capital?', 'Port?'].map((prompt) => ({ prompt, completion: 'Oslo', topic: 'maps' }));
+    await file('sft.jsonl', demonstrations);
     const files = [
       `domains.zoo.train=${await file('train.jsonl', [task('Capital?', 1), task('Port?', 2)])}`,
       `domains.zoo.test=${await file('test.jsonl', [task('Capital?', 3)])}`,
     ];
-    expect(countsIn(await plan(...(await environment()), ...files))['domains.zoo.train']).toEqual([1, 1]);
+    expect(countsIn(await plan(...(await environment()), ...files))).toMatchObject({
+      'sft.data': [1, 1],
+      'domains.zoo.train': [1, 1],
+    });
   });
 });
 

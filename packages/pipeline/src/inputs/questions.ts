@@ -23,6 +23,8 @@ interface Asked {
   worlds: Set<string | undefined>;
   answers: Set<string | undefined>;
   systems: Set<string>;
+  /** The columns of the first one's world. A row that lacks any does not say which world it is in. */
+  columns: readonly string[];
 }
 type Askers = Map<KnownTasks, Asked>;
 
@@ -39,14 +41,21 @@ const MOST_ADDED_PARAGRAPHS = 3;
 /** V8 hashes a very long string by its length alone, which would make a map of them quadratic. */
 const LONGEST_KEY = 1000;
 
-/** Equal for texts that differ in case, Unicode form, quotation marks or spacing. `1 23` is not `12 3`. */
+/** Lettered options, one a line, in the order of their text and without their letters. */
+function withOptionsSorted(text: string): string {
+  const [question = '', ...options] = text.split(/\n\(?[A-Z][.):] /);
+  return options.length < 2 ? text : [question, ...options.map((option) => option.trim()).sort()].join('\n');
+}
+
+/** Equal for texts that differ in case, Unicode form, quotation marks, spacing or the order of options. */
 function keyOf(text: string): string {
-  const key = text
+  const key = withOptionsSorted(text)
     .normalize('NFKC')
     .toLowerCase()
     .replace(/\p{Default_Ignorable_Code_Point}/gu, '')
     .replace(/[‘’“”"]/g, "'")
     .replace(/\s{2,}|[^\S ]/g, ' ')
+    // A space between a word and a mark says nothing, but `1 23` is not `12 3`.
     .replace(/ (?:(?<=[\p{L}\p{N}] )(?![\p{L}\p{N}])|(?<![\p{L}\p{N}] )(?=[\p{L}\p{N}]))/gu, '')
     .trim();
   return key.length > LONGEST_KEY ? digest([key]) : key;
@@ -79,6 +88,8 @@ function inKeyOrder(value: Json): Json {
   return Object.fromEntries(entries.map(([key, item]) => [key, inKeyOrder(item)]));
 }
 
+const hasColumn = ({ metadata }: Row, column: string): boolean => (metadata?.[column] ?? null) !== null;
+
 function worldOf({ metadata }: Row, { worldColumns }: KnownTasks): string | undefined {
   const values = worldColumns.map((column) => metadata?.[column] ?? null);
   return values.some((value) => value !== null) ? digest(values.map(inKeyOrder)) : undefined;
@@ -94,7 +105,8 @@ function isSameTask(row: Row, known: KnownTasks, asked: Asked, { isAlone }: Matc
   if (worlds.has(undefined) || worlds.has(world)) return true;
   // The prompt is asked in several worlds, so it identifies no task.
   if (worlds.size > 1) return false;
-  return world === undefined || (row.answer !== undefined && answers.has(row.answer) && (isAlone?.() ?? true));
+  if (asked.columns.some((column) => !hasColumn(row, column))) return true;
+  return row.answer !== undefined && answers.has(row.answer) && (isAlone?.() ?? true);
 }
 
 function entryOf<Key, Value>(map: Map<Key, Value>, key: Key, create: () => Value): Value {
@@ -119,11 +131,12 @@ export function matcherOf(sets: readonly KnownTasks[]): (row: Row, options?: Mat
         places.push(entryOf(index === turns.length - 1 ? lastTurns : earlierTurns, turn, (): Askers => new Map()));
       }
       const [world, system] = [worldOf(task, known), systemOf(task)];
+      const columns = known.worldColumns.filter((column) => hasColumn(task, column));
       for (const askers of places) {
         const asked = entryOf(
           askers,
           known,
-          (): Asked => ({ worlds: new Set(), answers: new Set(), systems: new Set() }),
+          (): Asked => ({ worlds: new Set(), answers: new Set(), systems: new Set(), columns }),
         );
         asked.worlds.add(world);
         asked.answers.add(task.answer);

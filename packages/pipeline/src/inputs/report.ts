@@ -45,13 +45,22 @@ export function requireRows(report: DataReport, limitName: string): void {
 const someOf = (items: readonly unknown[], most: number): string =>
   items.slice(0, most).join(', ') + (items.length > most ? ', …' : '');
 
+/** Counts them, and by reason where several share one. */
+function otherSkips(skipped: DataReport['skipped']): string {
+  const counts = new Map<string, number>();
+  for (const { reason } of skipped) counts.set(reason, (counts.get(reason) ?? 0) + 1);
+  const shared = [...counts].filter(([, count]) => count > 1).sort(([, a], [, b]) => b - a);
+  const reasons = shared.slice(0, LINES_SHOWN).map(([reason, count]) => ` For ${count} of them: ${reason}`);
+  return `${skipped.length} more rows are skipped.${reasons.join('')}`;
+}
+
 /** Names the rows and the columns of a file that are not used. */
 export function warningsOf(report: DataReport): string[] {
   const { key, file, limit, overLong, skipped, heldOut, heldOutLines, unused } = report;
   const warnings = skipped
     .slice(0, LINES_SHOWN)
     .map(({ line, reason }) => `${file} line ${line} is skipped: ${reason}`);
-  if (skipped.length > LINES_SHOWN) warnings.push(`${file}: ${skipped.length - LINES_SHOWN} more rows are skipped.`);
+  if (skipped.length > LINES_SHOWN) warnings.push(`${file}: ${otherSkips(skipped.slice(LINES_SHOWN))}`);
   if (overLong.length > 0) {
     const lines = someOf(overLong, LINES_SHOWN);
     warnings.push(`${file}: rows dropped for being over ${limit} tokens: ${overLong.length} (line ${lines}).`);

@@ -51,3 +51,20 @@ it('refuses a task whose prompt holds calls', async () => {
     'line 1: its prompt has "tool_calls"',
   );
 });
+
+it('declares tools in the flat shape, and trains the calls of ShareGPT', async () => {
+  const flat = tools.map((tool) => tool.function);
+  const turns = { human: 'q', function_call: '{"name": "add", "arguments": {"a": 1}}', observation: 'ok', gpt: '3' };
+  await writeLines(world.path('shapes.jsonl'), [
+    { messages: [question, reply], tools: flat },
+    { conversations: Object.entries(turns).map(([from, value]) => ({ from, value })), tools: JSON.stringify(flat) },
+  ]);
+  const recipe = world.recipe(`sft.data=${world.path('shapes.jsonl')}`);
+  const { format, sft } = await loadInputs(recipe, createTableRuntime(), undefined);
+  const textWhere = (trained: number) =>
+    sft.map(({ tokens, mask }) => format.tokenizer.decode(tokens.filter((_, i) => mask[i] === trained)));
+  expect(textWhere(0)).toEqual([expect.stringContaining('"Adds."'), expect.stringMatching(/"Adds\.".*\nok\n/s)]);
+  expect(textWhere(1)[1]).toMatch(
+    /^<tool_call>\n\{"name": "add", "arguments": \{"a": ?1\}\}\n<\/tool_call><\|im_end\|>3/,
+  );
+});

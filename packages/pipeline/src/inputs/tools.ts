@@ -1,5 +1,5 @@
 /** Tool calls in users' rows. A call in a prompt that lacks its tool would teach the model to invent tools. */
-import { InputError, type Json, type Message, type ToolSpec } from '@temperkit/core';
+import { InputError, type Message, type ToolSpec } from '@temperkit/core';
 import { z } from 'zod';
 
 const specs = z.array(z.object({ type: z.literal('function'), function: z.object({ name: z.string() }) })).min(1);
@@ -7,25 +7,18 @@ const specs = z.array(z.object({ type: z.literal('function'), function: z.object
 const calledIn = (messages: readonly Message[]): string[] =>
   messages.flatMap((turn) => (turn.role === 'assistant' ? (turn.tool_calls ?? []) : [])).map((c) => c.function.name);
 
-/** The specs as they were written, since a template keeps their keys in order. A table's cell holds them as JSON text. */
-function readSpecs(column: Json | undefined): ToolSpec[] | undefined {
-  try {
-    const value: unknown = typeof column === 'string' ? JSON.parse(column) : column;
-    return specs.safeParse(value).success ? (value as ToolSpec[]) : undefined;
-  } catch {
-    return undefined;
-  }
-}
+/** A check and not a parse, since a template keeps the specs' keys in the order that they were written. */
+const areSpecs = (column: unknown): column is ToolSpec[] => specs.safeParse(column).success;
 
 /** The tools to declare for an SFT row, given its `tools` column. Throws if it calls one that is not there. */
-export function declaredTools(messages: readonly Message[], column: Json | undefined): ToolSpec[] | undefined {
-  const tools = readSpecs(column);
+export function declaredTools(messages: readonly Message[], column: unknown): ToolSpec[] | undefined {
+  const tools = areSpecs(column) ? column : undefined;
   const called = calledIn(messages);
   const missing = called.find((name) => !tools?.some((tool) => tool.function.name === name));
   if (missing !== undefined) {
     throw new InputError(
       `it calls ${JSON.stringify(missing)}, which its "tools" column does not declare. ` +
-        'Give that column a list of { "type": "function", "function": { "name", "description", "parameters" } }.',
+        'Give that column a list of { "name", "description", "parameters" }.',
     );
   }
   // Some data sets have the column, but also spell out the declaration and the calls in the messages' text.
