@@ -11,6 +11,7 @@ domains:
     test: data/test.jsonl
     verifier: number
     cluster: story
+    budgeted: thinking # the multipliers below are of the thinking alone
 
 sft:
   data: [data/sft.jsonl, data/drills.jsonl]

@@ -10,7 +10,7 @@ export interface Lengths {
   tokens: number;
   /** The mean count of all that an attempt sampled. */
   sampledTokens?: number;
-  /** The share of attempts that were cut off, by `maxTokens` or the end of the context. */
+  /** The share of attempts that were cut off, by a limit on tokens or turns. */
   truncatedShare?: number;
 }
 

@@ -25,7 +25,7 @@ rollouts:
   groupSize: 4 # attempts at each
   maxTokens: 64
 
-# One expert for each effort. A multiplier scales a task's budget: the length of the cold start's correct thinking.
+# One expert for each effort. A multiplier scales a task's budget: the length of the cold start's correct replies.
 # The sizes here are for a first run of a few minutes. A real one needs more data and tens of steps.
 rl:
   steps: 4

@@ -2,9 +2,9 @@ import type { Outcomes } from '../folder/state.ts';
 import { mean, shareOf } from '../statistics.ts';
 import type { Lengths } from '../summary.ts';
 
-/** Whether an attempt ran into `maxTokens` or the end of the context. */
-export const isTruncated = (stopReason: string | undefined): boolean =>
-  stopReason === 'length' || stopReason === 'context';
+/** Whether an attempt ran into a limit on tokens or turns. */
+const isTruncated = (stopReason: string | undefined): boolean =>
+  ['length', 'context', 'turns'].includes(stopReason ?? '');
 
 /** How long these attempts were. Outcomes that format 1 stored have only their budgeted tokens. */
 export function lengthsOf(attempts: Outcomes): Lengths {

@@ -143,7 +143,7 @@ export async function scoreAll(
         if (truncatedShare >= TRUNCATED_SHARE_TO_WARN) {
           const message =
             `${job.label}: ${Math.round(100 * truncatedShare)}% of the attempts were cut off, at ${maxTokens} tokens ` +
-            'or the end of the context. If they are not loops, raise eval.maxTokens and rollouts.maxTokens.';
+            `or the end of the context${domain.agent ? ' or of their turns' : ''}. If they are not loops, raise eval.maxTokens and rollouts.maxTokens.`;
           context.emit({ type: 'warning', message });
         }
       }
