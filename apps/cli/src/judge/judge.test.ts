@@ -75,6 +75,26 @@ test('rank stops at its cap, with what it has', async () => {
   expect(JSON.parse(first)).toMatchObject({ line: 2, audit: { rubric: [{ text: 'It is long.' }] } });
 });
 
+test('rank takes a limit in tokens, and fails where the same number is taken as characters', async () => {
+  const candidates = [2, 3, 4].map((tokens) => ({ text: 'x'.repeat(2 * tokens), tokens }));
+  const rows = [
+    { prompt: 'q', candidates },
+    { prompt: 'r', candidates, base_tokens: 3 },
+  ];
+  await saved('counted.jsonl', rows.map((row) => JSON.stringify(row)).join('\n'));
+  await saved('one.jsonl', JSON.stringify(rows[0]));
+  const rank = (rest) => workspace.cli(`judge rank ${rest} --url ${url} --model m --json`);
+  const { groups } = JSON.parse((await rank('counted.jsonl --base-tokens 2')).stdout);
+  expect(groups.map(({ ranking }) => ranking)).toEqual([
+    [1, 0, 2],
+    [2, 1, 0],
+  ]);
+  expect(await rank('one.jsonl --base-length 2')).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('limit of 3 characters'),
+  });
+});
+
 test('calibrate takes a model from a file', async () => {
   await saved(
     'first.ts',

@@ -80,7 +80,7 @@ export class DomainJudge {
     return dockets;
   }
 
-  /** The domain with its judge in session. As it was loaded, only its checks count. */
+  /** The domain with its judge in session. As it was loaded, it refuses to grade. */
   convene<Domain extends Graded>(domain: Domain, occasion: Occasion): Domain {
     const { environment, grading } = domain;
     const seat = this.#seat;

@@ -6,7 +6,7 @@ import type { DomainSettings } from '../recipe/schema.ts';
 import { blended } from './blend.ts';
 import { isLent } from './conflicts.ts';
 import { DomainJudge } from './domain-judge.ts';
-import { CHECKS_ONLY, type JudgingContext } from './judging.ts';
+import type { JudgingContext } from './judging.ts';
 import { Lender } from './lending.ts';
 import { readPairs } from './pairs.ts';
 import { managedJudge } from './schema.ts';
@@ -46,10 +46,12 @@ export function withJudge(environment: Environment, judge: DomainJudge, domain: 
   const blend = { ...weighing, criterion, inspect: inspects(domain) };
   return {
     ...membersOf(environment),
-    grade: (task, attempts, { judging = CHECKS_ONLY, signal }: JudgingContext = {}) =>
-      isLent(domain)
+    async grade(task, attempts, { judging, signal }: JudgingContext = {}) {
+      if (!judging) throw new Error('a judged domain was graded without judged() or checksOnly()');
+      return isLent(domain)
         ? judge.lender.grade(environment, task, attempts, judging, signal)
-        : blended(environment, judging.decide, blend)(task, attempts, { signal }),
+        : blended(environment, judging.decide, blend)(task, attempts, { signal });
+    },
   };
 }
 
