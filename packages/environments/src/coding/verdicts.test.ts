@@ -78,6 +78,14 @@ describe('code that only Node can run', () => {
   });
 });
 
+it('names no gap in the sandbox for code that is only wrong', async () => {
+  // Node cannot start in so little memory, as on a machine without one.
+  const imitation = functionEnvironment({ sandbox: { limits: { memoryBytes: 2 ** 24 } } });
+  const test = 'assert.deepEqual([f(1)], [[1]]); assert.equal(f(2), 2); assert.deepStrictEqual({ a: f(3) }, {});';
+  const wrong = { 'solution.js': "const f = (x) => (x > 1 ? new Map([[x, new Error('no')]]) : [{ x }]);" };
+  expect((await assess(imitation, taskOf({ test }), wrong)).reward).toBe(0);
+});
+
 describe('ordinary tests', () => {
   const many = Array.from({ length: 80 }, (_, i) => `if (f(${i}) !== ${2 * i}) throw new Error('no');`).join('\n');
   const both = 'assert.equal(await f(0), 0); assert.equal(await f(4), 8);';

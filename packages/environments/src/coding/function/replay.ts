@@ -42,7 +42,7 @@ export async function testByReplay(replay: Replay, files: Files, context: CallCo
       return isChecked ? outcomeOf(Math.max(1, check.assertions), check.failures) : failed('No assertion was reached.');
     }
     // A wrong result can keep a loop of the tests going for ever.
-    if (round === MAX_ROUNDS && check.failedSurely) return failed(`A test failed: ${check.failures[0]}`);
+    if (round === MAX_ROUNDS && check.failures[0]) return failed(`A test failed: ${check.failures[0]}`);
     calls = check.calls;
     const called = await runners.code.script(
       files,

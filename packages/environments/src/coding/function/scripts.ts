@@ -48,9 +48,8 @@ export const checkSchema = z.object({
   passesFunction: z.boolean(),
   /** Whether the tests called a function or a method that came in a result. */
   callsResult: z.boolean(),
-  /** Whether a test failed before any guess. */
-  failedSurely: z.boolean(),
   assertions: z.int(),
+  /** Those before any guess. */
   failures: z.array(z.string()),
 });
 
@@ -64,7 +63,7 @@ export const checkerScript = (
   calls: readonly string[],
   answers: Answers,
 ): string => `${CODEC}
-const report = { calls: [], guessed: false, passesFunction: false, callsResult: false, failedSurely: false, assertions: 0, failures: [] };
+const report = { calls: [], guessed: false, passesFunction: false, callsResult: false, assertions: 0, failures: [] };
 const known = new Map();
 const answers = ${literal(answers)};
 ${literal(calls)}.forEach((call, index) => known.set(call, [...(known.get(call) ?? []), answers[index]]));
@@ -115,15 +114,17 @@ function solution(...args) {
 
 // The failure is noted before it is worded, so that a value which cannot be shown still fails.
 function fail(why) {
-  report.failedSurely ||= !report.guessed;
+  // What follows a guess is never used, and a placeholder's errors would pass for gaps in the sandbox.
+  if (report.guessed) return;
   const index = report.failures.push(why || 'an assertion failed') - 1;
   try {
-    if (!report.guessed && index < 10 && latest) report.failures[index] = [latest(), why].filter(Boolean).join(': ');
+    if (index < 10 && latest) report.failures[index] = [latest(), why].filter(Boolean).join(': ');
   } catch {}
 }
 // A failed assertion is noted and the tests go on, as under console.assert.
 const counted = (check) => (...args) => {
   report.assertions++;
+  if (args.includes(placeholder)) return;
   try {
     return check(...args)?.catch((error) => fail(describe(error)));
   } catch (error) {
