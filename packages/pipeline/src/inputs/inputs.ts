@@ -26,6 +26,7 @@ import { limitOf, warningsOf, withSharedUse } from './report.ts';
 import type { SavedRun } from './saved-run.ts';
 import { scoreWarnings } from './score-warnings.ts';
 import { loadSftData } from './sft-data.ts';
+import { MIGRATION_WARNING, migrateSft, type SftMigration, saveMigration } from './sft-migration.ts';
 import type { SftSpan } from './spans.ts';
 import { readTaskFiles } from './task-files.ts';
 
@@ -42,6 +43,7 @@ export interface Inputs {
   /** Without what is synthesized, until `withSynthesized` adds it. */
   sft: SftSpan[];
   sftDigest: string;
+  sftMigration: SftMigration | undefined;
   domains: Domain[];
   draft: DraftPrompts | undefined;
   reports: DataReport[];
@@ -142,6 +144,10 @@ async function readInputs(
     { format, limit: limitOf('sft.maxTokens', sft?.maxTokens ?? 0, info.contextLength), signal, emit },
   );
 
+  const sftMigration =
+    run && (await migrateSft(recipe, run, { rowsDigest: sftData.digest, isFormat1: !leftOut.hasRecord }));
+  if (sftMigration) warnings.push(MIGRATION_WARNING);
+
   const { longestReply } = sftData;
   const capped = withReplyCap(recipe, { format, longestReply, room: replyRoom(recipe, info, teacher) });
   const longest = Math.min(info.contextLength, rollouts.maxPromptTokens + capped.rollouts.maxTokens);
@@ -186,11 +192,13 @@ async function readInputs(
     synthesis,
     sft: sftData.spans,
     sftDigest: sftData.digest,
+    sftMigration,
     domains,
     draft: prompts,
     reports,
     warnings: [...new Set(warnings)],
     async save() {
+      if (run && sftMigration) await saveMigration(run.directory, sftMigration);
       if (run) await leftOut.save(run.directory);
       await cache.save();
     },

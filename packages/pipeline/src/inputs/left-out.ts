@@ -25,6 +25,8 @@ export interface LeftOut {
   /** The ids of the rows to leave out of the data that a recipe key names. */
   choose(key: string, leaks: readonly Leak[]): ReadonlySet<string>;
   warnings: string[];
+  /** A folder that format 1 wrote has none. */
+  hasRecord: boolean;
   save(directory: string): Promise<void>;
 }
 
@@ -38,14 +40,14 @@ function userOf(key: string, stages: SavedRun['stages'], { draft }: Recipe): str
 }
 
 export async function openLeftOut(recipe: Recipe, run: SavedRun | undefined): Promise<LeftOut> {
-  const before = (run && (await readJson(join(run.directory, FILE), fileSchema))?.rows) ?? {};
+  const before = run && (await readJson(join(run.directory, FILE), fileSchema))?.rows;
   const rows: Record<string, string[]> = {};
   const warnings: string[] = [];
   return {
     choose(key, leaks) {
       const stage = userOf(key, run?.stages ?? {}, recipe);
       const chosen = leaks.filter(({ isHoldOut }) => !stage || isHoldOut).map(({ id }) => id);
-      const ids = new Set((stage && before[key]) || chosen);
+      const ids = new Set((stage && before?.[key]) || chosen);
       rows[key] = [...ids];
       const used = leaks.filter(({ id }) => !ids.has(id)).length;
       if (used > 0) {
@@ -57,6 +59,7 @@ export async function openLeftOut(recipe: Recipe, run: SavedRun | undefined): Pr
       return ids;
     },
     warnings,
+    hasRecord: before !== undefined,
     save: (directory) => writeJson(join(directory, FILE), { formatVersion: 1, rows }),
   };
 }

@@ -23,7 +23,9 @@ export function sftStage(inputs: Inputs, sft: NonNullable<Recipe['sft']>): Stage
   const spans = inputs.sft;
   const bundled = (): SftSpan[][] => (sft.keepPromptsTogether ? bundleByPrompt(spans) : spans.map((span) => [span]));
   const stepsInEpoch = Math.ceil(spans.length / sft.batchSize);
-  const steps = Math.min(epochs * stepsInEpoch, maxSteps ?? Number.POSITIVE_INFINITY);
+  const { sftMigration: migration } = inputs;
+  const keepsLength = migration?.epochs === epochs && migration.maxSteps === maxSteps;
+  const steps = keepsLength ? migration.steps : Math.min(epochs * stepsInEpoch, maxSteps ?? Number.POSITIVE_INFINITY);
   return {
     id: SFT_STAGE,
     name: 'cold-start',
@@ -35,7 +37,7 @@ export function sftStage(inputs: Inputs, sft: NonNullable<Recipe['sft']>): Stage
       ...modelSettings(inputs),
       ...keyed('sft', training),
       synthesize: inputs.synthesis && { content: inputs.synthesis.digest },
-      'sft.data': { content: inputs.sftDigest },
+      'sft.data': { content: migration?.digest ?? inputs.sftDigest },
     },
     workload() {
       // Before synthesize has run, there may be no rows yet.
