@@ -21,6 +21,10 @@ const LABELS: Readonly<Record<string, string>> = {
   cp949: 'euc-kr',
 };
 
+/** Any bytes are valid Windows-1252, so another alphabet decodes without an error, into words of accents alone. */
+const GARBLED = /[À-ÿ]{6,20}/;
+const ADVICE = 'Save the file as UTF-8, or give its encoding.';
+
 /** Exports from databases leave the odd zero byte in text. Binary files are full of them. */
 const MAX_STRAY_ZEROS = 8;
 
@@ -56,15 +60,17 @@ export async function* decode(file: string, chunks: AsyncIterable<Buffer>, encod
       // The chunk may open with the rest of a character, which is no damage.
       const lossy = chunk ? new TextDecoder(label).decode(chunk) : '';
       const where = chunk ? ` line ${line + countLineBreaks(lossy.slice(0, lossy.indexOf('\ufffd', 3)))}:` : '';
-      throw new InputError(
-        `${file}${where} cannot be read as ${label}. Save the file as UTF-8, or give its encoding.`,
-        { cause },
-      );
+      throw new InputError(`${file}${where} cannot be read as ${label}. ${ADVICE}`, { cause });
     }
   };
   const decoder = attempt(() => new TextDecoder(label, { fatal: true }));
   for await (const chunk of all) {
     const text = attempt(() => decoder.decode(chunk, { stream: true }), chunk);
+    const garbled = !encoding && label === 'windows-1252' ? GARBLED.exec(text) : null;
+    if (garbled) {
+      const at = line + countLineBreaks(text.slice(0, garbled.index));
+      throw new InputError(`${file} line ${at}: "${garbled[0]}" is not Western text. ${ADVICE}`);
+    }
     line += countLineBreaks(text);
     yield text;
   }
