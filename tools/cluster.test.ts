@@ -4,12 +4,17 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vit
 import { createWorkspace } from '../apps/cli/src/testing/workspace.ts';
 import { lacksQueueServer, startQueueServer } from '../packages/cluster/src/testing/server.ts';
 
-/** A worker with HANG set stops for good in its third grading. */
+/** A worker with HANG set stops for good in its third grading, and one with FAULTS misbehaves once in each way. */
 const REWARD = `let calls = 0;
 export default async ({ trajectory }) => {
   if (process.env.HANG && ++calls === 3) {
     console.log('in a job');
     await new Promise(() => {});
+  }
+  if (process.env.FAULTS) {
+    if (++calls === 20) await new Promise(() => {});
+    if (calls === 50) throw new Error('a one-off');
+    if (calls === 80) Promise.reject(new Error('the log is down'));
   }
   return (trajectory.spans[0].tokens.at(-1) % 5) / 4;
 };`;
@@ -96,5 +101,39 @@ describe.skipIf(lacksQueueServer)('a run on workers', () => {
     expect(await outcomeOf(own, 'chains')).toEqual(alone);
     child.kill('SIGTERM');
     expect((await ended).code).toBe(143);
+  });
+
+  test("ends with a worker's hang, throw or stray rejection, and resumes without workers to the same end", async () => {
+    const flags = `--set domains.sums.timeoutMs=1000 --set domains.again.timeoutMs=1000`;
+    const url = `${server.url} --cluster-name faults`;
+    const { child } = await startWorker(url, { env: { FAULTS: '1' }, flags });
+    const steps = [];
+    // A stage that resumes shows its step once more, without metrics.
+    const onLine = (line) => steps.push(...(/^\[\d+\/\d+\] \S+ \d+(?=\/.*(?:loss|reward))/i.exec(line) ?? []));
+    for (const cause of ['did not return within 1 s', 'a one-off', 'the log is down']) {
+      const { stderr } = await own.cli(`run recipe.json --out faulty --cluster ${url}`, { onLine });
+      expect(stderr).toMatch(new RegExp(`error: On a worker: .*task "\\w+".*${cause}`));
+    }
+    expect(child.exitCode).toBeNull();
+    expect((await own.cli('run recipe.json --out faulty', { onLine })).code).toBe(0);
+    expect([steps.length > 0, new Set(steps).size]).toEqual([true, steps.length]);
+    expect(await outcomeOf(own, 'faulty')).toEqual(alone);
+  });
+
+  test("keeps an expert's finished steps when the run gets SIGTERM while a worker trains it", async () => {
+    const url = `${server.url} --cluster-name stopped`;
+    const command = `run recipe.json --out halted --spread-experts --cluster ${url}`;
+    const running = {};
+    const flags = '--set rl.steps=100';
+    await startWorker(url, { flags });
+    const { code } = await own.cli(`${command} ${flags}`, {
+      onLine(line, child) {
+        running.step = Number(/rl-\w+-max (\d+)\//.exec(line)?.[1] ?? running.step ?? 0);
+        if (running.step >= 3 && !child.killed) child.kill('SIGTERM');
+      },
+    });
+    const { stages } = JSON.parse(await readFile(own.path('halted/state.json'), 'utf8'));
+    const saved = Object.entries(stages).find(([id]) => id.startsWith('rl-'))?.[1];
+    expect([code, saved.done, saved.step >= running.step]).toEqual([143, false, true]);
   });
 });
