@@ -32,6 +32,7 @@ export function showEvents(progress: Progress): (event: RunEvent) => void {
           announced.add(file);
           progress.say(`Loading ${basename(file)} (${formatBytes(total)})`);
         }
+        if (isReading && !announced.has(file)) return;
         const percent = (amount: number): string => `${Math.floor((100 * amount) / Math.max(total, 1))}%`;
         const [label, format] = [`${activity} ${basename(file)}`, isReading ? percent : formatCount];
         return progress.show({ label, done, total, format, fleeting: true, eager: true });
