@@ -29,6 +29,9 @@ export interface Race {
 
 const FIRST_SIZE = 16;
 const MAX_SIZE = 2 ** 24;
+/** A busy core stretches a little work to `workMs`, and the start of a process with it. The work should dwarf that start. */
+const WORK_PER_START = 5;
+const MAX_EXTRA_STEPS = 4;
 /** The most of the reference's time that counts as a speed-up. Closer than that, noise decides. */
 const FASTER = 0.8;
 /** The most that a right kernel scores with no speed-up. It is below the default pass mark of 0.5. */
@@ -74,13 +77,15 @@ async function timedOwn(race: Race, side: 'floor' | 'reference', seed: number, s
 export async function calibrate(race: Race, context: CallContext): Promise<number> {
   // The first command in a sandbox of a kind may have to start a worker.
   await timedOwn(race, 'floor', 1, FIRST_SIZE, context);
-  for (let size = FIRST_SIZE; size <= MAX_SIZE; ) {
+  const start = (await timedOwn(race, 'floor', 1, FIRST_SIZE, context)).time;
+  for (let [size, extraSteps] = [FIRST_SIZE, 0]; size <= MAX_SIZE; ) {
     const workAt = async () =>
       (await timedOwn(race, 'reference', 1, size, context)).time -
       (await timedOwn(race, 'floor', 1, size, context)).time;
     const work = await workAt();
     // Twice, so that one stall does not settle it.
-    if (work >= race.workMs && (await workAt()) >= race.workMs) return size;
+    const least = work >= race.workMs ? Math.min(work, await workAt()) : work;
+    if (least >= race.workMs && (least >= WORK_PER_START * start || extraSteps++ >= MAX_EXTRA_STEPS)) return size;
     size = Math.ceil(size * (work < race.workMs / 4 ? 2 : 1.3));
   }
   throw new InputError(`Task "${race.task.id}": its reference is too quick to time. Make its work grow with "size".`);
