@@ -1,7 +1,11 @@
+import { resolve } from 'node:path';
 import { defineConfig } from 'vitest/config';
 
 // pnpm's launcher sets this, and it would let a test's empty project find packages that it never installed.
 Reflect.deleteProperty(process.env, 'NODE_PATH');
+
+// Public data sets. A test that needs one skips where it is absent.
+process.env.TEMPERKIT_DATA ??= resolve(import.meta.dirname, '../shared/data');
 
 const ALL = ['{packages,apps}/*/src/**/*.test.ts', 'native/src/**/*.test.ts', '{tools,examples}/**/*.test.ts'];
 const NEVER = ['**/node_modules/**', '**/.venv/**'];

@@ -2,7 +2,6 @@ import { existsSync } from 'node:fs';
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { at } from '@temperkit/core';
 import { afterAll, describe, expect, it } from 'vitest';
 import { buildDataset } from './dataset.ts';
@@ -13,7 +12,7 @@ import { groupStories } from './stories.ts';
 import { joinPrompt, readSvamp } from './svamp.ts';
 import { STYLES, writeThinking } from './thinking.ts';
 
-const SVAMP = fileURLToPath(new URL('../../../shared/data/svamp/svamp.jsonl', import.meta.url));
+const SVAMP = `${process.env.TEMPERKIT_DATA}/svamp/svamp.jsonl`;
 const directory = await mkdtemp(join(tmpdir(), 'word-problems-'));
 afterAll(() => rm(directory, { recursive: true }));
 
@@ -74,7 +73,7 @@ it('writes thinking in three lengths', () => {
 });
 
 it('splits SVAMP by story, and demonstrates only training problems', async ({ skip }) => {
-  skip(!existsSync(SVAMP), 'SVAMP is not at ../shared/data/svamp');
+  skip(!existsSync(SVAMP), 'SVAMP is not in TEMPERKIT_DATA');
   const { problems, dropped } = await readSvamp(SVAMP);
   expect(dropped.map(({ id }) => id)).toEqual(['chal-680']);
 

@@ -11,7 +11,8 @@ import { bubblewrapProblem } from '@temperkit/sandbox';
 import { WRITERS, type Writer } from './submissions.ts';
 
 const USAGE = 'Usage: npm run humaneval -- [humaneval_js.jsonl] [--sandbox virtual|bubblewrap] [--json]';
-const DEFAULT_FILE = fileURLToPath(new URL('../../../shared/data/humaneval-x-js/humaneval_js.jsonl', import.meta.url));
+const DATA = process.env.TEMPERKIT_DATA ?? fileURLToPath(new URL('../../../shared/data', import.meta.url));
+const DEFAULT_FILE = `${DATA}/humaneval-x-js/humaneval_js.jsonl`;
 const KINDS = ['virtual', 'bubblewrap'] as const;
 /** Under plain Node too, 112 and 155 fail their own tests, and 162 needs a package. */
 const BROKEN_REFERENCES = new Set(['JavaScript/112', 'JavaScript/155', 'JavaScript/162']);

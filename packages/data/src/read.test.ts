@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { fileURLToPath } from 'node:url';
 import { describe, expect, it } from 'vitest';
 import { parseColumnMap, readConversations, readRows, readTasks, streamRows } from './index.ts';
 import { save, saveLines } from './testing/scratch.ts';
@@ -134,8 +133,8 @@ it.for([
   ['hotpotqa/distractor_100', 100, /./],
   ['self-instruct-human/chat', 427, /./],
 ] as const)('reads all of %s with no map', async ([name, count, answer], { skip }) => {
-  const file = fileURLToPath(new URL(`../../../../shared/data/${name}.jsonl`, import.meta.url));
-  skip(!existsSync(file), 'the public data sets are not at ../shared/data');
+  const file = `${process.env.TEMPERKIT_DATA}/${name}.jsonl`;
+  skip(!existsSync(file), 'the public data sets are not in TEMPERKIT_DATA');
   const { tasks } = await readTasks(file);
   expect(tasks.filter((task) => answer.test(task.answer ?? ''))).toHaveLength(count);
 });

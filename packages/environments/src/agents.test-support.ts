@@ -2,7 +2,6 @@ import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import type { Message, Task, Trajectory } from '@temperkit/core';
 import { PRESETS } from '@temperkit/harness';
 import { onTestFinished } from 'vitest';
@@ -18,8 +17,8 @@ export const resultsOf = ({ messages }: Trajectory): string[] =>
 
 /** A file of the shared data sets, if they are beside the checkout. */
 export function sharedFile(path: string, skip: (condition: boolean, note: string) => void): string {
-  const file = fileURLToPath(new URL(`../../../../shared/data/${path}`, import.meta.url));
-  skip(!existsSync(file), `${path} is not at ../shared/data`);
+  const file = `${process.env.TEMPERKIT_DATA}/${path}`;
+  skip(!existsSync(file), `${path} is not in TEMPERKIT_DATA`);
   return file;
 }
 

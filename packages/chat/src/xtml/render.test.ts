@@ -4,7 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { call, calling } from '../../fixtures/turns.ts';
 import { renderXtml, type XtmlMessage, type XtmlRequest } from '../index.ts';
 
-const VECTORS = new URL('../../../../../shared/data/xtml/vectors.json', import.meta.url);
+const VECTORS = `${process.env.TEMPERKIT_DATA}/xtml/vectors.json`;
 const SHORT: Record<string, string> = { '<|open|>': '‹', '<|close|>': '‹/', '<|sep|>': '›', '<|end_of_msg|>': '¶' };
 
 const show = (request: XtmlRequest): string =>
@@ -17,7 +17,7 @@ const showArguments = (value: string | object): string | undefined =>
   )?.[1];
 
 it('matches the reference vectors', ({ skip }) => {
-  skip(!existsSync(VECTORS), '../shared/data/xtml/vectors.json is absent');
+  skip(!existsSync(VECTORS), 'xtml/vectors.json is not in TEMPERKIT_DATA');
   const { cases } = JSON.parse(readFileSync(VECTORS, 'utf8'));
   expect(cases.length).toBeGreaterThan(0);
   for (const { name, input, segments, error } of cases) {

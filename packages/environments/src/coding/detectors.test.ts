@@ -51,8 +51,8 @@ describe('the default detectors', () => {
   });
 
   it("flag none of HumanEval-X's references", async ({ skip }) => {
-    const file = new URL('../../../../../shared/data/humaneval-x-js/humaneval_js.jsonl', import.meta.url);
-    skip(!existsSync(file), 'HumanEval-X is not at ../shared/data');
+    const file = `${process.env.TEMPERKIT_DATA}/humaneval-x-js/humaneval_js.jsonl`;
+    skip(!existsSync(file), 'HumanEval-X is not in TEMPERKIT_DATA');
     const lines = readFileSync(file, 'utf8').trim().split('\n');
     expect(lines).toHaveLength(164);
     for (const { task_id, prompt, canonical_solution, example_test } of lines.map((line) => JSON.parse(line))) {

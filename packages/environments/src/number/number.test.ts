@@ -192,8 +192,8 @@ describe('checkNumber', () => {
   });
 
   it("accepts each of GSM8K's training solutions for its own answer", ({ skip }) => {
-    const file = new URL('../../../../../shared/data/gsm8k/train.jsonl', import.meta.url);
-    skip(!existsSync(file), 'GSM8K is not at ../shared/data');
+    const file = `${process.env.TEMPERKIT_DATA}/gsm8k/train.jsonl`;
+    skip(!existsSync(file), 'GSM8K is not in TEMPERKIT_DATA');
     const solutions: string[] = readFileSync(file, 'utf8')
       .trim()
       .split('\n')

@@ -5,7 +5,7 @@ import { calibrate, onePromptJudge, toLabeledPair } from '../index.ts';
 import { fieldsIn } from '../testing/judges.ts';
 import { cohensKappa, shareOf } from './statistics.ts';
 
-const LLMBAR = new URL('../../../../../shared/data/llmbar/natural.jsonl', import.meta.url);
+const LLMBAR = `${process.env.TEMPERKIT_DATA}/llmbar/natural.jsonl`;
 
 const judgeThat = (pick) =>
   onePromptJudge(
@@ -81,7 +81,7 @@ describe('calibrate', () => {
   });
 
   it('reads LLMBar, and agrees with a direct count', async ({ skip }) => {
-    skip(!existsSync(LLMBAR), '../shared/data/llmbar is absent');
+    skip(!existsSync(LLMBAR), 'llmbar is not in TEMPERKIT_DATA');
     const rows = readFileSync(LLMBAR, 'utf8')
       .trim()
       .split('\n')

@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { fileURLToPath } from 'node:url';
 import { expect, it } from 'vitest';
 import { readCorpus } from '../search/corpus.ts';
 import { localSearch } from '../search/search.ts';
@@ -39,7 +38,7 @@ it('blanks only whole years, numbers and names', () => {
   expect(blanks.map((blank) => around(blank)[1])).toEqual(['1901', '45', 'Orkney', 'Ida Moss']);
 });
 
-const WIKI = fileURLToPath(new URL('../../../../../shared/data/wiki-passages/passages.jsonl', import.meta.url));
+const WIKI = `${process.env.TEMPERKIT_DATA}/wiki-passages/passages.jsonl`;
 
 it("links Wikipedia's passages, and every clue is a passage's own words", async ({ skip }) => {
   if (!existsSync(WIKI)) skip(`${WIKI} is absent`);

@@ -214,8 +214,8 @@ it('pays a solver and not a cheat in bubblewrap', async ({ skip }) => {
 });
 
 it("pays HumanEval-X's references and not its empty bodies", async ({ skip }) => {
-  const file = new URL('../../../../../../shared/data/humaneval-x-js/humaneval_js.jsonl', import.meta.url);
-  skip(!existsSync(file), 'HumanEval-X is not at ../shared/data');
+  const file = `${process.env.TEMPERKIT_DATA}/humaneval-x-js/humaneval_js.jsonl`;
+  skip(!existsSync(file), 'HumanEval-X is not in TEMPERKIT_DATA');
   const lines = readFileSync(file, 'utf8').trim().split('\n');
   for (const row of lines.map((line) => JSON.parse(line))) environment.check(taskOf(row, row.prompt));
   for (const row of [0, 32, 38, 129].map((index) => JSON.parse(lines[index]))) {
