@@ -135,14 +135,15 @@ export async function miniRecipe(size: Size, harnesses: Harnesses = HARNESSES) {
       annealSteps: steps.anneal,
       // One unlikely token in a step of few rows gives ten times the usual gradient.
       maxGradNorm: 0.25,
-      validateEvery: 15,
+      validateEvery: 18,
       validationTasks: 96,
       validationSamples: 1,
-      maxScoreDrop: 0.05,
+      maxScoreDrop: 0.1,
       efforts: {
         max: { multiplier: null },
         high: { multiplier: 1, startMultiplier: 1.2, steps: steps.high },
-        low: { multiplier: 0.7, steps: steps.low },
+        // The plain style must still fit where a budget lies halfway between it and the thorough one.
+        low: { multiplier: 0.75, steps: steps.low },
       },
     },
     mopd: {

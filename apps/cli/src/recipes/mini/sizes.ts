@@ -23,7 +23,7 @@ export const MINI: Size = {
   demonstrations: { general: 3000, office: 5500, coding: 2500, judge: 600 },
   batchSize: 24,
   pairs: 200,
-  steps: { max: 45, high: 20, low: 70, anneal: 3, priming: 400, mopd: 60 },
+  steps: { max: 36, high: 18, low: 72, anneal: 3, priming: 400, mopd: 60 },
   draftPrompts: 240,
 };
 
