@@ -13,8 +13,9 @@ import { authorize, isLoopback, listen, readJsonBody } from './http.ts';
 import { checkBody, checkLength, checkSize } from './prompt-size.ts';
 import { Recording, type RecordingOptions } from './recording.ts';
 import { Refusal } from './refusal.ts';
+import type { ServedModel } from './request.ts';
 import { formatFor, promptOf } from './templating.ts';
-import { type ServedModel, type TakeTurn, type TurnContext, takeTurn } from './turn.ts';
+import { type TakeTurn, type TurnContext, takeTurn } from './turn.ts';
 
 export const DEFAULT_LIMITS = {
   /** Calls that sample at once. */

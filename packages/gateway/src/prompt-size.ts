@@ -3,7 +3,7 @@ import type { ChatFormat } from '@temperkit/chat';
 import type { Message } from '@temperkit/core';
 import { fewestTokens } from './fewest-tokens.ts';
 import { Refusal } from './refusal.ts';
-import type { ServedModel, TurnRequest } from './turn.ts';
+import type { ServedModel, TurnRequest } from './request.ts';
 
 /** A template may trim text, or a tokenizer change it. A prompt within this factor of the context is counted exactly. */
 const MARGIN = 1.25;

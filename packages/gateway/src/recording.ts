@@ -3,8 +3,9 @@ import { type ChatFormat, createRecorder, type RecorderState } from '@temperkit/
 import { createLimiter, type Effort, type Sampler, type Trajectory } from '@temperkit/core';
 import { type Said, withoutEchoes } from './echoes.ts';
 import { Refusal } from './refusal.ts';
+import type { ServedModel, TurnRequest } from './request.ts';
 import { formatFor } from './templating.ts';
-import { type ServedModel, type Turn, type TurnContext, type TurnRequest, takeTurn } from './turn.ts';
+import { type Turn, type TurnContext, takeTurn } from './turn.ts';
 
 /** What is trained must be sampled as the trainer will score it, so these replace whatever the agent asks for. */
 export interface RecordingOptions {

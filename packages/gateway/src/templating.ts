@@ -2,7 +2,7 @@
 import { type ChatFormat, isXtml } from '@temperkit/chat';
 import { InputError } from '@temperkit/core';
 import { LRUCache } from 'lru-cache';
-import type { TurnRequest } from './turn.ts';
+import type { TurnRequest } from './request.ts';
 
 /** The request's other fields set these. */
 const RESERVED = ['messages', 'tools', 'add_generation_prompt'];

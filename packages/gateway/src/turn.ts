@@ -1,36 +1,19 @@
 /** One call, whichever API it came by: sampled through a recorder, and read as it comes. */
 import {
-  type ChatFormat,
   createRecorder,
   createReplyReader,
   type RecorderState,
   type ReplyDelta,
   type ReplyReader,
-  type TurnOptions,
 } from '@temperkit/chat';
-import { type AssistantMessage, at, type ChatRequest, type Json, type Sample, type Sampler } from '@temperkit/core';
+import { type AssistantMessage, at, type Sample, type Sampler } from '@temperkit/core';
 import { checkLength } from './prompt-size.ts';
 import { Refusal } from './refusal.ts';
+import type { ServedModel, TurnRequest } from './request.ts';
 import { sampleCall } from './required-call.ts';
 import { headOf, sampleAloud } from './samples.ts';
 import { StopStrings } from './stop-strings.ts';
 import { requiredTools, within } from './templating.ts';
-
-export interface ServedModel {
-  sampler: Sampler;
-  format: ChatFormat;
-  /** A prompt that fills it is refused. */
-  contextLength: number;
-}
-
-export interface TurnRequest extends Omit<ChatRequest, 'signal'>, TurnOptions {
-  /** The response ends before the first of these. */
-  stop?: readonly string[];
-  /** With the choice `required`: the one tool to call. */
-  toolName?: string;
-  /** For the chat template. */
-  variables?: { readonly [name: string]: Json };
-}
 
 export interface Turn {
   /** As the client has it: the deltas, added up, and the calls. */

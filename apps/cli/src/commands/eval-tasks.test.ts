@@ -19,7 +19,7 @@ test("--data is read and graded as the run's only domain is, unless a flag says 
 test("--data is set to the run's only agent", () => {
   const recipe = recipeOf({ domains: { own: { train: 'train.csv', environment: 'search', harness: 'codex' } } });
   expect(tasksOf({ data: 'new.csv' }, recipe).domains).toEqual({
-    tasks: { test: 'new.csv', environment: 'search', harness: { from: ['codex'] } },
+    tasks: { test: 'new.csv', environment: 'search', harness: { from: ['codex'] }, budgeted: 'output' },
   });
 });
 

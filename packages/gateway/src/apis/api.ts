@@ -5,7 +5,8 @@ import { at, type Effort, InputError, type Json, type Message, type ToolSpec } f
 import { z } from 'zod';
 import { bytesOf } from '../fewest-tokens.ts';
 import type { Refusal } from '../refusal.ts';
-import type { Turn, TurnRequest } from '../turn.ts';
+import type { TurnRequest } from '../request.ts';
+import type { Turn } from '../turn.ts';
 import type { StoredItems } from './stored-items.ts';
 
 /** An object's `type`, where it has one, is also the event's name. */

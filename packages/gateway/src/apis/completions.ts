@@ -7,9 +7,9 @@ import { z } from 'zod';
 import type { Call } from '../exchange.ts';
 import { checkLength, checkText } from '../prompt-size.ts';
 import { Refusal } from '../refusal.ts';
+import type { ServedModel } from '../request.ts';
 import { headOf, sampleAloud } from '../samples.ts';
 import { StopStrings } from '../stop-strings.ts';
-import type { ServedModel } from '../turn.ts';
 import { completionFields, newId, openAiError, optional, tokenCount, unixTime } from './api.ts';
 
 const MOST_PROMPTS = 128;

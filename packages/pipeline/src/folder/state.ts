@@ -82,6 +82,13 @@ export type Weights = z.infer<typeof weightsSchema>;
 /** One task's attempts: each one's reward, its budgeted tokens, all its sampled tokens, and why it ended. */
 export type Outcomes = z.infer<typeof outcomesSchema>;
 
+/** A run folder, which need not exist yet, as the loading of its inputs sees it. */
+export interface SavedRun {
+  directory: string;
+  /** Those that are not to be redone. */
+  stages: RunState['stages'];
+}
+
 /** Every checkpoint that these stages need. */
 export function weightsIn(records: Iterable<StageRecord>): NonNullable<Weights>[] {
   const all = [...records].flatMap(({ weights, selection }) => [weights, selection?.bestWeights ?? null]);

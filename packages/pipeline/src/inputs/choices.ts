@@ -1,7 +1,7 @@
 /** Multiple-choice tasks under a verifier that would grade `B. pear` as wrong where the answer is `B`. */
 import type { Environment, Task } from '@temperkit/core';
 import { choiceEnvironment } from '@temperkit/environments';
-import type { TaskSet } from './domain.ts';
+import type { DataReport } from '../summary.ts';
 
 const OPTION = /(?:^|\s)[([]?([A-Za-z])[).:\]](?=\s)/g;
 
@@ -27,7 +27,10 @@ export function orChoice(verifier: Environment): Environment {
   };
 }
 
-export function* choiceWarnings(verifier: string | undefined, { tasks, report }: TaskSet): Generator<string> {
+export function* choiceWarnings(
+  verifier: string | undefined,
+  { tasks, report }: { tasks: readonly Task[]; report: DataReport },
+): Generator<string> {
   if (verifier !== 'number' && verifier !== 'exact') return;
   const withOptions = tasks.filter((task) => lettersOf(task).size > 0);
   const lettered = withOptions.filter(isLettered).length;

@@ -2,7 +2,6 @@ import type { BudgetScope } from '@temperkit/budget-control';
 import { encodePrompt } from '@temperkit/chat';
 import { at, type Reward, type Task } from '@temperkit/core';
 import { type Agent, type AgentContext, loadAgent, needsAgent } from '../agents/agent.ts';
-import type { EnvironmentSource } from '../agents/environment.ts';
 import { rehearse } from '../agents/rehearsal.ts';
 import { withWorkspace } from '../agents/workspace.ts';
 import { digest } from '../digest.ts';
@@ -14,13 +13,13 @@ import type { DataReport, Split } from '../summary.ts';
 import { guardEnvironment } from '../user-code/guard.ts';
 import type { ReadContext } from './conversations.ts';
 import { eachRow } from './each-row.ts';
-import type { EvaluationTasks } from './evaluation-tasks.ts';
+import type { DomainFiles, EvaluationTasks } from './evaluation-tasks.ts';
 import { type Grader, loadGrader } from './grader.ts';
 import type { Leak, LeftOut } from './left-out.ts';
 import type { OutageWatch } from './outages.ts';
 import { holdOut, requireRows, startReport, unlessSkipped } from './report.ts';
 import type { RangeWatch } from './reward-range.ts';
-import { promptKey, type TaskFile, type TaskFiles } from './task-files.ts';
+import { promptKey, type TaskFile } from './task-files.ts';
 import { refuseToolCalls } from './tools.ts';
 
 /** The usable tasks of one file. */
@@ -53,11 +52,7 @@ export interface Domain extends Grader, Partial<Record<Split, TaskSet>> {
   reports: DataReport[];
 }
 
-/** What is read of a domain before the SFT rows are, which must stay clear of its held-out tasks. */
-export interface DomainSource extends Pick<Domain, 'name' | 'settings' | 'outages' | 'judge'> {
-  source: EnvironmentSource | undefined;
-  files: TaskFiles;
-}
+export type DomainSource = DomainFiles & Pick<Domain, 'name' | 'outages' | 'judge'>;
 
 export interface DomainContext extends ReadContext {
   evaluation: EvaluationTasks;

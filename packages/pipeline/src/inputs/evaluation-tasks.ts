@@ -1,10 +1,18 @@
 /** The validation and test tasks of every domain, whichever split this run evaluates on: a resume may ask for the other. */
 import type { Message } from '@temperkit/core';
+import type { EnvironmentSource } from '../agents/environment.ts';
 import { digest } from '../digest.ts';
 import { builtInNamed } from '../recipe/agent-conflicts.ts';
-import type { DomainSource } from './domain.ts';
+import type { DomainSettings } from '../recipe/schema.ts';
 import { type KnownTasks, type MatchOptions, matcherOf, type Row } from './questions.ts';
-import { promptKey } from './task-files.ts';
+import { promptKey, type TaskFiles } from './task-files.ts';
+
+/** What is read of a domain before the SFT rows are, which must stay clear of its held-out tasks. */
+export interface DomainFiles {
+  settings: DomainSettings;
+  source: EnvironmentSource | undefined;
+  files: TaskFiles;
+}
 
 export interface EvaluationTasks {
   digest: string;
@@ -29,7 +37,7 @@ const WORLD_COLUMNS: Readonly<Record<string, string[]>> = {
 /** Columns that say where a row came from. */
 const PROVENANCE = /^(split|subset|source|dataset|origin|row|line|index|idx|uu?id|unnamed: \d+)?$/i;
 
-function knownTasks({ settings, source, files }: DomainSource, splits: readonly ('validation' | 'test')[]): KnownTasks {
+function knownTasks({ settings, source, files }: DomainFiles, splits: readonly ('validation' | 'test')[]): KnownTasks {
   const tasks = splits.flatMap((split) => files[split]?.tasks ?? []);
   const { environment = '', generate } = settings;
   if (builtInNamed(environment)) return { tasks, worldColumns: WORLD_COLUMNS[environment] ?? [] };
@@ -39,7 +47,7 @@ function knownTasks({ settings, source, files }: DomainSource, splits: readonly 
   return { tasks, worldColumns: [...new Set(columns)].filter((column) => !PROVENANCE.test(column)).sort() };
 }
 
-export function evaluationTasksOf(sources: readonly DomainSource[]): EvaluationTasks {
+export function evaluationTasksOf(sources: readonly DomainFiles[]): EvaluationTasks {
   const all = sources.map((source) => knownTasks(source, ['validation', 'test']));
   const holdOuts = sources.flatMap(({ settings: { holdOut }, files }) =>
     (['validation', 'test'] as const).flatMap((split) => (holdOut?.[split] && files[split]?.tasks) || []),

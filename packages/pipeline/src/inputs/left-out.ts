@@ -7,9 +7,9 @@
 import { join } from 'node:path';
 import { z } from 'zod';
 import { readJson, writeJson } from '../folder/files.ts';
+import type { SavedRun } from '../folder/state.ts';
 import { DRAFT_STAGE } from '../folder/state.ts';
 import type { Recipe } from '../recipe/schema.ts';
-import type { SavedRun } from './saved-run.ts';
 
 const FILE = 'left-out.json';
 const fileSchema = z.object({ formatVersion: z.literal(1), rows: z.record(z.string(), z.array(z.string())) });

@@ -1,16 +1,9 @@
 import { join } from 'node:path';
 import { readJson } from '../folder/files.ts';
-import { type RunState, STATE_FILE, stateSchema } from '../folder/state.ts';
+import { type SavedRun, STATE_FILE, stateSchema } from '../folder/state.ts';
 import { SFT_STAGE } from '../stages/sft.ts';
 import { SYNTHESIZE_STAGE } from '../synthesis/store.ts';
 import { withoutStages } from '../training/redo.ts';
-
-/** A run folder, which need not exist yet, as the loading of its inputs sees it. */
-export interface SavedRun {
-  directory: string;
-  /** Those that are not to be redone. */
-  stages: RunState['stages'];
-}
 
 export async function savedRun(directory: string, redo: readonly string[]): Promise<SavedRun> {
   const state = await readJson(join(directory, STATE_FILE), stateSchema);

@@ -7,8 +7,8 @@ import { basename, join } from 'node:path';
 import { z } from 'zod';
 import { readJson, writeJson } from '../folder/files.ts';
 import { RECIPE_FILE } from '../folder/read-run.ts';
+import type { SavedRun } from '../folder/state.ts';
 import type { Recipe } from '../recipe/schema.ts';
-import type { SavedRun } from './saved-run.ts';
 
 const FILE = 'sft-migration.json';
 
