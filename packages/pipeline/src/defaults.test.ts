@@ -1,4 +1,5 @@
 /** What a recipe gets when it says nothing. */
+import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { readRun, readWarnings } from './index.ts';
@@ -23,8 +24,10 @@ const lowEffort = (groupSize, ...set) => [
   ...set,
 ];
 
-async function advantagesUnder(script, groupSize) {
-  const { out, steps } = await trial(world, lowEffort(groupSize), { runtime: await scriptedReplies(world, script) });
+async function advantagesUnder(script, groupSize, ...set) {
+  const { out, steps } = await trial(world, lowEffort(groupSize, ...set), {
+    runtime: await scriptedReplies(world, script),
+  });
   const [{ attempts }] = await linesOf(join(out, 'trajectories', 'rl-zoo-low.jsonl'));
   return { advantages: attempts.map(({ advantage }) => advantage), metrics: steps[0].metrics };
 }
@@ -39,9 +42,12 @@ describe('a budget', () => {
     expect(metrics.sampledTokens).toBeGreaterThan(20);
   });
 
-  it('holds a model that does not think', async () => {
+  it('holds a model whose template switches thinking off', async () => {
     const plain = ({ count, training }) => [0, padded(training && count % 2 === 0 ? 5 : 20)];
-    expect((await advantagesUnder(plain, 2)).advantages).toEqual([1, -1]);
+    const turns = '{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>{% endfor %}';
+    const opening = '{% if add_generation_prompt %}<|im_start|>assistant\n<think></think>{% endif %}';
+    await writeFile(world.path('off.jinja'), turns + opening);
+    expect((await advantagesUnder(plain, 2, `model.template=${world.path('off.jinja')}`)).advantages).toEqual([1, -1]);
   });
 
   it('does not teach a short wrong answer where every right one is too long', async () => {
