@@ -37,7 +37,7 @@ domains:
   lamp:
     environment: environment.ts
     train: tasks.jsonl
-    test: tasks.jsonl
+    test: test.jsonl
     harness:
       modules: modules.ts
       from: [{ prompt: calm }, { prompt: bold }, { prompt: bold, context: elide }, { prompt: new }]
@@ -109,6 +109,7 @@ beforeAll(async () => {
     'modules.ts': MODULES,
     'recipe.yaml': RECIPE,
     'tasks.jsonl': jsonLines(tasks),
+    'test.jsonl': jsonLines(tasks.map((task) => ({ ...task, prompt: 'Do.' }))),
     'demonstrations.jsonl': jsonLines(DEMONSTRATIONS),
   };
   for (const [name, text] of Object.entries(files)) await writeFile(workspace.path(name), text);

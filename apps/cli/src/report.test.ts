@@ -27,7 +27,7 @@ export default {
 };`;
 const RECIPE = `model: { base: ./base, qat: true }
 domains:
-  greetings: { train: tasks.jsonl, validation: tasks.jsonl, test: tasks.jsonl, judge: { file: judge.mjs, sigma: null, calibration: pairs.jsonl } }
+  greetings: { train: tasks.jsonl, validation: validation.jsonl, test: test.jsonl, judge: { file: judge.mjs, sigma: null, calibration: pairs.jsonl } }
 sft: { data: greetings.jsonl, epochs: 60, batchSize: 4, learningRate: 1e-2 }
 rollouts: { groups: 2, groupSize: 4, maxTokens: 16 }
 rl: { steps: 3, validateEvery: 2, efforts: { max: { multiplier: null }, low: { multiplier: 2 } } }
@@ -44,6 +44,10 @@ beforeAll(async () => {
   const demonstrations = replies.map((reply) => ({ prompt: MARKUP, completion: `<think>hm</think>${reply}` }));
   await writeFile(workspace.path('greetings.jsonl'), jsonLines(demonstrations));
   await writeFile(workspace.path('tasks.jsonl'), jsonLines(['a', 'b', 'c'].map((id) => ({ id, prompt: MARKUP }))));
+  for (const split of ['validation', 'test']) {
+    const tasks = ['a', 'b', 'c'].map((id) => ({ id, prompt: MARKUP.replace('x', split.charAt(0)) }));
+    await writeFile(workspace.path(`${split}.jsonl`), jsonLines(tasks));
+  }
   const pairs = ['ba', 'cb', 'ca', 'ab'].map(([chosen, rejected]) => ({ prompt: 'Hi', chosen, rejected }));
   await writeFile(workspace.path('pairs.jsonl'), jsonLines(pairs));
   await writeFile(workspace.path('judge.mjs'), JUDGE);

@@ -154,7 +154,9 @@ describe.for(['virtual', 'bubblewrap', 'e2b'])('%s', (kind) => {
     const running = sandbox.exec(command, { signal: stop.signal }).catch((error) => error);
     const refused = async () => /fork/.test(await textOf(sandbox, 'errors').catch(() => ''));
     await vi.waitUntil(refused, { timeout: 10_000 });
-    expect(sleepers(seconds).length).toSatisfy((count) => count > 16 && count < 32);
+    await expect
+      .poll(() => sleepers(seconds).length, { timeout: 10_000 })
+      .toSatisfy((count) => count > 16 && count < 32);
     stop.abort();
     await running;
     await vi.waitUntil(() => sleepers(seconds).length === 0);
@@ -191,6 +193,8 @@ describe('over time', () => {
     const isReal = kind !== 'virtual';
     const seconds = markedSeconds(60);
     const work = isReal ? `(setsid sleep ${seconds} &); until [ -e go ]; do sleep 0.02; done` : 'sleep 1';
+    // Starting the shell must not use up the command's time.
+    await sandbox.exec('true');
     let ended = false;
     const running = sandbox.exec(`echo before; ${work}; echo after`, { timeoutMs: 2000 }).finally(() => {
       ended = true;
