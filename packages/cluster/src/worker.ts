@@ -27,7 +27,7 @@ export async function serveJobs(options: WorkerOptions): Promise<void> {
   const connection = await connect(options);
   const refusal = new AbortController();
   const signal = AbortSignal.any([options.signal, refusal.signal]);
-  setMaxListeners(0, signal);
+  setMaxListeners(Number.POSITIVE_INFINITY, signal);
 
   async function work(handle: JobHandler, job: Job<Envelope>): Promise<Outcome> {
     let left: string | undefined;
@@ -38,7 +38,7 @@ export async function serveJobs(options: WorkerOptions): Promise<void> {
     }, LOOK_EVERY_MS);
     const onStop = (): void => stop.abort(signal.reason);
     signal.addEventListener('abort', onStop);
-    setMaxListeners(0, stop.signal);
+    setMaxListeners(Number.POSITIVE_INFINITY, stop.signal);
     const context: JobContext = {
       fetch: (directory) => getBundle(connection, { key: job.data.bundle ?? 'a bundle', directory }),
       leave(directory) {

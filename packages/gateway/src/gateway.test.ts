@@ -133,7 +133,7 @@ it('serves 200 clients at once or tells them 429, and frees the place of one tha
   };
   sampler.pause();
   const leaving = new AbortController();
-  setMaxListeners(0, leaving.signal);
+  setMaxListeners(Number.POSITIVE_INFINITY, leaving.signal);
   const first = crowd(200, leaving.signal);
   await expect.poll(() => first.statuses, { timeout: 30_000 }).toEqual(Array(190).fill(429));
   expect(sampler.requests).toHaveLength(4);

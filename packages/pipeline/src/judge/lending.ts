@@ -67,7 +67,7 @@ export class Lender {
     // Left to the first question, the cold start's attempts would join the queue behind the group that waits for them.
     if (this.#mayQueue) await judging.prepare();
     const signal = AbortSignal.any(given ? [given] : []);
-    setMaxListeners(0, signal);
+    setMaxListeners(Number.POSITIVE_INFINITY, signal);
     const loan: Loan = { task, judging, signal, pending: 0, errors: [] };
     const judge = (request: JudgeRequest) => this.#ask(this.#loans.has(loan) ? [loan] : [], request);
     this.#loans.add(loan);

@@ -59,7 +59,7 @@ export function seatJudges(inputs: Inputs, { runtime, directory, emit, coldStart
   async function attemptsAt(task: Task, domain: Domain, judge: DomainJudge, sampler: Sampler, signal: AbortSignal) {
     const seed = deriveSeed(recipe.seed, 'baselines');
     const shared = { sampler, format, sampling, task, effort: null, harness: domain.agent?.pool?.draw(seed, task.id) };
-    setMaxListeners(0, signal);
+    setMaxListeners(Number.POSITIVE_INFINITY, signal);
     const started = Array.from({ length: judge.settings.baselineSamples ?? BASELINE_SAMPLES }, (_, attempt) =>
       runAttempt(domain, { ...shared, seed: deriveSeed(seed, task.id, attempt) }, { signal, interrupt: signal }),
     );

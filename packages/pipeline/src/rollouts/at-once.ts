@@ -14,7 +14,7 @@ export async function forEachAtOnce<T>(
   outer?.throwIfAborted();
   const controller = new AbortController();
   const { signal } = controller;
-  setMaxListeners(0, signal);
+  setMaxListeners(Number.POSITIVE_INFINITY, signal);
   const forward = (): void => controller.abort(outer?.reason);
   outer?.addEventListener('abort', forward);
 

@@ -78,7 +78,7 @@ const LARGE_GROUP_BYTES = 64 * 2 ** 20;
 export function createStop(signal: AbortSignal | undefined): { interrupt: AbortSignal; stop(reason?: unknown): void } {
   const controller = new AbortController();
   const interrupt = AbortSignal.any([controller.signal, ...(signal ? [signal] : [])]);
-  setMaxListeners(0, interrupt);
+  setMaxListeners(Number.POSITIVE_INFINITY, interrupt);
   return { interrupt, stop: (reason) => controller.abort(reason) };
 }
 

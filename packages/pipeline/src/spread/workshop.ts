@@ -163,7 +163,7 @@ export async function openWorkshop({
     async (data, context) => {
       const watch = uncaught;
       const own = AbortSignal.any([watch.signal, context.signal]);
-      setMaxListeners(0, own);
+      setMaxListeners(Number.POSITIVE_INFINITY, own);
       let hasFailed = true;
       try {
         own.throwIfAborted();

@@ -60,7 +60,8 @@ export async function abortingBeforeExit<T>(
     idle.abort(new TemperkitError(`The run waits for a promise that can never settle. ${advice}`));
   });
   const signal = AbortSignal.any([uncaught.signal, idle.signal, ...(outer ? [outer] : [])]);
-  setMaxListeners(0, signal);
+  // Not 0, at which Node 20's getMaxListeners throws, and with it undici's fetch.
+  setMaxListeners(Number.POSITIVE_INFINITY, signal);
   try {
     const result = await work(signal);
     uncaught.signal.throwIfAborted();
