@@ -15,4 +15,4 @@ export {
   overBudgetShare,
   startCurriculum,
 } from './curriculum.ts';
-export { type MarkedAttempt, relaxBudgets } from './relax.ts';
+export { applyBudgets, type MarkedAttempt } from './step.ts';

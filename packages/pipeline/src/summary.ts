@@ -55,7 +55,7 @@ export interface Validation extends Lengths {
   step: number;
   /** The mean reward, whatever the length. */
   score: number;
-  /** The mean reward under the budget at the stage's target multiplier. Checkpoints are ranked by it. */
+  /** The mean reward under the budget at the stage's target multiplier. Checkpoints are ranked by it plus `score`. */
   budgetedReward: number;
   overBudgetShare: number;
 }

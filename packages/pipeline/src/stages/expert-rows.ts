@@ -1,10 +1,9 @@
 import {
   advanceCurriculum,
-  applyBudget,
+  applyBudgets,
   type Curriculum,
   isOverBudget,
   overBudgetShare,
-  relaxBudgets,
   startCurriculum,
 } from '@temperkit/budget-control';
 import { at, deriveSeed, type Effort, type Model } from '@temperkit/core';
@@ -97,12 +96,6 @@ export function expertRows({
       correct: domain.isCorrect(attempt.reward),
     }));
 
-  const rank = (group: GradedGroup, held: ReturnType<typeof scheduled>) => {
-    const advantages = groupAdvantages(held.map(applyBudget));
-    const attempts = held.map((attempt, i) => ({ ...attempt, advantage: advantages[i] ?? null }));
-    return { ...group, attempts, isFlat: advantages.every((advantage) => !advantage) };
-  };
-
   let flatSteps = 0;
   return {
     snapshot: (): Snapshot => ({ pool: rounds.snapshot(), curriculum }),
@@ -111,7 +104,11 @@ export function expertRows({
     async next(step): Promise<Batch> {
       const round = await rounds.next();
       const held = round.groups.map(scheduled);
-      const groups = relaxBudgets(held).map((attempts, i) => rank(at(round.groups, i), attempts));
+      const groups = applyBudgets(held).map((budgeted, i) => {
+        const advantages = groupAdvantages(budgeted.map(({ budgetedReward }) => budgetedReward));
+        const attempts = budgeted.map((attempt, j) => ({ ...attempt, advantage: advantages[j] ?? null }));
+        return { ...at(round.groups, i), attempts, isFlat: advantages.every((advantage) => !advantage) };
+      });
       ungraded = watchGrading(
         domain,
         ungraded,
@@ -129,7 +126,7 @@ export function expertRows({
         ...domain.judge?.takeMetrics(),
         ...(curriculum && {
           multiplier: curriculum.multiplier,
-          budgetedReward: gradedMean(all.map(applyBudget)),
+          budgetedReward: gradedMean(all.map(({ budgetedReward }) => budgetedReward)),
           overBudgetShare: shareOf(held.flat(), isOverBudget),
           penalizedShare: shareOf(
             all.filter(({ correct }) => correct),

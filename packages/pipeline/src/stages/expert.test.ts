@@ -95,6 +95,18 @@ it('keeps the best sound checkpoint, not a collapse whose budgeted reward is hig
   expect((await findCheckpoint(out)).checkpoint?.version).toBe(1);
 });
 
+it('does not keep a checkpoint that fits its budget more often by being wrong', async () => {
+  // Right, and long two times in four. Then long once, and wrong twice.
+  const script: Script = ({ count, version }) =>
+    version === 0 ? [20, '1'] : version === 1 ? [count % 2 ? 20 : 5, '1'] : [count % 4 ? 5 : 20, count % 2 ? '7' : '1'];
+  const set = ['rl.steps=2', 'rl.efforts.low.multiplier=0.5', 'rl.dropFlatGroups=false', 'rl.validateEvery=1'];
+  const validation = [`domains.zoo.validation=${world.path('other.jsonl')}`, 'rl.validationSamples=4'];
+  const run = await trial(world, rlAlone(...set, ...validation, 'rl.maxScoreDrop=1'), {
+    runtime: await scripted(script),
+  });
+  expect(run.summary.experts[0]?.validation).toMatchObject({ step: 1, score: 1, budgetedReward: 0 });
+});
+
 it("leaves an ungraded attempt out of the user's group", async () => {
   const source = 'export default async ({ reply }: { reply: string }) => ({ a: 1, b: null, c: 0.5 })[reply];';
   await writeFile(world.path('letters.ts'), source);
