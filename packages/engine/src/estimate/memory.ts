@@ -18,7 +18,7 @@ const BYTES_PER_TRAINED_WEIGHT = 16;
 /** A small model never reaches the limits, since idle caches are bounded in tokens too. */
 const MOST_CACHED_TOKENS = 2 ** 16;
 
-export const BITS: Record<Precision, number> = { f32: 32, bf16: 16, mxfp4: 4.25 };
+const BITS: Record<Precision, number> = { f32: 32, bf16: 16, mxfp4: 4.25 };
 
 export interface Layout {
   architecture: Architecture;
@@ -52,7 +52,7 @@ export function trainedSize({ architecture, precisionOf }: Layout, train: Estima
   return (adapters ?? (train ? architecture.parameters : [])).reduce((sum, spec) => sum + sizeOf(spec), 0);
 }
 
-export const servedBytes = ({ architecture, precisionOf }: Layout): number =>
+const servedBytes = ({ architecture, precisionOf }: Layout): number =>
   architecture.parameters.reduce((sum, spec) => sum + (sizeOf(spec) * BITS[precisionOf(spec)]) / 8, 0);
 
 export function estimateMemory(layout: Layout, options: EstimateOptions, settings: Settings): MemoryEstimate {

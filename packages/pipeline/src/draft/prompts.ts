@@ -11,7 +11,7 @@ import type { EvaluationTasks } from '../inputs/evaluation-tasks.ts';
 import type { Leak, LeftOut } from '../inputs/left-out.ts';
 import { holdOut, requireRows, startReport, unlessSkipped } from '../inputs/report.ts';
 import type { SftData } from '../inputs/sft-data.ts';
-import { promptKey, type TaskFile } from '../inputs/task-files.ts';
+import { promptDigest, type TaskFile } from '../inputs/task-files.ts';
 import type { Recipe } from '../recipe/schema.ts';
 import { sum } from '../statistics.ts';
 import type { DataReport } from '../summary.ts';
@@ -38,7 +38,6 @@ interface PromptFile extends Pick<TaskFile, 'file' | 'skipped' | 'unused'> {
 }
 
 const KEY = 'draft.data';
-const idOf = (messages: readonly Message[]): string => digest([promptKey(messages)]);
 
 function fromDomains(domains: readonly Domain[]): DraftPrompts | undefined {
   const sets = domains.flatMap((domain) => (domain.train ? [{ domain, ...domain.train }] : []));
@@ -63,7 +62,7 @@ async function fromFiles(
   for (const read of files) {
     const report = startReport(KEY, read, limit);
     await eachRow(read.rows, { activity: 'tokenizing', file: read.file }, context, ({ messages, line }) => {
-      const id = idOf(messages);
+      const id = promptDigest(messages);
       if (leftOut.has(id)) return holdOut(report, line);
       const tokens = unlessSkipped(report, line, () => encodePrompt(format, messages).tokens);
       if (!tokens) return;
@@ -108,7 +107,8 @@ export async function loadDraftPrompts(
     const { tasks, ...read } = await readTasks(file, { map, encoding, ...watchedReading(file, context) });
     files.push({ ...read, file, rows: tasks });
     await eachRow(tasks, { activity: 'checking', file }, context, (task) => {
-      if (evaluation.has(task)) leaks.push({ id: idOf(task.messages), isHoldOut: evaluation.isHoldOut(task.messages) });
+      if (evaluation.has(task))
+        leaks.push({ id: promptDigest(task.messages), isHoldOut: evaluation.isHoldOut(task.messages) });
     });
   }
   return fromFiles(files, leftOut.choose(KEY, leaks), context);

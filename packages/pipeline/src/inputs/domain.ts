@@ -19,7 +19,7 @@ import type { Leak, LeftOut } from './left-out.ts';
 import type { OutageWatch } from './outages.ts';
 import { holdOut, requireRows, startReport, unlessSkipped } from './report.ts';
 import type { RangeWatch } from './reward-range.ts';
-import { promptKey, type TaskFile } from './task-files.ts';
+import { promptDigest, type TaskFile } from './task-files.ts';
 import { refuseToolCalls } from './tools.ts';
 
 /** The usable tasks of one file. */
@@ -133,7 +133,7 @@ async function findLeaks(
   const isEvaluated = split === 'train' ? has : hasTest;
   const lastTurnOnly = environment?.declaredTools !== undefined;
   const copies = new Map<string, number>();
-  const keyOf = ({ messages }: Task): string => digest([promptKey(messages)]);
+  const keyOf = ({ messages }: Task): string => promptDigest(messages);
   const isAlone = (task: Task): boolean => {
     if (copies.size === 0) for (const key of tasks.map(keyOf)) copies.set(key, (copies.get(key) ?? 0) + 1);
     return copies.get(keyOf(task)) === 1;

@@ -5,7 +5,7 @@ import { digest } from '../digest.ts';
 import { builtInNamed } from '../recipe/agent-conflicts.ts';
 import type { DomainSettings } from '../recipe/schema.ts';
 import { type KnownTasks, type MatchOptions, matcherOf, type Row } from './questions.ts';
-import { promptKey, type TaskFiles } from './task-files.ts';
+import { promptDigest, type TaskFiles } from './task-files.ts';
 
 /** What is read of a domain before the SFT rows are, which must stay clear of its held-out tasks. */
 export interface DomainFiles {
@@ -52,12 +52,11 @@ export function evaluationTasksOf(sources: readonly DomainFiles[]): EvaluationTa
   const holdOuts = sources.flatMap(({ settings: { holdOut }, files }) =>
     (['validation', 'test'] as const).flatMap((split) => (holdOut?.[split] && files[split]?.tasks) || []),
   );
-  const keyOf = (messages: readonly Message[]): string => digest([promptKey(messages)]);
-  const holdOutPrompts = new Set(holdOuts.map(({ messages }) => keyOf(messages)));
+  const holdOutPrompts = new Set(holdOuts.map(({ messages }) => promptDigest(messages)));
   return {
     digest: digest([...all.flatMap(({ worldColumns, tasks }) => [worldColumns, ...tasks]), [...holdOutPrompts]]),
     has: matcherOf(all),
     hasTest: matcherOf(sources.map((source) => knownTasks(source, ['test']))),
-    isHoldOut: (prompt) => holdOutPrompts.has(keyOf(prompt)),
+    isHoldOut: (prompt) => holdOutPrompts.has(promptDigest(prompt)),
   };
 }

@@ -72,7 +72,7 @@ async function pack(files: readonly ConversationFile[], leftOut: ReadonlySet<str
     throw new InputError(results.map(({ report }) => whyNoRows(report, context.limit.name)).join('\n'));
   }
   const packed = packer.finish();
-  return { packed, results, longestReply: longestReplyIn([packed]) };
+  return { packed, results, longestReply: longestReplyIn(packed.mask) };
 }
 
 export async function loadSftData(

@@ -1,7 +1,9 @@
 /** A domain's tasks as its files hold them, before any is checked or dropped. */
+
 import { deriveSeed, InputError, type Message, type Task } from '@temperkit/core';
 import { readTasks } from '@temperkit/data';
 import type { EnvironmentSource } from '../agents/environment.ts';
+import { digest } from '../digest.ts';
 import type { DomainSettings } from '../recipe/schema.ts';
 import type { DataReport, Split } from '../summary.ts';
 import { type Watchers, watchedReading } from './each-row.ts';
@@ -104,3 +106,6 @@ function divide(
       `${cluster ? `values of "${cluster}"` : 'prompts'}. Add tasks, or lower the shares.`,
   );
 }
+
+/** A short stand-in for `promptKey`, for sets of many prompts. */
+export const promptDigest = (messages: readonly Message[]): string => digest([promptKey(messages)]);

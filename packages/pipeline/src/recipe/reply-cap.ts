@@ -26,14 +26,11 @@ export function withReplyCap(recipe: Recipe, { format, longestReply, room }: Cap
 }
 
 /** The longest run of trained tokens, which is a turn. */
-export function longestReplyIn(spans: Iterable<{ mask: Iterable<number> }>): number {
-  let longest = 0;
-  for (const { mask } of spans) {
-    let run = 0;
-    for (const trained of mask) {
-      run = trained ? run + 1 : 0;
-      longest = Math.max(longest, run);
-    }
+export function longestReplyIn(mask: Iterable<number>): number {
+  let [longest, run] = [0, 0];
+  for (const trained of mask) {
+    run = trained ? run + 1 : 0;
+    longest = Math.max(longest, run);
   }
   return longest;
 }
