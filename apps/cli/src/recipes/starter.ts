@@ -18,7 +18,6 @@ sft:
   data: data/demonstrations.jsonl
   epochs: 2
   batchSize: 8
-  learningRate: 1.0e-4
 
 rollouts:
   groups: 4 # tasks a step
