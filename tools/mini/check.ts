@@ -35,7 +35,7 @@ const CLAIMS: Record<string, (domain: (typeof domains)[number]) => boolean> = {
     EFFORTS.every((effort) => student[effort].score >= expert[effort].score - 0.05),
   "the low expert keeps 90% of the max expert's score": ({ expert }) => expert.low.score >= 0.9 * expert.max.score,
   'low thinks at most 75% as much as max': ({ expert, student }) =>
-    [expert, student].every(({ low, max }) => low.tokens <= 0.75 * max.tokens),
+    [expert, student].every(({ low, max }) => low.thinkingTokens <= 0.75 * max.thinkingTokens),
   'low samples fewer tokens in all': ({ expert, student }) =>
     [expert, student].every(({ low, max }) => low.sampledTokens < max.sampledTokens),
 };

@@ -7,7 +7,7 @@ export type Wanted = Partial<Pick<EvalResult, 'model' | 'domain' | 'effort' | 'd
 
 export interface Averaged {
   score: number;
-  tokens: number;
+  thinkingTokens: number;
   sampledTokens: number;
   /** The lowest and the highest of the runs' scores. */
   range: [number, number];
@@ -24,19 +24,19 @@ export function averaged(runs: readonly (readonly EvalResult[])[], wanted: Wante
   const conditions = Object.entries({ decoding: 'sampled', ...wanted }) as [keyof Wanted, unknown][];
   const fitting = runs.map((rows) => rows.filter((row) => conditions.every(([key, value]) => row[key] === value)));
   if (fitting.some(({ length }) => length === 0)) throw new InputError(`A run lacks ${JSON.stringify(wanted)}.`);
-  const each = (key: 'score' | 'tokens' | 'sampledTokens') =>
+  const each = (key: 'score' | 'thinkingTokens' | 'sampledTokens') =>
     fitting.map((rows) => mean(rows.map((row) => row[key] ?? Number.NaN)));
   const scores = each('score');
   return {
     score: mean(scores),
-    tokens: mean(each('tokens')),
+    thinkingTokens: mean(each('thinkingTokens')),
     sampledTokens: mean(each('sampledTokens')),
     range: [Math.min(...scores), Math.max(...scores)],
   };
 }
 
-export const scoreAndTokens = ({ score, tokens, sampledTokens }: Averaged): string =>
-  `${score.toFixed(3)} at ${tokens.toFixed(1)} (${sampledTokens.toFixed(1)})`;
+export const scoreAndTokens = ({ score, thinkingTokens, sampledTokens }: Averaged): string =>
+  `${score.toFixed(3)} at ${thinkingTokens.toFixed(1)} (${sampledTokens.toFixed(1)})`;
 
 export const scoreAndRange = ({ score, range }: Averaged): string =>
   `${score.toFixed(3)} (${range.map((end) => end.toFixed(3)).join(' to ')})`;

@@ -10,6 +10,8 @@ export interface Lengths {
   tokens: number;
   /** The mean count of all that an attempt sampled. */
   sampledTokens?: number;
+  /** The part of `sampledTokens` that was thinking. */
+  thinkingTokens?: number;
   /** The share of attempts that were cut off, by a limit on tokens or turns. */
   truncatedShare?: number;
 }

@@ -14,6 +14,7 @@ export function lengthsOf(attempts: Outcomes): Lengths {
   return {
     tokens,
     sampledTokens: mean(counted.map(({ sampled = 0 }) => sampled)),
+    thinkingTokens: mean(counted.map(({ thinking = 0 }) => thinking)),
     truncatedShare: shareOf(counted, ({ stopReason }) => isTruncated(stopReason)),
   };
 }

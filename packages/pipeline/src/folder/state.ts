@@ -20,6 +20,7 @@ export const outcomesSchema = z.array(
     reward: z.number().nullable(),
     used: z.number(),
     sampled: z.number().optional(),
+    thinking: z.number().optional(),
     stopReason: z.string().optional(),
   }),
 );
@@ -31,6 +32,7 @@ const validationSchema = z.object({
   overBudgetShare: z.number(),
   tokens: z.number(),
   sampledTokens: z.number().optional(),
+  thinkingTokens: z.number().optional(),
   truncatedShare: z.number().optional(),
 });
 

@@ -15,6 +15,7 @@ export const outcomeOf = ({ reward, used, trajectory: { tokenCounts, stopReason 
   reward,
   used,
   sampled: tokensUsed(tokenCounts, 'output'),
+  thinking: tokenCounts.thinking,
   stopReason,
 });
 

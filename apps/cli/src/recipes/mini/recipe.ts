@@ -42,6 +42,13 @@ export const HARNESSES = {
 /** With a small epsilon AdamW moves every weight at the full rate, and from batches this small most of that is noise. */
 const GENTLE = { learningRate: 5e-4, epsilon: 1e-3 };
 
+/**
+ * A budget counts all output, of which XTML's framing, a tool call and code cannot be shortened. So the more of those a
+ * domain has, the nearer 1 is its low multiplier. Each leaves room for the plain style where a task's budget lies
+ * halfway between that and the thorough one. In `coding` the harness alone moves the length by 3%.
+ */
+const MULTIPLIERS = { general: {}, office: { low: 0.95 }, coding: { high: 1.04, low: 0.96 } };
+
 const seeded = (...key: string[]): Random => createRandom(deriveSeed('mini', ...key));
 
 function tasksOf(domain: Domain, split: Split, count: number) {
@@ -107,8 +114,7 @@ export async function miniRecipe(size: Size, harnesses: Harnesses = HARNESSES) {
     train: file(`${name}-train`),
     validation: file(`${name}-validation`),
     test: file(`${name}-test`),
-    // An agent's output is mostly XTML's framing and its code, which no effort can shorten.
-    budgeted: 'thinking' as const,
+    multipliers: MULTIPLIERS[name],
   });
   const limits = { turns: 3 };
 
@@ -142,8 +148,7 @@ export async function miniRecipe(size: Size, harnesses: Harnesses = HARNESSES) {
       efforts: {
         max: { multiplier: null },
         high: { multiplier: 1, startMultiplier: 1.2, steps: steps.high },
-        // The plain style must still fit where a budget lies halfway between it and the thorough one.
-        low: { multiplier: 0.75, steps: steps.low },
+        low: { multiplier: 0.88, steps: steps.low },
       },
     },
     mopd: {
