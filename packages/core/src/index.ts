@@ -1,4 +1,5 @@
 export { at, commonPrefixLength, maskedPositions, sharedLength } from './arrays.ts';
+export { allOnceEnded, untilAborted } from './concurrency.ts';
 export * from './draft.ts';
 export type * from './environment.ts';
 export { codeOf, InputError, messageOf, OutageError, statusOf, TemperkitError } from './errors.ts';
@@ -7,9 +8,12 @@ export type * from './jobs.ts';
 export { createLimiter, type Limiter } from './limiter.ts';
 export * from './messages.ts';
 export * from './model.ts';
+export { type ModelOnDemand, onDemand } from './on-demand.ts';
+export { draw, endlessly } from './order.ts';
 export { createRandom, deriveSeed, pick, type Random, randomInt, randomNormal, shuffled, uniformAt } from './random.ts';
 export type * from './row.ts';
 export * from './runtime.ts';
 export type * from './sandbox.ts';
+export { gradedMean, mean, shareOf, sum } from './statistics.ts';
 export { shellWord, withoutThinking } from './text.ts';
 export * from './trajectory.ts';

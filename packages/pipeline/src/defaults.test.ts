@@ -1,4 +1,5 @@
 /** What a recipe gets when it says nothing. */
+
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';

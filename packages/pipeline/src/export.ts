@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import { saveChatFormat } from '@temperkit/chat';
-import { digest } from './digest.ts';
+import { digest } from '@temperkit/core/node';
 import { findCheckpoint } from './folder/read-run.ts';
 import { CHECKPOINTS, DRAFT_STAGE } from './folder/state.ts';
 import type { Inputs } from './inputs/inputs.ts';

@@ -1,4 +1,5 @@
 /** However a user's code fails, and wherever, the run ends, names the task, and resumes with every finished step. */
+
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { ALL_STEPS, atStep, createFaults, never, SHORT_DEADLINE } from './testing/faults.ts';
 import { outcomeOf } from './testing/runs.ts';

@@ -1,4 +1,4 @@
-import type { CostEstimate, Runtime } from '@temperkit/core';
+import { type CostEstimate, type Runtime, sum } from '@temperkit/core';
 import { assume } from './estimate/attempts.ts';
 import { gigabytes, peakMemory, requireMemory, teachersOpenIn } from './estimate/memory.ts';
 import { secondsFor, total, type Workload } from './estimate/workload.ts';
@@ -12,7 +12,6 @@ import { type JudgePlan, planJudges } from './judge/estimate.ts';
 import { modelAt, type Recipe, trainModeOf } from './recipe/schema.ts';
 import { SFT_STAGE } from './stages/sft.ts';
 import { stagesOf } from './stages/stages.ts';
-import { sum } from './statistics.ts';
 import type { DataReport } from './summary.ts';
 import { planSynthesis } from './synthesis/sources.ts';
 import { withSynthesized } from './synthesis/store.ts';

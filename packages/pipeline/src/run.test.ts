@@ -1,10 +1,9 @@
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { loadChatFormat } from '@temperkit/chat';
-import type { Row } from '@temperkit/core';
+import { mean, type Row } from '@temperkit/core';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { evaluate, findCheckpoint, isRunFolder, planRun, readRun, type Summary } from './index.ts';
-import { mean } from './statistics.ts';
 import { outcomeOf, trial } from './testing/runs.ts';
 import { scratchFolder } from './testing/scratch.ts';
 import { createTableRuntime } from './testing/table-runtime.ts';

@@ -4,10 +4,11 @@
  * Those about the inputs and the evaluation come again at every resume, or have ceased to hold. Those of a stage come
  * once, so they are stored, for as long as the stage is.
  */
+
 import { join } from 'node:path';
+import { readJson, writeJson } from '@temperkit/core/node';
 import { z } from 'zod';
 import type { Emit } from './events.ts';
-import { readJson, writeJson } from './folder/files.ts';
 import type { RunFolder } from './folder/run-folder.ts';
 
 const FILE = 'warnings.json';

@@ -1,4 +1,5 @@
 import { deriveSeed, type Environment, InputError, type Tool } from '@temperkit/core';
+import { digest } from '@temperkit/core/node';
 import {
   createHarnessPool,
   type HarnessPool,
@@ -9,7 +10,6 @@ import {
   type Skill,
 } from '@temperkit/harness';
 import { z } from 'zod';
-import { digest } from '../digest.ts';
 import type { ExternalSettings } from '../recipe/agent-schemas.ts';
 import type { DomainSettings } from '../recipe/schema.ts';
 import { contentOf, importUserModule } from '../recipe/user-module.ts';

@@ -1,4 +1,5 @@
 /** An attempt by an unmodified agent: a command in the world's sandbox, whose model is a recording gateway. */
+
 import { randomBytes } from 'node:crypto';
 import { InputError, shellWord, type World } from '@temperkit/core';
 import { promptOf } from '@temperkit/environments';

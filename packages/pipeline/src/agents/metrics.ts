@@ -1,6 +1,6 @@
+import { mean, sum } from '@temperkit/core';
 import type { StepMetrics } from '../events.ts';
 import type { GradedGroup } from '../rollouts/rounds.ts';
-import { mean, sum } from '../statistics.ts';
 
 /** What a step's agents did, and the share of all attempts that met an outage. Plain replies add nothing. */
 export function agentMetrics(groups: readonly GradedGroup[]): StepMetrics {

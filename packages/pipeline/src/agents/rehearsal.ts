@@ -1,7 +1,6 @@
 import { type ChatFormat, encodePrompt } from '@temperkit/chat';
-import { type ChatModel, InputError, messageOf, type Task, TemperkitError } from '@temperkit/core';
+import { type ChatModel, InputError, mean, messageOf, type Task, TemperkitError } from '@temperkit/core';
 import { runAgent } from '@temperkit/environments';
-import { mean } from '../statistics.ts';
 import type { Agent } from './agent.ts';
 
 const DRAWS = 3;

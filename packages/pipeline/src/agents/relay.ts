@@ -3,6 +3,7 @@
  *
  * A socket file is mounted in the sandbox, and a relay on each side joins it to a loopback port.
  */
+
 import { once } from 'node:events';
 import { chmod, mkdtemp, rm } from 'node:fs/promises';
 import { connect, createServer } from 'node:net';

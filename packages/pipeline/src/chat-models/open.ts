@@ -1,10 +1,9 @@
 import { type ChatFormat, createRecorder, loadChatFormat } from '@temperkit/chat';
-import { type ChatModel, InputError, type Runtime, type Sampler } from '@temperkit/core';
+import { type ChatModel, InputError, onDemand, type Runtime, type Sampler } from '@temperkit/core';
 import { fromOpenAI } from '@temperkit/core/adapters';
+import { digest } from '@temperkit/core/node';
 import { type GuardedModel, type GuardOptions, guardModel } from '@temperkit/reward-judge';
-import { digest } from '../digest.ts';
 import { findCheckpoint, isRunFolder, type NamedCheckpoint } from '../folder/read-run.ts';
-import { onDemand } from '../on-demand.ts';
 import { isRecord } from '../recipe/problems.ts';
 import { chatOptionsOf } from '../recipe/template.ts';
 import { contentOf, importUserModule } from '../recipe/user-module.ts';

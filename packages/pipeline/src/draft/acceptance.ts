@@ -1,17 +1,15 @@
 /** How often the final model keeps its head's guesses, on tasks that the head did not learn from. */
+
 import { mkdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { type DraftCounts, deriveSeed, type Sampler } from '@temperkit/core';
+import { type DraftCounts, deriveSeed, draw, type Sampler } from '@temperkit/core';
+import { digest, forEachAtOnce, readJson, writeJson } from '@temperkit/core/node';
 import { z } from 'zod';
-import { digest } from '../digest.ts';
-import { readJson, writeJson } from '../folder/files.ts';
 import { DRAFT_STAGE } from '../folder/state.ts';
 import type { Inputs } from '../inputs/inputs.ts';
 import { studentEfforts } from '../recipe/efforts.ts';
 import { modelAt } from '../recipe/schema.ts';
-import { forEachAtOnce } from '../rollouts/at-once.ts';
 import { runAttempt } from '../rollouts/attempt.ts';
-import { draw } from '../rollouts/order.ts';
 import type { RunContext, Stage } from '../training/stage.ts';
 
 const TASKS_A_DOMAIN = 24;

@@ -1,8 +1,9 @@
 /** The prompts that a draft head's training samples answer. None is held out for validation or for the test. */
+
 import { encodePrompt } from '@temperkit/chat';
-import type { Message, Task } from '@temperkit/core';
+import { type Message, sum, type Task } from '@temperkit/core';
+import { digest } from '@temperkit/core/node';
 import { readTasks } from '@temperkit/data';
-import { digest } from '../digest.ts';
 import type { InputCache } from '../inputs/cache.ts';
 import type { ReadContext } from '../inputs/conversations.ts';
 import type { Domain } from '../inputs/domain.ts';
@@ -13,7 +14,6 @@ import { holdOut, requireRows, startReport, unlessSkipped } from '../inputs/repo
 import type { SftData } from '../inputs/sft-data.ts';
 import { promptDigest, type TaskFile } from '../inputs/task-files.ts';
 import type { Recipe } from '../recipe/schema.ts';
-import { sum } from '../statistics.ts';
 import type { DataReport } from '../summary.ts';
 
 export interface DraftPrompts {

@@ -1,13 +1,12 @@
 /** The target's own samples, which a draft head learns from. They are stored as they come, so sampling resumes. */
+
 import type { TrainingSpan } from '@temperkit/chat';
-import { deriveSeed, type Effort, type Sampler } from '@temperkit/core';
+import { allOnceEnded, deriveSeed, type Effort, type Sampler } from '@temperkit/core';
+import { forEachAtOnce, openJournal } from '@temperkit/core/node';
 import { z } from 'zod';
 import { startPace } from '../events.ts';
-import { openJournal } from '../folder/journal.ts';
-import { allOnceEnded } from '../rollouts/all-once-ended.ts';
-import { ATTEMPTS_IN_FLIGHT, forEachAtOnce } from '../rollouts/at-once.ts';
 import { runAttempt } from '../rollouts/attempt.ts';
-import { runReply, type Sampling } from '../rollouts/episode.ts';
+import { ATTEMPTS_IN_FLIGHT, runReply, type Sampling } from '../rollouts/episode.ts';
 import type { MeasureContext } from '../rollouts/measure.ts';
 import type { DraftPrompts } from './prompts.ts';
 

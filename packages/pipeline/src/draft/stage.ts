@@ -1,13 +1,13 @@
 /** The last stage: a draft head for the run's final model, or in a recipe with no other stage for the base. */
+
 import { join } from 'node:path';
-import { deriveSeed, InputError, maskedPositions, TemperkitError } from '@temperkit/core';
+import { deriveSeed, draw, InputError, maskedPositions, TemperkitError } from '@temperkit/core';
+import { digest } from '@temperkit/core/node';
 import { commonestVocabulary } from '@temperkit/spec-decode';
-import { digest } from '../digest.ts';
 import { DRAFT_SAMPLES, DRAFT_STAGE, type RunState } from '../folder/state.ts';
 import type { Inputs } from '../inputs/inputs.ts';
 import { studentEfforts } from '../recipe/efforts.ts';
 import { modelAt, type Recipe } from '../recipe/schema.ts';
-import { draw } from '../rollouts/order.ts';
 import { keyed, modelSettings } from '../stages/settings.ts';
 import { supervisedRows } from '../stages/sft.ts';
 import type { Stage } from '../training/stage.ts';

@@ -1,16 +1,16 @@
 /** What a plan takes a domain's attempts to be: like the cold start's, where a run has stored some, or else like SFT's rows. */
+
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { encodePrompt } from '@temperkit/chat';
+import { draw, mean, sum } from '@temperkit/core';
+import { ifMissing, readLines } from '@temperkit/core/node';
 import { z } from 'zod';
 import { assumedTurns } from '../agents/agent.ts';
-import { ifMissing, readLines } from '../folder/files.ts';
 import { type Outcomes, outcomesSchema } from '../folder/state.ts';
 import type { Domain, TaskSet } from '../inputs/domain.ts';
 import type { Inputs } from '../inputs/inputs.ts';
-import { ATTEMPTS_IN_FLIGHT } from '../rollouts/at-once.ts';
-import { draw } from '../rollouts/order.ts';
-import { mean, sum } from '../statistics.ts';
+import { ATTEMPTS_IN_FLIGHT } from '../rollouts/episode.ts';
 import { distinctTokens, type Workload } from './workload.ts';
 
 /** For a model whose replies nothing describes. */

@@ -1,5 +1,4 @@
-import { at, createRandom, randomInt } from '@temperkit/core';
-import { mean } from '../statistics.ts';
+import { at, createRandom, mean, randomInt } from '@temperkit/core';
 
 const RESAMPLES = 4000;
 

@@ -1,8 +1,8 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
+import { ifMissing } from '@temperkit/core/node';
 import type { Assumptions } from '../estimate/attempts.ts';
 import { total, type Workload } from '../estimate/workload.ts';
-import { ifMissing } from '../folder/files.ts';
 import type { RunState, SavedRun } from '../folder/state.ts';
 import type { Inputs } from '../inputs/inputs.ts';
 import { studentEfforts } from '../recipe/efforts.ts';

@@ -1,5 +1,5 @@
+import { mean, shareOf } from '@temperkit/core';
 import type { Outcomes } from '../folder/state.ts';
-import { mean, shareOf } from '../statistics.ts';
 import type { Lengths } from '../summary.ts';
 
 /** Whether an attempt ran into a limit on tokens or turns. */

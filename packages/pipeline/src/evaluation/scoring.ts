@@ -3,19 +3,19 @@ import {
   at,
   type CheckpointRef,
   deriveSeed,
+  draw,
   type Effort,
+  gradedMean,
   type OpenOptions,
+  onDemand,
   type Runtime,
   type Task,
 } from '@temperkit/core';
 import type { Domain, TaskSet } from '../inputs/domain.ts';
 import type { Inputs } from '../inputs/inputs.ts';
-import { onDemand } from '../on-demand.ts';
 import { modelAt } from '../recipe/schema.ts';
 import { isUngraded } from '../rollouts/grading.ts';
 import { type MeasureContext, measure } from '../rollouts/measure.ts';
-import { draw } from '../rollouts/order.ts';
-import { gradedMean } from '../statistics.ts';
 import type { Comparison, Decoding, EvalResult } from '../summary.ts';
 import { clusterBootstrap, type Observation } from './bootstrap.ts';
 import { lengthsOf } from './lengths.ts';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
+import { readJson, writeJson } from '@temperkit/core/node';
 import { z } from 'zod';
-import { readJson, writeJson } from './files.ts';
 
 const SAVE_EVERY_MS = 5_000;
 const schema = z.object({ formatVersion: z.literal(1), seconds: z.record(z.string(), z.number()) });

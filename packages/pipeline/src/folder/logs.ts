@@ -1,6 +1,6 @@
 import { appendFile, mkdir, readdir, rm, stat, truncate } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { flush, ifMissing } from './files.ts';
+import { flush, ifMissing } from '@temperkit/core/node';
 
 export const METRICS = 'metrics.jsonl';
 const TRAJECTORIES = 'trajectories';

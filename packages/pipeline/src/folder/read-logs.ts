@@ -1,7 +1,7 @@
 import { join } from 'node:path';
+import { readJson, readLines } from '@temperkit/core/node';
 import { z } from 'zod';
 import type { Summary } from '../summary.ts';
-import { readJson, readLines } from './files.ts';
 import { METRICS } from './logs.ts';
 
 export const SUMMARY_FILE = 'summary.json';

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { at, type CheckpointRef, type Effort, InputError } from '@temperkit/core';
+import { readJson } from '@temperkit/core/node';
 import { studentEfforts } from '../recipe/efforts.ts';
 import { type Recipe, recipeSchema } from '../recipe/schema.ts';
 import type { TemplateSettings } from '../recipe/template.ts';
-import { readJson } from './files.ts';
 import { DRAFT_STAGE, locate, MARKED_BASE, STATE_FILE, stateSchema } from './state.ts';
 
 export const RECIPE_FILE = 'recipe.json';

@@ -2,10 +2,18 @@ import { existsSync } from 'node:fs';
 import { mkdir, readdir, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { type CheckpointRef, codeOf, InputError, type Learner } from '@temperkit/core';
+import {
+  AttemptFiles,
+  attemptFilesIn,
+  flush,
+  ifMissing,
+  isLockFile,
+  lockFolder,
+  PARTIAL_SUFFIX,
+  readJson,
+  writeJson,
+} from '@temperkit/core/node';
 import { withTensorBoard } from '../tensorboard/mirror.ts';
-import { AttemptFiles, attemptFilesIn } from './attempt-files.ts';
-import { flush, ifMissing, PARTIAL_SUFFIX, readJson, writeJson } from './files.ts';
-import { isLockFile, lockFolder } from './lock.ts';
 import { type Logs, openLogs } from './logs.ts';
 import {
   CHECKPOINTS,

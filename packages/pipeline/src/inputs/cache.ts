@@ -4,8 +4,8 @@ import { createReadStream } from 'node:fs';
 import { mkdir, readFile, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
+import { digest } from '@temperkit/core/node';
 import manifest from '../../package.json' with { type: 'json' };
-import { digest } from '../digest.ts';
 
 const FOLDER = 'tokenized';
 

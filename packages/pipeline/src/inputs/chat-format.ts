@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { type ChatFormat, loadChatFormat } from '@temperkit/chat';
 import { at, InputError, type ModelInfo } from '@temperkit/core';
-import { digest } from '../digest.ts';
+import { digest } from '@temperkit/core/node';
 import type { Recipe } from '../recipe/schema.ts';
 import { chatOptionsOf } from '../recipe/template.ts';
 

@@ -1,10 +1,10 @@
 import type { BudgetScope } from '@temperkit/budget-control';
 import { encodePrompt } from '@temperkit/chat';
 import { at, type Reward, type Task } from '@temperkit/core';
+import { digest } from '@temperkit/core/node';
 import { type Agent, type AgentContext, loadAgent, needsAgent } from '../agents/agent.ts';
 import { rehearse } from '../agents/rehearsal.ts';
 import { withWorkspace } from '../agents/workspace.ts';
-import { digest } from '../digest.ts';
 import { finishedOnly } from '../judge/blend.ts';
 import type { DomainJudge } from '../judge/domain-judge.ts';
 import { judgeGrading, withJudge } from '../judge/load.ts';

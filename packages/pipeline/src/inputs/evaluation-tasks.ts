@@ -1,7 +1,8 @@
 /** The validation and test tasks of every domain, whichever split this run evaluates on: a resume may ask for the other. */
+
 import type { Message } from '@temperkit/core';
+import { digest } from '@temperkit/core/node';
 import type { EnvironmentSource } from '../agents/environment.ts';
-import { digest } from '../digest.ts';
 import { builtInNamed } from '../recipe/agent-conflicts.ts';
 import type { DomainSettings } from '../recipe/schema.ts';
 import { type KnownTasks, type MatchOptions, matcherOf, type Row } from './questions.ts';

@@ -1,6 +1,6 @@
 import { stat } from 'node:fs/promises';
 import { type ChatFormat, encodePrompt, loadChatFormat } from '@temperkit/chat';
-import { InputError, type ModelInfo, type Runtime } from '@temperkit/core';
+import { InputError, type ModelInfo, type Runtime, untilAborted } from '@temperkit/core';
 import { loadEnvironment } from '../agents/environment.ts';
 import type { Defer } from '../agents/mcp-servers.ts';
 import { type DraftPrompts, loadDraftPrompts } from '../draft/prompts.ts';
@@ -12,7 +12,6 @@ import { expertChain, studentEfforts } from '../recipe/efforts.ts';
 import { withReplyCap } from '../recipe/reply-cap.ts';
 import type { Recipe } from '../recipe/schema.ts';
 import { chatOptionsOf, type TemplateSettings } from '../recipe/template.ts';
-import { untilAborted } from '../rollouts/until-aborted.ts';
 import type { DataReport, Split } from '../summary.ts';
 import { loadSynthesis, type Synthesis } from '../synthesis/sources.ts';
 import { GRACE_MS } from '../user-code/deadlines.ts';

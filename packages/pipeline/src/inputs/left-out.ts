@@ -4,11 +4,11 @@
  * A stage that has saved a step keeps the rows that it began with, so that a test file may still change. The run folder
  * therefore records what was left out, and a warning names what has become a leak since.
  */
+
 import { join } from 'node:path';
+import { readJson, writeJson } from '@temperkit/core/node';
 import { z } from 'zod';
-import { readJson, writeJson } from '../folder/files.ts';
-import type { SavedRun } from '../folder/state.ts';
-import { DRAFT_STAGE } from '../folder/state.ts';
+import { DRAFT_STAGE, type SavedRun } from '../folder/state.ts';
 import type { Recipe } from '../recipe/schema.ts';
 
 const FILE = 'left-out.json';

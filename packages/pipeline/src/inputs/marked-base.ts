@@ -1,11 +1,11 @@
 /** A base model that lacks XTML's markers is copied into the run folder with them, and the run trains that copy. */
+
 import { mkdir, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { saveChatFormat } from '@temperkit/chat';
 import type { Runtime } from '@temperkit/core';
+import { digest, readJson, writeJson } from '@temperkit/core/node';
 import { z } from 'zod';
-import { digest } from '../digest.ts';
-import { readJson, writeJson } from '../folder/files.ts';
 import { CHECKPOINTS, MARKED_BASE } from '../folder/state.ts';
 import { chatOptionsOf } from '../recipe/template.ts';
 import type { Inputs } from './inputs.ts';

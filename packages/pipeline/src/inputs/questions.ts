@@ -1,6 +1,6 @@
 /** Recognizes a task's question in other rows. It errs towards a match: a row lost costs little, and a leak the score. */
 import type { Json, Message, Task } from '@temperkit/core';
-import { digest } from '../digest.ts';
+import { digest } from '@temperkit/core/node';
 
 export type Row = Pick<Task, 'messages' | 'answer' | 'metadata'>;
 

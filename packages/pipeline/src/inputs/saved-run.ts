@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { readJson } from '../folder/files.ts';
+import { readJson } from '@temperkit/core/node';
 import { type SavedRun, STATE_FILE, stateSchema } from '../folder/state.ts';
 import { SFT_STAGE } from '../stages/sft.ts';
 import { SYNTHESIZE_STAGE } from '../synthesis/store.ts';

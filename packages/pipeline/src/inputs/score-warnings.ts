@@ -1,4 +1,5 @@
 /** Warnings of what would make a run's scores mean less than they seem to. */
+
 import type { Recipe } from '../recipe/schema.ts';
 import { choiceWarnings } from './choices.ts';
 import type { Domain } from './domain.ts';

@@ -1,8 +1,9 @@
 /** `sft.data` as spans. A resume reads no row again unless the evaluation has changed, and tokenizes none unless the rows have. */
+
 import { basename, join } from 'node:path';
 import { at, InputError, type Message } from '@temperkit/core';
+import { digest } from '@temperkit/core/node';
 import { type Conversation, readConversations } from '@temperkit/data';
-import { digest } from '../digest.ts';
 import { longestReplyIn } from '../recipe/reply-cap.ts';
 import type { Recipe } from '../recipe/schema.ts';
 import type { DataReport } from '../summary.ts';

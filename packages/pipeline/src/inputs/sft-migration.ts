@@ -3,9 +3,10 @@
  * so an unchanged file may not give the rows that the stage's digest is of. The stage then keeps its digest and its
  * length, and takes any steps that are left on the rows as they read today.
  */
+
 import { basename, join } from 'node:path';
+import { readJson, writeJson } from '@temperkit/core/node';
 import { z } from 'zod';
-import { readJson, writeJson } from '../folder/files.ts';
 import { RECIPE_FILE } from '../folder/read-run.ts';
 import type { SavedRun } from '../folder/state.ts';
 import type { Recipe } from '../recipe/schema.ts';

@@ -1,4 +1,5 @@
 /** SFT's spans in three typed arrays: five bytes a token, outside the heap. */
+
 import { createHash, type Hash } from 'node:crypto';
 import type { TrainingSpan } from '@temperkit/chat';
 import { at } from '@temperkit/core';

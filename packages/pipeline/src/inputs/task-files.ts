@@ -1,9 +1,9 @@
 /** A domain's tasks as its files hold them, before any is checked or dropped. */
 
 import { deriveSeed, InputError, type Message, type Task } from '@temperkit/core';
+import { digest } from '@temperkit/core/node';
 import { readTasks } from '@temperkit/data';
 import type { EnvironmentSource } from '../agents/environment.ts';
-import { digest } from '../digest.ts';
 import type { DomainSettings } from '../recipe/schema.ts';
 import type { DataReport, Split } from '../summary.ts';
 import { type Watchers, watchedReading } from './each-row.ts';

@@ -1,4 +1,5 @@
 /** Tool calls in users' rows. A call in a prompt that lacks its tool would teach the model to invent tools. */
+
 import { InputError, type Message, type ToolSpec } from '@temperkit/core';
 import { z } from 'zod';
 

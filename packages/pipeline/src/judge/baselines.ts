@@ -1,9 +1,9 @@
 /** What the frozen cold start does on each task: its length ℓ₀, and the work that later models are scored against. */
+
 import { estimateBudget } from '@temperkit/budget-control';
 import { type Json, OutageError, type Task, type Trajectory } from '@temperkit/core';
+import { digest, openJournal } from '@temperkit/core/node';
 import { z } from 'zod';
-import { digest } from '../digest.ts';
-import { openJournal } from '../folder/journal.ts';
 import type { Docket } from './panel.ts';
 
 const workSchema = z.object({ text: z.string(), evidence: z.string().optional(), world: z.custom<Json>().optional() });

@@ -1,10 +1,11 @@
 /** A domain's judge at work in one run: its model, its accounts, its audit and the cold start's baselines. */
+
 import { join } from 'node:path';
 import type { ChatFormat } from '@temperkit/chat';
 import { at, InputError, OutageError, type Sampler, type Sandbox, type Task } from '@temperkit/core';
+import { openJournal } from '@temperkit/core/node';
 import { calibrate, type Judgment, SpendingCapError } from '@temperkit/reward-judge';
 import { type FoundChatModel, localChatModel } from '../chat-models/open.ts';
-import { openJournal } from '../folder/journal.ts';
 import type { Domain } from '../inputs/domain.ts';
 import { openAccounts } from './accounts.ts';
 import { type BaselineSource, openBaselines } from './baselines.ts';

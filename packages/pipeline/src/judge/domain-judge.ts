@@ -1,10 +1,10 @@
 /** A domain's judge: what the recipe says of it, and how a group is put before it on each occasion. */
-import type { Environment, Task, Trajectory } from '@temperkit/core';
+
+import { type Environment, mean, sum, type Task, type Trajectory } from '@temperkit/core';
 import type { Judgment } from '@temperkit/reward-judge';
 import { membersOf } from '../agents/members.ts';
 import type { FoundChatModel } from '../chat-models/open.ts';
 import type { StepMetrics } from '../events.ts';
-import { mean, sum } from '../statistics.ts';
 import { CHECKS_ONLY, type Decide, type JudgingContext } from './judging.ts';
 import type { Lender } from './lending.ts';
 import type { FiledPair } from './pairs.ts';

@@ -1,13 +1,12 @@
 /** What a run's judges would use, from the prompts that they would be sent. */
-import type { Task } from '@temperkit/core';
+
+import { draw, sum, type Task } from '@temperkit/core';
 import { costOf, type Estimate, estimateGroups } from '@temperkit/reward-judge';
 import { evalSittings } from '../evaluation/final.ts';
 import type { Domain } from '../inputs/domain.ts';
 import type { Inputs } from '../inputs/inputs.ts';
 import { expertChain } from '../recipe/efforts.ts';
-import { draw } from '../rollouts/order.ts';
 import { validationTasks } from '../stages/yardsticks.ts';
-import { sum } from '../statistics.ts';
 import { briefOf } from './blend.ts';
 import { createJudge } from './create.ts';
 import type { DomainJudge } from './domain-judge.ts';

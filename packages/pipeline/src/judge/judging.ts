@@ -1,4 +1,5 @@
 /** The judge as an argument of grading. The same question has another answer in training, in scoring and in a check. */
+
 import type { GradeContext, Reward } from '@temperkit/core';
 import type { Docket } from './panel.ts';
 

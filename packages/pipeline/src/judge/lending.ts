@@ -4,6 +4,7 @@
  * The judge is an argument of `grade`. An environment may also keep the judge that its factory was given. A question
  * to that one is matched to its group by what it carries, and one that matches none is an error, never a score.
  */
+
 import { setMaxListeners } from 'node:events';
 import {
   type Environment,

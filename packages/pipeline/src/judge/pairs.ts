@@ -1,4 +1,5 @@
 /** Files of things to judge. */
+
 import { InputError, type Message } from '@temperkit/core';
 import { type DataRow, type ReadOptions, readRows, type Skipped } from '@temperkit/data';
 import { type LabeledPair, toLabeledPair } from '@temperkit/reward-judge';

@@ -1,14 +1,22 @@
 /** Gives the domains' judges what only a run has: a folder, and a cold start. */
+
 import { setMaxListeners } from 'node:events';
-import { type CheckpointRef, deriveSeed, type Runtime, type Sampler, type Task } from '@temperkit/core';
-import { digest } from '../digest.ts';
+import {
+  allOnceEnded,
+  type CheckpointRef,
+  deriveSeed,
+  type ModelOnDemand,
+  onDemand,
+  type Runtime,
+  type Sampler,
+  type Task,
+} from '@temperkit/core';
+import { digest } from '@temperkit/core/node';
 import type { Emit } from '../events.ts';
 import type { RunFolder } from '../folder/run-folder.ts';
 import type { Domain } from '../inputs/domain.ts';
 import type { Inputs } from '../inputs/inputs.ts';
-import { type ModelOnDemand, onDemand } from '../on-demand.ts';
 import { modelAt, type Recipe } from '../recipe/schema.ts';
-import { allOnceEnded } from '../rollouts/all-once-ended.ts';
 import { runAttempt } from '../rollouts/attempt.ts';
 import { identityOf } from '../stages/settings.ts';
 import { coldStartOf } from '../stages/sft.ts';

@@ -1,4 +1,5 @@
 /** The keys of a domain that make its attempts those of an agent. */
+
 import { MODULE_KINDS } from '@temperkit/harness';
 import { sandboxSettingsSchema } from '@temperkit/sandbox';
 import { z } from 'zod';

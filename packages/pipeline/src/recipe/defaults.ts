@@ -2,6 +2,7 @@
  * Defaults that depend on the rest of a recipe or on its data. A run keeps those that it has trained under, so it
  * resumes whatever they would be today.
  */
+
 import { withValue } from './overrides.ts';
 import { isRecord } from './problems.ts';
 import type { Recipe } from './schema.ts';

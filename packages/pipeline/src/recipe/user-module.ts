@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
 import { InputError, messageOf } from '@temperkit/core';
+import { digest } from '@temperkit/core/node';
 import { createJiti } from 'jiti';
-import { digest } from '../digest.ts';
 
 /** What recipes, rewards and environments import. A project that has not installed them gets the copies that are running. */
 const PROVIDED = [

@@ -1,9 +1,8 @@
-import { InputError, messageOf, type Progress, TemperkitError } from '@temperkit/core';
+import { InputError, messageOf, type Progress, TemperkitError, untilAborted } from '@temperkit/core';
 import { runAgentAttempt } from '../agents/attempt.ts';
 import type { Domain } from '../inputs/domain.ts';
 import { DeadlineError, GRACE_MS } from '../user-code/deadlines.ts';
 import { type Attempt, type AttemptJob, type AttemptOptions, type AttemptState, runReply } from './episode.ts';
-import { untilAborted } from './until-aborted.ts';
 
 /** An interrupted attempt may still have to snapshot its world, and then to close it. */
 const ENDING_MS = 2.5 * GRACE_MS;

@@ -77,3 +77,6 @@ export async function runReply(
   while (!progress.done && !signal.aborted) progress = await episode.step(progress.state, { signal });
   return progress;
 }
+
+/** Enough attempts at once to keep a runtime's batches full. */
+export const ATTEMPTS_IN_FLIGHT = 96;

@@ -1,18 +1,15 @@
 import type { ChatFormat } from '@temperkit/chat';
-import { deriveSeed, type Effort, type Sampler, type Task } from '@temperkit/core';
+import { allOnceEnded, deriveSeed, type Effort, type Sampler, type Task, untilAborted } from '@temperkit/core';
+import { digest, forEachAtOnce } from '@temperkit/core/node';
 import { drawHarness } from '../agents/draw.ts';
-import { digest } from '../digest.ts';
 import { type Emit, startPace } from '../events.ts';
 import type { Outcomes } from '../folder/state.ts';
 import type { Domain, TaskSet } from '../inputs/domain.ts';
 import { checksOnly, judged } from '../judge/domain-judge.ts';
-import { allOnceEnded } from './all-once-ended.ts';
-import { ATTEMPTS_IN_FLIGHT, forEachAtOnce } from './at-once.ts';
 import { runAttempt } from './attempt.ts';
-import type { Sampling } from './episode.ts';
+import { ATTEMPTS_IN_FLIGHT, type Sampling } from './episode.ts';
 import { gradeGroup, isMostlyLost, isUngraded, outcomeOf, requireGrades, watchGrading } from './grading.ts';
 import { openOutcomeStore } from './outcome-store.ts';
-import { untilAborted } from './until-aborted.ts';
 
 export interface Measurement {
   activity: 'budgets' | 'validation' | 'eval';

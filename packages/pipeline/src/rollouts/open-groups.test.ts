@@ -1,4 +1,5 @@
 /** Whatever a checkpoint's pool holds, the run resumes from it. */
+
 import { readdir, readFile, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';

@@ -1,5 +1,5 @@
+import { openJournal } from '@temperkit/core/node';
 import { z } from 'zod';
-import { openJournal } from '../folder/journal.ts';
 import { type Outcomes, outcomesSchema } from '../folder/state.ts';
 import { type GradedAttempt, outcomeOf } from './grading.ts';
 

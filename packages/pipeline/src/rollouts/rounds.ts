@@ -7,22 +7,22 @@ import {
   type Model,
   messageOf,
   type Progress,
+  sum,
   type Task,
+  untilAborted,
 } from '@temperkit/core';
+import { isAttemptFile, type Stored } from '@temperkit/core/node';
 import { createFreezer } from '@temperkit/environments';
 import { createRolloutPool, type Job } from '@temperkit/partial-rollouts';
 import { drawHarness, type Harness } from '../agents/draw.ts';
 import type { StepMetrics } from '../events.ts';
-import { isAttemptFile, type Stored } from '../folder/attempt-files.ts';
 import type { RunFolder } from '../folder/run-folder.ts';
 import type { Domain } from '../inputs/domain.ts';
 import type { Recipe } from '../recipe/schema.ts';
-import { sum } from '../statistics.ts';
 import { runAttempt } from './attempt.ts';
 import { type Attempt, type AttemptState, lostAttempt } from './episode.ts';
 import { type Graded, gradeGroup } from './grading.ts';
 import { type SavedAttempt, withAttempts } from './saved-pool.ts';
-import { untilAborted } from './until-aborted.ts';
 import { startVersionOf } from './versions.ts';
 import { SamplerWatch } from './watch.ts';
 

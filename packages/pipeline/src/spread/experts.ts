@@ -1,17 +1,16 @@
 /** Experts that are trained whole on workers. Each domain's chain goes in order, and the domains side by side. */
+
 import { existsSync } from 'node:fs';
 import { cp, mkdtemp, readdir, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
-import { createLimiter, InputError, type Limiter, TemperkitError } from '@temperkit/core';
+import { createLimiter, InputError, type Limiter, TemperkitError, untilAborted } from '@temperkit/core';
+import { flush, forEachAtOnce, ifMissing } from '@temperkit/core/node';
 import type { RunEvent } from '../events.ts';
-import { flush, ifMissing } from '../folder/files.ts';
 import { METRICS, trajectoryLog } from '../folder/logs.ts';
 import type { RunFolder } from '../folder/run-folder.ts';
 import { CHECKPOINTS, type StageRecord, stageSchema, weightsIn } from '../folder/state.ts';
 import type { Recipe } from '../recipe/schema.ts';
-import { forEachAtOnce } from '../rollouts/at-once.ts';
-import { untilAborted } from '../rollouts/until-aborted.ts';
 import type { ExpertStage } from '../stages/expert.ts';
 import { coldStartOf } from '../stages/sft.ts';
 import type { RunContext } from '../training/stage.ts';

@@ -1,4 +1,4 @@
-import { digest } from '../digest.ts';
+import { digest } from '@temperkit/core/node';
 import { DRAFT_STAGE } from '../folder/state.ts';
 import type { Inputs } from '../inputs/inputs.ts';
 import { SFT_STAGE } from '../stages/sft.ts';

@@ -1,6 +1,6 @@
 /** What a run and its workers agree on. */
 import type { CheckpointRef, Dispatcher, Effort } from '@temperkit/core';
-import type { Stored } from '../folder/attempt-files.ts';
+import type { Stored } from '@temperkit/core/node';
 import type { RunState } from '../folder/state.ts';
 import type { Attempt } from '../rollouts/episode.ts';
 import type { Graded } from '../rollouts/grading.ts';

@@ -2,13 +2,15 @@
  * Training's rollouts, on workers. A job is a whole group, so λ counts groups. One that outlasts its round is not paused:
  * it ends under the weights that it began with, and is trained in a later step.
  */
+
 import { randomUUID } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { untilAborted } from '@temperkit/core';
+import { AttemptFiles } from '@temperkit/core/node';
 import { createRolloutPool } from '@temperkit/partial-rollouts';
 import { drawHarness } from '../agents/draw.ts';
-import { AttemptFiles } from '../folder/attempt-files.ts';
 import type { Attempt } from '../rollouts/episode.ts';
 import { type Graded, gradeGroup } from '../rollouts/grading.ts';
 import {
@@ -20,7 +22,6 @@ import {
   startRounds,
 } from '../rollouts/rounds.ts';
 import { withAttempts } from '../rollouts/saved-pool.ts';
-import { untilAborted } from '../rollouts/until-aborted.ts';
 import { ROLLOUT_JOB, type RolloutJob, type RolloutResult, type Spread } from './jobs.ts';
 import { Publisher } from './publisher.ts';
 

@@ -1,7 +1,7 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { CheckpointRef, JobContext, Model } from '@temperkit/core';
-import { digest } from '../digest.ts';
+import { digest } from '@temperkit/core/node';
 import type { RolloutJob } from './jobs.ts';
 
 interface Held {

@@ -1,10 +1,12 @@
 /** A worker's side: the same recipe as the run's, and what it does with each kind of job. */
+
 import { setMaxListeners } from 'node:events';
 import { existsSync } from 'node:fs';
 import { cp, mkdtemp, rm, truncate } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import {
+  allOnceEnded,
   deriveSeed,
   InputError,
   type JobContext,
@@ -12,18 +14,17 @@ import {
   messageOf,
   type Runtime,
   TemperkitError,
+  untilAborted,
 } from '@temperkit/core';
+import { AttemptFiles } from '@temperkit/core/node';
 import { drawHarness } from '../agents/draw.ts';
-import { AttemptFiles } from '../folder/attempt-files.ts';
 import { RunFolder } from '../folder/run-folder.ts';
 import { type Inputs, loadInputs } from '../inputs/inputs.ts';
 import { withMarkedBase } from '../inputs/marked-base.ts';
 import { modelAt, type Recipe } from '../recipe/schema.ts';
-import { allOnceEnded } from '../rollouts/all-once-ended.ts';
 import { runAttempt } from '../rollouts/attempt.ts';
 import { type Attempt, lostAttempt } from '../rollouts/episode.ts';
 import { gradeGroup } from '../rollouts/grading.ts';
-import { untilAborted } from '../rollouts/until-aborted.ts';
 import { expertsOf } from '../stages/stages.ts';
 import { trainStage } from '../training/train-stage.ts';
 import { UncaughtError, watchUncaught } from '../user-code/uncaught.ts';

@@ -1,14 +1,12 @@
-import { at, createRandom, deriveSeed } from '@temperkit/core';
+import { at, createRandom, deriveSeed, endlessly, onDemand } from '@temperkit/core';
 import { drawEffort } from '@temperkit/mopd';
 import { total } from '../estimate/workload.ts';
 import type { Domain } from '../inputs/domain.ts';
 import type { Inputs } from '../inputs/inputs.ts';
 import { checksOnly } from '../judge/domain-judge.ts';
-import { onDemand } from '../on-demand.ts';
 import { studentEfforts } from '../recipe/efforts.ts';
 import { modelAt } from '../recipe/schema.ts';
 import { isMostlyLost, watchGrading } from '../rollouts/grading.ts';
-import { endlessly } from '../rollouts/order.ts';
 import type { Assignment } from '../rollouts/rounds.ts';
 import { roundsFor } from '../spread/rounds.ts';
 import type { RunContext, Stage } from '../training/stage.ts';

@@ -6,7 +6,7 @@ import {
   overBudgetShare,
   startCurriculum,
 } from '@temperkit/budget-control';
-import { at, deriveSeed, type Effort, type Model } from '@temperkit/core';
+import { at, deriveSeed, type Effort, endlessly, gradedMean, type Model, shareOf } from '@temperkit/core';
 import { groupAdvantages, policyRow } from '@temperkit/rl';
 import { agentMetrics, circumstancesOf } from '../agents/metrics.ts';
 import { lengthsOf } from '../evaluation/lengths.ts';
@@ -16,12 +16,10 @@ import type { RunFolder } from '../folder/run-folder.ts';
 import { judged } from '../judge/domain-judge.ts';
 import type { ExpertSettings } from '../recipe/efforts.ts';
 import { isMostlyLost, isUngraded, outcomeOf, watchGrading } from '../rollouts/grading.ts';
-import { endlessly } from '../rollouts/order.ts';
 import type { Assignment, GradedGroup } from '../rollouts/rounds.ts';
 import { provenanceOf } from '../rollouts/versions.ts';
 import type { Spread } from '../spread/jobs.ts';
 import { roundsFor } from '../spread/rounds.ts';
-import { gradedMean, shareOf } from '../statistics.ts';
 import type { Batch, RowSource } from '../training/stage.ts';
 import { type Budgets, type Course, taskOrderSeed, underBudget } from './yardsticks.ts';
 

@@ -4,13 +4,14 @@
  * Distillation only reweights what the student already samples. A cold start that ignores the effort samples alike at
  * every effort, and would settle on one length for all. The trajectories come from the RL logs, so none is sampled.
  */
+
 import { join } from 'node:path';
 import { isOverBudget } from '@temperkit/budget-control';
 import { type ChatFormat, encodePrompt, type TrainingSpan } from '@temperkit/chat';
 import { deriveSeed, type Effort, type Task } from '@temperkit/core';
+import { readLines } from '@temperkit/core/node';
 import { z } from 'zod';
 import { total } from '../estimate/workload.ts';
-import { readLines } from '../folder/files.ts';
 import { trajectoryLog } from '../folder/logs.ts';
 import type { Inputs } from '../inputs/inputs.ts';
 import type { Recipe } from '../recipe/schema.ts';

@@ -1,13 +1,11 @@
 import { createHash } from 'node:crypto';
 import type { TrainingSpan } from '@temperkit/chat';
-import { createRandom, deriveSeed, shuffled } from '@temperkit/core';
+import { createRandom, deriveSeed, draw, shuffled, sum } from '@temperkit/core';
 import { sftRow } from '@temperkit/rl';
 import { distinctTokens, total } from '../estimate/workload.ts';
 import type { Inputs } from '../inputs/inputs.ts';
 import type { SftSpan } from '../inputs/spans.ts';
 import type { Recipe } from '../recipe/schema.ts';
-import { draw } from '../rollouts/order.ts';
-import { sum } from '../statistics.ts';
 import type { RowSource, Stage } from '../training/stage.ts';
 import { keyed, modelSettings } from './settings.ts';
 

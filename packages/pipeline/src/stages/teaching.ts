@@ -1,14 +1,12 @@
-import { at, type Effort, type Span, type Trajectory } from '@temperkit/core';
+import { at, type Effort, gradedMean, type ModelOnDemand, mean, type Span, type Trajectory } from '@temperkit/core';
 import { distillationRewards, distillRow, routeTeacher, type Specialty, teacherView } from '@temperkit/mopd';
 import { agentMetrics, circumstancesOf } from '../agents/metrics.ts';
 import { lengthsOf } from '../evaluation/lengths.ts';
 import type { StepMetrics } from '../events.ts';
-import type { ModelOnDemand } from '../on-demand.ts';
 import type { Recipe } from '../recipe/schema.ts';
 import { outcomeOf } from '../rollouts/grading.ts';
 import type { GradedGroup } from '../rollouts/rounds.ts';
 import { provenanceOf } from '../rollouts/versions.ts';
-import { gradedMean, mean } from '../statistics.ts';
 import type { Batch } from '../training/stage.ts';
 
 export type Mopd = NonNullable<Recipe['mopd']>;

@@ -1,16 +1,14 @@
 /** What an expert is measured against: each task's budget, and the validation tasks. */
+
 import { join } from 'node:path';
 import { applyBudget, estimateBudget, isOverBudget } from '@temperkit/budget-control';
-import { at, deriveSeed, type Sampler, type Task } from '@temperkit/core';
+import { at, deriveSeed, draw, gradedMean, onDemand, type Sampler, shareOf, type Task } from '@temperkit/core';
 import { lengthsOf } from '../evaluation/lengths.ts';
 import type { Outcomes, StageRecord } from '../folder/state.ts';
 import type { Domain, TaskSet } from '../inputs/domain.ts';
 import type { Inputs } from '../inputs/inputs.ts';
-import { onDemand } from '../on-demand.ts';
 import { modelAt, type Recipe } from '../recipe/schema.ts';
 import { type Measurement, measure } from '../rollouts/measure.ts';
-import { draw } from '../rollouts/order.ts';
-import { gradedMean, shareOf } from '../statistics.ts';
 import type { RunContext, Validator } from '../training/stage.ts';
 import { identityOf } from './settings.ts';
 import { coldStartOf } from './sft.ts';

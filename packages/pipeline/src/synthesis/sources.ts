@@ -1,12 +1,12 @@
 /** What the synthesize stage will sample: a model, and tasks that no evaluation holds. */
-import { deriveSeed, type Environment, InputError, type Runtime, type Task } from '@temperkit/core';
+
+import { deriveSeed, draw, type Environment, InputError, type Runtime, type Task } from '@temperkit/core';
+import { digest } from '@temperkit/core/node';
 import { type FoundChatModel, findChatModel } from '../chat-models/open.ts';
-import { digest } from '../digest.ts';
 import type { Domain } from '../inputs/domain.ts';
 import type { EvaluationTasks } from '../inputs/evaluation-tasks.ts';
 import { checksOnly } from '../judge/domain-judge.ts';
 import type { Recipe } from '../recipe/schema.ts';
-import { draw } from '../rollouts/order.ts';
 import { sampledDomains } from './conflicts.ts';
 import type { SynthesizeSettings } from './schema.ts';
 

@@ -1,4 +1,5 @@
 /** The flywheel: a chat model attempts the train tasks, and what the domain verifies becomes SFT data. */
+
 import { relative } from 'node:path';
 import { type ChatModel, deriveSeed, InputError, TemperkitError } from '@temperkit/core';
 import { type SynthesisReport, synthesize } from '@temperkit/task-factory';

@@ -1,10 +1,11 @@
 /** The run folder's `synthesized/`: each domain's rows, the model's replies, and how far the stage has come. */
+
 import { mkdir, readdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { InputError } from '@temperkit/core';
+import { ifMissing, readJson, writeJson } from '@temperkit/core/node';
 import { type Conversation, readConversations } from '@temperkit/data';
 import { z } from 'zod';
-import { ifMissing, readJson, writeJson } from '../folder/files.ts';
 import { packConversations } from '../inputs/conversations.ts';
 import type { Inputs } from '../inputs/inputs.ts';
 import { limitOf, requireRows, warningsOf } from '../inputs/report.ts';

@@ -1,10 +1,11 @@
 /** Keeps `tensorboard/` a copy of `metrics.jsonl`, with each stage as one of TensorBoard's runs. */
+
 import { appendFile, mkdir, readdir, rm, rmdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { ifMissing } from '../folder/files.ts';
+import { sum } from '@temperkit/core';
+import { ifMissing } from '@temperkit/core/node';
 import { type Logs, METRICS } from '../folder/logs.ts';
 import { type MetricsLine, metricsLineOf, readMetrics } from '../folder/read-logs.ts';
-import { sum } from '../statistics.ts';
 import { headerEvent, scalarsEvent } from './events.ts';
 
 const FOLDER = 'tensorboard';

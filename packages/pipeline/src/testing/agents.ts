@@ -1,4 +1,5 @@
 /** A task that takes tools, and a table model whose words come from a script. */
+
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { loadChatFormat } from '@temperkit/chat';

@@ -1,4 +1,5 @@
 /** Usage: WORLD OUT COUNT SET... Runs the short recipe, and kills itself at the COUNTth thing that it sees happen. */
+
 import { runRecipe } from '../run.ts';
 import { createTableRuntime } from './table-runtime.ts';
 import { openWorld } from './world.ts';

@@ -1,4 +1,5 @@
 /** Runs whose reward and environment call hooks that a test can break. */
+
 import { randomUUID } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
 import type { Task } from '@temperkit/core';

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Runtime } from '@temperkit/core';
-import { digest } from '../digest.ts';
+import { digest } from '@temperkit/core/node';
 import type { RunEvent } from '../events.ts';
 import { runRecipe } from '../run.ts';
 import { createTableRuntime, TABLE_FILE } from './table-runtime.ts';

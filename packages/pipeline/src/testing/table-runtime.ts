@@ -2,7 +2,7 @@ import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
 import { InputError, type Learner, type OpenOptions, type Row, type Runtime } from '@temperkit/core';
-import { digest } from '../digest.ts';
+import { digest } from '@temperkit/core/node';
 import { accumulateRow, applyGradient, emptyTable, type Table, tableSampler } from './table-model.ts';
 
 export const TABLE_FILE = 'table.bin';

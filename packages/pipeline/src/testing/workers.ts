@@ -1,7 +1,6 @@
 import { cp } from 'node:fs/promises';
-import type { Dispatcher, Runtime } from '@temperkit/core';
+import { type Dispatcher, type Runtime, untilAborted } from '@temperkit/core';
 import type { Recipe } from '../recipe/schema.ts';
-import { untilAborted } from '../rollouts/until-aborted.ts';
 import { openWorkshop } from '../spread/workshop.ts';
 
 const overWire = (value: unknown): unknown => JSON.parse(JSON.stringify(value));

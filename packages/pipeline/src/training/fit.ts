@@ -1,7 +1,6 @@
-import { at, TemperkitError } from '@temperkit/core';
+import { at, mean, shareOf, TemperkitError } from '@temperkit/core';
 import { policyStatistics } from '@temperkit/rl';
 import type { StepMetrics } from '../events.ts';
-import { mean, shareOf } from '../statistics.ts';
 import type { BatchRow } from './stage.ts';
 
 const largest = (values: readonly number[]): number => values.reduce((most, value) => Math.max(most, value), 0);

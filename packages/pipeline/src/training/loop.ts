@@ -4,6 +4,7 @@
  * `record` changes only once a step or a validation is whole and logged, so it always describes the model, and a
  * checkpoint is the two saved together.
  */
+
 import { type Learner, type Model, messageOf, TemperkitError } from '@temperkit/core';
 import { startPace } from '../events.ts';
 import { METRICS, trajectoryLog } from '../folder/logs.ts';

@@ -1,8 +1,9 @@
 /** Forgetting stages, so that they are trained again. It goes by the saved state: the recipe may no longer have them. */
+
 import { readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { InputError } from '@temperkit/core';
-import { flush, ifMissing, PARTIAL_SUFFIX, writeJson } from '../folder/files.ts';
+import { flush, ifMissing, PARTIAL_SUFFIX, writeJson } from '@temperkit/core/node';
 import { METRICS, trajectoryLog } from '../folder/logs.ts';
 import { SUMMARY_FILE } from '../folder/read-logs.ts';
 import { DRAFT_SAMPLES, DRAFT_STAGE, type RunState, STATE_FILE, type StageRecord } from '../folder/state.ts';

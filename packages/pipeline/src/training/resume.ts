@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { InputError, messageOf, type Runtime } from '@temperkit/core';
+import { readJson } from '@temperkit/core/node';
 import { z } from 'zod';
-import { readJson } from '../folder/files.ts';
 import { RECIPE_FILE } from '../folder/read-run.ts';
 import { locate, type RunState, STATE_FILE, type StageRecord, stateSchema, weightsIn } from '../folder/state.ts';
 import { withDefaultsOf } from '../recipe/defaults.ts';

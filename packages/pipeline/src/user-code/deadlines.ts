@@ -4,6 +4,7 @@
  * Many calls start at once, and the code may queue them. So a call's time starts again whenever one that may have been
  * ahead of it ends. Time is counted in ticks of a timer, so that a process that was suspended is not late.
  */
+
 import { createContext, Script } from 'node:vm';
 import { TemperkitError } from '@temperkit/core';
 import { onIdle } from './idle.ts';

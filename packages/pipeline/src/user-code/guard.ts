@@ -1,4 +1,5 @@
 /** An environment whose calls cannot hold a run up for good, nor fail without naming their task. */
+
 import type { Environment, Task, Tool, World } from '@temperkit/core';
 import { membersOf } from '../agents/members.ts';
 import { builtInNamed } from '../recipe/agent-conflicts.ts';

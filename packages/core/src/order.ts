@@ -1,4 +1,4 @@
-import { createRandom, deriveSeed, shuffled } from '@temperkit/core';
+import { createRandom, deriveSeed, shuffled } from './random.ts';
 
 /** Passes over `items` for ever, in a fresh seeded order each time. */
 export function* endlessly<T>(items: readonly T[], seed: number): Generator<T, void> {

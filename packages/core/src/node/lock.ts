@@ -5,12 +5,13 @@
  * first, so there is no race to take over a dead lock: it is simply ignored. Everything is in the file's name, which
  * cannot be torn and needs no free disk space.
  */
+
 import { randomUUID } from 'node:crypto';
 import { readdir, readFile, rm, stat, utimes, writeFile } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
-import { codeOf, InputError } from '@temperkit/core';
-import { digest } from '../digest.ts';
+import { codeOf, InputError } from '../errors.ts';
+import { digest } from './digest.ts';
 import { ifMissing } from './files.ts';
 
 const LOCK_NAME = /^\.lock-(\w+)-(\d+)-(\d*)-\w+$/;

@@ -1,7 +1,7 @@
-import { open, readFile, rename, rm } from 'node:fs/promises';
+import { open, readdir, readFile, rename, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { codeOf, InputError, messageOf } from '@temperkit/core';
-import type { z } from 'zod';
+import { codeOf, InputError, messageOf } from '../errors.ts';
+import type { Schema } from '../input.ts';
 
 export const PARTIAL_SUFFIX = '.partial';
 
@@ -11,13 +11,13 @@ export async function flush(path: string): Promise<void> {
   await handle.sync().finally(() => handle.close());
 }
 
-/** Replaces a JSON file whole or not at all, even across a power cut. */
-export async function writeJson(file: string, value: unknown): Promise<void> {
+/** Replaces a file whole or not at all, even across a power cut. */
+export async function writeAtomic(file: string, data: string | Uint8Array): Promise<void> {
   const partial = file + PARTIAL_SUFFIX;
   try {
     const handle = await open(partial, 'w');
     await handle
-      .writeFile(`${JSON.stringify(value, null, 2)}\n`)
+      .writeFile(data)
       .then(() => handle.sync())
       .finally(() => handle.close());
     await rename(partial, file);
@@ -29,14 +29,21 @@ export async function writeJson(file: string, value: unknown): Promise<void> {
   await flush(dirname(file)).catch(() => undefined);
 }
 
+export const writeJson = (file: string, value: unknown): Promise<void> =>
+  writeAtomic(file, `${JSON.stringify(value, null, 2)}\n`);
+
 /** For `catch`: turns "no such file" into `undefined`. */
 export function ifMissing(error: unknown): undefined {
   if (codeOf(error) === 'ENOENT') return undefined;
   throw error;
 }
 
-/** Reads one of the run's own JSON files, or gives `undefined` if there is none. */
-export async function readJson<T>(file: string, schema: z.ZodType<T>): Promise<T | undefined> {
+/** The names in a folder, which need not exist. */
+export const namesIn = async (directory: string): Promise<string[]> =>
+  (await readdir(directory).catch(ifMissing)) ?? [];
+
+/** Reads a JSON file that temperkit wrote, or returns `undefined` if there is none. */
+export async function readJson<T>(file: string, schema: Schema<T>): Promise<T | undefined> {
   const text = await readFile(file, 'utf8').catch(ifMissing);
   if (text === undefined) return undefined;
   const damaged = (cause: string): InputError =>

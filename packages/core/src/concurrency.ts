@@ -1,7 +1,7 @@
 /** Stops waiting for `work` once `signal` has aborted and `graceMs` have passed. A user's code may never answer. */
 export function untilAborted<T>(work: Promise<T>, signal: AbortSignal | undefined, graceMs = 0): Promise<T> {
   return new Promise((resolve, reject) => {
-    let timer: NodeJS.Timeout | undefined;
+    let timer: ReturnType<typeof setTimeout> | undefined;
     const leave = (): void => reject(signal?.reason);
     const abort = (): void => {
       if (graceMs > 0) timer = setTimeout(leave, graceMs);
@@ -14,4 +14,10 @@ export function untilAborted<T>(work: Promise<T>, signal: AbortSignal | undefine
       signal?.removeEventListener('abort', abort);
     });
   });
+}
+
+/** `Promise.all`, but it waits for the rest after a failure, so that each has cleaned up. */
+export async function allOnceEnded<T>(work: readonly Promise<T>[]): Promise<T[]> {
+  await Promise.allSettled(work);
+  return Promise.all(work);
 }

@@ -2,12 +2,13 @@
  * Large attempts, as files. A world's snapshot can hold a whole workspace: a pool of them fits neither in memory nor in
  * the one string that `state.json` is written from. Node's own serialization has no such limit.
  */
+
 import { randomUUID } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
-import { messageOf, OutageError } from '@temperkit/core';
+import { messageOf, OutageError } from '../errors.ts';
 
 const SMALL_BYTES = 64 * 1024;
 /** The most that `readFile` reads. */

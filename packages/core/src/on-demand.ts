@@ -1,4 +1,5 @@
-import type { Model, OpenOptions, Runtime } from '@temperkit/core';
+import type { Model } from './model.ts';
+import type { OpenOptions, Runtime } from './runtime.ts';
 
 /** A frozen model that takes memory only from its first use until `close`. It can be used again after that. */
 export type ModelOnDemand = Pick<Model, 'sample' | 'score' | 'close'>;

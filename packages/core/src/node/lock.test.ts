@@ -1,11 +1,12 @@
 import { existsSync } from 'node:fs';
-import { mkdtemp, readdir, utimes, writeFile } from 'node:fs/promises';
+import { mkdtemp, readdir, rm, utimes, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, it } from 'vitest';
-import { scratchFolder } from '../testing/scratch.ts';
 import { lockFolder } from './lock.ts';
 
-const scratch = scratchFolder(afterAll);
+const scratch = await mkdtemp(join(tmpdir(), 'temperkit-lock-'));
+afterAll(() => rm(scratch, { recursive: true }));
 const newFolder = () => mkdtemp(join(scratch, 'lock-'));
 
 it('refuses a second holder until the first lets go', async () => {

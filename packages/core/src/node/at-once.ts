@@ -1,8 +1,12 @@
-/** Many attempts at once, outside training's rounds. */
 import { setMaxListeners } from 'node:events';
 
-/** Enough attempts at once to keep a runtime's batches full. */
-export const ATTEMPTS_IN_FLIGHT = 96;
+/** A signal that aborts with any of these, and that any number of listeners may watch. */
+export function anySignal(...signals: (AbortSignal | undefined)[]): AbortSignal {
+  const signal = AbortSignal.any(signals.filter((each) => each !== undefined));
+  // Not 0, at which Node 20's getMaxListeners throws, and with it undici's fetch.
+  setMaxListeners(Number.POSITIVE_INFINITY, signal);
+  return signal;
+}
 
 /** Works on `width` items at a time. The first failure aborts the rest, and is thrown once they have stopped. */
 export async function forEachAtOnce<T>(
@@ -11,18 +15,12 @@ export async function forEachAtOnce<T>(
   outer: AbortSignal | undefined,
   work: (item: T, signal: AbortSignal) => Promise<void>,
 ): Promise<void> {
-  outer?.throwIfAborted();
   const controller = new AbortController();
-  const { signal } = controller;
-  setMaxListeners(Number.POSITIVE_INFINITY, signal);
-  const forward = (): void => controller.abort(outer?.reason);
-  outer?.addEventListener('abort', forward);
-
+  const signal = anySignal(controller.signal, outer);
   const queue = items.values();
   const worker = async (): Promise<void> => {
     for (const item of queue) if (!signal.aborted) await work(item, signal);
   };
   await Promise.all(Array.from({ length: width }, () => worker().catch((error: unknown) => controller.abort(error))));
-  outer?.removeEventListener('abort', forward);
   signal.throwIfAborted();
 }

@@ -1,0 +1,6 @@
+export { anySignal, forEachAtOnce } from './at-once.ts';
+export { AttemptFiles, attemptFilesIn, isAttemptFile, type Stored } from './attempt-files.ts';
+export { digest } from './digest.ts';
+export { flush, ifMissing, namesIn, PARTIAL_SUFFIX, readJson, readLines, writeAtomic, writeJson } from './files.ts';
+export { type Journal, openJournal } from './journal.ts';
+export { isLockFile, lockFolder } from './lock.ts';
