@@ -15,11 +15,11 @@ import {
   type StepResult,
   TemperkitError,
 } from '@temperkit/core';
+import { objectiveGradient } from '@temperkit/rl';
 import { type FoundDraft, Speculator } from './draft/speculator.ts';
 import { targetOf } from './draft/target.ts';
 import { Balancer } from './learning/balancer.ts';
 import type { Scored } from './learning/micro-batches.ts';
-import { objectiveGradient } from './learning/objective.ts';
 import { Optimizer } from './learning/optimizer.ts';
 import { runPasses, type Trainer } from './learning/passes.ts';
 import type { LoadedWeights } from './load.ts';
@@ -168,7 +168,7 @@ export class LocalModel implements Model {
       const results = runPasses(
         this.#trainer,
         sequences,
-        (row, first, logprobs) => objectiveGradient(at(rows, row).objective, first, logprobs),
+        (row, first, logprobs) => Float32Array.from(objectiveGradient(at(rows, row).objective, logprobs, first)),
         rows.map(
           ({ objective }) =>
             (objective.kind === 'weights' && objective.supervised && this.#base.architecture.nextToken?.lossWeight) ||

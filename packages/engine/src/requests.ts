@@ -1,8 +1,8 @@
 /** Checks on what callers send a model. Each error names the call, the row and the position. */
 import { InputError, maskedPositions, type Row, type SampleRequest, type ScoreRequest } from '@temperkit/core';
+import { objectiveGradient } from '@temperkit/rl';
 import { z } from 'zod';
 import type { Scored } from './learning/micro-batches.ts';
-import { objectiveGradient } from './learning/objective.ts';
 import type { Architecture } from './models/architecture.ts';
 import { parseAs } from './parse.ts';
 
@@ -123,7 +123,7 @@ export function checkRow(row: Row, index: number, limits: Limits): Scored {
       `${place}: objective.${name} has ${values.length} values for ${positions.length} trained tokens.`,
     );
   }
-  // The Method packages check their own settings. Ask them now, before any gradient has been added.
-  objectiveGradient(row.objective, 0, new Float32Array());
+  // The objective's settings are checked with its gradient. Ask for one now, before any gradient has been added.
+  objectiveGradient(row.objective, [], 0);
   return { tokens, positions, temperature };
 }

@@ -17,7 +17,7 @@ export interface PolicyRowOptions extends Partial<TrustRegion> {
   temperature: number;
 }
 
-function trainedPositions(caller: string, { tokens, mask }: Pick<Row, 'tokens' | 'mask'>): number[] {
+export function trainedPositions(caller: string, { tokens, mask }: Pick<Row, 'tokens' | 'mask'>): number[] {
   sharedLength(caller, { tokens, mask });
   if (mask[0]) throw new InputError(`${caller}: nothing predicts the first token, so set its mask to 0.`);
   return maskedPositions(mask);

@@ -14,7 +14,6 @@ import {
 } from '@temperkit/core';
 import { type DraftVocabulary, draftVocabulary, stepWeights } from '@temperkit/spec-decode';
 import { z } from 'zod';
-import { objectiveGradient } from '../learning/objective.ts';
 import { keepsSlot, Optimizer } from '../learning/optimizer.ts';
 import type { MemoryLimits } from '../local-model.ts';
 import type { ParameterSpec } from '../models/architecture.ts';
@@ -138,7 +137,7 @@ export class DraftTrainer {
         throw new InputError(`accumulate: row ${index}: a draft learns from a weights objective, and from no other.`);
       }
       const logprobs = new Float32Array(sequence.positions.length);
-      return { sequence, logprobs, weights: objectiveGradient(row.objective, 0, logprobs) };
+      return { sequence, logprobs, weights: Float32Array.from(row.objective.weights) };
     });
     const taught = checked.filter(({ logprobs }) => logprobs.length > 0);
     try {

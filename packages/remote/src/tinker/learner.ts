@@ -16,8 +16,7 @@ import {
   type StepOptions,
   type StepResult,
 } from '@temperkit/core';
-import { distillationRewards } from '@temperkit/mopd';
-import { policyGradient } from '@temperkit/rl';
+import { objectiveGradient } from '@temperkit/rl';
 import { requireUnitTemperature } from '../requests.ts';
 import type { Adapter, Targets } from './adapter.ts';
 import type { Gradients } from './probe.ts';
@@ -32,14 +31,6 @@ interface Scored extends Targets {
 
 /** These keep a call within about 5 MB. */
 const [MOST_ROWS, MOST_TOKENS] = [1024, 80_000];
-
-function gradientOf(objective: Objective, logprobs: Float32Array): ArrayLike<number> {
-  if (objective.kind === 'weights') return Array.from(objective.weights);
-  if (objective.kind === 'policy') return policyGradient({ ...objective, logprobs });
-  const { teacherLogprobs: teacher, maxReward } = objective;
-  const advantages = distillationRewards({ teacher, student: logprobs, maxReward });
-  return policyGradient({ ...objective, logprobs, advantages });
-}
 
 function inCalls<T extends Targets>(items: readonly T[]): T[][] {
   const calls: T[][] = [];
@@ -111,7 +102,7 @@ export class TinkerLearner implements Learner {
     const results = await this.#adapter.forward(rows);
     for (const [index, scored] of rows.entries()) {
       scored.logprobs = at(results, index);
-      scored.gradient = gradientOf(scored.objective, scored.logprobs);
+      scored.gradient = objectiveGradient(scored.objective, scored.logprobs);
     }
   }
 
