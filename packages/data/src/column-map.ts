@@ -11,6 +11,7 @@ export const ROLES = [
   'history',
   'choices',
   'chosen',
+  'rejected',
   'label',
   'tools',
   'images',

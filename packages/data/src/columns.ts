@@ -12,7 +12,7 @@ export interface Layout {
   columns: Columns;
   /** Columns that become the row's messages, answer or id, and so stay out of its metadata. */
   consumed: ReadonlySet<string>;
-  /** Columns with no role. `tools` is among them until it is read. */
+  /** Columns with no role. `tools` and `rejected` are among them until they are read. */
   unread: readonly string[];
 }
 
@@ -37,6 +37,7 @@ const ADDITIONS: Names = {
   history: inOrder('history chathistory conversationhistory'),
   choices: inOrder('choices options answerchoices endings'),
   chosen: inOrder('chosen chosenresponse responsechosen preferredoutput'),
+  rejected: inOrder('rejected rejectedresponse responserejected nonpreferredoutput'),
   label: inOrder('ktotag desirable lossmask label iscorrect'),
   tools: inOrder('tools functions'),
 };
@@ -131,10 +132,11 @@ function addRoles(names: readonly string[], map: ColumnMap, columns: Columns): v
     if (role !== 'chosen' || !map.completion) add(role, (free) => recognizedPaths(free, role, ADDITIONS));
   }
   if (map.images === '') columns.images = [];
+  if (map.prompt === '' && columns.chosen) columns.prompt = [];
 }
 
-/** Gives the columns their roles: as the map says, and by name for the rest. */
-export function resolveColumns(names: readonly string[], map: ColumnMap): Layout {
+/** Gives the columns their roles: as the map says, and by name for the rest. Each of `required` must be found. */
+export function resolveColumns(names: readonly string[], map: ColumnMap, required: readonly Role[]): Layout {
   const columns: Columns = {};
   for (const role of ROLES) if (map[role]) columns[role] = mappedPaths(names, role, map[role]);
   const taken = new Set(Object.values(columns).flatMap((paths) => paths.map(([column]) => column)));
@@ -148,18 +150,25 @@ export function resolveColumns(names: readonly string[], map: ColumnMap): Layout
   }
   const consumed = columnsOf(ROLES.map((role) => NAMES[role] && columns[role]));
   addRoles(names, map, columns);
-  const read = new Set(ROLES.flatMap((role) => (role === 'tools' ? [] : (columns[role] ?? []))).map(([name]) => name));
+  const found = `(found: ${names.join(', ') || 'none'})`;
+  const missing = required.filter((role) => !columns[role]);
+  if (missing.length > 0) {
+    const example = missing.map((role) => `${role}=COLUMN`).join(',');
+    throw new InputError(`no "${missing.join('" or "')}" column ${found}. Name it with a map, such as ${example}.`);
+  }
+  const readAtOnce = ROLES.filter((role) => role !== 'tools' && role !== 'rejected');
+  const read = new Set(readAtOnce.flatMap((role) => columns[role] ?? []).map(([name]) => name));
   if (columns.messages || columns.prompt || columns.chosen) {
     return { columns, consumed, unread: names.filter((name) => !read.has(name)) };
   }
   throw new InputError(
-    `no "prompt", "question" or "messages" column (found: ${names.join(', ') || 'none'}). ` +
+    `no "prompt", "question" or "messages" column ${found}. ` +
       'Name it with a map, such as --map prompt=COLUMN,answer=COLUMN.',
   );
 }
 
 /** How many of these cells are names that the caller or a role asks for: the evidence that a line is the header. */
 export function countKnownNames(cells: readonly string[], wanted: readonly string[]): number {
-  const known = new Set([...Object.values(NAMES).flat(2), 'chosen', ...wanted.map(fold)]);
+  const known = new Set([...Object.values(NAMES).flat(2), 'chosen', 'rejected', ...wanted.map(fold)]);
   return new Set(cells.map(fold).filter((name) => name !== '' && known.has(name))).size;
 }

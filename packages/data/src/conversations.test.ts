@@ -105,7 +105,17 @@ describe('preference rows', () => {
       [...history, assistant('a')],
     ],
   ])('train chosen as %s', async (_, row, messages) => {
-    expect(await trained({ ...row, rejected })).toEqual(messages);
+    const expected = messages.map((turn) => (turn === history[1] ? context('2') : turn));
+    expect(await trained({ ...row, rejected })).toEqual(expected);
+  });
+
+  it('train every turn of chosen from where it leaves rejected, even if rejected cannot be read', async () => {
+    const chosen = [...history, assistant('a'), user('more'), assistant('b')];
+    expect(await trained({ chosen, rejected: [...history, assistant('bad')] })).toEqual(chosen.with(1, context('2')));
+    expect(await trained({ prompt: 'q', chosen: 'a', rejected: [{ role: 'nobody' }] })).toEqual([
+      user('q'),
+      assistant('a'),
+    ]);
   });
 
   it('keep both replies for a judge, and give a task no answer', async () => {
@@ -119,6 +129,7 @@ describe('preference rows', () => {
 
   it('never train the history alone', async () => {
     await expect(trained({ messages: history, chosen: '', rejected })).rejects.toThrow('"chosen" is empty');
+    await expect(trained({ chosen: [...history, assistant('')], rejected })).rejects.toThrow('no reply to learn from');
   });
 });
 

@@ -33,7 +33,14 @@ export function isTrained(turn: Fields): boolean {
   });
 }
 
-const asContext = (message: Message): Message => (message.role === 'assistant' ? { ...message, weight: 0 } : message);
+export const asContext = (message: Message): Message =>
+  message.role === 'assistant' ? { ...message, weight: 0 } : message;
+
+export function withoutWeight(message: Message): Message {
+  if (message.role !== 'assistant') return message;
+  const { weight: _, ...rest } = message;
+  return rest;
+}
 
 /**
  * Applies a row's label: one verdict on its reply, or a list of flags, one for each message or each reply.

@@ -1,5 +1,13 @@
 export { type ColumnMap, parseColumnMap } from './column-map.ts';
-export { type Conversation, readConversations, readRows, readTasks, streamRows } from './read.ts';
+export {
+  type Conversation,
+  type Preference,
+  readConversations,
+  readPreferences,
+  readRows,
+  readTasks,
+  streamRows,
+} from './read.ts';
 export { readText, type TextOptions } from './read-text.ts';
 export { streamRecords } from './stream-records.ts';
 export type { DataRow, ReadOptions, ReadReport, Skipped, StreamOptions } from './types.ts';

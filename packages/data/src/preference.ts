@@ -12,6 +12,15 @@ export function readTranscript(text: string): Message[] | undefined {
   });
 }
 
+/** What two texts both begin with, up to its last line break, or else up to its last whole word. */
+export function sharedOpening(a: string, b: string): string {
+  let length = 0;
+  while (length < a.length && a[length] === b[length]) length++;
+  const shared = a.slice(0, length);
+  const lineEnd = shared.lastIndexOf('\n');
+  return shared.slice(0, Math.max(0, lineEnd > 0 ? lineEnd : shared.lastIndexOf(' '))).trimEnd();
+}
+
 /** `chosen` is the reply to the prompt, or its continuation, or the whole conversation again. */
 export function withChosen(prompt: readonly Message[], chosen: readonly Message[]): Message[] {
   const opening = (messages: readonly Message[]) => messages.find(({ role }) => role !== 'system');

@@ -4,27 +4,30 @@ import { InputError, type Message, type Task } from '@temperkit/core';
 import { readSolution } from './answers.ts';
 import { type Choice, choiceOf } from './choice-rows.ts';
 import { type AnswerStyle, inferStyles } from './choices.ts';
-import { type ColumnMap, columnsIn, parseColumnMap } from './column-map.ts';
+import { type ColumnMap, columnsIn, parseColumnMap, type Role } from './column-map.ts';
 import { type Layout, resolveColumns } from './columns.ts';
 import { type Example, toExample } from './example.ts';
+import { withoutWeight } from './flags.ts';
 import { peek } from './formats/peek.ts';
 import { readRecords } from './formats/records.ts';
 import { MAX_HEAP_SHARE, SAMPLE_ROWS } from './limits.ts';
-import { isUnfinished } from './replies.ts';
+import { type Pair, pairOf, withPromptAsContext } from './pair.ts';
+import { hasTrainedReply, requireFinished } from './replies.ts';
 import { hasObjectArguments } from './tools.ts';
 import type { DataRow, RawRecord, ReadOptions, ReadReport, Skipped, StreamOptions } from './types.ts';
 
 export type Conversation = Omit<DataRow, 'answer'>;
+export type Preference = Pair & Pick<DataRow, 'line' | 'metadata'>;
 
 /** Rows of a JSON file may differ in their keys, but seldom in more ways than this. */
 const MAX_LAYOUTS = 256;
 
-function layoutsUnder(map: ColumnMap): (record: RawRecord) => Layout {
+function layoutsUnder(map: ColumnMap, required: readonly Role[]): (record: RawRecord) => Layout {
   const layouts = new Map<string, Layout>();
   return ({ fields }) => {
     const names = Object.keys(fields);
     const key = names.join('\0');
-    const layout = layouts.get(key) ?? resolveColumns(names, map);
+    const layout = layouts.get(key) ?? resolveColumns(names, map, required);
     if (layouts.size >= MAX_LAYOUTS) layouts.clear();
     layouts.set(key, layout);
     return layout;
@@ -56,11 +59,13 @@ async function* convertRows<T extends object>(
   file: string,
   options: StreamOptions,
   convert: (example: Example) => T,
+  required: readonly Role[] = [],
 ): AsyncGenerator<T | Skipped> {
   const map = parseColumnMap(options.map ?? {});
-  const layoutOf = layoutsUnder(map);
+  const layoutOf = layoutsUnder(map, required);
   const { all, styles } = await withAnswerStyles(readRecords(file, { ...options, columns: columnsIn(map) }), layoutOf);
   let firstSkipped: Skipped | undefined;
+  let columns: string[] | undefined;
   let usable = 0;
   const named = new Set<string>();
   for await (const record of all) {
@@ -68,6 +73,7 @@ async function* convertRows<T extends object>(
     let item: T | Skipped;
     try {
       if ('reason' in record) throw new InputError(record.reason);
+      columns ??= Object.keys(record.fields);
       const example = toExample(record, layoutOf(record), styles);
       item = convert(example);
       for (const name of example.unused) {
@@ -84,7 +90,9 @@ async function* convertRows<T extends object>(
   }
   if (usable > 0) return;
   if (!firstSkipped) throw new InputError(`${file} has no rows. Add some, or choose another file.`);
-  throw new InputError(`${file} line ${firstSkipped.line}: ${firstSkipped.reason} No row of the file can be used.`);
+  const { line, reason } = firstSkipped;
+  const found = required.length > 0 && columns && !reason.includes('(found: ') ? ` (found: ${columns.join(', ')})` : '';
+  throw new InputError(`${file} line ${line}: ${reason} No row of the file can be used${found}.`);
 }
 
 /** Node would otherwise die with no word of the file. */
@@ -101,12 +109,14 @@ async function collect<T extends { line: number }>(
   file: string,
   options: ReadOptions,
   convert: (example: Example) => T,
+  required?: readonly Role[],
 ): Promise<[kept: T[], report: ReadReport]> {
   const isSkipped = (item: T | Skipped): item is Skipped => 'reason' in item;
   const kept: T[] = [];
   const skipped: Skipped[] = [];
   const unused: string[] = [];
-  for await (const item of convertRows(file, { ...options, onUnused: (name) => unused.push(name) }, convert)) {
+  const onUnused = (name: string) => unused.push(name);
+  for await (const item of convertRows(file, { ...options, onUnused }, convert, required)) {
     if (isSkipped(item)) skipped.push(item);
     else kept.push(item);
     if ((kept.length + skipped.length) % 64 === 0) requireRoom(file, item.line);
@@ -149,12 +159,6 @@ function contentId(messages: readonly Message[]): string {
 /** Such as `<|im_end|>`, spelled out at the end of a reply. */
 const END_TOKEN = /<(?:[|｜][\w▁]+[|｜]|end_of_turn|eos)>\s*$/;
 
-function withoutWeight(message: Message): Message {
-  if (message.role !== 'assistant') return message;
-  const { weight: _, ...rest } = message;
-  return rest;
-}
-
 /**
  * A file's rows as tasks to attempt. Whatever follows the last user message is left out of the prompt, and the final
  * reply stands in for a missing answer. Ids are unique: a repeated one gets `#2`, `#3` and so on.
@@ -182,17 +186,12 @@ export async function readTasks(
 }
 
 function toConversation(example: Example): Conversation {
-  const { answer: _, ...row } = toRow(example);
-  const messages = example.answerReply ? [...row.messages, example.answerReply] : row.messages;
-  const replies = messages.filter((message) => message.role === 'assistant');
-  const trained = replies.filter(({ weight }) => weight !== 0);
-  if (trained.some(isUnfinished)) {
-    throw new InputError('a reply opens <think> and never closes it, so it was cut off. Finish it, or remove the row.');
-  }
-  if (trained.some((reply) => reply.content.trim() || reply.reasoning_content || reply.tool_calls)) {
-    return { ...row, messages };
-  }
-  if (trained.length < replies.length) {
+  const asked = withPromptAsContext(example);
+  const { answer: _, ...row } = toRow({ ...example, row: { ...example.row, messages: asked } });
+  const messages = example.answerReply ? [...asked, example.answerReply] : asked;
+  requireFinished(messages);
+  if (hasTrainedReply(messages)) return { ...row, messages };
+  if (messages.findLast((message) => message.role === 'assistant')?.weight === 0) {
     throw new InputError(
       'its label or its loss flags mark the reply as not to be trained. If a label means something else, map label=.',
     );
@@ -208,4 +207,25 @@ export async function readConversations(
 ): Promise<{ conversations: Conversation[] } & ReadReport> {
   const [conversations, report] = await collect(file, options, toConversation);
   return { conversations, ...report };
+}
+
+function toPreference(example: Example): Preference {
+  const pair = pairOf(example);
+  const { line, metadata: all = {} } = toRow({
+    ...example,
+    row: { ...example.row, messages: [...pair.chosen, ...pair.rejected] },
+  });
+  const { chosen = [], rejected = [] } = example.source.columns;
+  const sides = [...chosen, ...rejected].flatMap((path) => (path.length === 1 ? path : []));
+  const others = Object.entries(all).filter(([column]) => !sides.includes(column));
+  return { ...pair, line, ...(others.length > 0 && { metadata: Object.fromEntries(others) }) };
+}
+
+/** A file's rows as a prompt with a chosen and a rejected reply, as DPO trains on. */
+export async function readPreferences(
+  file: string,
+  options: ReadOptions = {},
+): Promise<{ pairs: Preference[] } & ReadReport> {
+  const [pairs, report] = await collect(file, options, toPreference, ['chosen', 'rejected']);
+  return { pairs, ...report };
 }

@@ -1,5 +1,5 @@
 /** A reply as another model wrote it, with its thinking still in the text. */
-import { type AssistantMessage, InputError } from '@temperkit/core';
+import { type AssistantMessage, InputError, type Message } from '@temperkit/core';
 
 const [OPEN, CLOSE] = ['<think>', '</think>'];
 
@@ -29,6 +29,19 @@ export function assistantMessage(text: string, given?: string | null): Assistant
   return { role: 'assistant', content, ...(reasoning !== undefined && { reasoning_content: reasoning }) };
 }
 
-/** Whether the text was cut off while its writer was thinking. */
-export const isUnfinished = ({ content }: AssistantMessage): boolean =>
-  content.trimStart().startsWith(OPEN) && !content.includes(CLOSE);
+/** Whether any of these turns is a reply that is trained and is not empty. */
+export const hasTrainedReply = (turns: readonly Message[]): boolean =>
+  turns.some(
+    (turn) =>
+      turn.role === 'assistant' &&
+      turn.weight !== 0 &&
+      (turn.content.trim() || turn.reasoning_content || turn.tool_calls),
+  );
+
+/** Refuses a trained reply that was cut off while its writer was thinking. */
+export function requireFinished(turns: readonly Message[]): void {
+  const isOpen = (text: string) => text.trimStart().startsWith(OPEN) && !text.includes(CLOSE);
+  if (turns.some((turn) => turn.role === 'assistant' && turn.weight !== 0 && isOpen(turn.content))) {
+    throw new InputError('a reply opens <think> and never closes it, so it was cut off. Finish it, or remove the row.');
+  }
+}
