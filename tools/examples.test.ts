@@ -1,12 +1,12 @@
 /** Each example as its README runs it, on a tiny model and for a step or two. */
+
 import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { jsonLines, mean } from '@temperkit/core';
 import { replies, serveChat } from '@temperkit/core/testing';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
-import { jsonLines } from '../apps/cli/src/recipes/generated.ts';
 import { createWorkspace } from '../apps/cli/src/testing/workspace.ts';
 import { ROOT, run, toolNamed } from './release/workspace.ts';
-import { mean } from './statistics.ts';
 
 const { path, json, remove } = await createWorkspace();
 const config = JSON.parse(readFileSync(path('base/config.json'), 'utf8'));

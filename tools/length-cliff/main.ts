@@ -1,16 +1,15 @@
 /** Trains a tiny model against a judge that favours length, without the length cliff and with it. */
+
 import { cp, mkdtemp, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
-import { at } from '@temperkit/core';
+import { at, jsonLines, mean } from '@temperkit/core';
 import { createRuntime } from '@temperkit/engine';
 import { parseRecipe, runRecipe } from '@temperkit/pipeline';
 import { z } from 'zod';
-import { jsonLines } from '../../apps/cli/src/recipes/generated.ts';
 import { writeTinyModel } from '../../apps/cli/src/recipes/tiny-model.ts';
-import { mean } from '../statistics.ts';
 import { demonstrations, requests } from './data.ts';
 
 const SIGMA = 1.5;

@@ -2,15 +2,15 @@
  * Pre-trains mini's base model, a miniature of Kimi K3, on worked examples as plain text: no XTML, no tools, no efforts.
  * `npm run mini:pretrain -- [--documents N] [--out DIR] [--threads N]`. Run it again to resume.
  */
+
 import { existsSync } from 'node:fs';
 import { copyFile, mkdir, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { writeTinyTokenizer } from '@temperkit/chat';
-import { createRandom, deriveSeed, type Message, pick, type Random } from '@temperkit/core';
+import { createRandom, deriveSeed, jsonLines, type Message, pick, type Random } from '@temperkit/core';
 import { createRuntime, writeRandomModel } from '@temperkit/engine';
 import { parseRecipe, runRecipe } from '@temperkit/pipeline';
-import { jsonLines } from '../../apps/cli/src/recipes/generated.ts';
 import { checkedLine } from '../../apps/cli/src/recipes/mini/judging.ts';
 import { BASE_MODEL } from '../../apps/cli/src/recipes/mini/recipe.ts';
 import { functions } from '../../apps/cli/src/recipes/mini/tasks/functions.ts';

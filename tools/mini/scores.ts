@@ -1,7 +1,7 @@
 /** Scores averaged over runs that differ in their seed. */
-import { InputError } from '@temperkit/core';
+
+import { InputError, mean } from '@temperkit/core';
 import { type EvalResult, readSummary, type Summary } from '@temperkit/pipeline';
-import { mean } from '../statistics.ts';
 
 export type Wanted = Partial<Pick<EvalResult, 'model' | 'domain' | 'effort' | 'decoding' | 'harnesses'>>;
 

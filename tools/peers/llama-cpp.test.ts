@@ -2,13 +2,12 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadChatFormat, saveChatFormat, writeTinyTokenizer } from '@temperkit/chat';
-import { createRandom, EFFORTS, randomInt } from '@temperkit/core';
+import { createRandom, EFFORTS, mean, randomInt } from '@temperkit/core';
 import { createRuntime, resolveModel, writeRandomModel } from '@temperkit/engine';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { llamaConfig } from '../../apps/cli/src/recipes/tiny-model.ts';
 import { createWorkspace } from '../../apps/cli/src/testing/workspace.ts';
 import { freePort } from '../../packages/cluster/src/testing/server.ts';
-import { mean } from '../statistics.ts';
 import { startPeer } from './server.ts';
 
 const user = (content) => ({ role: 'user', content });
@@ -121,6 +120,7 @@ describe('llama.cpp', () => {
     const gaps = await gapsOf(ask, base, prompt);
     console.log(name, { n: gaps.length, mean: mean(gaps), max: Math.max(...gaps) });
     // llama.cpp rounds the inputs of an MXFP4 product to 8 bits.
+    expect(gaps).not.toEqual([]);
     expect(mean(gaps)).toBeLessThan(name === 'mxfp4' ? 0.05 : 0.01);
   });
 

@@ -2,16 +2,16 @@
  * Fine-tunes one model twice on the same text, in 16 bits and with MXFP4 MLPs, and compares their held-out losses with
  * that of quantising the first afterwards. `npm run qat -- WIKITEXT_FILE [--model NAME] [--out DIR] [--train ARM]`
  */
+
 import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { loadChatFormat } from '@temperkit/chat';
-import { at, type CheckpointRef, createRandom, InputError, shuffled } from '@temperkit/core';
+import { at, type CheckpointRef, createRandom, InputError, mean, shuffled } from '@temperkit/core';
 import { createRuntime } from '@temperkit/engine';
 import { sftRow } from '@temperkit/rl';
 import { z } from 'zod';
-import { mean } from '../statistics.ts';
 import { readCorpus } from './corpus.ts';
 
 const WINDOWS_A_STEP = 4;

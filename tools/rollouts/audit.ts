@@ -1,6 +1,6 @@
 /** Holds a killed run's folder against every checkpoint that it was seen to have. */
-import type { Span } from '@temperkit/core';
-import { sum } from '../statistics.ts';
+
+import { type Span, sum } from '@temperkit/core';
 import { MOST_MARKS } from './marks.ts';
 import { readStage, readState, type SavedAttempt, type SavedPool, sampledCount } from './run-files.ts';
 

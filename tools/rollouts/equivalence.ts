@@ -4,17 +4,16 @@
  * There is no validation set, so each score is the last step's, and nothing is chosen. It fails if, on as many groups,
  * λ = 0.75 scores lower than λ = 1 by more than the seeds' noise, or leaves an attempt behind.
  */
+
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { at, type Trajectory } from '@temperkit/core';
+import { at, jsonLines, mean, sum, type Trajectory } from '@temperkit/core';
 import { createRuntime } from '@temperkit/engine';
 import { parseRecipe, type RecipeInput, runRecipe } from '@temperkit/pipeline';
 import { digitSums } from '../../apps/cli/src/recipes/digit-sums.ts';
-import { jsonLines } from '../../apps/cli/src/recipes/generated.ts';
 import { writeTinyModel } from '../../apps/cli/src/recipes/tiny-model.ts';
-import { mean, sum } from '../statistics.ts';
 import { type LoggedGroup, readStage, sampledCount } from './run-files.ts';
 
 const SEEDS = [1, 2, 3];
@@ -75,11 +74,11 @@ async function trial(name: string, seed: number, steps: number, rollouts: Recipe
     tokens: mean(attempts.map(sampledCount)),
     longShare: mean(attempts.map((attempt) => Number(sampledCount(attempt) >= 24))),
     pausedShare: mean(attempts.map((attempt) => Number(wasPaused(attempt)))),
-    pausedTokens: mean(attempts.filter(wasPaused).map(sampledCount)) || 0,
+    pausedTokens: mean(attempts.filter(wasPaused).map(sampledCount)),
     staleShare: byToken('staleShare'),
     maskedShare: byToken('maskedShare'),
     logprobGap: Math.max(...logged.steps.map(({ logprobGap }) => logprobGap ?? 0)),
-    keptCacheGap: mean(logged.steps.flatMap(({ keptCacheGap }) => keptCacheGap ?? [])) || 0,
+    keptCacheGap: mean(logged.steps.flatMap(({ keptCacheGap }) => keptCacheGap ?? [])),
     maxKeptCacheGap: Math.max(...logged.steps.map(({ maxKeptCacheGap }) => maxKeptCacheGap ?? 0)),
   };
   console.error(name, seed, JSON.stringify(result));

@@ -2,8 +2,8 @@ import { chmod, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { writeTinyTokenizer } from '@temperkit/chat';
+import { jsonLines } from '@temperkit/core';
 import { writeRandomModel } from '@temperkit/engine';
-import { jsonLines } from '../../apps/cli/src/recipes/generated.ts';
 import { llamaConfig } from '../../apps/cli/src/recipes/tiny-model.ts';
 import { MARK } from './mark-tool.ts';
 

@@ -1,9 +1,9 @@
 /** What a run has committed to its folder, read as an outsider would. */
+
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { RecorderState } from '@temperkit/chat';
-import type { Trajectory } from '@temperkit/core';
-import { sum } from '../statistics.ts';
+import { sum, type Trajectory } from '@temperkit/core';
 
 export type SavedAttempt =
   | { status: 'new' | 'failed' }

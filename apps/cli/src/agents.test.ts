@@ -1,4 +1,5 @@
 /** Multi-turn RL on the real engine: a tiny model gains XTML's markers, learns to call tools, and is trained on doing so. */
+
 import { readFile, rm, writeFile } from 'node:fs/promises';
 import { loadChatFormat, writeTinyTokenizer } from '@temperkit/chat';
 import { writeRandomModel } from '@temperkit/engine';

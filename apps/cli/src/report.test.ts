@@ -1,4 +1,5 @@
 /** The report of a real run, in a real browser. */
+
 import type { ChildProcess } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { appendFile, cp, readFile, rm, writeFile } from 'node:fs/promises';

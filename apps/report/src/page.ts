@@ -1,5 +1,6 @@
-import { createHash, randomUUID } from 'node:crypto';
-import { readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { createHash } from 'node:crypto';
+import { readFile } from 'node:fs/promises';
+import { writeAtomic } from '@temperkit/core/node';
 import type { Report } from './report.ts';
 
 const asset = (name: string): Promise<string> => readFile(new URL(`../dist/browser/${name}`, import.meta.url), 'utf8');
@@ -34,11 +35,5 @@ export async function renderReport(report: Report, { live = false } = {}): Promi
 
 /** Replaces the file whole or not at all. */
 export async function writeReport(report: Report, file: string): Promise<void> {
-  const partial = `${file}.${randomUUID()}.partial`;
-  try {
-    await writeFile(partial, await renderReport(report));
-    await rename(partial, file);
-  } finally {
-    await rm(partial, { force: true });
-  }
+  await writeAtomic(file, await renderReport(report), { shared: true });
 }

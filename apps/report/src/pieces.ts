@@ -1,6 +1,6 @@
 import { createStreamDecoder, type Tokenizer } from '@temperkit/chat';
+import { mean } from '@temperkit/core';
 import { clip } from './clip.ts';
-import { mean } from './means.ts';
 import type { Piece } from './report.ts';
 
 const MOST_TOKENS = 1000;

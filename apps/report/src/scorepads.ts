@@ -1,9 +1,10 @@
 /** Finds in a judge's audit the judgment behind each group that is shown. */
+
 import { join } from 'node:path';
+import { mean } from '@temperkit/core';
 import { z } from 'zod';
 import { clip } from './clip.ts';
 import { ifPresent, parseOrSkip } from './files.ts';
-import { mean } from './means.ts';
 import type { Group, Scorepad } from './report.ts';
 
 const judgmentSchema = z.object({

@@ -2,21 +2,12 @@
  * JSON as text. A trip through `JSON.parse` and `JSON.stringify` turns 1.0 into 1, rounds big integers and moves
  * integer-like keys to the front, so what a model wrote is only ever sliced, and values are written as Python writes them.
  */
-import { InputError } from '@temperkit/core';
+import { InputError, tryParseJson } from '@temperkit/core';
 
 export type JsonType = 'string' | 'number' | 'boolean' | 'null' | 'object' | 'array';
 
-/** The value of a JSON text, or undefined if it is not one. */
-export function tryParse(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 export function typeOfJson(text: string): JsonType | undefined {
-  const value = tryParse(text);
+  const value = tryParseJson(text);
   if (value === undefined) return undefined;
   if (value === null) return 'null';
   return Array.isArray(value) ? 'array' : (typeof value as JsonType);

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
-import { readFile, rename, writeFile } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { codeOf, EFFORTS, type Effort, InputError, messageOf } from '@temperkit/core';
+import { codeOf, EFFORTS, type Effort, InputError, issuesOf, messageOf } from '@temperkit/core';
+import { writeAtomic } from '@temperkit/core/node';
 import { readText as readUserText } from '@temperkit/data';
 import { z } from 'zod';
 import { CHATML } from './chatml.ts';
@@ -60,19 +61,14 @@ export async function readJson<T>(path: string, schema: z.ZodType<T>): Promise<T
   try {
     return schema.parse(JSON.parse(text));
   } catch (error) {
-    const cause = error instanceof z.ZodError ? z.prettifyError(error).replace(/\s+/g, ' ') : messageOf(error);
+    const cause = error instanceof z.ZodError ? issuesOf(error) : messageOf(error);
     throw new InputError(`${path}: ${cause}. Correct the file or download it again.`, { cause: error });
   }
 }
 
-/** By renaming, so that a crash leaves the old file whole and a link into a shared cache is not written through. */
-export async function replaceFile(path: string, text: string): Promise<void> {
-  await writeFile(`${path}.partial`, text);
-  await rename(`${path}.partial`, path);
-}
-
+/** A crash leaves the old file whole, and a link into a shared cache is not written through. */
 export const replaceJson = (path: string, value: object, indent = 2): Promise<void> =>
-  replaceFile(path, `${JSON.stringify(value, null, indent)}\n`);
+  writeAtomic(path, `${JSON.stringify(value, null, indent)}\n`);
 
 /** As in transformers, a template in a file of its own wins over one in tokenizer_config.json. */
 async function chooseTemplate(

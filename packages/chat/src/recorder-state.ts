@@ -1,8 +1,8 @@
 import {
   EFFORTS,
   type Effort,
-  InputError,
   type Message,
+  parseInput,
   type Span,
   STOP_REASONS,
   type StopReason,
@@ -77,8 +77,10 @@ export function restoreState(snapshot: RecorderState | undefined): RecorderState
     const tokenCounts = { thinking: 0, response: 0, toolArguments: 0 };
     return { formatVersion: 1, threads: [], turns: [], tokenCounts, open: null };
   }
-  const parsed = schema.safeParse(snapshot);
-  if (parsed.success) return parsed.data;
-  const cause = z.prettifyError(parsed.error).replace(/\s+/g, ' ');
-  throw new InputError(`createRecorder: "state" is not a recorder's snapshot (${cause}). Pass what snapshot() gave.`);
+  return parseInput(
+    schema,
+    snapshot,
+    `createRecorder: "state" is not a recorder's snapshot`,
+    'Pass what snapshot() returned.',
+  );
 }

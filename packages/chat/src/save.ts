@@ -1,9 +1,10 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Effort, InputError, type Json } from '@temperkit/core';
+import { writeAtomic } from '@temperkit/core/node';
 import { z } from 'zod';
 import { type ChatFormatOptions, loadChatFormat, loadTemplate, xtmlModeOf } from './load.ts';
-import { readJson, readModelFiles, replaceFile, replaceJson } from './model-files.ts';
+import { readJson, readModelFiles, replaceJson } from './model-files.ts';
 import { selfContained } from './portable/preamble.ts';
 import { xtmlTemplate } from './xtml/jinja.ts';
 import { addXtmlMarkers } from './xtml/vocabulary.ts';
@@ -46,7 +47,7 @@ export async function saveChatFormat(base: string, target: string, settings: Sav
   });
   if (!template) return;
   const stopTokens = hasOptions && (await loadChatFormat(base, { ...options, addMarkers: true })).stopTokens;
-  await replaceFile(join(target, 'chat_template.jinja'), template.source);
+  await writeAtomic(join(target, 'chat_template.jinja'), template.source);
   if (template.isXtml && hasOptions) await addXtmlMarkers(base, target);
 
   // Programs disagree on which of a folder's templates wins, so it keeps only one.

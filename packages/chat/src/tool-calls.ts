@@ -1,4 +1,4 @@
-import { InputError, type ToolCall } from '@temperkit/core';
+import type { ToolCall } from '@temperkit/core';
 import { z } from 'zod';
 import { writeJson } from './json-text.ts';
 
@@ -15,13 +15,6 @@ export const toolCallsSchema = z.array(
     function: z.object({ name: z.string(), arguments: z.unknown().optional() }),
   }),
 );
-
-export function checked<T>(schema: z.ZodType<T>, value: unknown, place: string): T {
-  const parsed = schema.safeParse(value);
-  if (parsed.success) return parsed.data;
-  const cause = z.prettifyError(parsed.error).replace(/\s+/g, ' ');
-  throw new InputError(`${place}: ${cause}. Correct that field.`);
-}
 
 /** A call's arguments as text: as they were written, if they came as text. */
 export function argumentText(value: unknown, place: string): string {

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { once, setMaxListeners } from 'node:events';
 import { InputError, type JobContext, type JobHandler, messageOf, OutageError } from '@temperkit/core';
+import { anySignal } from '@temperkit/core/node';
 import { type Job, WaitingError, Worker } from 'bullmq';
 import { BundleLost, getBundle, putBundle } from './bundles.ts';
 import { type ClusterOptions, connect, type Envelope, type Outcome, stopKeyOf } from './connection.ts';
@@ -26,8 +27,7 @@ export async function serveJobs(options: WorkerOptions): Promise<void> {
   const { hash, jobs, leaseMs = 30_000 } = options;
   const connection = await connect(options);
   const refusal = new AbortController();
-  const signal = AbortSignal.any([options.signal, refusal.signal]);
-  setMaxListeners(Number.POSITIVE_INFINITY, signal);
+  const signal = anySignal(options.signal, refusal.signal);
 
   async function work(handle: JobHandler, job: Job<Envelope>): Promise<Outcome> {
     let left: string | undefined;

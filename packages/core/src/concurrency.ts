@@ -16,6 +16,13 @@ export function untilAborted<T>(work: Promise<T>, signal: AbortSignal | undefine
   });
 }
 
+/** `untilAborted`, but an abort resolves with `undefined`. */
+export const unlessAborted = <T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T | undefined> =>
+  untilAborted(work, signal).catch((error: unknown) => {
+    if (signal?.aborted && error === signal.reason) return undefined;
+    throw error;
+  });
+
 /** `Promise.all`, but it waits for the rest after a failure, so that each has cleaned up. */
 export async function allOnceEnded<T>(work: readonly Promise<T>[]): Promise<T[]> {
   await Promise.allSettled(work);

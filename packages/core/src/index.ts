@@ -1,10 +1,11 @@
 export { at, commonPrefixLength, maskedPositions, sharedLength } from './arrays.ts';
-export { allOnceEnded, untilAborted } from './concurrency.ts';
+export { allOnceEnded, unlessAborted, untilAborted } from './concurrency.ts';
 export * from './draft.ts';
 export type * from './environment.ts';
 export { codeOf, InputError, messageOf, OutageError, statusOf, TemperkitError } from './errors.ts';
 export { type Issues, issuesOf, parseInput, type Schema } from './input.ts';
 export type * from './jobs.ts';
+export { isRecord, jsonLines, sortedJson, tryParseJson } from './json.ts';
 export { createLimiter, type Limiter } from './limiter.ts';
 export * from './messages.ts';
 export * from './model.ts';

@@ -25,9 +25,9 @@ export function issuesOf({ issues }: Issues): string {
     .join('; ');
 }
 
-/** Throws an `InputError` that starts with `what`, unless the value fits. */
-export function parseInput<Output>(schema: Schema<Output>, value: unknown, what: string): Output {
+/** Throws an `InputError` that starts with `what` and ends with `fix`, unless the value fits. */
+export function parseInput<Output>(schema: Schema<Output>, value: unknown, what: string, fix?: string): Output {
   const result = schema.safeParse(value);
   if (result.success) return result.data;
-  throw new InputError(`${what}: ${issuesOf(result.error)}.`);
+  throw new InputError(`${what}: ${issuesOf(result.error)}.${fix ? ` ${fix}` : ''}`);
 }

@@ -27,7 +27,6 @@ export { type OfficeAssessment, type OfficeEnvironment, officeEnvironment } from
 export type { ScenarioInput as OfficeScenario } from './office/scenario.ts';
 export { officeTasks } from './office/tasks.ts';
 export { type RewardFunction, type RewardInput, rewardEnvironment } from './own-reward.ts';
-export { parse as parseInput } from './parse.ts';
 export { type RegexOptions, regexEnvironment } from './regex.ts';
 export { type BuiltInEnvironment, ENVIRONMENTS, type EnvironmentContext, type EnvironmentName } from './registry.ts';
 export { type ReplayOptions, replayEnvironment } from './replay/replay.ts';

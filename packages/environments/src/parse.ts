@@ -1,7 +1,5 @@
-import { InputError, issuesOf, type Json, messageOf, parseInput as parse, type Task } from '@temperkit/core';
+import { InputError, issuesOf, type Json, messageOf, parseInput, type Task, tryParseJson } from '@temperkit/core';
 import { z } from 'zod';
-
-export { parse };
 
 /** Why something failed, with zod's issues on one line. */
 export const reasonOf = (error: unknown): string =>
@@ -10,11 +8,7 @@ export const reasonOf = (error: unknown): string =>
 /** A table's cell holds a list or an object as JSON text. */
 function decoded(value: Json): Json {
   if (typeof value !== 'string' || !/^\s*[[{]/.test(value)) return value;
-  try {
-    return JSON.parse(value);
-  } catch {
-    return value;
-  }
+  return (tryParseJson(value) as Json | undefined) ?? value;
 }
 
 /** One of a task's other columns, checked, or `undefined` if it is absent or empty. */
@@ -25,7 +19,7 @@ export function optionalColumn<Schema extends z.ZodType>(
 ): z.output<Schema> | undefined {
   const value = metadata?.[name];
   if (value === undefined || value === null || value === '') return undefined;
-  return parse(schema, decoded(value), `Task "${id}", column "${name}"`);
+  return parseInput(schema, decoded(value), `Task "${id}", column "${name}"`);
 }
 
 export function missingColumn({ id, metadata = {} }: Task, name: string, fix: string): InputError {

@@ -1,6 +1,7 @@
 /** The built-in environments by name, for callers that choose one from a configuration file. */
+
 import { createHash } from 'node:crypto';
-import { createRandom, InputError, shuffled, type Task } from '@temperkit/core';
+import { createRandom, InputError, parseInput, shuffled, type Task } from '@temperkit/core';
 import type { ReadOptions } from '@temperkit/data';
 import type { SandboxSettings } from '@temperkit/sandbox';
 import { z } from 'zod';
@@ -21,7 +22,6 @@ import { instructionsEnvironment, instructionsSettingsSchema } from './instructi
 import type { JudgeOptions } from './judge.ts';
 import { officeEnvironment } from './office/office.ts';
 import { officeTasks } from './office/tasks.ts';
-import { parse } from './parse.ts';
 import { replayEnvironment, replaySettingsSchema } from './replay/replay.ts';
 import { type ReplayTasks, readReplayTasks } from './replay/tasks.ts';
 import type { Split } from './split.ts';
@@ -62,7 +62,8 @@ function entry<Settings extends z.ZodObject>(
     judge: 'unused',
     usesSandbox: false,
     ...traits,
-    create: async (given, context = {}) => create(parse(settings, given ?? {}, "The environment's options"), context),
+    create: async (given, context = {}) =>
+      create(parseInput(settings, given ?? {}, "The environment's options"), context),
   };
 }
 

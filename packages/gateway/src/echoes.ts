@@ -3,7 +3,7 @@
  * trims text, or renames calls. None of that rewrites history, so the turns as they were sampled take their place.
  * Dropping the thinking does: the model would not read it in that agent's hands, so it must not here.
  */
-import { type AssistantMessage, at, type Message } from '@temperkit/core';
+import { type AssistantMessage, at, type Message, sortedJson } from '@temperkit/core';
 
 export interface Said {
   /** Its index in the conversation. */
@@ -12,14 +12,9 @@ export interface Said {
   recorded: AssistantMessage;
 }
 
-const sortingKeys = (_: string, value: unknown): unknown =>
-  typeof value === 'object' && value !== null && !Array.isArray(value)
-    ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
-    : value;
-
 function meaningOf(text: string): string {
   try {
-    return JSON.stringify(JSON.parse(text.trim() || '{}'), sortingKeys);
+    return sortedJson(JSON.parse(text.trim() || '{}'));
   } catch {
     return text;
   }

@@ -1,4 +1,4 @@
-import { InputError, messageOf, OutageError, type ToolCall } from '@temperkit/core';
+import { InputError, messageOf, OutageError, type ToolCall, untilAborted } from '@temperkit/core';
 import type { ModuleTool } from './modules/types.ts';
 import { type JsonObject, resultText } from './tool.ts';
 
@@ -37,7 +37,6 @@ async function bounded<T>(
   const stop = (why: string, kind: string) =>
     controller.abort(new DOMException(`${name} ${why}. It may have done part of its work.`, kind));
   const onInterrupt = () => stop('was interrupted', 'AbortError');
-  const stopped = new Promise<never>((_, reject) => signal.addEventListener('abort', () => reject(signal.reason)));
   const deadline = (now?.() ?? 0) + timeoutMs;
   let timer = setTimeout(function check() {
     const left = now ? deadline - now() : 0;
@@ -46,7 +45,7 @@ async function bounded<T>(
   }, timeoutMs);
   interrupt?.addEventListener('abort', onInterrupt);
   try {
-    return await Promise.race([stopped, work(signal)]);
+    return await untilAborted(work(signal), signal);
   } finally {
     clearTimeout(timer);
     interrupt?.removeEventListener('abort', onInterrupt);

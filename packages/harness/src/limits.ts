@@ -1,5 +1,5 @@
+import { parseInput } from '@temperkit/core';
 import { z } from 'zod';
-import { parse } from './parse.ts';
 
 /** A timer set for longer fires at once. */
 export const LONGEST_TIMER_MS = 2 ** 31 - 1;
@@ -26,5 +26,5 @@ export type Limits = z.output<typeof limitsSchema>;
 
 export function resolveLimits(limits: Partial<Limits> = {}): Limits {
   const names = Object.keys(limitsSchema.shape).join(', ');
-  return parse(limitsSchema, limits, 'limits', `Give whole numbers above 0 for any of ${names}.`);
+  return parseInput(limitsSchema, limits, 'limits', `Give whole numbers above 0 for any of ${names}.`);
 }

@@ -182,7 +182,7 @@ describe('setting up', () => {
     [() => createHarness({ model, config: 'kimi' }), 'no preset named "kimi". Use one of: minimal, kimi-code'],
     [() => createHarness({ model, config: { context: 'toString' } }), 'Use one of: keep, window'],
     [() => createHarness({ model, config: JSON.parse('{"contxt": "keep"}') }), 'kind of module named "contxt"'],
-    [() => createHarness({ model, limits: { turns: 0 } }), 'limits: "turns"'],
+    [() => createHarness({ model, limits: { turns: 0 } }), 'limits: turns'],
     [() => createHarness({ model, tools: [toolOf(() => 1), toolOf(() => 2)] }), 'Two tools are named "f"'],
     [() => createHarness({ model }).start([]), 'The task'],
     [() => toolOf(() => 1, 'two words'), 'cannot name a tool'],

@@ -1,7 +1,6 @@
-import { codeOf, InputError, messageOf, OutageError, TemperkitError, type Tool } from '@temperkit/core';
+import { codeOf, InputError, messageOf, OutageError, parseInput, TemperkitError, type Tool } from '@temperkit/core';
 import { z } from 'zod';
 import { LONGEST_TIMER_MS } from './limits.ts';
-import { parse } from './parse.ts';
 
 type CallParams = { name: string; arguments?: Record<string, unknown> };
 type CallOptions = { signal?: AbortSignal; timeout?: number };
@@ -49,7 +48,7 @@ async function listAll(client: Pick<McpClient, 'listTools'>): Promise<z.output<t
   const tools = [];
   const seen = new Set<string>();
   for (let cursor: string | undefined; ; ) {
-    const page = parse(pageSchema, await client.listTools({ cursor }), "The MCP server's list of tools", FIX);
+    const page = parseInput(pageSchema, await client.listTools({ cursor }), "The MCP server's list of tools", FIX);
     tools.push(...page.tools);
     cursor = page.nextCursor;
     if (!cursor) return tools;
@@ -59,7 +58,7 @@ async function listAll(client: Pick<McpClient, 'listTools'>): Promise<z.output<t
 }
 
 function readResult(name: string, result: unknown): string {
-  const { content, structuredContent, isError } = parse(resultSchema, result, `The result of ${name}`, FIX);
+  const { content, structuredContent, isError } = parseInput(resultSchema, result, `The result of ${name}`, FIX);
   const parts = content.map((part) => part.text ?? part.resource?.text ?? part.uri ?? `[${part.type} not shown]`);
   const text = parts.length > 0 ? parts.join('\n') : (JSON.stringify(structuredContent) ?? '');
   if (isError) throw new TemperkitError(text || `${name} failed.`);

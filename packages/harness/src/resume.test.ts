@@ -86,7 +86,7 @@ it('refuses a state that is damaged, newer, or from other modules', async () => 
   const model = scriptedChatModel([]);
   const harness = createHarness({ model });
   const state = harness.start('task');
-  await expect(harness.step(Object.assign({}, state, { main: null }))).rejects.toThrow('"main"');
-  await expect(harness.step(Object.assign({}, state, { formatVersion: 2 }))).rejects.toThrow('"formatVersion"');
+  await expect(harness.step(Object.assign({}, state, { main: null }))).rejects.toThrow('state: main');
+  await expect(harness.step(Object.assign({}, state, { formatVersion: 2 }))).rejects.toThrow('formatVersion');
   await expect(createHarness({ model, config: 'codex' }).step(state)).rejects.toThrow('state.config');
 });

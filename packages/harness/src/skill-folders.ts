@@ -1,10 +1,9 @@
 import { readdir, readFile, realpath, stat } from 'node:fs/promises';
 import { basename, join, resolve, sep } from 'node:path';
-import { InputError, messageOf } from '@temperkit/core';
+import { InputError, messageOf, parseInput } from '@temperkit/core';
 import { readText } from '@temperkit/data';
 import { parse as parseYaml } from 'yaml';
 import { z } from 'zod';
-import { parse } from './parse.ts';
 
 export interface Skill {
   name: string;
@@ -53,7 +52,7 @@ async function readSkill(folder: string): Promise<Skill> {
   const text = await readText(file);
   const [, header, body = ''] = /^\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n|$)(.*)/s.exec(text) ?? [];
   if (header === undefined) throw new InputError(`${file}: it has no header. ${FIX}`);
-  const fields = parse(headerSchema, { name: basename(resolve(folder)), ...readHeader(file, header) }, file, FIX);
+  const fields = parseInput(headerSchema, { name: basename(resolve(folder)), ...readHeader(file, header) }, file, FIX);
   const files = Object.fromEntries(await supportingFiles(await realpath(folder)));
   return { ...fields, instructions: body.trim(), files };
 }

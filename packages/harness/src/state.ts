@@ -1,7 +1,6 @@
-import { InputError, type Message, type StopReason, type ToolCall } from '@temperkit/core';
+import { InputError, type Message, parseInput, type StopReason, type ToolCall } from '@temperkit/core';
 import { z } from 'zod';
 import { fits, type HarnessConfig, MODULE_KINDS } from './config.ts';
-import { parse } from './parse.ts';
 
 /** One agent's side of an attempt. */
 export interface Conversation {
@@ -75,7 +74,7 @@ export function startConversation(prompt: Message[]): Conversation {
 }
 
 export function startState(config: HarnessConfig, task: readonly Message[], known: readonly string[]): HarnessState {
-  parse(messages.min(1), task, 'The task', 'Give a string, or messages with a role and text content.');
+  parseInput(messages.min(1), task, 'The task', 'Give a string, or messages with a role and text content.');
   return {
     formatVersion: 1,
     config: { ...config },
@@ -83,7 +82,7 @@ export function startState(config: HarnessConfig, task: readonly Message[], know
     main: startConversation(structuredClone([...task])),
     subagent: null,
     transcript: [],
-    notes: parse(notes, known, 'notes', "Pass an earlier result's notes."),
+    notes: parseInput(notes, known, 'notes', "Pass an earlier result's notes."),
     turns: 0,
     usage: { inputTokens: 0, outputTokens: 0 },
   };
@@ -91,7 +90,7 @@ export function startState(config: HarnessConfig, task: readonly Message[], know
 
 /** A checked copy for a step to change. It copies the original, since parsing drops and reorders a model's fields. */
 export function draftOf(state: HarnessState, config: HarnessConfig): HarnessState {
-  parse(stateSchema, state, "The harness's state", 'Pass what start() or step() gave.');
+  parseInput(stateSchema, state, "The harness's state", 'Pass what start() or step() gave.');
   if (fits(config, state.config)) return structuredClone(state);
   throw new InputError(
     `The state was saved under other modules, ${JSON.stringify(state.config)}. Create the harness with state.config.`,
@@ -110,7 +109,7 @@ export function addFollowUp(state: HarnessState, content: string): HarnessState 
   if (last?.role !== 'assistant' || last.tool_calls?.length) {
     throw new InputError('The agent has not replied yet. Follow up on the state of a result that stopped with "stop".');
   }
-  const message = { role: 'user', content: parse(z.string(), content, 'The follow-up', 'Give text.') } as const;
+  const message = { role: 'user', content: parseInput(z.string(), content, 'The follow-up', 'Give text.') } as const;
   state.main.history.push(message);
   state.transcript.push(message);
   return state;

@@ -1,6 +1,9 @@
 import { InputError, type Json, messageOf, type ToolSpec } from '@temperkit/core';
 import { z } from 'zod';
-import { describeIssues } from './parse.ts';
+
+/** The policy reads this, so a change of wording changes what a seed trains. */
+const forModel = ({ path, message }: z.core.$ZodIssue): string =>
+  path.length > 0 ? `"${path.join('.')}": ${message}` : message;
 
 export type JsonObject = { readonly [key: string]: Json };
 
@@ -48,7 +51,8 @@ export function defineTool<Schema extends z.ZodType, Context = { signal?: AbortS
     spec: { type: 'function', function: { name, description, parameters: jsonSchemaOf(name, parameters) } },
     async run(args, context) {
       const parsed = await parameters.safeParseAsync(args);
-      if (!parsed.success) throw new InputError(`${name} did not run. ${describeIssues(parsed.error)}.`);
+      if (!parsed.success)
+        throw new InputError(`${name} did not run. ${parsed.error.issues.map(forModel).join('; ')}.`);
       return resultText(await definition.run(parsed.data, context));
     },
   };

@@ -1,4 +1,4 @@
-import { InputError } from '@temperkit/core';
+import { parseInput } from '@temperkit/core';
 import { z } from 'zod';
 
 /** `setTimeout` fires at once beyond this. */
@@ -31,7 +31,5 @@ const settingsSchema = z.object({
 
 /** A pool's numeric options, checked and with their defaults. */
 export function readSettings(options: unknown): Omit<z.infer<typeof settingsSchema>, 'run' | 'tasks'> {
-  const parsed = settingsSchema.safeParse(options);
-  if (!parsed.success) throw new InputError(`createRolloutPool:\n${z.prettifyError(parsed.error)}`);
-  return parsed.data;
+  return parseInput(settingsSchema, options, 'createRolloutPool');
 }

@@ -1,4 +1,4 @@
-import { InputError, messageOf } from '@temperkit/core';
+import { InputError, messageOf, parseInput } from '@temperkit/core';
 import { z } from 'zod';
 
 export type AttemptRecord<State, Result> =
@@ -49,15 +49,12 @@ export function writeSnapshot<State, Result>(snapshot: Snapshot<State, Result>):
 }
 
 export function readSnapshot<State, Result>(value: unknown, groupSize: number): Snapshot<State, Result> {
-  const parsed = snapshotSchema.safeParse(value);
-  if (!parsed.success) {
-    throw new InputError(`restore is not a pool's snapshot in a known format:\n${z.prettifyError(parsed.error)}`);
-  }
-  const other = parsed.data.groups.find(({ attempts }) => attempts.length !== groupSize);
+  const snapshot = parseInput(snapshotSchema, value, "restore is not a pool's snapshot in a known format");
+  const other = snapshot.groups.find(({ attempts }) => attempts.length !== groupSize);
   if (other) {
     const saved = other.attempts.length;
     throw new InputError(`restore holds groups of ${saved}, but groupSize is ${groupSize}. Set it back to ${saved}.`);
   }
   // States and results are the caller's own, and the pool never looks inside them.
-  return structuredClone(parsed.data) as Snapshot<State, Result>;
+  return structuredClone(snapshot) as Snapshot<State, Result>;
 }

@@ -5,7 +5,8 @@
  * exported under another. So the config names it, in a field of ours that compressed-tensors ignores. Another
  * says that the model was trained with MXFP8 activations, which other tools then leave in their own precision.
  */
-import { InputError } from '@temperkit/core';
+
+import { parseInput } from '@temperkit/core';
 import { z } from 'zod';
 import { BLOCK_SIZE } from './blocks.ts';
 import { checkChoice } from './codec.ts';
@@ -66,12 +67,7 @@ export function quantizationConfig(settings: Partial<QuantizationSettings> = {})
 
 /** Refuses any other scheme. `source` names the file in errors. */
 export function parseQuantizationConfig(config: unknown, source = 'config.json'): QuantizationSettings {
-  const { data, error } = configSchema.safeParse(config);
-  if (error) {
-    throw new InputError(
-      `${source}: quantization_config is not MXFP4 for compressed-tensors.\n${z.prettifyError(error)}`,
-    );
-  }
+  const data = parseInput(configSchema, config, `${source}: quantization_config is not MXFP4 for compressed-tensors`);
   const targets = Object.values(data.config_groups).flatMap((group) => group.targets);
   return { scaleRule: data.scale_rule, activations: data.mxfp8_activations, targets, ignore: data.ignore ?? [] };
 }

@@ -1,6 +1,6 @@
 /** HTTP with retries that know which calls may be repeated. */
-import { setTimeout as sleep } from 'node:timers/promises';
-import { codeOf, InputError, messageOf, OutageError, TemperkitError } from '@temperkit/core';
+import { codeOf, InputError, issuesOf, messageOf, OutageError, TemperkitError } from '@temperkit/core';
+import { retry, retryAfterMs } from '@temperkit/core/node';
 import { Agent, fetch, type Response } from 'undici';
 import { z } from 'zod';
 
@@ -33,9 +33,10 @@ const TURNED_AWAY = [425, 429];
 const NEVER_SENT = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'UND_ERR_CONNECT_TIMEOUT'];
 const [FIRST_WAIT_MS, LONGEST_WAIT_MS] = [100, 10_000];
 
-interface Failure {
-  reason: string;
-  mayHaveRun: boolean;
+/** A failure that may pass. */
+class FailedCall extends TemperkitError {
+  mayHaveRun = true;
+  /** What the server asked for. */
   waitMs?: number;
 }
 
@@ -72,7 +73,7 @@ export class Server {
     try {
       return schema.parse(JSON.parse(text));
     } catch (cause) {
-      const why = cause instanceof z.ZodError ? z.prettifyError(cause) : 'it is not JSON';
+      const why = cause instanceof z.ZodError ? issuesOf(cause) : 'it is not JSON';
       throw new TemperkitError(`${this.name} gave an answer to ${path} that was not understood: ${why}`);
     }
   }
@@ -83,9 +84,7 @@ export class Server {
     { body, signal, once, expected = [] }: CallOptions,
     read: (response: Response) => Promise<T>,
   ): Promise<{ status: number; value: T }> {
-    let deadline: number | undefined;
-    for (let attempt = 0; ; attempt++) {
-      let failure: Failure;
+    const send = async (): Promise<{ status: number; value: T }> => {
       try {
         const sent = body === undefined ? {} : { method: 'POST', body: JSON.stringify(body) };
         const response = await fetch(this.#url + path, {
@@ -97,37 +96,38 @@ export class Server {
         });
         const { ok, status } = response;
         if (ok || expected.includes(status)) return { status, value: await read(response) };
-        failure = await this.#refusal(path, response);
+        throw await this.#refusal(path, response);
       } catch (error) {
         signal?.throwIfAborted();
         if (TemperkitError.is(error)) throw error;
         const cause = (error instanceof Error && error.cause) || error;
-        failure = {
-          reason: messageOf(cause) || `${codeOf(cause)}`,
-          mayHaveRun: !NEVER_SENT.includes(codeOf(cause) ?? ''),
-        };
+        const mayHaveRun = !NEVER_SENT.includes(codeOf(cause) ?? '');
+        throw Object.assign(new FailedCall(messageOf(cause) || `${codeOf(cause)}`), { mayHaveRun });
       }
+    };
+    let deadline: number | undefined;
+    const waitMs = (failure: unknown, retries: number): number => {
+      if (!(failure instanceof FailedCall)) throw failure;
       if (once && failure.mayHaveRun) {
         throw new OutageError(
-          `${this.name} may or may not have run ${path} (${failure.reason}), so it was not sent again. ` +
+          `${this.name} may or may not have run ${path} (${failure.message}), so it was not sent again. ` +
             'Resume from the last checkpoint.',
         );
       }
       deadline ??= performance.now() + this.#patienceMs;
-      const waitMs =
-        failure.waitMs ?? Math.min(LONGEST_WAIT_MS, FIRST_WAIT_MS * 2 ** attempt) * (0.5 + Math.random() / 2);
-      if (performance.now() + waitMs > deadline)
-        throw new OutageError(`${this.name} failed ${path}: ${failure.reason}`);
-      await sleep(waitMs, undefined, { signal });
-    }
+      const ms = failure.waitMs ?? Math.min(LONGEST_WAIT_MS, FIRST_WAIT_MS * 2 ** retries) * (0.5 + Math.random() / 2);
+      if (performance.now() + ms > deadline) throw new OutageError(`${this.name} failed ${path}: ${failure.message}`);
+      return ms;
+    };
+    return retry(send, { waitMs, signal });
   }
 
-  async #refusal(path: string, response: Response): Promise<Failure> {
+  async #refusal(path: string, response: Response): Promise<FailedCall> {
     const { status, headers } = response;
     const text = await response.text();
     const reason = `${status} ${(this.#key ? text.replaceAll(this.#key, '[the key]') : text).slice(0, 500)}`.trim();
     if (!isPassing(status)) throw new InputError(`${this.name} refused ${path}: ${reason}`);
-    const waitMs = 1000 * Number(headers.get('retry-after') ?? Number.NaN);
-    return { reason, mayHaveRun: !TURNED_AWAY.includes(status), waitMs: waitMs > 0 ? waitMs : undefined };
+    const waitMs = retryAfterMs(headers.get('retry-after'));
+    return Object.assign(new FailedCall(reason), { mayHaveRun: !TURNED_AWAY.includes(status), waitMs });
   }
 }

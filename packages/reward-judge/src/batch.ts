@@ -1,9 +1,9 @@
+import { parseInput } from '@temperkit/core';
 import { z } from 'zod';
 import type { Group } from './group.ts';
 import { type Estimate, sumEstimates } from './guard/cost.ts';
 import { SpendingCapError } from './guard/ledger.ts';
 import type { GroupJudge, Judgment } from './hearing.ts';
-import { validate } from './validate.ts';
 
 export interface BatchOptions {
   /** Groups under way at once. Default 4. */
@@ -28,7 +28,7 @@ export async function gradeGroups(
   groups: readonly Group[],
   options: BatchOptions = {},
 ): Promise<Batch> {
-  const { concurrency } = validate(z.object({ concurrency: z.int().min(1).default(4) }), options, 'gradeGroups');
+  const { concurrency } = parseInput(z.object({ concurrency: z.int().min(1).default(4) }), options, 'gradeGroups');
   const { onJudgment, signal } = options;
   const batch: Batch = { judgments: groups.map(() => null) };
   const queue = groups.entries();

@@ -1,6 +1,5 @@
-import { InputError, type Message, type Sandbox } from '@temperkit/core';
+import { InputError, type Message, parseInput, type Sandbox } from '@temperkit/core';
 import { z } from 'zod';
-import { validate } from './validate.ts';
 
 export interface Candidate {
   text: string;
@@ -77,7 +76,7 @@ export interface BaseLength {
 
 /** Checks a group. Earlier turns' thinking is dropped from its prompt. */
 export function readGroup(group: unknown): { brief: Brief; entries: Entry[]; base?: BaseLength } {
-  const { prompt, candidates, criterion, reference, baseLength, baseTokens } = validate(
+  const { prompt, candidates, criterion, reference, baseLength, baseTokens } = parseInput(
     groupSchema,
     group,
     'The group',

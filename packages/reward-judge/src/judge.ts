@@ -1,12 +1,12 @@
-import { type ChatModel, EFFORTS } from '@temperkit/core';
+import { type ChatModel, EFFORTS, parseInput } from '@temperkit/core';
 import { z } from 'zod';
+import { requireChatModel } from './chat-model.ts';
 import { type GroupJudge, judgeBy } from './hearing.ts';
 import { jsonStyle } from './protocol/json-style.ts';
 import { onePrompt } from './protocol/one-prompt.ts';
 import { plainStyle } from './protocol/plain-style.ts';
 import { rubricFirst } from './protocol/rubric-first.ts';
 import { MANNERS } from './protocol/tool-use.ts';
-import { requireChatModel, validate } from './validate.ts';
 
 const commonSchema = z.strictObject({
   /** A candidate longer than σ × the group's `baseLength` or `baseTokens` loses, unread. */
@@ -48,7 +48,7 @@ export type RubricJudgeOptions = z.input<typeof rubricSchema>;
 /** A judge that inspects the candidates, writes one rubric for the group, and scores by it. Code gives the verdict. */
 export function rubricJudge(model: ChatModel, options: RubricJudgeOptions = {}): GroupJudge {
   requireChatModel(model, 'rubricJudge');
-  const settings = validate(rubricSchema, options, 'rubricJudge');
+  const settings = parseInput(rubricSchema, options, 'rubricJudge');
   const isPlain = settings.style === 'plain';
   const { maxCriteria, answerTokens, textTools = isPlain, maxTokens = isPlain ? 256 : 4096 } = settings;
   const style = isPlain ? plainStyle(maxCriteria, answerTokens) : jsonStyle(maxCriteria);
@@ -59,6 +59,6 @@ export function rubricJudge(model: ChatModel, options: RubricJudgeOptions = {}):
 /** The baseline to calibrate against: the same tournament, with the model simply asked who won. */
 export function onePromptJudge(model: ChatModel, options: OnePromptJudgeOptions = {}): GroupJudge {
   requireChatModel(model, 'onePromptJudge');
-  const { maxTokens = 4096, ...settings } = validate(commonSchema, options, 'onePromptJudge');
+  const { maxTokens = 4096, ...settings } = parseInput(commonSchema, options, 'onePromptJudge');
   return judgeBy(onePrompt(settings), model, { ...settings, maxTokens, reward: 'winRate' });
 }

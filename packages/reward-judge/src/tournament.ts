@@ -1,7 +1,6 @@
-import { at, createLimiter, createRandom, messageOf, type Reward, TemperkitError } from '@temperkit/core';
+import { at, createLimiter, createRandom, messageOf, parseInput, type Reward, TemperkitError } from '@temperkit/core';
 import { z } from 'zod';
 import { everyPair, type Pairing, sparsePairs } from './bracket.ts';
-import { validate } from './validate.ts';
 
 /** `a` is whichever candidate was shown first. */
 export type Verdict = 'a' | 'b' | 'tie';
@@ -87,7 +86,7 @@ function winRates(count: number, matches: readonly Match[], weight: number): Rew
  * within the limit above every one beyond it.
  */
 export async function tournament<C extends Contestant>(options: TournamentOptions<C>): Promise<TournamentResult> {
-  const { maxLength, bracket, seed, concurrency } = validate(optionsSchema, options, 'tournament');
+  const { maxLength, bracket, seed, concurrency } = parseInput(optionsSchema, options, 'tournament');
   const { candidates, compare, signal } = options;
   const limit = createLimiter(concurrency);
 

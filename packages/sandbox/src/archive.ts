@@ -1,9 +1,10 @@
 /** The snapshot of every kind: the files, folders and links of the workspace and /tmp, as JSON. */
+
 import { posix } from 'node:path';
-import { InputError, type Json } from '@temperkit/core';
+import { InputError, type Json, parseInput } from '@temperkit/core';
 import { z } from 'zod';
 import { isTooLong } from './paths.ts';
-import { parse, type SandboxLimits } from './settings.ts';
+import type { SandboxLimits } from './settings.ts';
 
 export interface Metadata {
   mode: number;
@@ -87,7 +88,7 @@ function readEntries(entries: z.output<typeof entriesSchema>): Entry[] {
 }
 
 export function readArchive(snapshot: Json, { diskBytes }: SandboxLimits): Contents {
-  const archive = parse(archiveSchema, snapshot, "This is not a snapshot of a sandbox's files");
+  const archive = parseInput(archiveSchema, snapshot, "This is not a snapshot of a sandbox's files");
   const contents = { workspace: readEntries(archive.entries), tmp: readEntries(archive.tmp) };
   const bytes = totalCostOf(contents);
   if (bytes > diskBytes)

@@ -1,11 +1,11 @@
-import { InputError, type Json, OutageError, type Sandbox } from '@temperkit/core';
+import { InputError, type Json, OutageError, parseInput, type Sandbox } from '@temperkit/core';
 import { NO_CONTENTS, readArchive } from './archive.ts';
 import type { Backend } from './backend.ts';
 import { openBubblewrap } from './bubblewrap/backend.ts';
 import { bubblewrapProblem } from './bubblewrap/probe.ts';
 import { openE2b } from './e2b/backend.ts';
 import { blame, ManagedSandbox } from './managed.ts';
-import { parse, type SandboxOptions, type Settings, sandboxSettingsSchema } from './settings.ts';
+import { type SandboxOptions, type Settings, sandboxSettingsSchema } from './settings.ts';
 import { openVirtual } from './virtual/backend.ts';
 
 async function openBackend(settings: Settings, snapshot: Json | undefined): Promise<Backend> {
@@ -22,7 +22,7 @@ export async function createSandbox(options: SandboxOptions = {}): Promise<Sandb
   if (!isRecord(options)) throw new InputError("createSandbox takes an object, such as { kind: 'virtual' }.");
   const { files = {}, snapshot, ...rest } = options;
   if (!isRecord(files)) throw new InputError('Sandbox options: files must be an object from paths to contents.');
-  const settings = parse(sandboxSettingsSchema, rest, 'Sandbox options');
+  const settings = parseInput(sandboxSettingsSchema, rest, 'Sandbox options');
   const backend = await openBackend(settings, snapshot).catch((error) => Promise.reject(blame(error, settings.kind)));
   const sandbox = new ManagedSandbox(backend, settings);
   try {

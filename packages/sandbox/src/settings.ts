@@ -1,4 +1,4 @@
-import { InputError, type Json } from '@temperkit/core';
+import type { Json } from '@temperkit/core';
 import { z } from 'zod';
 
 export const MIB = 2 ** 20;
@@ -56,10 +56,3 @@ export interface SandboxOptions extends SandboxSettings {
 }
 
 export const e2bSettingsOf = ({ e2b }: Settings): E2bSettings => e2b ?? e2bSchema.parse({});
-
-export function parse<Schema extends z.ZodType>(schema: Schema, value: unknown, what: string): z.output<Schema> {
-  const result = schema.safeParse(value);
-  if (result.success) return result.data;
-  const problems = result.error.issues.slice(0, 5).map(({ path, message }) => [path.join('.'), message]);
-  throw new InputError(`${what}: ${problems.map((parts) => parts.filter(Boolean).join(': ')).join('; ')}`);
-}

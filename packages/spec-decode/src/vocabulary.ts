@@ -1,5 +1,6 @@
 /** A draft's head is most of its cost, so it covers only the commonest ids. The target still emits any token. */
-import { at, InputError } from '@temperkit/core';
+
+import { at, InputError, parseInput } from '@temperkit/core';
 import { z } from 'zod';
 import { checkCount, checkTokens } from './distribution.ts';
 
@@ -23,9 +24,7 @@ const vocabularySchema = z
 
 /** Checks a vocabulary that was read back. Ids out of order are refused: sorting them would part them from the head's rows. */
 export function parseDraftVocabulary(json: unknown, source = 'The draft vocabulary'): DraftVocabulary {
-  const { data, error } = vocabularySchema.safeParse(json);
-  if (error) throw new InputError(`${source} is not valid.\n${z.prettifyError(error)}`);
-  return data;
+  return parseInput(vocabularySchema, json, `${source} is not valid`);
 }
 
 /** A new vocabulary from a set of ids, in any order. */

@@ -1,5 +1,6 @@
 /** The whole line: graph, drafts, checks, admission, filters. Each attempt depends on the seed and its own number. */
-import { createRandom, deriveSeed, shuffled } from '@temperkit/core';
+
+import { createRandom, deriveSeed, jsonLines, shuffled } from '@temperkit/core';
 import { z } from 'zod';
 import { admit, environmentOf } from './admission.ts';
 import { inOrder, range } from './batch.ts';
@@ -11,7 +12,7 @@ import { createOverlapFilter } from './overlap.ts';
 import { type Plan, type PlanOptions, planOf } from './plan.ts';
 import { searchTask } from './question.ts';
 import { isRejection, REASONS, type Reason, reject } from './rejection.ts';
-import { digest, jsonLines } from './text.ts';
+import { digest } from './text.ts';
 
 export type FactoryEvent =
   | { type: 'graph'; concepts: number; maxConcepts: number }

@@ -1,7 +1,9 @@
 /** All that a run has paid for, a line at a time. The other files of its folder are made from this one. */
-import { mkdir, readdir, rename, writeFile } from 'node:fs/promises';
+
+import { mkdir, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { InputError, type Json, messageOf } from '@temperkit/core';
+import { writeAtomic } from '@temperkit/core/node';
 import { z } from 'zod';
 import { type Log, openLog } from './log.ts';
 import { manifestSchema } from './manifest.ts';
@@ -48,8 +50,7 @@ export async function openJournal(folder: string, settings: Readonly<Record<stri
     entries,
     append,
     async save(name, text) {
-      await writeFile(join(folder, `.${name}`), text);
-      await rename(join(folder, `.${name}`), join(folder, name));
+      await writeAtomic(join(folder, name), text);
       return join(folder, name);
     },
   };

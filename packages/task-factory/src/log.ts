@@ -1,9 +1,9 @@
 /** A file of JSON lines that only grows: first the settings that it was started with, then what has been done. */
-import { appendFile, readFile, truncate, writeFile } from 'node:fs/promises';
+
 import { isDeepStrictEqual } from 'node:util';
-import { codeOf, InputError, type Json } from '@temperkit/core';
+import { InputError, type Json, tryParseJson } from '@temperkit/core';
+import { openJournal, textLines } from '@temperkit/core/node';
 import { z } from 'zod';
-import { jsonLines } from './text.ts';
 
 const headerSchema = z.object({ formatVersion: z.literal(1), settings: z.record(z.string(), z.json()) });
 
@@ -23,37 +23,23 @@ export interface LogOptions<Entry> {
   otherwise: string;
 }
 
-/** The finished lines. One that a kill cut short is taken off the file. */
-async function linesOf(file: string): Promise<string[]> {
-  const bytes = await readFile(file).catch((error: unknown) => {
-    if (codeOf(error) === 'ENOENT') return Buffer.alloc(0);
-    throw error;
-  });
-  const lines: string[] = [];
-  let start = 0;
-  for (let end = bytes.indexOf('\n'); end >= 0; end = bytes.indexOf('\n', start)) {
-    lines.push(bytes.toString('utf8', start, end));
-    start = end + 1;
-  }
-  if (start < bytes.length) await truncate(file, start);
-  return lines;
-}
-
 /** Starts a log, or opens one that was started with the same `settings`. */
-export async function openLog<Entry>(file: string, options: LogOptions<Entry>): Promise<Log<Entry>> {
+export async function openLog<Entry extends object>(file: string, options: LogOptions<Entry>): Promise<Log<Entry>> {
   const { settings, schema, owner, otherwise } = options;
   const damaged = (index: number, why: string) =>
     new InputError(`${file} line ${index + 2} ${why}. Remove the lines from there on, or ${otherwise}.`);
   function read<Value>(shape: z.ZodType<Value>, line: string, index: number): Value {
-    try {
-      return shape.parse(JSON.parse(line));
-    } catch {
-      throw damaged(index, 'is damaged, or from another version');
-    }
+    const value = tryParseJson(line, shape);
+    if (value === undefined) throw damaged(index, 'is damaged, or from another version');
+    return value;
   }
 
-  const [first, ...rest] = await linesOf(file);
-  if (first === undefined) await writeFile(file, jsonLines([{ formatVersion: 1, settings }]));
+  // Only the first line states the format.
+  const { append } = await openJournal(file, {});
+  const lines: string[] = [];
+  for await (const line of textLines(file)) lines.push(line);
+  const [first, ...rest] = lines;
+  if (first === undefined) await append({ formatVersion: 1, settings });
   const earlier = first === undefined ? settings : read(headerSchema, first, -1).settings;
   const changed = Object.keys(settings).filter((key) => !isDeepStrictEqual(earlier[key], settings[key]));
   if (changed.length > 0) {
@@ -63,7 +49,7 @@ export async function openLog<Entry>(file: string, options: LogOptions<Entry>): 
   }
   return {
     entries: rest.map((line, index) => read(schema, line, index)),
-    append: (entry) => appendFile(file, jsonLines([entry])),
+    append,
     damaged,
   };
 }

@@ -1,8 +1,8 @@
 /** Verified attempts on disk: rows for SFT, and the same rows for a person to read. A reviewer may edit both at any time. */
+
 import { existsSync } from 'node:fs';
 import { appendFile, readFile } from 'node:fs/promises';
-import { InputError, type Message, type Reward, type ToolSpec } from '@temperkit/core';
-import { jsonLines } from './text.ts';
+import { InputError, jsonLines, type Message, type Reward, type ToolSpec, tryParseJson } from '@temperkit/core';
 
 export interface SftRow {
   id: string;
@@ -30,14 +30,6 @@ function shown(message: Message): string {
   return fenced('thinking', message.reasoning_content) + fenced('assistant', message.content) + fenced('calls', calls);
 }
 
-function idIn(line: string): unknown {
-  try {
-    return JSON.parse(line.trim()).id;
-  } catch {
-    return undefined;
-  }
-}
-
 /** A file that exists may hold a reviewer's edits, so it is never replaced. */
 export function requireUnused(out: string): void {
   const taken = [out, `${out}.md`].find((file) => existsSync(file));
@@ -51,7 +43,7 @@ export async function openSftFile(out: string): Promise<SftFile> {
   // An editor may drop the last line's end, and a kill may cut a row short. The next row must not join either.
   let separator = lines.at(-1) === '' ? '' : '\n';
   let count = separator ? lines.length : lines.length - 1;
-  const ids = new Set(lines.map(idIn));
+  const ids = new Set(lines.map((line) => Object(tryParseJson(line.trim())).id));
   return {
     async add(row, expected) {
       if (ids.has(row.id)) return;

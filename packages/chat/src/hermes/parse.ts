@@ -1,6 +1,6 @@
-import { at, type ToolCall } from '@temperkit/core';
+import { at, type ToolCall, tryParseJson } from '@temperkit/core';
 import type { ParsedReply } from '../format.ts';
-import { endOfValue, readMembers, tryParse } from '../json-text.ts';
+import { endOfValue, readMembers } from '../json-text.ts';
 import { createStreamDecoder } from '../stream.ts';
 import { parseReply, splitThinking, THINK_CLOSE, THINK_OPEN, thinkingAfterTokens } from '../thinking.ts';
 import type { MarkupTokenizer } from '../tokenizer.ts';
@@ -20,11 +20,11 @@ function readBody(body: string, closed: boolean): [name: string, text: string] |
   const members = readMembers(body);
   if (members) {
     const fields = new Map(members);
-    const name = tryParse(fields.get('name') ?? '');
+    const name = tryParseJson(fields.get('name') ?? '');
     return typeof name === 'string' ? [name, fields.get('arguments') ?? fields.get('parameters') ?? '{}'] : undefined;
   }
   const [start = '', quoted = ''] = CALL_START.exec(body) ?? [];
-  const name = tryParse(quoted);
+  const name = tryParseJson(quoted);
   const rest = body.slice(start.length);
   const text = closed ? rest.trimEnd().replace(/\}$/, '') : rest;
   // No text at all would pass for a call with no arguments.
@@ -38,7 +38,7 @@ function findBlocks(text: string, from: number, opens: readonly number[], closes
     const inside = start + CALL_OPEN.length;
     // A tag inside a string of sound JSON is part of an argument.
     const valueEnd = /^\s*\{/.test(text.slice(inside)) ? endOfValue(text, inside) : inside;
-    const sound = valueEnd > inside && tryParse(text.slice(inside, valueEnd)) !== undefined;
+    const sound = valueEnd > inside && tryParseJson(text.slice(inside, valueEnd)) !== undefined;
     const least = sound ? valueEnd : inside;
     const next = (sound ? opens.find((open) => open >= least) : opens[index + 1]) ?? text.length;
     const close = closes.find((place) => place >= least && place < next);

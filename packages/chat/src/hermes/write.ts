@@ -1,8 +1,8 @@
-import { at, type Json, type Message, type ToolSpec } from '@temperkit/core';
+import { at, type Json, type Message, parseInput, type ToolSpec } from '@temperkit/core';
 import { writeJson } from '../json-text.ts';
 import type { ChatTemplate } from '../template.ts';
 import type { MarkupTokenizer } from '../tokenizer.ts';
-import { argumentText, checked, inCallOrder, toolCallsSchema, toolsSchema } from '../tool-calls.ts';
+import { argumentText, inCallOrder, toolCallsSchema, toolsSchema } from '../tool-calls.ts';
 import { type CallStyle, NAME_SLOT, probeSupport, SLOTS, type ToolSupport, withBlocks } from './support.ts';
 import { CALL_CLOSE, CALL_OPEN, RESULT_CLOSE, RESULT_OPEN } from './tags.ts';
 
@@ -28,7 +28,7 @@ function writeCalls(
   style: () => CallStyle,
   escapeText: (text: string) => string,
 ): string[] {
-  return checked(toolCallsSchema, calls ?? [], place).map(({ function: call }) =>
+  return parseInput(toolCallsSchema, calls ?? [], place).map(({ function: call }) =>
     style().block.replace(SLOTS, (slot) =>
       escapeText(slot === NAME_SLOT ? JSON.stringify(call.name) : argumentText(call.arguments, place) || '{}'),
     ),
@@ -84,7 +84,7 @@ export function teachTools(
   };
 
   return (tools) => {
-    const specs = checked(toolsSchema, tools ?? [], '"tools"').map((tool) => escapeText(writeJson(tool, '"tools"')));
+    const specs = parseInput(toolsSchema, tools ?? [], '"tools"').map((tool) => escapeText(writeJson(tool, '"tools"')));
     const declared: Json | undefined =
       specs.length > 0 && support().declares ? specs.map((spec) => JSON.parse(spec)) : undefined;
     return {

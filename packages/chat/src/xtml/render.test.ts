@@ -99,7 +99,7 @@ it('sorts results into call order only if all of them match', () => {
 
 it.each<[XtmlMessage, RegExp]>([
   [{ role: 'tool', content: 'r' }, /messages\[0\] is a tool result that answers no call/],
-  [{ role: 'user', content: JSON.parse('[{"type": "image_url"}]') }, /text parts.*messages\[0\]\.content/],
+  [{ role: 'user', content: JSON.parse('[{"type": "image_url"}]') }, /messages\[0\]\.content.*text parts/],
   [{ role: 'assistant', tool_calls: [{ function: { name: 'f', arguments: { x: Number.NaN } } }] }, /\[0\] holds NaN/],
 ])('refuses %j', (message, error) => {
   expect(() => renderXtml({ messages: [message] })).toThrow(error);

@@ -1,7 +1,7 @@
-import { EFFORTS, type Effort, type ToolSpec } from '@temperkit/core';
+import { EFFORTS, type Effort, parseInput, type ToolSpec } from '@temperkit/core';
 import { z } from 'zod';
 import type { ResponseFormat, ToolChoice } from '../format.ts';
-import { checked, toolCallsSchema, toolsSchema } from '../tool-calls.ts';
+import { toolCallsSchema, toolsSchema } from '../tool-calls.ts';
 
 export interface XtmlMessage {
   /** Roles other than `system`, `user`, `assistant` and `tool` are passed over. */
@@ -69,4 +69,4 @@ const request = z.object({
 export type CheckedMessage = z.infer<typeof message>;
 export type CheckedRequest = z.infer<typeof request>;
 
-export const checkRequest = (input: XtmlRequest): CheckedRequest => checked(request, input, 'The XTML request');
+export const checkRequest = (input: XtmlRequest): CheckedRequest => parseInput(request, input, 'The XTML request');

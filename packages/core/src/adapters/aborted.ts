@@ -1,20 +1,15 @@
+import { unlessAborted } from '../concurrency.ts';
 import type { ChatResponse } from '../messages.ts';
 
 /**
  * Clients reject when their signal aborts, some only after a wait between retries. A `ChatModel` resolves at once,
  * with what it has: here, nothing.
  */
-export function unlessAborted(
+export async function emptyIfAborted(
   signal: AbortSignal | undefined,
   call: () => Promise<ChatResponse>,
 ): Promise<ChatResponse> {
-  return new Promise((resolve, reject) => {
-    const usage = { inputTokens: 0, outputTokens: 0 };
-    const giveUp = (): void => resolve({ message: { role: 'assistant', content: '' }, finishReason: 'aborted', usage });
-    if (signal?.aborted) return giveUp();
-    signal?.addEventListener('abort', giveUp);
-    call()
-      .then(resolve, reject)
-      .finally(() => signal?.removeEventListener('abort', giveUp));
-  });
+  const response = signal?.aborted ? undefined : await unlessAborted(call(), signal);
+  const usage = { inputTokens: 0, outputTokens: 0 };
+  return response ?? { message: { role: 'assistant', content: '' }, finishReason: 'aborted', usage };
 }

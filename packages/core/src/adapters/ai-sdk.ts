@@ -9,7 +9,7 @@ import type {
   ResponseFormat,
   ToolCall,
 } from '../messages.ts';
-import { unlessAborted } from './aborted.ts';
+import { emptyIfAborted } from './aborted.ts';
 
 /** Version 2 of the specification gives bare values where later ones give objects. */
 type TokenCount = number | { total?: number } | undefined;
@@ -113,7 +113,7 @@ export function fromAiSdk(model: AiSdkModel, { providerOptions }: AiSdkOptions =
   const takesEffort = model.specificationVersion === 'v4';
   return {
     complete: ({ messages, tools, responseFormat, effort, temperature, topP, maxTokens, seed, signal }) =>
-      unlessAborted(signal, async () => {
+      emptyIfAborted(signal, async () => {
         if (effort && !takesEffort && !providerOptions) {
           throw new InputError(
             `${model.modelId}: "effort" is set differently for each provider. Give fromAiSdk a "providerOptions" function.`,

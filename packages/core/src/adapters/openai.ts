@@ -8,7 +8,7 @@ import type {
   ResponseFormat,
   ToolCall,
 } from '../messages.ts';
-import { unlessAborted } from './aborted.ts';
+import { emptyIfAborted } from './aborted.ts';
 
 interface Completion {
   choices?: {
@@ -88,7 +88,7 @@ export function fromOpenAI(client: OpenAIClient, options: OpenAIOptions): ChatMo
   const { model, maxTokensField = 'max_completion_tokens' } = options;
   return {
     complete: ({ messages, tools, responseFormat, effort, temperature, topP, maxTokens, seed, signal, ...limits }) =>
-      unlessAborted(signal, async () => {
+      emptyIfAborted(signal, async () => {
         const body = {
           model,
           messages: messages.map(toWire),

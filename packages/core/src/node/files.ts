@@ -1,7 +1,9 @@
+import { randomUUID } from 'node:crypto';
 import { open, readdir, readFile, rename, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { codeOf, InputError, messageOf } from '../errors.ts';
 import type { Schema } from '../input.ts';
+import { tryParseJson } from '../json.ts';
 
 export const PARTIAL_SUFFIX = '.partial';
 
@@ -11,9 +13,14 @@ export async function flush(path: string): Promise<void> {
   await handle.sync().finally(() => handle.close());
 }
 
-/** Replaces a file whole or not at all, even across a power cut. */
-export async function writeAtomic(file: string, data: string | Uint8Array): Promise<void> {
-  const partial = file + PARTIAL_SUFFIX;
+/**
+ * Replaces a file whole or not at all, even across a power cut.
+ *
+ * The data goes first to the file's name plus `PARTIAL_SUFFIX`, so the next write clears up after a kill. If the file
+ * is `shared` between writers, each write takes a name of its own.
+ */
+export async function writeAtomic(file: string, data: string | Uint8Array, { shared = false } = {}): Promise<void> {
+  const partial = (shared ? `${file}.${randomUUID()}` : file) + PARTIAL_SUFFIX;
   try {
     const handle = await open(partial, 'w');
     await handle
@@ -62,24 +69,28 @@ export async function readJson<T>(file: string, schema: Schema<T>): Promise<T | 
   throw damaged(`${issue?.path.join('.')}: ${issue?.message}`);
 }
 
-/** The values in a JSON Lines file, which need not exist. A line that a crash cut short is left out. */
-export async function* readLines(file: string): AsyncGenerator<unknown> {
+/** The lines of a file, which need not exist. Newer versions of `readline` also split at U+2028, which JSON may hold. */
+export async function* textLines(file: string): AsyncGenerator<string> {
   const handle = await open(file).catch(ifMissing);
   if (!handle) return;
   try {
-    for await (const line of handle.readLines()) {
-      const value = parseLine(line);
-      if (value !== undefined) yield value;
+    let line = '';
+    for await (const chunk of handle.createReadStream({ encoding: 'utf8', autoClose: false })) {
+      const pieces = String(chunk).split('\n');
+      pieces[0] = line + pieces[0];
+      line = pieces.pop() ?? '';
+      yield* pieces;
     }
+    if (line !== '') yield line;
   } finally {
     await handle.close();
   }
 }
 
-function parseLine(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
+/** The values in a JSON Lines file, which need not exist. A line that a crash cut short is left out. */
+export async function* readLines(file: string): AsyncGenerator<unknown> {
+  for await (const line of textLines(file)) {
+    const value = tryParseJson(line);
+    if (value !== undefined) yield value;
   }
 }

@@ -1,6 +1,17 @@
 export { anySignal, forEachAtOnce } from './at-once.ts';
 export { AttemptFiles, attemptFilesIn, isAttemptFile, type Stored } from './attempt-files.ts';
 export { digest } from './digest.ts';
-export { flush, ifMissing, namesIn, PARTIAL_SUFFIX, readJson, readLines, writeAtomic, writeJson } from './files.ts';
+export {
+  flush,
+  ifMissing,
+  namesIn,
+  PARTIAL_SUFFIX,
+  readJson,
+  readLines,
+  textLines,
+  writeAtomic,
+  writeJson,
+} from './files.ts';
 export { type Journal, openJournal } from './journal.ts';
-export { isLockFile, lockFolder } from './lock.ts';
+export { isLockFile, lockFolder, waitForLock } from './lock.ts';
+export { type RetryOptions, retry, retryAfterMs } from './retry.ts';

@@ -1,5 +1,6 @@
 import { appendFile, mkdir, open } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { jsonLines } from '../json.ts';
 import { ifMissing, readLines } from './files.ts';
 
 /** A JSON Lines file that only grows. Unlike a log, it is not rolled back to the last checkpoint. */
@@ -27,7 +28,8 @@ async function dropTornLine(file: string): Promise<void> {
   }
 }
 
-export async function openJournal(file: string): Promise<Journal> {
+/** `stamp` is added to each record. */
+export async function openJournal(file: string, stamp: object = { formatVersion: 1 }): Promise<Journal> {
   await mkdir(dirname(file), { recursive: true });
   await dropTornLine(file);
   // One write at a time, and none after a failed one, so only the last line can be torn.
@@ -35,7 +37,7 @@ export async function openJournal(file: string): Promise<Journal> {
   return {
     read: () => readLines(file),
     append(record) {
-      writing = writing.then(() => appendFile(file, `${JSON.stringify({ formatVersion: 1, ...record })}\n`));
+      writing = writing.then(() => appendFile(file, jsonLines([{ ...stamp, ...record }])));
       return writing;
     },
   };

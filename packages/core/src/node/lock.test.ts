@@ -3,7 +3,7 @@ import { mkdtemp, readdir, rm, utimes, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, it } from 'vitest';
-import { lockFolder } from './lock.ts';
+import { lockFolder, waitForLock } from './lock.ts';
 
 const scratch = await mkdtemp(join(tmpdir(), 'temperkit-lock-'));
 afterAll(() => rm(scratch, { recursive: true }));
@@ -26,6 +26,17 @@ it('never has two holders, however they race', async () => {
     expect(holders.length).toBeLessThanOrEqual(1);
     await holders[0]?.value();
   }
+});
+
+it('lets those who wait in one at a time', async () => {
+  const folder = await newFolder();
+  const takeTurn = async (): Promise<void> => {
+    const release = await waitForLock(folder);
+    await expect(lockFolder(folder)).rejects.toThrow('in use');
+    await release();
+  };
+  await Promise.all([takeTurn(), takeTurn(), takeTurn()]);
+  expect(await readdir(folder)).toEqual([]);
 });
 
 it.skipIf(!existsSync('/proc/self/stat'))('ignores a lock whose process id has been reused', async () => {

@@ -1,5 +1,5 @@
 /**
- * One process a run folder.
+ * One holder per folder.
  *
  * A process announces itself with an empty file of its own, then looks for others. Whoever comes second must see the
  * first, so there is no race to take over a dead lock: it is simply ignored. Everything is in the file's name, which
@@ -13,6 +13,7 @@ import { join } from 'node:path';
 import { codeOf, InputError } from '../errors.ts';
 import { digest } from './digest.ts';
 import { ifMissing } from './files.ts';
+import { retry } from './retry.ts';
 
 const LOCK_NAME = /^\.lock-(\w+)-(\d+)-(\d*)-\w+$/;
 const HEARTBEAT_MS = 5_000;
@@ -21,7 +22,7 @@ const SILENCE_MS = 30_000;
 
 export const isLockFile = (name: string): boolean => LOCK_NAME.test(name);
 
-/** Takes the folder, and gives the function that releases it. */
+/** Takes the folder, and returns the function that releases it. An `InputError` says who has it already. */
 export async function lockFolder(directory: string): Promise<() => Promise<void>> {
   const host = digest([hostname()]);
   const own = `.lock-${host}-${process.pid}-${(await statusOf(process.pid))?.started ?? ''}-${randomUUID().slice(0, 8)}`;
@@ -47,7 +48,8 @@ export async function lockFolder(directory: string): Promise<() => Promise<void>
           `${directory} is in use by another run (${holder}). Stop that run, or use another folder.`,
         );
       }
-      await rm(other, { force: true });
+      // In a shared folder it may be another user's to remove.
+      await rm(other).catch(() => undefined);
     }
   } catch (error) {
     await release();
@@ -55,6 +57,13 @@ export async function lockFolder(directory: string): Promise<() => Promise<void>
   }
   return release;
 }
+
+/** `lockFolder`, but it waits its turn. Contenders wait for random times, so that one comes first. */
+export const waitForLock = (directory: string, signal?: AbortSignal): Promise<() => Promise<void>> =>
+  retry(() => lockFolder(directory), {
+    waitMs: (error) => (InputError.is(error) ? 50 + Math.random() * 250 : undefined),
+    signal,
+  });
 
 async function isFresh(file: string): Promise<boolean> {
   const status = await stat(file).catch(ifMissing);

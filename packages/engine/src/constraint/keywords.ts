@@ -1,5 +1,6 @@
 /** The part of JSON Schema that can be enforced. The rest is refused by name: ignoring a keyword would break its promise. */
-import { InputError } from '@temperkit/core';
+
+import { InputError, isRecord } from '@temperkit/core';
 import { z } from 'zod';
 import { parseAs } from '../parse.ts';
 
@@ -12,7 +13,6 @@ const NOTES = new Set(
 );
 
 const count = z.int().nonnegative();
-const isRecord = (value: unknown): boolean => typeof value === 'object' && value !== null && !Array.isArray(value);
 const keywordsSchema = z
   .object({
     $ref: z.string(),

@@ -5,11 +5,12 @@
  * `@huggingface/hub` writes this layout too, but it checks no hash, resumes nothing, writes no refs and prints to
  * standard output.
  */
-import { randomUUID } from 'node:crypto';
+
 import { existsSync, readFileSync } from 'node:fs';
 import { mkdir, rename, rm, symlink, writeFile } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import { codeOf } from '@temperkit/core';
+import { writeAtomic } from '@temperkit/core/node';
 import { COMMIT, SHARD_INDEX, SMALL_FILES, shardsOf, WEIGHTS } from './repository.ts';
 
 export class CachedModel {
@@ -40,10 +41,9 @@ export class CachedModel {
   }
 
   async setRef(ref: string, commit: string): Promise<void> {
-    const [file, draft] = [join(this.directory, 'refs', ref), join(this.directory, `.${randomUUID()}`)];
+    const file = join(this.directory, 'refs', ref);
     await mkdir(dirname(file), { recursive: true });
-    await writeFile(draft, commit);
-    await rename(draft, file);
+    await writeAtomic(file, commit, { shared: true });
   }
 
   /** Whether the model can be opened. Other clients fetch single files, so a snapshot may hold any part of it. */

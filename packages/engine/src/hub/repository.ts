@@ -1,4 +1,4 @@
-import { InputError, TemperkitError } from '@temperkit/core';
+import { InputError, TemperkitError, tryParseJson } from '@temperkit/core';
 import { z } from 'zod';
 import { isLicenseFile, MODEL_CARD } from '../storage/license-files.ts';
 import { type Connection, networkError, request } from './request.ts';
@@ -24,14 +24,6 @@ const listingSchema = z.object({
 });
 const indexSchema = z.object({ weight_map: z.record(z.string(), z.string()) });
 
-function parseJson<T>(schema: z.ZodType<T>, text: string): T | undefined {
-  try {
-    return schema.parse(JSON.parse(text));
-  } catch {
-    return undefined;
-  }
-}
-
 export interface Listing {
   /** The one that the revision names now, so that all files come from one. */
   commit: string;
@@ -47,7 +39,7 @@ export async function listModelFiles(connection: Connection, name: string, revis
   const text = await body.text().catch((error: unknown) => {
     throw networkError(connection, error);
   });
-  const listing = parseJson(listingSchema, text);
+  const listing = tryParseJson(text, listingSchema);
   if (!listing)
     throw new TemperkitError(`${label}: ${endpoint} did not answer as a model hub does. Check HF_ENDPOINT.`);
 
@@ -68,7 +60,7 @@ export async function listModelFiles(connection: Connection, name: string, revis
 
 /** The shards that an index names. They become paths on this machine, so only plain file names pass. */
 export function shardsOf(label: string, indexText: string): string[] {
-  const index = parseJson(indexSchema, indexText);
+  const index = tryParseJson(indexText, indexSchema);
   if (!index) throw new InputError(`${label}: ${SHARD_INDEX} has no valid "weight_map". Try another revision.`);
   const shards = [...new Set(Object.values(index.weight_map))].sort();
   const unsafe = shards.find((shard) => !/^\w[\w.-]*\.safetensors$/.test(shard));

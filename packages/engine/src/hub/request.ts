@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError, messageOf, TemperkitError } from '@temperkit/core';
+import { retry, retryAfterMs } from '@temperkit/core/node';
 import type { Dispatcher } from 'undici';
 import { type HubSettings, readHubSettings, type Variables } from './settings.ts';
 
@@ -46,7 +46,7 @@ export const headerOf = ({ headers }: Answer, name: string): string | undefined 
 /** From `Retry-After`, in seconds or as a date, or from the hub's own `RateLimit: "api";r=0;t=SECONDS`. */
 function askedWaitMs(answer: Answer): number {
   const asked = headerOf(answer, 'retry-after') ?? /\br=0\s*;\s*t=(\d+)/.exec(headerOf(answer, 'ratelimit') ?? '')?.[1];
-  return (asked && (/^[\d.]+$/.test(asked) ? 1000 * Number(asked) : Date.parse(asked) - Date.now())) || 0;
+  return retryAfterMs(asked) ?? 0;
 }
 
 function refusal({ label, token, endpoint }: Connection, answer: Answer): TemperkitError {
@@ -100,14 +100,11 @@ export async function request(
   throw new TemperkitError(`${connection.label}: ${endpoint} redirects in a loop. Check HF_ENDPOINT.`);
 }
 
-export async function withRetries<T>({ signal }: Connection, work: () => Promise<T>): Promise<T> {
-  for (const delay of RETRY_DELAYS_MS) {
-    try {
-      return await work();
-    } catch (error) {
-      if (!(error instanceof TransientError)) throw error;
-      await sleep(Math.max(delay, error.waitMs), undefined, { signal });
-    }
-  }
-  return work();
-}
+export const withRetries = <T>({ signal }: Connection, work: () => Promise<T>): Promise<T> =>
+  retry(work, {
+    signal,
+    waitMs(error, retries) {
+      const delay = RETRY_DELAYS_MS[retries];
+      return delay && error instanceof TransientError ? Math.max(delay, error.waitMs) : undefined;
+    },
+  });

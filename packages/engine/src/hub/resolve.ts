@@ -1,9 +1,10 @@
 import { existsSync, statSync } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { codeOf, InputError, messageOf, TemperkitError } from '@temperkit/core';
+import { waitForLock } from '@temperkit/core/node';
 import { CachedModel } from './cache.ts';
 import { type DownloadProgress, download } from './download.ts';
-import { withLock } from './lock.ts';
 import { COMMIT, type Listing, listModelFiles, SHARD_INDEX, SMALL_FILES } from './repository.ts';
 import { type Connection, connect, withRetries } from './request.ts';
 import { cacheDirectory, expandHome, hubHome, isOffline, type Variables } from './settings.ts';
@@ -80,7 +81,9 @@ export async function resolveModel(base: string, options: ResolveOptions = {}): 
       return pinned && pinned !== newest.commit ? listModelFiles(connection, name, pinned) : newest;
     };
     const listing = await (usable ? list() : withRetries(connection, list));
-    await withLock(cache.lock, signal, () => fetchSnapshot(connection, { name, revision, cache }, listing, options));
+    await mkdir(cache.lock, { recursive: true });
+    const release = await waitForLock(cache.lock, signal);
+    await fetchSnapshot(connection, { name, revision, cache }, listing, options).finally(release);
     return cache.snapshot(listing.commit);
   } catch (error) {
     // As in huggingface_hub, a cached model still opens when the hub is away or refuses.

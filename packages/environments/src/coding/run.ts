@@ -1,5 +1,6 @@
 /** Every test runs in a sandbox of its own, made from files alone: nothing else that the agent did reaches it. */
-import { type ExecResult, OutageError } from '@temperkit/core';
+
+import { type ExecResult, OutageError, tryParseJson } from '@temperkit/core';
 import { createSandbox, type SandboxSettings } from '@temperkit/sandbox';
 import type { z } from 'zod';
 import { type CallContext, whyNoAnswer } from './challenge.ts';
@@ -45,11 +46,7 @@ export const literal = (value: unknown): string => `JSON.parse(${JSON.stringify(
 
 function answerIn(stdout: string): unknown {
   const start = stdout.lastIndexOf(MARK);
-  try {
-    return start < 0 ? undefined : JSON.parse(stdout.slice(start + MARK.length).split('\n', 1)[0] ?? '');
-  } catch {
-    return undefined;
-  }
+  return start < 0 ? undefined : tryParseJson(stdout.slice(start + MARK.length).split('\n', 1)[0] ?? '');
 }
 
 export function createRunner(choice: SandboxSettings, timeoutMs: number): Runner {

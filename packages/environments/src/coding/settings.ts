@@ -1,6 +1,6 @@
+import { parseInput } from '@temperkit/core';
 import { type SandboxSettings, sandboxSettingsSchema } from '@temperkit/sandbox';
 import { z } from 'zod';
-import { parse } from '../parse.ts';
 import { type AsInNode, createAsInNode } from './as-in-node.ts';
 import { DETECTORS, type Detector } from './detectors.ts';
 import { createRunner, type Runner } from './run.ts';
@@ -40,9 +40,9 @@ export function settingsOf<Own extends z.output<typeof codingSettingsSchema>>(
   schema: z.ZodType<Own>,
   { sandbox = {}, detectors = DETECTORS, onUngraded, ...rest }: CodingOptions,
 ): CodingSettings & Own {
-  const own = parse(schema, rest, 'Coding environment');
-  parse(sandboxSettingsSchema, sandbox, "Coding environment's sandbox");
-  parse(detectorsSchema, detectors, "Coding environment's detectors");
+  const own = parseInput(schema, rest, 'Coding environment');
+  parseInput(sandboxSettingsSchema, sandbox, "Coding environment's sandbox");
+  parseInput(detectorsSchema, detectors, "Coding environment's detectors");
   const [runner, asInNode] = [createRunner(sandbox, own.timeoutMs), createAsInNode(sandbox, own.timeoutMs)];
   return { ...own, sandbox, detectors, onUngraded, runner, asInNode };
 }

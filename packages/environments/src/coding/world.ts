@@ -1,8 +1,7 @@
-import { InputError, type Json, OutageError, type Task, type Tool, type World } from '@temperkit/core';
+import { InputError, type Json, OutageError, parseInput, type Task, type Tool, type World } from '@temperkit/core';
 import { defineTool } from '@temperkit/harness';
 import { createSandbox } from '@temperkit/sandbox';
 import { z } from 'zod';
-import { parse } from '../parse.ts';
 import { type CallContext, type Challenge, failed } from './challenge.ts';
 import { readWorkspace } from './files.ts';
 import type { CodingSettings } from './settings.ts';
@@ -15,7 +14,7 @@ const stateSchema = z.object({
 });
 
 export const stateOf = ({ id }: Task, snapshot: Json): z.output<typeof stateSchema> =>
-  parse(stateSchema, snapshot, `Task "${id}": this is not a coding environment's snapshot`);
+  parseInput(stateSchema, snapshot, `Task "${id}": this is not a coding environment's snapshot`);
 
 export async function openWorld(
   task: Task,

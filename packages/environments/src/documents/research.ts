@@ -1,9 +1,9 @@
-import { InputError, type Reward, type Task, type Trajectory } from '@temperkit/core';
+import { InputError, parseInput, type Reward, type Task, type Trajectory } from '@temperkit/core';
 import { z } from 'zod';
 import { defineWorld } from '../define.ts';
 import { countWords } from '../instructions/counting.ts';
 import { checkJudge, type Entry, type Judge, type JudgeOptions, settle } from '../judge.ts';
-import { optionalColumn, parse } from '../parse.ts';
+import { optionalColumn } from '../parse.ts';
 import { type WorldEnvironment, worldOf } from '../verifier.ts';
 import { passagesOf, type ReadingState, readingTools, resultsField } from './reading.ts';
 import { createShelf, type ShelfOptions } from './shelf.ts';
@@ -32,7 +32,7 @@ const WHO = 'The research environment';
 
 /** Research that ends in a saved report. The judge reads it beside the passages that it cites, and never the reply. */
 export function researchEnvironment({ documents, judge, onJudgeError, ...rest }: ResearchOptions): WorldEnvironment {
-  const { results, maxWords, criterion, evidenceChars } = parse(researchSettingsSchema, rest, WHO);
+  const { results, maxWords, criterion, evidenceChars } = parseInput(researchSettingsSchema, rest, WHO);
   checkJudge(judge ?? null, WHO);
   const libraryOf = createShelf({ documents }, WHO);
   const criterionOf = (task: Task) =>

@@ -1,7 +1,7 @@
-import { InputError, type Task } from '@temperkit/core';
+import { InputError, parseInput, type Task } from '@temperkit/core';
 import { z } from 'zod';
 import { defineEnvironment } from '../define.ts';
-import { optionalColumn, parse } from '../parse.ts';
+import { optionalColumn } from '../parse.ts';
 import { requireAnswer, type WorldEnvironment } from '../verifier.ts';
 import type { Library } from './library.ts';
 import { type ReadingState, readingTools, resultsField } from './reading.ts';
@@ -41,7 +41,7 @@ function evidenceFor(task: Task, library: Library): (id: number) => boolean {
 
 /** Questions to answer from documents. It pays 1 for the right short answer, but by default not for a guess. */
 export function searchEnvironment({ documents, ...rest }: SearchOptions = {}): WorldEnvironment {
-  const { results, requireEvidence } = parse(searchSettingsSchema, rest, 'The search environment');
+  const { results, requireEvidence } = parseInput(searchSettingsSchema, rest, 'The search environment');
   const libraryOf = createShelf({ documents }, 'The search environment');
   return defineEnvironment<ReadingState>({
     instructions: () =>

@@ -1,7 +1,8 @@
 /** Which documents a task has: its own column, or else those that all tasks share. */
-import { InputError, type Task } from '@temperkit/core';
+
+import { InputError, parseInput, type Task } from '@temperkit/core';
 import { z } from 'zod';
-import { missingColumn, optionalColumn, parse } from '../parse.ts';
+import { missingColumn, optionalColumn } from '../parse.ts';
 import { createLibrary, type Document, type Library } from './library.ts';
 
 export interface ShelfOptions {
@@ -40,7 +41,7 @@ function libraryOf(documents: readonly Document[], where: string): Library {
 const KEPT_LIBRARIES = 64;
 
 export function createShelf({ documents }: ShelfOptions, who: string): (task: Task) => Library {
-  const shared = documents && libraryOf(parse(named, documents, `${who}'s documents`), who);
+  const shared = documents && libraryOf(parseInput(named, documents, `${who}'s documents`), who);
   // A group's attempts share an index, but a data set's indexes would not all fit in memory.
   const recent = new Map<Task, Library>();
   return (task) => {

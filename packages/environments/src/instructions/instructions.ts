@@ -1,7 +1,7 @@
-import { InputError, type Task } from '@temperkit/core';
+import { InputError, parseInput, type Task } from '@temperkit/core';
 import { z } from 'zod';
 import { checkJudge, type JudgeOptions, settle } from '../judge.ts';
-import { column, optionalColumn, parse } from '../parse.ts';
+import { column, optionalColumn } from '../parse.ts';
 import { finalReply } from '../reply.ts';
 import { createVerifier, type Verifier } from '../verifier.ts';
 import { CHECKS, type Check, INSTRUCTION_IDS } from './checks.ts';
@@ -20,7 +20,7 @@ function checksOf(task: Task): Check[] {
   const fix = 'Give it a list such as ["punctuation:no_comma"], with the arguments of each in "kwargs".';
   const ids = column(task, 'instruction_id_list', z.array(z.enum(INSTRUCTION_IDS)).min(1), fix);
   const args = optionalColumn(task, 'kwargs', z.array(z.unknown()).length(ids.length, 'expected one an instruction'));
-  return ids.map((id, i) => parse(CHECKS[id], args?.[i] ?? {}, `Task "${task.id}", the kwargs of ${id}`));
+  return ids.map((id, i) => parseInput(CHECKS[id], args?.[i] ?? {}, `Task "${task.id}", the kwargs of ${id}`));
 }
 
 /** Whether a reply follows each of a task's instructions, in order. An empty one follows none. */
@@ -31,7 +31,7 @@ export async function checkInstructions(task: Task, reply: string): Promise<bool
 
 /** Pays 1 when the reply follows all of a task's instructions. With a judge, it pays that reply's score instead. */
 export function instructionsEnvironment({ judge, onJudgeError, ...rest }: InstructionsOptions = {}): Verifier {
-  const { keepTrivial } = parse(instructionsSettingsSchema, rest, 'The instructions environment');
+  const { keepTrivial } = parseInput(instructionsSettingsSchema, rest, 'The instructions environment');
   checkJudge(judge, 'The instructions environment');
   return {
     check(task) {

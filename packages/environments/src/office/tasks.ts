@@ -1,6 +1,15 @@
-import { at, createRandom, deriveSeed, type Json, type Random, randomInt, shuffled, type Task } from '@temperkit/core';
+import {
+  at,
+  createRandom,
+  deriveSeed,
+  type Json,
+  parseInput,
+  type Random,
+  randomInt,
+  shuffled,
+  type Task,
+} from '@temperkit/core';
 import { z } from 'zod';
-import { parse } from '../parse.ts';
 import type { ScenarioInput } from './scenario.ts';
 import { complaint, DISTRACTIONS, REQUESTS } from './stories.ts';
 
@@ -52,7 +61,7 @@ function drawTask(id: string, days: number, judged: boolean, random: Random): Ta
 
 /** Weeks at the office, each fixed by the seed and its own index. Every day brings a request. */
 export function officeTasks(options: z.input<typeof optionsSchema>): Task[] {
-  const { count, seed, days, judged } = parse(optionsSchema, options, 'officeTasks');
+  const { count, seed, days, judged } = parseInput(optionsSchema, options, 'officeTasks');
   return Array.from({ length: count }, (_, index) =>
     drawTask(`office-${seed}-${index}`, days, judged, createRandom(deriveSeed(seed, 'office', index))),
   );

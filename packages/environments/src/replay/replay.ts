@@ -1,7 +1,7 @@
-import { InputError, type Reward, type Task, type Trajectory } from '@temperkit/core';
+import { InputError, parseInput, type Reward, type Task, type Trajectory } from '@temperkit/core';
 import { z } from 'zod';
 import { checkJudge, type Entry, type JudgeOptions, settle } from '../judge.ts';
-import { column, parse } from '../parse.ts';
+import { column } from '../parse.ts';
 import { finalReply } from '../reply.ts';
 import type { Verifier } from '../verifier.ts';
 import { areSameCalls } from './calls.ts';
@@ -32,7 +32,7 @@ const FIX = 'Make tasks from a log with readReplayTasks.';
 
 /** The next message of a logged conversation. Calls must be the log's, and a judge scores a reply. No tool runs. */
 export function replayEnvironment({ judge, onJudgeError, ...rest }: ReplayOptions = {}): Verifier {
-  const { freeText, anyReply, criterion } = parse(replaySettingsSchema, rest, 'The replay environment');
+  const { freeText, anyReply, criterion } = parseInput(replaySettingsSchema, rest, 'The replay environment');
   checkJudge(judge, 'The replay environment');
   const declaredTools = (task: Task) => column(task, 'tools', toolsSchema, FIX);
 

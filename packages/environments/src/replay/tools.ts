@@ -1,5 +1,5 @@
 /** The tools that a log declares, or that its calls imply. */
-import type { Json, Message, ToolCall, ToolSpec } from '@temperkit/core';
+import { isRecord, type Json, type Message, type ToolCall, type ToolSpec, tryParseJson } from '@temperkit/core';
 import { z } from 'zod';
 
 export type Arguments = { readonly [key: string]: Json };
@@ -23,17 +23,12 @@ export const toolsSchema = z.array(
   ),
 );
 
-export const isObject = (value: unknown): value is Arguments =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
+export const isObject = (value: unknown): value is Arguments => isRecord(value);
 
 /** `undefined` unless they are a JSON object. */
 export function argumentsOf({ function: call }: ToolCall): Arguments | undefined {
-  try {
-    const value: unknown = JSON.parse(call.arguments.trim() || '{}');
-    return isObject(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
+  const value = tryParseJson(call.arguments.trim() || '{}');
+  return isObject(value) ? value : undefined;
 }
 
 /** From the whole log. Declaring only a conversation's own tools would give the answer away. */

@@ -1,7 +1,8 @@
 /** What the three chat APIs have in common: each reads a body into a request, and writes a turn as events or as one object. */
+
 import { randomUUID } from 'node:crypto';
 import type { ReplyDelta, Tokenizer } from '@temperkit/chat';
-import { at, type Effort, InputError, type Json, type Message, type ToolSpec } from '@temperkit/core';
+import { at, type Effort, InputError, isRecord, type Json, type Message, type ToolSpec } from '@temperkit/core';
 import { z } from 'zod';
 import { bytesOf } from '../fewest-tokens.ts';
 import type { Refusal } from '../refusal.ts';
@@ -40,10 +41,7 @@ export const unixTime = (): number => Math.floor(Date.now() / 1000);
 /** Clients write `null` for a field that they leave out. */
 export const optional = <T extends z.ZodType>(schema: T) => schema.nullish().transform((value) => value ?? undefined);
 export const unsupported = (reason: string) => z.null({ error: reason }).optional();
-export const jsonObject = z.custom<{ readonly [key: string]: Json }>(
-  (value) => typeof value === 'object' && value !== null && !Array.isArray(value),
-  'expected an object',
-);
+export const jsonObject = z.custom<{ readonly [key: string]: Json }>(isRecord, 'expected an object');
 
 const EFFORT_OF = {
   none: 'low',

@@ -34,8 +34,8 @@ describe('loadSkills', () => {
 
   it.each([
     [{ 'a/SKILL.md': 'Text.' }, /SKILL.md: it has no header/],
-    [{ 'a/SKILL.md': '---\nname: a\n---\n' }, /SKILL.md: "description"/],
-    [{ 'a/SKILL.md': '---\nname: ../a\ndescription: d\n---\n' }, /SKILL.md: "name"/],
+    [{ 'a/SKILL.md': '---\nname: a\n---\n' }, /SKILL.md: description/],
+    [{ 'a/SKILL.md': '---\nname: ../a\ndescription: d\n---\n' }, /SKILL.md: name/],
     [{ 'a/SKILL.md': '---\ndescription: [a\n---\n' }, /SKILL.md: its header is not YAML/],
     [{ 'a/notes.md': '' }, /no SKILL.md in it/],
   ])('refuses %j', async (files, message) => {

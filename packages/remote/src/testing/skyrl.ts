@@ -2,9 +2,10 @@
  * SkyRL 0.3.0's backends, as far as their source shows them to differ, around a toy model: a token's log-probability
  * is its weight less its id, and a step adds the gradient to the weights.
  */
+
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { at } from '@temperkit/core';
+import { at, sum } from '@temperkit/core';
 import { mockServer } from './mock.ts';
 
 export interface Backend {
@@ -50,7 +51,6 @@ interface Body {
 
 const zeros = (): number[] => Array(10).fill(0);
 const newAdapter = (rank: number) => ({ rank, weights: zeros(), gradient: zeros(), rows: 0, tokens: 0, steps: 0 });
-const sum = (values: number[]): number => values.reduce((a, b) => a + b, 0);
 
 function fail(message: string): never {
   throw new Error(message);

@@ -1,4 +1,4 @@
-import { at, createLimiter, type Sample, type SampleRequest, type ScoreRequest } from '@temperkit/core';
+import { at, createLimiter, type Sample, type SampleRequest, type ScoreRequest, unlessAborted } from '@temperkit/core';
 import { z } from 'zod';
 import { nothingSampled, requireUnitTemperature, samplingOf, scoresAt, stopReasonOf } from '../requests.ts';
 import type { Adapter, Source } from './adapter.ts';
@@ -18,14 +18,6 @@ const sampledSchema = z.object({
   sequences: z.tuple([z.object({ tokens: z.array(z.int()), logprobs: z.array(z.number()) })]),
 });
 const scoredSchema = z.object({ prompt_logprobs: z.array(z.number().nullable()) });
-
-function unlessAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T | undefined> {
-  return new Promise((resolve, reject) => {
-    const leave = (): void => resolve(undefined);
-    signal?.addEventListener('abort', leave);
-    work.then(resolve, reject).finally(() => signal?.removeEventListener('abort', leave));
-  });
-}
 
 export class TinkerSampler {
   readonly served: Served;

@@ -1,11 +1,10 @@
-import { at } from '@temperkit/core';
+import { at, parseInput } from '@temperkit/core';
 import { z } from 'zod';
 import { type Batch, type BatchOptions, gradeGroups } from '../batch.ts';
 import { charactersIn, type Group, promptSchema } from '../group.ts';
 import type { GroupJudge } from '../hearing.ts';
 import { verdictOf } from '../scorepad.ts';
 import type { Verdict } from '../tournament.ts';
-import { validate } from '../validate.ts';
 import { PADDINGS, type Padding } from './padding.ts';
 import type { LabeledPair } from './pairs.ts';
 import { cohensKappa, type Share, shareWhere } from './statistics.ts';
@@ -66,8 +65,8 @@ const pairsSchema = z
 
 /** The groups that calibration grades. Each padded trial follows its pair, so that stopping early leaves some of both. */
 export function calibrationTrials(pairs: readonly LabeledPair[], options: TrialOptions = {}): Trial[] {
-  validate(pairsSchema, pairs, 'The labelled pairs');
-  const { padded } = validate(z.object({ padded: z.int().min(0).default(pairs.length) }), options, 'calibrate');
+  parseInput(pairsSchema, pairs, 'The labelled pairs');
+  const { padded } = parseInput(z.object({ padded: z.int().min(0).default(pairs.length) }), options, 'calibrate');
   return pairs.flatMap((pair, index): Trial[] => {
     const groupOf = (...candidates: string[]): Group => ({
       prompt: pair.prompt,

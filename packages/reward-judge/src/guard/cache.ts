@@ -1,8 +1,9 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import { accessSync, constants, mkdirSync } from 'node:fs';
-import { readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { type ChatRequest, type ChatResponse, InputError, messageOf } from '@temperkit/core';
+import { type ChatRequest, type ChatResponse, InputError, messageOf, sortedJson } from '@temperkit/core';
+import { writeAtomic } from '@temperkit/core/node';
 import { z } from 'zod';
 
 export interface Cache {
@@ -30,11 +31,6 @@ const entrySchema = z.object({
   usage: z.object({ inputTokens: z.number(), outputTokens: z.number() }),
 });
 
-const sortKeys = (_: string, value: unknown): unknown =>
-  typeof value === 'object' && value !== null && !Array.isArray(value)
-    ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
-    : value;
-
 /** One file a reply, renamed into place, so that processes can share the folder. A damaged file is a miss. */
 export function openCache({ directory, model }: { directory: string; model: string }): Cache {
   try {
@@ -49,7 +45,7 @@ export function openCache({ directory, model }: { directory: string; model: stri
     join(
       directory,
       `${createHash('sha256')
-        .update(JSON.stringify([model, request], sortKeys))
+        .update(sortedJson([model, request]))
         .digest('hex')}.json`,
     );
 
@@ -64,16 +60,10 @@ export function openCache({ directory, model }: { directory: string; model: stri
         return undefined;
       }
     },
-    async set(request, response) {
-      const draft = join(directory, `${randomUUID()}.tmp`);
-      try {
-        await writeFile(draft, JSON.stringify({ formatVersion: 1, ...response }));
-        await rename(draft, pathOf(request));
-        return true;
-      } catch {
-        await rm(draft, { force: true }).catch(() => {});
-        return false;
-      }
-    },
+    set: (request, response) =>
+      writeAtomic(pathOf(request), JSON.stringify({ formatVersion: 1, ...response }), { shared: true }).then(
+        () => true,
+        () => false,
+      ),
   };
 }

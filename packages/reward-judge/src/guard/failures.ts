@@ -1,4 +1,5 @@
 import { InputError, statusOf } from '@temperkit/core';
+import { retryAfterMs } from '@temperkit/core/node';
 import { z } from 'zod';
 
 /** `headers` is the `openai` client's name, and the other the AI SDK's. */
@@ -24,10 +25,6 @@ function headerOf(error: unknown, name: string): string {
 
 /** How long the server asked us to wait: `Retry-After` in seconds or as a date, or `retry-after-ms`. */
 export function requestedWaitMs(error: unknown, now: number): number | undefined {
-  const isNumber = (text: string): boolean => /^\d+(\.\d+)?$/.test(text);
-  const [milliseconds, after] = [headerOf(error, 'retry-after-ms'), headerOf(error, 'retry-after')];
-  if (isNumber(milliseconds)) return Number(milliseconds);
-  if (isNumber(after)) return 1000 * Number(after);
-  const date = after.endsWith('GMT') ? Date.parse(after) : Number.NaN;
-  return Number.isNaN(date) ? undefined : Math.max(0, date - now);
+  const milliseconds = Number.parseFloat(headerOf(error, 'retry-after-ms'));
+  return milliseconds >= 0 ? milliseconds : retryAfterMs(headerOf(error, 'retry-after'), now);
 }

@@ -6,11 +6,14 @@ import {
   createLimiter,
   messageOf,
   OutageError,
+  parseInput,
   type Random,
   statusOf,
+  unlessAborted,
 } from '@temperkit/core';
+import { anySignal, retry } from '@temperkit/core/node';
 import { z } from 'zod';
-import { requireChatModel, validate } from '../validate.ts';
+import { requireChatModel } from '../chat-model.ts';
 import { openCache } from './cache.ts';
 import { costOf, likelyTokens, mostInputTokens, type Tokens } from './cost.ts';
 import { isWorthRetrying, requestedWaitMs } from './failures.ts';
@@ -90,26 +93,16 @@ const REAL_CLOCK: Clock = {
 /** Under a cap, a request that sets no limit gets this one. */
 const DEFAULT_REPLY_TOKENS = 4096;
 
-/** Gives `undefined` on abort, even if the work pays no heed to the signal. */
-function untilAborted<T>(signal: AbortSignal, work: Promise<T>): Promise<T | undefined> {
-  return new Promise((resolve, reject) => {
-    const giveUp = (): void => resolve(undefined);
-    if (signal.aborted) giveUp();
-    signal.addEventListener('abort', giveUp);
-    work.then(resolve, reject).finally(() => signal.removeEventListener('abort', giveUp));
-  });
-}
-
 /** Wraps a model that is slow, fallible and paid for. Its retries and its timeout replace the model's own. */
 export function guardModel(model: ChatModel, given: GuardOptions = {}): GuardedModel {
   const { clock = REAL_CLOCK, before = NO_USAGE, onUsage, ...options } = given;
   requireChatModel(model, 'guardModel');
-  const settings = validate(optionsSchema, options, 'guardModel');
+  const settings = parseInput(optionsSchema, options, 'guardModel');
   const { backoffMs, maxWaitMs, prices } = settings;
   const isCapped = settings.maxCost !== undefined || settings.maxTotalTokens !== undefined;
   const limit = createLimiter(settings.concurrency);
   const { inputTokens, outputTokens, ...counts } = before;
-  const ledger = createLedger(settings, validate(tokensSchema, { inputTokens, outputTokens }, 'guardModel: before'));
+  const ledger = createLedger(settings, parseInput(tokensSchema, { inputTokens, outputTokens }, 'guardModel: before'));
   const cache = settings.cache && openCache(settings.cache);
   const usage = (): Usage => ({ ...counts, ...ledger.spent(), cost: prices ? costOf(ledger.spent(), prices) : null });
   /** A rate limit is the account's, so one `Retry-After` holds back every call. */
@@ -126,7 +119,7 @@ export function guardModel(model: ChatModel, given: GuardOptions = {}): GuardedM
       counts.calls++;
       const either = AbortSignal.any([signal, deadline.signal]);
       const call = { ...request, maxTokens, maxRetries: 0, timeoutMs, signal: either };
-      const reply = await untilAborted(either, model.complete(call));
+      const reply = await unlessAborted(model.complete(call), either);
       const response = reply?.finishReason === 'aborted' ? undefined : reply;
       if (response?.usage?.inputTokens) used = response.usage;
       else {
@@ -144,33 +137,30 @@ export function guardModel(model: ChatModel, given: GuardOptions = {}): GuardedM
     }
   };
 
-  const persist = async (request: ChatRequest, signal: AbortSignal): Promise<ChatResponse | undefined> => {
+  const persist = (request: ChatRequest, signal: AbortSignal): Promise<ChatResponse | undefined> => {
     const { maxRetries: retries = settings.retries } = request;
-    for (let failed = 0; ; failed++) {
+    const send = async (): Promise<ChatResponse | undefined> => {
       while (clock.now() < pausedUntil && !signal.aborted) await clock.sleep(pausedUntil - clock.now(), signal);
-      if (signal.aborted) return undefined;
-      try {
-        return await attempt(request, signal);
-      } catch (cause) {
-        if (SpendingCapError.is(cause)) throw cause;
-        const asked = requestedWaitMs(cause, clock.now()) ?? 0;
-        if (asked <= maxWaitMs) pausedUntil = Math.max(pausedUntil, clock.now() + asked);
-        if (failed >= retries || asked > maxWaitMs || !isWorthRetrying(cause)) {
-          counts.failures++;
-          const status = statusOf(cause);
-          const details = [
-            failed > 0 && ` ${failed + 1} times`,
-            status && ` with status ${status}`,
-            asked > maxWaitMs && `, and its server asks for a wait of ${Math.ceil(asked / 1000)} s`,
-          ];
-          throw new OutageError(`The model's call failed${details.filter(Boolean).join('')}: ${messageOf(cause)}`, {
-            cause,
-          });
-        }
+      return signal.aborted ? undefined : attempt(request, signal);
+    };
+    const waitMs = (cause: unknown, failed: number): number => {
+      if (SpendingCapError.is(cause)) throw cause;
+      const asked = requestedWaitMs(cause, clock.now()) ?? 0;
+      if (asked <= maxWaitMs) pausedUntil = Math.max(pausedUntil, clock.now() + asked);
+      if (failed < retries && asked <= maxWaitMs && isWorthRetrying(cause)) {
         counts.retries++;
-        await clock.sleep(Math.min(backoffMs * 2 ** failed, maxWaitMs) * (1 - clock.random() / 2), signal);
+        return Math.min(backoffMs * 2 ** failed, maxWaitMs) * (1 - clock.random() / 2);
       }
-    }
+      counts.failures++;
+      const status = statusOf(cause);
+      const details = [
+        failed > 0 && ` ${failed + 1} times`,
+        status && ` with status ${status}`,
+        asked > maxWaitMs && `, and its server asks for a wait of ${Math.ceil(asked / 1000)} s`,
+      ].filter(Boolean);
+      throw new OutageError(`The model's call failed${details.join('')}: ${messageOf(cause)}`, { cause });
+    };
+    return retry(send, { waitMs, sleep: (ms) => clock.sleep(ms, signal) });
   };
 
   return {
@@ -178,7 +168,7 @@ export function guardModel(model: ChatModel, given: GuardOptions = {}): GuardedM
 
     async complete(request) {
       // A signal of our own, so that a long queue adds no listeners to the caller's.
-      const signal = AbortSignal.any(request.signal ? [request.signal] : []);
+      const signal = anySignal(request.signal);
       const saved = signal.aborted ? undefined : await cache?.get(request);
       if (saved) {
         counts.cached++;
@@ -186,7 +176,7 @@ export function guardModel(model: ChatModel, given: GuardOptions = {}): GuardedM
       }
       // A call keeps its place while it backs off, which slows the queue when the server is struggling.
       const queued = limit(() => persist(request, signal));
-      const response = await untilAborted(signal, queued);
+      const response = await unlessAborted(queued, signal);
       if (!response)
         return { message: { role: 'assistant', content: '' }, finishReason: 'aborted', usage: { ...NO_TOKENS } };
       const isEmpty = !response.message.content.trim() && !response.message.tool_calls?.length;

@@ -1,6 +1,5 @@
-import { TemperkitError, type ToolCall } from '@temperkit/core';
+import { issuesOf, TemperkitError, type ToolCall, tryParseJson } from '@temperkit/core';
 import type { z } from 'zod';
-import { issuesOf } from '../validate.ts';
 
 export interface Reply {
   /** Without thinking. */
@@ -17,19 +16,11 @@ export function wholeText({ text, cutOff }: Reply): string {
   return text;
 }
 
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 /** The object that a reply ends with. One further up does not count, since it may be quoted from a candidate. */
 export function finalJson<Schema extends z.ZodType>(reply: Reply, schema: Schema): z.output<Schema> {
   const text = wholeText(reply).replace(/```$/, '');
   for (const { index } of text.matchAll(/\{/g)) {
-    const value = parsed(text.slice(index));
+    const value = tryParseJson(text.slice(index));
     if (value === undefined) continue;
     const result = schema.safeParse(value);
     if (result.success) return result.data;

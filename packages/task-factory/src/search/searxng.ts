@@ -1,6 +1,7 @@
 /** The web, through a SearXNG server's JSON API. A passage is a result's snippet: no page is fetched. */
-import { setTimeout as sleep } from 'node:timers/promises';
-import { InputError, messageOf, OutageError, parseInput } from '@temperkit/core';
+
+import { InputError, messageOf, OutageError, parseInput, tryParseJson } from '@temperkit/core';
+import { anySignal, retry, retryAfterMs } from '@temperkit/core/node';
 import { z } from 'zod';
 import type { Search } from './search.ts';
 
@@ -33,12 +34,9 @@ type Results = z.output<typeof replySchema>['results'];
 /** SearXNG obeys a word that starts with one of these: `!!g` redirects, `:fr` sets the language, `<3` the timeout. */
 const asWords = (query: string): string => query.replace(/(?<!\S)[!:<?]+/g, '').trim();
 
-function resultsIn(body: string): z.output<typeof replySchema> | undefined {
-  try {
-    return replySchema.parse(JSON.parse(body));
-  } catch {
-    return undefined;
-  }
+class SearchOutage extends OutageError {
+  /** What the server asked for. */
+  waitMs?: number;
 }
 
 /**
@@ -57,12 +55,14 @@ export function searxngSearch(options: SearxngOptions): Search {
   endpoint.pathname = endpoint.pathname.replace(/(?:\/search)?\/*$/, '/search');
   const where = `SearXNG at ${endpoint.origin}${endpoint.pathname}`;
 
-  /** The results, or a failure that may pass. */
-  async function ask(query: string, signal?: AbortSignal): Promise<Results | { problem: string; waitMs?: number }> {
+  const outage = (problem: string, waitMs?: number): SearchOutage =>
+    Object.assign(new SearchOutage(`${where} ${problem}. Check the server, and run again.`), { waitMs });
+
+  async function ask(query: string, signal?: AbortSignal): Promise<Results> {
     const request = new URL(endpoint);
     request.searchParams.set('q', query);
     request.searchParams.set('format', 'json');
-    const limit = AbortSignal.any([AbortSignal.timeout(timeoutMs), ...(signal ? [signal] : [])]);
+    const limit = anySignal(AbortSignal.timeout(timeoutMs), signal);
     let response: Response;
     let body: string;
     try {
@@ -71,39 +71,34 @@ export function searxngSearch(options: SearxngOptions): Search {
     } catch (error) {
       signal?.throwIfAborted();
       const cause = error instanceof Error ? (error.cause ?? error) : error;
-      return {
-        problem: limit.aborted ? `gave no reply in ${timeoutMs} ms` : `cannot be reached (${messageOf(cause)})`,
-      };
+      throw outage(limit.aborted ? `gave no reply in ${timeoutMs} ms` : `cannot be reached (${messageOf(cause)})`);
     }
     const { status } = response;
     if (status === 429 || status >= 500) {
-      return { problem: `answered ${status}`, waitMs: 1000 * Number(response.headers.get('retry-after')) || undefined };
+      throw outage(`answered ${status}`, retryAfterMs(response.headers.get('retry-after')));
     }
     if (status === 403) throw new InputError(`${where} answered 403. Add json to search.formats in its settings.yml.`);
     if (!response.ok)
       throw new InputError(`${where} answered ${status}. Check the address; redirects are not followed.`);
-    const reply = resultsIn(body);
-    if (!reply) return { problem: 'did not answer with search results in JSON' };
+    const reply = tryParseJson(body, replySchema);
+    if (!reply) throw outage('did not answer with search results in JSON');
     // Taken as "nothing found", this would mark concepts atomic and waste attempts.
-    const isAnswered = hasAnswer(reply, response.headers.get('server-timing'));
-    return isAnswered ? reply.results : { problem: 'found nothing, because none of its engines answered' };
+    if (hasAnswer(reply, response.headers.get('server-timing'))) return reply.results;
+    throw outage('found nothing, because none of its engines answered');
   }
 
-  async function persist(query: string, signal?: AbortSignal): Promise<Results> {
-    for (let retry = 0; ; retry++) {
-      const reply = await ask(query, signal);
-      if (Array.isArray(reply)) return reply;
-      if (retry === retries) throw new OutageError(`${where} ${reply.problem}. Check the server, and run again.`);
-      await sleep(Math.min(reply.waitMs ?? backoffMs * 2 ** retry, LONGEST_WAIT_MS), undefined, { signal });
-    }
-  }
+  const waitMs = (error: unknown, retried: number): number | undefined =>
+    error instanceof SearchOutage && retried < retries
+      ? Math.min(error.waitMs ?? backoffMs * 2 ** retried, LONGEST_WAIT_MS)
+      : undefined;
 
   return {
     id: where,
     async search(query, { limit, signal }) {
       const words = asWords(query);
       const passages = new Map<string, string>();
-      for (const { url, title, content } of words === '' ? [] : await persist(words, signal)) {
+      const results = words === '' ? [] : await retry(() => ask(words, signal), { waitMs, signal });
+      for (const { url, title, content } of results) {
         if (url && content?.trim()) passages.set(title?.trim() ? `${title.trim()} (${url})` : url, content.trim());
       }
       return [...passages].slice(0, limit).map(([name, text]) => ({ name, text }));

@@ -4,13 +4,13 @@ import {
   createRandom,
   deriveSeed,
   type Json,
+  parseInput,
   type Random,
   shuffled,
   type Task,
   TemperkitError,
 } from '@temperkit/core';
 import { z } from 'zod';
-import { parse } from '../../parse.ts';
 import { SPLITS } from '../../split.ts';
 import { isCloseTo } from '../close-to.ts';
 import type { TextFiles } from '../files.ts';
@@ -79,7 +79,7 @@ function drawTask(id: string, { name, files, drawTest }: Project, random: Random
  * Each split has projects of its own, since one bug's task shows the fix of every other in its project.
  */
 export function repositoryTasks(options: z.input<typeof optionsSchema>): Task[] {
-  const { count, seed, split } = parse(optionsSchema, options, 'repositoryTasks');
+  const { count, seed, split } = parseInput(optionsSchema, options, 'repositoryTasks');
   const projects = { train: PROJECTS, validation: VALIDATION_PROJECTS, test: TEST_PROJECTS }[split];
   return Array.from({ length: count }, (_, index) => {
     const project = at(projects, index % projects.length);

@@ -1,7 +1,5 @@
 import { InputError } from '@temperkit/core';
 
-export { issuesOf, parseInput as validate } from '@temperkit/core';
-
 export function requireChatModel(model: unknown, who: string): void {
   if (typeof model === 'object' && model !== null && 'complete' in model) return;
   throw new InputError(
