@@ -11,6 +11,7 @@ export type {
   TurnOptions,
 } from './format.ts';
 export { type ChatFormatOptions, loadChatFormat } from './load.ts';
+export { loadXtmlFormat } from './load-xtml.ts';
 export { type PortableChat, portableChat } from './portable/templates.ts';
 export { createRecorder, type Recorder, type RecorderOptions } from './recorder.ts';
 export type { RecorderState } from './recorder-state.ts';
@@ -20,9 +21,8 @@ export { createStreamDecoder, type StreamDecoder } from './stream.ts';
 export { writeTinyTokenizer } from './tiny-tokenizer.ts';
 export { XTML_MARKERS, type XtmlMarkerIds, type XtmlSegment } from './xtml/elements.ts';
 export { isXtml, type XtmlFormat } from './xtml/format.ts';
-export { loadXtmlFormat } from './xtml/load.ts';
 export { createXtmlParser, type XtmlParser, type XtmlParserOptions } from './xtml/parser.ts';
 export type { XtmlEvent } from './xtml/reader.ts';
 export { renderXtml } from './xtml/render.ts';
 export type { XtmlMessage, XtmlRequest } from './xtml/request.ts';
-export { addXtmlMarkers, type XtmlVocabulary } from './xtml/vocabulary.ts';
+export { addXtmlMarkers, type XtmlVocabulary } from './xtml-vocabulary.ts';

@@ -1,12 +1,12 @@
 import { InputError, type Json } from '@temperkit/core';
 import type { ChatFormat } from './format.ts';
+import { xtmlFormatOf } from './load-xtml.ts';
 import { PROBE } from './markup.ts';
 import { type ModelFiles, readModelFiles, type TemplateChoice } from './model-files.ts';
 import { type ChatTemplate, compileTemplate } from './template.ts';
 import { createTemplateFormat, type LoadedTemplate } from './template-format.ts';
 import { loadTokenizer, type MarkupTokenizer } from './tokenizer.ts';
 import { readXtmlTemplate } from './xtml/jinja.ts';
-import { xtmlFormatOf } from './xtml/load.ts';
 
 type Variables = { readonly [name: string]: Json };
 

@@ -1,9 +1,9 @@
 /** Parts a turn into thinking and response while it is being sampled, under any format. */
 import type { AssistantMessage } from '@temperkit/core';
 import type { ChatFormat, TurnOptions } from './format.ts';
-import { CALL_OPEN } from './hermes/tags.ts';
 import { createStreamDecoder } from './stream.ts';
 import { THINK_CLOSE, THINK_OPEN, thinkingAfterTokens } from './thinking.ts';
+import { CALL_OPEN } from './tool-tags.ts';
 import { strictSchema } from './turn-options.ts';
 import { isXtml, type XtmlFormat } from './xtml/format.ts';
 import { createXtmlParser } from './xtml/parser.ts';

@@ -7,7 +7,7 @@ import { type ChatFormatOptions, loadChatFormat, loadTemplate, xtmlModeOf } from
 import { readJson, readModelFiles, replaceJson } from './model-files.ts';
 import { selfContained } from './portable/preamble.ts';
 import { xtmlTemplate } from './xtml/jinja.ts';
-import { addXtmlMarkers } from './xtml/vocabulary.ts';
+import { addXtmlMarkers } from './xtml-vocabulary.ts';
 
 export interface SaveOptions extends ChatFormatOptions {
   /** The efforts that the model was trained to follow. Default: those that `base` was. */

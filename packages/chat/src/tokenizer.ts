@@ -3,12 +3,12 @@ import { join } from 'node:path';
 import { Tokenizer as HuggingFaceTokenizer } from '@huggingface/tokenizers';
 import { at, InputError, messageOf, type Spellings } from '@temperkit/core';
 import type { Tokenizer } from './format.ts';
-import { TOOL_TAGS } from './hermes/tags.ts';
 import { anyOf, createEscaper } from './markup.ts';
 import { memoize } from './memo.ts';
 import type { TokenizerFile } from './model-files.ts';
 import { packSpellings, pieceReader } from './spellings.ts';
 import { THINK_CLOSE, THINK_OPEN } from './thinking.ts';
+import { TOOL_TAGS } from './tool-tags.ts';
 
 export interface MarkupTokenizer extends Tokenizer {
   readonly fingerprint: string;

@@ -1,19 +1,7 @@
 /** Answers one call, as a stream of server-sent events or as one object, and is never silent for long. */
 import type { ServerResponse } from 'node:http';
-import type { ServerEvent } from './apis/api.ts';
+import type { Call, ServerEvent } from './apis/api.ts';
 import { Refusal } from './refusal.ts';
-
-export interface Call {
-  stream: boolean;
-  /** What a stream says while it has nothing to say. By default a comment. */
-  ping?: ServerEvent;
-  /** Gives the whole answer. The first `send` begins a stream, so whatever is refused before it gets a status. */
-  run(send: (events: readonly ServerEvent[]) => void, signal: AbortSignal): Promise<object>;
-  /** Throws what `run` would refuse, for a call that has yet to get its turn. */
-  check?(): void;
-  /** What ends a failed call whose status has been sent. */
-  fail(refusal: Refusal): { events: ServerEvent[]; whole: object };
-}
 
 const JSON_HEADERS = { 'content-type': 'application/json' };
 const STREAM_HEADERS = { 'content-type': 'text/event-stream', 'cache-control': 'no-cache' };

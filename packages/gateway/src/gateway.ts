@@ -1,14 +1,14 @@
 import { randomBytes, randomInt } from 'node:crypto';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { type ChatRequest, createLimiter, InputError, type Trajectory } from '@temperkit/core';
-import { type Api, newId, unixTime } from './apis/api.ts';
+import { type Api, type Call, newId, unixTime } from './apis/api.ts';
 import { chatCompletions } from './apis/chat-completions.ts';
 import { readCompletion } from './apis/completions.ts';
 import { messages } from './apis/messages.ts';
 import { describeModels } from './apis/models.ts';
 import { responses } from './apis/responses.ts';
 import { StoredItems } from './apis/stored-items.ts';
-import { type Call, exchange, sendJson } from './exchange.ts';
+import { exchange, sendJson } from './exchange.ts';
 import { authorize, isLoopback, listen, readJsonBody } from './http.ts';
 import { checkBody, checkLength, checkSize } from './prompt-size.ts';
 import { Recording, type RecordingOptions } from './recording.ts';

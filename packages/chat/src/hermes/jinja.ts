@@ -3,8 +3,8 @@
  * It keeps to what transformers, llama.cpp and @huggingface/jinja all run.
  */
 import { IN_CALL_ORDER } from '../call-order-jinja.ts';
+import { RESULT_CLOSE, RESULT_OPEN } from '../tool-tags.ts';
 import { ARGUMENTS_SLOT, NAME_SLOT, SLOTS, type ToolSupport } from './support.ts';
-import { RESULT_CLOSE, RESULT_OPEN } from './tags.ts';
 import { describeTools } from './write.ts';
 
 const quote = (text: string): string => JSON.stringify(text);

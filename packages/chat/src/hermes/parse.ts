@@ -5,7 +5,7 @@ import { createStreamDecoder } from '../stream.ts';
 import { parseReply, splitThinking, THINK_CLOSE, THINK_OPEN, thinkingAfterTokens } from '../thinking.ts';
 import type { MarkupTokenizer } from '../tokenizer.ts';
 import { toolCall } from '../tool-calls.ts';
-import { CALL_CLOSE, CALL_OPEN } from './tags.ts';
+import { CALL_CLOSE, CALL_OPEN } from '../tool-tags.ts';
 
 interface Block {
   start: number;

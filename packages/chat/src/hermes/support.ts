@@ -3,7 +3,7 @@ import { type AssistantMessage, InputError, type Json, type Message } from '@tem
 import { readMembers } from '../json-text.ts';
 import { PROBE } from '../markup.ts';
 import type { ChatTemplate } from '../template.ts';
-import { CALL_CLOSE, CALL_OPEN, RESULT_OPEN } from './tags.ts';
+import { CALL_CLOSE, CALL_OPEN, RESULT_OPEN } from '../tool-tags.ts';
 
 /** Where a call's name, as a JSON string, and its arguments go in a block. */
 export const NAME_SLOT = '"temperkit_name"';

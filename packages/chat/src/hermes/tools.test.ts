@@ -7,7 +7,7 @@ import { loadFamily, loadToolFamily, scratchFolder } from '../../fixtures/format
 import { call, calling, calls, SEEDED, TOOLS, text } from '../../fixtures/turns.ts';
 import { type ChatFormat, loadChatFormat, writeTinyTokenizer } from '../index.ts';
 import { readModelFiles } from '../model-files.ts';
-import { TOOL_TAGS } from './tags.ts';
+import { TOOL_TAGS } from '../tool-tags.ts';
 
 const QUESTION: Message = { role: 'user', content: 'q' };
 const OPTIONS = { tools: TOOLS };

@@ -3,8 +3,8 @@ import { writeJson } from '../json-text.ts';
 import type { ChatTemplate } from '../template.ts';
 import type { MarkupTokenizer } from '../tokenizer.ts';
 import { argumentText, inCallOrder, toolCallsSchema, toolsSchema } from '../tool-calls.ts';
+import { CALL_CLOSE, CALL_OPEN, RESULT_CLOSE, RESULT_OPEN } from '../tool-tags.ts';
 import { type CallStyle, NAME_SLOT, probeSupport, SLOTS, type ToolSupport, withBlocks } from './support.ts';
-import { CALL_CLOSE, CALL_OPEN, RESULT_CLOSE, RESULT_OPEN } from './tags.ts';
 
 /** For a template that declares no tools. A trained model knows these exact words. */
 export function describeTools(specs: readonly string[]): string {

@@ -5,12 +5,12 @@
  * distribution is kept as the final hidden state and one log-probability, from which any part of it follows cheaply.
  */
 import { at } from '@temperkit/core';
+import { toBf16, widen } from '../dtypes.ts';
 import { LOGIT_CHUNK_FLOATS } from '../learning/head.ts';
 import { type MicroBatch, microBatches, type Scored } from '../learning/micro-batches.ts';
 import { USUAL_BATCH_TOKENS } from '../learning/passes.ts';
 import type { Activation } from '../ops/ops.ts';
 import { Tape } from '../tape.ts';
-import { toBf16, widen } from '../weights/dtypes.ts';
 import { type Target, withFeatures } from './target.ts';
 
 export interface Lesson extends Scored {

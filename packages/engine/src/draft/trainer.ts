@@ -15,7 +15,6 @@ import {
 import { type DraftVocabulary, draftVocabulary, stepWeights } from '@temperkit/spec-decode';
 import { z } from 'zod';
 import { keepsSlot, Optimizer } from '../learning/optimizer.ts';
-import type { MemoryLimits } from '../local-model.ts';
 import type { ParameterSpec } from '../models/architecture.ts';
 import type { PlainPrecision } from '../ops/ops.ts';
 import { parseAs } from '../parse.ts';
@@ -73,7 +72,7 @@ export class DraftTrainer {
     target: Target,
     origin: { base: ModelFolder; checkpoint: Checkpoint | undefined },
     options: TrainDraftOptions,
-    { activationBytes, cacheBytes }: MemoryLimits,
+    { activationBytes, cacheBytes }: { activationBytes: number; cacheBytes: number },
   ) {
     const { ops, architecture } = target;
     const { base } = origin;

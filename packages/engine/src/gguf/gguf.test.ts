@@ -6,7 +6,7 @@ import { fileURLToPath } from 'node:url';
 import { GGMLQuantizationType, gguf } from '@huggingface/gguf';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
-import { widen } from '../weights/dtypes.ts';
+import { widen } from '../dtypes.ts';
 import { listTensors, readValues } from '../weights/safetensors.ts';
 import { toF16, toQ8 } from './encodings.ts';
 import { writeGguf } from './write.ts';

@@ -1,7 +1,7 @@
 import { at } from '@temperkit/core';
 import { DEFAULT_SCALE_RULE, dequantize, fakeQuantize, type Quantized, type ScaleRule } from '@temperkit/qat-mxfp4';
 import * as tf from '@tensorflow/tfjs-core';
-import { roundToBf16 } from '../weights/dtypes.ts';
+import { roundToBf16 } from '../dtypes.ts';
 import type { AdamStep, MuonStep, Precision, Slot, Weight, WeightShape } from './ops.ts';
 import { orthogonalized } from './reference-muon.ts';
 

@@ -1,7 +1,7 @@
 import { at } from '@temperkit/core';
 import { fakeQuantize, type ScaleRule } from '@temperkit/qat-mxfp4';
 import * as tf from '@tensorflow/tfjs-core';
-import { chooseToken } from '../sampling/choose-token.ts';
+import { chooseToken } from './choose-token.ts';
 import type { Activation, ColumnPiece, Draws, Heads, Logprobs, Ops, Traced, WeightShape } from './ops.ts';
 import { ReferenceCache } from './reference-cache.ts';
 import { ReferenceDelta } from './reference-delta.ts';

@@ -1,8 +1,8 @@
 import { at } from '@temperkit/core';
 import type { Network } from '../models/architecture.ts';
+import { type Choice, chooseToken } from '../ops/choose-token.ts';
 import type { Activation, LayerCache, Ops } from '../ops/ops.ts';
 import { Tape } from '../tape.ts';
-import { type Choice, chooseToken } from './choose-token.ts';
 
 /** One sequence's share of a forward pass. */
 export interface Feed {

@@ -1,4 +1,5 @@
 import { describe, expect, test, vi } from 'vitest';
+import { chooseToken } from '../ops/choose-token.ts';
 import { ModelFolder } from '../storage/model-folder.ts';
 import {
   FAMILIES,
@@ -11,7 +12,6 @@ import {
   scratchDirectory,
   VOCABULARY,
 } from '../testing/fixtures.ts';
-import { chooseToken } from './choose-token.ts';
 
 const base = fixture('llama');
 const open = (options) => localRuntime(options).open({ base });

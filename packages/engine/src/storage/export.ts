@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { type ExportOptions, QUANTIZATION_REPORT } from '@temperkit/core';
 import { createErrorTally } from '@temperkit/qat-mxfp4';
+import { roundToBf16 } from '../dtypes.ts';
 import type { ParameterSpec } from '../models/architecture.ts';
-import { roundToBf16 } from '../weights/dtypes.ts';
 import type { NewTensor } from '../weights/safetensors.ts';
 import { type CodeSource, packedTensorsOf, tensorsOf } from '../weights/transfer.ts';
 import { writeDirectory } from './atomic-directory.ts';

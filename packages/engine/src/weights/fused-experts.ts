@@ -1,6 +1,6 @@
 import { InputError } from '@temperkit/core';
+import { BYTES_PER_VALUE } from '../dtypes.ts';
 import { type ParameterSpec, rowsOf } from '../models/architecture.ts';
-import { BYTES_PER_VALUE } from './dtypes.ts';
 import type { StoredTensor } from './safetensors.ts';
 
 /**

@@ -1,7 +1,7 @@
 /** MXFP4 in a file, as compressed-tensors stores it: in place of NAME, its codes in NAME_packed and NAME_scale. */
 import { InputError } from '@temperkit/core';
 import { BLOCK_SIZE, dequantize, type Quantized } from '@temperkit/qat-mxfp4';
-import { firstNonFinite } from './dtypes.ts';
+import { firstNonFinite } from '../dtypes.ts';
 import { type NewTensor, placeOf, readRaw, type StoredTensor } from './safetensors.ts';
 
 export interface PackedTensor {

@@ -6,8 +6,8 @@
 import { closeSync, fstatSync, fsyncSync, openSync, readFileSync, readSync, writeFileSync } from 'node:fs';
 import { codeOf, InputError, messageOf } from '@temperkit/core';
 import { z } from 'zod';
+import { BYTES_PER_VALUE, type Dtype, encode, firstNonFinite, INTEGER_DTYPES, widen } from '../dtypes.ts';
 import { parseAs } from '../parse.ts';
-import { BYTES_PER_VALUE, type Dtype, encode, firstNonFinite, INTEGER_DTYPES, widen } from './dtypes.ts';
 
 const LONGEST_HEADER = 100_000_000;
 const count = z.int().nonnegative();

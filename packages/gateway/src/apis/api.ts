@@ -13,6 +13,18 @@ import type { StoredItems } from './stored-items.ts';
 /** An object's `type`, where it has one, is also the event's name. */
 export type ServerEvent = { type?: string; [field: string]: unknown } | '[DONE]';
 
+export interface Call {
+  stream: boolean;
+  /** What a stream says while it has nothing to say. By default a comment. */
+  ping?: ServerEvent;
+  /** Gives the whole answer. The first `send` begins a stream, so whatever is refused before it gets a status. */
+  run(send: (events: readonly ServerEvent[]) => void, signal: AbortSignal): Promise<object>;
+  /** Throws what `run` would refuse, for a call that has yet to get its turn. */
+  check?(): void;
+  /** What ends a failed call whose status has been sent. */
+  fail(refusal: Refusal): { events: ServerEvent[]; whole: object };
+}
+
 /** Its methods are called in this order, whether or not the events are sent. */
 export interface Writer {
   start(inputTokens: number): ServerEvent[];

@@ -1,16 +1,16 @@
 /** OpenAI's Completions: text is continued as it is, with no chat template. */
+
 import { randomInt } from 'node:crypto';
 import { setImmediate } from 'node:timers/promises';
 import { createStreamDecoder } from '@temperkit/chat';
 import { type ChatRequest, type Limiter, parseInput, type Sample } from '@temperkit/core';
 import { z } from 'zod';
-import type { Call } from '../exchange.ts';
 import { checkLength, checkText } from '../prompt-size.ts';
 import { Refusal } from '../refusal.ts';
 import type { ServedModel } from '../request.ts';
 import { headOf, sampleAloud } from '../samples.ts';
 import { StopStrings } from '../stop-strings.ts';
-import { completionFields, newId, openAiError, optional, tokenCount, unixTime } from './api.ts';
+import { type Call, completionFields, newId, openAiError, optional, tokenCount, unixTime } from './api.ts';
 
 const MOST_PROMPTS = 128;
 /** OpenAI's own. */

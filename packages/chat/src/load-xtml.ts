@@ -1,10 +1,10 @@
 import { InputError } from '@temperkit/core';
-import { TOOL_TAGS } from '../hermes/tags.ts';
-import { type ModelFiles, readEndIds, readTokenizerFile, type TokenizerFile } from '../model-files.ts';
-import { loadTokenizer } from '../tokenizer.ts';
-import { XTML_MARKERS } from './elements.ts';
-import { createXtmlFormat, type XtmlFormat } from './format.ts';
-import { mapMarkers, withMarkers } from './vocabulary.ts';
+import { type ModelFiles, readEndIds, readTokenizerFile, type TokenizerFile } from './model-files.ts';
+import { loadTokenizer } from './tokenizer.ts';
+import { TOOL_TAGS } from './tool-tags.ts';
+import { XTML_MARKERS } from './xtml/elements.ts';
+import { createXtmlFormat, type XtmlFormat } from './xtml/format.ts';
+import { mapMarkers, withMarkers } from './xtml/vocabulary.ts';
 
 type Stage = { type?: string; [field: string]: unknown };
 

@@ -1,9 +1,9 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { readJson, readTokenizerFile, replaceJson, type TokenizerFile } from '../model-files.ts';
-import { loadTokenizer } from '../tokenizer.ts';
-import { XTML_MARKERS, type XtmlMarkerIds } from './elements.ts';
+import { readJson, readTokenizerFile, replaceJson, type TokenizerFile } from './model-files.ts';
+import { loadTokenizer } from './tokenizer.ts';
+import { XTML_MARKERS, type XtmlMarkerIds } from './xtml/elements.ts';
 
 export interface XtmlVocabulary {
   markers: XtmlMarkerIds;

@@ -1,6 +1,6 @@
 import { InputError, type Model } from '@temperkit/core';
-import type { LocalModel } from '../local-model.ts';
-import type { DraftTrainer } from './trainer.ts';
+import type { DraftTrainer } from './draft/trainer.ts';
+import type { LocalModel } from './local-model.ts';
 
 /** A frozen model whose learner trains its draft head. No step changes what it samples, so its version stays. */
 export function withDraftLearner(model: LocalModel, trainer: DraftTrainer): Model & Pick<LocalModel, 'gauges'> {
