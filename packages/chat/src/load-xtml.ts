@@ -4,7 +4,7 @@ import { loadTokenizer } from './tokenizer.ts';
 import { TOOL_TAGS } from './tool-tags.ts';
 import { XTML_MARKERS } from './xtml/elements.ts';
 import { createXtmlFormat, type XtmlFormat } from './xtml/format.ts';
-import { mapMarkers, withMarkers } from './xtml/vocabulary.ts';
+import { mapMarkers, withMarkers } from './xtml-vocabulary.ts';
 
 type Stage = { type?: string; [field: string]: unknown };
 
