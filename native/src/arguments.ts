@@ -13,8 +13,6 @@ export type ScaleRuleCode = (typeof SCALE_RULE)[keyof typeof SCALE_RULE];
 
 /** The tokens in a cache page. */
 export const PAGE_TOKENS = 16;
-/** A matrix is packed this many rows at a time. */
-export const PANEL_ROWS = 32;
 
 export type MatrixArguments = [matrix: BufferHandle, precision: PrecisionCode, outputs: number, inputs: number];
 /** A token's row of `qkv` is its query heads, then its key heads, then its value heads. */

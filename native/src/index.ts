@@ -4,14 +4,13 @@ export {
   type HeadArguments,
   type MatrixArguments,
   PAGE_TOKENS,
-  PANEL_ROWS,
   PRECISION,
   type PrecisionCode,
   SCALE_RULE,
   type ScaleRuleCode,
   type SliceArguments,
 } from './addon.ts';
-export { BACKEND_NAME, NativeBackend } from './backend.ts';
+export { NativeBackend } from './backend.ts';
 export { type CpuDescription, describeCpu } from './cpu.ts';
 export type { DeltaArguments, DeltaRows } from './delta-methods.ts';
 export { createDevice, type DeviceOptions } from './device.ts';

@@ -1,6 +1,6 @@
 export type { JudgeRequest } from '@temperkit/core';
 export { calculate } from './calculator/arithmetic.ts';
-export { calculatorEnvironment, calculatorTool } from './calculator/calculator.ts';
+export { calculatorEnvironment } from './calculator/calculator.ts';
 export { checkChoice, choiceEnvironment } from './choice.ts';
 export * from './coding/index.ts';
 export {

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { browserProblem, ENVIRONMENTS } from './index.ts';
+import { browserProblem } from './coding/page/browser.ts';
+import { ENVIRONMENTS } from './index.ts';
 
 const lacksBrowser = Boolean(browserProblem()) && process.env.TEMPERKIT_REQUIRE_TOOLS !== '1';
 

@@ -38,4 +38,4 @@ export {
   type QuantizationError,
   type ReportOptions,
 } from './report.ts';
-export { DEFAULT_SCALE_RULE, NAN_SCALE, SCALE_RULES, type ScaleRule } from './scales.ts';
+export { DEFAULT_SCALE_RULE, SCALE_RULES, type ScaleRule } from './scales.ts';

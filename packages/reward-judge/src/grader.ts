@@ -20,13 +20,10 @@ export interface GraderOptions {
   onJudgment?: (judgment: Judgment, task: Task) => void | Promise<void>;
 }
 
-export function isGroupJudge(value: unknown): value is GroupJudge {
-  return typeof value === 'object' && value !== null && 'grade' in value && 'estimate' in value;
-}
-
 /** It throws where nothing could be graded, since that is how an environment learns why its rewards are `null`. */
 export function groupGrader(judge: GroupJudge, options: GraderOptions = {}): Grader {
-  if (!isGroupJudge(judge)) throw new InputError('groupGrader needs a judge, such as rubricJudge(model).');
+  if (typeof judge?.grade !== 'function')
+    throw new InputError('groupGrader needs a judge, such as rubricJudge(model).');
   const { baseLength, baseTokens, measure, countTokens, onJudgment } = options;
   if (baseLength !== undefined && baseTokens !== undefined) {
     throw new InputError('groupGrader: give baseLength or baseTokens, not both.');

@@ -11,7 +11,7 @@ export {
 export type { Padding } from './calibration/padding.ts';
 export { type LabeledPair, toLabeledPair } from './calibration/pairs.ts';
 export type { Share } from './calibration/statistics.ts';
-export { type Grader, type GraderOptions, groupGrader, isGroupJudge } from './grader.ts';
+export { type Grader, type GraderOptions, groupGrader } from './grader.ts';
 export { type Candidate, checkGroup, type Group } from './group.ts';
 export { costOf, type Estimate, type Prices, type Tokens } from './guard/cost.ts';
 export { type Clock, type GuardedModel, type GuardOptions, guardModel, type Usage } from './guard/guard.ts';

@@ -5,11 +5,11 @@ export { type FactoryEvent, type FactoryOptions, type FactoryReport, makeTasks }
 export { type SynthesisOptions, type SynthesisReport, synthesize } from './flywheel.ts';
 export { type Concept, type ConceptGraph, type GraphOptions, growGraph } from './graph.ts';
 export { type Manifest, manifestSchema, taskOf } from './manifest.ts';
-export { REASONS, type Reason, type Rejection } from './rejection.ts';
+export type { Reason, Rejection } from './rejection.ts';
 export { readCorpus } from './search/corpus.ts';
 export { localSearch, type Search } from './search/search.ts';
 export { type SearxngOptions, searxngSearch } from './search/searxng.ts';
 export { clozeWriter } from './writers/cloze.ts';
 export { type ModelWriterOptions, modelWriter } from './writers/model.ts';
 export { templateWriter } from './writers/templates.ts';
-export { type Brief, type Draft, KINDS, type Kind, type Question, type Writer } from './writers/writer.ts';
+export type { Brief, Draft, Kind, Question, Writer } from './writers/writer.ts';

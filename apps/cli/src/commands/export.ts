@@ -42,14 +42,14 @@ async function writeForLlamaCpp(
   found: NamedCheckpoint,
   { directory, qat, dtype }: Pick<ExportOptions, 'directory' | 'qat'> & { dtype?: 'f16' | 'q8_0' },
 ): Promise<void> {
-  const { GGUF_FILE, writeGguf } = await import('@temperkit/engine');
+  const { writeGguf } = await import('@temperkit/engine');
   await mkdir(dirname(directory), { recursive: true });
   const scratch = await mkdtemp(join(dirname(directory), '.export-'));
   const model = join(scratch, 'model');
   try {
     await writeModel(runtime, { ...found, draft: undefined }, { directory: model, qat });
     const { modelfile, ...chat } = await portableChat(model);
-    writeGguf({ model, directory, dtype, ...chat, beside: { Modelfile: `FROM ./${GGUF_FILE}\n${modelfile}` } });
+    writeGguf({ model, directory, dtype, ...chat, beside: { Modelfile: `FROM ./model.gguf\n${modelfile}` } });
   } finally {
     await rm(scratch, { recursive: true, force: true });
   }

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { type ChatModel, InputError } from '@temperkit/core';
+import { type ChatModel, InputError, isRecord } from '@temperkit/core';
 import {
   type ChatModelSettings,
   contentOf,
@@ -8,7 +8,7 @@ import {
   guardSource,
   importUserModule,
 } from '@temperkit/pipeline';
-import { type GroupJudge, isGroupJudge } from '@temperkit/reward-judge';
+import type { GroupJudge } from '@temperkit/reward-judge';
 import type { Context } from '../context.ts';
 import type { ModelOptions } from '../options.ts';
 
@@ -23,6 +23,9 @@ export interface SourceOptions extends Partial<ModelOptions>, Pick<ChatModelSett
 
 /** A file may hold a whole judge in place of a model. */
 type Source = FoundChatModel | { judge: GroupJudge };
+
+const isGroupJudge = (value: unknown): value is GroupJudge =>
+  isRecord(value) && 'grade' in value && 'estimate' in value;
 
 async function fromFile(file: string, limits: ChatModelSettings): Promise<Source> {
   const { default: exported } = await importUserModule(resolve(file));

@@ -10,7 +10,7 @@ import { settingsOf } from './settings.ts';
 import { ggufTensorsOf } from './tensors.ts';
 import { vocabularyOf } from './vocabulary.ts';
 
-export const GGUF_FILE = 'model.gguf';
+const GGUF_FILE = 'model.gguf';
 const FILE_TYPES = { f16: 1, q8_0: 7 };
 
 export interface GgufOptions {

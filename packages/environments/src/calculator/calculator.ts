@@ -5,7 +5,7 @@ import { numberEnvironment } from '../number/number.ts';
 import type { Verifier } from '../verifier.ts';
 import { calculate, SYNTAX } from './arithmetic.ts';
 
-export function calculatorTool(): Tool {
+function calculatorTool(): Tool {
   return defineTool({
     name: 'calculate',
     description: `Works out one expression exactly. It knows ${SYNTAX}.`,

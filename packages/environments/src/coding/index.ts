@@ -1,15 +1,14 @@
 export { DETECTORS, type Detector, patternDetector } from './detectors.ts';
 export type { Assessment, CodingEnvironment } from './environment.ts';
 export { functionEnvironment } from './function/function.ts';
-export { KERNEL_DETECTORS, type KernelOptions, kernelEnvironment, kernelSettingsSchema } from './kernel/kernel.ts';
+export { KERNEL_DETECTORS, type KernelOptions, kernelEnvironment } from './kernel/kernel.ts';
 export type { Timer } from './kernel/race.ts';
 export { kernelTasks } from './kernel/tasks.ts';
-export { browserProblem } from './page/browser.ts';
-export { type PageOptions, pageEnvironment, pageSettingsSchema } from './page/page.ts';
+export { type PageOptions, pageEnvironment } from './page/page.ts';
 export type { PageCheck } from './page/steps.ts';
 export { pageTasks } from './page/tasks.ts';
 export type { TestCase } from './repository/cases.ts';
 export { repositoryEnvironment } from './repository/repository.ts';
 export { repositoryTasks } from './repository/tasks.ts';
-export { type CodingOptions, codingSettingsSchema } from './settings.ts';
+export type { CodingOptions } from './settings.ts';
 export type { Submission } from './submission.ts';
