@@ -61,7 +61,7 @@ it.each([{ a: 1, b: 0, c: 1 }, { options: { verbose: true } }])('finds no option
   expect(read).toMatchObject({ tasks: [{ messages: [user(question)], answer: '2' }], unused: Object.keys(columns) });
 });
 
-it('never gives a wrong letter, however a file names its options', async () => {
+it('never returns a wrong letter, however a file names its options', async () => {
   const options = fc.shuffledSubarray(['0', '1', '2', '3', 'A', 'B', 'x', 'y'], { minLength: 3, maxLength: 3 });
   const rows = fc.array(fc.record({ choices: options, right: fc.nat(2) }), { minLength: 1, maxLength: 6 });
   const property = fc.asyncProperty(rows, fc.nat(2), async (all, style) => {

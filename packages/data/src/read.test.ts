@@ -105,7 +105,7 @@ describe('readTasks', () => {
     expect(tasks).toEqual([{ id: 'a', messages: prompt, answer: '4', line: 1 }]);
   });
 
-  it('gives ids that are unique, and that survive reordering', async () => {
+  it('returns ids that are unique, and that survive reordering', async () => {
     const ids = async (...rows: object[]) => (await readTasks(saveLines(...rows))).tasks.map(({ id }) => id);
     const [a, b] = [{ prompt: 'a' }, { prompt: 'b' }];
     expect(await ids(a, b)).toEqual((await ids(b, a)).reverse());

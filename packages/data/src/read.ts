@@ -54,7 +54,7 @@ async function withAnswerStyles(
   return { all, styles: inferStyles(choices) };
 }
 
-/** Each row of a file as `convert` gives it, or the reason why it could not. A file with no usable row is an error. */
+/** Each row of a file as `convert` returns it, or the reason why it could not. A file with no usable row is an error. */
 async function* convertRows<T extends object>(
   file: string,
   options: StreamOptions,

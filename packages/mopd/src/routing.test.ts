@@ -20,9 +20,9 @@ it.each([
 });
 
 it('refuses a gap and a tie', () => {
-  const lesson = { domain: 'code', effort: 'high' } as const;
-  expect(() => routeTeacher(teachers.slice(1), lesson)).toThrow('No teacher covers domain "code" at high effort');
-  expect(() => routeTeacher([...teachers, { name: 'twin' }], lesson)).toThrow('Two teachers');
+  const wanted = { domain: 'code', effort: 'high' } as const;
+  expect(() => routeTeacher(teachers.slice(1), wanted)).toThrow('No teacher covers domain "code" at high effort');
+  expect(() => routeTeacher([...teachers, { name: 'twin' }], wanted)).toThrow('Two teachers');
 });
 
 it('draws efforts uniformly', () => {

@@ -20,17 +20,17 @@ function specificity({ domain, effort }: Specialty): number {
  */
 export function routeTeacher<Teacher extends Specialty>(
   teachers: readonly Teacher[],
-  lesson: { domain: string; effort: Effort | null },
+  wanted: { domain: string; effort: Effort | null },
 ): Teacher {
   const [best, next] = teachers
     .filter(
       ({ domain, effort }) =>
-        (domain ?? lesson.domain) === lesson.domain && (effort ?? lesson.effort) === lesson.effort,
+        (domain ?? wanted.domain) === wanted.domain && (effort ?? wanted.effort) === wanted.effort,
     )
     .sort((a, b) => specificity(b) - specificity(a));
   if (!best) {
     const found = teachers.map(describe).join('; ') || 'none';
-    throw new InputError(`No teacher covers ${describe(lesson)} (found: ${found}). Add one that does.`);
+    throw new InputError(`No teacher covers ${describe(wanted)} (found: ${found}). Add one that does.`);
   }
   if (next && specificity(next) === specificity(best)) {
     throw new InputError(`Two teachers cover ${describe(best)}. Remove one, or give each its own domain or effort.`);

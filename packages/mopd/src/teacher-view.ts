@@ -10,7 +10,7 @@ export interface TeacherView {
 /**
  * A span as its teacher reads it: the same ids, without those that state the effort.
  *
- * An expert was trained at one effort and never told which. Only the student has to learn what the words mean.
+ * A teacher was trained at one effort and never told which. Only the student has to learn what the words mean.
  */
 export function teacherView({ tokens, mask, effortRange }: Pick<Span, 'tokens' | 'mask' | 'effortRange'>): TeacherView {
   const length = sharedLength('teacherView', { tokens, mask });

@@ -11,7 +11,7 @@ describe('groupAdvantages', () => {
     expect(groupAdvantages([])).toEqual([]);
   });
 
-  it('gives exactly 0 for equal rewards, and for a group of one', () => {
+  it('returns exactly 0 for equal rewards, and for a group of one', () => {
     expect(groupAdvantages([0.1, 0.1, 0.1])).toEqual([0, 0, 0]);
     const property = fc.property(reward, fc.integer({ min: 1, max: 64 }), (value, size) => {
       expect(groupAdvantages(new Array(size).fill(value))).toEqual(new Array(size).fill(0));

@@ -40,7 +40,7 @@ describe('policyGradient', () => {
     fc.assert(property, { seed: 2 });
   });
 
-  it('gives the same values for a split batch', () => {
+  it('returns the same values for a split batch', () => {
     const property = fc.property(tokens, tokens, (a, b) => {
       const parts = [...policyGradient(inputOf(a)), ...policyGradient(inputOf(b))];
       expect([...policyGradient(inputOf([...a, ...b]))]).toEqual(parts);

@@ -3,7 +3,7 @@
  *
  *     J = Σ clip(ρ, low, high) · advantage − logRatioPenalty · (log ρ)²
  *
- * Unlike PPO there is no min(): outside the bounds a token gives no policy gradient, whatever its advantage's sign.
+ * Unlike PPO there is no min(): outside the bounds a token has no policy gradient, whatever its advantage's sign.
  * It keeps the penalty, which draws it back.
  */
 import { at, InputError, sharedLength, type TrustRegion } from '@temperkit/core';

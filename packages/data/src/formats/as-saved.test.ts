@@ -85,7 +85,7 @@ it('reads an encoding that it is told', async () => {
   expect((await readRows(file, { encoding: 'windows-1251' })).rows[0]?.messages[0]?.content).toBe('Привет');
 });
 
-it('gives back any text and its line, wherever the chunks of the file end', async () => {
+it('returns any text and its line, wherever the chunks of the file end', async () => {
   const unit = fc.constantFrom('a', 'é', '😀', '"', '\\', ',', ';', '\n', ' ', '{', '}', '[', ']', '#', '//');
   const texts = fc.array(
     fc.string({ unit }).map((text) => `<${text}>`),

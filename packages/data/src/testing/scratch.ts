@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 
-/** Writes a file that lasts until the test ends, and gives its path. */
+/** Writes a file that lasts until the test ends, and returns its path. */
 export function save(name: string, content: string | Uint8Array): string {
   const directory = mkdtempSync(join(tmpdir(), 'temperkit-data-'));
   onTestFinished(() => rmSync(directory, { recursive: true }));
