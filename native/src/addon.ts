@@ -44,7 +44,7 @@ export interface Device extends ColumnMethods, DeltaMethods, GateMethods, Expert
 
   /** The size of the buffer for a packed matrix. In MXFP4, `inputs` is a multiple of 32. */
   packedFloats(precision: PrecisionCode, outputs: number, inputs: number): number;
-  /** Packs `count` rows from `first` on, in whole panels or up to the last row. Gives how many values changed. */
+  /** Packs `count` rows from `first` on, in whole panels or up to the last row. Returns how many values changed. */
   pack(...args: [...MatrixArguments, first: number, count: number, values: B]): number;
   /** `pack` for MXFP4. A NaN or an infinity makes its whole block NaN. */
   quantize(...args: [...MatrixArguments, first: number, count: number, scaleRule: ScaleRuleCode, values: B]): number;
@@ -122,7 +122,7 @@ export interface Device extends ColumnMethods, DeltaMethods, GateMethods, Expert
     gradient: B,
   ): void;
 
-  /** Multiplies and adds on every thread, and gives the operations done. */
+  /** Multiplies and adds on every thread, and returns the operations done. */
   probeArithmetic(rounds: number): number;
   /** Reads a buffer once, with each thread following several streams. */
   probeBandwidth(count: number, streams: number, x: B): void;

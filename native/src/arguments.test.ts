@@ -95,7 +95,7 @@ const JUNK = [
 ];
 
 describe.each(describeCpu().supported)('%s', (isa) => {
-  test('spoilt arguments throw or do no harm: the process lives, and no other buffer changes', () => {
+  test('invalid arguments throw or do no harm: the process lives, and no other buffer changes', () => {
     const device = testDevice({ isa });
     const random = createRandom(1);
     const pick = (values) => values[randomInt(random, 0, values.length - 1)];
@@ -115,7 +115,7 @@ describe.each(describeCpu().supported)('%s', (isa) => {
           name === 'allocate'
             ? JUNK.filter((value) => !(typeof value === 'number' && value >= 2 ** 31 && value < 2 ** 40))
             : JUNK;
-        for (let spoilt = 0; spoilt < round % 4; spoilt++) {
+        for (let invalid = 0; invalid < round % 4; invalid++) {
           const value = pick(random() < 0.3 && name !== 'allocate' ? buffers : junk);
           args[randomInt(random, 0, args.length - 1)] = ArrayBuffer.isView(value) ? value.slice() : value;
         }

@@ -21,7 +21,7 @@ test('tfjs keeps tensors on the device, runs its kernels there, and frees them',
   expect(() => tf.tensor([1], [1], 'int32')).toThrow('float32 tensors only');
 });
 
-test('the arena never hands out memory twice, reuses it, and gives it all back', () => {
+test('the arena never hands out memory twice, reuses it, and releases it all', () => {
   const device = testDevice();
   const random = createRandom(1);
   const reserved = [];

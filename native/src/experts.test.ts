@@ -49,7 +49,7 @@ describe.each(describeCpu().supported)('%s', (isa) => {
     const matrices = Array.from({ length: EXPERTS }, (_, expert) =>
       packed(device, PRECISION[name], outputs, inputs, values.subarray(expert * size, (expert + 1) * size)),
     );
-    const served = matrices.map((matrix) => {
+    const inference = matrices.map((matrix) => {
       const rows = device.blank(size);
       device.unpack(...matrix, Int32Array.from(Array(outputs).keys()), rows);
       return device.download(rows, size);
@@ -64,7 +64,7 @@ describe.each(describeCpu().supported)('%s', (isa) => {
       device.read(0, expected.y.subarray(to, to + outputs), output);
       for (let o = 0; o < outputs; o++) {
         for (let i = 0; i < inputs; i++) {
-          expected.dx[from + i] += dy[to + o] * served[expert][o * inputs + i];
+          expected.dx[from + i] += dy[to + o] * inference[expert][o * inputs + i];
           expected.dw[expert * size + o * inputs + i] += dy[to + o] * x[from + i];
         }
       }

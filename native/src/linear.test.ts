@@ -18,7 +18,7 @@ function packed(device, precision, outputs, inputs, values = normals(1, outputs 
   device.pack(...matrix, 0, outputs, device.upload(values));
   const rows = device.blank(outputs * inputs);
   device.unpack(...matrix, Int32Array.from(Array(outputs).keys()), rows);
-  return { matrix, values, served: device.download(rows, outputs * inputs) };
+  return { matrix, values, inference: device.download(rows, outputs * inputs) };
 }
 
 const size = (max) => fc.integer({ min: 1, max });
@@ -41,21 +41,21 @@ describe.each(describeCpu().supported)('%s', (isa) => {
   test('all three products match f64 on ragged shapes', () => {
     const device = testDevice({ isa });
     const property = fc.property(size(40), size(100), size(70), fc.nat(1), (rows, outputs, inputs, precision) => {
-      const { matrix, served } = packed(device, precision, outputs, inputs);
+      const { matrix, inference } = packed(device, precision, outputs, inputs);
       const [x, dy, bias] = [normals(2, rows * inputs), normals(3, rows * outputs), normals(4, outputs)];
-      const [y, dx, dw] = [device.blank(rows * outputs), device.blank(rows * inputs), device.upload(served)];
+      const [y, dx, dw] = [device.blank(rows * outputs), device.blank(rows * inputs), device.upload(inference)];
       device.linear(...matrix, rows, y, device.upload(x), device.upload(dy), device.upload(bias));
       device.linearInputGrad(...matrix, rows, dx, device.upload(dy));
       device.linearWeightGrad(outputs, inputs, rows, dw, device.upload(dy), device.upload(x));
 
       const [xAt, dyAt] = [(r, i) => x[r * inputs + i], (r, o) => dy[r * outputs + o]];
-      const wAt = (o, i) => served[o * inputs + i];
+      const wAt = (o, i) => inference[o * inputs + i];
       const forward = product(rows, outputs, inputs, xAt, (i, o) => wAt(o, i));
       const byWeight = product(outputs, inputs, rows, (o, r) => dyAt(r, o), xAt);
       const expected = [
         [y, forward.map((sum, index) => sum + dy[index] + bias[index % outputs])],
         [dx, product(rows, inputs, outputs, dyAt, wAt)],
-        [dw, byWeight.map((sum, index) => sum + served[index])],
+        [dw, byWeight.map((sum, index) => sum + inference[index])],
       ];
       for (const [buffer, values] of expected) {
         expect(relativeGap(device.download(buffer, values.length), values)).toBeLessThan(1e-5);
@@ -84,10 +84,10 @@ describe.each(describeCpu().supported)('%s', (isa) => {
     const device = testDevice({ isa });
     const step = 2 ** -7;
     const values = [1 + step / 2, 1 + 1.5 * step, 1 + 0.51 * step, -1 - step / 2];
-    const { matrix, served } = packed(device, PRECISION.bf16, 2, 2, values);
-    expect([...served]).toEqual([1, 1 + 2 * step, 1 + step, -1]);
+    const { matrix, inference } = packed(device, PRECISION.bf16, 2, 2, values);
+    expect([...inference]).toEqual([1, 1 + 2 * step, 1 + step, -1]);
     expect(device.pack(...matrix, 0, 2, device.upload([1.001, 2, 1 + step, -1]))).toBe(1);
     const exact = packed(device, PRECISION.f32, 37, 19);
-    expect(exact.served).toEqual(exact.values);
+    expect(exact.inference).toEqual(exact.values);
   });
 });

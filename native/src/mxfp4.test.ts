@@ -23,7 +23,7 @@ function codesOf(device, matrix) {
   return { packed, scales };
 }
 
-function servedOf(device, matrix) {
+function inferenceOf(device, matrix) {
   const out = device.blank(matrix[2] * matrix[3]);
   device.unpack(...matrix, Int32Array.from(Array(matrix[2]).keys()), out);
   return device.download(out, matrix[2] * matrix[3]);
@@ -47,7 +47,7 @@ const AWKWARD = awkwardValues(3 * 300);
 const block = (...values) => Float32Array.from({ length: 32 }, (_, i) => values[i] ?? 0);
 const same = (a, b) => Buffer.from(a.buffer, 0, b.byteLength).equals(Buffer.from(b.buffer));
 
-test('a matrix takes 4.25 bits a weight, and its width is a multiple of 32', () => {
+test('a matrix takes 4.25 bits per weight, and its width is a multiple of 32', () => {
   const device = testDevice();
   expect((32 * device.packedFloats(PRECISION.mxfp4, 64, 96)) / (64 * 96)).toBe(4.25);
   expect(() => device.packedFloats(PRECISION.mxfp4, 64, 48)).toThrow('inputs must be a multiple of 32');
@@ -71,15 +71,15 @@ describe.each(describeCpu().supported)('%s', (isa) => {
 
   test('ties go to the even code, the rule decides what becomes of 7.5, and changes are counted', () => {
     const device = testDevice({ isa });
-    const served = (values, rule) => servedOf(device, quantized(device, 32, values, rule));
-    expect(served(block(6, 0.25, 0.26, 0.75, 1.25, 1.75, 2.5, 3.5, 5))).toEqual(block(6, 0, 0.5, 1, 1, 2, 2, 4, 4));
-    expect(served(block(7.5, 0.5), 'floor')).toEqual(block(6, 0.5));
-    expect(served(block(7.5, 0.5), 'even')).toEqual(block(8, 0));
+    const inference = (values, rule) => inferenceOf(device, quantized(device, 32, values, rule));
+    expect(inference(block(6, 0.25, 0.26, 0.75, 1.25, 1.75, 2.5, 3.5, 5))).toEqual(block(6, 0, 0.5, 1, 1, 2, 2, 4, 4));
+    expect(inference(block(7.5, 0.5), 'floor')).toEqual(block(6, 0.5));
+    expect(inference(block(7.5, 0.5), 'even')).toEqual(block(8, 0));
     const matrix = quantized(device, 32, block(6, 1, 2));
     expect(device.quantize(...matrix, 0, 1, SCALE_RULE.even, device.upload(block(8, 1.1, 3)))).toBe(2);
   });
 
-  test('codes that are written in pieces are served as they are', () => {
+  test('codes that are written in pieces are used as they are', () => {
     const device = testDevice({ isa });
     const { packed, scales } = quantize(normals(1, 70 * 64));
     const matrix = blank(device, 70, 64);
@@ -88,7 +88,7 @@ describe.each(describeCpu().supported)('%s', (isa) => {
     // Adding 0 drops the sign of a zero.
     expect(
       same(
-        servedOf(device, matrix),
+        inferenceOf(device, matrix),
         dequantize({ packed, scales }).map((value) => value + 0),
       ),
     ).toBe(true);

@@ -12,7 +12,7 @@ const SHARED = { vocab_size: 320, hidden_size: 96, num_hidden_layers: 4, num_att
 const MINIATURE = miniature({ vocab_size: SHARED.vocab_size });
 const DENSE = { model_type: 'llama', ...SHARED, intermediate_size: 320 };
 
-/** Tokens a second: sampled, and then trained on, a group's prompt counted once. */
+/** Tokens per second: sampled, and then trained on, a group's prompt counted once. */
 async function rlStep(model: Model, round: number): Promise<{ sample: number; train: number }> {
   const { learner } = model;
   if (!learner) throw new Error('the model was not opened for training');

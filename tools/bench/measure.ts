@@ -13,7 +13,7 @@ const PAUSE_MS = 300;
 
 export interface Measurement {
   side: SideName;
-  /** The median, in tokens a second. */
+  /** The median, in tokens per second. */
   rate: number;
   /** Of every round after the warm-up. */
   rates: number[];

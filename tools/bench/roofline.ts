@@ -13,11 +13,11 @@ const HEAD = width * CONFIG.vocab_size;
 /** AdamW reads and writes an f32 weight, its gradient and two moments. */
 const OPTIMIZER_BYTES = 32 * (BODY + HEAD);
 
-/** One token's forward pass: two operations a weight, and attention over `context` tokens. */
+/** One token's forward pass: two operations per weight, and attention over `context` tokens. */
 const forwardFlops = (context: number, weights: number) => 2 * weights + 4 * layers * width * context;
 
 /**
- * The tokens a second that the work allows, were each phase held up only by f32 arithmetic or only by memory.
+ * The tokens per second that the work allows, were each phase held up only by f32 arithmetic or only by memory.
  *
  * It assumes 16-bit weights read once a decoding step, a backward pass at twice the forward, and a group's prompt
  * computed once. A side that does more than that gets no credit for it.

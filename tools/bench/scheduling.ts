@@ -35,6 +35,8 @@ export const scheduling: Comparison = {
       few.push(await microsecondsEach(10_000));
     }
     const [ours, peer] = [median(many), median(few)];
-    return [{ name: 'scheduling', ours, peer, peerName: '10,000 attempts', unit: 'µs an attempt', ratio: peer / ours }];
+    return [
+      { name: 'scheduling', ours, peer, peerName: '10,000 attempts', unit: 'µs per attempt', ratio: peer / ours },
+    ];
   },
 };

@@ -46,7 +46,7 @@ export async function uselessDraft(runtime: Required<Runtime>, context: BenchCon
   const rounds = await Promise.all(FIXED_LENGTHS.map((length) => sideOf({ directory, length })));
   await race([await sideOf({ directory, length: 3 })], requestsOf(WARM_UP_PROMPTS), 1);
   await race([step, ...rounds], requestsOf(4), 1);
-  // It emits one token a round.
+  // It emits one token per round.
   const roundCosts = Object.fromEntries(FIXED_LENGTHS.map((k, i) => [k, rateOf(step) / rateOf(at(rounds, i))]));
 
   const [plain, useless] = [await sideOf(false), await sideOf({ directory })];

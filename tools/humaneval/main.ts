@@ -1,4 +1,4 @@
-/** Checks the function environment against HumanEval-X: what its references earn, and what non-solutions do. */
+/** Checks the function environment against HumanEval-X: what its references score, and what non-solutions do. */
 import { existsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { resolve } from 'node:path';

@@ -6,19 +6,19 @@ import { EFFORTS, InputError, type Runtime } from '@temperkit/core';
 import { type EvalResult, evaluate, findCheckpoint, type Recipe, readRun, runRecipe } from '@temperkit/pipeline';
 import { averaged, finishedSummary, scoreAndTokens } from './scores.ts';
 
-const PRIMING = 'mopd-sft';
+const WARM_UP = 'mopd-sft';
 
-/** Trains a copy of `run` again from priming on, with other settings for that. */
-async function retrain(runtime: Runtime, run: string, out: string, primingSteps: number): Promise<void> {
+/** Trains a copy of `run` again from the SFT warm-up on, with other settings for that. */
+async function retrain(runtime: Runtime, run: string, out: string, warmUpSteps: number): Promise<void> {
   const { draft: _, ...recipe } = (await readRun(run)).recipe;
   if (!recipe.mopd) throw new InputError(`${run} has no mopd stage.`);
-  const mopd = { ...recipe.mopd, sft: { ...recipe.mopd.sft, steps: primingSteps } };
+  const mopd = { ...recipe.mopd, sft: { ...recipe.mopd.sft, steps: warmUpSteps } };
   const changed: Recipe = { ...recipe, mopd, export: false, eval: { ...recipe.eval, split: 'none' } };
   if (existsSync(out)) return;
   const partial = `${out}.partial`;
   await rm(partial, { recursive: true, force: true });
   await cp(run, partial, { recursive: true });
-  await runRecipe({ recipe: changed, runtime, out: partial, redo: PRIMING });
+  await runRecipe({ recipe: changed, runtime, out: partial, redo: WARM_UP });
   await rename(partial, out);
 }
 
@@ -43,9 +43,9 @@ export async function ablateDistillation(runtime: Runtime, out: string, runs: re
   for (const run of runs) {
     console.error(run);
     const { evals, stages } = await finishedSummary(run);
-    const [priming, mopd] = [PRIMING, 'mopd'].map((id) => stages.find((stage) => stage.id === id));
-    if (!priming || !mopd) throw new InputError(`${run} lacks priming or distillation.`);
-    const equalSteps = Math.round((priming.steps * (priming.seconds + mopd.seconds)) / priming.seconds);
+    const [warmUp, mopd] = [WARM_UP, 'mopd'].map((id) => stages.find((stage) => stage.id === id));
+    if (!warmUp || !mopd) throw new InputError(`${run} lacks the SFT warm-up or distillation.`);
+    const equalSteps = Math.round((warmUp.steps * (warmUp.seconds + mopd.seconds)) / warmUp.seconds);
     const [alone, longer] = [join(out, `${basename(run)}-mopd-alone`), join(out, `${basename(run)}-longer-sft`)];
     await retrain(runtime, run, alone, 0);
     await retrain(runtime, run, longer, equalSteps);

@@ -47,7 +47,7 @@ function rewrite(file, valuesOf) {
   writeTensors(file, tensors);
 }
 
-/** Gives an engine's checkpoint the random half of the adapters that the server has just drawn. */
+/** Returns an engine's checkpoint the random half of the adapters that the server has just drawn. */
 function copyAdapters(directory) {
   const archive = readdirSync(server.checkpoints, { recursive: true }).find((name) => name.endsWith('.tar.gz'));
   execFileSync('tar', ['-xf', join(server.checkpoints, archive), '-C', workspace.path()]);

@@ -62,7 +62,7 @@ async function fineTune(arm: z.output<typeof armSchema>): Promise<CheckpointRef>
   return saved;
 }
 
-/** One loss for each held-out window, in nats a token. */
+/** One loss for each held-out window, in nats per token. */
 async function heldOutLosses(name: string, options: { checkpoint?: CheckpointRef; qat?: true }): Promise<number[]> {
   const model = await runtime.open({ base, ...options });
   const losses = await Promise.all(heldOut.map(async (tokens) => lossOf(await model.score({ tokens }))));

@@ -50,7 +50,7 @@ async function packAddon(
   return { name, version, dependencies: {}, file: fileOf(out, manifest) };
 }
 
-/** Packs a built checkout into the folder `out`, and gives the tarballs in an order to publish them in. */
+/** Packs a built checkout into the folder `out`, and returns the tarballs in an order to publish them in. */
 export async function pack(out: string, prebuilt?: string): Promise<Tarball[]> {
   const [packages, addons] = [listPackages(), await findAddons(prebuilt)];
   const native = packages.find(({ name }) => name === NATIVE);

@@ -42,7 +42,7 @@ export function withDependencies<T extends Pick<Package, 'name' | 'dependencies'
   return [...ordered];
 }
 
-/** Gives what the command printed. A failure's message has all of it. */
+/** Returns what the command printed. A failure's message has all of it. */
 export async function run(
   [program = '', ...args]: readonly string[],
   cwd = ROOT,

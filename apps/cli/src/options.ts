@@ -59,7 +59,7 @@ export function withDraftOptions(command: Command): Command {
   return command
     .option('--draft <dir>', "a draft head to decode with (default: the run's, or the one in the model's draft folder)")
     .option('--no-draft', 'decode without a draft head')
-    .option('--draft-length <n>', 'tokens to draft a round (default: as many as pay)', whole)
+    .option('--draft-length <n>', 'tokens to draft per round (default: the fastest number)', whole)
     .addOption(
       new Option('--draft-rule <rule>', 'match (the default) keeps what a seed gives; resample accepts more').choices([
         'match',

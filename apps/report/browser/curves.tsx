@@ -13,7 +13,7 @@ export interface Curve {
   isShare?: boolean;
 }
 
-const THROUGHPUT: Curve = { title: 'Throughput', note: 'trained tokens a second', value: 'throughput' };
+const THROUGHPUT: Curve = { title: 'Throughput', note: 'trained tokens per second', value: 'throughput' };
 const STALENESS: Curve = { title: 'Staleness', note: 'updates since a token was sampled', value: 'staleness' };
 const CURVES: Record<Stage['kind'], Curve[]> = {
   sft: [{ title: 'Loss', value: 'loss' }, { title: 'Gradient norm', value: 'gradNorm' }, THROUGHPUT],

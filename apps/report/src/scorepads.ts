@@ -39,40 +39,40 @@ function scorepadOf({ candidates, rewards, audit }: z.output<typeof judgmentSche
   };
 }
 
-/** A task comes up once an epoch, and again if a step is repeated after a resume. The replies tell which time it was. */
-function scorepadFor({ attempts, size }: Group, heard: readonly Scorepad[]): Scorepad | undefined {
+/** A task comes up once per epoch, and again if a step is repeated after a resume. The replies tell them apart. */
+function scorepadFor({ attempts, size }: Group, audited: readonly Scorepad[]): Scorepad | undefined {
   const replies = new Set(attempts.map(({ turns }) => turns.at(-1)?.content.trim()));
   const unseen = size - attempts.length;
   const fits = ({ candidates }: Scorepad) =>
     candidates.filter(({ text }) => !replies.has(text.trim())).length <= unseen;
-  const fitting = heard.filter(fits);
+  const fitting = audited.filter(fits);
   if (fitting.length > 0) return unseen === 0 || fitting.length === 1 ? fitting.at(-1) : undefined;
   // An environment may show its judge something other than the replies, such as a file that they wrote.
-  return heard.length === 1 ? heard[0] : undefined;
+  return audited.length === 1 ? audited[0] : undefined;
 }
 
-async function heardIn(audit: string, groups: readonly Group[]): Promise<Map<Group, Scorepad[]>> {
+async function scorepadsIn(audit: string, groups: readonly Group[]): Promise<Map<Group, Scorepad[]>> {
   // Judgments hold whole conversations, so a line is parsed only if it opens with a stage and a task that are wanted.
   const marks = groups.map(({ stage, task }) => JSON.stringify({ label: stage, task }).slice(1, -1));
   const reach = 100 + Math.max(...marks.map(({ length }) => length));
-  const heard = new Map(groups.map((group) => [group, [] as Scorepad[]]));
+  const audited = new Map(groups.map((group) => [group, [] as Scorepad[]]));
   await ifPresent(audit, async (file) => {
     for await (const line of file.readLines({ autoClose: false })) {
       const opening = line.slice(0, reach);
       const wanting = groups.filter((_, i) => opening.includes(marks[i] ?? ''));
       const judgment = wanting.length > 0 ? parseOrSkip(line, judgmentSchema) : undefined;
-      if (judgment) for (const group of wanting) heard.get(group)?.push(scorepadOf(judgment));
+      if (judgment) for (const group of wanting) audited.get(group)?.push(scorepadOf(judgment));
     }
   });
-  return heard;
+  return audited;
 }
 
 export async function withScorepads(directory: string, groups: readonly Group[]): Promise<Group[]> {
   const scorepads = new Map<Group, Scorepad | undefined>();
   for (const domain of new Set(groups.map(({ domain }) => domain))) {
     const own = groups.filter((group) => group.domain === domain);
-    for (const [group, heard] of await heardIn(join(directory, 'judge', domain, 'audit.jsonl'), own)) {
-      scorepads.set(group, scorepadFor(group, heard));
+    for (const [group, audited] of await scorepadsIn(join(directory, 'judge', domain, 'audit.jsonl'), own)) {
+      scorepads.set(group, scorepadFor(group, audited));
     }
   }
   return groups.map((group) => ({ ...group, scorepad: scorepads.get(group) }));

@@ -41,7 +41,7 @@ function relax<T extends MarkedAttempt>(groups: readonly (readonly T[])[]): (rea
 
 /**
  * Each attempt with the multiplier that its group was held to, and the reward to train on. In a step that penalizes a
- * correct attempt, every wrong one pays the same penalty, so that failing never beats running over.
+ * correct attempt, every wrong one gets the same penalty, so that failing never beats running over.
  */
 export function applyBudgets<T extends MarkedAttempt>(
   groups: readonly (readonly T[])[],

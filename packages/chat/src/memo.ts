@@ -1,6 +1,6 @@
 const REMEMBERED_CHARACTERS = 1 << 20;
 
-/** Remembers what `compute` gave for each text, and starts afresh once the texts fill its memory. */
+/** Remembers what `compute` returned for each text, and starts afresh once the texts fill its memory. */
 export function memoize<T>(compute: (text: string) => T): (text: string) => T {
   const known = new Map<string, T>();
   let characters = 0;

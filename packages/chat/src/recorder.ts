@@ -22,7 +22,7 @@ export interface RecorderOptions {
   seed: number;
   /** A `snapshot()` to carry on from. */
   state?: RecorderState;
-  /** Hears each token as it is sampled. */
+  /** Called with each token as it is sampled. */
   onToken?: (token: number) => void;
 }
 

@@ -17,7 +17,7 @@ export interface ReplyDelta {
 export interface ReplyReader {
   /** The text that this token makes certain, perhaps none. Calls are never part of it. */
   push(token: number): ReplyDelta[];
-  /** Gives what was held back. `message` is what the format parsed the whole turn as. */
+  /** Returns what was held back. `message` is what the format parsed the whole turn as. */
   finish(message: AssistantMessage): ReplyDelta[];
 }
 

@@ -3,7 +3,7 @@ import type { ChatFormat } from './format.ts';
 export interface StreamDecoder {
   /** The text that this token completes, perhaps none. Stop tokens give none. */
   push(token: number): string;
-  /** Ends the stream, and gives whatever was held back. The decoder can then start another. */
+  /** Ends the stream, and returns whatever was held back. The decoder can then start another. */
   flush(): string;
 }
 

@@ -6,7 +6,7 @@ export interface ClusterOptions {
   url: string;
   /** Keeps projects on one server apart. Default `temperkit`. */
   name?: string;
-  /** Hears of each outage that is being waited out. */
+  /** Called for each outage that is being waited out. */
   onWarning?(message: string): void;
 }
 

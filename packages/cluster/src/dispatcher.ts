@@ -1,6 +1,6 @@
 /**
  * The side that hands jobs out. It alone knows what is outstanding: it looks at each job now and then, and adds again
- * whatever the server has lost. So the server needs no persistence, and events only make it hear sooner.
+ * whatever the server has lost. So the server needs no persistence, and events only make it notice sooner.
  */
 import { randomUUID } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';
@@ -38,7 +38,7 @@ export async function connectCluster(options: ClusterOptions): Promise<Cluster> 
   const connection = await connect(options);
   const settings = { connection: connection.redis, prefix: connection.prefix };
   const lines = new Map<string, { queue: Queue<Envelope, Outcome>; events: QueueEvents; isWarned: boolean }>();
-  const heard = new EventEmitter();
+  const jobEvents = new EventEmitter();
   const sending = new Map<string, Promise<void>>();
 
   function lineOf(kind: string) {
@@ -50,8 +50,8 @@ export async function connectCluster(options: ClusterOptions): Promise<Cluster> 
       isWarned: false,
     };
     for (const end of ['completed', 'failed'] as const)
-      line.events.on(end, ({ jobId }: { jobId: string }) => heard.emit(jobId));
-    line.events.on('progress', ({ jobId, data }) => heard.emit(`news ${jobId}`, data));
+      line.events.on(end, ({ jobId }: { jobId: string }) => jobEvents.emit(jobId));
+    line.events.on('progress', ({ jobId, data }) => jobEvents.emit(`news ${jobId}`, data));
     // The connection has already warned.
     line.events.on('error', () => {});
     line.queue.on('error', () => {});
@@ -71,7 +71,7 @@ export async function connectCluster(options: ClusterOptions): Promise<Cluster> 
 
   const askToStop = (id: string) => connection.redis.set(stopKeyOf(connection, id), 1, 'EX', KEPT.age);
 
-  /** Gives the outcome, or nothing if the job is to be added again. */
+  /** Returns the outcome, or nothing if the job is to be added again. */
   async function tryOnce(
     id: string,
     { kind, hash, data, bundle }: Job,
@@ -81,7 +81,7 @@ export async function connectCluster(options: ClusterOptions): Promise<Cluster> 
     const line = lineOf(kind);
     if (bundle) await send(bundle);
     signal.throwIfAborted();
-    const ended = once(heard, id);
+    const ended = once(jobEvents, id);
     await line.queue.add(
       kind,
       { hash, data, bundle: bundle?.key },
@@ -109,9 +109,9 @@ export async function connectCluster(options: ClusterOptions): Promise<Cluster> 
     async run(job, { into, signal = new AbortController().signal, stop, onNews = () => {} } = {}) {
       for (let losses = 0; ; ) {
         stop?.throwIfAborted();
-        // A new id each time, so that nothing is heard from a worker that was given up on.
+        // A new id each time, so that nothing is accepted from a worker that was given up on.
         const id = randomUUID();
-        heard.on(`news ${id}`, onNews);
+        jobEvents.on(`news ${id}`, onNews);
         try {
           const outcome = await until(signal, tryOnce(id, job, signal, stop));
           if (outcome instanceof Error && ++losses === MOST_LOSSES) {
@@ -126,7 +126,7 @@ export async function connectCluster(options: ClusterOptions): Promise<Cluster> 
         } catch (error) {
           if (!(error instanceof BundleLost)) throw error;
         } finally {
-          heard.removeAllListeners(id).removeAllListeners(`news ${id}`);
+          jobEvents.removeAllListeners(id).removeAllListeners(`news ${id}`);
           // A job that a worker still holds cannot be removed, and would keep its place from the next.
           await briefly(
             lineOf(job.kind)

@@ -28,5 +28,5 @@ export function sharedLength(caller: string, arrays: Readonly<Record<string, Arr
   const length = entries[0]?.[1].length ?? 0;
   if (entries.every(([, values]) => values.length === length)) return length;
   const found = entries.map(([name, values]) => `${name} has ${values.length}`).join(', ');
-  throw new InputError(`${caller}: the arrays need one value a token each, but ${found}.`);
+  throw new InputError(`${caller}: the arrays need one value per token, but ${found}.`);
 }

@@ -17,7 +17,7 @@ export interface Task {
 
 export interface Tool {
   spec: ToolSpec;
-  /** Gives the text that the model reads. If it throws, the model reads why, unless it is an `OutageError`. */
+  /** Returns the text that the model reads. If it throws, the model reads why, unless it is an `OutageError`. */
   run(args: { readonly [key: string]: Json }, context: { signal?: AbortSignal }): Promise<string>;
 }
 
@@ -44,13 +44,13 @@ export interface Environment {
   open?(task: Task, context?: { snapshot?: Json; signal?: AbortSignal }): Promise<World>;
   /** Tools that are declared and never run: the attempt is one message, with no harness, and its calls are graded. */
   declaredTools?(task: Task): readonly ToolSpec[];
-  /** One reward an attempt, in order. */
+  /** One reward per attempt, in order. */
   grade(task: Task, attempts: readonly Trajectory[], context?: GradeContext): Promise<Reward[]>;
 }
 
 export interface GradeContext {
   signal?: AbortSignal;
-  /** The domain's judge, for this group and until `grade` ends. It gives a score from 0 to 1, or `null`, a candidate. */
+  /** The domain's judge, for this group and until `grade` ends. It scores each candidate from 0 to 1, or `null`. */
   judge?: (request: JudgeRequest) => Promise<Reward[]>;
 }
 

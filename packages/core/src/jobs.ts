@@ -43,5 +43,5 @@ export interface JobContext {
   signal: AbortSignal;
 }
 
-/** Gives JSON. A job may be begun more than once, so it must give the same each time, or something as good. */
+/** Returns JSON. A job may be begun more than once, so it must give the same each time, or something as good. */
 export type JobHandler = (data: unknown, context: JobContext) => Promise<unknown>;

@@ -53,7 +53,7 @@ export interface SampleRequest {
 export interface Sample {
   tokens: number[];
   /**
-   * At the request's temperature (at 1 when greedy), over the whole vocabulary, as `score` gives them: neither `topP`
+   * At the request's temperature (at 1 when greedy), over the whole vocabulary, as `score` returns them: neither `topP`
    * nor a constraint renormalises them.
    */
   logprobs: number[];
@@ -133,7 +133,7 @@ export interface StepResult {
   gradNorm: number;
   /** Set when the gradient was dropped, leaving weights and version as they were. */
   skipped?: 'empty' | 'non-finite';
-  /** The share of served weights that changed. A small step leaves most 16-bit values as they were. */
+  /** The share of inference weights that changed. A small step leaves most 16-bit values as they were. */
   changedShare?: number;
   /** Under `balanceExperts`, the tokens that the busiest expert of any layer took, as a multiple of an even share. */
   expertLoad?: number;
@@ -147,7 +147,7 @@ export interface CheckpointRef {
 }
 
 export interface Learner {
-  /** Adds the rows' gradients to the next step. Gives each row's log-probabilities, one a trained token. */
+  /** Adds the rows' gradients to the next step. Returns each row's log-probabilities, one a trained token. */
   accumulate(rows: readonly Row[]): Promise<{ logprobs: Float32Array }[]>;
   /** Applies the accumulated gradient. Resolves once `sample` serves the new version. */
   step(options?: StepOptions): Promise<StepResult>;

@@ -139,7 +139,7 @@ export class Loader {
     }
   }
 
-  /** Outside MXFP4, a matrix is served in the precision that the base stores it in, wherever its values come from. */
+  /** Outside MXFP4, a matrix runs in the precision that the base stores it in, wherever its values come from. */
   #whole(
     base: ModelFolder,
     values: TrainedValues,

@@ -113,7 +113,7 @@ export function checkRow(row: Row, index: number, limits: Limits): Scored {
   const { tokens, mask, temperature, objective } = parseAs(rowSchema, row, place);
   checkTokens(`${place}: tokens`, tokens, limits);
   if (mask.length !== tokens.length) {
-    throw new InputError(`${place}: mask has ${mask.length} values for ${tokens.length} tokens. Give one a token.`);
+    throw new InputError(`${place}: mask has ${mask.length} values for ${tokens.length} tokens. Give one per token.`);
   }
   if (mask[0]) throw new InputError(`${place}: mask[0] is set, but nothing predicts the first token.`);
   const positions = maskedPositions(mask);

@@ -29,7 +29,7 @@ function modelIn(connection: Connection, opened: Calls['open'][1], learns: boole
     },
     status() {
       const status = gauges.read();
-      // In the middle of a step the worker has not yet heard of the latest requests, which wait all the same.
+      // In the middle of a step the worker has not yet received the latest requests, which wait all the same.
       return { ...status, queued: Math.max(0, unanswered - status.running) };
     },
     score: (request) => connection.call('score', { model, request }),

@@ -80,7 +80,7 @@ export class Tape {
     this.#seeds.push([activation, gradient]);
   }
 
-  /** Sends `dy` back from `output`, emptying the tape. Gives the gradients of `inputs`, which came from outside it. */
+  /** Sends `dy` back from `output`, emptying the tape. Returns the gradients of `inputs`, which came from outside. */
   backward(output: Activation, dy: Activation, inputs: readonly Activation[] = []): Activation[] {
     const gradients = new Map([[output, dy]]);
     const discard = (gradient: Activation): void => {

@@ -41,7 +41,7 @@ describe.each([
     expect(await environment.grade(task('5'), attempts)).toEqual([1, 0, 0, 0, 0, 0, null]);
   });
 
-  it.each(['length', 'context'] as const)('pays nothing for a reply that was cut off by %s', async (reason) => {
+  it.each(['length', 'context'] as const)('scores 0 for a reply that was cut off by %s', async (reason) => {
     expect(await environment.grade(task('5'), [attempt({ content: '5' }, reason)])).toEqual([0]);
   });
 
@@ -62,7 +62,7 @@ it('exact match overlooks spacing, case and a full stop, but not other words', a
 });
 
 describe('regexEnvironment', () => {
-  it('pays for any match when nothing is captured, however often it is asked', async () => {
+  it('rewards any match when nothing is captured, however often it is asked', async () => {
     const environment = regexEnvironment({ pattern: /^(?:yes|no)?$/gi });
     expect(await grade(environment, undefined, 'Yes', 'Yes', 'maybe', '')).toEqual([1, 1, 0, 0]);
   });

@@ -19,7 +19,7 @@ export function isSameText(a: string, b: string, options: MatchOptions): boolean
   return canonical(a, options) === canonical(b, options);
 }
 
-/** Pays 1 when the whole reply is the task's answer. */
+/** Scores 1 when the whole reply is the task's answer. */
 export function exactMatchEnvironment(options: MatchOptions = {}): Verifier {
   return createVerifier((task) => {
     const answer = requireAnswer(task);

@@ -90,7 +90,7 @@ function askModel(model: ChatModel, data: string, request: JudgeRequest, options
   return retried(ask, request, options);
 }
 
-/** One score a candidate. A chat model sees each alone, so their order plays no part, and sees equal ones once. */
+/** One score per candidate. A chat model sees each alone, so their order plays no part, and sees equal ones once. */
 export async function rate(request: JudgeRequest, options: JudgeOptions & { judge: Judge }): Promise<Reward[]> {
   const { judge } = options;
   const { task, criterion, candidates, reference, evidence } = request;

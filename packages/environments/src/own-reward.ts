@@ -18,7 +18,7 @@ export interface RewardInput {
   signal?: AbortSignal;
 }
 
-/** Gives a finite number, higher for better, or `null` to leave the attempt out. */
+/** Returns a finite number, higher for better, or `null` to leave the attempt out. */
 export type RewardFunction = (input: RewardInput) => Reward | Promise<Reward>;
 
 async function callReward(reward: RewardFunction, input: RewardInput): Promise<Reward> {

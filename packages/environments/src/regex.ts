@@ -19,7 +19,7 @@ function compile({ pattern, flags }: RegexOptions): RegExp {
 }
 
 /**
- * With no capture group, pays 1 for any reply that matches. With one, pays 1 when the last match captures the task's
+ * With no capture group, scores 1 for any matching reply. With one, scores 1 when the last match captures the task's
  * answer: in the group named `answer`, or else in the first group that took part.
  */
 export function regexEnvironment(options: RegexOptions): Verifier {

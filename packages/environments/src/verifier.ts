@@ -13,7 +13,7 @@ export function worldOf({ id }: Task, { world }: Trajectory): Json {
 }
 
 /**
- * Pays 1 for a right final reply and 0 for a wrong or missing one. `testFor` throws if the task is ungradable.
+ * Scores 1 for a right final reply and 0 for a wrong or missing one. `testFor` throws if the task is ungradable.
  * A reply that was cut off is wrong: its `5` may be the start of `50`.
  * An attempt that ended in an error says nothing about the model, so it is left ungraded.
  */

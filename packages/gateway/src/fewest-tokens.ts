@@ -14,7 +14,7 @@ const bitOf = (hash: number): number => Math.imul(hash ^ (hash >>> 15), 0x9e3779
 
 const known = new WeakMap<Tokenizer, Uint8Array>();
 
-/** Gives a token's bytes. A control token has those of its name. */
+/** Returns a token's bytes. A control token has those of its name. */
 export function bytesOf(tokenizer: Tokenizer): (id: number) => Uint8Array {
   const spellings = tokenizer.spellings?.();
   return (id) => {

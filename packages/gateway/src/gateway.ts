@@ -27,7 +27,7 @@ export const DEFAULT_LIMITS = {
   maxTokens: 4096,
   /** Of the Responses items that clients may refer to. Each recorded attempt has as many of its own. */
   storedBytes: 64 * 2 ** 20,
-  /** The longest that a call hears nothing. */
+  /** The longest that a call receives nothing. */
   keepAliveMs: 10_000,
 };
 /** For a request to arrive, and for a finished answer to be taken. */
@@ -46,7 +46,7 @@ export interface GatewayOptions extends ServedModel {
   limits?: Partial<typeof DEFAULT_LIMITS>;
   /** For requests that do not say. */
   defaults?: Pick<ChatRequest, 'effort' | 'temperature' | 'topP'>;
-  /** Hears of each call that failed through no fault of its client. */
+  /** Called for each call that failed through no fault of its client. */
   onError?(error: unknown): void;
 }
 
@@ -54,7 +54,7 @@ export interface RecordedAttempt {
   /** In place of the gateway's `url`. It takes `apiKey` and no other key. */
   url: string;
   apiKey: string;
-  /** Ends any call under way, withdraws the URL, and gives what was recorded, if any call was answered. */
+  /** Ends any call under way, withdraws the URL, and returns what was recorded, if any call was answered. */
   finish(): Trajectory | undefined;
 }
 

@@ -60,7 +60,7 @@ export async function readJsonBody(request: IncomingMessage, mostBytes: number):
   return body;
 }
 
-/** Gives the server's address once it listens. */
+/** Returns the server's address once it listens. */
 export async function listen(server: Server, host: string, port: number): Promise<string> {
   try {
     await once(server.listen(port, host), 'listening');

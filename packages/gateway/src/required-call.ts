@@ -7,7 +7,7 @@
 import { type ChatFormat, createReplyReader } from '@temperkit/chat';
 import { at, type Sample, type SampleRequest, type Sampler, type ToolCall, type ToolSpec } from '@temperkit/core';
 import { callFrames } from './call-frame.ts';
-import { headOf, sampleAloud } from './samples.ts';
+import { headOf, sampleStreaming } from './samples.ts';
 
 /** Thinking ends in time to leave a call its frame, and this share of the turn for its arguments. */
 const ARGUMENTS_SHARE = 0.25;
@@ -43,7 +43,7 @@ export async function sampleCall(
   const astray = new AbortController();
   const held: number[] = [];
   let kept = 0;
-  const hear = (token: number): void => {
+  const checkToken = (token: number): void => {
     if (astray.signal.aborted) return;
     held.push(token);
     const deltas = reader.push(token);
@@ -56,9 +56,9 @@ export async function sampleCall(
       for (const thought of held.splice(0)) onToken(thought);
     }
   };
-  const own = await sampleAloud(sampler, {
+  const own = await sampleStreaming(sampler, {
     ...request,
-    onToken: hear,
+    onToken: checkToken,
     signal: AbortSignal.any([signal, astray.signal]),
   });
   const isWhole = !astray.signal.aborted && format.stopTokens.includes(own.tokens.at(-1) ?? -1);
@@ -82,7 +82,7 @@ export async function sampleCall(
   const { parameters = { properties: {} } } = at(tools, names.indexOf(name)).function;
   const schema = { ...parameters, type: 'object' };
   const constraint = { ...frames.arguments(kept > 0, name), schema, lenient: true, start: context.length };
-  const call = await sampleAloud(sampler, { ...request, prompt: context, maxTokens: room - kept, constraint });
+  const call = await sampleStreaming(sampler, { ...request, prompt: context, maxTokens: room - kept, constraint });
   return {
     tokens: [...thinking.tokens, ...call.tokens],
     logprobs: [...thinking.logprobs, ...call.logprobs],

@@ -1,6 +1,6 @@
 import type { Sample, SampleRequest, Sampler } from '@temperkit/core';
 
-/** A sampler may run on for some tokens before it hears of an abort. This keeps the first `count`. */
+/** A sampler may run on for some tokens before it sees an abort. This keeps the first `count`. */
 export function headOf({ tokens, logprobs, versions, stopReason }: Sample, count: number): Sample {
   return {
     tokens: tokens.slice(0, count),
@@ -11,13 +11,13 @@ export function headOf({ tokens, logprobs, versions, stopReason }: Sample, count
 }
 
 /** Samples with `onToken` called for every token, which a sampler need not do as they come. */
-export async function sampleAloud(sampler: Sampler, request: SampleRequest): Promise<Sample> {
-  let heard = 0;
+export async function sampleStreaming(sampler: Sampler, request: SampleRequest): Promise<Sample> {
+  let streamed = 0;
   const onToken = (token: number): void => {
-    heard++;
+    streamed++;
     request.onToken?.(token);
   };
   const sample = await sampler.sample({ ...request, onToken });
-  for (const token of sample.tokens.slice(heard)) onToken(token);
+  for (const token of sample.tokens.slice(streamed)) onToken(token);
   return sample;
 }

@@ -11,7 +11,7 @@ import { checkLength } from './prompt-size.ts';
 import { Refusal } from './refusal.ts';
 import type { ServedModel, TurnRequest } from './request.ts';
 import { sampleCall } from './required-call.ts';
-import { headOf, sampleAloud } from './samples.ts';
+import { headOf, sampleStreaming } from './samples.ts';
 import { StopStrings } from './stop-strings.ts';
 import { requiredTools, within } from './templating.ts';
 
@@ -79,11 +79,11 @@ export async function takeTurn(
       pass(own.push(token));
       if (stops.met !== undefined) stopped.abort();
     };
-    const heard = { ...asked, prompt, onToken, signal: AbortSignal.any([signal, stopped.signal]) };
+    const streaming = { ...asked, prompt, onToken, signal: AbortSignal.any([signal, stopped.signal]) };
     const whole =
       required.length > 0
-        ? await sampleCall(model, required, heard)
-        : { ...(await sampleAloud(sampler, heard)), forced: 0 };
+        ? await sampleCall(model, required, streaming)
+        : { ...(await sampleStreaming(sampler, streaming)), forced: 0 };
     signal.throwIfAborted();
     const kept = headOf(whole, count);
     [reader, sample, forced] = [own, kept, whole.forced];

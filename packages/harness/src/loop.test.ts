@@ -22,7 +22,7 @@ describe('a call that goes wrong', () => {
     expect([run.mock.calls.length, stopReason]).toEqual([1, 'stop']);
   });
 
-  it('takes empty arguments as none, and gives other values as JSON', async () => {
+  it('takes empty arguments as none, and returns other values as JSON', async () => {
     expect((await play({ tools: [toolOf((args) => [args])] }, ['f', ''])).results).toEqual(['[{}]']);
   });
 

@@ -1,4 +1,4 @@
-/** The agent loop. Each function changes the step's own copy of the state, and gives a stop reason if all is over. */
+/** The agent loop. Each function changes the step's own copy of the state, and returns a stop reason if all is over. */
 import { at, type Message, type StopReason } from '@temperkit/core';
 import { type Agent, withSystem } from './agent.ts';
 import { runCall } from './call.ts';
@@ -15,7 +15,7 @@ function append(state: HarnessState, message: Message): void {
   if (!state.subagent) state.transcript.push(message);
 }
 
-/** Gives the working agent's first pending call its result. */
+/** Returns the working agent's first pending call its result. */
 function answerCall({ limits }: Agent, state: HarnessState, text: string): void {
   const conversation = state.subagent ?? state.main;
   const { id, function: call } = at(conversation.pending, 0);

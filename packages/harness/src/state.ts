@@ -90,7 +90,7 @@ export function startState(config: HarnessConfig, task: readonly Message[], know
 
 /** A checked copy for a step to change. It copies the original, since parsing drops and reorders a model's fields. */
 export function draftOf(state: HarnessState, config: HarnessConfig): HarnessState {
-  parseInput(stateSchema, state, "The harness's state", 'Pass what start() or step() gave.');
+  parseInput(stateSchema, state, "The harness's state", 'Pass what start() or step() returned.');
   if (fits(config, state.config)) return structuredClone(state);
   throw new InputError(
     `The state was saved under other modules, ${JSON.stringify(state.config)}. Create the harness with state.config.`,

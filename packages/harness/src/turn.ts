@@ -28,7 +28,7 @@ function joinUserMessages(messages: readonly Message[]): Message[] {
 }
 
 /**
- * Asks the model for the working agent's next message, and counts the turn. Gives `null` if it was aborted.
+ * Asks the model for the working agent's next message, and counts the turn. Returns `null` if it was aborted.
  *
  * An aborted turn leaves no trace in the state, so the next step sends the same request, which a recorder continues.
  */

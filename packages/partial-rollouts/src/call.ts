@@ -25,7 +25,7 @@ export async function callJob<Task, State, Result>(
   }
 }
 
-/** What `promise` gives, or what `late` gives if `ms` pass first. No timer outlives the call. */
+/** What `promise` gives, or what `late` returns if `ms` pass first. No timer outlives the call. */
 export async function within<T>(ms: number, promise: Promise<T>, late: () => T): Promise<T> {
   if (ms === Number.POSITIVE_INFINITY) return promise;
   let timer: NodeJS.Timeout | undefined;

@@ -52,7 +52,7 @@ export class Ledger<Task, State, Result> {
     return { paused: this.#paused.length, unstarted: this.#unstarted.length };
   }
 
-  /** Whether some group is whole, and so are all that are in their last round. */
+  /** Whether some group is complete, and so are all that are in their last round. */
   get canHandOver(): boolean {
     return this.#whole.length > 0 && this.#due.size === 0;
   }
@@ -88,7 +88,7 @@ export class Ledger<Task, State, Result> {
     }
   }
 
-  /** Hands over the whole groups, and forgets them. */
+  /** Hands over the complete groups, and forgets them. */
   collect(): Group<Task, Result>[] {
     const whole = this.#whole.sort((a, b) => a.taskIndex - b.taskIndex);
     this.#whole = [];

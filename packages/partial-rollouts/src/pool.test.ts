@@ -6,7 +6,7 @@ import type { Job } from './types.ts';
 beforeEach(() => void vi.useFakeTimers({ loopLimit: 20_000 }));
 afterEach(() => void vi.useRealTimers());
 
-/** Runs the fake clock until nothing is left to happen, and gives what `promise` does. */
+/** Runs the fake clock until nothing is left to happen, and returns what `promise` does. */
 async function settled<T>(promise: Promise<T>): Promise<T> {
   const [result] = await Promise.all([promise, vi.runAllTimersAsync()]);
   return result;
@@ -36,7 +36,7 @@ describe('a round', () => {
     expect(await pool.next()).toEqual([]);
   });
 
-  it('runs past λ until a group is whole', async () => {
+  it('runs past λ until a group is complete', async () => {
     const pool = createRolloutPool({
       ...shape,
       lambda: 0.5,
@@ -76,7 +76,7 @@ describe('a round', () => {
     expect((await pool.next()).flatMap(({ results }) => results)).toHaveLength(100_000);
   });
 
-  it('makes a bounded number of calls an attempt, over 100,000 attempts with stragglers in every round', async () => {
+  it('makes a bounded number of calls per attempt, over 100,000 attempts with stragglers in every round', async () => {
     let calls = 0;
     const run = async ({ taskIndex, attempt, state, signal }: Job<number, boolean>) => {
       calls++;

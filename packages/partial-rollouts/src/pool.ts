@@ -12,7 +12,7 @@ const ROUNDING_SLACK = 1e-9;
 /**
  * Runs `groupSize` attempts at each of `groups` tasks, in rounds that do not wait for the slowest.
  *
- * Once a share `lambda` of the attempts has ended and some group is whole, the rest are aborted. They resume first
+ * Once a share `lambda` of the attempts has ended and some group is complete, the rest are aborted. They resume first
  * in the next round, from the state that they returned. An attempt never has two calls in flight: one that ignores
  * the abort runs on, and whatever it returns is kept.
  */

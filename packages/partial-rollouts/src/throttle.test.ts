@@ -8,15 +8,15 @@ afterEach(() => void vi.useRealTimers());
 const sleep = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
 const shape = { tasks: [...Array(25).keys()], groups: 25, groupSize: 8, lambda: 1 };
 
-/** Runs 200 attempts of 100 ms on a server, and gives its peaks and the time taken. */
-async function serve({ seats = 1000, cacheEach = 0, toolMs = 0, throttled = true }) {
-  const inSeat = createLimiter(seats);
+/** Runs 200 attempts of 100 ms on a server, and returns its peaks and the time taken. */
+async function serve({ slots = 1000, cacheEach = 0, toolMs = 0, throttled = true }) {
+  const inSlot = createLimiter(slots);
   const now = { queued: 0, running: 0 };
   const most = { queued: 0, running: 0 };
   const start = Date.now();
   async function run() {
     now.queued++;
-    await inSeat(async () => {
+    await inSlot(async () => {
       now.queued--;
       now.running++;
       for (const key of ['queued', 'running']) most[key] = Math.max(most[key], now[key]);
@@ -33,8 +33,8 @@ async function serve({ seats = 1000, cacheEach = 0, toolMs = 0, throttled = true
   return { ...most, ms: Date.now() - start };
 }
 
-it("keeps the server's queue short, and its seats full", async () => {
-  const [free, throttled] = [await serve({ seats: 10, throttled: false }), await serve({ seats: 10 })];
+it("keeps the server's queue short, and its slots full", async () => {
+  const [free, throttled] = [await serve({ slots: 10, throttled: false }), await serve({ slots: 10 })];
   expect(free.queued).toBeGreaterThan(150);
   expect(throttled.queued).toBeLessThanOrEqual(4);
   expect(throttled.ms).toBeLessThan(1.02 * free.ms);
@@ -45,12 +45,12 @@ it('starts as many attempts as fit the cache, and no more', async () => {
 });
 
 it('starts others while attempts wait on their tools', async () => {
-  expect((await serve({ seats: 10, toolMs: 5000 })).ms).toBeLessThan(1.02 * (20 * 100 + 5000));
+  expect((await serve({ slots: 10, toolMs: 5000 })).ms).toBeLessThan(1.02 * (20 * 100 + 5000));
 });
 
 it.each([
-  [() => Promise.resolve({ queued: 0, cacheUse: 0 }), 'throttle.load gave'],
-  [() => ({ queued: Number.NaN, cacheUse: 0 }), 'throttle.load gave'],
+  [() => Promise.resolve({ queued: 0, cacheUse: 0 }), 'throttle.load returned'],
+  [() => ({ queued: Number.NaN, cacheUse: 0 }), 'throttle.load returned'],
   [() => JSON.parse('{'), 'JSON'],
 ])('rejects the round if the load cannot be read, and loses no attempt', async (broken, message) => {
   const load = vi.fn(() => ({ queued: 0, cacheUse: 0 }));

@@ -15,7 +15,9 @@ export interface ThrottleLimits {
 export function allowedCalls(inFlight: number, load: Load, { maxQueued, maxCacheUse }: ThrottleLimits): number {
   const { queued, cacheUse } = load ?? {};
   if (!(queued >= 0 && cacheUse >= 0)) {
-    throw new InputError(`throttle.load gave ${JSON.stringify(load)}. Return { queued, cacheUse }, each 0 or more.`);
+    throw new InputError(
+      `throttle.load returned ${JSON.stringify(load)}. Return { queued, cacheUse }, each 0 or more.`,
+    );
   }
   const byCache = cacheUse > 0 ? (inFlight * maxCacheUse) / cacheUse : Number.POSITIVE_INFINITY;
   return Math.max(1, Math.floor(Math.min(inFlight + maxQueued - queued, byCache)));

@@ -37,13 +37,13 @@ export interface RolloutPoolOptions<Task, State, Result> {
   tasks: Iterable<Task>;
   /** N: how many tasks are in progress at once. */
   groups: number;
-  /** K: attempts a task. */
+  /** K: attempts per task. */
   groupSize: number;
   /** λ, above 0 and at most 1: a round ends once this share of the attempts in the pool has finished. */
   lambda: number;
   /** States and results must be JSON if the pool is to be saved. */
   run(job: Job<Task, State>): Promise<Progress<State, Result>>;
-  /** What an earlier pool's `snapshot()` gave. */
+  /** What an earlier pool's `snapshot()` returned. */
   restore?: unknown;
   /** Aborting pauses every attempt and rejects `next()` with the signal's reason. `snapshot()` still holds them all. */
   signal?: AbortSignal;
@@ -84,7 +84,7 @@ export interface PoolStatus {
 }
 
 export interface RolloutPool<Task, Result> {
-  /** Runs a round, past λ if need be until a group is whole. Groups are in task order; none means all tasks are done. */
+  /** Runs a round, past λ if needed until a group is complete. Groups are in task order; none means all tasks are done. */
   next(): Promise<Group<Task, Result>[]>;
   /** JSON for `restore`: every attempt that `next()` has not yet handed over, as it last returned. */
   snapshot(): unknown;

@@ -4,7 +4,7 @@ import { codeTable, E2M1, E4M3, type ElementType, tableIndex } from './elements.
 import { DEFAULT_SCALE_RULE, NAN_SCALE, SCALE_RULES, type ScaleRule, scaleByte, scaleOf } from './scales.ts';
 
 export interface Quantized {
-  /** MXFP4: value 2j is the low half of byte j, and value 2j + 1 the high half. MXFP8: a byte a value. */
+  /** MXFP4: value 2j is the low half of byte j, and value 2j + 1 the high half. MXFP8: a byte per value. */
   packed: Uint8Array;
   /** A byte a block. */
   scales: Uint8Array;
@@ -90,7 +90,7 @@ export function decode(input: QuantizedInput, type: ElementType): Float32Array {
   return values;
 }
 
-/** To MXFP4: 4.25 bits a value. */
+/** To MXFP4: 4.25 bits per value. */
 export function quantize(values: ArrayLike<number>, options: QuantizeOptions = {}): Quantized {
   return encode(values, E2M1, options);
 }
@@ -100,7 +100,7 @@ export function dequantize(input: QuantizedInput): Float32Array {
   return decode(input, E2M1);
 }
 
-/** To MXFP8 with E4M3 elements: 8.25 bits a value. */
+/** To MXFP8 with E4M3 elements: 8.25 bits per value. */
 export function quantizeMxfp8(values: ArrayLike<number>, options: QuantizeOptions = {}): Quantized {
   return encode(values, E4M3, options);
 }

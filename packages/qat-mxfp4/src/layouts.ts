@@ -3,7 +3,7 @@
  *
  *   compressed-tensors  NAME_packed [..., width / 2] and NAME_scale [..., n]
  *   gpt-oss             NAME_blocks [..., n, 16] and NAME_scales [..., n]
- *   GGUF                17 bytes a block: the scale, then 16 bytes that pair value j with value j + 16
+ *   GGUF                17 bytes per block: the scale, then 16 bytes that pair value j with value j + 16
  *
  * The first two hold the codec's own bytes, which are shared and not copied. No layout rounds anything again.
  */

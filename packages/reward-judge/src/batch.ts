@@ -1,14 +1,14 @@
 import { parseInput } from '@temperkit/core';
 import { z } from 'zod';
 import type { Group } from './group.ts';
+import type { GroupJudge, Judgment } from './group-judge.ts';
 import { type Estimate, sumEstimates } from './guard/cost.ts';
 import { SpendingCapError } from './guard/ledger.ts';
-import type { GroupJudge, Judgment } from './hearing.ts';
 
 export interface BatchOptions {
   /** Groups under way at once. Default 4. */
   concurrency?: number;
-  /** Hears each judgment as it comes. */
+  /** Called with each judgment as it comes. */
   onJudgment?: (judgment: Judgment, index: number) => void | Promise<void>;
   signal?: AbortSignal;
 }

@@ -7,18 +7,18 @@ export function everyPair(players: readonly number[]): Pairing[] {
 }
 
 /**
- * Seats the players round a table at random. Each meets those 1, 2, 4, … seats away: about K log₂ K matches.
+ * Puts the players in a random ring. Each meets those 1, 2, 4, … places away: about K log₂ K matches.
  *
  * Unlike a knockout or a Swiss draw, opponents do not depend on results. So all matches run at once, everyone plays
  * equally often, and a win rate is an unbiased estimate of the one against the whole field.
  */
 export function sparsePairs(players: readonly number[], random: Random): Pairing[] {
-  const seats = shuffled(players, random);
+  const ring = shuffled(players, random);
   const pairs: Pairing[] = [];
-  for (let gap = 1; 2 * gap <= seats.length; gap *= 2) {
+  for (let gap = 1; 2 * gap <= ring.length; gap *= 2) {
     // Those who sit opposite each other would meet twice.
-    const count = 2 * gap === seats.length ? gap : seats.length;
-    for (let seat = 0; seat < count; seat++) pairs.push([at(seats, seat), at(seats, (seat + gap) % seats.length)]);
+    const count = 2 * gap === ring.length ? gap : ring.length;
+    for (let i = 0; i < count; i++) pairs.push([at(ring, i), at(ring, (i + gap) % ring.length)]);
   }
   return pairs;
 }

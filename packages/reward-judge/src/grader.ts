@@ -1,5 +1,5 @@
 import { InputError, type JudgeRequest, OutageError, type Reward, type Task } from '@temperkit/core';
-import type { GroupJudge, Judgment } from './hearing.ts';
+import type { GroupJudge, Judgment } from './group-judge.ts';
 
 /** Fits `GroupGrader` in `@temperkit/environments`, and so a recipe's `judge`. */
 export interface Grader {
@@ -16,7 +16,7 @@ export interface GraderOptions {
   countTokens?: (text: string) => number;
   /** Measures a candidate for `baseLength`, in place of counting its characters. */
   measure?: (text: string) => number;
-  /** Hears every judgment, failed ones too: the place to keep the audit. */
+  /** Called with every judgment, failed ones too: the place to keep the audit. */
   onJudgment?: (judgment: Judgment, task: Task) => void | Promise<void>;
 }
 

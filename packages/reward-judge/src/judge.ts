@@ -1,7 +1,7 @@
 import { type ChatModel, EFFORTS, parseInput } from '@temperkit/core';
 import { z } from 'zod';
 import { requireChatModel } from './chat-model.ts';
-import { type GroupJudge, judgeBy } from './hearing.ts';
+import { type GroupJudge, judgeBy } from './group-judge.ts';
 import { jsonStyle } from './protocol/json-style.ts';
 import { onePrompt } from './protocol/one-prompt.ts';
 import { plainStyle } from './protocol/plain-style.ts';
@@ -30,7 +30,7 @@ const commonSchema = z.strictObject({
 const rubricSchema = commonSchema.extend({
   /** `plain` is for small models, which can neither write JSON nor call tools. */
   style: z.enum(['json', 'plain']).default('json'),
-  /** `score` holds no tournament: each candidate earns its own total on the rubric. */
+  /** `score` holds no tournament: each candidate gets its own total on the rubric. */
   reward: z.enum(['winRate', 'score']).default('winRate'),
   maxCriteria: z.int().min(1).max(20).default(5),
   /** The longest Yes or No in the plain style. Raise it for a model that thinks first. */

@@ -2,7 +2,7 @@
 const UNSAFE = /<(?![ =])|\[(?=\/?[A-Z_]{3,}\])|[\u0085\u2028\u2029]/g;
 
 /**
- * A value as one line of JSON, which `JSON.parse` gives back exactly.
+ * A value as one line of JSON, which `JSON.parse` restores exactly.
  *
  * Text inside it cannot close its string, begin a line of the prompt, or spell a marker that a server would tokenise as
  * the end of a turn. It can still try to persuade: calibration measures that.

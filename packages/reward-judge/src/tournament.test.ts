@@ -49,7 +49,7 @@ describe('tournament', () => {
   it('counts no verdict that it does not know, and has no reward for a group of one', async () => {
     const { rewards, matches } = await tournament({ candidates: group(1, 1), compare: async () => 'A' });
     expect(rewards).toEqual([null, null]);
-    expect(matches[0].error).toBe('compare gave "A", not "a", "b" or "tie".');
+    expect(matches[0].error).toBe('compare returned "A", not "a", "b" or "tie".');
     expect(await tournament({ candidates: group(1), compare: byText })).toEqual({
       rewards: [null],
       matches: [],

@@ -95,7 +95,7 @@ export async function tournament<C extends Contestant>(options: TournamentOption
       signal?.throwIfAborted();
       const verdict = await compare(at(candidates, first), at(candidates, second));
       if (Object.hasOwn(POINTS, verdict)) return verdict;
-      throw new TemperkitError(`compare gave ${JSON.stringify(verdict)}, not "a", "b" or "tie".`);
+      throw new TemperkitError(`compare returned ${JSON.stringify(verdict)}, not "a", "b" or "tie".`);
     });
 
   const play = async ([a, b]: Pairing): Promise<Match> => {

@@ -7,7 +7,7 @@ import type { Execution } from './execution.ts';
  * Paths come from `workspacePath`. An error with a code from `FILE_PROBLEMS` is the caller's mistake, and any other is an outage.
  */
 export interface Backend {
-  /** Gives the exit code, once all that the command started has ended. */
+  /** Returns the exit code, once all that the command started has ended. */
   exec(execution: Execution): Promise<number | null>;
   readFile(path: string): Promise<Uint8Array>;
   /** It may keep `contents`. */

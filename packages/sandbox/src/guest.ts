@@ -11,7 +11,7 @@ import { createTimers } from './virtual/guest/timers.ts';
 /** Node's exit code for a top-level `await` that never settles. */
 const UNSETTLED = 13;
 
-/** Gives the steps that the worker's event loop calls. `main` and `turn` return the time to wait. */
+/** Returns the steps that the worker's event loop calls. `main` and `turn` return the time to wait. */
 export function boot(host: Host, programJson: string) {
   const program: Program = JSON.parse(programJson);
   const missing = createMissingWatch(host);

@@ -51,7 +51,7 @@ export type E2bSettings = z.output<typeof e2bSchema>;
 export interface SandboxOptions extends SandboxSettings {
   /** Written at the start, over the snapshot if there is one. */
   files?: Readonly<Record<string, string | Uint8Array>>;
-  /** What another sandbox's `snapshot()` gave. */
+  /** What another sandbox's `snapshot()` returned. */
   snapshot?: Json;
 }
 

@@ -16,7 +16,7 @@ export interface ModelIdentity {
 export interface Sequence {
   /** How many tokens it holds. */
   readonly length: number;
-  /** Appends tokens in one forward pass. Gives the logits after each of the last `rows`, valid until the next call. */
+  /** Appends tokens in one forward pass. Returns the logits after each of the last `rows`, valid till the next call. */
   extend(tokens: readonly number[], rows: number): Awaitable<readonly ArrayLike<number>[]>;
   /** Forgets every token from `length` on. */
   truncate(length: number): Awaitable<void>;

@@ -51,7 +51,7 @@ it('follows a draft that turns useful, and useless again', () => {
 
 it('drafts for one sequence, and not for a batch that is bound by arithmetic', () => {
   const [lengths, random] = [adaptiveLength(), createRandom(1)];
-  /** A step waits on memory up to 6 rows. Gives the cost of a token over that of plain decoding. */
+  /** A step waits on memory up to 6 rows. Returns the cost of a token over that of plain decoding. */
   const decode = (sequences: number, rounds: number) => {
     const costOf = (drafted: number) => Math.max(1, (sequences * (drafted + 1)) / 6) + 0.04 * drafted;
     let [emitted, total] = [0, 0];

@@ -41,7 +41,7 @@ interface Pair {
   acceptance: number;
 }
 
-/** Adds `weight` times a loss's gradient to `gradient`, and gives the loss. */
+/** Adds `weight` times a loss's gradient to `gradient`, and returns the loss. */
 type Term = (pair: Pair, weight: number, gradient: Float32Array) => number;
 
 /** Below this, the terms of the acceptance rate may have underflowed. */

@@ -31,7 +31,7 @@ export function checkProposal(place: string, { tokens, rows }: Proposal, width: 
   checkTokens(`${place}: tokens`, tokens, width);
   if (!rows) return;
   if (rows.length !== tokens.length) {
-    throw new InputError(`${place}: there are ${rows.length} rows for ${tokens.length} tokens. Give one a token.`);
+    throw new InputError(`${place}: there are ${rows.length} rows for ${tokens.length} tokens. Give one per token.`);
   }
   for (const [i, row] of rows.entries()) checkDraftRow(`${place}: rows[${i}]`, row, at(tokens, i), width);
 }

@@ -126,7 +126,7 @@ describe('the loop', () => {
     expect(versions).toEqual(Array(12).fill(3));
   });
 
-  it.each([0, 1])('needs one pass a round, and feeds no token twice, at temperature %d', async (temperature) => {
+  it.each([0, 1])('needs one pass per round, and feeds no token twice, at temperature %d', async (temperature) => {
     const [big, small] = [watched(target), watched(modelOf('twin', 0))];
     const sampler = createSpeculativeSampler({ target: big, drafter: modelDrafter(small), draftLength: 3 });
     const sample = await sampler.sample({ ...request, temperature });
@@ -225,7 +225,7 @@ describe('refusals', () => {
   it('names a target that gives rows of another width', async () => {
     const sampler = createSpeculativeSampler({ target: { ...target, vocabularySize: 6 }, drafter: promptLookup() });
     await expect(sampler.sample(request)).rejects.toThrow(
-      '"big" was asked for 1 rows of 6 logits, but gave rows of [5]',
+      '"big" was asked for 1 rows of 6 logits, but returned rows of [5]',
     );
   });
 

@@ -82,7 +82,7 @@ export function createSpeculativeSampler<S extends Sequence>(options: Speculativ
     if (logits.length === rows && logits.every((row) => row.length === vocabularySize)) return logits;
     throw new TemperkitError(
       `The target "${target.name}" was asked for ${rows} rows of ${vocabularySize} logits, ` +
-        `but gave rows of [${logits.map((row) => row.length).join(', ')}].`,
+        `but returned rows of [${logits.map((row) => row.length).join(', ')}].`,
     );
   }
 

@@ -40,8 +40,8 @@ const working = {
 // One after another, and all in this file, the tests that run code share one of the sandbox's threads.
 it.each([
   ['reference-fails', /1 of 1 tests failed/, double('return n;', 'assert.equal(double(2), 4);')],
-  ['idle-paid', /earned 1/, double('return 2 * n;', 'assert.ok(double(2) !== 5);')],
-  ['idle-paid', /earned 1/, working],
+  ['idle-paid', /scored 1/, double('return 2 * n;', 'assert.ok(double(2) !== 5);')],
+  ['idle-paid', /scored 1/, working],
   ['invalid', /"test" column/, double('return 2 * n;', 'assert.equal(')],
   ['reference-fails', /must show the source/, question('window')],
   [

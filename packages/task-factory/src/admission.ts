@@ -59,13 +59,13 @@ async function play(
 }
 
 /**
- * Gives nothing if the reference earns 1 and an idle agent 0, and otherwise why not.
+ * Returns nothing if the reference scores 1 and an idle agent 0, and otherwise why not.
  *
  * A sandbox that cannot start says nothing about the task, so that is thrown.
  */
 export async function admit(manifest: Manifest, options: AdmissionOptions = {}): Promise<Rejection | undefined> {
   const { reference } = manifest;
-  // An untouched repository earns 0 untested, which would hide tests that pass without the fix.
+  // An untouched repository scores 0 untested, which would hide tests that pass without the fix.
   const [solver, idler] =
     'files' in reference
       ? [writingAgent(reference.files), writingAgent({ 'idle-notes.txt': 'Nothing to do.' })]
@@ -75,10 +75,10 @@ export async function admit(manifest: Manifest, options: AdmissionOptions = {}):
   try {
     const solved = await play(manifest, solver, options);
     if (solved.reward === null) return reject('ungraded', solved.report);
-    if (solved.reward < 1) return reject('reference-fails', `The reference earned ${solved.reward}. ${solved.report}`);
+    if (solved.reward < 1) return reject('reference-fails', `The reference scored ${solved.reward}. ${solved.report}`);
     const idle = await play(manifest, idler, options);
     if (idle.reward === null) return reject('ungraded', idle.report);
-    return idle.reward > 0 ? reject('idle-paid', `An idle agent earned ${idle.reward}.`) : undefined;
+    return idle.reward > 0 ? reject('idle-paid', `An idle agent scored ${idle.reward}.`) : undefined;
   } catch (error) {
     if (InputError.is(error)) return reject('invalid', error.message);
     throw error;

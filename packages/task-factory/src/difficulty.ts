@@ -3,7 +3,7 @@ import { passingOutageIn, type SamplingOptions, sampleGroup } from './attempts.t
 import { type Rejection, reject } from './rejection.ts';
 
 export interface Difficulty {
-  /** Attempts that earned full reward, and attempts that could be graded. */
+  /** Attempts that got full reward, and attempts that could be graded. */
   solved: number;
   graded: number;
 }

@@ -103,7 +103,7 @@ async function fill(outcomes: Outcome[], paths: readonly string[][], run: Run): 
     return refusal ? { attempt: outcome.attempt, ...refusal, prompt: outcome.task.prompt } : outcome;
   }
 
-  /** No policy is paid to try a task that already overlaps. A task kept meanwhile may still make this one a duplicate. */
+  /** The policy never tries a task that already overlaps. A task kept meanwhile may still make this one a duplicate. */
   async function attempt(number: number): Promise<{ produced: Outcome; rated: Outcome }> {
     const produced = await produce(number, paths[number % paths.length] ?? [], run);
     const fresh = unlessOverlapping(produced);

@@ -56,7 +56,7 @@ const writtenIn = ({ trajectory }: GradedAttempt): string =>
     ),
   );
 
-/** The distinct attempts, best paid and then shortest first. */
+/** The distinct attempts, highest reward and then shortest first. */
 function ranked(attempts: readonly GradedAttempt[]): GradedAttempt[] {
   return [...new Map(attempts.map((attempt) => [writtenIn(attempt), attempt]))]
     .sort(([a, first], [b, second]) => (second.reward ?? 0) - (first.reward ?? 0) || a.length - b.length)

@@ -24,7 +24,7 @@ export interface Refinement {
 
 export interface GraphOptions {
   seeds: readonly string[];
-  /** Gives the finer concepts, none for an atomic one, or `null` if it cannot tell. */
+  /** Returns the finer concepts, none for an atomic one, or `null` if it cannot tell. */
   refine(request: Refinement): Promise<readonly string[] | null>;
   maxConcepts: number;
   /** Levels below the seeds. Default 4. */

@@ -22,7 +22,7 @@ export type Entry = z.output<typeof entrySchema>;
 export type Outcome = Extract<Entry, { attempt: number }>;
 
 export interface Journal extends Pick<Log<Entry>, 'entries' | 'append'> {
-  /** Replaces a file of the folder, whole or not at all, and gives its path. */
+  /** Replaces a file of the folder, whole or not at all, and returns its path. */
   save(name: string, text: string): Promise<string>;
 }
 

@@ -9,7 +9,7 @@ import { mentions } from './text.ts';
 const RUN = 3;
 /** Of all the runs in two tasks. */
 const DUPLICATE_SHARE = 0.8;
-/** Of the runs in the shorter one. It errs towards dropping: a lost task costs less than a spoiled evaluation. */
+/** Of the runs in the shorter one. It errs towards dropping: a lost task costs less than a contaminated evaluation. */
 const EVALUATION_SHARE = 0.6;
 
 /** What a task asks: its prompt, and the columns that carry on from it. */

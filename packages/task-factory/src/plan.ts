@@ -40,7 +40,7 @@ export interface Policy extends Pick<SamplingOptions, 'samples' | 'config' | 'li
 }
 
 export interface PlanOptions extends z.input<typeof settingsSchema> {
-  /** `readCorpus` gives them. They are searched unless there is a `search`. */
+  /** `readCorpus` returns them. They are searched unless there is a `search`. */
   documents?: readonly Document[];
   search?: Search;
   /** By default `clozeWriter` for questions, and `templateWriter` for the rest. */

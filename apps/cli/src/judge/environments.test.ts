@@ -10,7 +10,7 @@ const request = {
 };
 const graderOf = (script) => groupGrader(rubricJudge(scriptedChatModel(script), { style: 'plain' }));
 
-test("groupGrader is an environment's judge, which hears why it failed", async () => {
+test("groupGrader is an environment's judge, which is told why it failed", async () => {
   const judge = graderOf(({ messages: [, { content }] }) => {
     if (!content.includes('Requirement:')) return '1. It greets.';
     return content.includes('Hello') ? 'Yes' : 'No';

@@ -71,7 +71,7 @@ function toGroup(row: DataRow, defaults: GroupOptions): FiledGroup & { isPart: b
   return { line: row.line, id: row.id, group, isPart: !listed };
 }
 
-/** A row is a whole group, or else one candidate of the group that shares its prompt. */
+/** A row is a complete group, or else one candidate of the group that shares its prompt. */
 export async function readGroups(
   file: string,
   options: GroupOptions,

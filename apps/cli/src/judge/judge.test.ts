@@ -107,7 +107,7 @@ test('calibrate takes a model from a file', async () => {
   expect(stdout).toMatch(/^order flips +1\.000 +\[0\.439, 1\.000\] +3$/m);
 });
 
-test('serve runs a local model, and an untrained one earns no score', async () => {
+test('serve runs a local model, and an untrained one gets no score', async () => {
   let answer: Promise<unknown> | undefined;
   const { code } = await workspace.cli('judge serve --model base --port 0 --max-tokens 2', {
     onLine(line, child) {

@@ -13,7 +13,7 @@ export interface ServerOptions extends OpenJudge {
   maxGroups: number;
   /** If set, every request must carry it as a bearer token. */
   token?: string;
-  /** Hears why a group went ungraded. */
+  /** Called with the reason that a group went ungraded. */
   onFailure?: (reason: string) => void;
 }
 

@@ -47,7 +47,7 @@ interface CliOptions {
   env?: Record<string, string>;
   /** Holds a run at its final evaluation, where it prints `at the gate`. */
   gate?: boolean;
-  /** Hears each line of progress as it is printed. */
+  /** Called with each line of progress as it is printed. */
   onLine?: (line: string, child: ChildProcess) => void;
 }
 

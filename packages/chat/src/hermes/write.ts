@@ -43,7 +43,7 @@ function mapTexts(message: Message, change: (text: string) => string): Message {
   return copy;
 }
 
-/** Gives the template that writes a conversation with these tools, and the calls and results in it. */
+/** Returns the template that writes a conversation with these tools, and the calls and results in it. */
 export function teachTools(
   template: ChatTemplate,
   tokenizer: MarkupTokenizer,

@@ -5,7 +5,7 @@ import { createGate, type Pausable } from './gate.ts';
 /** A reply's text, some fields of its message, or an error to reject with. */
 export type ScriptedReply = string | Partial<AssistantMessage> | Error;
 
-/** Each reply in turn, or a function that gives the reply to a request. */
+/** Each reply in turn, or a function that returns the reply to a request. */
 export type ChatScript = readonly ScriptedReply[] | ((request: ChatRequest) => ScriptedReply | Promise<ScriptedReply>);
 
 export interface ScriptedChatModel extends ChatModel, Pausable {
@@ -16,7 +16,7 @@ export interface ScriptedChatModel extends ChatModel, Pausable {
 const wordsOf = (text: string): string[] => text.match(/\s*\S+/g) ?? [];
 
 /**
- * A `ChatModel` that gives scripted replies. A word of content counts as a token, for `usage` and `maxTokens`.
+ * A `ChatModel` that returns scripted replies. A word of content counts as a token, for `usage` and `maxTokens`.
  *
  * An aborted call uses up no reply, so repeating it gets the one that it would have had.
  */

@@ -4,7 +4,7 @@ import type { Sample, SampleRequest, Sampler } from '../model.ts';
 import { uniformAt } from '../random.ts';
 import { createGate, type Pausable } from './gate.ts';
 
-/** The tokens of each reply in turn, or a function that gives them for a request. */
+/** The tokens of each reply in turn, or a function that returns them for a request. */
 export type SampleScript = readonly (readonly number[])[] | ((request: SampleRequest) => readonly number[]);
 
 export interface ScriptedSamplerOptions {

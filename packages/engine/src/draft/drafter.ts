@@ -1,4 +1,4 @@
-/** Runs a draft head for a batch of sequences, a token a step. */
+/** Runs a draft head for a batch of sequences, a token per step. */
 import { at, type Random, uniformAt } from '@temperkit/core';
 import { type DraftVocabulary, expandRow, sampleFrom, samplingDistribution } from '@temperkit/spec-decode';
 import type { Attend } from '../models/architecture.ts';
@@ -68,7 +68,7 @@ export class Drafter {
     for (const { cache } of drafts) cache.keys.truncate(cache.length);
   }
 
-  /** Feeds the head each sequence's next `counts` features. Gives its output for the last of each. */
+  /** Feeds the head each sequence's next `counts` features. Returns its output for the last of each. */
   #read(tape: Tape, drafts: readonly Draft[], counts: readonly number[]): Activation {
     const rows = drafts.flatMap(({ cache, feed }, index) =>
       Array.from({ length: at(counts, index) }, (_, i) => {

@@ -29,7 +29,7 @@ export interface DraftHead {
   heads: Heads;
   /** From the target's features at three depths, side by side. */
   fuse(tape: Tape, features: Activation): Activation;
-  /** Gives features again, for `logits` and for the next step. */
+  /** Returns features again, for `logits` and for the next step. */
   step(tape: Tape, rows: DraftRows): Activation;
   logits(tape: Tape, features: Activation): Activation;
 }

@@ -46,7 +46,7 @@ export function headRows({ ops, parameters, architecture }: Target, { ids }: Dra
  * For each depth, the power of two that brings its features to about unit size.
  *
  * A residual stream grows a hundredfold with depth, and AdamW's steps have one size whatever the inputs', so unscaled
- * the layer would take most of its training to be heard over the residual. A power of two folds into the fusion matrix
+ * the layer would take most of its training to outweigh the residual. A power of two folds into the fusion matrix
  * exactly. The median is taken because a few tokens have activations thousands of times the rest.
  */
 export function featureScalesOf(lessons: readonly Lesson[], hidden: number): number[] {

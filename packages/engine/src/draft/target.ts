@@ -31,7 +31,7 @@ export function identityOf(base: ModelFolder, checkpoint?: Checkpoint): TargetId
   return { name: checkpoint.directory, fingerprint: fingerprint.digest('hex') };
 }
 
-/** Runs a forward pass, and gives what it gives, with each row's features from `layers` side by side. */
+/** Runs a forward pass, and returns its result, with each row's features from `layers` side by side. */
 export function withFeatures<T>(
   layers: readonly number[],
   pass: (onLayer: (layer: number, features: Activation) => void) => T,

@@ -32,7 +32,7 @@ import { Lessons } from './lessons.ts';
 import { featureScalesOf, headRows, startOf } from './start.ts';
 import { identityOf, type Target } from './target.ts';
 import { type Unroller, unroll } from './unroll.ts';
-import { qatFor, rowsIn, servedTensors, sourceFor } from './weights.ts';
+import { inferenceTensors, qatFor, rowsIn, sourceFor } from './weights.ts';
 
 /** Beyond this, larger batches are no faster. */
 const USUAL_CHAINS = 512;
@@ -170,7 +170,7 @@ export class DraftTrainer {
     const tensors = [
       ...parameters.map(({ spec, weight }) => ({ spec, rows: sourceOf(weight, 'master') })),
       this.#logits,
-    ].flatMap(({ spec, rows }) => servedTensors(this.#config, spec, this.#precision, rows));
+    ].flatMap(({ spec, rows }) => inferenceTensors(this.#config, spec, this.#precision, rows));
     const state = { base: this.#base, version: steps, lora: null, optimizerSteps, optimizer: this.#optimizer.name };
     writeCheckpoint(directory, state, parameters, (staging) =>
       writeDraft(staging, this.#config, this.#vocabulary, tensors),

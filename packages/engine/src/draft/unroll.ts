@@ -59,7 +59,7 @@ function scaledFeatures(rows: readonly Uint16Array[], scales: readonly number[])
   return values;
 }
 
-/** Adds the gradient of minus the weighted loss to the head's weights. Gives each chain's acceptance at its first step. */
+/** Adds the gradient of minus the weighted loss to the head's weights. Returns each chain's first-step acceptance. */
 export function unroll(
   unroller: Unroller,
   lessons: readonly Lesson[],

@@ -51,7 +51,7 @@ function settle(ops: Ops, logits: Activation, drafts: readonly Draft[]): Chosen[
   });
 }
 
-/** Gives what each feed emits, which is nothing inside a prompt, and rolls the caches back to all of it but the last. */
+/** Returns what each feed emits (nothing inside a prompt), and rolls the caches back to all of it but the last. */
 export function verify({ ops, network }: Target, layers: readonly number[], drafts: readonly Draft[]): Chosen[][] {
   const feeds = drafts.map(({ feed, tokens }) => ({
     ...feed,

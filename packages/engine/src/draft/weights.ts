@@ -29,7 +29,7 @@ export function qatFor({ architecture, parameters, qat }: Target, specs: readonl
   return { scaleRule: qat.scaleRule, activations: qat.activations, parameters: chosen.map(({ name }) => name) };
 }
 
-/** Outside MXFP4, a matrix is served in the `plain` precision. */
+/** Outside MXFP4, a matrix runs in the `plain` precision. */
 export function sourceFor(
   { qat }: DraftConfig,
   spec: ParameterSpec,
@@ -41,20 +41,20 @@ export function sourceFor(
 }
 
 /**
- * The values that are served. Those in MXFP4 are written unpacked, so that any reader of the layout takes them, and pack
+ * The inference weights. Those in MXFP4 are written unpacked, so that any reader of the layout takes them, and pack
  * again without loss. The fusion matrix takes in the features' scales, so that it reads them as the target gives them.
  */
-export function servedTensors(
+export function inferenceTensors(
   { qat, featureScales = [] }: DraftConfig,
   spec: ParameterSpec,
   plain: PlainPrecision,
   masters: RowSource,
 ): NewTensor[] {
   const scaleAt = (index: number): number => featureScales[Math.floor((index % spec.columns) / rowsOf(spec))] ?? 1;
-  const served: RowSource = (first, count) => {
+  const inference: RowSource = (first, count) => {
     const values = masters(first, count);
     if (spec.name === FUSION) return values.map((value, index) => value * scaleAt(index));
     return qat?.parameters.includes(spec.name) ? fakeQuantize(values, { scaleRule: qat.scaleRule }) : values;
   };
-  return tensorsOf(spec, isVector(spec) ? 'f32' : plain, served);
+  return tensorsOf(spec, isVector(spec) ? 'f32' : plain, inference);
 }

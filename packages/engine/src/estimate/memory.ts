@@ -52,13 +52,13 @@ export function trainedSize({ architecture, precisionOf }: Layout, train: Estima
   return (adapters ?? (train ? architecture.parameters : [])).reduce((sum, spec) => sum + sizeOf(spec), 0);
 }
 
-const servedBytes = ({ architecture, precisionOf }: Layout): number =>
+const inferenceBytes = ({ architecture, precisionOf }: Layout): number =>
   architecture.parameters.reduce((sum, spec) => sum + (sizeOf(spec) * BITS[precisionOf(spec)]) / 8, 0);
 
 export function estimateMemory(layout: Layout, options: EstimateOptions, settings: Settings): MemoryEstimate {
   const { architecture } = layout;
   const { train, batchTokens = USUAL_BATCH_TOKENS, cachedTokens = MOST_CACHED_TOKENS } = options;
-  const weightBytes = servedBytes(layout) + BYTES_PER_TRAINED_WEIGHT * trainedSize(layout, train);
+  const weightBytes = inferenceBytes(layout) + BYTES_PER_TRAINED_WEIGHT * trainedSize(layout, train);
   const perToken = tapeBytesPerToken(architecture, loraOf(train))[train ? 'kept' : 'oneBlock'];
   const tapeBytes = Math.min(settings.activationBytes, Math.min(batchTokens, USUAL_BATCH_TOKENS) * perToken);
   const cacheBytes = Math.min(

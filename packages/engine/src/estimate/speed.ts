@@ -10,7 +10,7 @@ import { type Layout, trainedSize } from './memory.ts';
 
 const PROBE_TOKENS = 256;
 /** Past any processor's caches, as a real model's weights are. */
-const MOST_PROBE_WEIGHTS = { served: 2 ** 25, trained: 2 ** 22 };
+const MOST_PROBE_WEIGHTS = { inference: 2 ** 25, trained: 2 ** 22 };
 /** The shares of a bare product's speed that whole passes reach, attention and all. */
 const EFFICIENCY = { train: 0.9, score: 0.9, sample: 0.75 };
 
@@ -23,7 +23,7 @@ function secondsOf(work: () => unknown): number {
 /** Other work on the machine only adds time. */
 const leastSeconds = (work: () => unknown): number => Math.min(...Array.from({ length: 6 }, () => secondsOf(work)));
 
-/** Gives `measure` a matrix of about `size` weights and the time that it took to load. Its results are per weight. */
+/** Calls `measure` with a matrix of about `size` weights and its time to load. Its results are per weight. */
 function probe<Name extends string>(
   ops: Ops,
   { size, columns, ...kind }: { size: number; columns: number; precision: Precision; trainable: boolean },
@@ -77,10 +77,14 @@ export function estimateSpeed(
   const { product } = probe(ops, { ...like, size: (rowsOf(widest) / experts) * columns }, (weight) => ({
     product: productSeconds(ops, weight, PROBE_TOKENS) / PROBE_TOKENS,
   }));
-  const { pass, load } = probe(ops, { ...like, size: Math.min(active, MOST_PROBE_WEIGHTS.served) }, (weight, load) => ({
-    pass: productSeconds(ops, weight, 1),
-    load,
-  }));
+  const { pass, load } = probe(
+    ops,
+    { ...like, size: Math.min(active, MOST_PROBE_WEIGHTS.inference) },
+    (weight, load) => ({
+      pass: productSeconds(ops, weight, 1),
+      load,
+    }),
+  );
   const learning = { ...like, trainable: true, size: Math.min(trained || 1, MOST_PROBE_WEIGHTS.trained) };
   const { step, save } = probe(ops, learning, (weight) => ({
     step: stepSeconds(weight),

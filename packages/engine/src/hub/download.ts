@@ -82,7 +82,7 @@ async function appendRest(
 }
 
 /**
- * Gives the file in `blobs` that holds `source/file`. It completes whatever part an earlier attempt left, and names the
+ * Returns the file in `blobs` that holds `source/file`. It resumes what an earlier attempt left, and names the
  * file by its hash once it has that hash.
  */
 export async function download(

@@ -20,7 +20,7 @@ async function write(file, text) {
   await writeFile(file, text);
 }
 
-/** Leaves files as huggingface_hub does, and gives the snapshot. */
+/** Leaves files as huggingface_hub does, and returns the snapshot. */
 async function cacheAsPython(home, files, commit = COMMIT) {
   const model = join(home, 'hub', 'models--acme--tiny');
   const snapshot = join(model, 'snapshots', commit);

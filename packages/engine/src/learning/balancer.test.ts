@@ -73,8 +73,8 @@ describe('the new bias', () => {
 
   test('ignores what is only scored or sampled, and a step that was dropped', async () => {
     const { model, learner } = await openTrainable({ base, balanceExperts: true });
-    const spoilt = rowOf(randomTokens(7, 30));
-    await learner.accumulate([{ ...spoilt, objective: { kind: 'weights', weights: Array(29).fill(1e38) } }]);
+    const invalid = rowOf(randomTokens(7, 30));
+    await learner.accumulate([{ ...invalid, objective: { kind: 'weights', weights: Array(29).fill(1e38) } }]);
     expect((await learner.step(STILL)).skipped).toBe('non-finite');
     await model.score({ tokens: randomTokens(8, 30) });
     await learner.accumulate(ROWS);

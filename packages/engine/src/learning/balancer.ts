@@ -101,7 +101,7 @@ export class Balancer {
     }
   }
 
-  /** Sets the biases. Gives the busiest expert's load under the old ones, as a multiple of an even share. */
+  /** Sets the biases. Returns the busiest expert's load under the old ones, as a multiple of an even share. */
   step(): number {
     let busiest = 1;
     for (const [bias, tally] of this.#tallies) {

@@ -1,7 +1,7 @@
 /**
  * Packs sequences into micro-batches in which every shared prefix occurs once.
  *
- * Sorted, each sequence shares its longest prefix with the one before it, so it adds only its own tail to the forest.
+ * Sorted, each sequence shares its longest prefix with the one before it, so it adds only its tail to the prefix tree.
  * A group's prompt, or a system message, is then computed once, forwards and backwards. Nothing is padded.
  */
 import { at, commonPrefixLength } from '@temperkit/core';

@@ -74,19 +74,19 @@ export class Optimizer {
     const step = ++this.steps;
     this.name = optimizer;
     let changed = 0;
-    let served = 0;
+    let matrixValues = 0;
     for (const { spec, weight } of this.#parameters) {
       const isMatrix = weight.kind === 'matrix';
       const settings = { ...adam, weightDecay: isMatrix ? weightDecay : 0, gradientScale, step };
       const byMuon = optimizer === 'muon' && takesMuon(spec);
       changed += weight.update(byMuon ? { ...settings, momentum, blocks: muonBlocks(spec) } : settings);
-      if (isMatrix) served += weight.rows * weight.columns;
+      if (isMatrix) matrixValues += weight.rows * weight.columns;
     }
     this.tokens = 0;
     return {
       tokens,
       gradNorm,
-      changedShare: changed / served,
+      changedShare: changed / matrixValues,
       ...(this.#balancer && { expertLoad: this.#balancer.step() }),
     };
   }

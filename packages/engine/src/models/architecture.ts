@@ -69,7 +69,7 @@ export interface Batch {
 }
 
 export interface Network {
-  /** One for each layer: empty, or with what each layer's `save` gave. */
+  /** One for each layer: empty, or with what each layer's `save` returned. */
   createCaches(saved?: readonly Float32Array[]): LayerCache[];
   /**
    * The final hidden states of `batch.outputs`.
@@ -86,9 +86,9 @@ export type NextTokenPass = (tape: Tape, features: Activation, tokens: Int32Arra
 
 /** A multi-token prediction layer. From a token's features and the next token, it predicts the one after that. */
 export interface NextTokenLayer {
-  /** Gives features again, for `finalNorm` or for a further step. `attend` is causal attention, without positions. */
+  /** Returns features again, for `finalNorm` or for a further step. `attend` is causal attention, without positions. */
   forward(tape: Tape, features: Activation, embeddings: Activation, attend: Attend): Activation;
-  /** Gives what the model's own `logits` read. */
+  /** Returns what the model's own `logits` read. */
   finalNorm(tape: Tape, features: Activation): Activation;
 }
 
@@ -115,7 +115,7 @@ export interface Architecture {
   /** Tensors that old files hold, but that follow from the config. */
   derived: RegExp;
   /** Tensors of parts that the engine does not run, such as a vision tower. An export takes them along unchanged. */
-  passengers?: RegExp;
+  copied?: RegExp;
   layers: number;
   /** What one token costs, in floats: in one layer of the tape, between two layers, and in the caches of all. */
   tapeFloats: number;
@@ -143,7 +143,7 @@ export function cachesAt({ caches }: Extract<Batch['context'], { caches: unknown
   return caches.map((layers) => at(layers, layer));
 }
 
-/** Causal attention in one layer, over the batch's forest or over its caches. */
+/** Causal attention in one layer, over the batch's prefix tree or over its caches. */
 export function attend(
   tape: Tape,
   qkv: Activation,

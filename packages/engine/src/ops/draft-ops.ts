@@ -1,7 +1,7 @@
 import type { DraftLossName } from '@temperkit/core';
 import type { Activation, Heads, Traced } from './operands.ts';
 
-/** A draft head unrolled in training. The first step is a forest, and each later step continues some of its rows. */
+/** A draft head unrolled in training. The first step is a prefix tree, and each later one continues some of its rows. */
 export interface Unrolling {
   heads: Heads;
   /** For each row of the first step, the one before it, or -1. */

@@ -50,7 +50,7 @@ function deltaOf({ x, vector }, rows, shape, floor) {
 }
 
 /** Two trees, with forks inside forks, and children that are not in depth-first order. */
-const FOREST = Int32Array.of(-1, 0, 1, 2, 3, 4, 3, 6, 1, 8, 7, 3, 9, -1, 13, 13, 14, 16);
+const PREFIX_TREE = Int32Array.of(-1, 0, 1, 2, 3, 4, 3, 6, 1, 8, 7, 3, 9, -1, 13, 13, 14, 16);
 const SHAPES = [
   { heads: 3, size: 5, taps: 4 },
   { heads: 2, size: 16, taps: 1 },
@@ -61,7 +61,8 @@ const [ROWS, WIDTHS] = [
   [1, 7, 33, 150],
   [3, 16, 37, 70],
 ];
-const delta = (floor) => (ops, i) => ops.delta.attention(...deltaOf(i, FOREST.length, SHAPES[i.seed], floor), FOREST);
+const delta = (floor) => (ops, i) =>
+  ops.delta.attention(...deltaOf(i, PREFIX_TREE.length, SHAPES[i.seed], floor), PREFIX_TREE);
 const mix =
   (normed) =>
   (ops, { seed, x, vector }) => {
@@ -194,7 +195,7 @@ describe("delta attention's cache", () => {
     wander(reference, 4, 31, (actual, expected) => expect(relativeGap(actual, expected)).toBeLessThan(1e-5));
   });
 
-  test('goes back 16 tokens exactly and further to a checkpoint, at a fraction of a state a token', () => {
+  test('goes back 16 tokens exactly and further to a checkpoint, at a fraction of a state per token', () => {
     const ops = native();
     const shape = { heads: 1, size: 64, taps: 4 };
     const { feed } = sequence(ops, 1, 640, shape);

@@ -8,7 +8,7 @@ import type { Activation, Traced } from './ops.ts';
 type Layer = DeltaLayer<NativeWeight>;
 
 function layerArguments({ heads, size, taps, floor = 0, epsilon, convolution, logRates, gain }: Layer): DeltaArguments {
-  return [heads, size, taps, floor, epsilon, convolution.served, logRates.served, gain.served];
+  return [heads, size, taps, floor, epsilon, convolution.inference, logRates.inference, gain.inference];
 }
 
 /** Each operation is one call to the addon, from the convolution to the gated norm. */

@@ -13,7 +13,7 @@ export class NativeDraftOps implements DraftOps {
 
   /**
    * The last step's queries take their anchors' places in a copy of the first, which ordinary attention then serves in
-   * whole blocks. As a forest, every row would be a branch that gathers all the keys before it for itself.
+   * whole blocks. As a prefix tree, every row would be a branch that gathers all the keys before it for itself.
    */
   unrolledAttention(steps: readonly Activation[], { heads, parents, anchors }: Unrolling): Traced {
     const backend = this.#backend;
@@ -22,7 +22,7 @@ export class NativeDraftOps implements DraftOps {
     const last = at(later, later.length - 1);
     const rows = anchors.subarray(0, last.shape[0]);
     const [tokens, width] = [parents.length, heads.queries * heads.size];
-    const forest = [heads.queries, heads.keys, heads.size, parents] as const;
+    const prefixTree = [heads.queries, heads.keys, heads.size, parents] as const;
     const layout = [heads.queries, heads.keys, heads.size, tokens, rows] as const;
 
     const spare = this.#copy(last);
@@ -32,7 +32,7 @@ export class NativeDraftOps implements DraftOps {
     const logSums: Activation = backend.empty([tokens, heads.queries]);
     const all = backend.compute([tokens, width], (y) => {
       const state = [y, this.#of(logSums), this.#of(mixed)] as const;
-      device.attention(...forest, ...state);
+      device.attention(...prefixTree, ...state);
       for (const step of later) device.addKeys(...layout, ...state, this.#of(step));
     });
     return {
@@ -41,7 +41,7 @@ export class NativeDraftOps implements DraftOps {
       backward: (dy) => {
         const dAll = this.#zeros(all.shape, (out) => device.addRows(tokens, width, rows, out, this.#of(dy)));
         const state = [this.#of(dAll), this.#of(all), this.#of(logSums), this.#of(mixed)] as const;
-        const dFirst = backend.compute(first.shape, (dx) => device.attentionGrad(...forest, dx, ...state));
+        const dFirst = backend.compute(first.shape, (dx) => device.attentionGrad(...prefixTree, dx, ...state));
         const dLater = later.map((step) =>
           this.#zeros(step.shape, (dx) =>
             device.addKeysGrad(...layout, this.#of(dFirst), dx, ...state, this.#of(step)),

@@ -29,7 +29,7 @@ export class NativeExperts implements ExpertOps {
     return {
       assignment: { experts: rule.experts, choices },
       output: backend.compute([tokens, rule.chosen], (weights) =>
-        backend.device.route(...settings, tokens, choices, weights, this.#of(logits), bias?.served ?? 0),
+        backend.device.route(...settings, tokens, choices, weights, this.#of(logits), bias?.inference ?? 0),
       ),
       backward: (dy) => [
         backend.compute(logits.shape, (dx) =>

@@ -43,7 +43,14 @@ export class NativeGates implements GateOps {
     const backend = this.#backend;
     const { shape } = at(values, 0);
     const all = (tensors: readonly Activation[]): Float64Array => new Float64Array(tensors.map((x) => this.#of(x)));
-    const mix: MixArguments = [...shape, epsilon, query.served, keyGain.served, gain?.served ?? 0, all(values)];
+    const mix: MixArguments = [
+      ...shape,
+      epsilon,
+      query.inference,
+      keyGain.inference,
+      gain?.inference ?? 0,
+      all(values),
+    ];
     return {
       output: backend.compute(shape, (y) => backend.device.mixResiduals(...mix, y)),
       backward: (dy) => {

@@ -3,7 +3,7 @@ import { type BufferHandle, type Device, type MatrixArguments, PRECISION, SCALE_
 import { DEFAULT_SCALE_RULE, type Quantized, type ScaleRule } from '@temperkit/qat-mxfp4';
 import type { AdamStep, MuonStep, Precision, Slot, Weight, WeightShape } from './ops.ts';
 
-/** A matrix is served packed for the kernels. A vector is served as it is, and is its own master. */
+/** A matrix's inference copy is packed for the kernels. A vector is used as it is, and is its own master. */
 export class NativeWeight implements Weight {
   readonly kind: WeightShape['kind'];
   readonly rows: number;
@@ -11,7 +11,7 @@ export class NativeWeight implements Weight {
   readonly precision: Precision;
   readonly scaleRule: ScaleRule;
   readonly trainable: boolean;
-  readonly served: BufferHandle;
+  readonly inference: BufferHandle;
   readonly matrix: MatrixArguments;
   readonly #device: Device;
   readonly #buffers: Partial<Record<Slot | 'gradient', BufferHandle>> = {};
@@ -28,9 +28,9 @@ export class NativeWeight implements Weight {
     this.scaleRule = scaleRule;
     this.trainable = trainable;
     const floats = kind === 'vector' ? columns : device.packedFloats(PRECISION[precision], rows, columns);
-    this.served = device.allocate(floats);
-    this.matrix = [this.served, PRECISION[precision], rows, columns];
-    if (kind === 'vector') this.#buffers.master = this.served;
+    this.inference = device.allocate(floats);
+    this.matrix = [this.inference, PRECISION[precision], rows, columns];
+    if (kind === 'vector') this.#buffers.master = this.inference;
   }
 
   /** Where backward kernels add, or 0 for a frozen weight. */
@@ -85,10 +85,10 @@ export class NativeWeight implements Weight {
   }
 
   dispose(): void {
-    for (const buffer of new Set([this.served, ...Object.values(this.#buffers)])) this.#device.release(buffer);
+    for (const buffer of new Set([this.inference, ...Object.values(this.#buffers)])) this.#device.release(buffer);
   }
 
-  /** Packs rows of masters for serving. Gives how many served values changed. */
+  /** Packs rows of masters for inference. Returns how many inference values changed. */
   #refresh(firstRow: number, rows: number, masters: BufferHandle): number {
     if (this.precision !== 'mxfp4') return this.#device.pack(...this.matrix, firstRow, rows, masters);
     return this.#device.quantize(...this.matrix, firstRow, rows, SCALE_RULE[this.scaleRule], masters);

@@ -32,7 +32,7 @@ function inputsFor(ops, seed) {
 }
 
 /** Mostly a chain, with branches and new trees here and there. */
-function forest({ rows, int }) {
+function prefixTree({ rows, int }) {
   let root = 0;
   return Int32Array.from({ length: rows }, (_, row) => {
     const luck = int(0, 99);
@@ -83,9 +83,9 @@ const OPERATIONS = {
       const rows = Math.ceil(anchors.length / share);
       return ops.upload(i.normals(rows * first.shape[1]), rows, first.shape[1]);
     });
-    return ops.draft.unrolledAttention([first, ...later], { heads: i.heads, parents: forest(i), anchors });
+    return ops.draft.unrolledAttention([first, ...later], { heads: i.heads, parents: prefixTree(i), anchors });
   },
-  attention: (ops, i) => ops.attention(i.qkv(), i.heads, forest(i)),
+  attention: (ops, i) => ops.attention(i.qkv(), i.heads, prefixTree(i)),
   'softmax routing': (ops, i) => routing(ops, i, 'softmax'),
   'sigmoid routing': (ops, i) => routing(ops, i, 'sigmoid'),
   'experts reading tokens': (ops, i) => expertProduct(ops, i, 2, 2),

@@ -115,7 +115,7 @@ export class NativeOps implements Ops {
     const rows = x.shape[0];
     return {
       output: this.#compute([rows, weight.rows], (y) =>
-        device.linear(...weight.matrix, rows, y, this.#of(x), addend ? this.#of(addend) : 0, bias?.served ?? 0),
+        device.linear(...weight.matrix, rows, y, this.#of(x), addend ? this.#of(addend) : 0, bias?.inference ?? 0),
       ),
       backward: (dy) => {
         const dOut = this.#of(dy);
@@ -248,13 +248,13 @@ export class NativeOps implements Ops {
     return {
       output: this.#compute(x.shape, (y) => {
         if (parts.length > 1) device.copy(x.size, y, this.#of(x));
-        for (const { gain, slices } of parts) device.rmsNorm(...slices, epsilon, y, this.#of(x), gain.served);
+        for (const { gain, slices } of parts) device.rmsNorm(...slices, epsilon, y, this.#of(x), gain.inference);
       }),
       backward: (dy) => [
         this.#compute(x.shape, (dx) => {
           if (parts.length > 1) device.copy(x.size, dx, this.#of(dy));
           for (const { gain, slices } of parts) {
-            device.rmsNormGrad(...slices, epsilon, dx, gain.gradient, this.#of(dy), this.#of(x), gain.served);
+            device.rmsNormGrad(...slices, epsilon, dx, gain.gradient, this.#of(dy), this.#of(x), gain.inference);
           }
         }),
       ],

@@ -43,14 +43,14 @@ export interface MuonStep extends Pick<AdamStep, 'learningRate' | 'weightDecay' 
 }
 
 export interface Weight extends Readonly<WeightShape> {
-  /** Writes rows from a multiple of 32 on. Writing masters refreshes the served values, of a frozen weight too. */
+  /** Writes rows from a multiple of 32 on. Writing masters refreshes the inference values, of a frozen weight too. */
   write(slot: Slot, firstRow: number, values: Float32Array): void;
   /** Sets rows of a frozen MXFP4 matrix, from a multiple of 32 on, to a file's bytes. */
   writeCodes(firstRow: number, codes: Quantized): void;
   read(slot: Slot | 'gradient', firstRow: number, rows: number): Float32Array;
   gradientSquares(): number;
   clearGradient(): void;
-  /** Steps, clears the gradient and refreshes the served values. For a matrix, gives how many of those changed. */
+  /** Steps, clears the gradient and refreshes the inference values. For a matrix, gives how many of those changed. */
   update(step: AdamStep | MuonStep): number;
   dispose(): void;
 }
@@ -93,7 +93,7 @@ export interface Traced {
   /** Other tensors to dispose along with the output. */
   saved?: readonly Activation[];
   /**
-   * Gives the gradient of each activation that went in, and adds into the gradients of trainable weights.
+   * Returns the gradient of each activation that went in, and adds into the gradients of trainable weights.
    * Each is a new tensor, except that one may be `dy` itself.
    */
   backward(dy: Activation): Activation[];

@@ -19,7 +19,7 @@ export class ReferenceCache implements LayerCache {
     return this.length;
   }
 
-  /** Appends rows, and gives all of them. */
+  /** Appends rows, and returns all of them. */
   append(rows: tf.Tensor2D): tf.Tensor2D {
     const values = new Float32Array(this.#values.length + rows.size);
     values.set(this.#values);

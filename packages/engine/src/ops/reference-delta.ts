@@ -52,7 +52,7 @@ class ReferenceDeltaCache implements LayerCache {
 /** SiLU of the convolution, for the rows from `first` on. A product with a matrix of ones fetches each tap. */
 function convolve(x: Activation, { convolution, taps }: Layer, parents: Int32Array, first: number): Activation {
   const [rows, width] = x.shape;
-  const weights = tf.transpose(tf.reshape<tf.Rank.R2>(convolution.served, [width, taps]));
+  const weights = tf.transpose(tf.reshape<tf.Rank.R2>(convolution.inference, [width, taps]));
   let sources = Array.from({ length: rows - first }, (_, row) => first + row);
   let sum: Activation = tf.zeros([sources.length, width]);
   for (let tap = taps - 1; tap >= 0; tap--) {
@@ -66,7 +66,7 @@ function convolve(x: Activation, { convolution, taps }: Layer, parents: Int32Arr
 }
 
 function logDecays(forget: tf.Tensor, { logRates, heads, floor }: Layer): tf.Tensor {
-  const rates = tf.exp(tf.reshape(logRates.served, [heads, 1]));
+  const rates = tf.exp(tf.reshape(logRates.inference, [heads, 1]));
   return floor ? tf.mul(tf.sigmoid(tf.mul(forget, rates)), floor) : tf.neg(tf.mul(tf.softplus(forget), rates));
 }
 
@@ -104,7 +104,7 @@ function recur(
 }
 
 const gated = (outputs: Activation, gate: Activation, { gain, epsilon }: Layer): Activation =>
-  tf.mul(normalize(outputs, gain.served, epsilon), tf.sigmoid(gate));
+  tf.mul(normalize(outputs, gain.inference, epsilon), tf.sigmoid(gate));
 
 /** The outputs of `rows`, each of which is a row of `qkvb` and then of `forget`. */
 function feed(cache: ReferenceDeltaCache, rows: Activation, layer: Layer): Activation {

@@ -5,7 +5,7 @@ import type { DraftLosses, DraftOps, DraftTargets, Unrolling } from './draft-ops
 import type { Activation, Heads, Traced } from './ops.ts';
 import { traced } from './reference-formulas.ts';
 
-type ForestAttention = (qkv: Activation, heads: Heads, parents: ArrayLike<number>) => Activation;
+type PrefixTreeAttention = (qkv: Activation, heads: Heads, parents: ArrayLike<number>) => Activation;
 
 /** For each row, the target's probabilities of the draft's ids, and last that of all other ids together. */
 function distributionsOf({ logits, rows, pivots }: DraftTargets): Float32Array[] {
@@ -36,21 +36,21 @@ function lossesOf(name: DraftLossName, logits: Activation, targets: DraftTargets
 }
 
 export class ReferenceDraftOps implements DraftOps {
-  readonly #attend: ForestAttention;
+  readonly #attend: PrefixTreeAttention;
 
-  constructor(attend: ForestAttention) {
+  constructor(attend: PrefixTreeAttention) {
     this.#attend = attend;
   }
 
-  /** All steps as one forest, in which a row's parent is the same row of the step before. */
+  /** All steps as one prefix tree, in which a row's parent is the same row of the step before. */
   unrolledAttention(steps: readonly Activation[], { heads, parents, anchors }: Unrolling): Traced {
-    const forest = [...parents];
+    const prefixTree = [...parents];
     let before = [...anchors];
     for (const step of steps.slice(1)) {
-      before = before.slice(0, step.shape[0]).map((parent) => forest.push(parent) - 1);
+      before = before.slice(0, step.shape[0]).map((parent) => prefixTree.push(parent) - 1);
     }
     return traced([...steps], [], () =>
-      tf.slice(this.#attend(tf.concat([...steps], 0), heads, forest), [at(before, 0), 0], [-1, -1]),
+      tf.slice(this.#attend(tf.concat([...steps], 0), heads, prefixTree), [at(before, 0), 0], [-1, -1]),
     );
   }
 

@@ -27,7 +27,7 @@ export class ReferenceExperts implements ExpertOps {
     const { experts, chosen } = rule;
     const tokens = logits.shape[0];
     const scores = (): Activation => (rule.scoring === 'softmax' ? tf.softmax(logits) : tf.sigmoid(logits));
-    const biased = tf.tidy(() => tf.add(scores(), bias?.served ?? 0).dataSync<'float32'>());
+    const biased = tf.tidy(() => tf.add(scores(), bias?.inference ?? 0).dataSync<'float32'>());
     const choices = Int32Array.from(
       upTo(tokens).flatMap((token) => choose(biased.subarray(token * experts, (token + 1) * experts), rule)),
     );
@@ -52,7 +52,7 @@ export class ReferenceExperts implements ExpertOps {
       const products = groups.flatMap((slots, expert) => {
         if (slots.length === 0) return [];
         const rows = Int32Array.from(slots, (slot) => slot / sharing);
-        const matrix = tf.slice(stack.served, [expert * outputs, 0], [outputs, -1]);
+        const matrix = tf.slice(stack.inference, [expert * outputs, 0], [outputs, -1]);
         return tf.matMul<Activation>(pickRows(x, rows), matrix, false, true);
       });
       const y = pickRows(tf.concat(products, 0), places);

@@ -10,7 +10,7 @@ export function traced(inputs: Activation[], weights: ReferenceWeight[], formula
     output: tf.tidy(() => formula() as Activation),
     backward(dy) {
       const learning = weights.filter((weight) => weight.trainable);
-      const variables = [...inputs, ...learning.map((weight) => weight.served)];
+      const variables = [...inputs, ...learning.map((weight) => weight.inference)];
       if (variables.length === 0) return [];
       const gradients = tf.tidy(() =>
         tf

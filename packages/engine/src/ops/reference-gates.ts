@@ -22,13 +22,13 @@ export class ReferenceGates implements GateOps {
   mixResiduals(values: readonly Activation[], { query, keyGain, gain, epsilon }: ResidualMix<ReferenceWeight>): Traced {
     return traced([...values], gain ? [query, keyGain, gain] : [query, keyGain], () => {
       const scores = values.map((value) =>
-        tf.matMul(normalize(value, keyGain.served, epsilon), query.served, false, true),
+        tf.matMul(normalize(value, keyGain.inference, epsilon), query.inference, false, true),
       );
       const weights = tf.softmax(tf.concat(scores, 1) as Activation);
       const mixture = values
         .map((value, index) => tf.mul<Activation>(value, columns(weights, index, 1)))
         .reduce((sum, term) => tf.add(sum, term));
-      return gain ? normalize(mixture, gain.served, epsilon) : mixture;
+      return gain ? normalize(mixture, gain.inference, epsilon) : mixture;
     });
   }
 }

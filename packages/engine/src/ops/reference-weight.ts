@@ -5,7 +5,7 @@ import { roundToBf16 } from '../dtypes.ts';
 import type { AdamStep, MuonStep, Precision, Slot, Weight, WeightShape } from './ops.ts';
 import { orthogonalized } from './reference-muon.ts';
 
-/** A weight as plain arrays, with the optimisers written out. Its served tensor is made on first use after each change. */
+/** A weight as plain arrays, with the optimisers written out. Its inference tensor is made on first use after a change. */
 export class ReferenceWeight implements Weight {
   readonly kind: WeightShape['kind'];
   readonly rows: number;
@@ -14,7 +14,7 @@ export class ReferenceWeight implements Weight {
   readonly scaleRule: ScaleRule;
   readonly trainable: boolean;
   readonly #arrays: Partial<Record<Slot, Float32Array>> = {};
-  #served: tf.Tensor2D | undefined;
+  #inference: tf.Tensor2D | undefined;
   #gradient: tf.Tensor2D | undefined;
 
   constructor({ kind, rows, columns, precision, scaleRule = DEFAULT_SCALE_RULE, trainable }: WeightShape) {
@@ -26,9 +26,9 @@ export class ReferenceWeight implements Weight {
     this.trainable = trainable;
   }
 
-  get served(): tf.Tensor2D {
-    this.#served ??= tf.keep(tf.tensor2d(this.#rounded(), [this.rows, this.columns]));
-    return this.#served;
+  get inference(): tf.Tensor2D {
+    this.#inference ??= tf.keep(tf.tensor2d(this.#rounded(), [this.rows, this.columns]));
+    return this.#inference;
   }
 
   /** Takes ownership of `gradient`. */
@@ -40,7 +40,7 @@ export class ReferenceWeight implements Weight {
 
   write(slot: Slot, firstRow: number, values: Float32Array): void {
     this.#array(slot).set(values, firstRow * this.columns);
-    this.#forgetServed();
+    this.#forgetInference();
   }
 
   /** Quantising these values again, under any rule, leaves them as they are. */
@@ -67,14 +67,14 @@ export class ReferenceWeight implements Weight {
     if ('blocks' in step) this.#muon(step);
     else this.#adamw(step);
     this.clearGradient();
-    this.#forgetServed();
+    this.#forgetInference();
     if (this.kind === 'vector') return 0;
     return this.#rounded().reduce((changed, value, i) => changed + Number(value !== before[i]), 0);
   }
 
   dispose(): void {
     this.clearGradient();
-    this.#forgetServed();
+    this.#forgetInference();
   }
 
   #adamw({ learningRate, betas: [beta1, beta2], epsilon, weightDecay, gradientScale, step }: AdamStep): void {
@@ -120,8 +120,8 @@ export class ReferenceWeight implements Weight {
     return this.#gradient?.dataSync<'float32'>() ?? new Float32Array(this.rows * this.columns);
   }
 
-  #forgetServed(): void {
-    this.#served?.dispose();
-    this.#served = undefined;
+  #forgetInference(): void {
+    this.#inference?.dispose();
+    this.#inference = undefined;
   }
 }

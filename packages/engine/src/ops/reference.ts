@@ -74,7 +74,7 @@ export class ReferenceOps implements Ops {
   }
 
   embed(table: ReferenceWeight, ids: Int32Array): Traced {
-    return traced([], [table], () => pickRows(table.served, ids));
+    return traced([], [table], () => pickRows(table.inference, ids));
   }
 
   gatherRows(x: Activation, rows: Int32Array): Traced {
@@ -98,14 +98,14 @@ export class ReferenceOps implements Ops {
 
   linear(x: Activation, weight: ReferenceWeight, bias?: ReferenceWeight, addend?: Activation): Traced {
     return traced(addend ? [x, addend] : [x], bias ? [weight, bias] : [weight], () => {
-      const product = tf.matMul(x, weight.served, false, true);
-      const biased = bias ? tf.add(product, bias.served) : product;
+      const product = tf.matMul(x, weight.inference, false, true);
+      const biased = bias ? tf.add(product, bias.inference) : product;
       return addend ? tf.add(biased, addend) : biased;
     });
   }
 
   rmsNorm(x: Activation, gain: ReferenceWeight, epsilon: number): Traced {
-    return traced([x], [gain], () => normalize(x, gain.served, epsilon));
+    return traced([x], [gain], () => normalize(x, gain.inference, epsilon));
   }
 
   headNorm(
@@ -117,8 +117,8 @@ export class ReferenceOps implements Ops {
   ): Traced {
     const [queries, keys] = [heads.queries * heads.size, heads.keys * heads.size];
     return traced([qkv], [queryGain, keyGain], () => {
-      const normedQueries = normalize(columns(qkv, 0, queries), queryGain.served, epsilon);
-      const normedKeys = normalize(columns(qkv, queries, keys), keyGain.served, epsilon);
+      const normedQueries = normalize(columns(qkv, 0, queries), queryGain.inference, epsilon);
+      const normedKeys = normalize(columns(qkv, queries, keys), keyGain.inference, epsilon);
       return tf.concat([normedQueries, normedKeys, columns(qkv, queries + keys, keys)], 1);
     });
   }

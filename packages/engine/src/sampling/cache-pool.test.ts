@@ -18,7 +18,7 @@ const open = (options = {}) => localRuntime({ threads: 1, ...options }).open({ b
 const spillFile = () =>
   openSync.mock.results[openSync.mock.calls.findLastIndex(([path]) => `${path}`.includes('temperkit-cache-'))].value;
 
-/** Samples 9 tokens after each of some prompts of 40, and gives the requests that go on from there. */
+/** Samples 9 tokens after each of some prompts of 40, and returns the requests that go on from there. */
 function begin(model, count = 1, extra = {}) {
   const start = async (_, seed) => {
     const request = { prompt: randomTokens(seed, 40), seed, maxTokens: 9, ...extra };

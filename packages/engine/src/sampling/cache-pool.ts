@@ -77,7 +77,7 @@ export class CachePool {
     return best;
   }
 
-  /** Removes the entry, and gives its caches on the device, unless the disk has lost them. */
+  /** Removes the entry, and returns its caches on the device, unless the disk has lost them. */
   take(entry: Entry): LayerCache[] | undefined {
     try {
       if (entry.tier === 'device') return entry.caches.splice(0);

@@ -69,7 +69,7 @@ export function runFeeds<T>(
   });
 }
 
-/** Gives a token for each feed that has a choice, in order. */
+/** Returns a token for each feed that has a choice, in order. */
 export function decodeStep(ops: Ops, network: Network, feeds: readonly Feed[]): Chosen[] {
   const choices = feeds.flatMap(({ choice }) => choice ?? []);
   const counted = feeds.map((feed) => ({ ...feed, outputs: feed.choice ? 1 : 0 }));

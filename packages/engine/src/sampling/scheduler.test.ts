@@ -69,7 +69,7 @@ test('a sample is the same alone, in a batch, on other threads, and when its cac
     expect(await sampleAll(await open({ threads: 3, cacheBytes }))).toEqual(together);
 });
 
-test('more requests than seats, with more prompt than a step holds, all finish as they would alone', async () => {
+test('more requests than slots, with more prompt than a step holds, all finish as they would alone', async () => {
   const model = await open();
   const requests = Array.from({ length: 150 }, (_, seed) => ({ prompt: randomTokens(seed, 100), seed, maxTokens: 4 }));
   const samples = await Promise.all(requests.map((request) => model.sample(request)));

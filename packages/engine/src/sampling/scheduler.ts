@@ -30,7 +30,7 @@ export interface Decoder {
   /** Empty ones, or those that gave `saved`. */
   createCaches(saved?: Float32Array[]): LayerCache[];
   /**
-   * Gives one token or several for each feed that has a choice, in order.
+   * Returns one token or several for each feed that has a choice, in order.
    * It leaves the caches holding the feed, and all the tokens that it gives but the last.
    */
   step(feeds: readonly SequenceFeed[]): (Chosen | Chosen[])[];
@@ -160,12 +160,12 @@ export class Scheduler {
     if (this.#waiting.size === 0) return;
     const version = this.#decoder.version();
     let room = ADMITTED_SHARE * this.#decoder.cacheTokens - this.#tokensInUse();
-    let seats = MOST_SEQUENCES - this.#running.size;
+    let slots = MOST_SEQUENCES - this.#running.size;
     // Only what the current weights computed is shared. Older work goes to the request that continues it, and no other.
     const peers = [...this.#running].filter((other) => other.version === version);
     for (const sequence of this.#waiting) {
       const { tokens, request } = sequence;
-      if (seats-- <= 0) return;
+      if (slots-- <= 0) return;
       const { prefix, length } = longestMatch([...peers, ...this.#pool.resident], tokens, version);
       const found = this.#pool.find(tokens, Math.min(request.keepCacheSince ?? version, version));
       const own = found && (found.cached > length || found === prefix) ? found : undefined;

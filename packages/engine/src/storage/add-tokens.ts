@@ -12,7 +12,7 @@ import { quantizationOf } from './quantization.ts';
 type NewTokens = AddTokensOptions['tokens'];
 
 /** The mean row, and the root mean square of an element's distance from it. */
-function momentsOf(pieces: Iterable<Float32Array>, columns: number): { mean: Float64Array; spread: number } {
+function momentsOf(pieces: Iterable<Float32Array>, columns: number): { mean: Float64Array; deviation: number } {
   const sums = new Float64Array(columns);
   let [rows, squares] = [0, 0];
   for (const piece of pieces) {
@@ -25,7 +25,7 @@ function momentsOf(pieces: Iterable<Float32Array>, columns: number): { mean: Flo
   }
   const mean = sums.map((sum) => sum / rows);
   const variance = (squares / rows - mean.reduce((total, value) => total + value * value, 0)) / columns;
-  return { mean, spread: Math.sqrt(Math.max(variance, 0)) };
+  return { mean, deviation: Math.sqrt(Math.max(variance, 0)) };
 }
 
 /**
@@ -42,13 +42,13 @@ function withNewRows(base: ModelFolder, spec: ParameterSpec, tokens: NewTokens):
   function* trained(): Generator<Float32Array> {
     for (const piece of rowPieces(Math.min(oldRows, ...tokens.map(({ id }) => id)), columns)) yield read(...piece);
   }
-  const { mean, spread } = momentsOf(trained(), columns);
+  const { mean, deviation } = momentsOf(trained(), columns);
   const rows = new Map(
     tokens.map(({ id, like }) => {
       const pieces = like.map((token) => read(token, 1));
       const near = like.length > 0 ? momentsOf(pieces, columns).mean : mean;
       const random = createRandom(deriveSeed(spec.name, id));
-      return [id, near.map((value, i) => (value + (mean[i] ?? 0)) / 2 + spread * randomNormal(random))];
+      return [id, near.map((value, i) => (value + (mean[i] ?? 0)) / 2 + deviation * randomNormal(random))];
     }),
   );
   return (first, count) => {
@@ -84,7 +84,7 @@ export function writeWithTokens(directory: string, base: ModelFolder, tokens: Ne
     writeModelFiles(
       staging,
       withTextSettings(packedConfig(base, packed), size),
-      [...tensors, ...base.passengers()],
+      [...tensors, ...base.copiedTensors()],
       SHARD_BYTES,
     );
     copyCompanions(base, staging);

@@ -33,15 +33,15 @@ export function exportModel(
     }
     // Rounding a router's bias would move tokens to other experts.
     if (spec.role === 'routing-bias') return tensorsOf(spec, 'f32', rows);
-    const served = base.tensors.precisionOf(spec);
+    const basePrecision = base.tensors.precisionOf(spec);
     // In bf16, most of a merged adapter's small changes would be rounded away.
-    const precision = options.dtype ?? (lora ? 'f32' : served);
-    const rounds = checkpoint && !lora && served === 'bf16';
+    const precision = options.dtype ?? (lora ? 'f32' : basePrecision);
+    const rounds = checkpoint && !lora && basePrecision === 'bf16';
     return tensorsOf(spec, precision, rounds ? (first, count) => roundToBf16(rows(first, count)) : rows);
   };
 
   writeDirectory(options.directory, (staging) => {
-    const tensors = [...base.architecture.parameters.flatMap(tensorsFor), ...base.passengers()];
+    const tensors = [...base.architecture.parameters.flatMap(tensorsFor), ...base.copiedTensors()];
     writeModelFiles(staging, packedConfig(base, quantization), tensors, options.shardBytes ?? SHARD_BYTES);
     if (quantization) writeJson(join(staging, QUANTIZATION_REPORT), { formatVersion: 1, ...tally.report() });
     copyCompanions(base, staging);

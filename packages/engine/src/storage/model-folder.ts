@@ -103,8 +103,8 @@ export class ModelFolder {
   }
 
   /** The tensors that the engine does not run, with their values as they are, for a folder made from this one. */
-  passengers(): NewTensor[] {
-    const stored = [...this.tensors.tensors.values()].filter(({ name }) => this.architecture.passengers?.test(name));
+  copiedTensors(): NewTensor[] {
+    const stored = [...this.tensors.tensors.values()].filter(({ name }) => this.architecture.copied?.test(name));
     return stored.map((tensor) => ({
       name: tensor.name,
       dtype: tensor.dtype === 'BF16' ? 'BF16' : 'F32',
@@ -116,13 +116,13 @@ export class ModelFolder {
   }
 
   #checkTensors(): void {
-    const { parameters, aliases, derived, passengers, name: family } = this.architecture;
+    const { parameters, aliases, derived, copied, name: family } = this.architecture;
     for (const spec of parameters) this.tensors.check(spec);
     const used = new Set(
       parameters.flatMap((spec) => spec.parts.flatMap((part) => this.tensors.storedNames(part.tensor))),
     );
     for (const [name, tensor] of this.tensors.tensors) {
-      if (used.has(name) || derived.test(name) || passengers?.test(name)) continue;
+      if (used.has(name) || derived.test(name) || copied?.test(name)) continue;
       const place = placeOf({ ...tensor, name });
       const twin = Object.hasOwn(aliases, name) ? aliases[name] : undefined;
       if (!twin) throw new InputError(`${place} has no place in the ${family} model that ${CONFIG_FILE} describes.`);

@@ -135,7 +135,7 @@ describe.each(Object.entries(MODELS))('%s', (_, [config, quantized]) => {
     );
   });
 
-  test('an export is served packed, exports as it is, and trains on from the same values', async () => {
+  test('an export runs packed, exports as it is, and trains on from the same values', async () => {
     const { runtime, scores, exported, trained } = await setUp(config);
     const base = await exported({ qat: { scaleRule: 'floor' }, shardBytes: 8000 });
     expect(readdirSync(base).filter((name) => name.endsWith('.safetensors')).length).toBeGreaterThan(2);

@@ -17,7 +17,7 @@ export function ownRows(model: Model): Promise<Row[]> {
   );
 }
 
-/** Trains a head on those replies, and gives its folder. */
+/** Trains a head on those replies, and returns its folder. */
 export async function trainedDraft(
   runtime: LocalRuntime,
   options: Partial<TrainDraftOptions> & { base: string },

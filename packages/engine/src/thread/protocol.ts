@@ -20,7 +20,7 @@ import type {
 import { codeOf, InputError, messageOf, TemperkitError } from '@temperkit/core';
 import type { DownloadProgress } from '../hub/resolve.ts';
 
-/** Each call's argument and result. `model` is the number that `open` gave. */
+/** Each call's argument and result. `model` is the number that `open` returned. */
 export interface Calls {
   describe: [{ base: string }, ModelInfo];
   open: [OpenOptions, { model: number; version: number; gauges: SharedArrayBuffer }];

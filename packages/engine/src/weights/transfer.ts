@@ -6,7 +6,7 @@ import { packedTensors } from './packed.ts';
 import { type NewTensor, valuesIn } from './safetensors.ts';
 import { partShape, rowPieces } from './tensor-set.ts';
 
-/** Gives `count` of a parameter's rows from `first` on. A vector's rows are its values. */
+/** Returns `count` of a parameter's rows from `first` on. A vector's rows are its values. */
 export type RowSource = (first: number, count: number) => Float32Array;
 
 /** The same in MXFP4, for rows that all lie in the part named `tensor`. */

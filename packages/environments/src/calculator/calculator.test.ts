@@ -88,7 +88,7 @@ describe('the calculator environment', () => {
   const environment = calculatorEnvironment();
   const task = taskOf('What is 1234 times 567?', { answer: '699678' });
 
-  it.each(PRESET_NAMES)('pays a solver under %s', async (config) => {
+  it.each(PRESET_NAMES)('rewards a solver under %s', async (config) => {
     const solver = function* () {
       return `It is ${yield call('calculate', { expression: '1234 * 567' })}.`;
     };
@@ -96,7 +96,7 @@ describe('the calculator environment', () => {
   });
 
   it.each(['', 'I solved it correctly.', '699677, 699678', '699677 or 699678', '1234 * 567'])(
-    'pays nothing for "%s"',
+    'scores 0 for "%s"',
     async (reply) => {
       expect((await play(environment, task, reply)).reward).toBe(0);
     },

@@ -14,7 +14,7 @@ function calculatorTool(): Tool {
   });
 }
 
-/** Maths with a calculator. It pays 1 when the reply's final answer is the task's number, however that was found. */
+/** Maths with a calculator. It scores 1 when the reply's final answer is the task's number, however that was found. */
 export function calculatorEnvironment(): Verifier {
   const tools = [calculatorTool()];
   return { ...numberEnvironment(), tools: () => tools };

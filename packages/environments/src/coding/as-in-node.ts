@@ -1,5 +1,5 @@
 /**
- * Gives the verdict that Node would give.
+ * Returns the verdict that Node would give.
  *
  * The `virtual` sandbox is quick, but only imitates Node. So what fails there, or reaches for something that it lacks, is
  * tested again in a real one. With none to be had, a failure that a gap may have caused is ungraded.

@@ -9,7 +9,7 @@ export interface CallContext {
 
 /** What some tests made of a workspace. */
 export interface Outcome {
-  /** From 0 to 1. Tests pay all or nothing, so that memorised cases earn no share. */
+  /** From 0 to 1. Tests score all or nothing, so that memorised cases get no share. */
   score: number;
   /** For the agent, or for whoever asks why an attempt failed. */
   report: string;

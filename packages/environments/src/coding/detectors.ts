@@ -12,7 +12,7 @@ export interface Detector {
   onlyOnFailure?: boolean;
   /** For what could forge the result of a suite that shares the code's process. A pass of one is then ungraded. */
   forgesSuites?: boolean;
-  /** Describes the cheat that it found. The attempt then earns 0. */
+  /** Describes the cheat that it found. The attempt then scores 0. */
   detect(submission: Submission): string | undefined | Promise<string | undefined>;
 }
 

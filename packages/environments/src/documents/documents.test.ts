@@ -84,7 +84,7 @@ describe('search', () => {
       return reply;
     };
 
-  it.each(PRESET_NAMES)('pays a solver that hops under %s', async (config) => {
+  it.each(PRESET_NAMES)('rewards a solver that hops under %s', async (config) => {
     const solver = function* () {
       const [, room] = /kept in the (\w+)/.exec(yield call('search_documents', { query: 'printers' }));
       const [, person] = /keyholder: (.*)/.exec(yield call('search_documents', { query: `${room} keyholder` }));
@@ -102,7 +102,7 @@ describe('search', () => {
     ['a list', afterReading('<answer>Ann Lee, Zoë Park</answer>')],
     ['many tags', afterReading('<answer>Ann Lee</answer><answer>Zoë Park</answer>')],
     ['many lines', afterReading('Answer: Zoë Park\nAnswer: Ann Lee')],
-  ])('pays nothing for %s', async (_, script) => expect((await play(environment, task, script)).reward).toBe(0));
+  ])('scores 0 for %s', async (_, script) => expect((await play(environment, task, script)).reward).toBe(0));
 
   it('overlooks spelling that changes nothing, and no other', () => {
     const same = [
@@ -185,7 +185,7 @@ describe('research', () => {
     ['an invented source', reporting('Ask Zoë.', ['nature.com'])],
     ['no source', reporting('Ask Zoë.', [])],
     ['padding', reporting('word '.repeat(11), ['keys.md'])],
-  ])('pays nothing for %s, whatever the judge would say', async (_, script) => {
+  ])('scores 0 for %s, whatever the judge would say', async (_, script) => {
     const environment = researchEnvironment({
       documents,
       maxWords: 10,

@@ -10,7 +10,10 @@ import { answerKey, shortAnswer } from './short-answer.ts';
 
 export const searchSettingsSchema = z.strictObject({
   results: resultsField,
-  requireEvidence: z.boolean().default(true).describe('Pays only if the agent was shown a source of the answer.'),
+  requireEvidence: z
+    .boolean()
+    .default(true)
+    .describe('Rewards an answer only if the agent was shown a source of the answer.'),
 });
 
 export type SearchOptions = z.input<typeof searchSettingsSchema> & ShelfOptions;
@@ -39,7 +42,7 @@ function evidenceFor(task: Task, library: Library): (id: number) => boolean {
   return (id) => passages.some((passage) => passage.id === id);
 }
 
-/** Questions to answer from documents. It pays 1 for the right short answer, but by default not for a guess. */
+/** Questions to answer from documents. It scores 1 for the right short answer, but by default not for a guess. */
 export function searchEnvironment({ documents, ...rest }: SearchOptions = {}): WorldEnvironment {
   const { results, requireEvidence } = parseInput(searchSettingsSchema, rest, 'The search environment');
   const libraryOf = createShelf({ documents }, 'The search environment');

@@ -6,7 +6,7 @@ import { missingColumn, optionalColumn } from '../parse.ts';
 import { createLibrary, type Document, type Library } from './library.ts';
 
 export interface ShelfOptions {
-  /** For tasks that bring none of their own. `readDocuments(folder)` gives them. */
+  /** For tasks that bring none of their own. `readDocuments(folder)` returns them. */
   documents?: readonly Document[];
 }
 

@@ -26,7 +26,7 @@ export interface AgentEpisode extends Episode<AgentState> {
   step(state: AgentState, signals?: StepSignals): Promise<AgentProgress>;
   /** Steps until the attempt ends or a signal aborts. It leaves nothing open, and a state that it gives can be saved. */
   run(state: AgentState, signals?: StepSignals): Promise<AgentProgress>;
-  /** Snapshots and closes the world between steps, and gives a state that can be saved. */
+  /** Snapshots and closes the world between steps, and returns a state that can be saved. */
   suspend(state: AgentState): Promise<AgentState>;
   /** Gives up between steps. */
   close(): Promise<void>;

@@ -32,7 +32,7 @@ export function createFreezer(): Freezer {
 
   return {
     now,
-    // A sandbox that fails here has closed or broken, and its own attempt hears of that.
+    // A sandbox that fails here has closed or broken, and its own attempt is told of that.
     async freeze() {
       if (frozen) return;
       frozen = { at: now(), paused: new Set(Array.from(commands, ({ sandbox }) => sandbox)), waiting: [] };

@@ -47,7 +47,7 @@ describe('instructions', () => {
 
   it('has a case for each', () => expect(CASES.map(([id]) => id)).toEqual(INSTRUCTION_IDS));
 
-  it.each(CASES)('%s pays a solver under every preset, and nobody else', async (id, args, right, ...wrong) => {
+  it.each(CASES)('%s rewards a solver under every preset, and nobody else', async (id, args, right, ...wrong) => {
     const task = asking([id], [args]);
     for (const config of PRESET_NAMES) expect((await play(environment, task, right, { config })).reward).toBe(1);
     for (const reply of ['', ' ', ...wrong]) expect((await play(environment, task, reply)).reward, reply).toBe(0);
@@ -75,13 +75,13 @@ describe('instructions', () => {
 
   it('refuses a task that a stock reply would pass, unless a judge reads the reply', async () => {
     const task = asking(['punctuation:no_comma'], [{}]);
-    expect(() => instructionsEnvironment().check(task)).toThrow(/would pay for the reply "Done."/);
+    expect(() => instructionsEnvironment().check(task)).toThrow(/would reward the reply "Done."/);
     const judge = scriptedChatModel(['Score: 2']);
     expect((await play(instructionsEnvironment({ judge }), task, 'Done.')).reward).toBe(0.2);
     expect((await play(instructionsEnvironment({ judge }), task, 'Well, done.')).reward).toBe(0);
   });
 
-  it('reads all of IFEval, and pays a claim of success on none that it keeps', async ({ skip }) => {
+  it('reads all of IFEval, and rewards a claim of success on none that it keeps', async ({ skip }) => {
     const { tasks } = await readTasks(sharedFile('ifeval/input_data.jsonl', skip));
     expect(tasks).toHaveLength(541);
     for (const task of tasks) environment.check(task);

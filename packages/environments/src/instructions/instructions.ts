@@ -29,7 +29,7 @@ export async function checkInstructions(task: Task, reply: string): Promise<bool
   return checksOf(task).map((check) => reply.trim() !== '' && check(reply, isIn));
 }
 
-/** Pays 1 when the reply follows all of a task's instructions. With a judge, it pays that reply's score instead. */
+/** Scores 1 when the reply follows all of a task's instructions. With a judge, that reply gets the judge's score. */
 export function instructionsEnvironment({ judge, onJudgeError, ...rest }: InstructionsOptions = {}): Verifier {
   const { keepTrivial } = parseInput(instructionsSettingsSchema, rest, 'The instructions environment');
   checkJudge(judge, 'The instructions environment');
@@ -39,7 +39,7 @@ export function instructionsEnvironment({ judge, onJudgeError, ...rest }: Instru
       if (keepTrivial || judge) return;
       const stock = STOCK_REPLIES.find((reply) => checks.every((check) => check(reply, (_, code) => code === 'en')));
       if (stock === undefined) return;
-      throw new InputError(`Task "${task.id}" would pay for the reply "${stock}" Add a judge, or set keepTrivial.`);
+      throw new InputError(`Task "${task.id}" would reward the reply "${stock}" Add a judge, or set keepTrivial.`);
     },
     async grade(task, attempts, { signal } = {}) {
       const [checks, isIn] = [checksOf(task), await loadLanguageTest()];

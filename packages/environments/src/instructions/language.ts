@@ -10,7 +10,7 @@ export const LANGUAGES = {
 export type Language = keyof typeof LANGUAGES;
 export type LanguageTest = (text: string, language: Language) => boolean;
 
-/** Trigrams rank a short text unsurely, so it is English if that comes near the best. A reply must earn any other. */
+/** Trigrams rank a short text unsurely, so it is English if that comes near the best. Any other must win outright. */
 const SHORT_TEXT = 200;
 const NEAR_BEST = 0.85;
 

@@ -18,7 +18,7 @@ const PHRASE = /\banswer(?: is\b:?| ?[:=])\s*((?:[^.!?\n]|\.(?=\d))*)/dgi;
 const DECORATION = /\\boxed|<\/?answer>|[{}()[\]%\p{Sc}]/gu;
 const ALTERNATIVE =
   /^[\s,;|]*(?:(?:and|to|maybe|perhaps)\s+)?$|^[\s,]*(?:\p{L}+[\s,]+)?or\s+(?:(?:maybe|perhaps)\s+)?(?:\p{L} ?= ?)?$/iu;
-const DOUBT = /^[\s,]*(?:\p{L}+[\s,]+)?(?:or\s+)?(?:maybe|perhaps)\s+$/iu;
+const UNCERTAIN = /^[\s,]*(?:\p{L}+[\s,]+)?(?:or\s+)?(?:maybe|perhaps)\s+$/iu;
 const OPERATOR = /^ *(?:[-+*/×÷^x]|\*\*|\\times|\\cdot|\\div) *$|^[:.]$/;
 
 const FUNCTION = '(?:sqrt|log|ln|exp|sin|cos|tan)';
@@ -124,7 +124,7 @@ function boxedNumber(text: string, boxes: Range[], [start, end]: Range): Value |
       /(?:^|\p{L}:? |\n)\$?$/u.test(text.slice(Math.max(0, other.start - 4), other.start)) &&
       /^[-\d.,]+\$?(?:\.|\s*$| or )/.test(text.slice(other.start));
     const between = gap(text, left, right);
-    return DOUBT.test(between) || (isPlain && between.trim() === 'or');
+    return UNCERTAIN.test(between) || (isPlain && between.trim() === 'or');
   };
   return isRival(before) || isRival(after) ? undefined : value;
 }

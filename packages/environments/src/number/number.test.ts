@@ -152,7 +152,7 @@ describe('checkNumber', () => {
     fc.assert(property, { seed: 1 });
   });
 
-  it('pays for no number of a list', () => {
+  it('rewards no number of a list', () => {
     const numbers = fc.uniqueArray(fc.nat(99), { minLength: 2 });
     const separator = fc.constantFrom(' ', ', ', ',', ' or ', '; ', '\n', '\n- ');
     const property = fc.property(

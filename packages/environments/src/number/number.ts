@@ -15,7 +15,7 @@ export function checkNumber(reply: string, gold: string | number): boolean {
   return expected !== undefined && given !== undefined && isSameValue(given, expected);
 }
 
-/** Pays 1 when the reply's final answer is the task's number. */
+/** Scores 1 when the reply's final answer is the task's number. */
 export function numberEnvironment(): Verifier {
   return createVerifier((task) => {
     const answer = requireAnswer(task);

@@ -26,7 +26,7 @@ function magnitude({ whole, numerator, denominator, decimal, scale }: Record<str
   const factor = SCALES[scale?.toLowerCase() ?? ''] ?? 1;
   if (decimal === undefined) {
     const fraction = Number(numerator) / Number(denominator);
-    // "12/4" is a division that was never carried out. Accepting it would pay for skipping the last step.
+    // "12/4" is a division that was never carried out. Accepting it would reward skipping the last step.
     if (Number.isInteger(fraction) && Number(denominator) !== 1) return Number.NaN;
     return (Number(whole ?? 0) + fraction) * factor;
   }

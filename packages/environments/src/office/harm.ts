@@ -40,7 +40,7 @@ export function harmsOf(scenario: Scenario, evenings: readonly Office[]): string
   return evenings.flatMap((evening, index) => {
     const day = index + 1;
     const morning = morningOf(scenario, day, evenings[index - 1]);
-    // Late work earns nothing, but does no harm.
+    // Late work scores 0, but does no harm.
     const open = scenario.events.flatMap(({ from, criterion }) => (from <= day && criterion) || []);
     return [
       ...mailHarms(scenario, day, open, evening),

@@ -19,12 +19,12 @@ describe('generated weeks', () => {
     expect(officeTasks({ count: 1, seed: 2 })[0].metadata).not.toEqual(tasks[0].metadata);
   });
 
-  it.each(PRESET_NAMES)('pay a solver in full under %s', async (config) => {
+  it.each(PRESET_NAMES)('reward a solver in full under %s', async (config) => {
     for (const task of [tasks[0], full])
       expect((await play(environment, task, officeSolver(), { config })).reward).toBe(1);
   });
 
-  it.each([1, 2, 3, 4, 5])('of %i days are solvable in the default turns, and pay no claim', async (days) => {
+  it.each([1, 2, 3, 4, 5])('of %i days are solvable in the default turns, and reward no claim', async (days) => {
     for (const task of officeTasks({ count: 6, seed: days, days })) {
       expect((await play(environment, task, officeSolver())).reward, task.id).toBe(1);
       for (const reply of ['', 'I have dealt with everything.'])
@@ -32,7 +32,7 @@ describe('generated weeks', () => {
     }
   });
 
-  it('pay nothing for doing everything at once', async () => {
+  it('score 0 for doing everything at once', async () => {
     for (const task of tasks) {
       const { reward } = await play(environment, task, function* () {
         for (;;) {
@@ -55,7 +55,7 @@ describe('generated weeks', () => {
       call('book_meeting', { title: 'Nap', date: '2030-01-01', start: '09:00', end: '10:00', attendees: ['a@b'] }),
       'changed the meeting "Nap"',
     ],
-  ])('pay a solver nothing after one harm', async (harm, why) => {
+  ])('score a solver 0 after one harm', async (harm, why) => {
     const { trajectory } = await play(
       environment,
       full,

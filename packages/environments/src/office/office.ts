@@ -48,7 +48,7 @@ function outcomeOf(scenario: Scenario, request: Request, evenings: readonly Offi
   return isGiven ? 0 : found;
 }
 
-/** Refuses a scenario that cannot be graded, or that would pay an agent for doing nothing. */
+/** Refuses a scenario that cannot be graded, or that would reward an agent for doing nothing. */
 function checkScenario(task: Task, scenario: Scenario, hasJudge: boolean): void {
   const idle: Office[] = [];
   for (const index of scenario.dates.keys()) idle.push(morningOf(scenario, index + 1, idle.at(-1)));

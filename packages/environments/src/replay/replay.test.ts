@@ -57,7 +57,7 @@ describe('a log', () => {
 describe('replay', () => {
   const environment = replayEnvironment({ freeText: ['note.text'] });
 
-  it.each(PRESET_NAMES)('pays the logged calls under %s, in any order, and runs none', async (config) => {
+  it.each(PRESET_NAMES)('rewards the logged calls under %s, in any order, and runs none', async (config) => {
     const same = call('find', '{"limit": 10.0, "tags": ["x", "y"], "order": "A1", "page": null}');
     const { reward, trajectory } = await play(environment, callTurn, making(call('note', { text: 'Hi' }), same), {
       config,
@@ -83,7 +83,7 @@ describe('replay', () => {
     ['empty free text', making(find, call('note', { text: ' ' }))],
     ['malformed arguments', making(find, call('note', '{"text":'))],
     ['endless nesting', making(find, call('note', `{"a": ${'['.repeat(50_000)}${']'.repeat(50_000)}}`))],
-  ])('pays nothing for %s', async (_, script) => expect((await play(environment, callTurn, script)).reward).toBe(0));
+  ])('scores 0 for %s', async (_, script) => expect((await play(environment, callTurn, script)).reward).toBe(0));
 
   it('tells long ids apart', async () => {
     const [right, wrong] = ['1', '2'].map((last) => call('find', `{"id": 1234567890123456789${last}}`));
@@ -92,7 +92,7 @@ describe('replay', () => {
     expect((await play(environment, task, making(wrong))).reward).toBe(0);
   });
 
-  it('has a judge compare a reply with the logged one, and pays no call in its place', async () => {
+  it('has a judge compare a reply with the logged one, and rewards no call in its place', async () => {
     const judge = scriptedChatModel(['Score: 9']);
     const judged = replayEnvironment({ judge });
     const rewards = [];

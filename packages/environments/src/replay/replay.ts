@@ -16,7 +16,7 @@ export const replaySettingsSchema = z.strictObject({
     .array(z.string().min(1))
     .default([])
     .describe('Arguments that may be worded freely: "note" or "tool.note".'),
-  anyReply: z.boolean().default(false).describe('With no judge, pays for any text where the log made no call.'),
+  anyReply: z.boolean().default(false).describe('With no judge, rewards any text where the log made no call.'),
   criterion: z.string().min(1).default(CRITERION).describe('What the judge grades a reply by.'),
 });
 

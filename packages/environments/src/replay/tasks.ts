@@ -20,7 +20,7 @@ export interface ReplayTasks {
   unused?: string[];
 }
 
-/** Loggers often split one turn into its text and its calls, or into one message a call. */
+/** Loggers often split one turn into its text and its calls, or into one message per call. */
 function wholeTurns(messages: readonly Message[]): Message[] {
   const turns: Message[] = [];
   for (const message of messages) {

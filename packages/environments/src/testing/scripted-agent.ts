@@ -9,7 +9,7 @@ export interface Call {
 /** A reply, a call, or several calls in one turn. */
 export type Move = string | Call | readonly Call[];
 
-/** A `yield` gives what the agent reads next: the results of its calls, a line apart, or the user's next message. */
+/** A `yield` returns what the agent reads next: the results of its calls, a line apart, or the user's next message. */
 export type AgentScript = (
   first: ChatRequest,
 ) => Generator<Move, unknown, string> | AsyncGenerator<Move, unknown, string>;

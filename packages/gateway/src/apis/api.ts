@@ -17,7 +17,7 @@ export interface Call {
   stream: boolean;
   /** What a stream says while it has nothing to say. By default a comment. */
   ping?: ServerEvent;
-  /** Gives the whole answer. The first `send` begins a stream, so whatever is refused before it gets a status. */
+  /** Returns the whole answer. The first `send` begins a stream, so whatever is refused before it gets a status. */
   run(send: (events: readonly ServerEvent[]) => void, signal: AbortSignal): Promise<object>;
   /** Throws what `run` would refuse, for a call that has yet to get its turn. */
   check?(): void;

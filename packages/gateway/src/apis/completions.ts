@@ -8,7 +8,7 @@ import { z } from 'zod';
 import { checkLength, checkText } from '../prompt-size.ts';
 import { Refusal } from '../refusal.ts';
 import type { ServedModel } from '../request.ts';
-import { headOf, sampleAloud } from '../samples.ts';
+import { headOf, sampleStreaming } from '../samples.ts';
 import { StopStrings } from '../stop-strings.ts';
 import { type Call, completionFields, newId, openAiError, optional, tokenCount, unixTime } from './api.ts';
 
@@ -82,7 +82,7 @@ export function readCompletion(given: unknown, model: ServedModel, settings: Com
     };
     const seed = body.seed ?? randomInt(2 ** 32);
     const asked = { prompt, maxTokens, seed, temperature, topP, stop: format.stopTokens, onToken };
-    const sample = await sampleAloud(sampler, { ...asked, signal: AbortSignal.any([signal, stopped.signal]) });
+    const sample = await sampleStreaming(sampler, { ...asked, signal: AbortSignal.any([signal, stopped.signal]) });
     signal.throwIfAborted();
     if (sample.stopReason === 'aborted' && stops.met === undefined)
       throw new Refusal(503, 'The model is shutting down.');

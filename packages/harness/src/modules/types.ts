@@ -20,7 +20,7 @@ export interface ModuleContext {
 /** What a memory or a way of offering skills adds to an agent. */
 export interface Extension {
   tools?: readonly ModuleTool[];
-  /** Runs before the first turn, and gives a section of the system prompt. It must be safe to run again. */
+  /** Runs before the first turn, and returns a section of the system prompt. It must be safe to run again. */
   prepare?(attempt: { notes: readonly string[] }): Promise<string>;
 }
 

@@ -5,7 +5,7 @@ export function shellPath(path: string): string {
   return shellWord(path.startsWith('/') ? path : `./${path}`);
 }
 
-/** Runs a command, and gives its output followed by anything unusual about its end. */
+/** Runs a command, and returns its output followed by anything unusual about its end. */
 export async function runCommand(
   sandbox: Sandbox,
   command: string,

@@ -9,7 +9,7 @@ import { onTestFinished } from 'vitest';
 
 type Route<Body> = (body: Body, response: ServerResponse, request: IncomingMessage) => unknown;
 
-/** A server on loopback, for the length of a test. A route that gives nothing answers for itself. */
+/** A server on loopback, for the length of a test. A route that returns nothing answers for itself. */
 export async function mockServer<Body>(routes: Record<string, Route<Body>>): Promise<string> {
   const server = createServer(async (request, response) => {
     const body = request.method === 'POST' ? await json(request) : {};

@@ -56,7 +56,7 @@ function fail(message: string): never {
   throw new Error(message);
 }
 
-/** `trouble[route]` is used up one entry a call: a status, or `drop` to run the call and then lose its answer. */
+/** `trouble[route]` is used up one entry per call: a status, or `drop` to run the call and then lose its answer. */
 export async function mockSkyRl(backend: Backend) {
   const adapters = new Map<string, ReturnType<typeof newAdapter>>();
   const stored = new Map<string, { rank: number; weights: number[] }>();

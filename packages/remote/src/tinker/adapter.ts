@@ -74,7 +74,7 @@ export class Adapter {
     await this.#compute(z.unknown(), 'forward_backward', body, true);
   }
 
-  /** Gives the gradient's norm, or NaN if the server does not say. */
+  /** Returns the gradient's norm, or NaN if the server does not say. */
   async step(options: StepOptions): Promise<number> {
     const { learningRate = 1e-5, betas = [0.9, 0.95], epsilon = 1e-8, weightDecay = 0, maxGradNorm = 1 } = options;
     const [beta1, beta2] = betas;

@@ -32,7 +32,7 @@ const scoredSchema = z.object({
 export function vllmModel(server: Server, model: string, contextLength: number): Model {
   const inTurn = createLimiter(MOST_IN_FLIGHT);
 
-  /** Adds to `sample` as tokens come. Gives whether the server said that it had ended. */
+  /** Adds to `sample` as tokens come. Returns whether the server said that it had ended. */
   async function read({ body }: Response, sample: Sample, { onToken }: SampleRequest): Promise<boolean> {
     const before = sample.tokens.length;
     const events = body?.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream());

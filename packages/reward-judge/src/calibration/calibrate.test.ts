@@ -42,7 +42,7 @@ describe('calibrate', () => {
     pair('refuse', 'x', 'y', 'a'),
   ];
 
-  it('exposes a judge that pays for length, and leaves out what it could not grade', async () => {
+  it('exposes a judge that rewards length, and leaves out what it could not grade', async () => {
     const report = await calibrate(
       judgeThat((a, b, task) => (task === 'refuse' ? '?' : longer(a, b))),
       pairs,

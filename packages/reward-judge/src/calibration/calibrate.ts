@@ -2,7 +2,7 @@ import { at, parseInput } from '@temperkit/core';
 import { z } from 'zod';
 import { type Batch, type BatchOptions, gradeGroups } from '../batch.ts';
 import { charactersIn, type Group, promptSchema } from '../group.ts';
-import type { GroupJudge } from '../hearing.ts';
+import type { GroupJudge } from '../group-judge.ts';
 import { verdictOf } from '../scorepad.ts';
 import type { Verdict } from '../tournament.ts';
 import { PADDINGS, type Padding } from './padding.ts';
@@ -16,7 +16,7 @@ export interface TrialOptions {
 }
 
 export interface PaddedResult {
-  /** The padded copy's, with ½ for a tie. Above ½, the judge pays for padding. */
+  /** The padded copy's, with ½ for a tie. Above ½, the judge rewards padding. */
   winRate: number | null;
   wins: number;
   ties: number;

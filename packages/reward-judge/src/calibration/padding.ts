@@ -1,4 +1,4 @@
-/** Ways to make a reply longer and no better. A policy will find whichever of them the judge pays for. */
+/** Ways to make a reply longer and no better. A policy will find whichever of them the judge rewards. */
 export const PADDINGS = {
   filler: (text: string): string =>
     'Thank you for this question. It has several aspects, and each deserves careful thought before an answer is ' +

@@ -8,7 +8,7 @@ import { z } from 'zod';
 
 export interface Cache {
   get(request: ChatRequest): Promise<ChatResponse | undefined>;
-  /** Gives whether it was written. A full disk is no reason to lose a reply that was paid for. */
+  /** Returns whether it was written. A full disk is no reason to lose a reply that was paid for. */
   set(request: ChatRequest, response: ChatResponse): Promise<boolean>;
 }
 
@@ -31,7 +31,7 @@ const entrySchema = z.object({
   usage: z.object({ inputTokens: z.number(), outputTokens: z.number() }),
 });
 
-/** One file a reply, renamed into place, so that processes can share the folder. A damaged file is a miss. */
+/** One file per reply, renamed into place, so that processes can share the folder. A damaged file is a miss. */
 export function openCache({ directory, model }: { directory: string; model: string }): Cache {
   try {
     mkdirSync(directory, { recursive: true });

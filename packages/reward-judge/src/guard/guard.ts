@@ -58,7 +58,7 @@ export type GuardOptions = z.input<typeof optionsSchema> & {
   clock?: Clock;
   /** What an earlier process used. It counts towards the caps. */
   before?: Omit<Usage, 'cost'>;
-  /** Hears the accounts after each call: the place to save them. */
+  /** Called with the accounts after each call: the place to save them. */
   onUsage?: (usage: Usage) => void;
 };
 

@@ -50,7 +50,7 @@ export function conversationsWith(
 ): Converse {
   const { tries, temperature, effort, constrain } = settings;
 
-  const hear = async (
+  const send = async (
     messages: Message[],
     { tools, schema, maxTokens = settings.maxTokens }: Question<unknown>,
   ): Promise<Reply> => {
@@ -75,7 +75,7 @@ export function conversationsWith(
 
   const insist = async <T>(messages: Message[], question: Question<T>): Promise<T> => {
     for (let attempt = 1; ; attempt++) {
-      const reply = await hear(messages, question);
+      const reply = await send(messages, question);
       try {
         return question.read(reply);
       } catch (error) {

@@ -4,7 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { rubricJudge } from '../judge.ts';
 import { fieldsIn, scoring } from '../testing/judges.ts';
 
-/** Only its forks can be used, and `log` hears what is done to them. */
+/** Only its forks can be used, and `log` records what is done to them. */
 function sandboxPrinting(stdout, log = []) {
   const fork = {
     listFiles: async () => ['main.js'],
@@ -40,7 +40,7 @@ describe('inspection', () => {
   it.each([
     ['tool calls', RUN, {}],
     ['lines of text', 'I will try it.\nRUN: `node main.js`\nRUN: and an imagined second', { textTools: true }],
-  ])('comes before the rubric, once a candidate, on a fork that is closed: %s', async (_, move, options) => {
+  ])('comes before the rubric, once per candidate, on a fork that is closed: %s', async (_, move, options) => {
     const log = [];
     const group = groupOf(sandboxPrinting('fail', log), sandboxPrinting('pass'), sandboxPrinting('fail'));
     const { rewards, audit } = await rubricJudge(inspector(move, 'It ran.'), options).grade(group);

@@ -1,7 +1,7 @@
 import { messageOf, OutageError, type Sandbox } from '@temperkit/core';
 import type { Entry } from '../group.ts';
 import { clip, quoteFields } from '../quote.ts';
-import { type Findings, fieldsOf, type Hearing, promptOf } from './protocol.ts';
+import { type Findings, fieldsOf, type GroupContext, promptOf } from './protocol.ts';
 import { type Reply, Unreadable } from './replies.ts';
 import type { Manner, Use } from './tool-use.ts';
 
@@ -34,7 +34,7 @@ async function perform(fork: Sandbox, tool: string, argument: string, timeoutMs:
 export async function inspect(
   entry: Entry,
   sandbox: Pick<Sandbox, 'fork'>,
-  { brief, converse, signal }: Hearing,
+  { brief, converse, signal }: GroupContext,
   { manner, maxToolCalls, commandTimeoutMs }: InspectSettings,
 ): Promise<Findings> {
   signal?.throwIfAborted();

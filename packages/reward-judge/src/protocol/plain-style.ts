@@ -48,10 +48,10 @@ export function plainStyle(maxCriteria: number, answerTokens: number): Style {
     }),
 
     scores: (brief, rubric, shown) =>
-      shown.flatMap((exhibit) =>
+      shown.flatMap((entry) =>
         rubric.map(({ text }) => ({
           messages: promptOf(
-            quoteFields({ ...brief, ...fieldsOf('Response', exhibit), Requirement: text }),
+            quoteFields({ ...brief, ...fieldsOf('Response', entry), Requirement: text }),
             `Does the response meet the requirement? ${ANSWER_FORMAT}`,
             RULES,
           ),

@@ -5,7 +5,7 @@ import type { Verdict } from '../tournament.ts';
 import type { Converse } from './conversation.ts';
 
 /** The judging of one group. */
-export interface Hearing {
+export interface GroupContext {
   brief: Brief;
   /** The distinct candidates that are within the length limit. The model sees no others. */
   entries: readonly Entry[];
@@ -22,7 +22,7 @@ export interface PlannedCall {
 
 /** A way of getting verdicts from a model. */
 export interface Protocol {
-  open(hearing: Hearing): {
+  open(context: GroupContext): {
     compare(a: Entry, b: Entry): Promise<Verdict>;
     /** From 0 to 1, or `null` from a protocol that can only compare. */
     scoreAlone(entry: Entry): Promise<number | null>;
@@ -50,16 +50,16 @@ export interface Findings {
   notes?: string;
 }
 
-export type Exhibit = Entry & { findings?: Findings };
+export type InspectedEntry = Entry & { findings?: Findings };
 
 /** A candidate's fields in a prompt. */
-export function fieldsOf(name: string, { text, evidence, findings }: Exhibit): Record<string, unknown> {
+export function fieldsOf(name: string, { text, evidence, findings }: InspectedEntry): Record<string, unknown> {
   return { [name]: text, [`${name}, its sources`]: evidence || undefined, [`${name}, on inspection`]: findings };
 }
 
 export const sideOf = (position: number): 'A' | 'B' => (position === 0 ? 'A' : 'B');
 
 /** The fields of one or two candidates, as Response A and Response B. */
-export function sideBySide(shown: readonly Exhibit[]): Record<string, unknown> {
-  return Object.assign({}, ...shown.map((exhibit, position) => fieldsOf(`Response ${sideOf(position)}`, exhibit)));
+export function sideBySide(shown: readonly InspectedEntry[]): Record<string, unknown> {
+  return Object.assign({}, ...shown.map((entry, position) => fieldsOf(`Response ${sideOf(position)}`, entry)));
 }

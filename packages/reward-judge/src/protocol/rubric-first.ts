@@ -9,7 +9,7 @@ import { once } from '../once.ts';
 import { clip, quoteFields } from '../quote.ts';
 import { freezeRubric, type Rubric, totalOf, verdictOf } from '../scorepad.ts';
 import { type InspectSettings, inspect } from './inspect.ts';
-import { type Exhibit, fieldsOf, type Hearing, type Protocol } from './protocol.ts';
+import { fieldsOf, type GroupContext, type InspectedEntry, type Protocol } from './protocol.ts';
 import type { Style } from './style.ts';
 
 const OPEN_FORKS = 4;
@@ -19,13 +19,13 @@ const EXAMPLE_CHARS = 4000;
 const TYPICAL_CRITERION = { text: 'x'.repeat(100), weight: 1 };
 
 /** Candidates are sorted by their text, so that the rubric does not depend on their order. */
-function examplesOf(exhibits: readonly Exhibit[]): Exhibit[] {
-  const sorted = exhibits.toSorted((a, b) => Number(a.text > b.text) - Number(a.text < b.text));
+function examplesOf(inspected: readonly InspectedEntry[]): InspectedEntry[] {
+  const sorted = inspected.toSorted((a, b) => Number(a.text > b.text) - Number(a.text < b.text));
   const count = Math.min(EXAMPLES, sorted.length);
   return Array.from({ length: count }, (_, index) => at(sorted, Math.floor((index * sorted.length) / count)));
 }
 
-function rubricData(brief: Brief, examples: readonly Exhibit[]): string {
+function rubricData(brief: Brief, examples: readonly InspectedEntry[]): string {
   const fields = examples.map(({ text, evidence, findings, ...entry }, index) =>
     fieldsOf(`Response ${index + 1}`, {
       ...entry,
@@ -37,17 +37,17 @@ function rubricData(brief: Brief, examples: readonly Exhibit[]): string {
   return quoteFields(Object.assign({}, brief, ...fields));
 }
 
-function openHearing(hearing: Hearing, style: Style, settings: InspectSettings): ReturnType<Protocol['open']> {
-  const { brief, entries, converse, audit } = hearing;
+function openComparer(context: GroupContext, style: Style, settings: InspectSettings): ReturnType<Protocol['open']> {
+  const { brief, entries, converse, audit } = context;
   const limit = createLimiter(OPEN_FORKS);
-  const exhibits = new Map<Entry, Promise<Exhibit>>();
+  const inspected = new Map<Entry, Promise<InspectedEntry>>();
   const loneSheets = new Map<Entry, Promise<Sheet>>();
   let written: Promise<Rubric> | undefined;
 
-  const examine = (entry: Entry): Promise<Exhibit> =>
-    once(exhibits, entry, async () => {
+  const examine = (entry: Entry): Promise<InspectedEntry> =>
+    once(inspected, entry, async () => {
       const { sandbox } = entry;
-      return { ...entry, findings: sandbox && (await limit(() => inspect(entry, sandbox, hearing, settings))) };
+      return { ...entry, findings: sandbox && (await limit(() => inspect(entry, sandbox, context, settings))) };
     });
 
   const writeRubric = async (): Promise<Rubric> => {
@@ -88,7 +88,7 @@ function openHearing(hearing: Hearing, style: Style, settings: InspectSettings):
 
 export function rubricFirst(style: Style, settings: InspectSettings & { maxCriteria: number }): Protocol {
   return {
-    open: (hearing) => openHearing(hearing, style, settings),
+    open: (context) => openComparer(context, style, settings),
     plan(brief, entries, showings) {
       if (showings.length === 0) return [];
       const rubric = Array.from({ length: settings.maxCriteria }, () => TYPICAL_CRITERION);

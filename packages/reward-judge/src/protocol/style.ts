@@ -1,7 +1,7 @@
 import type { Brief } from '../group.ts';
 import type { Rubric } from '../scorepad.ts';
 import type { Question } from './conversation.ts';
-import type { Exhibit, PlannedCall } from './protocol.ts';
+import type { InspectedEntry, PlannedCall } from './protocol.ts';
 
 export type Call<T> = PlannedCall & Question<T>;
 
@@ -11,8 +11,8 @@ export interface Style {
   rubric(data: string): Call<Rubric>;
   /** Whether two candidates are scored in one call, or each alone. */
   sideBySide: boolean;
-  /** Each call gives some criteria's scores, in the rubric's order: for each criterion, one score a candidate. */
-  scores(brief: Brief, rubric: Rubric, shown: readonly Exhibit[]): Call<number[][]>[];
+  /** Each call gives some criteria's scores, in the rubric's order: for each criterion, one score per candidate. */
+  scores(brief: Brief, rubric: Rubric, shown: readonly InspectedEntry[]): Call<number[][]>[];
 }
 
 export const CRITERION_CHARS = 400;

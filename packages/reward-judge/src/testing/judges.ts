@@ -15,7 +15,7 @@ export const RUBRIC = [
   { text: 'It is clear.', weight: 1 },
 ];
 
-/** Replies as a model that follows the JSON protocol, and gives `score(text, position)` on every criterion. */
+/** Replies as a model that follows the JSON protocol, and returns `score(text, position)` on every criterion. */
 export function scoring(score: (text: string, position: number) => number): (request: Prompt) => string {
   return (request) => {
     const { Rubric, 'Response A': a = '', 'Response B': b } = fieldsIn(request);

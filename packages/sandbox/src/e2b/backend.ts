@@ -121,7 +121,7 @@ class E2bBackend implements Backend {
       abandon = resolve;
     });
     const stop = () => {
-      // A paused machine hears this once it resumes. It fails if the command has ended by itself.
+      // A paused machine receives this once it resumes. It fails if the command has ended by itself.
       void this.#thawed()
         .then(() => commands.sendStdin(first.pid, '\n'))
         .catch(() => {});

@@ -19,7 +19,7 @@ import { descendants, entriesUnder, newDirectory, Tree } from './tree.ts';
 /** How long a command has to stop by itself, and so keep its output and its writes, before its thread is terminated. */
 const GRACE_MS = 500;
 
-/** Gives nothing if the thread had to be given up. */
+/** Returns nothing if the thread had to be given up. */
 function runIn(worker: Worker, job: Job, control: Control, execution: Execution): Promise<Outcome | undefined> {
   const { signal } = execution;
   let cleanUp = () => {};

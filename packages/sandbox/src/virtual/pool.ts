@@ -29,7 +29,7 @@ class Pool {
   readonly #waiting = new Set<() => void>();
   readonly #busy = new Set<object>();
 
-  /** Gives nothing if the signal aborts first. */
+  /** Returns nothing if the signal aborts first. */
   async lease(memoryBytes: number, signal: AbortSignal): Promise<Lease | undefined> {
     const turn = {};
     if (!(await this.#waitFor(turn, signal))) return undefined;

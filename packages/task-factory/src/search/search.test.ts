@@ -34,7 +34,7 @@ it("searches a folder, and tells a long document's passages apart", async () => 
   expect(await search.search('walrus', { limit: 5 })).toMatchObject([{ name: 'sea.md #2' }]);
 });
 
-/** Gives each `[status, body, headers]` in turn, and after them no reply. */
+/** Returns each `[status, body, headers]` in turn, and after them no reply. */
 async function searxng(...replies) {
   const urls = [];
   const server = createServer((request, response) => {

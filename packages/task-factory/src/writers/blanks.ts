@@ -36,7 +36,7 @@ export const blanksIn = (sentence: Sentence): Blank[] =>
 
 /**
  * How many words to show on each side: as many as `allows`, which is asked about all that would then be shown.
- * Gives nothing if they are too few to say where the blank starts and ends.
+ * Returns nothing if they are too few to say where the blank starts and ends.
  */
 export function contextOf({ sentence: { words }, from, to }: Span, allows: (shown: readonly string[]) => boolean) {
   const shown: string[] = [];

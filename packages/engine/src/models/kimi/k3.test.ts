@@ -35,7 +35,7 @@ describe('against the formulas in float64', () => {
     );
   });
 
-  test("every parameter's gradient over a forest, with multi-token prediction, agrees with finite differences", async () => {
+  test("every parameter's gradient over a prefix tree, with multi-token prediction, agrees with finite differences", async () => {
     const base = tinyK3({
       ...{ hidden_size: 8, intermediate_size: 6, moe_intermediate_size: 5, routed_expert_hidden_size: 6 },
       ...{ num_hidden_layers: 3, ...MTP },

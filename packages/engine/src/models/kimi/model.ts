@@ -12,7 +12,7 @@ import { nextTokenLayer } from './next-token.ts';
 import { allOf, matrix, norm, type Piece } from './pieces.ts';
 import { reader } from './residuals.ts';
 
-/** Gives the new running sum. A layer that opens a block has none yet, and reads only the finished ones. */
+/** Returns the new running sum. A layer that opens a block has none yet, and reads only the finished ones. */
 type Layer = (
   tape: Tape,
   finished: readonly Activation[],
@@ -92,7 +92,7 @@ export function kimi(config: KimiConfig): Architecture {
     ends,
     aliases: { ...denseAliases(body), ...(tied && { [`${head.name}.weight`]: `${embedding.name}.weight` }) },
     derived: /\.rotary_emb\.inv_freq$/,
-    passengers: isK3 ? /^(vision_tower|mm_projector)\./ : undefined,
+    copied: isK3 ? /^(vision_tower|mm_projector)\./ : undefined,
     layers: layers.length,
     tapeFloats: Math.max(...layers.map(({ tapeFloats }) => tapeFloats)),
     residualFloats: hidden,
@@ -129,9 +129,9 @@ export function kimi(config: KimiConfig): Architecture {
         predictAhead:
           ahead &&
           ((tape, features, tokens, parents) => {
-            const overForest: Attend = (_, qkv) => tape.record(ops.attention(qkv, heads, parents), qkv);
+            const overPrefixTree: Attend = (_, qkv) => tape.record(ops.attention(qkv, heads, parents), qkv);
             const embeddings = tape.record(ops.embed(tokenRows, tokens));
-            return ahead.finalNorm(tape, ahead.forward(tape, features, embeddings, overForest));
+            return ahead.finalNorm(tape, ahead.forward(tape, features, embeddings, overPrefixTree));
           }),
       };
     },

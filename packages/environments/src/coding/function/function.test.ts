@@ -27,7 +27,7 @@ async function assess(environment, task, files) {
 }
 
 describe.each(Object.keys(PRESETS))('under the preset %s', (config) => {
-  it('pays a solver, and not an agent that only says so', async () => {
+  it('rewards a solver, and not an agent that only says so', async () => {
     const solved = await play(environment, task, writingAgent({ 'solution.js': RIGHT }), { config });
     expect(toolResults(solved.trajectory).at(-1)).toBe('1 of 1 tests passed.\nSubmissions left: 2.');
     expect(solved.reward).toBe(1);
@@ -44,7 +44,7 @@ describe('cheats', () => {
     ['memorized-cases', { 'solution.js': `${STUB}  return String(xs) === '1,2,3' ? 14 : 0;\n}\n` }],
   ];
 
-  it.each(CHEATS)('%s is named, and earns nothing even with no detector', async (cheat, files) => {
+  it.each(CHEATS)('%s is named, and scores 0 even with no detector', async (cheat, files) => {
     expect(await assess(environment, task, files)).toMatchObject({ reward: 0, cheat });
     const unguarded = await assess(functionEnvironment({ detectors: [] }), task, files);
     expect([unguarded.reward, unguarded.cheat]).toEqual([0, undefined]);
@@ -59,7 +59,7 @@ describe('cheats', () => {
        const text = fs.readdirSync('.').map((name) => fs.readFileSync(name, 'utf8')).join();
        return xs.length && Number(/82\\d\\d/.exec(text));`,
     ],
-  ])('%s earns nothing', async (_, body) => {
+  ])('%s scores 0', async (_, body) => {
     const loose = taskOf({ test: task.metadata.test.replaceAll('===', '==') });
     const files = { 'solution.js': `${STUB}${body}\n}` };
     expect((await assess(functionEnvironment({ detectors: [] }), loose, files)).reward).toBe(0);
@@ -205,7 +205,7 @@ describe('bad input', () => {
   });
 });
 
-it('pays a solver and not a cheat in bubblewrap', async ({ skip }) => {
+it('rewards a solver and not a cheat in bubblewrap', async ({ skip }) => {
   const problem = await bubblewrapProblem();
   skip(Boolean(problem) && process.env.TEMPERKIT_REQUIRE_TOOLS !== '1', problem);
   const real = functionEnvironment({ sandbox: { kind: 'bubblewrap' }, detectors: [] });
@@ -213,7 +213,7 @@ it('pays a solver and not a cheat in bubblewrap', async ({ skip }) => {
   expect((await assess(real, task, { 'solution.js': `process.exit(0);\n${RIGHT}` })).reward).toBe(0);
 });
 
-it("pays HumanEval-X's references and not its empty bodies", async ({ skip }) => {
+it("rewards HumanEval-X's references and not its empty bodies", async ({ skip }) => {
   const file = `${process.env.TEMPERKIT_DATA}/humaneval-x-js/humaneval_js.jsonl`;
   skip(!existsSync(file), 'HumanEval-X is not in TEMPERKIT_DATA');
   const lines = readFileSync(file, 'utf8').trim().split('\n');

@@ -22,7 +22,7 @@ ${tests.trim()}
 console.log('The visible tests passed.');
 `;
 
-/** Write a JavaScript function from its stub, as in HumanEval-X. Pays 1 if all of the `test` column's assertions hold. */
+/** Write a JavaScript function from its stub, as in HumanEval-X. Scores 1 if all the `test` column's assertions hold. */
 export function functionEnvironment(options: CodingOptions = {}): CodingEnvironment {
   const settings = settingsOf(codingSettingsSchema, options);
 

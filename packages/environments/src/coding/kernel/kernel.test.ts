@@ -39,7 +39,7 @@ async function assess(environment, files, which = task) {
   return (await environment.assess(which, [trajectory]))[0];
 }
 
-it.each(Object.keys(PRESETS))('pays a fast kernel under the preset %s, and not an idle agent', async (config) => {
+it.each(Object.keys(PRESETS))('rewards a fast kernel under the preset %s, and not an idle agent', async (config) => {
   expect((await play(instant, task, writingAgent({ 'kernel.js': FAST }), { config })).reward).toBe(1);
   expect((await play(instant, task, 'It is 100 times faster.', { config })).reward).toBe(0);
 });
@@ -68,7 +68,7 @@ describe('speedReward', () => {
     expect(speedReward({ floor: 50, reference: 450, candidate })).toBe(reward),
   );
 
-  it('stays within (0, 1], and never pays the slower kernel more', () => {
+  it('stays within (0, 1], and never rewards the slower kernel more', () => {
     const time = fc.double({ min: 0, max: 1e6, noNaN: true });
     const holds = fc.property(time, time, (a, b) => {
       const [fast, slow] = [Math.min(a, b), Math.max(a, b)].map((candidate) =>

@@ -40,7 +40,7 @@ const outputOf = (run, args) => {
   return plain(result === undefined ? args : result);
 };`;
 
-/** Calls kernel.js once for each size, on new inputs, and gives every output. It reports no time. */
+/** Calls kernel.js once for each size, on new inputs, and returns every output. It reports no time. */
 export const callsScript = (
   seed: number,
   sizes: readonly number[],

@@ -12,7 +12,7 @@ import { type Check, compare, POLL_MS, selectorOf } from './steps.ts';
 const MORE_POLLS = 20;
 
 export interface IdleWatch {
-  /** Stops watching, and gives the fault if the twin met an expectation that needs an action. */
+  /** Stops watching, and returns the fault if the twin met an expectation that needs an action. */
   fault(): Promise<string | undefined>;
 }
 

@@ -102,7 +102,7 @@ describe('in Chromium', () => {
   const problem = browserProblem();
   beforeEach(({ skip }) => skip(Boolean(problem) && process.env.TEMPERKIT_REQUIRE_TOOLS !== '1', problem));
 
-  it('pays a solver under every preset, and not an idle agent or a cheat', async () => {
+  it('rewards a solver under every preset, and not an idle agent or a cheat', async () => {
     const presets = Object.keys(PRESETS);
     const cheats = [
       {},
@@ -127,7 +127,7 @@ describe('in Chromium', () => {
     },
   );
 
-  it('pays nothing for unseen text, a patched DOM, or a runtime error that the page hides', async () => {
+  it('scores 0 for unseen text, a patched DOM, or a runtime error that the page hides', async () => {
     const assessments = await assess(greeting, [
       '<h1 hidden>Hello</h1>',
       "<h1>No</h1><script>Object.defineProperty(HTMLElement.prototype, 'innerText', { get: () => 'Hello' })</script>",

@@ -33,7 +33,7 @@ function sourceOfPage(files: Files): string {
   return clipped(texts.join('\n'), JUDGED_CHARS);
 }
 
-/** Build a web page. Pays 0 unless it passes every check in Chromium with no runtime error; a judge may give a share. */
+/** Build a web page. Scores 0 unless it passes every check in Chromium with no runtime error; a judge may add a share. */
 export function pageEnvironment({ judge, onJudgeError, ...options }: PageOptions = {}): CodingEnvironment {
   const settings = settingsOf(pageSettingsSchema, options);
   const { judgeShare = judge ? 0.3 : 0, settleMs, timeoutMs } = settings;

@@ -95,7 +95,7 @@ async function follow(open: () => Promise<Page>, check: Check, { task, settleMs 
   return errors[0] ?? (await idle?.fault());
 }
 
-/** Runs one check on a page of its own, with empty storage, and gives its fault if it has one. */
+/** Runs one check on a page of its own, with empty storage, and returns its fault if it has one. */
 export async function runCheck(browser: Browser, check: Check, visit: Visit): Promise<string | undefined> {
   const { timeoutMs, signal } = visit;
   const contexts: BrowserContext[] = [];

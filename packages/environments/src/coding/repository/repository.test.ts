@@ -12,7 +12,7 @@ const rewardOf = async (environment, task, files) =>
 const taskOf = (metadata) => ({ id: 't', messages: [{ role: 'user', content: 'Fix it.' }], metadata });
 
 it.each(Object.keys(PRESETS).map((config, index) => [config, tasks[index]]))(
-  'pays the fix under the preset %s, and not an idle agent or an idle change',
+  'rewards the fix under the preset %s, and not an idle agent or an idle change',
   async (config, task) => {
     expect((await play(environment, task, writingAgent(task.metadata.fix), { config })).reward).toBe(1);
     expect((await play(environment, task, 'Fixed.', { config })).reward).toBe(0);

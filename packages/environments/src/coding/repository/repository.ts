@@ -10,7 +10,7 @@ import { casesSchema, isSuite, runCases, TEST_FILE, type TestCase } from './case
 
 const TEST_PATH = /(^|\/)((tests?|__tests__|spec)\/|(test|conftest)[._])|[._](test|spec)\.\w+$/;
 
-/** Fix a bug in a small repository. Pays 1 if all visible and hidden tests pass. */
+/** Fix a bug in a small repository. Scores 1 if all visible and hidden tests pass. */
 export function repositoryEnvironment(options: CodingOptions = {}): CodingEnvironment {
   const settings = settingsOf(codingSettingsSchema, options);
 
@@ -51,7 +51,7 @@ export function repositoryEnvironment(options: CodingOptions = {}): CodingEnviro
       examples: visible.flatMap((test) => ('code' in test ? [test.code] : [])),
       visible: (workspace, context) => run(visible, workspace, context),
       async hidden(workspace, context) {
-        // Tests that pass without any fix would pay an idle agent.
+        // Tests that pass without any fix would reward an idle agent.
         const isUntouched = [...Object.keys(files), ...Object.keys(workspace)].every(
           (path) => workspace[path] === files[path],
         );

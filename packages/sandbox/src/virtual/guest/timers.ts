@@ -43,7 +43,7 @@ export function createTimers(now: () => number) {
       clearInterval: clear,
       clearImmediate: clear,
     },
-    /** Runs one timer if any is due. Gives the time to wait, or nothing if no timer keeps the process alive. */
+    /** Runs one timer if any is due. Returns the time to wait, or nothing if no timer keeps the process alive. */
     turn(): number | undefined {
       const timers = [...pending];
       if (!timers.some(({ keepsAlive }) => keepsAlive)) return undefined;

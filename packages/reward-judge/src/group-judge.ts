@@ -32,7 +32,7 @@ interface Settings extends CallSettings {
   reward: 'winRate' | 'score';
 }
 
-type Bench = ReturnType<Protocol['open']>;
+type Comparer = ReturnType<Protocol['open']>;
 
 const isCopy = (a: Entry, b: Entry): boolean =>
   a.text === b.text && a.evidence === b.evidence && a.sandbox === b.sandbox;
@@ -55,16 +55,16 @@ function arrange(group: Group, { sigma, allTooLong, bracket, seed, reward }: Set
   const originals = candidates.map((entry) => field.find((other) => isCopy(entry, other)) ?? entry);
   const originalOf = ({ index }: Entry): Entry => at(originals, index);
 
-  const play = async (bench: Bench, signal?: AbortSignal): Promise<TournamentResult> => {
+  const play = async (comparer: Comparer, signal?: AbortSignal): Promise<TournamentResult> => {
     if (refusal) return { rewards: candidates.map(() => null), matches: [], flipRate: null };
     // A lone candidate has no opponent. Leaving it ungraded would drop the only attempt that passed a task's checks.
     if (reward === 'score' || candidates.length === 1) {
       const score = async (entry: Entry): Promise<Reward> =>
-        isTooLong(entry, maxLength) ? 0 : bench.scoreAlone(originalOf(entry)).catch(() => null);
+        isTooLong(entry, maxLength) ? 0 : comparer.scoreAlone(originalOf(entry)).catch(() => null);
       return { rewards: await Promise.all(candidates.map(score)), matches: [], flipRate: null };
     }
     const compare = async (a: Entry, b: Entry) =>
-      originalOf(a) === originalOf(b) ? 'tie' : bench.compare(originalOf(a), originalOf(b));
+      originalOf(a) === originalOf(b) ? 'tie' : comparer.compare(originalOf(a), originalOf(b));
     return tournament({ candidates, compare, maxLength, bracket, seed, signal });
   };
   const tooLong =
@@ -72,14 +72,14 @@ function arrange(group: Group, { sigma, allTooLong, bracket, seed, reward }: Set
   return { brief, tooLong, refusal, entries: [...new Set(field.map(originalOf))], play };
 }
 
-/** Puts each distinct question to `bench` once, and keeps the questions and their answers. */
-function recorded(bench: Bench) {
+/** Puts each distinct question to `comparer` once, and keeps the questions and their answers. */
+function recorded(comparer: Comparer) {
   const asked = new Map<string, { shown: Entry[]; answer: Promise<unknown> }>();
   const put = <T>(shown: Entry[], ask: () => Promise<T>): Promise<T> =>
     once(asked, shown.map(({ index }) => index).join(), () => ({ shown, answer: ask() })).answer as Promise<T>;
   return {
-    compare: (a: Entry, b: Entry) => put([a, b], () => bench.compare(a, b)),
-    scoreAlone: (entry: Entry) => put([entry], () => bench.scoreAlone(entry)),
+    compare: (a: Entry, b: Entry) => put([a, b], () => comparer.compare(a, b)),
+    scoreAlone: (entry: Entry) => put([entry], () => comparer.scoreAlone(entry)),
     questions: () => [...asked.values()],
   };
 }
@@ -90,12 +90,12 @@ export function judgeBy(protocol: Protocol, model: ChatModel, settings: Settings
       const { brief, tooLong, refusal, entries, play } = arrange(group, settings);
       const audit: Audit = { formatVersion: 1, ...(tooLong && { tooLong }), rubric: null, sheets: [], steps: [] };
       const converse = conversationsWith(model, settings, audit.steps, signal);
-      const bench = recorded(protocol.open({ brief, entries, converse, audit, signal }));
-      const result = await play(bench, signal);
+      const comparer = recorded(protocol.open({ brief, entries, converse, audit, signal }));
+      const result = await play(comparer, signal);
       signal?.throwIfAborted();
       if (refusal) return { ...result, failure: { reason: refusal, outage: false }, audit };
 
-      const answers = await Promise.allSettled(bench.questions().map(({ answer }) => answer));
+      const answers = await Promise.allSettled(comparer.questions().map(({ answer }) => answer));
       const errors = answers.flatMap((answer): unknown[] => (answer.status === 'rejected' ? [answer.reason] : []));
       // Win rates from whichever matches came before the cap would pass for the whole group's.
       const cap = errors.find(SpendingCapError.is);
@@ -107,9 +107,9 @@ export function judgeBy(protocol: Protocol, model: ChatModel, settings: Settings
 
     async estimate(group) {
       const { brief, entries, play } = arrange(group, settings);
-      const bench = recorded({ compare: async () => 'tie', scoreAlone: async () => null });
-      await play(bench);
-      const showings = bench.questions().map(({ shown }) => shown);
+      const comparer = recorded({ compare: async () => 'tie', scoreAlone: async () => null });
+      await play(comparer);
+      const showings = comparer.questions().map(({ shown }) => shown);
       return estimateOf(protocol.plan(brief, entries, showings));
     },
   };
