@@ -5,7 +5,7 @@ const ORDER = [
   ...METHOD,
   ...['sandbox', 'data', 'chat', 'harness', 'environments', 'task-factory'],
   ...['native', 'engine', 'remote'],
-  ...['gateway', 'pipeline', 'cluster'],
+  ...['gateway', 'trainer', 'rollouts', 'pipeline', 'cluster'],
   ...['apps/report', 'apps/cli'],
 ];
 

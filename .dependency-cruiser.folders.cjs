@@ -11,7 +11,6 @@ module.exports = {
       scope: 'folder',
       from: {
         path: '/src/',
-        pathNot: '^packages/pipeline/', // EXEMPT: delete this line once pipeline's folders have no cycle.
       },
       to: { circular: true },
     },

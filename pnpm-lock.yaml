@@ -134,6 +134,9 @@ importers:
       '@temperkit/pipeline':
         specifier: workspace:^
         version: link:../../packages/pipeline
+      '@temperkit/trainer':
+        specifier: workspace:^
+        version: link:../../packages/trainer
       zod:
         specifier: ^4.1.0
         version: 4.6.7
@@ -192,12 +195,18 @@ importers:
       '@temperkit/remote':
         specifier: workspace:^
         version: link:../packages/remote
+      '@temperkit/report':
+        specifier: workspace:^
+        version: link:../apps/report
       '@temperkit/reward-judge':
         specifier: workspace:^
         version: link:../packages/reward-judge
       '@temperkit/rl':
         specifier: workspace:^
         version: link:../packages/rl
+      '@temperkit/rollouts':
+        specifier: workspace:^
+        version: link:../packages/rollouts
       '@temperkit/sandbox':
         specifier: workspace:^
         version: link:../packages/sandbox
@@ -207,6 +216,9 @@ importers:
       '@temperkit/task-factory':
         specifier: workspace:^
         version: link:../packages/task-factory
+      '@temperkit/trainer':
+        specifier: workspace:^
+        version: link:../packages/trainer
       openai:
         specifier: ^6.49.0
         version: 6.49.0(zod@4.6.7)
@@ -313,9 +325,6 @@ importers:
       '@temperkit/core':
         specifier: workspace:^
         version: link:../core
-      '@temperkit/mopd':
-        specifier: workspace:^
-        version: link:../mopd
       '@temperkit/native':
         specifier: workspace:^
         version: link:../../native
@@ -479,9 +488,6 @@ importers:
 
   packages/pipeline:
     dependencies:
-      '@bufbuild/protobuf':
-        specifier: ^2.2.0
-        version: 2.17.0
       '@modelcontextprotocol/sdk':
         specifier: ^1.32.3
         version: 1.32.3(zod@4.6.7)
@@ -500,24 +506,21 @@ importers:
       '@temperkit/environments':
         specifier: workspace:^
         version: link:../environments
-      '@temperkit/gateway':
-        specifier: workspace:^
-        version: link:../gateway
       '@temperkit/harness':
         specifier: workspace:^
         version: link:../harness
       '@temperkit/mopd':
         specifier: workspace:^
         version: link:../mopd
-      '@temperkit/partial-rollouts':
-        specifier: workspace:^
-        version: link:../partial-rollouts
       '@temperkit/reward-judge':
         specifier: workspace:^
         version: link:../reward-judge
       '@temperkit/rl':
         specifier: workspace:^
         version: link:../rl
+      '@temperkit/rollouts':
+        specifier: workspace:^
+        version: link:../rollouts
       '@temperkit/sandbox':
         specifier: workspace:^
         version: link:../sandbox
@@ -527,9 +530,9 @@ importers:
       '@temperkit/task-factory':
         specifier: workspace:^
         version: link:../task-factory
-      crc-32:
-        specifier: ^1.2.2
-        version: 1.2.2
+      '@temperkit/trainer':
+        specifier: workspace:^
+        version: link:../trainer
       jiti:
         specifier: ^2.7.0
         version: 2.7.0
@@ -546,6 +549,9 @@ importers:
         specifier: ^4.1.0
         version: 4.6.7
     devDependencies:
+      '@temperkit/partial-rollouts':
+        specifier: workspace:^
+        version: link:../partial-rollouts
       ajv:
         specifier: ^8.20.0
         version: 8.20.0
@@ -564,9 +570,6 @@ importers:
       '@temperkit/core':
         specifier: workspace:^
         version: link:../core
-      '@temperkit/mopd':
-        specifier: workspace:^
-        version: link:../mopd
       '@temperkit/rl':
         specifier: workspace:^
         version: link:../rl
@@ -601,6 +604,33 @@ importers:
       '@temperkit/core':
         specifier: workspace:^
         version: link:../core
+
+  packages/rollouts:
+    dependencies:
+      '@temperkit/budget-control':
+        specifier: workspace:^
+        version: link:../budget-control
+      '@temperkit/chat':
+        specifier: workspace:^
+        version: link:../chat
+      '@temperkit/core':
+        specifier: workspace:^
+        version: link:../core
+      '@temperkit/environments':
+        specifier: workspace:^
+        version: link:../environments
+      '@temperkit/gateway':
+        specifier: workspace:^
+        version: link:../gateway
+      '@temperkit/harness':
+        specifier: workspace:^
+        version: link:../harness
+      '@temperkit/partial-rollouts':
+        specifier: workspace:^
+        version: link:../partial-rollouts
+      zod:
+        specifier: ^4.1.0
+        version: 4.6.7
 
   packages/sandbox:
     dependencies:
@@ -672,6 +702,21 @@ importers:
       openai:
         specifier: ^6.49.0
         version: 6.49.0(zod@4.6.7)
+
+  packages/trainer:
+    dependencies:
+      '@bufbuild/protobuf':
+        specifier: ^2.2.0
+        version: 2.17.0
+      '@temperkit/core':
+        specifier: workspace:^
+        version: link:../core
+      crc-32:
+        specifier: ^1.2.2
+        version: 1.2.2
+      zod:
+        specifier: ^4.1.0
+        version: 4.6.7
 
   tools:
     dependencies:

@@ -25,7 +25,7 @@ const PEERS = ['tools/peers/*.test.ts'];
 /** A process for each file, since these mock a module or use tfjs, whose backend is global. The others share theirs. */
 const ISOLATED = [
   '{native,packages/engine}/src/**/*.test.ts',
-  'packages/pipeline/src/agents/workspace.test.ts',
+  'packages/pipeline/src/domains/workspace.test.ts',
   'packages/spec-decode/src/lossless.test.ts',
 ];
 

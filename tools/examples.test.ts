@@ -1,9 +1,12 @@
 /** Each example as its README runs it, on a tiny model and for a step or two. */
 
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { jsonLines, mean } from '@temperkit/core';
 import { replies, serveChat } from '@temperkit/core/testing';
+import { readMetrics } from '@temperkit/pipeline';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { createWorkspace } from '../apps/cli/src/testing/workspace.ts';
 import { ROOT, run, toolNamed } from './release/workspace.ts';
@@ -45,7 +48,24 @@ const EXAMPLES = {
   },
 
   async 'custom-pipeline'(folder) {
-    const steps = [...(await run([toolNamed('tsx'), 'train.ts'], folder)).matchAll(/([\d.]+) right, ([\d.]+) tokens/g)];
+    const [command, ...args] = [process.execPath, '--import', 'tsx', 'train.ts', path('custom')];
+    const child = spawn(command, args, { cwd: folder, stdio: ['ignore', 'pipe', 'inherit'] });
+    let killed = '';
+    child.stdout.on('data', (text) => {
+      killed += text;
+      if (killed.includes('step 25:')) child.kill('SIGKILL');
+    });
+    expect((await once(child, 'exit'))[1]).toBe('SIGKILL');
+    const resumed = await run([command, ...args], folder);
+    expect(resumed).toMatch(/^step (21|41):/);
+    const logged = (await readMetrics(path('custom'))).filter(({ stage }) => stage === 'rl');
+    expect(logged.map(({ step }) => step)).toEqual(Array.from({ length: 80 }, (_, i) => i + 1));
+    expect(readFileSync(path('custom/report.html'), 'utf8')).toContain('"id":"rl"');
+    expect(await json('export custom --out custom-export')).toMatchObject({ name: 'rl' });
+    await json('chat --model custom 3+1');
+    await json('report custom');
+
+    const steps = [...(killed + resumed).matchAll(/([\d.]+) right, ([\d.]+) tokens/g)];
     const [first, last] = [steps.slice(0, 3), steps.slice(-5)].map((some) =>
       [1, 2].map((i) => mean(some.map((step) => Number(step[i])))),
     );
@@ -74,6 +94,13 @@ const EXAMPLES = {
     expect(await stagesOf(`${folder}/recipe.yaml`, 'judge', `rl.steps=1 domains.explain.judge.url=${baseURL}`)).toEqual(
       ['rl-explain'],
     );
+  },
+
+  async 'rejection-sampling'(folder) {
+    const settings = 'stages.0.options.steps=2 stages.0.options.minReward=0 rollouts.maxTokens=400';
+    expect(await stagesOf(`${folder}/recipe.yaml`, 'rejection', settings)).toEqual(['rejection-sampling']);
+    const lines = await readMetrics(path('rejection'));
+    expect(lines.map(({ values }) => values.rows)).toEqual(lines.map(({ values }) => values.acceptedShare));
   },
 
   async 'own-environment'(folder) {

@@ -4,12 +4,12 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { scriptedSampler } from '@temperkit/core/testing';
 import { createRuntime } from '@temperkit/engine';
+import { withWorkspace } from '@temperkit/environments';
 import { loadRecipe, readMetrics, runRecipe } from '@temperkit/pipeline';
 import { createSandbox } from '@temperkit/sandbox';
 import { expect, onTestFinished, test } from 'vitest';
 import { tinyFormat } from '../../packages/gateway/src/testing/serve.ts';
-import { runExternal } from '../../packages/pipeline/src/agents/external.ts';
-import { withWorkspace } from '../../packages/pipeline/src/agents/workspace.ts';
+import { runExternal } from '../../packages/rollouts/src/attempts/external.ts';
 
 const RECIPE = fileURLToPath(new URL('../../examples/codex/recipe.yaml', import.meta.url));
 const sampledIn = ({ tokens, mask }) => tokens.filter((_, i) => mask[i]);
@@ -42,9 +42,8 @@ test.each(['chatml', 'xtml'])(
     const environment = withWorkspace({ grade: async () => [] }, domains.bugs.sandbox);
     const agent = {
       environment,
-      external: domains.bugs.harness.external,
+      external: { agents: domains.bugs.harness.external, contextLength: 200_000 },
       equipment: { limits: {} },
-      contextLength: 200_000,
     };
     const task = { id: 'answer', messages: [{ role: 'user', content: 'Write 6 × 7 to answer.txt.' }] };
     const sampling = { temperature: 1, topP: 1, maxTokens: 1000 };

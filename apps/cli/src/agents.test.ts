@@ -2,9 +2,9 @@
 
 import { readFile, rm, writeFile } from 'node:fs/promises';
 import { loadChatFormat, writeTinyTokenizer } from '@temperkit/chat';
+import { jsonLines } from '@temperkit/core';
 import { writeRandomModel } from '@temperkit/engine';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { jsonLines } from './recipes/generated.ts';
 import { llamaConfig } from './recipes/tiny-model.ts';
 import { createWorkspace, type Workspace } from './testing/workspace.ts';
 

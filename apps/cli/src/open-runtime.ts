@@ -1,5 +1,6 @@
 import type { Runtime } from '@temperkit/core';
-import { type Recipe, secretIn } from '@temperkit/pipeline';
+import type { Recipe } from '@temperkit/pipeline';
+import { secretIn } from '@temperkit/pipeline/internal';
 import type { ServerOptions } from '@temperkit/remote';
 import type { Progress } from './terminal/progress.ts';
 import { formatBytes } from './terminal/text.ts';

@@ -30,7 +30,10 @@ export function withEngineOptions(command: Command): Command {
 }
 
 export const checkpointOption = (): Option =>
-  new Option('--checkpoint <name>', 'of a run: base, cold-start, expert-DOMAIN-EFFORT or student (default: its last)');
+  new Option(
+    '--checkpoint <name>',
+    'of a run: base, cold-start, dpo, expert-DOMAIN-EFFORT, student or your own stage (default: its last)',
+  );
 
 export const templateOption = (): Option =>
   new Option('--template <file>', "a Jinja file, chatml or xtml (default: the run's or the model's own)");

@@ -4,10 +4,10 @@ import type { ChildProcess } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { appendFile, cp, readFile, rm, writeFile } from 'node:fs/promises';
 import { pathToFileURL } from 'node:url';
+import { jsonLines } from '@temperkit/core';
 import type { Summary } from '@temperkit/pipeline';
 import { type Browser, chromium } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { jsonLines } from './recipes/generated.ts';
 import { createWorkspace, type Workspace } from './testing/workspace.ts';
 
 const executablePath = [process.env.CHROME_PATH, '/usr/bin/chromium', '/usr/bin/chromium-browser'].find(

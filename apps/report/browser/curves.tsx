@@ -15,8 +15,22 @@ export interface Curve {
 
 const THROUGHPUT: Curve = { title: 'Throughput', note: 'trained tokens per second', value: 'throughput' };
 const STALENESS: Curve = { title: 'Staleness', note: 'updates since a token was sampled', value: 'staleness' };
-const CURVES: Record<Stage['kind'], Curve[]> = {
-  sft: [{ title: 'Loss', value: 'loss' }, { title: 'Gradient norm', value: 'gradNorm' }, THROUGHPUT],
+const LOSS: Curve = { title: 'Loss', value: 'loss', validation: 'loss' };
+const GRADIENT: Curve = { title: 'Gradient norm', value: 'gradNorm' };
+const CURVES: Record<string, Curve[]> = {
+  sft: [LOSS, GRADIENT, THROUGHPUT],
+  dpo: [
+    LOSS,
+    {
+      title: 'Accuracy',
+      note: 'pairs whose chosen reply has gained more',
+      value: 'accuracy',
+      validation: 'accuracy',
+      isShare: true,
+    },
+    GRADIENT,
+    THROUGHPUT,
+  ],
   rl: [
     { title: 'Reward', note: 'before any budget', value: 'reward', validation: 'score' },
     { title: 'Tokens', note: 'all that an attempt samples', value: 'sampledTokens', validation: 'sampledTokens' },
@@ -27,7 +41,7 @@ const CURVES: Record<Stage['kind'], Curve[]> = {
     STALENESS,
     THROUGHPUT,
   ],
-  distillation: [
+  mopd: [
     { title: 'Reverse KL', note: 'to the teachers, nats a token', value: 'reverseKl' },
     { title: 'Reward', note: 'not trained on', value: 'reward' },
     {
@@ -38,10 +52,26 @@ const CURVES: Record<Stage['kind'], Curve[]> = {
     STALENESS,
     THROUGHPUT,
   ],
-  draft: [],
 };
+
+/** What the loop and the sampler log about themselves. */
+const BOOKKEEPING =
+  /^(step|epoch|rows|groups|tokens|trainedTokens|comparedTokens|learningRate|gradNorm|changedShare|throughput|diskFailures)$|[sS]econds$|HitShare$/;
+
+/** A stage of an unknown kind gets a curve for each of its own metrics that is not always 0. */
+function curvesOf(stages: readonly Stage[]): Curve[] {
+  const kind = stages[0]?.kind ?? '';
+  const known = Object.hasOwn(CURVES, kind) && CURVES[kind];
+  if (known) return known;
+  const points = stages.flatMap(({ steps, validations }) => [...steps, ...validations]);
+  const names = distinct(points.flatMap((point) => Object.keys(point).filter((name) => point[name])));
+  const own = names.filter((name) => !BOOKKEEPING.test(name));
+  return [...own.map((name) => ({ title: name, value: name, validation: name })), GRADIENT, THROUGHPUT];
+}
+
 const TITLES: Record<string, string> = {
   sft: 'SFT',
+  dpo: 'DPO',
   'mopd-sft': "SFT on the experts' trajectories",
   mopd: 'Distillation',
 };
@@ -73,13 +103,13 @@ function dataOf(stages: readonly Stage[], value: Curve['value'] | undefined, par
 
 function plotOf(stages: readonly Stage[], curve: Curve): PlotOptions | undefined {
   const steps = dataOf(stages, curve.value, 'steps');
-  if (steps.length === 0) return undefined;
   const validations = dataOf(stages, curve.validation, 'validations');
+  if (steps.length + validations.length === 0) return undefined;
   const end = stages.reduce((sum, stage) => sum + (stage.steps.at(-1)?.step ?? 0), 0);
   const format = curve.isShare ? (share: number) => percent(share) : compact;
   const color = ({ series }: Datum) => colorOf(series || 'accent');
   const title = ({ series, step, y }: Datum) => `${series} step ${step}: ${format(y)}`.trim();
-  const isFlatAtZero = steps.every(({ y }) => y === 0);
+  const isFlatAtZero = [...steps, ...validations].every(({ y }) => y === 0);
   const at = { x: 'x', y: 'y' };
   return {
     height: 150,
@@ -116,7 +146,7 @@ export function CurveChart({ stages, curve }: { stages: readonly Stage[]; curve:
 }
 
 export function Curves({ stages }: { stages: readonly Stage[] }) {
-  const titleOf = ({ id, kind, domain }: Stage) => (kind === 'rl' ? `RL in ${domain}` : (TITLES[id] ?? id));
+  const titleOf = ({ id, kind, domain }: Stage) => (kind === 'rl' && domain ? `RL in ${domain}` : (TITLES[id] ?? id));
   const trained = stages.filter(({ kind }) => kind !== 'draft');
   return (
     <section id="curves">
@@ -131,7 +161,7 @@ export function Curves({ stages }: { stages: readonly Stage[] }) {
           <div key={title}>
             <h3>{title}</h3>
             <div class="panels">
-              {CURVES[own[0]?.kind ?? 'sft'].map((curve) => (
+              {curvesOf(own).map((curve) => (
                 <CurveChart key={curve.title} stages={own} curve={curve} />
               ))}
             </div>

@@ -24,7 +24,7 @@ function statusOf({ result, stages }: Report): string {
 }
 
 function agreementOf({ result, stages }: Report): string | undefined {
-  if (!result || !stages.some(({ kind }) => kind === 'rl' || kind === 'distillation')) return undefined;
+  if (!result || !stages.some(({ kind }) => kind === 'rl' || kind === 'mopd')) return undefined;
   const { maxLogprobGap: gap, comparedTokens: count } = result;
   if (gap > 0) return `sampler and trainer differed by up to ${gap.toExponential(1)}`;
   return count

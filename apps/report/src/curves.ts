@@ -1,20 +1,17 @@
 import { EFFORTS } from '@temperkit/core';
-import type { MetricsLine } from '@temperkit/pipeline';
+import type { Recipe } from '@temperkit/pipeline';
+import { kindInFormat1, type MetricsLine, type StageDescription } from '@temperkit/trainer';
 import { meanOf } from './means.ts';
 import type { Point, Stage } from './report.ts';
 
-type Role = Pick<Stage, 'kind' | 'domain' | 'effort'>;
-
-/** A domain's name may itself end in `-low`, so an id is matched against the recipe and never split. */
-function roleOf(id: string, domains: readonly string[], hasEfforts: boolean): Role {
-  for (const domain of domains) {
-    if (!hasEfforts && id === `rl-${domain}`) return { kind: 'rl', domain };
-    const effort = hasEfforts && EFFORTS.find((effort) => id === `rl-${domain}-${effort}`);
-    if (effort) return { kind: 'rl', domain, effort };
-  }
-  if (id.startsWith('rl-')) return { kind: 'rl', domain: id.slice('rl-'.length) };
-  if (id === 'mopd') return { kind: 'distillation' };
-  return { kind: id === 'draft' ? 'draft' : 'sft' };
+/** Format 1 listed no stages. A domain's name may itself end in `-low`, so an id is matched against the recipe. */
+export function stagesInFormat1(lines: readonly MetricsLine[], { domains, rl }: Recipe): StageDescription[] {
+  const experts = Object.keys(domains).flatMap((domain) =>
+    rl?.efforts
+      ? EFFORTS.map((effort) => ({ id: `rl-${domain}-${effort}`, kind: 'rl', labels: { domain, effort } }))
+      : { id: `rl-${domain}`, kind: 'rl', labels: { domain } },
+  );
+  return [...experts, ...[...new Set(lines.map(({ stage }) => stage))].map((id) => ({ id, kind: kindInFormat1(id) }))];
 }
 
 function pointOf({ step, values }: MetricsLine): Point {
@@ -30,13 +27,16 @@ function pointOf({ step, values }: MetricsLine): Point {
   };
 }
 
-export function stagesOf(lines: readonly MetricsLine[], domains: readonly string[], hasEfforts: boolean): Stage[] {
+export function stagesOf(lines: readonly MetricsLine[], described: readonly StageDescription[]): Stage[] {
   const stages = new Map<string, Stage>();
   for (const line of lines) {
     const id = line.stage;
+    const { kind = 'custom', labels = {} } = described.find((stage) => stage.id === id) ?? {};
     const stage = stages.get(id) ?? {
       id,
-      ...roleOf(id, domains, hasEfforts),
+      kind,
+      domain: labels.domain,
+      effort: EFFORTS.find((effort) => effort === labels.effort),
       steps: [],
       validations: [],
       nonFinite: 0,

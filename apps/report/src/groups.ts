@@ -1,16 +1,16 @@
 /** The groups that the trajectory browser shows: a few from each stage's log, from its first step to its last. */
 import { join } from 'node:path';
 import type { Tokenizer } from '@temperkit/chat';
-import { EFFORTS } from '@temperkit/core';
+import { EFFORTS, tryParseJson } from '@temperkit/core';
 import { z } from 'zod';
 import { clip } from './clip.ts';
-import { ifPresent, parseOrSkip } from './files.ts';
+import { ifPresent } from './files.ts';
 import { piecesOf } from './pieces.ts';
 import type { Attempt, Group, Stage, Turn } from './report.ts';
 import { spreadLines } from './spread-lines.ts';
 
 /** Distillation's groups are often of one attempt, and cover every domain and effort. */
-const GROUPS = { rl: 8, distillation: 27, sft: 0, draft: 0 };
+const groupsShown = ({ kind }: Stage): number => (kind === 'mopd' ? 27 : 8);
 const MOST_ATTEMPTS = 8;
 const MOST_TURNS = 40;
 
@@ -69,9 +69,9 @@ const describeHarness = (harness: Record<string, unknown>): string =>
 
 export async function readGroups(directory: string, stage: Stage, tokenizer: Tokenizer | undefined): Promise<Group[]> {
   const log = join(directory, 'trajectories', `${stage.id}.jsonl`);
-  const lines = (await ifPresent(log, (file) => spreadLines(file, GROUPS[stage.kind]))) ?? [];
+  const lines = (await ifPresent(log, (file) => spreadLines(file, groupsShown(stage)))) ?? [];
   return lines
-    .flatMap((line) => parseOrSkip(line, groupSchema) ?? [])
+    .flatMap((line) => tryParseJson(line, groupSchema) ?? [])
     .map(({ step, domain, task, effort, budget, multiplier, harness, attempts }) => ({
       stage: stage.id,
       step,

@@ -5,7 +5,7 @@ import { loadChatFormat, writeTinyTokenizer } from '@temperkit/chat';
 import fc from 'fast-check';
 import { afterAll, expect, it } from 'vitest';
 import { clip } from './clip.ts';
-import { stagesOf, thin } from './curves.ts';
+import { stagesInFormat1, stagesOf, thin } from './curves.ts';
 import { piecesOf } from './pieces.ts';
 import { withScorepads } from './scorepads.ts';
 import { spreadLines } from './spread-lines.ts';
@@ -45,12 +45,10 @@ it('thins a curve to means, and ends it at its last step', () => {
 
 it('does not take the end of a domain’s name for an effort', () => {
   const line = (stage) => ({ type: 'step', stage, step: 1, values: { trainedTokens: 10, seconds: 2 } });
-  expect(stagesOf([line('rl-sums-low')], ['sums', 'sums-low'], false)).toMatchObject([
-    { domain: 'sums-low', steps: [{ throughput: 5 }] },
-  ]);
-  expect(stagesOf([line('rl-sums-low')], ['sums', 'sums-low'], true)).toMatchObject([
-    { domain: 'sums', effort: 'low' },
-  ]);
+  const lines = [line('rl-sums-low')];
+  const stagesUnder = (rl) => stagesOf(lines, stagesInFormat1(lines, { domains: { sums: {}, 'sums-low': {} }, rl }));
+  expect(stagesUnder({})).toMatchObject([{ domain: 'sums-low', steps: [{ throughput: 5 }] }]);
+  expect(stagesUnder({ efforts: {} })).toMatchObject([{ domain: 'sums', effort: 'low' }]);
 });
 
 it('colours sampled tokens alone, and keeps a character of several tokens whole', async () => {

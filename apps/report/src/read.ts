@@ -1,10 +1,11 @@
 import { basename, isAbsolute, join, resolve } from 'node:path';
 import type { Tokenizer } from '@temperkit/chat';
-import { QUANTIZATION_REPORT } from '@temperkit/core';
-import { readMetrics, readRun, readSummary, readWarnings } from '@temperkit/pipeline';
+import { QUANTIZATION_REPORT, tryParseJson } from '@temperkit/core';
+import { readRun, readSummary } from '@temperkit/pipeline';
+import { readMetrics, readStages, readWarnings } from '@temperkit/trainer';
 import { z } from 'zod';
-import { stagesOf, thin } from './curves.ts';
-import { ifPresent, parseOrSkip } from './files.ts';
+import { stagesInFormat1, stagesOf, thin } from './curves.ts';
+import { ifPresent } from './files.ts';
 import { readGroups } from './groups.ts';
 import type { Quantization, Report } from './report.ts';
 import { withScorepads } from './scorepads.ts';
@@ -22,7 +23,7 @@ const quantizationSchema = z.object({
 
 async function readQuantization(model: string): Promise<Quantization | undefined> {
   const text = await ifPresent(join(model, QUANTIZATION_REPORT), (file) => file.readFile('utf8'));
-  const errors = parseOrSkip(text ?? '', quantizationSchema);
+  const errors = tryParseJson(text ?? '', quantizationSchema);
   return errors && { ...errors, tensors: errors.tensors.slice(0, MOST_TENSORS) };
 }
 
@@ -38,8 +39,9 @@ export interface ReadOptions {
 export async function readReport(directory: string, options: ReadOptions = {}): Promise<Report> {
   const { recipe } = await readRun(directory);
   const summary = await readSummary(directory);
-  const stages = stagesOf(await readMetrics(directory), Object.keys(recipe.domains), Boolean(recipe.rl?.efforts));
-  const tokenizer = stages.some(({ kind }) => kind === 'distillation') ? await options.tokenizer?.() : undefined;
+  const lines = await readMetrics(directory);
+  const stages = stagesOf(lines, (await readStages(directory)) ?? stagesInFormat1(lines, recipe));
+  const tokenizer = stages.some(({ kind }) => kind === 'mopd') ? await options.tokenizer?.() : undefined;
   const groups = await Promise.all(stages.map((stage) => readGroups(directory, stage, tokenizer)));
   const { base } = recipe.model;
   return {

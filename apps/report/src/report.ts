@@ -30,7 +30,8 @@ export type Point = { step: number } & Partial<Record<string, number>>;
 
 export interface Stage {
   id: string;
-  kind: 'sft' | 'rl' | 'distillation' | 'draft';
+  /** `sft`, `dpo`, `rl`, `mopd`, `draft`, or whatever a user's stage says. */
+  kind: string;
   domain?: string;
   effort?: Effort;
   steps: Point[];

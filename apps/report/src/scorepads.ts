@@ -1,10 +1,10 @@
 /** Finds in a judge's audit the judgment behind each group that is shown. */
 
 import { join } from 'node:path';
-import { mean } from '@temperkit/core';
+import { mean, tryParseJson } from '@temperkit/core';
 import { z } from 'zod';
 import { clip } from './clip.ts';
-import { ifPresent, parseOrSkip } from './files.ts';
+import { ifPresent } from './files.ts';
 import type { Group, Scorepad } from './report.ts';
 
 const judgmentSchema = z.object({
@@ -60,7 +60,7 @@ async function scorepadsIn(audit: string, groups: readonly Group[]): Promise<Map
     for await (const line of file.readLines({ autoClose: false })) {
       const opening = line.slice(0, reach);
       const wanting = groups.filter((_, i) => opening.includes(marks[i] ?? ''));
-      const judgment = wanting.length > 0 ? parseOrSkip(line, judgmentSchema) : undefined;
+      const judgment = wanting.length > 0 ? tryParseJson(line, judgmentSchema) : undefined;
       if (judgment) for (const group of wanting) audited.get(group)?.push(scorepadOf(judgment));
     }
   });

@@ -11,6 +11,7 @@ export * from './messages.ts';
 export * from './model.ts';
 export { type ModelOnDemand, onDemand } from './on-demand.ts';
 export { draw, endlessly } from './order.ts';
+export { startPace } from './pace.ts';
 export { createRandom, deriveSeed, pick, type Random, randomInt, randomNormal, shuffled, uniformAt } from './random.ts';
 export type * from './row.ts';
 export * from './runtime.ts';

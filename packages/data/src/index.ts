@@ -1,4 +1,5 @@
 export { type ColumnMap, parseColumnMap } from './column-map.ts';
+export { type KnownTasks, type MatchOptions, type QuestionRow, taskMatcher } from './overlap.ts';
 export {
   type Conversation,
   type Preference,

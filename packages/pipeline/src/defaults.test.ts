@@ -2,8 +2,9 @@
 
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { readWarnings } from '@temperkit/trainer';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { readRun, readWarnings } from './index.ts';
+import { readRun } from './index.ts';
 import { afterStep, trial } from './testing/runs.ts';
 import { scratchFolder } from './testing/scratch.ts';
 import { scriptedReplies } from './testing/scripted-replies.ts';

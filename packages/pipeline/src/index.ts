@@ -1,30 +1,19 @@
-export type { EnvironmentContext, GenerateRequest } from './agents/environment.ts';
-export { chatModelProblems } from './chat-models/conflicts.ts';
-export {
-  type ChatModelContext,
-  type FoundChatModel,
-  findChatModel,
-  guardSource,
-  type OpenChatModel,
-  secretIn,
-} from './chat-models/open.ts';
-export { type ChatModelSettings, chatModelNamed, chatModelSchema } from './chat-models/schema.ts';
-export { type EvaluateOptions, evaluate } from './evaluation/evaluate.ts';
-export type { RunEvent, StepMetrics } from './events.ts';
-export { type MetricsLine, readMetrics, readSummary } from './folder/read-logs.ts';
-export { findCheckpoint, isRunFolder, type NamedCheckpoint, readRun, type StoredRun } from './folder/read-run.ts';
-export { createJudge, type ProtocolSettings } from './judge/create.ts';
-export type { JudgePlan } from './judge/estimate.ts';
-export { convertRows, promptOf, readPairs } from './judge/pairs.ts';
-export { type JudgeSettings, PROTOCOLS } from './judge/schema.ts';
-export { type Plan, type PlanOptions, planRun, type StagePlan } from './plan.ts';
+export { type MetricsLine, readMetrics, type StepMetrics } from '@temperkit/trainer';
+export type { GenerateRequest } from './data/task-files.ts';
+export type { EnvironmentContext } from './domains/environment.ts';
 export { recipeJsonSchema } from './recipe/json-schema.ts';
 export { loadRecipe } from './recipe/load.ts';
 export { type ParseOptions, parseRecipe, type RecipeOverrides } from './recipe/parse.ts';
 export { defineRecipe, type Recipe, type RecipeInput, recipeSchema } from './recipe/schema.ts';
-export { chatOptionsOf, type TemplateSettings } from './recipe/template.ts';
-export { contentOf, importUserModule } from './recipe/user-module.ts';
-export { type RunOptions, runRecipe } from './run.ts';
-export { openWorkshop, type Workshop } from './spread/workshop.ts';
-export type * from './summary.ts';
-export { readWarnings } from './warnings.ts';
+export { findCheckpoint, isRunFolder, type NamedCheckpoint } from './results/checkpoints.ts';
+export type { RunEvent } from './results/events.ts';
+export type * from './results/summary.ts';
+export { type EvaluateOptions, evaluate } from './run/evaluate.ts';
+export { type Plan, type PlanOptions, planRun, type StagePlan } from './run/plan.ts';
+export type { JudgePlan } from './run/plan-judges.ts';
+export { readRun, readSummary, type StoredRun } from './run/read.ts';
+export { type RunOptions, runRecipe } from './run/run.ts';
+export { openWorkshop, type RecipeWorker } from './run/worker.ts';
+export type { Split } from './settings/common.ts';
+export { chatOptionsOf, type TemplateSettings } from './settings/template.ts';
+export type { StageContext } from './stages/custom/stage.ts';

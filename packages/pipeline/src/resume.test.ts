@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { createRandom, InputError, randomInt } from '@temperkit/core';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import type { RunEvent } from './events.ts';
+import type { RunEvent } from './results/events.ts';
 import { afterStep, outcomeOf, trial } from './testing/runs.ts';
 import { scratchFolder } from './testing/scratch.ts';
 import { createTableRuntime, TABLE_FILE } from './testing/table-runtime.ts';

@@ -1,5 +1,5 @@
 import { at, createRandom, shuffled, TemperkitError } from '@temperkit/core';
-import { readPairs } from '@temperkit/pipeline';
+import { readPairs } from '@temperkit/pipeline/internal';
 import { type Calibration, calibrate, calibrationTrials, type Share } from '@temperkit/reward-judge';
 import type { Command } from 'commander';
 import { withContext } from '../context.ts';

@@ -2,7 +2,7 @@ import { basename, resolve } from 'node:path';
 import { type ChatRequest, EFFORTS, InputError, messageOf } from '@temperkit/core';
 import { DEFAULT_LIMITS, startGateway } from '@temperkit/gateway';
 import { isLoopback } from '@temperkit/gateway/http';
-import { secretIn } from '@temperkit/pipeline';
+import { secretIn } from '@temperkit/pipeline/internal';
 import { type Command, Option } from 'commander';
 import { withContext } from '../context.ts';
 import { untilInterrupted } from '../interrupts.ts';

@@ -1,8 +1,8 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
+import { jsonLines } from '@temperkit/core';
 import { fails, replies, serveChat } from '@temperkit/core/testing';
 import { afterAll, expect, it } from 'vitest';
-import { jsonLines } from '../recipes/generated.ts';
 import { createWorkspace } from '../testing/workspace.ts';
 
 const { path, cli, json, remove } = await createWorkspace();

@@ -1,6 +1,6 @@
 import { InputError, type Json } from '@temperkit/core';
 import type { DataRow, ReadOptions, Skipped } from '@temperkit/data';
-import { convertRows, promptOf } from '@temperkit/pipeline';
+import { convertRows, promptOf } from '@temperkit/pipeline/internal';
 import { checkGroup, type Group, toLabeledPair } from '@temperkit/reward-judge';
 
 export interface FiledGroup {

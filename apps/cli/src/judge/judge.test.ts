@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { readdir, readFile, writeFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
-import { readPairs } from '@temperkit/pipeline';
+import { readPairs } from '@temperkit/pipeline/internal';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { createWorkspace, type Workspace } from '../testing/workspace.ts';
 import { readGroups } from './files.ts';

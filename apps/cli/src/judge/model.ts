@@ -7,7 +7,7 @@ import {
   findChatModel,
   guardSource,
   importUserModule,
-} from '@temperkit/pipeline';
+} from '@temperkit/pipeline/internal';
 import type { GroupJudge } from '@temperkit/reward-judge';
 import type { Context } from '../context.ts';
 import type { ModelOptions } from '../options.ts';

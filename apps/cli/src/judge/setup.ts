@@ -1,5 +1,5 @@
 import { InputError } from '@temperkit/core';
-import { createJudge, PROTOCOLS, type ProtocolSettings } from '@temperkit/pipeline';
+import { createJudge, PROTOCOLS, type ProtocolSettings } from '@temperkit/pipeline/internal';
 import type { GroupJudge, Prices, Usage } from '@temperkit/reward-judge';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Context } from '../context.ts';

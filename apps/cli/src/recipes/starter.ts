@@ -1,6 +1,5 @@
-import { at, createRandom, randomInt } from '@temperkit/core';
+import { at, createRandom, jsonLines, randomInt } from '@temperkit/core';
 import { recipeJsonSchema } from '@temperkit/pipeline';
-import { jsonLines } from './generated.ts';
 
 const recipe = (model: string): string => `# yaml-language-server: $schema=recipe.schema.json
 # Paths are relative to this file. Every stage is optional: delete what you do not need.

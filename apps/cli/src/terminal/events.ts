@@ -4,7 +4,7 @@ import type { Progress } from './progress.ts';
 import { formatBytes, formatCount } from './text.ts';
 
 /** The metrics that fit beside a bar, with their decimals. `metrics.jsonl` has them all. */
-const HEADLINES = { loss: 3, reward: 2, reverseKl: 3, sampledTokens: 1, turns: 1, multiplier: 2 };
+const HEADLINES = { loss: 3, accuracy: 2, reward: 2, reverseKl: 3, sampledTokens: 1, turns: 1, multiplier: 2 };
 
 /** A file from this size on takes long enough to be announced. */
 const LARGE_FILE_BYTES = 1e6;
@@ -67,9 +67,14 @@ export function showEvents(progress: Progress): (event: RunEvent) => void {
         );
       }
       case 'validation': {
-        const { step, score, tokens, sampledTokens = tokens } = event.validation;
-        const result = `score ${score.toFixed(3)}, ${sampledTokens.toFixed(1)} tokens${event.best ? ' (best so far)' : ''}`;
-        return progress.say(`      validation at step ${step}: ${result}`);
+        const { step, score, loss, accuracy, tokens, sampledTokens = tokens } = event.validation;
+        const named = Object.entries({ score, loss, accuracy }).map(
+          ([name, value]) => value !== undefined && `${name} ${value.toFixed(3)}`,
+        );
+        const result = [...named, sampledTokens !== undefined && `${sampledTokens.toFixed(1)} tokens`]
+          .filter(Boolean)
+          .join(', ');
+        return progress.say(`      validation at step ${step}: ${result}${event.best ? ' (best so far)' : ''}`);
       }
       case 'export':
         return progress.say(`Exporting ${event.name} to ${event.directory}`);

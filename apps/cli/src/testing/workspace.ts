@@ -6,9 +6,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
+import { jsonLines } from '@temperkit/core';
 import type { RecipeInput } from '@temperkit/pipeline';
 import { digitSums } from '../recipes/digit-sums.ts';
-import { jsonLines } from '../recipes/generated.ts';
 import { writeTinyModel } from '../recipes/tiny-model.ts';
 
 const MAIN = fileURLToPath(new URL('../../dist/main.js', import.meta.url));

@@ -12,6 +12,8 @@ export {
   writeAtomic,
   writeJson,
 } from './files.ts';
+export { onIdle } from './idle.ts';
 export { type Journal, openJournal } from './journal.ts';
 export { isLockFile, lockFolder, waitForLock } from './lock.ts';
 export { type RetryOptions, retry, retryAfterMs } from './retry.ts';
+export { abortingBeforeExit, traced, UncaughtError, watchUncaught } from './uncaught.ts';

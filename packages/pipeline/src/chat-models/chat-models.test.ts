@@ -3,7 +3,8 @@ import { fails, replies, scriptedChatModel, serveChat } from '@temperkit/core/te
 import OpenAI from 'openai';
 import { Agent, getGlobalDispatcher, setGlobalDispatcher } from 'undici';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { createJudge, findChatModel, guardSource } from '../index.ts';
+import { createJudge } from '../judge/create.ts';
+import { findChatModel, guardSource } from './open.ts';
 
 const request = { messages: [{ role: 'user', content: 'Hi.' }] };
 

@@ -3,11 +3,11 @@ import { type ChatModel, InputError, onDemand, type Runtime, type Sampler } from
 import { fromOpenAI } from '@temperkit/core/adapters';
 import { digest } from '@temperkit/core/node';
 import { type GuardedModel, type GuardOptions, guardModel } from '@temperkit/reward-judge';
-import { findCheckpoint, isRunFolder, type NamedCheckpoint } from '../folder/read-run.ts';
-import { isRecord } from '../recipe/problems.ts';
-import { chatOptionsOf } from '../recipe/template.ts';
-import { contentOf, importUserModule } from '../recipe/user-module.ts';
-import type { ChatModelSettings } from './schema.ts';
+import { findCheckpoint, isRunFolder, type NamedCheckpoint } from '../results/checkpoints.ts';
+import type { ChatModelSettings } from '../settings/chat-model.ts';
+import { isRecord } from '../settings/problems.ts';
+import { chatOptionsOf } from '../settings/template.ts';
+import { contentOf, importUserModule } from '../settings/user-module.ts';
 import { FETCH_TIMEOUT_SECONDS, raiseFetchTimeout, untimedFetch } from './slow-replies.ts';
 
 const LOCAL_TIMEOUT_SECONDS = 900;

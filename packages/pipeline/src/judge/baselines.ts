@@ -1,39 +1,43 @@
-/** What the frozen cold start does on each task: its length ℓ₀, and the work that later models are scored against. */
+/** What the frozen cold start does on each task: its length ℓ₀, and the replies that later models are scored against. */
 
 import { estimateBudget } from '@temperkit/budget-control';
 import { type Json, OutageError, type Task, type Trajectory } from '@temperkit/core';
 import { digest, openJournal } from '@temperkit/core/node';
 import { z } from 'zod';
-import type { Docket } from './panel.ts';
+import type { Question } from './scores.ts';
 
-const workSchema = z.object({ text: z.string(), evidence: z.string().optional(), world: z.custom<Json>().optional() });
+const submissionSchema = z.object({
+  text: z.string(),
+  evidence: z.string().optional(),
+  world: z.custom<Json>().optional(),
+});
 
 const lineSchema = z.object({
   key: z.string(),
   task: z.string(),
   attempts: z.int().min(1),
-  /** The median of the tokens that an attempt wrote, thinking aside. It is ℓ₀ where no work reached the judge. */
+  /** The median of the tokens that an attempt wrote, thinking aside. It is ℓ₀ where nothing reached the judge. */
   written: z.number(),
   /** An environment may put several questions to its judge about one task. */
-  questions: z.array(z.object({ criterion: z.string(), baseLength: z.number(), rivals: z.array(workSchema) })),
+  questions: z.array(z.object({ criterion: z.string(), baseLength: z.number(), rivals: z.array(submissionSchema) })),
 });
 type Line = z.output<typeof lineSchema>;
 
 export interface Baseline {
   baseLength: number;
   attempts: number;
-  rivals: Docket['works'];
+  rivals: Question['submissions'];
 }
 
 export interface BaselineSource {
-  /** Samples the cold start, and gives the attempts with what the environment would show its judge of them. */
-  attempt(task: Task, signal: AbortSignal): Promise<{ attempts: Trajectory[]; dockets: Docket[] }>;
+  /** Samples the cold start, and returns the attempts with what the environment would show its judge of them. */
+  attempt(task: Task, signal: AbortSignal): Promise<{ attempts: Trajectory[]; questions: Question[] }>;
   lengthOf(text: string): number;
 }
 
 /** Rivals are kept only if asked for: training needs none, and each may hold a whole workspace. */
 export type Baselines = (
-  question: Pick<Docket, 'task' | 'criterion'>,
+  question: Pick<Question, 'task' | 'criterion'>,
   keepRivals: boolean,
   signal: AbortSignal,
 ) => Promise<Baseline>;
@@ -60,15 +64,17 @@ export async function openBaselines(file: string | undefined, source: BaselineSo
   }
 
   async function measure(key: string, task: Task, keepRivals: boolean, signal: AbortSignal): Promise<Line> {
-    const { attempts, dockets } = await source.attempt(task, signal);
+    const { attempts, questions } = await source.attempt(task, signal);
     if (attempts.length === 0) throw new OutageError(`The cold start lost every attempt at task ${task.id}.`);
-    const questions = [...new Set(dockets.map(({ criterion }) => criterion))].map((criterion) => {
-      const works = dockets.flatMap((docket) => (docket.criterion === criterion ? docket.works : []));
-      const baseLength = median(works.map(({ text }) => source.lengthOf(text)));
-      return { criterion: criterion ?? '', baseLength, rivals: keepRivals ? works : [] };
+    const criteria = [...new Set(questions.map(({ criterion }) => criterion))].map((criterion) => {
+      const submissions = questions.flatMap((question) =>
+        question.criterion === criterion ? question.submissions : [],
+      );
+      const baseLength = median(submissions.map(({ text }) => source.lengthOf(text)));
+      return { criterion: criterion ?? '', baseLength, rivals: keepRivals ? submissions : [] };
     });
     const written = median(attempts.map(({ tokenCounts }) => tokenCounts.response + tokenCounts.toolArguments));
-    const line = { key, task: task.id, attempts: attempts.length, written, questions };
+    const line = { key, task: task.id, attempts: attempts.length, written, questions: criteria };
     // Otherwise it stays in memory, and a resume measures it again from the same seeds.
     if (isWritable(line)) await journal?.append(line);
     return line;

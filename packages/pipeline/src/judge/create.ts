@@ -1,6 +1,6 @@
 import type { ChatModel } from '@temperkit/core';
 import { type GroupJudge, onePromptJudge, type RubricJudgeOptions, rubricJudge } from '@temperkit/reward-judge';
-import type { JudgeSettings } from './schema.ts';
+import type { JudgeSettings } from '../settings/judge.ts';
 
 export type ProtocolSettings = Pick<
   JudgeSettings,

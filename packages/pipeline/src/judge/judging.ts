@@ -1,9 +1,9 @@
 /** The judge as an argument of grading. The same question has another answer in training, in scoring and in a check. */
 
 import type { GradeContext, Reward } from '@temperkit/core';
-import type { Docket } from './panel.ts';
+import type { Question } from './scores.ts';
 
-export type Decide = (docket: Docket) => Promise<Reward[]>;
+export type Decide = (question: Question) => Promise<Reward[]>;
 
 /** How one group is judged. */
 export interface Judging {
@@ -22,5 +22,5 @@ export interface JudgingContext extends GradeContext {
 export const CHECKS_ONLY: Judging = {
   purpose: 'checks',
   prepare: async () => {},
-  decide: async ({ works }) => works.map(() => 1),
+  decide: async ({ submissions }) => submissions.map(() => 1),
 };

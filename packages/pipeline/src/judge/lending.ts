@@ -5,7 +5,6 @@
  * to that one is matched to its group by what it carries, and one that matches none is an error, never a score.
  */
 
-import { setMaxListeners } from 'node:events';
 import {
   type Environment,
   InputError,
@@ -14,6 +13,7 @@ import {
   type Task,
   type Trajectory,
 } from '@temperkit/core';
+import { anySignal } from '@temperkit/core/node';
 import type { Judging } from './judging.ts';
 
 /** One call of `grade` that is under way. */
@@ -67,8 +67,7 @@ export class Lender {
   ): Promise<Reward[]> {
     // Left to the first question, the cold start's attempts would join the queue behind the group that waits for them.
     if (this.#mayQueue) await judging.prepare();
-    const signal = AbortSignal.any(given ? [given] : []);
-    setMaxListeners(Number.POSITIVE_INFINITY, signal);
+    const signal = anySignal(given);
     const loan: Loan = { task, judging, signal, pending: 0, errors: [] };
     const judge = (request: JudgeRequest) => this.#ask(this.#loans.has(loan) ? [loan] : [], request);
     this.#loans.add(loan);
@@ -92,10 +91,10 @@ export class Lender {
     const loan = loans.at(-1);
     if (!loan) throw unmatched(request);
     const { task, criterion, reference, candidates, evidence } = request;
-    const works = candidates.map((text, index) => ({ text, evidence: evidence?.[index] }));
+    const submissions = candidates.map((text, index) => ({ text, evidence: evidence?.[index] }));
     loan.pending++;
     try {
-      return await loan.judging.decide({ task, criterion, reference, works });
+      return await loan.judging.decide({ task, criterion, reference, submissions });
     } catch (error) {
       return fail(loans, error, request);
     } finally {

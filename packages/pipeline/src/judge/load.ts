@@ -1,15 +1,15 @@
 import { type Environment, InputError, type Runtime } from '@temperkit/core';
-import { membersOf } from '../agents/members.ts';
+import { membersOf } from '@temperkit/environments';
 import { findChatModel } from '../chat-models/open.ts';
-import { builtInNamed } from '../recipe/agent-conflicts.ts';
-import type { DomainSettings } from '../recipe/schema.ts';
+import { builtInNamed } from '../settings/agent-conflicts.ts';
+import type { DomainSettings } from '../settings/common.ts';
+import { managedJudge } from '../settings/judge.ts';
+import { isLent } from '../settings/judge-conflicts.ts';
 import { blended } from './blend.ts';
-import { isLent } from './conflicts.ts';
 import { DomainJudge } from './domain-judge.ts';
 import type { JudgingContext } from './judging.ts';
 import { Lender } from './lending.ts';
 import { readPairs } from './pairs.ts';
-import { managedJudge } from './schema.ts';
 
 const DEFAULT_SHARE = 0.5;
 

@@ -1,133 +1,153 @@
-/** Gives the domains' judges what only a run has: a folder, and a cold start. */
+/** A domain's judge at work in one run: its model, its accounts, its audit and the cold start's baselines. */
 
-import { setMaxListeners } from 'node:events';
-import {
-  allOnceEnded,
-  type CheckpointRef,
-  deriveSeed,
-  type ModelOnDemand,
-  onDemand,
-  type Runtime,
-  type Sampler,
-  type Task,
-} from '@temperkit/core';
-import { digest } from '@temperkit/core/node';
-import type { Emit } from '../events.ts';
-import type { RunFolder } from '../folder/run-folder.ts';
-import type { Domain } from '../inputs/domain.ts';
-import type { Inputs } from '../inputs/inputs.ts';
-import { modelAt, type Recipe } from '../recipe/schema.ts';
-import { runAttempt } from '../rollouts/attempt.ts';
-import { identityOf } from '../stages/settings.ts';
-import { coldStartOf } from '../stages/sft.ts';
-import type { JudgeUsage } from '../summary.ts';
-import { openBench } from './bench.ts';
-import type { DomainJudge } from './domain-judge.ts';
-import type { Bench } from './panel.ts';
+import { join } from 'node:path';
+import type { ChatFormat } from '@temperkit/chat';
+import { at, InputError, OutageError, type Sampler, type Sandbox, type Task } from '@temperkit/core';
+import { openJournal } from '@temperkit/core/node';
+import { calibrate, type Judgment, SpendingCapError } from '@temperkit/reward-judge';
+import { type Domain, type Sampling, sampleGroup } from '@temperkit/rollouts';
+import { openAccounts } from '../chat-models/accounts.ts';
+import { type FoundChatModel, localChatModel } from '../chat-models/open.ts';
+import type { JudgeSettings } from '../settings/judge.ts';
+import { openBaselines } from './baselines.ts';
+import { createJudge } from './create.ts';
+import { CHECKS_ONLY, type Decide, type JudgingContext } from './judging.ts';
+import type { FiledPair } from './pairs.ts';
+import { type JudgePurpose, type Question, rankSubmissions, type Submission, scoreSubmissions } from './scores.ts';
 
 export const BASELINE_SAMPLES = 4;
 
 export interface SessionOptions {
-  runtime: Runtime;
+  /** As its checks alone grade it. */
+  domain: Domain;
+  settings: JudgeSettings;
+  /** Absent where the cold start judges. */
+  found: FoundChatModel | undefined;
+  format: ChatFormat;
+  coldStart: { sampler: Sampler; identity: string; sampling: Sampling; seed: number };
+  /** Changes with all that decides the cold start's attempts. */
+  baselineId: string;
   /** The run folder. Without one nothing is kept. */
-  directory?: string;
-  /** Hears of what goes amiss in training. */
-  emit?: Emit;
-  /** Called once a judge is needed. `identity` changes with the weights. */
-  coldStart(): { checkpoint: CheckpointRef | undefined; identity: unknown };
+  directory: string | undefined;
 }
 
-export interface JudgeSession {
-  /** Measures the judges that have labelled pairs, and gives what each has used. */
-  account(signal: AbortSignal | undefined): Promise<JudgeUsage[]>;
-  /** Ends the calls under way, and saves the accounts. */
-  close(): Promise<void>;
+/** Restored only while it is being forked, so that a step's attempts do not all hold a sandbox at once. */
+function forkable({ name, environment }: Domain, task: Task, { world: snapshot }: Submission): Pick<Sandbox, 'fork'> {
+  return {
+    async fork() {
+      const world = await environment?.open?.(task, { snapshot });
+      try {
+        if (world?.sandbox) return await world.sandbox.fork();
+        throw new InputError(`domains.${name}.judge.inspect is set, but task ${task.id} has no sandbox.`);
+      } finally {
+        await world?.close();
+      }
+    },
+  };
 }
 
-/** A cold start that is trained again keeps its checkpoint's name, so it is known by how it was trained. */
-export function coldStartIn(folder: RunFolder, recipe: Recipe): ReturnType<SessionOptions['coldStart']> {
-  const stage = coldStartOf(recipe);
-  const record = stage === null ? undefined : folder.state.stages[stage];
-  return { checkpoint: folder.locate(folder.resultOf(stage)), identity: [record?.settings, record?.steps] };
+function capError({ name }: Domain, { maxCost, maxTotalTokens }: JudgeSettings, cause: Error): SpendingCapError {
+  const caps = Object.entries({ maxCost, maxTotalTokens }).flatMap(([key, cap]) => (cap === undefined ? [] : key));
+  const keys = caps.map((key) => `domains.${name}.judge.${key}`).join(' or ');
+  return new SpendingCapError(`${keys}: ${cause.message} A run has saved its finished steps, and resumes from them.`, {
+    cause,
+  });
 }
 
-export function seatJudges(inputs: Inputs, { runtime, directory, emit, coldStart }: SessionOptions): JudgeSession {
-  const { recipe, format, template } = inputs;
-  const { temperature, topP, maxTokens } = recipe.rollouts;
-  const sampling = { temperature, topP, maxTokens };
-  const ending = new AbortController();
-  const underWay = new Set<Promise<unknown>>();
-  const opened = new Map<Domain, Promise<Bench>>();
-  let frozen: ModelOnDemand | undefined;
+/** The cold start's attempts at a task, with what the environment would ask its judge about them. */
+async function sampleColdStart(
+  { domain, settings, format, coldStart }: SessionOptions,
+  task: Task,
+  signal: AbortSignal,
+) {
+  const { sampler, sampling, seed } = coldStart;
+  const size = settings.baselineSamples ?? BASELINE_SAMPLES;
+  const { ended } = await sampleGroup({ domain, task, sampler, format, sampling, size, seed }, signal);
+  const attempts = ended.flatMap((attempt) => ('outage' in attempt ? [] : [attempt]));
+  const questions: Question[] = [];
+  const decide: Decide = (question) => {
+    questions.push(question);
+    return CHECKS_ONLY.decide(question);
+  };
+  const context: JudgingContext = { signal, judging: { ...CHECKS_ONLY, purpose: Symbol('baseline'), decide } };
+  if (attempts.length > 0) await domain.environment?.grade(task, attempts, context);
+  return { attempts, questions };
+}
 
-  const identity = (): string =>
-    digest([identityOf(inputs, coldStart().identity), format.fingerprint, template, recipe.model.templateVariables]);
-  const baselineId = ({ grading }: Domain): string => digest([identity(), grading, sampling, recipe.seed]);
+export type JudgeSession = Awaited<ReturnType<typeof openSession>>;
 
-  async function attemptsAt(task: Task, domain: Domain, judge: DomainJudge, sampler: Sampler, signal: AbortSignal) {
-    const seed = deriveSeed(recipe.seed, 'baselines');
-    const shared = { sampler, format, sampling, task, effort: null, harness: domain.agent?.pool?.draw(seed, task.id) };
-    setMaxListeners(Number.POSITIVE_INFINITY, signal);
-    const started = Array.from({ length: judge.settings.baselineSamples ?? BASELINE_SAMPLES }, (_, attempt) =>
-      runAttempt(domain, { ...shared, seed: deriveSeed(seed, task.id, attempt) }, { signal, interrupt: signal }),
-    );
-    const ends = await allOnceEnded(started);
-    signal.throwIfAborted();
-    const attempts = ends.flatMap((end) => (end.done && !('outage' in end.result) ? [end.result] : []));
-    const { environment } = domain;
-    const dockets =
-      environment && attempts.length > 0 ? await judge.docketsOf(environment, task, attempts, signal) : [];
-    return { attempts, dockets };
-  }
+export async function openSession(options: SessionOptions) {
+  const { domain, settings, format, coldStart } = options;
+  const folder = options.directory && join(options.directory, 'judge', domain.name);
+  const audit = folder ? await openJournal(join(folder, 'audit.jsonl')) : undefined;
+  const accounts = folder ? await openAccounts(folder) : undefined;
+  const lengthOf = (text: string): number => format.tokenizer.encode(text).length;
+  const baselineFile = folder && join(folder, `cold-start.${options.baselineId}.jsonl`);
+  const baselineOf = await openBaselines(baselineFile, {
+    attempt: (task, signal) => sampleColdStart(options, task, signal),
+    lengthOf,
+  });
 
-  function benchOf(domain: Domain, judge: DomainJudge): Promise<Bench> {
-    frozen ??= onDemand(runtime, modelAt(recipe, coldStart().checkpoint));
-    const sampler = frozen;
-    const bench =
-      opened.get(domain) ??
-      openBench({
-        domain,
-        settings: judge.settings,
-        found: judge.found,
-        format,
-        coldStart: { sampler, identity: identity() },
-        baselineId: baselineId(domain),
-        attempt: (task, signal) => attemptsAt(task, domain, judge, sampler, signal),
-        directory,
-      });
-    opened.set(domain, bench);
-    return bench;
-  }
-
-  const judges = inputs.domains.flatMap((domain) => (domain.judge ? [{ domain, judge: domain.judge }] : []));
-  for (const { domain, judge } of judges) {
-    judge.seat({
-      bench: () => benchOf(domain, judge),
-      baselineId: () => baselineId(domain),
-      signal: ending.signal,
-      warn: (message) => emit?.({ type: 'warning', message }),
-      hold(work) {
-        underWay.add(work);
-        return work.finally(() => underWay.delete(work));
-      },
-    });
-  }
+  const found = options.found ?? localChatModel({ ...coldStart, format }, settings);
+  const cache = folder && join(folder, 'cache');
+  const { model, close } = found.open({ cache, before: accounts?.before, onUsage: accounts?.note });
+  // ℓ₀ is measured here, so a group that is wholly over the limit means a wordy policy, which length should correct.
+  const judge = createJudge(model, { ...settings, allTooLong: 'rank' }, found.isLocal);
+  const hasCliff = settings.sigma !== null;
 
   return {
-    account: (signal) =>
-      Promise.all(
-        judges.map(async ({ domain, judge }) => {
-          const bench = await benchOf(domain, judge);
-          const calibration = judge.pairs && (await bench.calibrate(judge.pairs, signal));
-          return { domain: domain.name, ...bench.usage(), ...(calibration && { calibration }) };
-        }),
-      ),
+    usage: model.usage,
+
+    /** Measures the cold start on the task, if `decide` would have to. */
+    async prepare(task: Task, { purpose }: JudgePurpose, signal: AbortSignal): Promise<void> {
+      if (hasCliff || purpose === 'score')
+        await baselineOf({ task, criterion: undefined }, purpose === 'score', signal);
+    },
+
+    /** `graded` is the task that was attempted. Throws an `OutageError` if the model was asked and nothing came of it. */
+    async decide(graded: Task, question: Question, use: JudgePurpose, signal: AbortSignal) {
+      const { task, criterion, reference } = question;
+      const isScoring = use.purpose === 'score';
+      const baseline =
+        hasCliff || isScoring ? await baselineOf({ task: graded, criterion }, isScoring, signal) : undefined;
+      // A cold start that wrote nothing gives no measure of what is enough.
+      const baseLength = (hasCliff && baseline?.baseLength) || undefined;
+      const judgments: Judgment[] = [];
+
+      const compare = async (submissions: readonly Submission[]): Promise<Judgment> => {
+        const shown = submissions.map(({ text, evidence }) => ({ text, evidence, length: lengthOf(text) }));
+        const candidates = submissions.map((submission, index) => ({
+          ...at(shown, index),
+          sandbox: submission.world === undefined ? undefined : forkable(domain, task, submission),
+        }));
+        const judgment = await judge
+          .grade({ prompt: task.messages, criterion, reference, baseLength, candidates }, { signal })
+          .catch((error: unknown) => {
+            throw SpendingCapError.is(error) ? capError(domain, settings, error) : error;
+          });
+        judgments.push(judgment);
+        await audit?.append({ ...use, task: task.id, baseLength, candidates: shown, ...judgment });
+        await accounts?.saved();
+        return judgment;
+      };
+
+      const rewards = await (isScoring && baseline
+        ? scoreSubmissions(question, baseline.rivals, baseline.attempts, compare)
+        : rankSubmissions(question, compare));
+      const failure = judgments[0]?.failure;
+      if (failure && judgments.every((judgment) => judgment.failure)) {
+        throw new OutageError(`the judge failed: ${failure.reason}`);
+      }
+      return { rewards, judgments };
+    },
+
+    calibrate: (pairs: readonly FiledPair[], signal: AbortSignal | undefined) =>
+      calibrate(judge, pairs, { criterion: pairs[0]?.criterion ?? settings.criterion, padded: 0, signal }),
+
     async close() {
-      ending.abort();
-      await Promise.allSettled(underWay);
-      // A failure to open, or to save the accounts, has already reached whoever asked for a grade.
-      await Promise.allSettled([...opened.values()].map(async (bench) => (await bench).close()));
-      await frozen?.close();
+      await close();
+      accounts?.note(model.usage());
+      await accounts?.saved();
     },
   };
 }

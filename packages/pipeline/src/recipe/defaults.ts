@@ -3,18 +3,21 @@
  * resumes whatever they would be today.
  */
 
+import { join } from 'node:path';
+import { readJson } from '@temperkit/core/node';
+import { RECIPE_FILE, type SavedRun } from '@temperkit/trainer';
+import { z } from 'zod';
+import { isRecord, valueAt } from '../settings/problems.ts';
 import { withValue } from './overrides.ts';
-import { isRecord } from './problems.ts';
 import type { Recipe } from './schema.ts';
 
 /** Adapters start at zero and have few weights to move, so they learn well only at a higher rate. */
-const ADAPTER_RATES = { sft: 5e-4, rl: 1e-4, mopd: 1e-4, 'mopd.sft': 5e-4 };
+const ADAPTER_RATES = { sft: 5e-4, dpo: 5e-5, rl: 1e-4, mopd: 1e-4, 'mopd.sft': 5e-4 };
 
 /** For each parsed recipe, the keys that it left to such a default. */
 const defaulted = new WeakMap<Recipe, readonly string[]>();
 
-const valueAt = (root: unknown, key: string): unknown =>
-  key.split('.').reduce((value, name) => (isRecord(value) ? value[name] : undefined), root);
+const valueOfKey = (root: unknown, key: string): unknown => valueAt(root, key.split('.'));
 
 function withValues(recipe: Recipe, values: Record<string, unknown>, left: readonly string[]): Recipe {
   const entries = Object.entries(values);
@@ -26,14 +29,14 @@ function withValues(recipe: Recipe, values: Record<string, unknown>, left: reado
 /** `written` is the recipe before the schema filled it in. */
 export function withDependentDefaults(recipe: Recipe, written: unknown): Recipe {
   const rates = Object.entries(ADAPTER_RATES)
-    .filter(([section]) => valueAt(recipe, section))
+    .filter(([section]) => valueOfKey(recipe, section))
     .map(([section, rate]) => [`${section}.learningRate`, rate] as const);
   const keys = [
     ...rates.map(([key]) => key),
     ...Object.keys(recipe.domains).map((name) => `domains.${name}.budgeted`),
     ...(recipe.rl ? ['rl.maxScoreDrop'] : []),
     'rollouts.maxTokens',
-  ].filter((key) => valueAt(written, key) === undefined);
+  ].filter((key) => valueOfKey(written, key) === undefined);
   const adapted = recipe.model.lora ? rates.filter(([key]) => keys.includes(key)) : [];
   return withValues(recipe, Object.fromEntries(adapted), keys);
 }
@@ -44,26 +47,29 @@ export function withDefault(recipe: Recipe, key: string, value: unknown): Recipe
   return keys.includes(key) ? withValues(recipe, { [key]: value }, keys) : recipe;
 }
 
-export interface BegunRun {
+interface BegunRun {
   /** Its `recipe.json`, as stored. */
   recipe: unknown;
   /** The stages that it has trained and keeps, by id. */
-  stages: Record<string, { settings: Record<string, unknown> }>;
+  stages: SavedRun['stages'];
 }
 
-export function withDefaultsOf(recipe: Recipe, run: BegunRun): Recipe {
-  const ids = Object.keys(run.stages);
+/** The recipe under the defaults that a saved run has trained with. */
+export async function asBegun(recipe: Recipe, { directory, stages }: SavedRun): Promise<Recipe> {
+  const ids = Object.keys(stages);
+  if (ids.length === 0) return recipe;
+  const run = { recipe: await readJson(join(directory, RECIPE_FILE), z.unknown()), stages };
   const keys = defaulted.get(recipe) ?? [];
   const trainsOnAttempts = Boolean(recipe.rl ?? recipe.mopd);
   const isInUse = (key: string): boolean => {
     const section = key.split('.').slice(0, -1).join('-');
-    if (section === 'rl') return ids.some((id) => id.startsWith('rl-'));
+    if (section === 'rl') return Object.values(stages).some(({ kind }) => kind === 'rl');
     if (key.endsWith('.learningRate')) return ids.includes(section);
     // What decides the attempts also decides the stored scores of a run that only evaluates.
-    return ids.some((id) => id !== 'sft' || !trainsOnAttempts);
+    return ids.some((id) => !['sft', 'dpo'].includes(id) || !trainsOnAttempts);
   };
   const kept = keys.filter(isInUse).flatMap((key) => {
-    const value = valueAt(run.recipe, key) ?? unwrittenScope(key, run);
+    const value = valueOfKey(run.recipe, key) ?? unwrittenScope(key, run);
     return value === undefined ? [] : [[key, value] as const];
   });
   const left = keys.filter((key) => !kept.some(([name]) => name === key));
@@ -72,7 +78,7 @@ export function withDefaultsOf(recipe: Recipe, run: BegunRun): Recipe {
 
 /** A format 1 recipe may lack `budgeted`, which there means all output for an agent, and otherwise thinking. */
 function unwrittenScope(key: string, { recipe, stages }: BegunRun): unknown {
-  const domain = key.endsWith('.budgeted') && valueAt(recipe, key.replace(/\.budgeted$/, ''));
+  const domain = key.endsWith('.budgeted') && valueOfKey(recipe, key.replace(/\.budgeted$/, ''));
   if (!isRecord(domain)) return undefined;
   const trained = Object.values(stages).find(({ settings }) => key in settings);
   return trained?.settings[key] ?? (domain.harness || domain.sandbox || domain.environment ? 'output' : 'thinking');

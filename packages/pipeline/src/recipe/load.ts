@@ -3,10 +3,10 @@ import { dirname, resolve } from 'node:path';
 import { codeOf, InputError, messageOf } from '@temperkit/core';
 import { readText } from '@temperkit/data';
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
+import type { KeyPath } from '../settings/problems.ts';
+import { importUserModule } from '../settings/user-module.ts';
 import { parseRecipe, type RecipeOverrides } from './parse.ts';
-import type { KeyPath } from './problems.ts';
 import type { Recipe } from './schema.ts';
-import { importUserModule } from './user-module.ts';
 
 /** Anything larger is a data file that was named by mistake, and would take minutes to parse. */
 const MOST_MIB = 4;

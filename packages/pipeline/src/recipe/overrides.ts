@@ -1,6 +1,6 @@
 import { InputError } from '@temperkit/core';
 import { parseDocument } from 'yaml';
-import { isRecord } from './problems.ts';
+import { isRecord } from '../settings/problems.ts';
 
 export interface Override {
   /** As it was typed. */

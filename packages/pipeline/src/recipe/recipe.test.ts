@@ -2,9 +2,9 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { relative } from 'node:path';
 import { InputError } from '@temperkit/core';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { expertChain } from '../stages/rl/efforts.ts';
 import { scratchFolder } from '../testing/scratch.ts';
 import { createWorld, type World } from '../testing/world.ts';
-import { expertChain } from './efforts.ts';
 import { loadRecipe } from './load.ts';
 import { parseRecipe } from './parse.ts';
 
@@ -140,19 +140,19 @@ describe('senseless settings', () => {
 
 it("anneals each expert from the previous one's target", () => {
   const recipe = world.recipe('rl.efforts.max.multiplier=null', 'rl.efforts.high={multiplier: 2, steps: 9}');
-  expect(expertChain(recipe, 'zoo')).toMatchObject([
+  expect(expertChain(recipe.rl, recipe.domains.zoo)).toMatchObject([
     { effort: 'max', steps: 4, multiplier: undefined },
     { effort: 'high', steps: 9, multiplier: { start: 3, target: 2 } },
     { effort: 'low', steps: 4, multiplier: { start: 2, target: 0.7 } },
   ]);
   const loose = world.recipe('rl.efforts.max.multiplier=null', 'rl.efforts.low.multiplier=5');
-  expect(expertChain(loose, 'zoo')[1]?.multiplier).toEqual({ start: 5, target: 5 });
+  expect(expertChain(loose.rl, loose.domains.zoo)[1]?.multiplier).toEqual({ start: 5, target: 5 });
 });
 
 it('accepts every recipe in docs/recipes.md', async () => {
   const page = await readFile(new URL('../../../../docs/recipes.md', import.meta.url), 'utf8');
   const examples = [...page.matchAll(/```yaml\n(.*?)```/gs)].map(([, text = '']) => text);
   expect(examples.length).toBeGreaterThan(3);
-  await writeFile(world.path('reward.ts'), '');
+  for (const name of ['reward.ts', 'pairs.jsonl']) await writeFile(world.path(name), '');
   for (const text of examples) await expect(load('example.yaml', text)).resolves.toHaveProperty('model');
 });

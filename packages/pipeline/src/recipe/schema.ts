@@ -1,246 +1,35 @@
-import { type CheckpointRef, EFFORTS, type OpenOptions, type TrainMode } from '@temperkit/core';
 import { z } from 'zod';
-import type { Split } from '../summary.ts';
-import { synthesizeSchema } from '../synthesis/schema.ts';
-import { agentFields } from './agent-schemas.ts';
-import { draftSchema } from './draft-schema.ts';
-import { byteSize, columnMap, count, encoding, file, OR_TEXT, templateVariables } from './fields.ts';
-import { mopdSchema, rlSchema, sftSchema } from './stage-schemas.ts';
-
-const qatSchema = z.strictObject({
-  scaleRule: z
-    .enum(['even', 'floor', 'rceil'])
-    .optional()
-    .describe('How a block of 32 weights chooses its scale. Default even.'),
-  weights: z
-    .enum(['experts', 'mlp', 'projections'])
-    .optional()
-    .describe('Which matrices are in MXFP4. projections adds attention to the MLPs. Default experts, or else mlp.'),
-  activations: z.boolean().optional().describe("Also round those matrices' inputs to MXFP8. Default false."),
-});
-
-const modelSchema = z.strictObject({
-  base: file.describe('A Hugging Face folder, or a name on the hub.'),
-  template: file.optional().describe("A Jinja file, chatml or xtml, in place of the model's own chat template."),
-  templateVariables,
-  lora: z
-    .strictObject({
-      rank: count.describe("The adapters' rank."),
-      alpha: z.number().positive().optional().describe('Scales them by alpha / rank. By default twice the rank.'),
-    })
-    .optional()
-    .describe('Train LoRA adapters. Without it every weight is trained.'),
-  qat: z
-    .union([z.boolean(), qatSchema], 'expected true, false or settings')
-    .optional()
-    .describe(
-      "Keep routed experts, or a dense model's MLPs, in MXFP4 from the first step to the export. By default as the base is stored.",
-    ),
-});
-
-// A key is named and never given, since a run folder holds a copy of its recipe.
-const serverFields = {
-  url: z
-    .url({ protocol: /^https?$/ })
-    .refine((url) => !/@|\?/.test(url), 'put a key in keyEnv, and not in the url')
-    .describe("The server's address."),
-  model: z.string().min(1).optional().describe('What the server calls the model. By default as the recipe does.'),
-  keyEnv: z.string().min(1).optional().describe('The environment variable that holds its key.'),
-};
-
-const runtimeSchema = z.strictObject({
-  tinker: z
-    .strictObject({
-      ...serverFields,
-      reduction: z
-        .enum(['mean', 'sum'])
-        .optional()
-        .describe('How it adds up losses, if it reports no gradient norm. By default measured.'),
-    })
-    .optional()
-    .describe('Sample and train on a SkyRL server, over its Tinker API.'),
-  vllm: z
-    .strictObject({
-      base: file.describe('The frozen model that it serves, as mopd.teacher or a judge names it.'),
-      ...serverFields,
-    })
-    .optional()
-    .describe('Read one frozen model from a vLLM server.'),
-  backend: z.enum(['native', 'wasm', 'tensorflow']).optional().describe('Where the model computes. Default native.'),
-  device: z
-    .enum(['auto', 'cpu', 'cuda'])
-    .optional()
-    .describe('Of the native backend, where auto takes a GPU if there is one. Default cpu.'),
-  threads: count.optional().describe('By default one for each core.'),
-  memory: byteSize
-    .optional()
-    .describe('The memory that the run should stay within, such as 8GB. --dry-run warns if its estimate is higher.'),
-  hostCache: byteSize
-    .optional()
-    .describe("The memory for idle caches that the sampler's own has no room for. Default 256 MiB, or 1/32 of memory."),
-  diskCache: byteSize.optional().describe('The disk space for those that hostCache has no room for. By default none.'),
-  cacheDirectory: file.optional().describe("A folder on that disk. By default the system's temporary folder."),
-});
-
-const heldShare = z.number().gt(0).lt(1).optional();
-
-const domainSchema = z.strictObject({
-  train: file.optional().describe('Tasks for RL and distillation.'),
-  validation: file.optional().describe('Tasks on which checkpoints and experts are chosen.'),
-  test: file.optional().describe('Tasks for the final evaluation. Nothing is chosen on them.'),
-  holdOut: z
-    .strictObject({
-      validation: heldShare.describe('The share of train that is kept for validation.'),
-      test: heldShare.describe('The share of train that is kept for the test.'),
-      seed: z
-        .int()
-        .min(0)
-        .default(0)
-        .describe("Decides the split. It is apart from the run's seed, so that runs share a test."),
-    })
-    .optional()
-    .describe('Takes validation or test tasks out of the train file, in whole clusters.'),
-  map: columnMap,
-  encoding,
-  verifier: z
-    .enum(['number', 'exact', 'choice', 'regex'])
-    .optional()
-    .describe("How a reply is checked against a task's answer."),
-  pattern: z
-    .string()
-    .min(1)
-    .optional()
-    .describe(
-      'The regular expression of the regex verifier. A capture group is compared with the answer; with none, any match earns 1.',
-    ),
-  reward: file.optional().describe('In place of a verifier: a file whose default export is your reward function.'),
-  ...agentFields,
-  timeoutMs: count
-    .optional()
-    .describe(
-      'How long your own code may take to grade a group, or to open, snapshot or close a world. Time in a queue or with the judge does not count. Default 300,000.',
-    ),
-  passReward: z
-    .number()
-    .default(0.5)
-    .describe('An attempt with at least this reward counts as correct, for budgets and priming.'),
-  budgeted: z
-    .enum(['thinking', 'output'])
-    .default('output')
-    .describe('Which tokens count: all that are sampled, or thinking alone, which a model can move into its answer.'),
-  multipliers: z
-    .partialRecord(z.enum(EFFORTS), z.number().positive())
-    .optional()
-    .describe('Replaces the target multipliers of rl.efforts in this domain, such as { low: 0.8 }.'),
-  cluster: z
-    .string()
-    .min(1)
-    .optional()
-    .describe('A column whose value groups related tasks. Intervals resample groups.'),
-});
-
-const rolloutsSchema = z.strictObject({
-  groups: count.default(8).describe('Tasks in the pool. At a lambda of 1, those that a step trains.'),
-  groupSize: count.default(8).describe('Attempts at each task. RL needs 2 or more.'),
-  lambda: z
-    .number()
-    .gt(0)
-    .max(1)
-    .default(1)
-    .describe('A round pauses once this share of attempts has finished. At 1 a run is exactly repeatable.'),
-  maxRounds: count.optional().describe("A group's last round, which waits until it is whole. It bounds staleness."),
-  cache: z
-    .enum(['recompute', 'keep'])
-    .default('recompute')
-    .describe("What an update does to paused attempts' caches. Keeping them is faster, and a little inexact."),
-  temperature: z
-    .number()
-    .positive()
-    .default(1)
-    .describe('The sampling temperature in training, budgets and validation.'),
-  topP: z
-    .literal(1, 'training needs 1, since a cut-off sampler is not the policy being trained. See eval.topP')
-    .default(1)
-    .describe('Always 1: a cut-off sampler is not the policy being trained.'),
-  maxTokens: count
-    .default(1024)
-    .describe(
-      "The most tokens in an attempt, or in one of an agent's turns. The default grows to twice the longest SFT reply, or without SFT to 4,096 for a thinking model.",
-    ),
-  maxPromptTokens: count
-    .default(1024)
-    .describe('Tasks with longer prompts are dropped and counted. What a harness adds is not part of a prompt.'),
-});
-
-const evalSchema = z.strictObject({
-  split: z
-    .enum(['test', 'validation', 'none'])
-    .default('test')
-    .describe('The files that the final evaluation reads. Tune with validation or none, then resume with test.'),
-  samples: count.default(2).describe('Samples for each task.'),
-  headlineSamples: count
-    .optional()
-    .describe('Replaces samples for the cold start and the expert chosen on validation.'),
-  greedy: z
-    .union([z.boolean(), z.literal('baseline')], 'expected true, false or baseline')
-    .default(true)
-    .describe('Also decode greedily: every model, or only the one that the others are compared with.'),
-  base: z.boolean().default(true).describe('Also evaluate the base model.'),
-  tasks: count.optional().describe('Evaluate on a seeded draw of this many tasks. By default all.'),
-  temperature: z.number().positive().optional().describe('By default rollouts.temperature.'),
-  topP: z.number().gt(0).max(1).default(1).describe('Nucleus sampling for the sampled scores.'),
-  maxTokens: count.optional().describe('By default rollouts.maxTokens.'),
-});
-
-const checkpointsSchema = z.strictObject({
-  everySteps: count.optional().describe('Save after this many steps.'),
-  everyMinutes: z.number().positive().default(10).describe('Save after this many minutes.'),
-});
-
-// A domain's name goes into file names, on file systems that ignore case too.
-const domainName = z
-  .string()
-  .regex(/^[a-z][a-z0-9_-]{0,39}$/, 'use lower-case letters, digits, - and _, from a letter');
+import { commonFields } from '../settings/common.ts';
+import { customSchema } from '../stages/custom/stage.ts';
+import { dpoSchema } from '../stages/dpo/schema.ts';
+import { draftSchema } from '../stages/draft/schema.ts';
+import { evalSchema } from '../stages/eval/schema.ts';
+import { exportSchema } from '../stages/export/stage.ts';
+import { mopdSchema } from '../stages/mopd/schema.ts';
+import { rlSchema } from '../stages/rl/schema.ts';
+import { sftSchema } from '../stages/sft/schema.ts';
+import { synthesizeSchema } from '../stages/synthesize/schema.ts';
 
 /** The shape of a recipe. `parseRecipe` adds the checks that span keys, and resolves paths. */
 export const recipeSchema = z.strictObject({
-  formatVersion: z.literal(1, 'this version of temperkit reads format 1').default(1).describe("The recipe's format."),
-  seed: z.int().min(0).default(0).describe('Every random choice derives from it.'),
-  model: z
-    .preprocess(
-      (value: string | z.input<typeof modelSchema>) => (typeof value === 'string' ? { base: value } : value),
-      modelSchema,
-    )
-    .meta(OR_TEXT)
-    .describe('What to train. A string is short for { base }.'),
-  runtime: runtimeSchema.prefault({}).describe('How the command line sets up the engine.'),
-  domains: z
-    .record(domainName, domainSchema)
-    .default({})
-    .describe(
-      'Kinds of task, by name. Each gets its own experts. A name is lower-case letters, digits, - and _, from a letter.',
-    ),
+  ...commonFields,
   synthesize: synthesizeSchema.optional().describe("A chat model's verified attempts at the train tasks, as SFT data."),
   sft: sftSchema.optional().describe('Supervised fine-tuning of the base model into the cold start.'),
-  rollouts: rolloutsSchema.prefault({}).describe('How attempts are sampled in RL and distillation.'),
+  dpo: dpoSchema.optional().describe('Direct preference optimization of the cold start, on pairs of replies.'),
   rl: rlSchema.optional().describe('Group RL of the cold start into experts.'),
   mopd: mopdSchema
     .optional()
     .describe('On-policy distillation of the experts, or a given teacher, into the cold start.'),
+  stages: z.array(customSchema).optional().describe('Stages of your own, in the order that they run.'),
   draft: draftSchema.optional().describe('A draft head for the final model, which makes it decode faster.'),
   eval: evalSchema.prefault({}).describe('The evaluation that follows training.'),
-  checkpoints: checkpointsSchema.prefault({}).describe('How often a stage saves: whichever comes first.'),
-  export: z
-    .literal([true, false, 'f32', 'bf16'])
-    .default(true)
-    .describe('Whether to write the final model to model/, or the type to write it in.'),
+  export: exportSchema,
 });
 
 /** A recipe as it is written. */
 export type RecipeInput = z.input<typeof recipeSchema>;
 /** A checked recipe, with its defaults filled in and its paths absolute. */
 export type Recipe = z.output<typeof recipeSchema>;
-export type DomainSettings = z.output<typeof domainSchema>;
 
 /** Gives a TypeScript recipe its types. */
 export function defineRecipe(recipe: RecipeInput): RecipeInput;
@@ -248,17 +37,3 @@ export function defineRecipe(recipe: () => Promise<RecipeInput>): () => Promise<
 export function defineRecipe(recipe: unknown): unknown {
   return recipe;
 }
-
-export const trainModeOf = ({ model: { lora } }: Recipe): TrainMode => (lora ? { lora } : 'full');
-
-/** The recipe's model at a checkpoint, or before any. Every stage, teacher and evaluation opens it in this way. */
-export const modelAt = (
-  { model: { base, qat } }: Recipe,
-  checkpoint?: CheckpointRef,
-): Pick<OpenOptions, 'base' | 'checkpoint' | 'qat'> => ({ base, checkpoint, qat });
-
-/** Whether the domain has a file, or a count to generate, for this split. */
-export const hasTasks = (
-  domain: Pick<DomainSettings, Split> & { generate?: Partial<Record<Split, number>> },
-  split: Split,
-): boolean => Boolean(domain[split] ?? domain.generate?.[split]);

@@ -1,6 +1,6 @@
 /** Usage: WORLD OUT COUNT SET... Runs the short recipe, and kills itself at the COUNTth thing that it sees happen. */
 
-import { runRecipe } from '../run.ts';
+import { runRecipe } from '../run/run.ts';
 import { createTableRuntime } from './table-runtime.ts';
 import { openWorld } from './world.ts';
 

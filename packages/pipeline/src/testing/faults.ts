@@ -3,8 +3,8 @@
 import { randomUUID } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
 import type { Task } from '@temperkit/core';
-import type { RunEvent } from '../events.ts';
-import { type RunOptions, runRecipe } from '../run.ts';
+import type { RunEvent } from '../results/events.ts';
+import { type RunOptions, runRecipe } from '../run/run.ts';
 import { createTableRuntime } from './table-runtime.ts';
 import { startWorker } from './workers.ts';
 import { createWorld, writeModel } from './world.ts';

@@ -3,8 +3,11 @@ import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Runtime } from '@temperkit/core';
 import { digest } from '@temperkit/core/node';
-import type { RunEvent } from '../events.ts';
-import { runRecipe } from '../run.ts';
+import type { Recipe } from '../recipe/schema.ts';
+import type { RunEvent } from '../results/events.ts';
+import { deferring } from '../run/inputs.ts';
+import { runRecipe } from '../run/run.ts';
+import { loadStages } from '../run/stages.ts';
 import { createTableRuntime, TABLE_FILE } from './table-runtime.ts';
 import { linesOf, type World } from './world.ts';
 
@@ -58,3 +61,7 @@ export async function outcomeOf(out: string) {
     summary: JSON.parse(await readFile(join(out, 'summary.json'), 'utf8'), timeless),
   };
 }
+
+/** A recipe as it is loaded, before anything runs. */
+export const loaded = (recipe: Recipe) =>
+  deferring((defer) => loadStages(recipe, { runtime: createTableRuntime(), signal: undefined, emit() {}, defer }));

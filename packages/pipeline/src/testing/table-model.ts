@@ -1,7 +1,6 @@
 /** A log-linear language model for tests. It is tiny, and it learns under the real objectives. */
 import { at, type Model, maskedPositions, type Row, type Sample, type StepOptions, uniformAt } from '@temperkit/core';
-import { distillationRewards } from '@temperkit/mopd';
-import { policyGradient } from '@temperkit/rl';
+import { objectiveGradient } from '@temperkit/rl';
 
 /** The tiny tokenizer's first id after its bytes and special tokens. */
 const FIRST_WORD = 259;
@@ -39,13 +38,6 @@ function probabilities(table: Table, context: readonly number[], temperature: nu
 function scoreAt(table: Table, tokens: readonly number[], positions: readonly number[], temperature: number) {
   const logprob = (p: number) => Math.log(at(probabilities(table, tokens.slice(0, p), temperature), at(tokens, p)));
   return Float32Array.from(positions, logprob);
-}
-
-function tokenGradients({ objective }: Row, logprobs: Float32Array): ArrayLike<number> {
-  if (objective.kind === 'weights') return objective.weights;
-  if (objective.kind === 'policy') return policyGradient({ ...objective, logprobs });
-  const advantages = distillationRewards({ ...objective, teacher: objective.teacherLogprobs, student: logprobs });
-  return policyGradient({ ...objective, logprobs, advantages });
 }
 
 function adam({ weights, moments }: Table, gradient: Float64Array, options: StepOptions): void {
@@ -98,7 +90,7 @@ export function accumulateRow(table: Table, row: Row, gradient: Float64Array): F
   const tokens = Array.from(row.tokens);
   const positions = maskedPositions(row.mask);
   const logprobs = scoreAt(table, tokens, positions, row.temperature);
-  const slopes = tokenGradients(row, logprobs);
+  const slopes = objectiveGradient(row.objective, logprobs);
   for (const [k, position] of positions.entries()) {
     const context = tokens.slice(0, position);
     const odds = probabilities(table, context, row.temperature);

@@ -1,7 +1,7 @@
 import { cp } from 'node:fs/promises';
 import { type Dispatcher, type Runtime, untilAborted } from '@temperkit/core';
 import type { Recipe } from '../recipe/schema.ts';
-import { openWorkshop } from '../spread/workshop.ts';
+import { openWorkshop } from '../run/worker.ts';
 
 const overWire = (value: unknown): unknown => JSON.parse(JSON.stringify(value));
 

@@ -1,6 +1,7 @@
 /** Teaches the cold start to be the judge, and gives the pairs that measure how well it has learned. */
 import { type Random, randomInt } from '@temperkit/core';
-import { createJudge, type Split } from '@temperkit/pipeline';
+import type { Split } from '@temperkit/pipeline';
+import { createJudge } from '@temperkit/pipeline/internal';
 import { type Conversation, scripted } from './demonstrations.ts';
 import { splitOf, taskOf } from './tasks/kind.ts';
 import { CRITERION, drawLine, type LineProblem, merit, NAMES_THE } from './tasks/lines.ts';

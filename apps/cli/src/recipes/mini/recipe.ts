@@ -3,10 +3,10 @@ import { copyFile, mkdir, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { writeTinyTokenizer, XTML_MARKERS } from '@temperkit/chat';
-import { createRandom, deriveSeed, pick, type Random } from '@temperkit/core';
+import { createRandom, deriveSeed, jsonLines, pick, type Random } from '@temperkit/core';
 import { createHarnessPool, type HarnessConfig, type ModuleKind } from '@temperkit/harness';
 import type { RecipeInput, Split } from '@temperkit/pipeline';
-import { generatedFolder, jsonLines } from '../generated.ts';
+import { generatedFolder } from '../generated.ts';
 import { type Conversation, demonstrate } from './demonstrations.ts';
 import coding from './environments/coding.ts';
 import office from './environments/office.ts';
@@ -158,7 +158,7 @@ export async function miniRecipe(size: Size, harnesses: Harnesses = HARNESSES) {
       ...GENTLE,
       schedule: 'cosine',
       sft: {
-        steps: steps.priming,
+        steps: steps.warmUp,
         batchSize: 24,
         trajectories: 400,
         optimizer: 'muon',

@@ -12,7 +12,7 @@ export interface Size {
   batchSize: number;
   /** That the judge is measured on. */
   pairs: number;
-  steps: Record<Effort | 'anneal' | 'priming' | 'mopd', number>;
+  steps: Record<Effort | 'anneal' | 'warmUp' | 'mopd', number>;
   draftPrompts: number;
 }
 
@@ -23,7 +23,7 @@ export const MINI: Size = {
   demonstrations: { general: 3000, office: 5500, coding: 2500, judge: 600 },
   batchSize: 24,
   pairs: 200,
-  steps: { max: 36, high: 18, low: 72, anneal: 3, priming: 400, mopd: 60 },
+  steps: { max: 36, high: 18, low: 72, anneal: 3, warmUp: 400, mopd: 60 },
   draftPrompts: 240,
 };
 
@@ -33,6 +33,6 @@ export const SMOKE: Size = {
   demonstrations: { general: 800, office: 800, coding: 800, judge: 100 },
   batchSize: 10,
   pairs: 24,
-  steps: { max: 12, high: 2, low: 2, anneal: 1, priming: 20, mopd: 2 },
+  steps: { max: 12, high: 2, low: 2, anneal: 1, warmUp: 20, mopd: 2 },
   draftPrompts: 48,
 };

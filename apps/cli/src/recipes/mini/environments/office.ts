@@ -18,6 +18,6 @@ export default defineEnvironment({
       },
     }),
   ],
-  // A lucky guess earns nothing.
+  // A lucky guess scores nothing.
   reward: ({ state, task, reply }) => Number(state.hasLooked && reply.trim() === task.answer),
 });

@@ -1,0 +1,12 @@
+/** What the command line shares with recipes. It is no API: any release may change it. */
+export {
+  type FoundChatModel,
+  findChatModel,
+  guardSource,
+  secretIn,
+} from './chat-models/open.ts';
+export { createJudge, type ProtocolSettings } from './judge/create.ts';
+export { convertRows, promptOf, readPairs } from './judge/pairs.ts';
+export { type ChatModelSettings, chatModelNamed, chatModelSchema } from './settings/chat-model.ts';
+export { PROTOCOLS } from './settings/judge.ts';
+export { contentOf, importUserModule } from './settings/user-module.ts';

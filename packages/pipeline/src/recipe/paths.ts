@@ -1,0 +1,91 @@
+import { existsSync } from 'node:fs';
+import { isAbsolute, join } from 'node:path';
+import { ADVANTAGE_RULES } from '@temperkit/rl';
+import { STATE_FILE, SUMMARY_FILE } from '@temperkit/trainer';
+import { EXPORT_FOLDER } from '../results/checkpoints.ts';
+import { builtInNamed, isFileName } from '../settings/agent-conflicts.ts';
+import { type ChatModelSettings, chatModelProblems } from '../settings/chat-model.ts';
+import { hint, type KeyPath, type Problem, problemAt } from '../settings/problems.ts';
+import { isNamedTemplate } from '../settings/template.ts';
+import type { Recipe } from './schema.ts';
+
+/** Makes the recipe's paths absolute, in place, and lists those that lead nowhere. */
+export function resolvePaths(recipe: Recipe, locate: (file: string, path: KeyPath) => string): Problem[] {
+  const problems: Problem[] = [];
+  const existing = (file: string, ...path: KeyPath): string => {
+    const absolute = locate(file, path);
+    if (!existsSync(absolute)) problems.push({ path, message: `${absolute} does not exist.` });
+    return absolute;
+  };
+  // `owner/name` is a name on the hub unless such a folder exists.
+  const model = (name: string, ...path: KeyPath): string =>
+    /^[./~]/.test(name) || existsSync(locate(name, path)) ? existing(name, ...path) : name;
+  /** A run's folder stands for its export. */
+  const weights = (name: string, ...path: KeyPath): string => {
+    const folder = model(name, ...path);
+    if (!isAbsolute(folder) || !existsSync(join(folder, STATE_FILE))) return folder;
+    if (![SUMMARY_FILE, EXPORT_FOLDER].every((part) => existsSync(join(folder, part)))) {
+      const advice = 'Finish it, or write one of its checkpoints with temperkit export and name that folder.';
+      problems.push({ path, message: `${folder} is a run that has not exported its final model. ${advice}` });
+    }
+    return join(folder, EXPORT_FOLDER);
+  };
+  const chatModel = (settings: ChatModelSettings, ...path: KeyPath): void => {
+    const { file, name, url, template } = settings;
+    if (file) settings.file = existing(file, ...path, 'file');
+    if (name && !url) settings.name = model(name, ...path, 'name');
+    if (template && !isNamedTemplate(template)) settings.template = existing(template, ...path, 'template');
+    problems.push(...chatModelProblems(settings, path));
+  };
+
+  recipe.model.base = weights(recipe.model.base, 'model', 'base');
+  const { template } = recipe.model;
+  if (template && !isNamedTemplate(template)) recipe.model.template = existing(template, 'model', 'template');
+  recipe.runtime.cacheDirectory &&= locate(recipe.runtime.cacheDirectory, ['runtime', 'cacheDirectory']);
+  if (recipe.mopd?.teacher) recipe.mopd.teacher = weights(recipe.mopd.teacher, 'mopd', 'teacher');
+  if (recipe.runtime.vllm) recipe.runtime.vllm.base = model(recipe.runtime.vllm.base, 'runtime', 'vllm', 'base');
+  if (recipe.synthesize) chatModel(recipe.synthesize.model, 'synthesize', 'model');
+  for (const key of ['sft', 'dpo', 'draft'] as const) {
+    const section: { data?: string[]; validation?: string | number } = recipe[key] ?? {};
+    section.data &&= section.data.map((file, i) => existing(file, key, 'data', i));
+    if (typeof section.validation === 'string') section.validation = existing(section.validation, key, 'validation');
+  }
+  const { rl, stages = [] } = recipe;
+  if (rl?.advantage && !Object.hasOwn(ADVANTAGE_RULES, rl.advantage)) {
+    if (isFileName(rl.advantage)) rl.advantage = existing(rl.advantage, 'rl', 'advantage');
+    else
+      problems.push(
+        problemAt(
+          'rl.advantage',
+          `there is no such rule. ${hint(rl.advantage, Object.keys(ADVANTAGE_RULES), 'Name a file, or one of')}`,
+        ),
+      );
+  }
+  for (const [i, stage] of stages.entries()) stage.use = existing(stage.use, 'stages', i, 'use');
+  for (const [name, domain] of Object.entries(recipe.domains)) {
+    for (const key of ['train', 'validation', 'test', 'reward'] as const) {
+      const file = domain[key];
+      if (file) domain[key] = existing(file, 'domains', name, key);
+    }
+    const { environment, options, harness, judge } = domain;
+    if (judge?.calibration) judge.calibration = existing(judge.calibration, 'domains', name, 'judge', 'calibration');
+    if (judge?.grader) judge.grader = existing(judge.grader, 'domains', name, 'judge');
+    else if (judge && !judge.coldStart) chatModel(judge, 'domains', name, 'judge');
+    if (environment && isFileName(environment))
+      domain.environment = existing(environment, 'domains', name, 'environment');
+    for (const key of builtInNamed(environment)?.paths ?? []) {
+      if (typeof options?.[key] === 'string') options[key] = existing(options[key], 'domains', name, 'options', key);
+    }
+    for (const key of ['skills', 'modules'] as const) {
+      if (harness?.[key]) harness[key] = existing(harness[key], 'domains', name, 'harness', key);
+    }
+    for (const [id, { mounts = {} }] of Object.entries(harness?.external ?? {})) {
+      const path = ['domains', name, 'harness', 'external', id, 'mounts'];
+      for (const [seen, source] of Object.entries(mounts)) mounts[seen] = existing(source, ...path, seen);
+    }
+    for (const [id, server] of Object.entries(harness?.mcp ?? {})) {
+      if (server.command) server.cwd = existing(server.cwd ?? '.', 'domains', name, 'harness', 'mcp', id, 'cwd');
+    }
+  }
+  return problems;
+}

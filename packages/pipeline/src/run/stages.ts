@@ -1,0 +1,146 @@
+/** A recipe as a list of stages. Whatever is wrong with its model, files or rows comes out here. */
+
+import { stat } from 'node:fs/promises';
+import { InputError, untilAborted } from '@temperkit/core';
+import { GRACE_MS } from '@temperkit/environments';
+import { isTraining, type Origin, type Stage } from '@temperkit/trainer';
+import { warningsOf, withSharedUse } from '../data/report.ts';
+import { withReplyCap } from '../recipe/reply-cap.ts';
+import type { Recipe } from '../recipe/schema.ts';
+import type { DataReport } from '../results/summary.ts';
+import { type CustomSettings, customStages } from '../stages/custom/stage.ts';
+import { dpoStage } from '../stages/dpo/stage.ts';
+import { acceptanceStage } from '../stages/draft/acceptance.ts';
+import { loadDraftPrompts } from '../stages/draft/prompts.ts';
+import { DRAFT_STAGE, draftStage } from '../stages/draft/stage.ts';
+import { evalSampling } from '../stages/eval/scoring.ts';
+import { type EvalStage, evalStage } from '../stages/eval/stage.ts';
+import { exportStage } from '../stages/export/stage.ts';
+import { mopdStages } from '../stages/mopd/stage.ts';
+import { bestExpert, type ExpertStage, expertStages } from '../stages/rl/stage.ts';
+import { loadSftData } from '../stages/sft/data.ts';
+import { MIGRATION_WARNING, migrateSft } from '../stages/sft/migration.ts';
+import { SFT_STAGE, type SftRows, sftStage } from '../stages/sft/stage.ts';
+import type { Inputs, RecipeStage } from '../stages/shared/stage.ts';
+import { loadSynthesis, type Synthesis } from '../stages/synthesize/sources.ts';
+import { type SynthesizeStage, synthesizeStage } from '../stages/synthesize/stage.ts';
+import { SYNTHESIZE_STAGE } from '../stages/synthesize/store.ts';
+import { type LoadContext, loadInputs } from './inputs.ts';
+import { requireMemory } from './memory.ts';
+
+export interface LoadedRecipe {
+  /** With the defaults that depend on the data. */
+  recipe: Recipe;
+  inputs: Inputs;
+  /** In the order that they run. */
+  stages: Stage[];
+  /** Those of them that others need to know. */
+  synthesize: SynthesizeStage | undefined;
+  experts: ExpertStage[];
+  evaluation: EvalStage;
+  sft: SftRows | undefined;
+  synthesis: Synthesis | undefined;
+  warnings: string[];
+}
+
+export const trainingStagesIn = (stages: readonly Stage[]): RecipeStage[] => stages.filter(isTraining);
+
+export const reportsOf = ({ domains }: Inputs, stages: readonly Stage[]): DataReport[] =>
+  withSharedUse([...trainingStagesIn(stages), ...domains].flatMap(({ reports = [] }) => reports));
+
+export function loadStages(recipe: Recipe, context: LoadContext): Promise<LoadedRecipe> {
+  // A user's file may never finish loading.
+  return untilAborted(load(recipe, context), context.signal, GRACE_MS);
+}
+
+async function load(given: Recipe, context: LoadContext): Promise<LoadedRecipe> {
+  const { runtime, emit, signal, saved } = context;
+  const { sft, dpo, rl, mopd, draft, stages: custom = [] } = given;
+  signal?.throwIfAborted();
+  if (draft && !runtime.trainDraft) {
+    throw new InputError(`The ${runtime.name} runtime cannot train a draft. Remove draft from the recipe.`);
+  }
+  for (const file of sft?.data ?? []) {
+    // Opening the model's files takes a moment too, so the wait is announced first.
+    const { size = 0 } = (await stat(file).catch(() => undefined)) ?? {};
+    emit({ type: 'loading', activity: 'reading', file, done: 0, total: size });
+  }
+  await requireMemory(given, runtime);
+  const { warnings, ...inputs } = await loadInputs(given, context);
+  const rows: SftRows | undefined = sft && (await loadSftData(inputs, sft));
+  const recipe = await withReplyCap(given, inputs, rows?.longestReply ?? 0);
+  inputs.recipe = recipe;
+
+  const stages: Stage[] = [];
+  /** The model as the stages so far leave it. */
+  let model: Origin = null;
+  const add = (added: readonly Stage[]): void => {
+    stages.push(...added);
+    model = added.findLast(isTraining)?.id ?? model;
+  };
+  const addCustom = async (before: CustomSettings['before']): Promise<void> => {
+    for (const own of custom.filter((each) => each.before === before)) {
+      add(await customStages(inputs, own, model, trainingStagesIn(stages)));
+    }
+  };
+
+  const synthesis = recipe.synthesize && (await loadSynthesis(inputs, recipe.synthesize, warnings));
+  let synthesize: SynthesizeStage | undefined;
+  if (sft && rows) {
+    if (synthesis) {
+      rows.synthesis = { stage: SYNTHESIZE_STAGE, digest: synthesis.digest };
+      synthesize = synthesizeStage(inputs, synthesis, sft, rows);
+    } else if (saved)
+      rows.migration = await migrateSft(sft, saved, { rowsDigest: rows.digest, isFormat1: !inputs.leftOut.hasRecord });
+    if (rows.migration) warnings.push(MIGRATION_WARNING);
+    add([...(synthesize ? [synthesize] : []), sftStage(inputs, sft, rows)]);
+  }
+  if (dpo) add([await dpoStage(inputs, dpo, inputs.coldStart)]);
+  await addCustom('rl');
+  const start = stages.findLast(isTraining)?.id ?? null;
+  const experts = rl ? await expertStages(inputs, rl, start) : [];
+  add(experts);
+  // Without distillation, the first domain's best expert is the model.
+  const among = experts.filter(({ domain }) => domain === experts[0]?.domain).map(({ id }) => id);
+  if (among.length > 0) model = { among, choose: (records) => bestExpert(among, records) };
+  if (mopd) add(await mopdStages(inputs, mopd, experts, start));
+  await addCustom(undefined);
+
+  const evaluation = evalStage(inputs, recipe.eval, trainingStagesIn(stages));
+  if (draft)
+    stages.push(
+      draftStage(inputs, draft, await loadDraftPrompts(inputs, draft, rows), model, trainingStagesIn(stages)),
+    );
+  stages.push(exportStage(inputs, recipe.export, model, draft ? DRAFT_STAGE : null), evaluation);
+  const { split } = recipe.eval;
+  if (draft && split !== 'none') {
+    stages.push(acceptanceStage(inputs, draft, { split, sampling: evalSampling(inputs, recipe.eval), final: model }));
+  }
+
+  const all = [...inputs.leftOut.warnings, ...reportsOf(inputs, stages).flatMap(warningsOf), ...warnings];
+  const loaded = {
+    recipe,
+    inputs,
+    stages,
+    synthesize,
+    experts,
+    evaluation,
+    sft: rows,
+    synthesis,
+    warnings: [...new Set(all)],
+  };
+  // Once SFT has saved a step its rows are settled.
+  return saved?.stages[SFT_STAGE] ? withSynthesizedRows(loaded, saved.directory, false) : loaded;
+}
+
+/** With SFT on the rows that a run folder holds, if the recipe synthesizes any. */
+export async function withSynthesizedRows(
+  loaded: LoadedRecipe,
+  directory: string,
+  sample: boolean,
+): Promise<LoadedRecipe> {
+  if (!loaded.synthesize) return loaded;
+  const { stage, warnings } = await loaded.synthesize.sftIn(directory, sample);
+  const stages = loaded.stages.map((each) => (each.id === stage.id ? stage : each));
+  return { ...loaded, stages, warnings: [...loaded.warnings, ...warnings] };
+}

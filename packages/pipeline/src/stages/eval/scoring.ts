@@ -1,0 +1,160 @@
+import { join } from 'node:path';
+import { at, deriveSeed, draw, type Effort, gradedMean, type OpenOptions, onDemand, type Task } from '@temperkit/core';
+import { isUngraded, lengthsOf, type Sampling } from '@temperkit/rollouts';
+import type { RecipeDomain, TaskSet } from '../../domains/domain.ts';
+import type { Comparison, Decoding, EvalResult } from '../../results/summary.ts';
+import { measureDomain } from '../shared/sampling.ts';
+import type { Evaluated, Inputs } from '../shared/stage.ts';
+import { clusterBootstrap, type Observation } from './bootstrap.ts';
+import type { EvalSettings } from './schema.ts';
+
+/** Weights to evaluate. */
+export interface Subject extends Evaluated {
+  samples: number;
+  /** For `runtime.open`. */
+  open: OpenOptions;
+  /** Where its results are kept, and what identifies its weights wherever the folder is. */
+  store?: { directory: string; weights: unknown };
+}
+
+/** One row of the results. */
+export interface ResultRow {
+  domain: RecipeDomain;
+  set: TaskSet;
+  tasks: Task[];
+  effort: Effort | null;
+  decoding: Decoding;
+  samples: number;
+  harnesses: EvalResult['harnesses'];
+}
+
+export interface Scored {
+  result: EvalResult;
+  /** Each graded task's mean reward. */
+  byTask: ReadonlyMap<Task, Observation>;
+}
+
+const TRUNCATED_SHARE_TO_WARN = 0.1;
+
+/** The model that the others are compared with. */
+export const baselineOf = ({ coldStart }: Inputs): string => (coldStart ? 'cold-start' : 'base');
+
+export function resultRowsOf(inputs: Inputs, settings: EvalSettings, subject: Omit<Subject, 'open'>): ResultRow[] {
+  const { split, greedy, tasks: count } = settings;
+  const { domains = inputs.domains, efforts = [null] } = subject;
+  const isGreedyToo = greedy === 'baseline' ? subject.model === baselineOf(inputs) : greedy;
+  const decodings: Decoding[] = isGreedyToo ? ['sampled', 'greedy'] : ['sampled'];
+  return domains.flatMap((domain) => {
+    const set = split === 'none' ? undefined : domain[split];
+    if (!set) return [];
+    const tasks = draw(set.tasks, count, deriveSeed(inputs.recipe.seed, 'eval', domain.name));
+    const sides = domain.agent?.pool?.heldOut.length ? (['training', 'held-out'] as const) : [undefined];
+    const rows = efforts.flatMap((effort) => sides.map((harnesses) => ({ domain, set, tasks, effort, harnesses })));
+    return rows.flatMap((row) =>
+      decodings.map((decoding) => ({ ...row, decoding, samples: decoding === 'greedy' ? 1 : subject.samples })),
+    );
+  });
+}
+
+/** What a row of the results is called, in messages and in the name of its file. */
+export const namesOf = ({ model }: Pick<Subject, 'model'>, { domain, effort, set, decoding, harnesses }: ResultRow) =>
+  [model, domain.name, effort, set.split, decoding, harnesses === 'held-out' && harnesses].filter(Boolean);
+
+export function evalSampling({ recipe: { rollouts } }: Inputs, settings: EvalSettings): Required<Sampling> {
+  const { temperature = rollouts.temperature, maxTokens = rollouts.maxTokens, topP } = settings;
+  return { temperature, topP, maxTokens };
+}
+
+/** Evaluates each subject in turn, with one model open at a time. */
+export async function scoreAll(
+  inputs: Inputs,
+  settings: EvalSettings,
+  subjects: readonly Subject[],
+): Promise<Scored[]> {
+  const { seed } = inputs.recipe;
+  const sampled = evalSampling(inputs, settings);
+  const { maxTokens } = sampled;
+  const samplings = { sampled, greedy: { temperature: 0, topP: 1, maxTokens } };
+  const total = subjects.flatMap((subject) => resultRowsOf(inputs, settings, subject)).length;
+  const scored: Scored[] = [];
+
+  for (const subject of subjects) {
+    const sampler = onDemand(inputs.runtime, subject.open);
+    try {
+      for (const row of resultRowsOf(inputs, settings, subject)) {
+        const { domain, set, tasks, effort, decoding, samples, harnesses } = row;
+        const heldOut = harnesses === 'held-out';
+        const words = namesOf(subject, row);
+        const store = subject.store && {
+          stem: join(subject.store.directory, words.join('.')),
+          weights: subject.store.weights,
+          set,
+        };
+        const job = {
+          sampler,
+          domain,
+          tasks,
+          size: samples,
+          store,
+          label: words.join(' '),
+          sampling: samplings[decoding],
+        };
+        // Every model gets the same seeds, and none that validation chose a checkpoint on.
+        const asked = { heldOut, effort: subject.prompted ? effort : null, seed: deriveSeed(seed, 'eval') };
+        const outcomes = await measureDomain(inputs, inputs, { ...job, ...asked, activity: 'eval' });
+
+        const byTask = new Map<Task, Observation>();
+        for (const [i, attempts] of outcomes.entries()) {
+          const value = gradedMean(attempts.map(({ reward }) => reward));
+          if (!isUngraded(attempts)) byTask.set(at(tasks, i), { cluster: domain.clusterOf(at(tasks, i)), value });
+        }
+        const { mean: score, ...estimate } = clusterBootstrap([...byTask.values()], deriveSeed(seed, 'bootstrap'));
+        const ungraded = tasks.length * samples - outcomes.flat().filter(({ reward }) => reward !== null).length;
+        const result = {
+          ...{ model: subject.model, domain: domain.name, effort, decoding, split: set.split },
+          ...(harnesses && { harnesses }),
+          ...(domain.judge && { judged: true as const }),
+          score,
+          ...lengthsOf(outcomes.flat()),
+          ...estimate,
+          samples,
+          ungraded,
+        };
+        scored.push({ result, byTask });
+        inputs.emit({ type: 'eval', result, index: scored.length, total });
+        const { truncatedShare = 0 } = result;
+        if (truncatedShare >= TRUNCATED_SHARE_TO_WARN) {
+          const message =
+            `${job.label}: ${Math.round(100 * truncatedShare)}% of the attempts were cut off, at ${maxTokens} tokens ` +
+            `or the end of the context${domain.agent ? ' or of their turns' : ''}. If they are not loops, raise eval.maxTokens and rollouts.maxTokens.`;
+          inputs.emit({ type: 'warning', message });
+        }
+      }
+    } finally {
+      await sampler.close();
+    }
+  }
+  return scored;
+}
+
+/** Each other result less that of the model `against`, over the tasks that were graded for both. */
+export function compareAll(scored: readonly Scored[], against: string, seed: number): Comparison[] {
+  return scored.flatMap(({ result: { model, domain, effort, decoding, split, harnesses }, byTask }) => {
+    const reference = scored.find(
+      ({ result }) =>
+        result.model === against &&
+        result.domain === domain &&
+        result.decoding === decoding &&
+        result.harnesses === harnesses,
+    );
+    if (!reference || model === against) return [];
+    const differences = [...byTask].flatMap(([task, { cluster, value }]) => {
+      const other = reference.byTask.get(task);
+      return other ? [{ cluster, value: value - other.value }] : [];
+    });
+    const { mean: difference, ...estimate } = clusterBootstrap(differences, deriveSeed(seed, 'bootstrap'));
+    return [
+      { model, domain, effort, decoding, split, ...(harnesses && { harnesses }), against, difference, ...estimate },
+    ];
+  });
+}

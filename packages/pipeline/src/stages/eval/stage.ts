@@ -1,0 +1,76 @@
+/** The evaluation that ends a run. Results that are stored under `evals/` are not sampled again. */
+
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { namesIn } from '@temperkit/core/node';
+import { type RunState, resultOf, type SavedRun, type Stage } from '@temperkit/trainer';
+import { judgeUsageOf } from '../../judge/domain-judge.ts';
+import type { Summary } from '../../results/summary.ts';
+import type { Assumptions } from '../shared/assumptions.ts';
+import { type Inputs, identityOf, type RecipeStage } from '../shared/stage.ts';
+import { total, type Workload } from '../shared/workload.ts';
+import type { EvalSettings } from './schema.ts';
+import { baselineOf, compareAll, namesOf, type ResultRow, resultRowsOf, scoreAll } from './scoring.ts';
+
+export interface EvalStage extends Stage {
+  /** Every row of its results. */
+  rows(): ResultRow[];
+  /** What it has yet to sample. */
+  workload(assumed: Assumptions, saved: SavedRun | undefined): Promise<Workload>;
+}
+
+/** It scores the base, and the result of each stage that asks for it. */
+export function evalStage(inputs: Inputs, settings: EvalSettings, stages: readonly RecipeStage[]): EvalStage {
+  const { samples, headlineSamples = samples } = settings;
+  const { coldStart, recipe, domains } = inputs;
+  // Without SFT the base model is the cold start, which every comparison needs.
+  const base = settings.base || !coldStart ? [{ stage: null, model: 'base', isHeadline: () => !coldStart }] : [];
+  const trained = stages.flatMap(({ id, evaluated }) => (evaluated ? [{ ...evaluated, stage: id }] : []));
+  const subjectsIn = (records: RunState['stages']) =>
+    [...base, ...trained].map((subject) => ({
+      ...subject,
+      samples: subject.isHeadline?.(records) ? headlineSamples : samples,
+    }));
+
+  return {
+    id: 'eval',
+    kind: 'eval',
+    needs: trained.map(({ stage }) => stage),
+    forget: (directory) => rm(join(directory, 'evals'), { recursive: true, force: true }),
+    rows: () => subjectsIn({}).flatMap((subject) => resultRowsOf(inputs, settings, subject)),
+
+    async run(run): Promise<Pick<Summary, 'evals' | 'comparisons' | 'judges'>> {
+      const subjects = subjectsIn(run.folder.state.stages).map((subject) => {
+        const { weights, model: open } = resultOf(run, subject.stage);
+        return {
+          ...subject,
+          open,
+          store: { directory: join(run.folder.directory, 'evals'), weights: identityOf(inputs, weights) },
+        };
+      });
+      const scored = await scoreAll(inputs, settings, subjects);
+      const judges = (await Promise.all(domains.map((domain) => judgeUsageOf(domain, run.signal)))).flat();
+      return {
+        evals: scored.map(({ result }) => result),
+        comparisons: compareAll(scored, baselineOf(inputs), recipe.seed),
+        ...(judges.length > 0 && { judges }),
+      };
+    },
+
+    async workload(assumed, saved) {
+      const stored = saved ? await namesIn(join(saved.directory, 'evals')) : [];
+      const subjects = subjectsIn(saved?.stages ?? {}).map((subject) => {
+        const isSettled = subject.stage === null || saved?.stages[subject.stage]?.done;
+        const isStored = (row: ResultRow) =>
+          stored.some((name) => name.startsWith(`${namesOf(subject, row).join('.')}.`));
+        const left = resultRowsOf(inputs, settings, subject).filter((row) => !(isSettled && isStored(row)));
+        const model = subject.stage === null && coldStart ? 'base' : undefined;
+        const work = left.map(({ domain, set, tasks, samples }) =>
+          assumed.attemptsIn(domain, model).sampling(set, { tasks: tasks.length, samples }),
+        );
+        return total([...work, { opens: Number(left.length > 0) }]);
+      });
+      return total(subjects);
+    },
+  };
+}

@@ -1,0 +1,32 @@
+import { z } from 'zod';
+import { count, file, optimizerFields, trustRegionFields } from '../../settings/fields.ts';
+
+const warmUpSchema = z.strictObject({
+  steps: z.int().min(0).default(30).describe('Steps of the warm-up. 0 leaves it out.'),
+  batchSize: count.default(16).describe('Rows a step.'),
+  trajectories: count.default(256).describe('The most trajectories taken from each expert.'),
+  ...optimizerFields({ learningRate: 5e-5, schedule: 'constant' }),
+});
+
+export const mopdSchema = z.strictObject({
+  steps: count.default(40).describe('Steps of on-policy distillation.'),
+  teacher: file
+    .optional()
+    .describe(
+      'Distil from this model (a folder or hub name) in a recipe without rl. There are then no efforts and no warm-up.',
+    ),
+  sft: warmUpSchema
+    .prefault({})
+    .describe("The warm-up: a short SFT on the experts' correct trajectories, each tagged with its effort."),
+  groups: count.optional().describe('Replaces rollouts.groups while distilling.'),
+  groupSize: count.optional().describe('Replaces rollouts.groupSize while distilling. 1 is enough.'),
+  maxReward: z.number().positive().default(5).describe("A token's reward is clipped to plus or minus this."),
+  loadTeachers: z
+    .enum(['together', 'in-turn'])
+    .default('together')
+    .describe('in-turn keeps one teacher in memory at a time, and loads each again at every step.'),
+  ...trustRegionFields,
+  ...optimizerFields({ learningRate: 1e-5, schedule: 'constant' }),
+});
+
+export type MopdSettings = z.output<typeof mopdSchema>;

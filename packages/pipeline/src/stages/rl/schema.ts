@@ -1,0 +1,59 @@
+import { z } from 'zod';
+import { count, file, optimizerFields, trustRegionFields } from '../../settings/fields.ts';
+
+const effortSchema = z.strictObject({
+  multiplier: z
+    .number()
+    .positive()
+    .nullable()
+    .describe("The target: an attempt may use this many times its task's budget. null sets no limit."),
+  startMultiplier: z
+    .number()
+    .positive()
+    .optional()
+    .describe(
+      "Where annealing starts. By default the previous effort's target, at least 3 after no limit, or else this one's.",
+    ),
+  steps: count.optional().describe('Replaces rl.steps for this effort.'),
+  learningRate: z.number().positive().max(1).optional().describe('Replaces rl.learningRate for this effort.'),
+});
+
+export const rlSchema = z.strictObject({
+  steps: count.default(40).describe('Steps for each expert.'),
+  efforts: z
+    .strictObject({
+      max: effortSchema.optional().describe('Trained first, from the cold start.'),
+      high: effortSchema.optional().describe('Trained next, from the previous expert.'),
+      low: effortSchema.optional().describe('Trained last, from the previous expert.'),
+    })
+    .optional()
+    .describe('The experts of each domain. Without it a domain has one expert and no budgets.'),
+  budgetSamples: count.default(4).describe("Cold-start samples from which a task's budget is measured."),
+  annealSteps: z.int().min(0).default(10).describe('The fewest steps in which the multiplier falls to its target.'),
+  maxOverBudgetShare: z
+    .number()
+    .min(0)
+    .max(1)
+    .default(0.5)
+    .describe('The multiplier waits while more than this share of groups is wholly over budget.'),
+  advantage: file
+    .optional()
+    .describe("How a group's rewards become advantages: mean (the default), grpo, rloo, or a file of your own."),
+  dropFlatGroups: z
+    .boolean()
+    .default(true)
+    .describe('Groups whose advantages are all 0 are neither trained nor counted in the step.'),
+  validateEvery: count.default(10).describe('Steps between validations. The start and the end are validated too.'),
+  validationSamples: count.default(2).describe('Samples for each validation task.'),
+  validationTasks: count.optional().describe('Validate on a seeded draw of this many tasks. By default all.'),
+  maxScoreDrop: z
+    .number()
+    .min(0)
+    .max(1)
+    .default(0.2)
+    .describe('A checkpoint that has lost more than this share of its starting validation score is never kept.'),
+  ...trustRegionFields,
+  ...optimizerFields({ learningRate: 1e-5, schedule: 'constant' }),
+});
+
+export type RlSettings = z.output<typeof rlSchema>;

@@ -1,0 +1,21 @@
+import { z } from 'zod';
+import { chatModelSchema } from '../../settings/chat-model.ts';
+import { count } from '../../settings/fields.ts';
+
+export const synthesizeSchema = z.strictObject({
+  model: chatModelSchema.describe('The chat model to sample. A string is short for a file, or for a local model.'),
+  domains: z
+    .array(z.string())
+    .min(1)
+    .optional()
+    .describe('Whose train tasks to sample. By default those of every domain that can verify an attempt.'),
+  tasks: count.optional().describe("A seeded draw of this many of each domain's train tasks. By default all."),
+  samples: count.default(4).describe('Attempts at each task, graded as a group.'),
+  keep: count.default(1).describe('The most rows from one task: the best rewarded, and then the shortest.'),
+  minReward: z.number().default(1).describe('The least reward that counts as verified.'),
+  temperature: z.number().min(0).optional().describe("By default the model's own."),
+  maxTokens: count.default(2048).describe("The most tokens in a reply, or in one of an agent's turns."),
+  review: z.boolean().default(false).describe('Stop before SFT whenever there are new rows, for a person to read.'),
+});
+
+export type SynthesizeSettings = z.output<typeof synthesizeSchema>;

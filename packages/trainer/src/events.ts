@@ -1,0 +1,35 @@
+/** A step's line in `metrics.jsonl`. Each kind of stage adds its own numbers, such as `loss` or `reward`. */
+export type StepMetrics = Readonly<Record<string, number>>;
+
+/** How the weights at one step did on held-out data. */
+export type ValidationMetrics = { step: number } & StepMetrics;
+
+export type TrainerEvent =
+  /** Comes once the inputs have been checked. `step` is how far each stage has come before. */
+  | { type: 'start'; resumed: boolean; stages: { id: string; step: number; steps: number }[] }
+  /** A stage begins or resumes. */
+  | { type: 'stage'; stage: string; step: number; steps: number }
+  | {
+      type: 'step';
+      stage: string;
+      /** Steps finished, so from 1 to `steps`. */
+      step: number;
+      steps: number;
+      /** In this stage, at its pace so far. */
+      secondsLeft: number;
+      metrics: StepMetrics;
+      skipped?: 'empty' | 'non-finite';
+    }
+  /** Sampling outside a step. It counts tasks, and starts at the number that were already stored. */
+  | {
+      type: 'progress';
+      activity: string;
+      label: string;
+      done: number;
+      total: number;
+      secondsLeft: number | null;
+    }
+  | { type: 'validation'; stage: string; validation: ValidationMetrics; best: boolean }
+  /** A resume would start from here. `final` marks the end of the stage. */
+  | { type: 'checkpoint'; stage: string; step: number; final: boolean }
+  | { type: 'warning'; message: string };

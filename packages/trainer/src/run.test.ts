@@ -1,0 +1,164 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { afterAll, expect, it } from 'vitest';
+import { readMetrics } from './folder/read-logs.ts';
+import { locate, readState } from './folder/state.ts';
+import { runStages } from './run.ts';
+import { resultOf, trainingStage } from './training/stage.ts';
+
+const scratch = await mkdtemp(join(tmpdir(), 'temperkit-stages-'));
+afterAll(() => rm(scratch, { recursive: true }));
+const newFolder = () => join(scratch, randomUUID());
+
+/** A model of one number. A step adds its rows' weights to it, so the result shows which steps were taken. */
+const runtime = {
+  name: 'counter',
+  describe: async (base) => ({ fingerprint: base }),
+  async open({ checkpoint }) {
+    const model = {
+      value: checkpoint ? Number(await readFile(join(checkpoint.location, 'value'), 'utf8')) : 0,
+      version: 0,
+    };
+    let pending = 0;
+    const learner = {
+      async accumulate(rows) {
+        for (const { objective } of rows) pending += objective.weights[0];
+        return rows.map(() => ({ logprobs: Float32Array.of(-1) }));
+      },
+      async step() {
+        [model.value, pending] = [model.value + pending, 0];
+        return { version: ++model.version, tokens: 1, gradNorm: 1 };
+      },
+      async save({ directory }) {
+        await mkdir(directory);
+        await writeFile(join(directory, 'value'), String(model.value));
+        return { location: directory, version: model.version };
+      },
+    };
+    return Object.assign(model, { learner, close: async () => {} });
+  },
+};
+
+const rowOf = (weight) => ({
+  tokens: [0, 1],
+  mask: [0, 1],
+  temperature: 1,
+  objective: { kind: 'weights', weights: [weight] },
+});
+
+/** It adds 1, 2, 3 and so on, and keeps its place in a snapshot. */
+const counting = (id, from, steps, more = {}) =>
+  trainingStage({
+    ...{ id, from, steps, optimizer: { learningRate: 1 } },
+    rows(_, snapshot = 0) {
+      let count = snapshot;
+      return { next: async () => ({ rows: [rowOf(++count)], metrics: { count } }), snapshot: () => count };
+    },
+    ...more,
+  });
+
+async function run(stages, out, { abortAt, ...options } = {}) {
+  const [controller, stepped] = [new AbortController(), []];
+  const onEvent = (event) => {
+    if (event.type !== 'step') return;
+    if (stepped.push(event.stage) === abortAt) controller.abort(new Error('stopped'));
+  };
+  const summary = await runStages({
+    stages,
+    runtime,
+    base: 'zero',
+    out,
+    signal: controller.signal,
+    onEvent,
+    ...options,
+  });
+  const values = {};
+  for (const [id, { weights }] of Object.entries((await readState(out)).stages)) {
+    values[id] = (await runtime.open({ checkpoint: locate(out, weights) })).value;
+  }
+  return { summary, stepped, values };
+}
+
+it('ends as an unbroken run does, wherever it is stopped', async () => {
+  const stages = [counting('a', null, 3), counting('b', 'a', 4)];
+  for (let abortAt = 1; abortAt < 7; abortAt++) {
+    const out = newFolder();
+    await expect(run(stages, out, { abortAt })).rejects.toThrow('stopped');
+    const { values, stepped, summary } = await run(stages, out);
+    expect([values, stepped.length, summary.model.name]).toEqual([{ a: 6, b: 16 }, 7 - abortAt, 'b']);
+    expect((await readMetrics(out)).map(({ values }) => values.count)).toEqual([1, 2, 3, 1, 2, 3, 4]);
+  }
+});
+
+it('redoes exactly the stages that need the one named, in any graph', async () => {
+  const graphs = fc.array(fc.array(fc.boolean(), { minLength: 4, maxLength: 4 }), { minLength: 2, maxLength: 5 });
+  const property = fc.asyncProperty(graphs, fc.nat(), async (edges, pick) => {
+    const needsOf = (i) => edges[i].flatMap((has, j) => (has && j < i ? [j] : []));
+    const stages = edges.map((_, i) => counting(`s${i}`, null, 1, { needs: needsOf(i).map((j) => `s${j}`) }));
+    const [out, redone] = [newFolder(), pick % edges.length];
+    const reaches = (i) => i === redone || needsOf(i).some(reaches);
+    await run(stages, out);
+    const { stepped } = await run(stages, out, { redo: `s${redone}` });
+    expect(stepped).toEqual(stages.filter((_, i) => reaches(i)).map(({ id }) => id));
+  });
+  await fc.assert(property, { seed: 1, numRuns: 8 });
+});
+
+it('keeps the checkpoint with the lowest validation loss, through a resume', async () => {
+  const validator = { every: 2, validate: async ({ value }) => ({ metrics: { loss: Math.abs(value - 11) } }) };
+  const [stages, out] = [[counting('a', null, 7, { validator })], newFolder()];
+  await expect(run(stages, out, { abortAt: 5 })).rejects.toThrow('stopped');
+  expect((await run(stages, out)).values).toEqual({ a: 10 });
+  const validations = (await readMetrics(out)).filter(({ type }) => type === 'validation');
+  expect(validations.map(({ step, best }) => [step, best])).toEqual([
+    [0, true],
+    [2, true],
+    [4, true],
+    [6, false],
+    [7, false],
+  ]);
+});
+
+it('refuses a changed optimizer, origin or base, and loses nothing', async () => {
+  const [a, out] = [counting('a', null, 1), newFolder()];
+  await run([a, counting('b', 'a', 1)], out);
+  await expect(run([a, counting('b', 'a', 1, { optimizer: { learningRate: 2 } })], out)).rejects.toThrow(
+    /learningRate was 1 and is now 2.*--redo b/,
+  );
+  await expect(run([a, counting('b', null, 1)], out)).rejects.toThrow('from was');
+  await expect(run([a, counting('b', 'a', 1)], out, { base: 'other' })).rejects.toThrow(
+    'the content of base has changed',
+  );
+  expect((await run([a, counting('b', 'a', 1)], out)).stepped).toEqual([]);
+});
+
+it.each([
+  [[counting('a', 'b', 1), counting('b', null, 1)], 'Stage a needs b, which is not among those before it'],
+  [[counting('a', null, 1), counting('a', null, 1)], 'Two stages have the id a'],
+  [[counting('../a', null, 1)], 'an id is letters'],
+  [[counting('base', null, 1)], 'another checkpoint is named base'],
+  [[counting('a', null, 1.5)], 'Stage a: steps'],
+  [[counting('a', undefined, 1)], 'Stage a: from'],
+  [[counting('a', null, 1, { optimizer: {} })], 'optimizer.learningRate'],
+])('refuses a list that cannot run, before it makes a folder (%#)', async (stages, message) => {
+  const out = newFolder();
+  await expect(run(stages, out)).rejects.toThrow(message);
+  expect(existsSync(out)).toBe(false);
+});
+
+it('adds to the summary what a stage outside the loop returns', async () => {
+  const after = {
+    id: 'after',
+    kind: 'note',
+    needs: ['a'],
+    run: async (context) => ({ noted: resultOf(context, 'a').name }),
+  };
+  expect((await run([counting('a', null, 1), after], newFolder())).summary).toMatchObject({
+    noted: 'a',
+    stages: [{ id: 'a' }],
+  });
+});

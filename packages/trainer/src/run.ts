@@ -1,0 +1,174 @@
+import { existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { codeOf, messageOf, type Runtime, sum, TemperkitError } from '@temperkit/core';
+import { abortingBeforeExit, writeJson } from '@temperkit/core/node';
+import type { TrainerEvent } from './events.ts';
+import { type Clock, startClock } from './folder/clock.ts';
+import { type RunSummary, STAGES_FILE, SUMMARY_FILE } from './folder/read-logs.ts';
+import { forgetStages, readSavedRun, withoutStages } from './folder/redo.ts';
+import { RunFolder } from './folder/run-folder.ts';
+import { RECIPE_FILE, type RunState, type SavedRun } from './folder/state.ts';
+import { collectWarnings, type Warnings } from './folder/warnings.ts';
+import { trainStage } from './training/loop.ts';
+import { checkRedo, checkStages, checkUnchanged, verifyCheckpoints } from './training/resume.ts';
+import { isTraining, type RunContext, type RunModel, type Stage } from './training/stage.ts';
+
+export interface RunControl<Event = never> {
+  /** The caller closes it. */
+  runtime: Runtime;
+  /** The run folder. If it holds a run, that run resumes. */
+  out: string;
+  /** Stages to train again from their start, by id. All that needs them is forgotten too, each time it is passed. */
+  redo?: string | readonly string[];
+  /** Aborting saves the steps that have finished, then rejects with the signal's reason. */
+  signal?: AbortSignal;
+  onEvent?: (event: TrainerEvent | Event) => void;
+}
+
+export interface RunStagesOptions extends RunControl, RunModel {
+  stages: readonly Stage[];
+}
+
+/** Runs the stages that are left, in order. Run it again to resume. */
+export function runStages({ stages, ...options }: RunStagesOptions): Promise<RunSummary> {
+  const { runtime, qat, lora, seed, checkpoints } = options;
+  const base = existsSync(options.base) ? resolve(options.base) : options.base;
+  return runPlan(options, async ({ signal }) => {
+    const { fingerprint } = await runtime.describe(base, { signal });
+    const shared = { base: { content: fingerprint }, qat, lora, seed };
+    return {
+      model: { base, qat, lora, seed, checkpoints },
+      recipe: { formatVersion: 1, seed, model: { base, qat, lora } },
+      stages: stages.map((stage) =>
+        isTraining(stage) ? { ...stage, settings: { ...shared, ...stage.settings } } : stage,
+      ),
+    };
+  });
+}
+
+export interface RunPlan {
+  model: RunModel;
+  /** JSON, for `recipe.json`. Its `model` tells other tools what the checkpoints were trained from. */
+  recipe: object;
+  stages: readonly Stage[];
+  /** Writes the base, if it lies in the run folder. That is locked by then. */
+  writeBase?(): Promise<void>;
+  /** Runs before the first stage, and may return them anew. `timeAs` counts the time from then on as a stage's. */
+  start?(run: RunContext, timeAs: (stage: string) => void): Promise<readonly Stage[]>;
+  /** Runs before the folder is released, and also if it could not be opened. */
+  close?(): Promise<void>;
+}
+
+export interface PlanContext<Event> {
+  saved: SavedRun;
+  /** It also aborts at an uncaught error. */
+  signal: AbortSignal;
+  emit(event: TrainerEvent | Event): void;
+}
+
+/** `runStages` for stages that take time to make, or that depend on what the run folder holds. */
+export function runPlan<Event extends { type: string } = never>(
+  control: RunControl<Event>,
+  makePlan: (context: PlanContext<Event>) => Promise<RunPlan>,
+): Promise<RunSummary> {
+  const { runtime, out } = control;
+  const redo = [control.redo ?? []].flat();
+  const started = performance.now();
+  const warnings = collectWarnings<Event>(control.onEvent);
+  const { emit } = warnings;
+  return abortingBeforeExit(control.signal, async (signal) => {
+    const plan = await makePlan({ saved: await readSavedRun(out, redo), signal, emit });
+    let folder: RunFolder | undefined;
+    let clock: Clock | undefined;
+    try {
+      checkStages(plan.stages);
+      folder = await RunFolder.open(out, (state, directory) => resumable(plan, runtime, directory, state, redo));
+      clock = await startClock(folder.directory, started);
+      await writeJson(join(folder.directory, RECIPE_FILE), plan.recipe);
+      await warnings.keepIn(folder);
+      const run = { ...plan.model, runtime, folder, emit, signal };
+      return await runInOrder(run, (await plan.start?.(run, clock.switchTo)) ?? plan.stages, clock, warnings);
+    } finally {
+      await plan.close?.();
+      await clock?.stop();
+      await warnings.saved();
+      await folder?.close();
+    }
+  }).catch((error: unknown) => {
+    // An error that crossed from a worker thread may have lost its code.
+    if (!/\b(ENOSPC|EDQUOT)\b/.test(`${codeOf(error)} ${messageOf(error)}`)) throw error;
+    const message = `The disk is full (${messageOf(error)}). Free some space, then run again to resume ${out}${redo.length > 0 ? ', without --redo' : ''}.`;
+    throw new TemperkitError(message, { cause: error });
+  });
+}
+
+/** The state to resume from. Nothing is forgotten until every check has passed. */
+async function resumable(
+  { stages, model, writeBase }: RunPlan,
+  runtime: Runtime,
+  directory: string,
+  state: RunState,
+  redo: readonly string[],
+): Promise<RunState> {
+  const saved = { directory, stages: state.stages };
+  checkRedo(stages, saved, redo);
+  for (const stage of stages) if (!redo.includes(stage.id)) await stage.check?.(directory);
+  checkUnchanged(stages, saved, redo);
+  await writeBase?.();
+  const kept = withoutStages(state, redo);
+  await verifyCheckpoints(directory, kept, runtime, model.base);
+  const after = await forgetStages(directory, state, kept);
+  for (const stage of stages) if (redo.includes(stage.id)) await stage.forget?.(directory);
+  return after;
+}
+
+async function runInOrder(
+  run: RunContext,
+  stages: readonly Stage[],
+  clock: Clock,
+  warnings: Pick<Warnings<never>, 'all' | 'switchTo'>,
+): Promise<RunSummary> {
+  const { folder, emit } = run;
+  const summaryFile = join(folder.directory, SUMMARY_FILE);
+  const trained = stages.filter(isTraining);
+  const before = folder.state.stages;
+  // A summary means that the run is finished, which a new stage makes untrue.
+  if (trained.some(({ id }) => !before[id]?.done)) await rm(summaryFile, { force: true });
+  const described = stages.map(({ id, kind, labels }) => ({ id, kind, labels }));
+  await writeJson(join(folder.directory, STAGES_FILE), { formatVersion: 1, stages: described });
+  const progress = trained.map(({ id, steps }) => ({ id, step: before[id]?.step ?? 0, steps }));
+  emit({ type: 'start', resumed: Object.keys(before).length > 0, stages: progress });
+
+  const added = {};
+  for (const stage of stages) {
+    clock.switchTo(stage.id);
+    warnings.switchTo(isTraining(stage) ? stage.id : undefined);
+    Object.assign(added, await stage.run?.(run));
+    if (isTraining(stage)) await trainStage(run, stage);
+  }
+
+  const seconds = clock.read();
+  const secondsIn = (some: readonly Stage[]): number => sum(some.map(({ id }) => seconds[id] ?? 0));
+  const records = folder.state.stages;
+  const summary: RunSummary = {
+    formatVersion: 1,
+    seconds: sum(Object.values(seconds)),
+    trainSeconds: secondsIn(trained),
+    evalSeconds: secondsIn(stages.filter(({ kind }) => kind === 'eval')),
+    maxLogprobGap: Math.max(0, ...Object.values(records).map(({ maxLogprobGap }) => maxLogprobGap)),
+    comparedTokens: sum(Object.values(records).map(({ comparedTokens }) => comparedTokens)),
+    warnings: warnings.all(),
+    model: { name: trained.at(-1)?.name ?? 'base', directory: null },
+    stages: trained.map(({ id, steps }) => ({
+      id,
+      steps,
+      trainedTokens: records[id]?.trainedTokens ?? 0,
+      seconds: seconds[id] ?? 0,
+    })),
+    evals: [],
+    ...added,
+  };
+  await writeJson(summaryFile, summary);
+  return summary;
+}
