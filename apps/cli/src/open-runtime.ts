@@ -1,6 +1,6 @@
 import type { Runtime } from '@temperkit/core';
+import { secretIn } from '@temperkit/core/node';
 import type { Recipe } from '@temperkit/pipeline';
-import { secretIn } from '@temperkit/pipeline/internal';
 import type { ServerOptions } from '@temperkit/remote';
 import type { Progress } from './terminal/progress.ts';
 import { formatBytes } from './terminal/text.ts';

@@ -3,7 +3,6 @@ export {
   type FoundChatModel,
   findChatModel,
   guardSource,
-  secretIn,
 } from './chat-models/open.ts';
 export { createJudge, type ProtocolSettings } from './judge/create.ts';
 export { convertRows, promptOf, readPairs } from './judge/pairs.ts';

@@ -14,6 +14,7 @@ export type { Share } from './calibration/statistics.ts';
 export { type Grader, type GraderOptions, groupGrader } from './grader.ts';
 export { type Candidate, checkGroup, type Group } from './group.ts';
 export type { GroupJudge, Judgment } from './group-judge.ts';
+export { type Accounts, openAccounts } from './guard/accounts.ts';
 export { costOf, type Estimate, type Prices, type Tokens } from './guard/cost.ts';
 export { type Clock, type GuardedModel, type GuardOptions, guardModel, type Usage } from './guard/guard.ts';
 export { SpendingCapError } from './guard/ledger.ts';

@@ -141,6 +141,7 @@ it.each([
   [[counting('a', null, 1), counting('a', null, 1)], 'Two stages have the id a'],
   [[counting('../a', null, 1)], 'an id is letters'],
   [[counting('base', null, 1)], 'another checkpoint is named base'],
+  [[{ id: 'a', kind: 'note' }], 'Stage a: needs'],
   [[counting('a', null, 1.5)], 'Stage a: steps'],
   [[counting('a', undefined, 1)], 'Stage a: from'],
   [[counting('a', null, 1, { optimizer: {} })], 'optimizer.learningRate'],
@@ -148,6 +149,37 @@ it.each([
   const out = newFolder();
   await expect(run(stages, out)).rejects.toThrow(message);
   expect(existsSync(out)).toBe(false);
+});
+
+it('checks the origin and the optimizer of a stage that has settings of its own', async () => {
+  const [a, out] = [counting('a', null, 1), newFolder()];
+  await run([a, counting('b', 'a', 1, { settings: { data: 1 } })], out);
+  await expect(run([a, counting('b', null, 1, { settings: { data: 1 } })], out)).rejects.toThrow('from was');
+  await expect(run([a, counting('b', 'a', 1, { settings: { data: 2 } })], out)).rejects.toThrow('data was 1');
+});
+
+it('redoes through a stage that trains nothing, and still ends in the last stage', async () => {
+  let forgotten = 0;
+  const between = { id: 'data', kind: 'data', needs: ['a'], forget: async () => void forgotten++ };
+  const stages = [counting('a', null, 1), between, counting('b', null, 1, { needs: ['data'] }), counting('c', null, 1)];
+  const out = newFolder();
+  await run(stages, out);
+  expect([(await run(stages, out, { redo: 'a' })).stepped, forgotten]).toEqual([['a', 'b'], 1]);
+  expect((await readState(out)).final).toBe('c');
+});
+
+it('stays readable after a metric that is not finite, and refuses a validator that nothing ranks', async () => {
+  const validated = (metricsOf) => [
+    counting('a', null, 2, { validator: { every: 1, validate: async ({ value }) => ({ metrics: metricsOf(value) }) } }),
+  ];
+  const odd = validated((value) => ({ loss: value === 1 ? 1 : Number.NaN, f1: Number.NaN }));
+  expect((await run(odd, newFolder())).values).toEqual({ a: 1 });
+  await expect(
+    run(
+      validated(() => ({ f1: 1 })),
+      newFolder(),
+    ),
+  ).rejects.toThrow('returns no loss');
 });
 
 it('adds to the summary what a stage outside the loop returns', async () => {

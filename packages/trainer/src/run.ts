@@ -11,7 +11,7 @@ import { RunFolder } from './folder/run-folder.ts';
 import { RECIPE_FILE, type RunState, type SavedRun } from './folder/state.ts';
 import { collectWarnings, type Warnings } from './folder/warnings.ts';
 import { trainStage } from './training/loop.ts';
-import { checkRedo, checkStages, checkUnchanged, verifyCheckpoints } from './training/resume.ts';
+import { checkRedo, checkStages, checkUnchanged, verifyCheckpoints, withAllNeeds } from './training/resume.ts';
 import { isTraining, type RunContext, type RunModel, type Stage } from './training/stage.ts';
 
 export interface RunControl<Event = never> {
@@ -113,13 +113,14 @@ async function resumable(
 ): Promise<RunState> {
   const saved = { directory, stages: state.stages };
   checkRedo(stages, saved, redo);
-  for (const stage of stages) if (!redo.includes(stage.id)) await stage.check?.(directory);
+  const isRedone = ({ id, needs }: Stage): boolean => [id, ...needs].some((each) => redo.includes(each));
+  for (const stage of withAllNeeds(stages)) if (!isRedone(stage)) await stage.check?.(directory);
   checkUnchanged(stages, saved, redo);
   await writeBase?.();
   const kept = withoutStages(state, redo);
   await verifyCheckpoints(directory, kept, runtime, model.base);
   const after = await forgetStages(directory, state, kept);
-  for (const stage of stages) if (redo.includes(stage.id)) await stage.forget?.(directory);
+  for (const stage of withAllNeeds(stages).filter(isRedone)) await stage.forget?.(directory);
   return after;
 }
 
@@ -141,7 +142,7 @@ async function runInOrder(
   emit({ type: 'start', resumed: Object.keys(before).length > 0, stages: progress });
 
   const added = {};
-  for (const stage of stages) {
+  for (const stage of withAllNeeds(stages)) {
     clock.switchTo(stage.id);
     warnings.switchTo(isTraining(stage) ? stage.id : undefined);
     Object.assign(added, await stage.run?.(run));
@@ -169,6 +170,7 @@ async function runInOrder(
     evals: [],
     ...added,
   };
+  await folder.commit({ final: summary.model.name });
   await writeJson(summaryFile, summary);
   return summary;
 }

@@ -1,6 +1,6 @@
 import { InputError } from '@temperkit/core';
+import { secretIn } from '@temperkit/core/node';
 import { isLoopback, listen } from '@temperkit/gateway/http';
-import { secretIn } from '@temperkit/pipeline/internal';
 import type { Command } from 'commander';
 import { withContext } from '../context.ts';
 import { untilInterrupted } from '../interrupts.ts';

@@ -1,8 +1,8 @@
 import { basename, resolve } from 'node:path';
 import { type ChatRequest, EFFORTS, InputError, messageOf } from '@temperkit/core';
+import { secretIn } from '@temperkit/core/node';
 import { DEFAULT_LIMITS, startGateway } from '@temperkit/gateway';
 import { isLoopback } from '@temperkit/gateway/http';
-import { secretIn } from '@temperkit/pipeline/internal';
 import { type Command, Option } from 'commander';
 import { withContext } from '../context.ts';
 import { untilInterrupted } from '../interrupts.ts';

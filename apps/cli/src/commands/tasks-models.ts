@@ -1,7 +1,9 @@
 /** The two models that `tasks` may call: one that writes, and a policy that measures difficulty. */
+
 import { basename, resolve } from 'node:path';
 import { InputError, type Runtime } from '@temperkit/core';
-import { chatModelNamed, chatModelSchema, findChatModel, secretIn } from '@temperkit/pipeline/internal';
+import { secretIn } from '@temperkit/core/node';
+import { chatModelNamed, chatModelSchema, findChatModel } from '@temperkit/pipeline/internal';
 import type { FactoryOptions } from '@temperkit/task-factory';
 import type { Command } from 'commander';
 import type { Context } from '../context.ts';

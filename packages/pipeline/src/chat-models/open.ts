@@ -1,7 +1,7 @@
 import { type ChatFormat, createRecorder, loadChatFormat } from '@temperkit/chat';
 import { type ChatModel, InputError, onDemand, type Runtime, type Sampler } from '@temperkit/core';
 import { fromOpenAI } from '@temperkit/core/adapters';
-import { digest } from '@temperkit/core/node';
+import { digest, secretIn } from '@temperkit/core/node';
 import { type GuardedModel, type GuardOptions, guardModel } from '@temperkit/reward-judge';
 import { findCheckpoint, isRunFolder, type NamedCheckpoint } from '../results/checkpoints.ts';
 import type { ChatModelSettings } from '../settings/chat-model.ts';
@@ -38,14 +38,6 @@ export interface Source {
   model: ChatModel;
   identity: unknown;
   close?(): Promise<void>;
-}
-
-/** A secret is named, not given, so that it stays out of recipes, the shell's history and the list of processes. */
-export function secretIn(variable: string, key: string): string {
-  const secret = process.env[variable]?.trim();
-  if (!secret) throw new InputError(`${key} names an environment variable that is empty or not set.`);
-  if (/^[\x21-\x7e]+$/.test(secret)) return secret;
-  throw new InputError(`The value of ${variable} has a space or a character that a header cannot hold.`);
 }
 
 const isChatModel = (value: unknown): value is ChatModel => isRecord(value) && typeof value.complete === 'function';

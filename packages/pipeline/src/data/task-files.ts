@@ -38,7 +38,7 @@ const callsIn = (message: Message): string[] =>
     : [];
 
 /** Equal for two prompts that say the same. */
-export const promptKey = (messages: readonly Message[]): string =>
+const promptKey = (messages: readonly Message[]): string =>
   JSON.stringify(messages.map((message) => [message.role, message.content, ...callsIn(message)]));
 
 /** Reads the files of `splits`, and the validation and test tasks in any case, since training must stay clear of them. */

@@ -1,11 +1,7 @@
 /** Rows that a supervised stage is validated on, and never trained on. */
 import { InputError, type Message } from '@temperkit/core';
+import { taskMatcher } from '@temperkit/data';
 import { promptDigest } from './task-files.ts';
-
-interface RowFile<Row> {
-  file: string;
-  rows: Row[];
-}
 
 export interface Division<Row, File> {
   /** A file, or a share of the rows. */
@@ -16,24 +12,29 @@ export interface Division<Row, File> {
   promptsOf(row: Row): Message[][];
 }
 
+/** Returns the test of whether some messages ask one of these prompts, as rows are tested against evaluation tasks. */
+export function askerOf(prompts: readonly Message[][]): (messages: Message[]) => boolean {
+  const has = taskMatcher([{ tasks: prompts.map((messages) => ({ id: '', messages })), worldColumns: [] }]);
+  return (messages) => has({ messages });
+}
+
 /**
  * A share is taken in the order of a hash of each row's first prompt, so rows that open alike stay together and the
- * order of the file plays no part. Beside a file, `isValidated` finds the training rows that ask what it asks.
+ * order of the file plays no part. `asked` is for `askerOf`, to keep rewordings of the held-out rows from training.
  */
-export async function withValidation<Row, File extends RowFile<Row>>(
+export async function withValidation<Row, File extends { rows: Row[] }>(
   files: readonly File[],
   { validation, key, read, promptsOf }: Division<Row, File>,
-): Promise<{ train: readonly File[]; validation: File[]; isValidated(row: Row): boolean }> {
-  const digestOf = (row: Row, index: 0 | -1): string => promptDigest(promptsOf(row).at(index) ?? []);
-  if (validation === undefined) return { train: files, validation: [], isValidated: () => false };
-  if (typeof validation === 'string') {
-    const own = await read(validation);
-    const asked = new Set(own.rows.map((row) => digestOf(row, -1)));
-    const isValidated = (row: Row) => promptsOf(row).some((prompt) => asked.has(promptDigest(prompt)));
-    return { train: files, validation: [own], isValidated };
-  }
+): Promise<{ train: readonly File[]; validation: File[]; asked: Message[][] }> {
+  const divided = (train: readonly File[], validation: File[]) => {
+    const asked = validation.flatMap(({ rows }) => rows.flatMap((row) => promptsOf(row).slice(-1)));
+    return { train, validation, asked };
+  };
+  if (typeof validation !== 'number') return divided(files, validation ? [await read(validation)] : []);
 
-  const digests = new Map(files.flatMap(({ rows }) => rows.map((row) => [row, digestOf(row, 0)] as const)));
+  const digests = new Map(
+    files.flatMap(({ rows }) => rows.map((row) => [row, promptDigest(promptsOf(row)[0] ?? [])] as const)),
+  );
   const sorted = [...digests.values()].sort();
   const last = sorted[Math.max(1, Math.round(validation * sorted.length)) - 1] ?? '';
   if (last === sorted.at(-1)) {
@@ -47,7 +48,7 @@ export async function withValidation<Row, File extends RowFile<Row>>(
       .map((file) => ({ ...file, rows: file.rows.filter((row) => (digests.get(row) ?? '') <= last === isHeld) }))
       .map((file) => (isHeld ? { ...file, skipped: [], unused: [] } : file))
       .filter(({ rows }) => rows.length > 0);
-  return { train: part(false), validation: part(true), isValidated: () => false };
+  return divided(part(false), part(true));
 }
 
 export const validateEveryOf = (given: number | undefined, steps: number): number => given ?? Math.ceil(steps / 10);

@@ -19,4 +19,6 @@ it("takes a finished run's folder as the model, and refuses one that has no expo
   await expect(trial(world, [...set, `model.base=${out}`], { out, redo: 'sft' })).rejects.toThrow(
     'which this run would replace',
   );
+  await trial(world, [...set, 'export=false', 'sft.epochs=1'], { out, redo: 'sft' });
+  expect(() => world.recipe(`model.base=${out}`)).toThrow('has not exported');
 });

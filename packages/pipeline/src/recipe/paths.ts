@@ -1,13 +1,17 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
+import { tryParseJson } from '@temperkit/core';
 import { ADVANTAGE_RULES } from '@temperkit/rl';
 import { STATE_FILE, SUMMARY_FILE } from '@temperkit/trainer';
+import { z } from 'zod';
 import { EXPORT_FOLDER } from '../results/checkpoints.ts';
 import { builtInNamed, isFileName } from '../settings/agent-conflicts.ts';
 import { type ChatModelSettings, chatModelProblems } from '../settings/chat-model.ts';
 import { hint, type KeyPath, type Problem, problemAt } from '../settings/problems.ts';
 import { isNamedTemplate } from '../settings/template.ts';
 import type { Recipe } from './schema.ts';
+
+const exportedSchema = z.object({ model: z.object({ directory: z.string() }) });
 
 /** Makes the recipe's paths absolute, in place, and lists those that lead nowhere. */
 export function resolvePaths(recipe: Recipe, locate: (file: string, path: KeyPath) => string): Problem[] {
@@ -24,8 +28,10 @@ export function resolvePaths(recipe: Recipe, locate: (file: string, path: KeyPat
   const weights = (name: string, ...path: KeyPath): string => {
     const folder = model(name, ...path);
     if (!isAbsolute(folder) || !existsSync(join(folder, STATE_FILE))) return folder;
-    if (![SUMMARY_FILE, EXPORT_FOLDER].every((part) => existsSync(join(folder, part)))) {
-      const advice = 'Finish it, or write one of its checkpoints with temperkit export and name that folder.';
+    const summary = join(folder, SUMMARY_FILE);
+    const isExported = existsSync(summary) && tryParseJson(readFileSync(summary, 'utf8'), exportedSchema);
+    if (!isExported || !existsSync(join(folder, EXPORT_FOLDER))) {
+      const advice = `Write it with "temperkit export ${name} --out DIR", and name that folder.`;
       problems.push({ path, message: `${folder} is a run that has not exported its final model. ${advice}` });
     }
     return join(folder, EXPORT_FOLDER);

@@ -1,6 +1,5 @@
 import { type CostEstimate, type Runtime, sum } from '@temperkit/core';
 import { checkStages, checkUnchanged, readSavedRun, type SavedRun, type Stage } from '@temperkit/trainer';
-import { asBegun } from '../recipe/defaults.ts';
 import type { Recipe } from '../recipe/schema.ts';
 import type { RunEvent } from '../results/events.ts';
 import type { DataReport } from '../results/summary.ts';
@@ -11,7 +10,7 @@ import { planSynthesis } from '../stages/synthesize/sources.ts';
 import { deferring } from './inputs.ts';
 import { gigabytes, peakMemory, teachersOpenIn } from './memory.ts';
 import { type JudgePlan, planJudges } from './plan-judges.ts';
-import { type LoadedRecipe, loadStages, reportsOf, trainingStagesIn } from './stages.ts';
+import { type LoadedRecipe, loadToTrain, reportsOf, trainingStagesIn } from './stages.ts';
 
 /** What is left of a stage. */
 export interface StagePlan extends Pick<Workload, 'trainTokens' | 'contextTokens' | 'sampleTokens' | 'scoreTokens'> {
@@ -63,9 +62,8 @@ export async function planRun(options: PlanOptions): Promise<Plan> {
   const { runtime, out, signal, onEvent: emit = () => {} } = options;
   const redo = [options.redo ?? []].flat();
   const saved = out ? await readSavedRun(out, redo) : undefined;
-  const recipe = saved ? await asBegun(options.recipe, saved) : options.recipe;
   return deferring(async (defer) => {
-    const loaded = await loadStages(recipe, { runtime, signal, emit, saved, defer });
+    const loaded = await loadToTrain(options.recipe, { runtime, signal, emit, saved, defer });
     checkStages(loaded.stages);
     if (saved) checkUnchanged(loaded.stages, saved);
     return planFor(loaded, saved);

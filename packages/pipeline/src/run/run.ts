@@ -1,7 +1,6 @@
 import { resolve } from 'node:path';
 import { type Dispatcher, InputError } from '@temperkit/core';
 import { type RunContext, type RunControl, type RunPlan, resultOf, runPlan, type Stage } from '@temperkit/trainer';
-import { asBegun } from '../recipe/defaults.ts';
 import type { Recipe } from '../recipe/schema.ts';
 import { EXPORT_FOLDER } from '../results/checkpoints.ts';
 import type { RunEvent } from '../results/events.ts';
@@ -13,7 +12,7 @@ import { startJudges } from '../stages/shared/judges.ts';
 import { deferring } from './inputs.ts';
 import { runModelOf, writeMarkedBase } from './marked-base.ts';
 import { projectHash, trainExpertsOnWorkers } from './remote-experts.ts';
-import { type LoadedRecipe, loadStages, reportsOf, withSynthesizedRows } from './stages.ts';
+import { type LoadedRecipe, loadToTrain, reportsOf, withSynthesizedRows } from './stages.ts';
 
 export interface RunOptions extends RunControl<RunEvent> {
   /** From `loadRecipe` or `parseRecipe`. */
@@ -33,10 +32,7 @@ export async function runRecipe(options: RunOptions): Promise<Summary> {
     );
   }
   const summary = deferring((defer) =>
-    runPlan(options, async ({ saved, ...context }) => {
-      const loaded = await loadStages(await asBegun(recipe, saved), { ...context, runtime, saved, defer });
-      return planOf(loaded, options);
-    }),
+    runPlan(options, async (context) => planOf(await loadToTrain(recipe, { ...context, runtime, defer }), options)),
   );
   // The stages add the rest.
   return summary as Promise<Summary>;

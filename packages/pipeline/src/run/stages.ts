@@ -5,6 +5,7 @@ import { InputError, untilAborted } from '@temperkit/core';
 import { GRACE_MS } from '@temperkit/environments';
 import { isTraining, type Origin, type Stage } from '@temperkit/trainer';
 import { warningsOf, withSharedUse } from '../data/report.ts';
+import { asBegun } from '../recipe/defaults.ts';
 import { withReplyCap } from '../recipe/reply-cap.ts';
 import type { Recipe } from '../recipe/schema.ts';
 import type { DataReport } from '../results/summary.ts';
@@ -48,24 +49,31 @@ export const trainingStagesIn = (stages: readonly Stage[]): RecipeStage[] => sta
 export const reportsOf = ({ domains }: Inputs, stages: readonly Stage[]): DataReport[] =>
   withSharedUse([...trainingStagesIn(stages), ...domains].flatMap(({ reports = [] }) => reports));
 
+/** For a run or its plan: under the defaults that the run began with, and only if it fits in memory. */
+export async function loadToTrain(given: Recipe, context: LoadContext): Promise<LoadedRecipe> {
+  const { runtime, emit, saved } = context;
+  const recipe = saved ? await asBegun(given, saved) : given;
+  for (const file of recipe.sft?.data ?? []) {
+    // Opening the model's files takes a moment too, so the wait is announced first.
+    const { size = 0 } = (await stat(file).catch(() => undefined)) ?? {};
+    emit({ type: 'loading', activity: 'reading', file, done: 0, total: size });
+  }
+  await requireMemory(recipe, runtime);
+  return loadStages(recipe, context);
+}
+
 export function loadStages(recipe: Recipe, context: LoadContext): Promise<LoadedRecipe> {
   // A user's file may never finish loading.
   return untilAborted(load(recipe, context), context.signal, GRACE_MS);
 }
 
 async function load(given: Recipe, context: LoadContext): Promise<LoadedRecipe> {
-  const { runtime, emit, signal, saved } = context;
+  const { runtime, signal, saved } = context;
   const { sft, dpo, rl, mopd, draft, stages: custom = [] } = given;
   signal?.throwIfAborted();
   if (draft && !runtime.trainDraft) {
     throw new InputError(`The ${runtime.name} runtime cannot train a draft. Remove draft from the recipe.`);
   }
-  for (const file of sft?.data ?? []) {
-    // Opening the model's files takes a moment too, so the wait is announced first.
-    const { size = 0 } = (await stat(file).catch(() => undefined)) ?? {};
-    emit({ type: 'loading', activity: 'reading', file, done: 0, total: size });
-  }
-  await requireMemory(given, runtime);
   const { warnings, ...inputs } = await loadInputs(given, context);
   const rows: SftRows | undefined = sft && (await loadSftData(inputs, sft));
   const recipe = await withReplyCap(given, inputs, rows?.longestReply ?? 0);

@@ -54,7 +54,7 @@ export const byteSize = z.union([z.number(), z.string()]).transform((value, cont
   return z.NEVER;
 });
 
-export const SCHEDULES = ['constant', 'linear', 'cosine'] as const;
+const SCHEDULES = ['constant', 'linear', 'cosine'] as const;
 const beta = z.number().min(0).lt(1);
 
 /** The optimizer and its schedule. Every stage has these keys, with its own defaults. */

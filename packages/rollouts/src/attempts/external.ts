@@ -3,10 +3,9 @@
 import { randomBytes } from 'node:crypto';
 import { InputError, shellWord, type World } from '@temperkit/core';
 import { promptOf } from '@temperkit/environments';
-import { startGateway } from '@temperkit/gateway';
+import { execRelayed, RELAYED_ORIGIN, startGateway } from '@temperkit/gateway';
 import { type Attempt, type AttemptOptions, lostAttempt } from './attempt.ts';
 import type { Agent } from './domain.ts';
-import { execRelayed, RELAYED_ORIGIN } from './relay.ts';
 
 const DEFAULT_TIMEOUT_MS = 600_000;
 

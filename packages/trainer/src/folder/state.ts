@@ -50,7 +50,7 @@ export const stageSchema = z.object({
 });
 
 /** The one file that says how far a run has come. Replacing it is what makes a checkpoint count. */
-export const stateSchema = z.object({
+const stateSchema = z.object({
   formatVersion: z.literal(1),
   stages: z.preprocess(withKindsAndNeeds, z.record(z.string(), stageSchema)),
   /** The length in bytes that each log had. */

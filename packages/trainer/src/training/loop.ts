@@ -59,7 +59,7 @@ export async function trainStage(run: RunContext, stage: TrainingStage): Promise
       }));
     const { learner } = model;
     if (!learner) throw new InputError(`The ${runtime.name} runtime cannot train. Use one that can.`);
-    source = training.rows(model, record.source, run);
+    source = await training.rows(model, record.source, run);
     await loop(run, stage, { model, learner, source, validator: training.validator }, record);
   } finally {
     // Pruning removes the attempts that were still in use when the stage last saved.
@@ -83,8 +83,8 @@ interface Parts {
   validator: Validator | undefined;
 }
 
-const hasLowerLoss: NonNullable<Validator['isBetter']> = ({ loss = Number.NaN }, { best }) =>
-  loss <= (best.loss ?? loss);
+const hasLowerLoss: NonNullable<Validator['isBetter']> = ({ loss }, { best }) =>
+  loss !== undefined && loss <= (best.loss ?? loss);
 
 async function loop(run: RunContext, stage: TrainingStage, parts: Parts, start: StageRecord): Promise<void> {
   const { folder, emit, signal, checkpoints: { everySteps = Number.POSITIVE_INFINITY, everyMinutes = 10 } = {} } = run;
@@ -152,7 +152,8 @@ async function loop(run: RunContext, stage: TrainingStage, parts: Parts, start: 
         trajectoryLog(id),
         groups.map((group) => ({ step, ...group })),
       );
-      await folder.logs.append(METRICS, [{ type: 'step', stage: id, step, skipped, ...metrics }]);
+      const place = { type: 'step', stage: id, step, skipped };
+      await folder.logs.append(METRICS, [{ ...place, ...metrics, ...place }]);
       record = {
         ...record,
         step,
@@ -173,7 +174,12 @@ async function loop(run: RunContext, stage: TrainingStage, parts: Parts, start: 
     const { step, selection } = record;
     if (!validator || selection?.validated === step || (step % validator.every !== 0 && step < steps)) return;
     signal?.throwIfAborted();
-    const { metrics, outcomes } = await validator.validate(model, step);
+    const { metrics: all, outcomes } = await validator.validate(model, step);
+    if (!validator.isBetter && !('loss' in all)) {
+      throw new InputError(`Stage ${id}: its validator returns no loss. Return one, or give it isBetter.`);
+    }
+    // JSON holds no others.
+    const metrics = Object.fromEntries(Object.entries(all).filter(([, value]) => Number.isFinite(value)));
     const validation = { ...metrics, step };
     const best = !selection || (validator.isBetter ?? hasLowerLoss)(metrics, selection);
     const kept = best

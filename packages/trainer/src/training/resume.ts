@@ -5,6 +5,7 @@ import { locate, type RunState, type SavedRun, type StageRecord, weightsIn } fro
 import { learningRateAt } from './schedule.ts';
 import { isTraining, type Stage, type StageSettings, type TrainingStage } from './stage.ts';
 
+const outlineSchema = z.object({ kind: z.string(), needs: z.array(z.string()) });
 const settingsSchema = z.object({
   from: z.union(
     [z.string(), z.null(), z.object({ among: z.array(z.string()) })],
@@ -18,10 +19,11 @@ const settingsSchema = z.object({
 export function checkStages(stages: readonly Stage[]): void {
   const [ids, names] = [new Set<string>(), new Set(['base'])];
   for (const stage of stages) {
-    const { id, needs } = stage;
+    const { id } = stage;
     if (typeof id !== 'string' || !/^[A-Za-z][\w-]*$/.test(id)) {
       throw new InputError(`Stage ${JSON.stringify(id)}: an id is letters, digits, - and _, from a letter.`);
     }
+    const { needs } = parseInput(outlineSchema, stage, `Stage ${id}`);
     if (ids.has(id)) throw new InputError(`Two stages have the id ${id}. Rename one.`);
     const missing = needs.find((need) => !ids.has(need));
     if (missing !== undefined) {
@@ -36,6 +38,16 @@ export function checkStages(stages: readonly Stage[]): void {
       throw new InputError(`Stage ${id}: another checkpoint is named ${stage.name}. Rename it.`);
     names.add(stage.name);
   }
+}
+
+/** Each stage with all that it needs, however indirectly. A stage that trains nothing leaves no record to go by. */
+export function withAllNeeds(stages: readonly Stage[]): Stage[] {
+  const all = new Map<string, string[]>();
+  return stages.map((stage) => {
+    const needs = [...new Set(stage.needs.flatMap((need) => [...(all.get(need) ?? []), need]))];
+    all.set(stage.id, needs);
+    return { ...stage, needs };
+  });
 }
 
 export function checkRedo(stages: readonly Stage[], saved: SavedRun, redo: readonly string[]): void {

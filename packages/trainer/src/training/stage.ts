@@ -104,7 +104,7 @@ export interface Validator {
 
 export interface Training {
   /** `snapshot` is what the source last saved, or `undefined` at the start. */
-  rows(model: Model, snapshot: unknown, run: RunContext): RowSource;
+  rows(model: Model, snapshot: unknown, run: RunContext): RowSource | Promise<RowSource>;
   validator?: Validator;
   /** For a stage that trains something other than the model. `resume` is what it has saved, if anything. */
   open?(resume: CheckpointRef | undefined): Promise<Model>;
@@ -151,16 +151,16 @@ export type TrainingStageOptions = Pick<TrainingStage, Given> &
   Partial<Omit<TrainingStage, Given | 'prepare'>> &
   (Pick<Training, 'rows' | 'validator'> | Pick<TrainingStage, 'prepare'>);
 
-/** A stage that trains on `rows` in the one loop. By default a resume refuses a change of its origin or its optimizer. */
+/** A stage that trains on `rows` in the one loop. A resume refuses a change of its origin, optimizer or settings. */
 export function trainingStage(options: TrainingStageOptions): TrainingStage {
   const { id, from, optimizer, needs = [] } = options;
   return {
     kind: 'custom',
     name: id,
     stepsKey: 'steps',
-    settings: { from: idsIn(from), ...optimizer },
     prepare: async () => options as Training,
     ...options,
+    settings: { from: idsIn(from), ...optimizer, ...options.settings },
     needs: [...new Set([...idsIn(from), ...needs])],
   };
 }

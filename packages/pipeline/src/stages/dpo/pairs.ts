@@ -8,7 +8,7 @@ import type { Leak } from '../../data/left-out.ts';
 import { holdOut, limitOf, requireSomeRows, startReport, unlessSkipped } from '../../data/report.ts';
 import { promptDigest } from '../../data/task-files.ts';
 import { declaredTools } from '../../data/tools.ts';
-import { withValidation } from '../../data/validation.ts';
+import { askerOf, withValidation } from '../../data/validation.ts';
 import type { DataReport } from '../../results/summary.ts';
 import type { Inputs } from '../shared/stage.ts';
 import type { DpoSettings } from './schema.ts';
@@ -85,7 +85,8 @@ export async function loadPairs(inputs: Inputs, dpo: DpoSettings): Promise<Recor
     read,
     promptsOf: (row: Preference) => [row.prompt],
   });
-  const isHeld = (row: Preference): boolean => ids.has(promptDigest(row.prompt)) || parts.isValidated(row);
+  const isAsked = askerOf(parts.asked);
+  const isHeld = (row: Preference): boolean => ids.has(promptDigest(row.prompt)) || isAsked(row.prompt);
   return {
     train: await encode('dpo.data', parts.train, isHeld, context),
     validation: await encode('dpo.validation', parts.validation, (row) => evaluation.hasTest(asked(row)), context),

@@ -1,11 +1,21 @@
 import { join } from 'node:path';
-import { at, deriveSeed, draw, type Effort, gradedMean, type OpenOptions, onDemand, type Task } from '@temperkit/core';
+import {
+  at,
+  clusterBootstrap,
+  deriveSeed,
+  draw,
+  type Effort,
+  gradedMean,
+  type Observation,
+  type OpenOptions,
+  onDemand,
+  type Task,
+} from '@temperkit/core';
 import { isUngraded, lengthsOf, type Sampling } from '@temperkit/rollouts';
 import type { RecipeDomain, TaskSet } from '../../domains/domain.ts';
 import type { Comparison, Decoding, EvalResult } from '../../results/summary.ts';
 import { measureDomain } from '../shared/sampling.ts';
 import type { Evaluated, Inputs } from '../shared/stage.ts';
-import { clusterBootstrap, type Observation } from './bootstrap.ts';
 import type { EvalSettings } from './schema.ts';
 
 /** Weights to evaluate. */

@@ -35,7 +35,8 @@ export function evalStage(inputs: Inputs, settings: EvalSettings, stages: readon
   return {
     id: 'eval',
     kind: 'eval',
-    needs: trained.map(({ stage }) => stage),
+    // A redo of a stage forgets that stage's scores, and keeps the others.
+    needs: [],
     forget: (directory) => rm(join(directory, 'evals'), { recursive: true, force: true }),
     rows: () => subjectsIn({}).flatMap((subject) => resultRowsOf(inputs, settings, subject)),
 

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { saveChatFormat } from '@temperkit/chat';
 import { InputError } from '@temperkit/core';
 import { digest } from '@temperkit/core/node';
-import { CHECKPOINTS, idsIn, type Origin, resultOf, type Stage } from '@temperkit/trainer';
+import { CHECKPOINTS, type Origin, resultOf, type Stage } from '@temperkit/trainer';
 import { z } from 'zod';
 import { EXPORT_FOLDER, findCheckpoint } from '../../results/checkpoints.ts';
 import type { Summary } from '../../results/summary.ts';
@@ -31,7 +31,8 @@ export function exportStage(
   return {
     id: 'export',
     kind: 'export',
-    needs: [...idsIn(final), ...idsIn(draft)],
+    // An export outlasts a redo of its stages, until a new one replaces it.
+    needs: [],
     forget: (directory) => rm(join(directory, EXPORT_FOLDER), { recursive: true, force: true }),
     async run(run): Promise<Pick<Summary, 'model'>> {
       const { folder } = run;

@@ -16,7 +16,7 @@ import type { EvaluationTasks } from '../../data/evaluation-tasks.ts';
 import type { Leak } from '../../data/left-out.ts';
 import { limitOf, requireSomeRows } from '../../data/report.ts';
 import { longestReplyIn, type SftSpan, SpanPacker, unpackSpans } from '../../data/spans.ts';
-import { withValidation } from '../../data/validation.ts';
+import { askerOf, withValidation } from '../../data/validation.ts';
 import type { DataReport } from '../../results/summary.ts';
 import type { Inputs } from '../shared/stage.ts';
 import type { SftSettings } from './schema.ts';
@@ -37,7 +37,7 @@ export interface SftData {
   spans: SftSpan[];
   digest: string;
   /** Those of `sft.validation`. */
-  validation: { spans: SftSpan[]; digest: string } | undefined;
+  validation: { spans: SftSpan[]; digest: string; asked: Message[][] } | undefined;
   longestReply: number;
   reports: DataReport[];
   /** For each file, what the trained replies answer. */
@@ -109,12 +109,13 @@ export async function loadSftData(inputs: Inputs, sft: SftSettings): Promise<Sft
     evaluation.digest,
   ];
   const facts = [rows, [...ids], held, format, template, recipe.model.templateVariables, context.limit.tokens];
-  const { train, validated, longestReply } = await cache.remember('sft', facts, async () => {
+  const { train, validated, asked, longestReply } = await cache.remember('sft', facts, async () => {
     const parts = await divide(await read());
-    const isHeld = (row: Conversation): boolean => (ids.size > 0 && ids.has(idOf(row))) || parts.isValidated(row);
+    const isAsked = askerOf(parts.asked);
+    const isHeld = (row: Conversation): boolean => (ids.size > 0 && ids.has(idOf(row))) || isAsked(row.messages);
     const train = await pack(KEY, parts.train, isHeld, context);
     const validated = await pack(VALIDATION_KEY, parts.validation, (row) => evaluation.hasTest(row), context);
-    return { train, validated, longestReply: longestReplyIn(train.packed.mask) };
+    return { train, validated, asked: parts.asked, longestReply: longestReplyIn(train.packed.mask) };
   });
   // The rows' text takes more memory than all else that a run keeps of them.
   reading = undefined;
@@ -131,7 +132,9 @@ export async function loadSftData(inputs: Inputs, sft: SftSettings): Promise<Sft
   return {
     spans: unpackSpans(train.packed),
     digest: train.packed.digest,
-    validation: validation ? { spans: unpackSpans(validated.packed), digest: validated.packed.digest } : undefined,
+    validation: validation
+      ? { spans: unpackSpans(validated.packed), digest: validated.packed.digest, asked }
+      : undefined,
     longestReply,
     reports: [...train.reports, ...validated.reports].map(placed),
     readPrompts: async () =>

@@ -40,7 +40,7 @@ it("holds out a share by prompt, whatever the file's order, and trains on none o
 it('trains on no row that the validation file asks, and validates on no test task', async () => {
   await writeLines(
     world.path('mixed.jsonl'),
-    ['a0 cat?', 'c0 cat?'].map((prompt) => ({ prompt, completion: '0' })),
+    ['A0  cat? ', 'c0 cat?'].map((prompt) => ({ system: 'Be brief.', prompt, completion: '0' })),
   );
   const { summary } = await trial(world, [...ALONE, `sft.validation=${world.path('mixed.jsonl')}`]);
   expect(summary.data.slice(0, 2)).toMatchObject([

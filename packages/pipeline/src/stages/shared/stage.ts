@@ -74,7 +74,7 @@ type StageOptions = TrainingStageOptions & Omit<RecipeStage, keyof TrainingStage
 export function recipeStage(inputs: Inputs, options: StageOptions): RecipeStage {
   const settings = { ...modelSettings(inputs), ...options.settings };
   // A finished stage samples no more, so it keeps the cap that it had.
-  return trainingStage({ freeOnceDone: ['rollouts.maxTokens'], ...options, settings });
+  return { ...trainingStage(options), settings, freeOnceDone: ['rollouts.maxTokens'] };
 }
 
 /** A recipe section's values by their full keys. */

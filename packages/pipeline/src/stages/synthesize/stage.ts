@@ -2,9 +2,9 @@
 
 import { relative } from 'node:path';
 import { type ChatModel, deriveSeed, InputError, startPace, TemperkitError } from '@temperkit/core';
+import { openAccounts } from '@temperkit/reward-judge';
 import { type SynthesisReport, synthesize } from '@temperkit/task-factory';
 import type { Stage } from '@temperkit/trainer';
-import { openAccounts } from '../../chat-models/accounts.ts';
 import type { Emit } from '../../results/events.ts';
 import type { Summary } from '../../results/summary.ts';
 import type { SftSettings } from '../sft/schema.ts';

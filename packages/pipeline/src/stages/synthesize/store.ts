@@ -10,6 +10,7 @@ import { z } from 'zod';
 import { packConversations, readConversationFile } from '../../data/conversations.ts';
 import { limitOf, requireRows, warningsOf } from '../../data/report.ts';
 import { digestOfSpans, SpanPacker, unpackSpans } from '../../data/spans.ts';
+import { askerOf } from '../../data/validation.ts';
 import type { DataReport } from '../../results/summary.ts';
 import type { SftRows } from '../sft/stage.ts';
 import type { Inputs } from '../shared/stage.ts';
@@ -94,6 +95,7 @@ export async function withSynthesized(
 ): Promise<SftRows & { warnings: string[] }> {
   const { format, info, signal } = inputs;
   const limit = limitOf('sft.maxTokens', maxTokens, info.contextLength);
+  const isValidated = askerOf(data.validation?.asked ?? []);
   const packer = new SpanPacker();
   const reports: DataReport[] = [];
   const warnings: string[] = [];
@@ -105,7 +107,7 @@ export async function withSynthesized(
     const ids = new Set(tasks.map(({ id }) => id));
     const isHeld = (row: Conversation): boolean => {
       const task = row.metadata?.task;
-      return typeof task === 'string' ? !ids.has(task) : inputs.evaluation.has(row);
+      return isValidated(row.messages) || (typeof task === 'string' ? !ids.has(task) : inputs.evaluation.has(row));
     };
     const { report } = await packConversations(
       { ...read, unused: read.unused.filter((name) => !OWN_COLUMNS.includes(name)) },

@@ -1,6 +1,6 @@
-import { createRandom, randomNormal } from '@temperkit/core';
 import { expect, it } from 'vitest';
 import { clusterBootstrap } from './bootstrap.ts';
+import { createRandom, randomNormal } from './random.ts';
 
 const width = ({ ci95: [low, high] }: { ci95: [number, number] }): number => high - low;
 

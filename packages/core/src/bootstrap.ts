@@ -1,4 +1,6 @@
-import { at, createRandom, mean, randomInt } from '@temperkit/core';
+import { at } from './arrays.ts';
+import { createRandom, randomInt } from './random.ts';
+import { mean } from './statistics.ts';
 
 const RESAMPLES = 4000;
 

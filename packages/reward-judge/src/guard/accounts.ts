@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { readJson, writeJson } from '@temperkit/core/node';
-import type { Usage } from '@temperkit/reward-judge';
 import { z } from 'zod';
+import type { Usage } from './guard.ts';
 
 const whole = z.number().min(0);
 const usageSchema = z.object({
