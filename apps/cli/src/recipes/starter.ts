@@ -15,8 +15,8 @@ domains:
 # The cold start imitates demonstrations. Mix their lengths, so that RL has efforts to choose from.
 sft:
   data: data/demonstrations.jsonl
-  epochs: 2
-  batchSize: 8
+  epochs: 3
+  batchSize: 4
 
 rollouts:
   groups: 4 # tasks a step
