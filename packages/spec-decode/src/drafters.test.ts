@@ -41,7 +41,7 @@ describe('a reduced vocabulary', () => {
 
   it('refuses a damaged file, and a head of another size', () => {
     const parse = (change) => () => parseDraftVocabulary({ ...vocabulary, ...change }, 'vocabulary.json');
-    expect(parse({ ids: [2, 7, 5] })).toThrow(/vocabulary.json.*5 is out of place.*ids\[2\]/s);
+    expect(parse({ ids: [2, 7, 5] })).toThrow(/vocabulary.json.*ids\[2\]: 5 is out of place/);
     expect(parse({ targetSize: 7 })).toThrow('7 is out of place');
     expect(parse({ formatVersion: 2 })).toThrow('formatVersion');
     expect(() => modelDrafter(head, { vocabulary: draftVocabulary([1, 2], 8) })).toThrow('"head" gives 3 logits');

@@ -46,8 +46,13 @@ export interface LoadedRecipe {
 
 export const trainingStagesIn = (stages: readonly Stage[]): RecipeStage[] => stages.filter(isTraining);
 
-export const reportsOf = ({ domains }: Inputs, stages: readonly Stage[]): DataReport[] =>
-  withSharedUse([...trainingStagesIn(stages), ...domains].flatMap(({ reports = [] }) => reports));
+const REPORT_ORDER = ['sft', 'dpo', 'domains', 'draft', 'synthesize'];
+
+export function reportsOf({ domains }: Inputs, stages: readonly Stage[]): DataReport[] {
+  const placeOf = ({ key }: DataReport): number => REPORT_ORDER.findIndex((section) => key.startsWith(section));
+  const reports = [...trainingStagesIn(stages), ...domains].flatMap(({ reports = [] }) => reports);
+  return withSharedUse(reports.sort((a, b) => placeOf(a) - placeOf(b)));
+}
 
 /** For a run or its plan: under the defaults that the run began with, and only if it fits in memory. */
 export async function loadToTrain(given: Recipe, context: LoadContext): Promise<LoadedRecipe> {

@@ -62,15 +62,16 @@ export async function dpoStage(inputs: Inputs, dpo: DpoSettings, from: string | 
       const validator: Validator = {
         every: validateEveryOf(validateEvery, steps),
         async validate(model) {
-          const metrics: Record<string, number> = {};
+          const sums: Record<string, number> = {};
           for (let start = 0; start < validation.pairs.length; start += dpo.batchSize) {
             run.signal?.throwIfAborted();
             const pairs = validation.pairs.slice(start, start + dpo.batchSize);
             for (const [name, value] of Object.entries((await batchOf(model, pairs)).metrics)) {
-              metrics[name] = (metrics[name] ?? 0) + (value * pairs.length) / validation.pairs.length;
+              sums[name] = (sums[name] ?? 0) + value * pairs.length;
             }
           }
-          return { metrics };
+          const means = Object.entries(sums).map(([name, total]) => [name, total / validation.pairs.length]);
+          return { metrics: Object.fromEntries(means) };
         },
       };
       return {
