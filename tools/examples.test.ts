@@ -63,7 +63,7 @@ const EXAMPLES = {
     expect(readFileSync(path('custom/report.html'), 'utf8')).toContain('"id":"rl"');
     expect(await json('export custom --out custom-export')).toMatchObject({ name: 'rl' });
     await json('chat --model custom 3+1');
-    await json('report custom');
+    await json('report custom --out custom.html');
 
     const steps = [...(killed + resumed).matchAll(/([\d.]+) right, ([\d.]+) tokens/g)];
     const [first, last] = [steps.slice(0, 3), steps.slice(-5)].map((some) =>
