@@ -56,8 +56,8 @@ export interface PlanOptions {
 
 /** A checkpoint without AdamW's two moments is a third of one with them. */
 const WEIGHTS_SHARE = 1 / 3;
-/** A stage's largest batch over its mean. In RL the number of groups that train varies too. */
-const [PEAK_TO_MEAN, RL_PEAK_TO_MEAN] = [1.5, 2];
+/** RL's largest batch over its mean, since the number of groups that train varies. Other stages' batches vary little. */
+const RL_PEAK_TO_MEAN = 2;
 
 /** Makes every check that a run makes of its inputs, and estimates its cost. It opens no model and writes nothing. */
 export async function planRun(options: PlanOptions): Promise<Plan> {
@@ -98,7 +98,7 @@ async function planFor(loaded: LoadedRecipe, saved: SavedRun | undefined): Promi
   const { sampleTokens, scoreTokens } = countsOf(evaluation);
   const judges = await planJudges(loaded, assumed.replyTokens);
   const peakOf = ({ trainTokens, contextTokens, steps }: StagePlan, i: number): number =>
-    ((stages[i]?.kind === 'rl' ? RL_PEAK_TO_MEAN : PEAK_TO_MEAN) * (trainTokens + contextTokens)) / (steps || 1);
+    ((stages[i]?.kind === 'rl' ? RL_PEAK_TO_MEAN : 1) * (trainTokens + contextTokens)) / (steps || 1);
   const batchTokens = Math.max(0, ...plans.map(peakOf));
   const cachedTokens = Math.max(...[...plans, evaluation].map((work) => work.sampleTokens + work.scoreTokens));
   const memoryBytes = (await peakMemory(recipe, runtime, { batchTokens, cachedTokens }))?.bytes ?? null;
