@@ -39,7 +39,7 @@ function summaryLines(
 ): string[] {
   const { evals, comparisons, trainSeconds, evalSeconds, model } = summary;
   const efforts = model.name === 'student' && rl?.efforts ? Object.keys(rl.efforts) : [];
-  const name = model.name === 'base' ? 'model' : model.name;
+  const name = /^(student|cold-start|expert-)/.test(model.name) ? model.name : 'model';
   const chat = (...flags: string[]) => commandLine('chat', '--model', out, ...flags, ...(prompt ? [prompt] : []));
   return [
     ...(evals.length > 0 ? ['', ...scoreTable(evals, comparisons)] : []),

@@ -18,13 +18,12 @@ export const outcomesSchema = z.array(
 export type Outcomes = z.output<typeof outcomesSchema>;
 
 /** What is kept of an attempt that is measured and not trained on. */
-export const outcomeOf = ({ reward, used, trajectory: { tokenCounts, stopReason } }: GradedAttempt) => ({
-  reward,
-  used,
-  sampled: tokensUsed(tokenCounts, 'output'),
-  thinking: tokenCounts.thinking,
-  stopReason,
-});
+export function outcomeOf({ reward, used, trajectory: { tokenCounts, stopReason, messages } }: GradedAttempt) {
+  // A budget on thinking counts all of a reply that has no tags, though none of it is thinking.
+  const isUntagged = tokenCounts.response === 0 && !messages.some((message) => 'reasoning_content' in message);
+  const thinking = isUntagged ? 0 : tokenCounts.thinking;
+  return { reward, used, sampled: tokensUsed(tokenCounts, 'output'), thinking, stopReason };
+}
 
 export interface GradedGroup extends Graded {
   domain: Domain;

@@ -89,3 +89,15 @@ it("declares an environment's tools without being told to", async () => {
   });
   expect(format.tokenizer.decode(ended[0].spans[0].tokens)).toContain('peek_inside');
 });
+
+it.each([
+  ['12', 0],
+  ['<think>a</think>12', 16],
+  ['<think>abc', 11],
+])('reports the thinking in %j as %i tokens', async (text, thinkingTokens) => {
+  const sampler = scriptedSampler(() => [...format.tokenizer.encode(text), format.stopTokens[0]]);
+  const assignments = [{ domain: createDomain({ environment: numberEnvironment() }), task: taskOf('a') }];
+  const rounds = startRounds({ sampler, format, assignments, groups: 1, groupSize: 1, maxTokens: 32 });
+  expect((await rounds.next()).metrics).toMatchObject({ thinkingTokens });
+  await rounds.close();
+});
