@@ -4,7 +4,7 @@
  * Under `applyBudget` alone a short wrong reply scores 0 and a long right one -1. The quickest way to a higher reward is
  * then to stop trying, or to break off an attempt that has begun the long way.
  */
-import type { Reward } from '@temperkit/core';
+import { type Reward, sum } from '@temperkit/core';
 import { applyBudget, type BudgetedAttempt, isOverBudget, OVER_BUDGET_REWARD } from './budget.ts';
 
 export interface MarkedAttempt extends BudgetedAttempt {
@@ -30,7 +30,7 @@ function relax<T extends MarkedAttempt>(groups: readonly (readonly T[])[]): (rea
   });
   const allowed = MAX_PENALIZED_SHARE * correctIn(groups.flat()).length;
   const counts = relaxed.map((group) => penalizedIn(group).length);
-  while (counts.reduce((total, count) => total + count, 0) > allowed) {
+  while (sum(counts) > allowed) {
     const worst = counts.indexOf(Math.max(...counts));
     const group = loosen(relaxed[worst] ?? []);
     relaxed[worst] = group;

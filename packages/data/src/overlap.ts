@@ -1,5 +1,5 @@
 /** Recognizes a task's question in other rows. It errs towards a match: a row lost costs little, and a leak the score. */
-import type { Json, Message, Task } from '@temperkit/core';
+import { type Message, sortedJson, type Task } from '@temperkit/core';
 import { digest } from '@temperkit/core/node';
 
 export type QuestionRow = Pick<Task, 'messages' | 'answer' | 'metadata'>;
@@ -81,18 +81,11 @@ function partsOf(text: string): Set<string> {
 const systemOf = ({ messages }: QuestionRow): string =>
   keyOf(messages.flatMap(({ role, content }) => (role === 'system' ? content : [])).join('\n'));
 
-function inKeyOrder(value: Json): Json {
-  if (typeof value !== 'object' || value === null) return value;
-  if (Array.isArray(value)) return value.map(inKeyOrder);
-  const entries = Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1));
-  return Object.fromEntries(entries.map(([key, item]) => [key, inKeyOrder(item)]));
-}
-
 const hasColumn = ({ metadata }: QuestionRow, column: string): boolean => (metadata?.[column] ?? null) !== null;
 
 function worldOf({ metadata }: QuestionRow, { worldColumns }: KnownTasks): string | undefined {
   const values = worldColumns.map((column) => metadata?.[column] ?? null);
-  return values.some((value) => value !== null) ? digest(values.map(inKeyOrder)) : undefined;
+  return values.some((value) => value !== null) ? digest([sortedJson(values)]) : undefined;
 }
 
 /** For a row that asks the question. */

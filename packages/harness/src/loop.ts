@@ -15,7 +15,7 @@ function append(state: HarnessState, message: Message): void {
   if (!state.subagent) state.transcript.push(message);
 }
 
-/** Returns the working agent's first pending call its result. */
+/** Gives the working agent's first pending call its result. */
 function answerCall({ limits }: Agent, state: HarnessState, text: string): void {
   const conversation = state.subagent ?? state.main;
   const { id, function: call } = at(conversation.pending, 0);

@@ -114,13 +114,14 @@ async function resumable(
   const saved = { directory, stages: state.stages };
   checkRedo(stages, saved, redo);
   const isRedone = ({ id, needs }: Stage): boolean => [id, ...needs].some((each) => redo.includes(each));
-  for (const stage of withAllNeeds(stages)) if (!isRedone(stage)) await stage.check?.(directory);
+  const withNeeds = withAllNeeds(stages);
+  for (const stage of withNeeds) if (!isRedone(stage)) await stage.check?.(directory);
   checkUnchanged(stages, saved, redo);
   await writeBase?.();
   const kept = withoutStages(state, redo);
   await verifyCheckpoints(directory, kept, runtime, model.base);
   const after = await forgetStages(directory, state, kept);
-  for (const stage of withAllNeeds(stages).filter(isRedone)) await stage.forget?.(directory);
+  for (const stage of withNeeds.filter(isRedone)) await stage.forget?.(directory);
   return after;
 }
 

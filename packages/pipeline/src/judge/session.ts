@@ -17,7 +17,6 @@ import { type JudgePurpose, type Question, rankSubmissions, type Submission, sco
 export const BASELINE_SAMPLES = 4;
 
 export interface SessionOptions {
-  /** As its checks alone grade it. */
   domain: Domain;
   settings: JudgeSettings;
   /** Absent where the cold start judges. */

@@ -1,7 +1,7 @@
 /** `dpo.data` and `dpo.validation` as tokens. */
 import { type ChatFormat, encodeConversation, type TrainingSpan } from '@temperkit/chat';
 import { at, InputError, sum } from '@temperkit/core';
-import { readPreferences } from '@temperkit/data';
+import { type Preference, readPreferences } from '@temperkit/data';
 import type { ReadContext } from '../../data/conversations.ts';
 import { eachRow, watchedReading } from '../../data/each-row.ts';
 import type { Leak } from '../../data/left-out.ts';
@@ -15,7 +15,6 @@ import type { DpoSettings } from './schema.ts';
 
 export type Pair = Record<'chosen' | 'rejected', TrainingSpan>;
 
-type Preference = Awaited<ReturnType<typeof readPreferences>>['pairs'][number];
 type PairFile = Pick<DataReport, 'file' | 'skipped' | 'unused'> & { rows: Preference[] };
 
 export interface PairSet {

@@ -16,7 +16,7 @@ function readLeb128(bytes: Uint8Array, start: number): { value: number; end: num
 const leb128 = (value: number): number[] => (value < 0x80 ? [value] : [0x80 | (value & 0x7f), ...leb128(value >>> 7)]);
 
 /**
- * Returns a WebAssembly module's own memory a maximum.
+ * Gives a WebAssembly module's own memory a maximum.
  *
  * QuickJS's memory limit is only its allocator's bookkeeping. A maximum is enforced by V8, whatever the guest does.
  */
