@@ -73,6 +73,7 @@ export class LocalModel implements Model {
       version: () => this.version,
       contextLength: architecture.contextLength,
       cacheTokens: cacheBytes / (4 * (architecture.cacheFloats + (speculator?.cacheFloats ?? 0))),
+      feedsTwins: !speculator,
       createCaches: (saved) => (speculator ?? network).createCaches(saved),
       step: (feeds) => speculator?.step(feeds) ?? decodeStep(ops, network, feeds),
     };

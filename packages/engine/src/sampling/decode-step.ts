@@ -12,6 +12,8 @@ export interface Feed {
   tokens: readonly number[];
   /** Absent while more of the prompt is to come. */
   choice?: Choice;
+  /** Those of other sequences with the very same tokens, which draw from the same logits. */
+  twinChoices?: readonly Choice[];
 }
 
 export interface Chosen {
@@ -69,9 +71,15 @@ export function runFeeds<T>(
   });
 }
 
-/** Returns a token for each feed that has a choice, in order. */
+/** Returns a token for each choice, in order: a feed's own, then its twins'. */
 export function decodeStep(ops: Ops, network: Network, feeds: readonly Feed[]): Chosen[] {
-  const choices = feeds.flatMap(({ choice }) => choice ?? []);
+  const byRow = feeds.flatMap(({ choice, twinChoices = [] }) => (choice ? [[choice, ...twinChoices]] : []));
+  const choices = byRow.flat();
+  const chooseAll = (logits: Activation): Chosen[] => {
+    if (choices.length === byRow.length) return choose(ops, logits, choices);
+    const rows = Int32Array.from(byRow.flatMap((own, row) => own.map(() => row)));
+    return Tape.with(ops, 'forget', (tape) => choose(ops, tape.record(ops.gatherRows(logits, rows)), choices));
+  };
   const counted = feeds.map((feed) => ({ ...feed, outputs: feed.choice ? 1 : 0 }));
-  return runFeeds(ops, network, counted, (logits) => choose(ops, logits, choices)) ?? [];
+  return runFeeds(ops, network, counted, chooseAll) ?? [];
 }

@@ -84,7 +84,7 @@ test("a group's prompt is computed once, and a continuation computes only what i
   const fed = () => embed.mock.calls.splice(0).reduce((sum, [, ids]) => sum + ids.length, 0);
   const prompt = randomTokens(1, 50);
   const samples = await Promise.all([1, 2, 3, 4].map((seed) => model.sample({ prompt, seed, maxTokens: 5 })));
-  expect(fed()).toBe(49 + 4 * 5);
+  expect(fed()).toBe(50 + 4 * 4);
   await model.sample({ prompt: [...prompt, ...samples[2].tokens, 7, 8], seed: 1, maxTokens: 1 });
   expect(fed()).toBe(3);
 });
@@ -94,7 +94,7 @@ test("a group's attempts run together when their shared prompt fits the cache on
   const model = await runtime.open({ base });
   const sample = vi.spyOn((await runtime.device()).ops, 'sample');
   await Promise.all([1, 2, 3, 4].map((seed) => model.sample({ prompt: randomTokens(1, 100), seed, maxTokens: 5 })));
-  expect(sample.mock.calls.map(([logits]) => logits.shape[0])).toEqual([1, 4, 4, 4, 4, 3]);
+  expect(sample.mock.calls.map(([logits]) => logits.shape[0])).toEqual([4, 4, 4, 4, 4]);
 });
 
 test('paused after 7 of 10 tokens, a request gives the other 3 as if it had never stopped', async () => {

@@ -4,8 +4,10 @@
  * No choice made here can change a result: draws depend on seed and position, and the kernels on nothing but a row's
  * own tokens. So any cache may be dropped at any time, at the cost of computing it again. The one exception is a request
  * that asks to keep its cache across updates.
+ *
+ * Attempts at one task often agree for long stretches. Those with the same tokens are fed once, until their draws part them.
  */
-import { at, commonPrefixLength, type Sample, type SampleRequest, TemperkitError } from '@temperkit/core';
+import { at, commonPrefixLength, type Sample, type SampleRequest, sum, TemperkitError } from '@temperkit/core';
 import { countRound } from '@temperkit/spec-decode';
 import { Guides } from '../constraint/guide.ts';
 import type { LayerCache } from '../ops/ops.ts';
@@ -13,7 +15,7 @@ import { CachePool, type TierLimits } from './cache-pool.ts';
 import type { Chosen } from './decode-step.ts';
 import { Gauges } from './gauges.ts';
 import { dropCaches, footprintOf, forkCaches, longestMatch, rollBack } from './prefixes.ts';
-import { endOf, feedOf, isKept, type Sequence, type SequenceFeed } from './sequence.ts';
+import { canBeTwin, endOf, feedOf, isKept, type Sequence, type SequenceFeed } from './sequence.ts';
 
 const MOST_SEQUENCES = 96;
 const MOST_STEP_TOKENS = 512;
@@ -27,6 +29,8 @@ export interface Decoder {
   readonly contextLength: number;
   /** How many tokens may be in caches on the device. A single sequence may exceed it. */
   readonly cacheTokens: number;
+  /** Whether `step` also returns a token for each of a feed's `twinChoices`, after the feed's own. */
+  readonly feedsTwins?: boolean;
   /** Empty ones, or those that gave `saved`. */
   createCaches(saved?: Float32Array[]): LayerCache[];
   /**
@@ -67,10 +71,16 @@ export class Scheduler {
         version: this.#decoder.version(),
         output: { tokens: [], logprobs: [], versions: [] },
         aloneUntil: 0,
+        twins: new Set(),
+        hasEnded: false,
         settle: (outcome) => {
           request.signal?.removeEventListener('abort', abort);
+          sequence.hasEnded = true;
           this.#waiting.delete(sequence);
           this.#running.delete(sequence);
+          sequence.leader?.twins.delete(sequence);
+          sequence.leader = undefined;
+          this.#release([...sequence.twins]);
           if (typeof outcome !== 'string') {
             dropCaches(sequence);
             reject(outcome.error);
@@ -103,8 +113,12 @@ export class Scheduler {
 
   /** Ends every request with what it has. */
   close(): void {
-    for (const sequence of [...this.#running, ...this.#waiting]) sequence.settle('aborted');
+    for (const sequence of this.#all()) sequence.settle('aborted');
     this.#pool.clear();
+  }
+
+  #all(): Sequence[] {
+    return [...[...this.#running].flatMap((sequence) => [...sequence.twins, sequence]), ...this.#waiting];
   }
 
   /** Steps run from the event loop, so that requests and aborts arrive between them. */
@@ -121,7 +135,7 @@ export class Scheduler {
         this.#takeStock();
       } catch (error) {
         // What one request causes has been caught by now. This is a fault in the memory that they share.
-        for (const sequence of [...this.#running, ...this.#waiting]) sequence.settle({ error });
+        for (const sequence of this.#all()) sequence.settle({ error });
       }
       this.#schedule();
     });
@@ -137,13 +151,23 @@ export class Scheduler {
   #takeStock(): void {
     const { cacheTokens } = this.#decoder;
     this.#pool.shrinkTo(() => cacheTokens - this.#tokensInUse());
-    this.gauges.set('running', this.#running.size);
+    this.gauges.set('running', sum([...this.#running].map(({ twins }) => 1 + twins.size)));
     this.gauges.set('queued', this.#waiting.size);
     this.gauges.set('cacheUse', this.#tokensInUse() / cacheTokens);
   }
 
+  /** Twins that go their own way are admitted again first, and fork what their leader has computed. */
+  #release(twins: readonly Sequence[]): void {
+    for (const twin of twins) {
+      twin.leader?.twins.delete(twin);
+      twin.leader = undefined;
+    }
+    if (twins.length > 0) this.#waiting = new Set([...twins, ...this.#waiting]);
+  }
+
   #preempt(sequences: readonly Sequence[]): void {
     for (const sequence of sequences) {
+      this.#release([...sequence.twins]);
       this.#running.delete(sequence);
       this.#pool.add(sequence, isKept(sequence));
     }
@@ -165,6 +189,15 @@ export class Scheduler {
     const peers = [...this.#running].filter((other) => other.version === version);
     for (const sequence of this.#waiting) {
       const { tokens, request } = sequence;
+      const mayJoin = this.#decoder.feedsTwins && canBeTwin(sequence);
+      const leader = mayJoin && peers.find((other) => canBeTwin(other) && hasSameTokens(other, sequence));
+      if (leader) {
+        this.#waiting.delete(sequence);
+        leader.twins.add(sequence);
+        sequence.leader = leader;
+        this.#count(sequence, tokens.length - 1);
+        continue;
+      }
       if (slots-- <= 0) return;
       const { prefix, length } = longestMatch([...peers, ...this.#pool.resident], tokens, version);
       const found = this.#pool.find(tokens, Math.min(request.keepCacheSince ?? version, version));
@@ -184,11 +217,17 @@ export class Scheduler {
       }
       this.#waiting.delete(sequence);
       this.#running.add(sequence);
-      this.gauges.add('promptTokens', tokens.length);
-      this.gauges.add('reusedTokens', sequence.cached);
+      this.#count(sequence, sequence.cached);
       if (sequence.version < version) this.gauges.add('keptTokens', sequence.cached);
       else peers.push(sequence);
     }
+  }
+
+  /** A twin that parts from its leader has been counted already. */
+  #count({ tokens, output }: Sequence, reused: number): void {
+    if (output.tokens.length > 0 && reused === tokens.length - 1) return;
+    this.gauges.add('promptTokens', tokens.length);
+    this.gauges.add('reusedTokens', reused);
   }
 
   #nextBatch(): Fed[] {
@@ -234,7 +273,8 @@ export class Scheduler {
       return;
     }
     for (const { sequence, feed } of fed) sequence.cached += feed.tokens.length;
-    const choosing = fed.filter(({ feed }) => feed.choice).map(({ sequence }) => sequence);
+    const leaders = fed.filter(({ feed }) => feed.choice).map(({ sequence }) => sequence);
+    const choosing = leaders.flatMap((sequence) => [sequence, ...sequence.twins]);
     for (const [index, sequence] of choosing.entries()) sequence.cached += at(emitted, index).length - 1;
     for (const [index, sequence] of choosing.entries()) {
       const round = at(emitted, index);
@@ -245,11 +285,12 @@ export class Scheduler {
       }
       for (const chosen of round) this.#extend(sequence, chosen);
     }
+    this.#release(leaders.flatMap((leader) => [...leader.twins].filter((twin) => !hasSameTokens(leader, twin))));
   }
 
   #extend(sequence: Sequence, { token, logprob }: Chosen): void {
     // An earlier token may have ended it, or another request's `onToken` aborted it.
-    if (!this.#running.has(sequence)) return;
+    if (sequence.hasEnded) return;
     if (Number.isNaN(logprob)) {
       const message = `The model's output at position ${sequence.tokens.length} is not finite: its weights have diverged.`;
       sequence.settle({ error: new TemperkitError(message) });
@@ -265,9 +306,12 @@ export class Scheduler {
       sequence.settle({ error });
     }
     const reason = endOf(sequence, this.#decoder.contextLength);
-    if (reason && this.#running.has(sequence)) sequence.settle(reason);
+    if (reason && !sequence.hasEnded) sequence.settle(reason);
   }
 }
+
+const hasSameTokens = ({ tokens: a }: Sequence, { tokens: b }: Sequence): boolean =>
+  a.length === b.length && a.at(-1) === b.at(-1) && commonPrefixLength(a, b) === a.length;
 
 /** Whether `other` is about to compute enough of `tokens`, beyond the `covered` that can be had now. */
 function isWorthWaitingFor(other: Sequence, tokens: readonly number[], covered: number): boolean {

@@ -1,6 +1,7 @@
 /** One request on its way through the scheduler: what it feeds the model next, and when it ends. */
 import { type Sample, type SampleRequest, uniformAt } from '@temperkit/core';
 import type { Guide } from '../constraint/guide.ts';
+import type { Choice } from '../ops/choose-token.ts';
 import type { Feed } from './decode-step.ts';
 import type { Prefix } from './prefixes.ts';
 
@@ -11,6 +12,11 @@ export interface Sequence extends Prefix {
   output: Omit<Sample, 'stopReason'>;
   /** After a pass that it was part of has failed, it is fed alone until this many tokens are cached. */
   aloneUntil: number;
+  /** Requests that have had the very same tokens so far. They hold no caches, and draw from this one's logits. */
+  twins: Set<Sequence>;
+  /** The sequence that it is a twin of. */
+  leader?: Sequence;
+  hasEnded: boolean;
   settle(outcome: Sample['stopReason'] | { error: unknown }): void;
 }
 
@@ -23,17 +29,19 @@ export interface SequenceFeed extends Feed {
   room: number;
 }
 
+function choiceOf({ tokens, request: { temperature = 1, topP = 1, seed }, guide }: Sequence): Choice {
+  return { temperature, topP, draw: uniformAt(seed, tokens.length), allowed: guide?.(tokens) };
+}
+
 /** The next `count` tokens that are not in the sequence's caches. */
 export function feedOf(sequence: Sequence, count: number, contextLength: number): SequenceFeed {
-  const { tokens, caches, cached, request, output, guide } = sequence;
+  const { tokens, caches, cached, request, output, twins } = sequence;
   const end = cached + count;
-  const { temperature = 1, topP = 1, seed } = request;
   return {
     caches,
     position: cached,
     tokens: tokens.slice(cached, end),
-    choice:
-      end === tokens.length ? { temperature, topP, draw: uniformAt(seed, end), allowed: guide?.(tokens) } : undefined,
+    ...(end === tokens.length && { choice: choiceOf(sequence), twinChoices: [...twins].map(choiceOf) }),
     request,
     history: tokens,
     room: Math.min(request.maxTokens - output.tokens.length, contextLength - tokens.length),
@@ -54,3 +62,7 @@ export function endOf(
 /** Whether its caches outlast an update of the weights. */
 export const isKept = ({ request, version }: Sequence): boolean =>
   request.keepCacheSince !== undefined && version >= request.keepCacheSince;
+
+/** A kept cache is its request's own, and a guide may fail for its own request alone. */
+export const canBeTwin = ({ request, guide, aloneUntil }: Sequence): boolean =>
+  request.keepCacheSince === undefined && !guide && aloneUntil === 0;
