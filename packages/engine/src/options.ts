@@ -14,7 +14,7 @@ export interface RuntimeOptions {
   device?: DeviceChoice;
   /** For `native`. Default: one for each processor, up to 16. Results do not depend on it. */
   threads?: number;
-  /** The activations that a micro-batch may hold. Default 1 GiB. */
+  /** The activations that a micro-batch may hold. A prefix that several share may hold as much again. Default 1 GiB. */
   activationBytes?: number;
   /** The attention caches of each open model. Default 1 GiB. */
   cacheBytes?: number;

@@ -15,7 +15,7 @@ export interface Scored {
 }
 
 export interface MicroBatch extends Batch {
-  context: { parents: Int32Array };
+  context: Extract<Batch['context'], { parents: unknown }>;
   /** One for each output. */
   targets: Int32Array;
   temperatures: Float32Array;
@@ -109,8 +109,7 @@ function assemble(sequences: readonly Scored[], members: readonly Member[]): Mic
   };
 }
 
-/** Sequences with no positions are left out. */
-export function* microBatches(sequences: readonly Scored[], sizes: BatchSizes): Generator<MicroBatch> {
+function sortedMembers(sequences: readonly Scored[]): Member[] {
   const members = sequences
     .map(({ tokens, positions }, index): Member => {
       const length = Array.from(positions).reduce((last, position) => Math.max(last, position), 0);
@@ -121,8 +120,56 @@ export function* microBatches(sequences: readonly Scored[], sizes: BatchSizes): 
   for (let i = 1; i < members.length; i++) {
     at(members, i).shared = commonPrefixLength(at(members, i - 1).fed, at(members, i).fed);
   }
+  return members;
+}
+
+/** Sequences with no positions are left out. */
+export function* microBatches(sequences: readonly Scored[], sizes: BatchSizes): Generator<MicroBatch> {
+  const members = sortedMembers(sequences);
   for (let start = 0, end = 0; start < members.length; start = end) {
     end = longFamilyEnd(members, start, sizes) ?? nextCut(members, start, sizes.usual);
     yield assemble(sequences, members.slice(start, end));
   }
+}
+
+/** Sequences that open with the same tokens, of which none is scored. */
+export interface Family {
+  prefix: number[];
+  indices: number[];
+}
+
+/** A shorter prefix costs little to repeat. */
+const LEAST_PREFIX = 48;
+
+/** The families that would take several batches of `usual` tokens, and whose prefix fits in one. */
+export function largeFamilies(sequences: readonly Scored[], usual: number): Family[] {
+  const families: (Family & { tokens: number })[] = [];
+  for (const { index, fed, shared } of sortedMembers(sequences)) {
+    const unscored = Array.from(at(sequences, index).positions).reduce((a, b) => Math.min(a, b)) - 1;
+    const family = families.at(-1);
+    const length = Math.min(shared, unscored, family?.prefix.length ?? 0);
+    if (family && length >= LEAST_PREFIX) {
+      family.prefix.length = length;
+      family.indices.push(index);
+      family.tokens += fed.length - shared;
+    } else families.push({ prefix: fed.slice(0, unscored), indices: [index], tokens: fed.length });
+  }
+  return families.filter(
+    ({ prefix, indices, tokens }) => indices.length > 1 && tokens > usual && prefix.length <= usual,
+  );
+}
+
+/** A batch's distinct outputs, and for each of its outputs, which of them it is. Attempts that agree go through the head once. */
+export function distinctOutputs(batch: MicroBatch): { distinct: MicroBatch; slots: Int32Array } {
+  const seen = new Map<string, number>();
+  const firsts: number[] = [];
+  const slots = batch.outputs.map((row, output) => {
+    const key = `${row} ${batch.targets[output]} ${batch.temperatures[output]}`;
+    const slot = seen.get(key) ?? firsts.push(output) - 1;
+    seen.set(key, slot);
+    return slot;
+  });
+  const keep = (values: ArrayLike<number>): number[] => firsts.map((output) => at(values, output));
+  const [outputs, targets] = [Int32Array.from(keep(batch.outputs)), Int32Array.from(keep(batch.targets))];
+  return { distinct: { ...batch, outputs, targets, temperatures: Float32Array.from(keep(batch.temperatures)) }, slots };
 }

@@ -6,8 +6,9 @@ import { Tape, type TapeMode } from '../tape.ts';
 import type { Lora } from '../weights/lora.ts';
 import type { Balancer } from './balancer.ts';
 import { type Scorer, throughHead } from './head.ts';
-import { type MicroBatch, microBatches, type Scored } from './micro-batches.ts';
+import { distinctOutputs, largeFamilies, type MicroBatch, microBatches, type Scored } from './micro-batches.ts';
 import { nextTokenGradient } from './next-token-loss.ts';
+import { withSharedPrefix } from './shared-prefix.ts';
 
 /** Beyond this, larger batches are no faster. */
 export const USUAL_BATCH_TOKENS = 2048;
@@ -36,30 +37,35 @@ export function tapeBytesPerToken(
 /** dJ/dlogp for some of a sequence's positions, from its `first` on, given their log-probabilities. */
 export type GradientOf = (sequence: number, first: number, logprobs: Float32Array) => Float32Array;
 
-/** Calls `visit` for each stretch of outputs in [start, end) that belongs to one sequence. */
+/** Calls `visit` for each stretch of one sequence's outputs whose slots lie in [start, end), with their places in that range. */
 function forStretches(
-  batch: MicroBatch,
+  { members }: MicroBatch,
+  slots: Int32Array,
   results: readonly Float32Array[],
   [start, end]: [number, number],
-  visit: (sequence: number, first: number, from: number, to: number) => void,
+  visit: (sequence: number, first: number, places: Int32Array) => void,
 ): void {
   let offset = 0;
-  for (const sequence of batch.members) {
-    const count = at(results, sequence).length;
-    const [from, to] = [Math.max(start, offset), Math.min(end, offset + count)];
-    if (from < to) visit(sequence, from - offset, from - start, to - start);
-    offset += count;
+  for (const sequence of members) {
+    const own = slots.subarray(offset, offset + at(results, sequence).length);
+    for (let from = 0, to = 0; from < own.length; from = ++to) {
+      while (to < own.length && at(own, to) >= start && at(own, to) < end) to++;
+      const places = own.subarray(from, to).map((slot) => slot - start);
+      if (from < to) visit(sequence, from, places);
+    }
+    offset += own.length;
   }
 }
 
 function runBatch(
   tape: Tape,
   trainer: Trainer,
-  batch: MicroBatch,
+  whole: MicroBatch,
   results: Float32Array[],
   gradientOf?: GradientOf,
   nextTokenWeights?: readonly number[],
 ): void {
+  const { distinct: batch, slots } = distinctOutputs(whole);
   let features: Activation | undefined;
   const hidden = trainer.network.forward(tape, batch, (_, output) => {
     features = output;
@@ -67,17 +73,16 @@ function runBatch(
   const aheadWeights = new Float32Array(batch.outputs.length);
   const dHidden = throughHead(trainer, hidden, batch, (start, logprobs) => {
     const weights = gradientOf && new Float32Array(logprobs.length);
-    forStretches(batch, results, [start, start + logprobs.length], (sequence, first, from, to) => {
-      const values = logprobs.subarray(from, to);
+    forStretches(batch, slots, results, [start, start + logprobs.length], (sequence, first, places) => {
+      const values = Float32Array.from(places, (place) => at(logprobs, place));
       at(results, sequence).set(values, first);
-      if (!gradientOf) return;
-      const [gradient, factor] = [gradientOf(sequence, first, values), nextTokenWeights?.[sequence]];
-      weights?.set(gradient, from);
-      if (factor)
-        aheadWeights.set(
-          gradient.map((value) => factor * value),
-          start + from,
-        );
+      if (!weights) return;
+      const factor = nextTokenWeights?.[sequence] ?? 0;
+      for (const [i, gradient] of gradientOf(sequence, first, values).entries()) {
+        const place = at(places, i);
+        weights[place] = at(weights, place) + gradient;
+        aheadWeights[start + place] = at(aheadWeights, start + place) + factor * gradient;
+      }
     });
     return weights;
   });
@@ -105,13 +110,30 @@ export function runPasses(
   const fitting = trainer.activationBytes / (gradientOf ? kept : oneBlock);
   const sizes = { usual: Math.min(fitting, USUAL_BATCH_TOKENS), most: trainer.activationBytes / oneBlock };
   const results = sequences.map(({ positions }) => new Float32Array(positions.length));
-  for (const batch of microBatches(sequences, sizes)) {
+  const run = (batch: MicroBatch): void => {
     // A batch too large for the limit keeps only each block's input, and pays with a second forward pass.
     const mode: TapeMode = !gradientOf ? 'forget' : batch.tokens.length > fitting ? 'recompute' : 'keep';
     const pass = (): void =>
       Tape.with(trainer.ops, mode, (tape) => runBatch(tape, trainer, batch, results, gradientOf, nextTokenWeights));
     if (gradientOf && trainer.balancer) trainer.balancer.watch(batch.uses, pass);
     else pass();
+  };
+
+  const left = [...sequences];
+  const canShare = gradientOf && trainer.architecture.attentionOnly && !trainer.balancer;
+  for (const { prefix, indices } of canShare ? largeFamilies(sequences, sizes.usual) : []) {
+    const tails = indices.map((index): Scored => {
+      const { tokens, positions, temperature } = at(sequences, index);
+      left[index] = { tokens, positions: [], temperature };
+      const shifted = Array.from(positions, (position) => position - prefix.length);
+      return { tokens: Array.from(tokens).slice(prefix.length), positions: shifted, temperature };
+    });
+    withSharedPrefix(trainer, prefix, (afterPrefix) => {
+      for (const batch of microBatches(tails, sizes)) {
+        run(afterPrefix({ ...batch, members: batch.members.map((tail) => at(indices, tail)) }));
+      }
+    });
   }
+  for (const batch of microBatches(left, sizes)) run(batch);
   return results;
 }

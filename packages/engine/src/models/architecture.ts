@@ -60,6 +60,8 @@ export interface Batch {
     | {
         /** For each token, the row of the one before it, or -1. */
         parents: Int32Array;
+        /** Stands in for each layer's attention, which it calls on all the rows that `parents` describes. */
+        intercept?(tape: Tape, qkv: Activation, layer: number, attention: Attend): Activation;
       }
     | {
         /** For each sequence in turn, its caches by layer and how many of the rows are its own. */
@@ -117,6 +119,8 @@ export interface Architecture {
   /** Tensors of parts that the engine does not run, such as a vision tower. An export takes them along unchanged. */
   copied?: RegExp;
   layers: number;
+  /** Tokens meet nowhere but in `attend`, once in each layer. */
+  attentionOnly?: true;
   /** What one token costs, in floats: in one layer of the tape, between two layers, and in the caches of all. */
   tapeFloats: number;
   residualFloats: number;
@@ -151,6 +155,9 @@ export function attend(
   context: Batch['context'],
   layer: number,
 ): Activation {
-  if ('parents' in context) return tape.record(tape.ops.attention(qkv, heads, context.parents), qkv);
+  if ('parents' in context) {
+    const attention: Attend = (on, rows) => on.record(on.ops.attention(rows, heads, context.parents), rows);
+    return context.intercept?.(tape, qkv, layer, attention) ?? attention(tape, qkv);
+  }
   return tape.constant(tape.ops.cachedAttention(qkv, heads, cachesAt(context, layer), context.counts));
 }

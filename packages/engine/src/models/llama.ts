@@ -153,6 +153,7 @@ export function llama(config: LlamaConfig): Architecture {
     aliases: config.tied ? { [`${HEAD}.weight`]: `${EMBEDDING}.weight` } : {},
     derived: /\.rotary_emb\.inv_freq$/,
     layers,
+    attentionOnly: true,
     tapeFloats: 3 * hidden + (config.headNorm ? 3 : 2) * qkv + heads.queries * heads.size + Math.max(...mlpFloats),
     residualFloats: hidden,
     cacheFloats: layers * 2 * heads.keys * heads.size,

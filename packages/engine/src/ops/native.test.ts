@@ -68,6 +68,7 @@ function routing(ops, i, scoring) {
 const OPERATIONS = {
   embed: (ops, i) => ops.embed(i.matrix(45, i.width), i.ids(i.rows, 45)),
   gatherRows: (ops, i) => ops.gatherRows(i.x(i.width), i.ids(9, i.rows)),
+  joinRows: (ops, i) => ops.joinRows(i.x(i.width), i.x(i.width)),
   scale: (ops, i) => ops.scale(i.x(i.width), 0.3),
   linear: (ops, i) => ops.linear(i.x(i.width), i.matrix(37, i.width), i.vector(37), i.x(37)),
   linearMxfp4: (ops, i) => ops.linear(i.x(96), i.matrix(37, 96, 'mxfp4'), i.vector(37), i.x(37)),

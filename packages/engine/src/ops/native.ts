@@ -78,6 +78,19 @@ export class NativeOps implements Ops {
     };
   }
 
+  joinRows(a: Activation, b: Activation): Traced {
+    const device = this.#device;
+    const shape: [number, number] = [a.shape[0] + b.shape[0], a.shape[1]];
+    const parts = [a, b].map((x, i) => ({ x, rows: new Int32Array(x.shape[0]).map((_, row) => row + i * a.shape[0]) }));
+    return {
+      output: this.#compute(shape, (out) => {
+        device.zero(a.size + b.size, out);
+        for (const { x, rows } of parts) device.addRows(...shape, rows, out, this.#of(x));
+      }),
+      backward: (dy) => parts.map(({ rows }) => this.gatherRows(dy, rows).output),
+    };
+  }
+
   joinColumns(sources: readonly Activation[], pieces: readonly ColumnPiece[]): Traced {
     const device = this.#device;
     const [rows, width] = [at(sources, 0).shape[0], pieces.reduce((sum, { count }) => sum + count, 0)];

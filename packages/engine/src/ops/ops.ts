@@ -36,6 +36,8 @@ export interface Ops {
 
   embed(table: Weight, ids: Int32Array): Traced;
   gatherRows(x: Activation, rows: Int32Array): Traced;
+  /** The rows of `a`, then those of `b`. */
+  joinRows(a: Activation, b: Activation): Traced;
   /** Each row is the pieces, end to end. Every source must have a piece. */
   joinColumns(sources: readonly Activation[], pieces: readonly ColumnPiece[]): Traced;
   scale(x: Activation, factor: number): Traced;

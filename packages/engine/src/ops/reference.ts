@@ -81,6 +81,10 @@ export class ReferenceOps implements Ops {
     return traced([x], [], () => pickRows(x, rows));
   }
 
+  joinRows(a: Activation, b: Activation): Traced {
+    return traced([a, b], [], () => tf.concat([a, b], 0));
+  }
+
   joinColumns(sources: readonly Activation[], pieces: readonly ColumnPiece[]): Traced {
     const cut = ({ source, from, count }: ColumnPiece): Activation =>
       source < 0 ? tf.zeros([at(sources, 0).shape[0], count]) : columns(at(sources, source), from, count);
