@@ -10,8 +10,10 @@ export type {
   ToolChoice,
   TurnOptions,
 } from './format.ts';
+export type { ToolDeclaration } from './hermes/declaration.ts';
 export { type ChatFormatOptions, loadChatFormat } from './load.ts';
 export { loadXtmlFormat } from './load-xtml.ts';
+export { readEfforts } from './model-files.ts';
 export { type PortableChat, portableChat } from './portable/templates.ts';
 export { createRecorder, type Recorder, type RecorderOptions } from './recorder.ts';
 export type { RecorderState } from './recorder-state.ts';

@@ -61,7 +61,8 @@ const compile = (
 
 export function loadTemplate(directory: string, files: ModelFiles, variables: Variables = {}): LoadedTemplate {
   const tokenizer = loadTokenizer(directory, files.tokenizer, files.template.source);
-  return { template: compile(files, tokenizer, variables), tokenizer, isGiven: files.template.isGiven };
+  const { isGiven, declaration } = files.template;
+  return { template: compile(files, tokenizer, variables), tokenizer, isGiven, declaration };
 }
 
 /** Loads the tokenizer and the chat template of a Hugging Face model folder. A model that was saved with XTML gets XTML. */

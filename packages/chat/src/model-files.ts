@@ -6,6 +6,7 @@ import { writeAtomic } from '@temperkit/core/node';
 import { readText as readUserText } from '@temperkit/data';
 import { z } from 'zod';
 import { CHATML } from './chatml.ts';
+import type { ToolDeclaration } from './hermes/declaration.ts';
 import { type TemplateText, withoutPreamble } from './preamble.ts';
 import { xtmlTemplate } from './xtml/jinja.ts';
 
@@ -34,6 +35,8 @@ export interface TemplateChoice {
   templateFile?: string;
   /** Which of the model's named templates to use. Default: `default`. */
   templateName?: string;
+  /** For a template that declares no tools. Default `schemas`. A model that `saveChatFormat` wrote keeps its own. */
+  toolDeclaration?: ToolDeclaration;
 }
 
 export interface ModelFiles {
@@ -135,6 +138,11 @@ export async function readModelFiles(directory: string, choice: TemplateChoice):
   }
   const { source, origin } = await chooseTemplate(directory, config?.chat_template, choice);
   const isGiven = (choice.template ?? choice.templateFile) !== undefined;
-  const template = { ...withoutPreamble({ source, isGiven }), origin };
+  const template = { ...withoutPreamble({ source, isGiven, declaration: choice.toolDeclaration }), origin };
   return { tokenizer, template, namedTokens, endIds: ends, efforts: config?.reasoning_efforts ?? [] };
+}
+
+/** The efforts that a saved model was trained to follow. */
+export async function readEfforts(directory: string): Promise<Effort[]> {
+  return (await readJson(join(directory, 'tokenizer_config.json'), tokenizerConfig))?.reasoning_efforts ?? [];
 }

@@ -1,6 +1,7 @@
 import { type AssistantMessage, at, commonPrefixLength, EFFORTS, InputError, type Message } from '@temperkit/core';
 import { addEffort } from './effort.ts';
 import type { ChatFormat, EncodeOptions, Prompt } from './format.ts';
+import type { ToolDeclaration } from './hermes/declaration.ts';
 import { parseReplyWithCalls } from './hermes/parse.ts';
 import { teachTools } from './hermes/write.ts';
 import { PROBE } from './markup.ts';
@@ -14,6 +15,7 @@ export interface LoadedTemplate {
   tokenizer: MarkupTokenizer;
   /** The user chose the template, so its way with tools is never replaced. */
   isGiven: boolean;
+  declaration?: ToolDeclaration;
 }
 
 /** A group's attempts start together, so a short memory lets them share one rendering. */
@@ -39,13 +41,13 @@ function thinks(message: Message): boolean {
 
 /** A `ChatFormat` from a Hugging Face chat template. The first stop token is the one that ends a written turn. */
 export function createTemplateFormat(
-  { template: own, tokenizer, isGiven }: LoadedTemplate,
+  { template: own, tokenizer, isGiven, declaration }: LoadedTemplate,
   stopTokens: readonly number[],
 ): ChatFormat {
   const isStop = (token: number): boolean => stopTokens.includes(token);
   const prompts = new Map<string, Prompt & { markup: string }>();
 
-  const withTools = teachTools(own, tokenizer, isGiven);
+  const withTools = teachTools(own, tokenizer, isGiven, declaration);
   const templateFor = (options: EncodeOptions = {}): ChatTemplate => {
     const { toolChoice, responseFormat } = options;
     if (!holdsForOneTurn(strictSchema(options) ? { toolChoice } : { toolChoice, responseFormat }))

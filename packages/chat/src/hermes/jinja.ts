@@ -4,8 +4,8 @@
  */
 import { IN_CALL_ORDER } from '../call-order-jinja.ts';
 import { RESULT_CLOSE, RESULT_OPEN } from '../tool-tags.ts';
+import { declareToolsInJinja, type ToolDeclaration } from './declaration.ts';
 import { ARGUMENTS_SLOT, NAME_SLOT, SLOTS, type ToolSupport } from './support.ts';
-import { describeTools } from './write.ts';
 
 const quote = (text: string): string => JSON.stringify(text);
 
@@ -58,20 +58,7 @@ function writeTurns({ calls: style, writesResults }: ToolSupport): string {
 {%- set messages = temperkit.turns -%}`;
 }
 
-function declareTools(): string {
-  const [before = '', after = ''] = describeTools([NAME_SLOT]).split(`\n${NAME_SLOT}`);
-  return `{%- if tools -%}
-  {%- set temperkit.text = ${quote(before)} -%}
-  {%- for tool in tools -%}{%- set temperkit.text = temperkit.text ~ '\\n' ~ (tool | tojson) -%}{%- endfor -%}
-  {%- set temperkit.text = temperkit.text ~ ${quote(after)} -%}
-  {%- if messages[0].role == 'system' -%}
-    {%- set messages = [{'role': 'system', 'content': messages[0].content ~ '\\n\\n' ~ temperkit.text}] + messages[1:] -%}
-  {%- else -%}
-    {%- set messages = [{'role': 'system', 'content': temperkit.text}] + messages -%}
-  {%- endif -%}
-{%- endif -%}
-{%- set tools = none -%}`;
-}
-
-export const toolsInJinja = (support: ToolSupport): string =>
-  [IN_CALL_ORDER, ARGUMENTS, writeTurns(support), ...(support.declares ? [] : [declareTools()])].join('\n');
+export const toolsInJinja = (support: ToolSupport, declaration: ToolDeclaration = 'schemas'): string =>
+  [IN_CALL_ORDER, ARGUMENTS, writeTurns(support), ...(support.declares ? [] : [declareToolsInJinja(declaration)])].join(
+    '\n',
+  );

@@ -3,23 +3,9 @@ import { writeJson } from '../json-text.ts';
 import type { ChatTemplate } from '../template.ts';
 import type { MarkupTokenizer } from '../tokenizer.ts';
 import { argumentText, inCallOrder, toolCallsSchema, toolsSchema } from '../tool-calls.ts';
-import { CALL_CLOSE, CALL_OPEN, RESULT_CLOSE, RESULT_OPEN } from '../tool-tags.ts';
+import { RESULT_CLOSE, RESULT_OPEN } from '../tool-tags.ts';
+import { declareTools, type ToolDeclaration } from './declaration.ts';
 import { type CallStyle, NAME_SLOT, probeSupport, SLOTS, type ToolSupport, withBlocks } from './support.ts';
-
-/** For a template that declares no tools. A trained model knows these exact words. */
-export function describeTools(specs: readonly string[]): string {
-  return [
-    'You can call these tools, given one a line with a JSON Schema of their arguments:',
-    '<tools>',
-    ...specs,
-    '</tools>',
-    'To call one, end your reply with a block like this, one for each call:',
-    CALL_OPEN,
-    '{"name": "the tool\'s name", "arguments": {"an argument": "its value"}}',
-    CALL_CLOSE,
-    `Each result comes back between ${RESULT_OPEN} and ${RESULT_CLOSE}, in the order of the calls.`,
-  ].join('\n');
-}
 
 /** Written here for every template: given text, many would quote it, and given an object, all would respell its numbers. */
 function writeCalls(
@@ -48,6 +34,7 @@ export function teachTools(
   template: ChatTemplate,
   tokenizer: MarkupTokenizer,
   isGiven: boolean,
+  declaration: ToolDeclaration = 'schemas',
 ): (tools?: readonly ToolSpec[]) => ChatTemplate {
   const escapeText = (text: string): string => tokenizer.escapeToolTags(tokenizer.escape(text));
   let probed: ToolSupport | undefined;
@@ -94,8 +81,8 @@ export function teachTools(
         const [first, ...rest] = turns;
         if (!first || specs.length === 0 || declared) return turns;
         return first.role === 'system'
-          ? [{ ...first, content: `${first.content}\n\n${describeTools(specs)}` }, ...rest]
-          : [{ role: 'system', content: describeTools(specs) }, ...turns];
+          ? [{ ...first, content: declareTools(declaration, specs, first.content) }, ...rest]
+          : [{ role: 'system', content: declareTools(declaration, specs) }, ...turns];
       },
       renderPrompt: (escaped) => template.renderPrompt(escaped, declared),
       renderHistory: (escaped) => template.renderHistory(escaped, declared),

@@ -31,12 +31,12 @@ const SAMPLE: Message[] = [
 ];
 
 /** Nothing if the template needs no help, as Qwen3's does not, or if it refuses tools and so was never trained on any. */
-function toolsPreamble({ template, tokenizer, isGiven }: LoadedTemplate): string {
+function toolsPreamble({ template, tokenizer, isGiven, declaration }: LoadedTemplate): string {
   const unaided = isGiven ? '' : orEmpty(() => template.renderPrompt(SAMPLE, [JSON.parse(JSON.stringify(TOOL))]));
   return orEmpty(() => {
     const taught = teachTools(template, tokenizer, isGiven)([TOOL]);
     const needsNone = unaided !== '' && unaided === orEmpty(() => taught.renderPrompt(taught.escape(SAMPLE)));
-    return needsNone ? '' : toolsInJinja(probeSupport(template, isGiven));
+    return needsNone ? '' : toolsInJinja(probeSupport(template, isGiven), declaration);
   });
 }
 
