@@ -38,6 +38,6 @@ test('with default settings an export has one template, which knows tools, in it
   expect(JSON.parse(await read('base', 'tokenizer_config.json'))).toHaveProperty('chat_template');
   expect(JSON.parse(await read('run', 'model', 'tokenizer_config.json'))).not.toHaveProperty('chat_template');
   for (const text of [await read('run', 'model', 'chat_template.jinja'), await read('gguf', 'model.gguf')]) {
-    expect(text.includes('You can call these tools')).toBe(true);
+    expect(text.includes('Call a tool as')).toBe(true);
   }
 });

@@ -17,3 +17,4 @@ export { openWorkshop, type RecipeWorker } from './run/worker.ts';
 export type { Split } from './settings/common.ts';
 export { chatOptionsOf, type TemplateSettings } from './settings/template.ts';
 export type { StageContext } from './stages/custom/stage.ts';
+export type { Solver } from './stages/synthesize/solver.ts';

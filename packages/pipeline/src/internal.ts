@@ -4,6 +4,7 @@ export {
   findChatModel,
   guardSource,
 } from './chat-models/open.ts';
+export { spansOf } from './data/conversations.ts';
 export { createJudge, type ProtocolSettings } from './judge/create.ts';
 export { convertRows, promptOf, readPairs } from './judge/pairs.ts';
 export { type ChatModelSettings, chatModelNamed, chatModelSchema } from './settings/chat-model.ts';

@@ -12,7 +12,8 @@ import { inOrder, range } from './batch.ts';
 import { complete, RefusedPrompt, requestSeed } from './requests.ts';
 
 export interface SamplingOptions extends Pick<AgentOptions, 'limits' | 'sampling' | 'modules' | 'skills' | 'tools'> {
-  model: ChatModel;
+  /** One for all attempts, or a function that makes one for each, such as a `scriptedAgent`. */
+  model: ChatModel | ((task: Task) => ChatModel);
   environment: Environment;
   /** The harness, or a function that chooses one for each task. Default `minimal`. */
   config?: AgentOptions['config'] | ((task: Task) => AgentOptions['config']);
@@ -36,7 +37,8 @@ export const passingOutageIn = (group: readonly GradedAttempt[]): Error | undefi
   group.find(({ outage }) => outage && !(outage instanceof RefusedPrompt))?.outage;
 
 async function attempt(task: Task, sample: number, options: SamplingOptions): Promise<GradedAttempt> {
-  const { model, environment, seed = 0, config, limits, sampling, modules, skills, tools: extra, signal } = options;
+  const model = typeof options.model === 'function' ? options.model(task) : options.model;
+  const { environment, seed = 0, config, limits, sampling, modules, skills, tools: extra, signal } = options;
   let tools: readonly ToolSpec[] | undefined;
   let outage: Error | undefined;
   let turn = 0;

@@ -1,10 +1,13 @@
 import { once } from 'node:events';
-import type { Message } from '@temperkit/core';
+import { type ChatFormat, loadChatFormat } from '@temperkit/chat';
+import { InputError, type Message } from '@temperkit/core';
 import { type DataRow, type Skipped, streamRows } from '@temperkit/data';
+import { chatOptionsOf, isRunFolder } from '@temperkit/pipeline';
 import type { Command } from 'commander';
-import { withContext } from '../context.ts';
-import { whole } from '../options.ts';
+import { type Context, withContext } from '../context.ts';
+import { findModel, type ModelOptions, templateOption, whole } from '../options.ts';
 import { formatCount } from '../terminal/text.ts';
+import { renderedLines, renderRows } from './data-rendered.ts';
 
 const LONGEST_FIELD = 400;
 const MOST_SKIPPED = 20;
@@ -85,6 +88,21 @@ async function summarize(items: Rows, unused: readonly string[], show: number): 
   ];
 }
 
+interface Options extends Partial<Pick<ModelOptions, 'model' | 'template'>> {
+  map?: string;
+  encoding?: string;
+  show: number;
+}
+
+/** A run's own format, or that of a new run from this model. */
+async function formatOf(options: ModelOptions, { signal, startRuntime }: Context): Promise<ChatFormat> {
+  const saved = await findModel(options);
+  const { directory } = await (await startRuntime(options)).describe(saved.base, { signal });
+  const toolDeclaration = (await isRunFolder(options.model)) ? saved.toolDeclaration : 'short';
+  const chat = chatOptionsOf({ ...saved, toolDeclaration, template: options.template ?? saved.template });
+  return loadChatFormat(directory, { ...chat, addMarkers: true });
+}
+
 export function dataCommand(program: Command): void {
   const command = program
     .command('data')
@@ -94,10 +112,24 @@ export function dataCommand(program: Command): void {
     .argument('<file>', 'JSONL, JSON, CSV, TSV or Parquet')
     .option('--map <role=column,...>', 'which column holds what, such as prompt=Question,answer=Result')
     .option('--encoding <name>', 'such as shift_jis; UTF-8, UTF-16 and Windows-1252 are recognised')
+    .option('--model <model>', 'show rows as SFT would train this model on them, with their tokens counted')
+    .addOption(templateOption())
     .option('--show <n>', 'rows to print; --json gives them all', whole, 3);
 
-  command.action((file: string, { map, encoding, show }: { map?: string; encoding?: string; show: number }) =>
-    withContext(command, async ({ json, signal, print }) => {
+  command.action((file: string, options: Options) =>
+    withContext(command, async (context) => {
+      const { json, signal, print } = context;
+      const { model, template, map, encoding, show } = options;
+      if (model !== undefined) {
+        const read = await renderRows(file, await formatOf({ model, template }, context), { map, encoding, signal });
+        const reasons = read.skipped.slice(0, MOST_SKIPPED).map(({ line, reason }) => `  line ${line}: ${reason}`);
+        return print(read, () => [
+          ...renderedLines(read.rows, show),
+          `Skipped: ${formatCount(read.skipped.length)}.`,
+          ...reasons,
+        ]);
+      }
+      if (template !== undefined) throw new InputError('--template needs --model, whose tokenizer it uses.');
       const unused: string[] = [];
       const items = streamRows(file, { map, encoding, signal, onUnused: (name) => unused.push(name) });
       if (json) return printJson(items, unused);

@@ -1,5 +1,15 @@
-import { EFFORTS, type Effort } from '@temperkit/core';
-import { type EvaluateOptions, evaluate, isRunFolder, loadRecipe, type Recipe, readRun } from '@temperkit/pipeline';
+import { appendFileSync, existsSync, mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { EFFORTS, type Effort, InputError, jsonLines } from '@temperkit/core';
+import {
+  type EvaluateOptions,
+  evaluate,
+  isRunFolder,
+  loadRecipe,
+  type Recipe,
+  readRun,
+  type Transcript,
+} from '@temperkit/pipeline';
 import { type Command, Option } from 'commander';
 import { withContext } from '../context.ts';
 import {
@@ -25,6 +35,9 @@ interface Options extends ModelOptions, DraftFlags, TaskOptions, Sampling {
   recipe?: string;
   effort?: Effort[];
   seed?: number;
+  by?: string;
+  greedyOnly?: boolean;
+  transcripts?: string;
 }
 
 async function recipeOf({ recipe, model }: Options): Promise<Recipe | undefined> {
@@ -38,6 +51,13 @@ async function coldStartOf({ model }: Options): Promise<EvaluateOptions['coldSta
   const { recipe, checkpoints } = await readRun(model);
   const { temperature, maxTokens } = recipe.rollouts;
   return { checkpoint: checkpoints.find(({ name }) => name === 'cold-start')?.checkpoint, temperature, maxTokens };
+}
+
+/** Nothing is created until the first attempt is graded, so a command that is refused can be run again. */
+function transcriptFile(file: string): (transcript: Transcript) => void {
+  if (existsSync(file)) throw new InputError(`--transcripts: ${file} exists. Remove it, or name another file.`);
+  mkdirSync(dirname(file), { recursive: true });
+  return (transcript) => appendFileSync(file, jsonLines([{ formatVersion: 1, ...transcript }]));
 }
 
 export function evalCommand(program: Command): void {
@@ -75,13 +95,18 @@ export function evalCommand(program: Command): void {
     .option('--top-p <p>', 'default: 1', share)
     .option('--max-tokens <n>', 'the most tokens in an attempt (default: 256)', count)
     .option('--no-greedy', 'leave out the greedy score')
+    .addOption(new Option('--greedy-only', 'leave out the sampled score').conflicts(['greedy', 'samples']))
+    .option('--by <column>', 'also give the score for each value of this column')
+    .option('--transcripts <file>', 'write every attempt to this new JSON Lines file')
     .option('--seed <n>', 'default: 0', whole)
     .addHelpText('after', "\nWith --recipe, or a run folder as --model, the defaults are that recipe's.");
 
   command.action((options: Options) =>
     withContext(command, async ({ signal, progress, print, startRuntime }) => {
-      const { name, base, checkpoint, qat, draft, efforts, template, templateVariables } = await findModel(options);
+      const { name, base, checkpoint, qat, draft, efforts, template, templateVariables, toolDeclaration } =
+        await findModel(options);
       const recipe = await recipeOf(options);
+      const transcripts = options.transcripts === undefined ? undefined : transcriptFile(options.transcripts);
       const evals = await evaluate({
         ...tasksOf(options, recipe),
         runtime: await startRuntime(options),
@@ -92,8 +117,13 @@ export function evalCommand(program: Command): void {
         draft: draftOf(options, draft),
         template: options.template ?? template,
         templateVariables,
+        toolDeclaration,
         efforts: options.effort ?? efforts,
-        greedy: options.greedy,
+        greedy:
+          options.greedyOnly || (options.greedy && !options.samples && recipe?.eval.greedy === 'only')
+            ? 'only'
+            : options.greedy,
+        by: options.by ?? (options.data ? undefined : recipe?.eval.by),
         samples: options.samples ?? recipe?.eval.samples,
         tasks: options.tasks ?? recipe?.eval.tasks,
         temperature: options.temperature ?? recipe?.eval.temperature ?? recipe?.rollouts.temperature,
@@ -104,6 +134,7 @@ export function evalCommand(program: Command): void {
         seed: options.seed ?? recipe?.seed,
         signal,
         onEvent: showEvents(progress),
+        onTranscript: transcripts,
       });
       print({ evals }, () => scoreTable(evals));
     }),

@@ -21,13 +21,13 @@ interface Options extends EngineOptions {
 /** Writes some weights as a Hugging Face folder, with their draft head and the chat format that they were trained under. */
 export async function writeModel(
   runtime: Runtime,
-  { base, checkpoint, draft, template, templateVariables, efforts }: NamedCheckpoint,
+  { base, checkpoint, draft, efforts, ...chat }: NamedCheckpoint,
   settings: Omit<ExportOptions, 'base' | 'checkpoint'>,
 ): Promise<void> {
   if (!runtime.export) throw new InputError(`The runtime ${runtime.name} cannot export.`);
   await runtime.export({ base, checkpoint, draft, ...settings });
   const { directory } = await runtime.describe(base);
-  await saveChatFormat(directory, settings.directory, { ...chatOptionsOf({ template, templateVariables }), efforts });
+  await saveChatFormat(directory, settings.directory, { ...chatOptionsOf(chat), efforts });
 }
 
 function dtypeOf<F extends Format>(format: F, given: string | undefined): (typeof DTYPES)[F][number] | undefined {

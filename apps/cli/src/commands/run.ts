@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { InputError } from '@temperkit/core';
-import { type JudgeUsage, planRun, type Recipe, type RunEvent, runRecipe, type Summary } from '@temperkit/pipeline';
+import { findCheckpoint, type JudgeUsage, planRun, type RunEvent, runRecipe, type Summary } from '@temperkit/pipeline';
 import type { Command } from 'commander';
 import { type ClusterFlags, clusterOf, withClusterOptions } from '../cluster.ts';
 import { withContext } from '../context.ts';
@@ -32,13 +32,12 @@ function agreementLines({ calibration }: JudgeUsage): string[] {
 
 function summaryLines(
   summary: Summary,
-  { rl }: Recipe,
+  efforts: readonly string[],
   out: string,
   prompt: string | undefined,
   hasReport: boolean,
 ): string[] {
   const { evals, comparisons, trainSeconds, evalSeconds, model } = summary;
-  const efforts = model.name === 'student' && rl?.efforts ? Object.keys(rl.efforts) : [];
   const name = /^(student|cold-start|expert-)/.test(model.name) ? model.name : 'model';
   const chat = (...flags: string[]) => commandLine('chat', '--model', out, ...flags, ...(prompt ? [prompt] : []));
   return [
@@ -103,7 +102,8 @@ export function runCommand(program: Command): void {
         });
       const report = await saveReport(out, progress);
       for (const line of report ? warningLines(report) : []) progress.say(line);
-      print(summary, () => summaryLines(summary, recipe, out, examplePrompt, Boolean(report)));
+      const { efforts } = await findCheckpoint(out, summary.model.name);
+      print(summary, () => summaryLines(summary, efforts, out, examplePrompt, Boolean(report)));
     }),
   );
 }

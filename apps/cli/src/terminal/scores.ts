@@ -8,7 +8,9 @@ const keyOf = ({ model, domain, effort, harnesses }: Row) => `${model} ${domain}
 
 const percent = (share: number): string => `${Math.round(100 * share)}%`;
 
-function lengthCells(result: EvalResult | undefined, withBudgeted: boolean): string[] {
+type Scores = Omit<NonNullable<EvalResult['by']>[number], 'value'>;
+
+function lengthCells(result: Scores | undefined, withBudgeted: boolean): string[] {
   const { tokens, sampledTokens, truncatedShare } = result ?? {};
   const counts = withBudgeted ? [sampledTokens, tokens] : [sampledTokens];
   return [
@@ -23,20 +25,37 @@ export function scoreTable(evals: readonly EvalResult[], comparisons: readonly C
   if (!first) return [];
   const hasOwnBudget = evals.some(({ tokens, sampledTokens }) => tokens !== sampledTokens);
   const against = comparisons[0]?.against;
-  const lines = [...new Map(evals.map((result) => [keyOf(result), result]))].map(
-    ([key, { model, domain, effort, harnesses, n }]) => {
+  const decodings = (['sampled', 'greedy'] as const).filter((each) => evals.some(({ decoding }) => decoding === each));
+  const isGreedyOnly = decodings[0] === 'greedy';
+  const cells = (sampled: Scores | undefined, greedy: Scores | undefined): string[] => {
+    const main = sampled ?? greedy;
+    const cutOff = greedy?.truncatedShare ? ` (${percent(greedy.truncatedShare)} cut off)` : '';
+    return [
+      String(main?.n),
+      main && (sampled || isGreedyOnly) ? `${fixed(main.score)} [${main.ci95.map(fixed).join(', ')}]` : '-',
+      ...lengthCells(main, hasOwnBudget),
+      ...(isGreedyOnly ? [] : [greedy ? fixed(greedy.score) + cutOff : '-']),
+    ];
+  };
+  const lines = [...new Map(evals.map((result) => [keyOf(result), result]))].flatMap(
+    ([key, { model, domain, effort, harnesses, by = [] }]) => {
       const [sampled, greedy] = ['sampled', 'greedy'].map((decoding) =>
         evals.find((result) => keyOf(result) === key && result.decoding === decoding),
       );
-      const gain = comparisons.find((result) => keyOf(result) === key && result.decoding === 'sampled');
+      const gain = comparisons.find((result) => keyOf(result) === key && result.decoding === decodings[0]);
       return [
-        ...[model, harnesses ? `${domain} (${harnesses} harnesses)` : domain, effort ?? '-', String(n)],
-        sampled ? `${fixed(sampled.score)} [${sampled.ci95.map(fixed).join(', ')}]` : '-',
-        ...lengthCells(sampled ?? greedy, hasOwnBudget),
-        greedy
-          ? fixed(greedy.score) + (greedy.truncatedShare ? ` (${percent(greedy.truncatedShare)} cut off)` : '')
-          : '-',
-        gain ? `${signed(gain.difference)} [${gain.ci95.map(signed).join(', ')}]` : '',
+        [
+          ...[model, harnesses ? `${domain} (${harnesses} harnesses)` : domain, effort ?? '-'],
+          ...cells(sampled, greedy),
+          gain ? `${signed(gain.difference)} [${gain.ci95.map(signed).join(', ')}]` : '',
+        ],
+        ...by.map(({ value }, i) => [
+          '',
+          `  ${value.replace(/\p{Cc}/gu, ' ')}`,
+          '',
+          ...cells(sampled?.by?.[i], greedy?.by?.[i]),
+          '',
+        ]),
       ];
     },
   );
@@ -49,11 +68,11 @@ export function scoreTable(evals: readonly EvalResult[], comparisons: readonly C
     'domain',
     'effort',
     'tasks',
-    'sampled [95%]',
+    `${decodings[0]} [95%]`,
     'tokens',
     ...(hasOwnBudget ? ['budgeted'] : []),
     'cut off',
-    'greedy',
+    ...(isGreedyOnly ? [] : ['greedy']),
     against ? `over ${against} [95%]` : '',
   ];
   return [`Scores on the ${first.split} tasks:`, '', ...table([header, ...lines], 3), ...notes];

@@ -6,8 +6,8 @@ export interface Call {
   arguments: string;
 }
 
-/** A reply, a call, or several calls in one turn. */
-export type Move = string | Call | readonly Call[];
+/** A reply, a call, or several calls in one turn, with or without thinking before it. */
+export type Move = string | Call | readonly Call[] | { thinking: string; move: string | Call | readonly Call[] };
 
 /** A `yield` returns what the agent reads next: the results of its calls, a line apart, or the user's next message. */
 export type AgentScript = (
@@ -18,8 +18,12 @@ export function call(name: string, args: { readonly [key: string]: Json | undefi
   return { name, arguments: typeof args === 'string' ? args : JSON.stringify(args) };
 }
 
+/** A move that some thinking leads up to. */
+export const think = (thinking: string, move: string | Call | readonly Call[]): Move => ({ thinking, move });
+
 function messageFor(move: Move, turn: number): AssistantMessage {
   if (typeof move === 'string') return { role: 'assistant', content: move };
+  if ('thinking' in move) return { ...messageFor(move.move, turn), reasoning_content: move.thinking };
   const calls = [move].flat().map((one, i) => ({ id: `call_${turn}_${i}`, type: 'function' as const, function: one }));
   return { role: 'assistant', content: '', tool_calls: calls };
 }
@@ -31,7 +35,7 @@ function messageFor(move: Move, turn: number): AssistantMessage {
  */
 export function scriptedAgent(script: AgentScript): ChatModel {
   let moves: ReturnType<AgentScript> | undefined;
-  let last: string | undefined;
+  let last: Move | undefined;
   let turn = 0;
 
   async function next(request: ChatRequest): Promise<Move> {
@@ -40,7 +44,7 @@ export function scriptedAgent(script: AgentScript): ChatModel {
     const news = request.messages.slice(request.messages.findLastIndex(({ role }) => role === 'assistant') + 1);
     const step = await moves.next(news.map(({ content }) => content).join('\n'));
     if (!step.done) return step.value;
-    last = typeof step.value === 'string' ? step.value : '';
+    last = typeof step.value === 'string' || 'thinking' in Object(step.value) ? (step.value as Move) : '';
     return last;
   }
 

@@ -87,7 +87,7 @@ const overSampler = (sampler: Sampler, format: ChatFormat): ChatModel => ({
 async function fromRuntime(settings: ChatModelSettings, context: ChatModelContext): Promise<Source> {
   const { base, checkpoint, qat, draft, ...saved } = await weightsOf(settings, context.key);
   const { template = saved.template, templateVariables = saved.templateVariables } = settings;
-  const chat = chatOptionsOf({ template, templateVariables });
+  const chat = chatOptionsOf({ ...saved, template, templateVariables });
   const runtime = await context.runtime();
   const { directory, fingerprint } = await runtime.describe(base, { signal: context.signal });
   const format = await loadChatFormat(directory, chat);

@@ -1,4 +1,4 @@
-import { type ChatFormat, encodeConversation } from '@temperkit/chat';
+import { type ChatFormat, encodeConversation, type TrainingSpan } from '@temperkit/chat';
 import type { Message } from '@temperkit/core';
 import { type Conversation, type ReadOptions, readConversations } from '@temperkit/data';
 import type { DataReport } from '../results/summary.ts';
@@ -25,6 +25,10 @@ export async function readConversationFile(file: string, options: ReadOptions): 
 export const promptsIn = (messages: readonly Message[]): Message[][] =>
   messages.flatMap((turn, i) => (turn.role === 'assistant' && turn.weight !== 0 ? [messages.slice(0, i)] : []));
 
+/** What SFT trains of a row. */
+export const spansOf = (format: ChatFormat, { messages, metadata }: Conversation): TrainingSpan[] =>
+  encodeConversation(format, messages, { tools: declaredTools(messages, metadata?.tools) });
+
 /**
  * Packs a file's conversations, and returns the positions of those that it kept.
  *
@@ -39,11 +43,9 @@ export async function packConversations(
   const report = startReport(key, read, limit);
   const kept: number[] = [];
   await eachRow(read.rows, { activity: 'tokenizing', file: read.file }, context, (conversation, index) => {
-    const { messages, line, metadata } = conversation;
+    const { line } = conversation;
     if (isHeld(conversation)) return holdOut(report, line);
-    const spans = unlessSkipped(report, line, () =>
-      encodeConversation(format, messages, { tools: declaredTools(messages, metadata?.tools) }),
-    );
+    const spans = unlessSkipped(report, line, () => spansOf(format, conversation));
     if (!spans) return;
     if (spans.length === 0) report.skipped.push({ line, reason: 'it has no reply to train that follows a prompt.' });
     else if (spans.some(({ tokens }) => tokens.length > limit.tokens)) report.overLong.push(line);

@@ -37,7 +37,7 @@ it("trains a row's calls under its tools, and skips a row that does not declare 
       reports: [report],
     },
   ] = [inputs, sft];
-  const declares = spans.map(({ tokens }) => format.tokenizer.decode(tokens).includes('"description": "Adds."'));
+  const declares = spans.map(({ tokens }) => format.tokenizer.decode(tokens).includes('): Adds.'));
   expect(declares).toEqual([true, true, true, false, false]);
   const trained = spans.map(({ tokens, mask }) => format.tokenizer.decode(tokens.filter((_, i) => mask[i])));
   expect(trained[0]).toBe('<tool_call>\n{"name": "add", "arguments": {"a": 1}}\n</tool_call><|im_end|>3<|im_end|>');
@@ -69,7 +69,7 @@ it('declares tools in the flat shape, and trains the calls of ShareGPT', async (
   } = await loaded(recipe);
   const textWhere = (trained: number) =>
     spans.map(({ tokens, mask }) => format.tokenizer.decode(tokens.filter((_, i) => mask[i] === trained)));
-  expect(textWhere(0)).toEqual([expect.stringContaining('"Adds."'), expect.stringMatching(/"Adds\.".*\nok\n/s)]);
+  expect(textWhere(0)).toEqual([expect.stringContaining('add(): Adds.'), expect.stringMatching(/Adds\..*\nok\n/s)]);
   expect(textWhere(1)[1]).toMatch(
     /^<tool_call>\n\{"name": "add", "arguments": \{"a": ?1\}\}\n<\/tool_call><\|im_end\|>3/,
   );

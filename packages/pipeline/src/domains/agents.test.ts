@@ -122,7 +122,7 @@ describe('a run of every stage', () => {
   });
 
   it('is planned with its turns and what its harnesses add', async () => {
-    const { agents, stages } = await plan(everyStage());
+    const { agents, stages } = await plan([...everyStage(), 'model.toolDeclaration=schemas']);
     expect(agents).toEqual([{ domain: 'zoo', training: 3, heldOut: 1, turns: 4 }]);
     expect(stages.find(({ id }) => id === 'mopd')?.contextTokens).toBeGreaterThan(3 * 1000);
   });

@@ -74,6 +74,8 @@ export interface DomainContext extends ReadContext {
   evaluation: EvaluationTasks;
   leftOut: LeftOut;
   evaluatedSplit: Split | 'none';
+  /** The column that scores are broken down by. */
+  by?: string;
 }
 
 export async function loadDomain(
@@ -114,7 +116,12 @@ export async function loadDomain(
   for (const split of splits) {
     const file = files[split];
     if (!file) continue;
-    const set = await usableTasks(domain, split, { ...file, unused: unusedIn(file, given) }, context);
+    const set = await usableTasks(
+      domain,
+      split,
+      { ...file, unused: unusedIn(file, given).filter((name) => name !== context.by) },
+      context,
+    );
     domain.reports.push(set.report);
     if (set.tasks.length > 0) domain[split] = set;
   }

@@ -1,6 +1,7 @@
 import { hasTasks } from '../settings/common.ts';
 import { domainConflicts } from '../settings/domain-conflicts.ts';
 import { type Problem, problemAt } from '../settings/problems.ts';
+import { mopdConflicts } from '../stages/mopd/conflicts.ts';
 import { rlConflicts } from '../stages/rl/conflicts.ts';
 import { synthesisConflicts } from '../stages/synthesize/conflicts.ts';
 import type { Recipe } from './schema.ts';
@@ -15,8 +16,7 @@ export function* conflictsIn(recipe: Recipe): Generator<Problem> {
   if (draft && !draft.data && !sft?.data && !synthesize && !hasTrainTasks) {
     yield problemAt('draft', 'has no prompts to sample from. Set draft.data, or add a domain with a train file.');
   }
-  if (mopd && !rl && !mopd.teacher) yield problemAt('mopd', 'has no teacher. Add an rl stage, or set mopd.teacher.');
-  if (mopd?.teacher && rl) yield problemAt('mopd.teacher', 'the RL experts are the teachers. Remove this key, or rl.');
+  if (mopd) yield* mopdConflicts(mopd, Boolean(rl), domains);
   if (sft && !sft.data && !synthesize) yield problemAt('sft.data', 'this key is required.');
   else if (typeof sft?.validation === 'number' && !sft.data) {
     yield problemAt('sft.validation', 'is a share of sft.data, and there is none. Name a file.');

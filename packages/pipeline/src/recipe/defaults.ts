@@ -7,12 +7,20 @@ import { join } from 'node:path';
 import { readJson } from '@temperkit/core/node';
 import { RECIPE_FILE, type SavedRun } from '@temperkit/trainer';
 import { z } from 'zod';
+import { hasTasks } from '../settings/common.ts';
 import { isRecord, valueAt } from '../settings/problems.ts';
 import { withValue } from './overrides.ts';
 import type { Recipe } from './schema.ts';
 
 /** Adapters start at zero and have few weights to move, so they learn well only at a higher rate. */
 const ADAPTER_RATES = { sft: 5e-4, dpo: 5e-5, rl: 1e-4, mopd: 1e-4, 'mopd.sft': 5e-4 };
+
+/** What a stored recipe means by leaving one of these out. */
+const UNWRITTEN: Record<string, unknown> = {
+  'model.toolDeclaration': 'schemas',
+  'rl.revisitShare': 0,
+  'mopd.from': 'cold-start',
+};
 
 /** For each parsed recipe, the keys that it left to such a default. */
 const defaulted = new WeakMap<Recipe, readonly string[]>();
@@ -34,11 +42,19 @@ export function withDependentDefaults(recipe: Recipe, written: unknown): Recipe 
   const keys = [
     ...rates.map(([key]) => key),
     ...Object.keys(recipe.domains).map((name) => `domains.${name}.budgeted`),
-    ...(recipe.rl ? ['rl.maxScoreDrop'] : []),
+    ...(recipe.rl ? ['rl.maxScoreDrop', 'rl.revisitShare'] : []),
+    ...(recipe.mopd ? ['mopd.from'] : []),
+    'model.toolDeclaration',
     'rollouts.maxTokens',
   ].filter((key) => valueOfKey(written, key) === undefined);
-  const adapted = recipe.model.lora ? rates.filter(([key]) => keys.includes(key)) : [];
-  return withValues(recipe, Object.fromEntries(adapted), keys);
+  const trained = Object.values(recipe.domains).filter((domain) => hasTasks(domain, 'train'));
+  const values = [
+    ...(recipe.model.lora ? rates : []),
+    // Only SFT teaches a model to read signatures.
+    ['model.toolDeclaration', recipe.sft ? 'short' : 'schemas'],
+    ['mopd.from', recipe.rl && trained.length === 1 ? 'expert' : 'cold-start'],
+  ] as const;
+  return withValues(recipe, Object.fromEntries(values.filter(([key]) => keys.includes(key))), keys);
 }
 
 /** Replaces the default of a key. One that the recipe sets, or that its run has trained under, stays. */
@@ -64,12 +80,14 @@ export async function asBegun(recipe: Recipe, { directory, stages }: SavedRun): 
   const isInUse = (key: string): boolean => {
     const section = key.split('.').slice(0, -1).join('-');
     if (section === 'rl') return Object.values(stages).some(({ kind }) => kind === 'rl');
+    if (section === 'model') return true;
+    if (key === 'mopd.from') return ids.some((id) => id.startsWith('mopd'));
     if (key.endsWith('.learningRate')) return ids.includes(section);
     // What decides the attempts also decides the stored scores of a run that only evaluates.
     return ids.some((id) => !['sft', 'dpo'].includes(id) || !trainsOnAttempts);
   };
   const kept = keys.filter(isInUse).flatMap((key) => {
-    const value = valueOfKey(run.recipe, key) ?? unwrittenScope(key, run);
+    const value = valueOfKey(run.recipe, key) ?? UNWRITTEN[key] ?? unwrittenScope(key, run);
     return value === undefined ? [] : [[key, value] as const];
   });
   const left = keys.filter((key) => !kept.some(([name]) => name === key));

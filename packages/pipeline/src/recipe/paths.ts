@@ -49,8 +49,11 @@ export function resolvePaths(recipe: Recipe, locate: (file: string, path: KeyPat
   if (template && !isNamedTemplate(template)) recipe.model.template = existing(template, 'model', 'template');
   recipe.runtime.cacheDirectory &&= locate(recipe.runtime.cacheDirectory, ['runtime', 'cacheDirectory']);
   if (recipe.mopd?.teacher) recipe.mopd.teacher = weights(recipe.mopd.teacher, 'mopd', 'teacher');
+  const { teachers = {} } = recipe.mopd ?? {};
+  for (const [name, teacher] of Object.entries(teachers)) teachers[name] = weights(teacher, 'mopd', 'teachers', name);
   if (recipe.runtime.vllm) recipe.runtime.vllm.base = model(recipe.runtime.vllm.base, 'runtime', 'vllm', 'base');
-  if (recipe.synthesize) chatModel(recipe.synthesize.model, 'synthesize', 'model');
+  if (recipe.synthesize?.model) chatModel(recipe.synthesize.model, 'synthesize', 'model');
+  if (recipe.synthesize?.solver) recipe.synthesize.solver = existing(recipe.synthesize.solver, 'synthesize', 'solver');
   for (const key of ['sft', 'dpo', 'draft'] as const) {
     const section: { data?: string[]; validation?: string | number } = recipe[key] ?? {};
     section.data &&= section.data.map((file, i) => existing(file, key, 'data', i));

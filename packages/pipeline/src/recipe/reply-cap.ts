@@ -1,3 +1,4 @@
+import { teachersNamedIn } from '../stages/mopd/schema.ts';
 import type { Inputs } from '../stages/shared/stage.ts';
 import { withDefault } from './defaults.ts';
 import type { Recipe } from './schema.ts';
@@ -9,7 +10,8 @@ const HEADROOM = 2;
 
 /** A teacher with a shorter context must have room for the longest prompt too, unless that leaves too little to answer in. */
 async function replyRoom({ mopd, rollouts }: Recipe, { runtime, info, signal }: Inputs): Promise<number> {
-  const { contextLength } = mopd?.teacher ? await runtime.describe(mopd.teacher, { signal }) : info;
+  const teachers = await Promise.all(teachersNamedIn(mopd).map((name) => runtime.describe(name, { signal })));
+  const contextLength = Math.min(...teachers.map((teacher) => teacher.contextLength));
   if (contextLength >= info.contextLength) return info.contextLength;
   return Math.max(contextLength - rollouts.maxPromptTokens, 256);
 }

@@ -10,6 +10,9 @@ import type { TemplateSettings } from '../settings/template.ts';
 /** In a run folder: the final model, and the base with XTML's markers if the run added them. */
 export const [EXPORT_FOLDER, MARKED_BASE] = ['model', 'base-xtml'];
 
+/** The setting in which a student's stages list the efforts that given teachers follow. */
+export const TAUGHT_EFFORTS = "the teachers' efforts";
+
 /** As much of a stored recipe as its checkpoints depend on. */
 const storedSchema = z.object({
   model: modelSchema,
@@ -56,7 +59,10 @@ export async function readCheckpoints(directory: string): Promise<RunCheckpoints
   const isStudent = (record: StageRecord | undefined): boolean =>
     record !== undefined &&
     (['student', 'primed-student'].includes(record.name) || isStudent(state.stages[record.from ?? '']));
-  const learned = (['max', 'high', 'low'] as const).filter((effort) => recipe.rl?.efforts?.[effort]);
+  const taught = records.flatMap(({ settings }) => settings[TAUGHT_EFFORTS]);
+  const learned = (['max', 'high', 'low'] as const).filter(
+    (effort) => recipe.rl?.efforts?.[effort] || taught.includes(effort),
+  );
   for (const record of records.filter((each) => each.done && each !== draft)) {
     const checkpoint = locate(resolve(directory), record.weights);
     checkpoints.push({ name: record.name, ...model, checkpoint, efforts: isStudent(record) ? learned : [] });

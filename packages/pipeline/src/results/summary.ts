@@ -1,4 +1,4 @@
-import type { DraftCounts, Effort } from '@temperkit/core';
+import type { DraftCounts, Effort, Message, Reward, Task } from '@temperkit/core';
 import type { Calibration, Usage } from '@temperkit/reward-judge';
 import type { Lengths } from '@temperkit/rollouts';
 import type { RunSummary } from '@temperkit/trainer';
@@ -30,6 +30,21 @@ export interface EvalResult extends Lengths {
   clusters: number;
   /** Attempts that could not be graded, or met an outage. The score leaves them out. */
   ungraded: number;
+  /** Under `eval.by`, for each value that the column has in this domain. */
+  by?: (Pick<EvalResult, 'score' | 'ci95' | 'n'> & Lengths & { value: string })[];
+}
+
+/** One attempt of an evaluation. */
+export interface Transcript extends Pick<EvalResult, 'model' | 'domain' | 'effort' | 'decoding'> {
+  /** The task's id, and what its row holds. */
+  task: string;
+  answer?: Task['answer'];
+  metadata?: Task['metadata'];
+  /** The prompt, and all that followed it. */
+  messages: Message[];
+  reward: Reward;
+  sampledTokens: number;
+  stopReason: string;
 }
 
 /** A model's score less the cold start's, on the same tasks. */
@@ -47,6 +62,8 @@ export type Validation = Lengths & {
   step: number;
   /** The mean reward, whatever the length. */
   score: number;
+  /** The same, decoded greedily. */
+  greedyScore?: number;
   /** The mean reward under the budget at the stage's target multiplier. Checkpoints are ranked by it plus `score`. */
   budgetedReward: number;
   overBudgetShare: number;

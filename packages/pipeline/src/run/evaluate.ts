@@ -13,7 +13,7 @@ import { parseSettings } from '../recipe/parse.ts';
 import { withReplyCap } from '../recipe/reply-cap.ts';
 import type { RecipeInput } from '../recipe/schema.ts';
 import type { RunEvent } from '../results/events.ts';
-import type { EvalResult } from '../results/summary.ts';
+import type { EvalResult, Transcript } from '../results/summary.ts';
 import { managedJudge } from '../settings/judge.ts';
 import type { TemplateSettings } from '../settings/template.ts';
 import { scoreAll } from '../stages/eval/scoring.ts';
@@ -24,7 +24,9 @@ import { reportsOf } from './stages.ts';
 type EvalInput = NonNullable<RecipeInput['eval']>;
 
 /** The settings mean what they do in a recipe's `eval` section. */
-export interface EvaluateOptions extends TemplateSettings, Omit<EvalInput, 'split' | 'base' | 'headlineSamples'> {
+export interface EvaluateOptions
+  extends TemplateSettings,
+    Omit<EvalInput, 'split' | 'base' | 'experts' | 'headlineSamples'> {
   runtime: Runtime;
   base: string;
   checkpoint?: CheckpointRef;
@@ -43,12 +45,15 @@ export interface EvaluateOptions extends TemplateSettings, Omit<EvalInput, 'spli
   seed?: number;
   signal?: AbortSignal;
   onEvent?: (event: RunEvent) => void;
+  /** Called with each attempt, as soon as it is graded. */
+  onTranscript?: (transcript: Transcript) => void | Promise<void>;
 }
 
 /** Scores one model as a run's final evaluation does. With the same settings and seed it returns the same numbers. */
 export async function evaluate(options: EvaluateOptions): Promise<EvalResult[]> {
   const { runtime, base, checkpoint, name = 'model', split = 'test', efforts = [], signal, onEvent } = options;
-  const { samples, greedy, tasks, temperature, topP, maxTokens, maxPromptTokens, seed, coldStart } = options;
+  const { template, templateVariables, toolDeclaration } = options;
+  const { samples, greedy, by, tasks, temperature, topP, maxTokens, maxPromptTokens, seed, coldStart } = options;
   const domains = Object.entries(options.domains).flatMap(([key, domain]): [string, object][] => {
     const { train, validation: _validation, test, holdOut, generate, ...grading } = domain;
     if (domain[split]) return [[key, { ...grading, test, [split]: domain[split] }]];
@@ -58,10 +63,10 @@ export async function evaluate(options: EvaluateOptions): Promise<EvalResult[]> 
   if (domains.length === 0)
     throw new InputError(`There is nothing to evaluate on: no domain has a ${split} file or hold-out.`);
 
-  const settings = { split, samples, greedy, tasks, temperature, topP, maxTokens };
+  const settings = { split, samples, greedy, by, tasks, temperature, topP, maxTokens };
   const recipe = parseSettings(
     {
-      model: { base, qat: options.qat, template: options.template, templateVariables: options.templateVariables },
+      model: { base, qat: options.qat, template, templateVariables, toolDeclaration },
       seed,
       domains: Object.fromEntries(domains),
       rollouts: { maxPromptTokens, temperature: coldStart?.temperature, maxTokens: coldStart?.maxTokens },
@@ -97,7 +102,7 @@ export async function evaluate(options: EvaluateOptions): Promise<EvalResult[]> 
     const stopJudges = startJudges(inputs, {
       coldStart: () => ({ model: { ...model, checkpoint: coldStart?.checkpoint }, identity: null }),
     });
-    const scored = await scoreAll(inputs, recipe.eval, [subject]).finally(stopJudges);
+    const scored = await scoreAll(inputs, recipe.eval, [subject], options.onTranscript).finally(stopJudges);
     return scored.map(({ result }) => result);
   });
 }

@@ -1,6 +1,6 @@
 /** Reads what a recipe names apart from its stages. Nothing is written to the run folder. */
 
-import { type ChatFormat, encodePrompt } from '@temperkit/chat';
+import { type ChatFormat, encodePrompt, readEfforts } from '@temperkit/chat';
 import { type Effort, InputError } from '@temperkit/core';
 import { createDomain } from '@temperkit/rollouts';
 import type { SavedRun } from '@temperkit/trainer';
@@ -16,6 +16,7 @@ import { loadJudge } from '../judge/load.ts';
 import type { Recipe } from '../recipe/schema.ts';
 import type { Split } from '../settings/common.ts';
 import { DRAFT_STAGE } from '../stages/draft/stage.ts';
+import { requireColumn } from '../stages/eval/breakdown.ts';
 import { effortsIn, expertChain } from '../stages/rl/efforts.ts';
 import { SFT_STAGE } from '../stages/sft/stage.ts';
 import type { Inputs } from '../stages/shared/stage.ts';
@@ -36,7 +37,7 @@ export async function deferring<T>(work: (defer: Defer) => Promise<T>): Promise<
 function splitsIn({ rl, mopd, synthesize, draft, stages, eval: { split } }: Recipe): Split[] {
   const splits: Split[] = [];
   if (rl || mopd || synthesize || stages || (draft && !draft.data)) splits.push('train');
-  if (rl || split === 'validation') splits.push('validation');
+  if (rl || mopd || split === 'validation') splits.push('validation');
   if (split === 'test') splits.push('test');
   return splits;
 }
@@ -59,12 +60,18 @@ export async function loadInputs(recipe: Recipe, context: LoadContext): Promise<
   if (format.newTokens && !runtime.addTokens) {
     throw new InputError(`The ${runtime.name} runtime cannot add XTML's markers. Use a model that has them.`);
   }
-  const efforts = mopd ? effortsIn(rl) : [];
+  const dials = await Promise.all(
+    Object.values(mopd?.teachers ?? {}).map(async (name) =>
+      readEfforts((await runtime.describe(name, { signal })).directory),
+    ),
+  );
+  const efforts = mopd ? [...new Set([...effortsIn(rl), ...dials.flat()])] : [];
   const stated = effortTokens([...efforts, ...(draft?.efforts ?? [])], format);
   if (efforts.length > 0 && stated === 0) {
     throw new InputError('XTML states no effort without thinking. Remove rl.efforts, or model.templateVariables.');
   }
 
+  const { split, by } = recipe.eval;
   const splits = splitsIn(recipe);
   const warn = (message: string): void => emit({ type: 'warning', message });
   const sources: DomainSource[] = [];
@@ -89,10 +96,15 @@ export async function loadInputs(recipe: Recipe, context: LoadContext): Promise<
   const domains: RecipeDomain[] = [];
   for (const source of sources) {
     const hasBudgets = expertChain(rl, source.settings).some(({ multiplier }) => multiplier);
-    const domain = await loadDomain(source, splits, { ...shared, hasBudgets, evaluatedSplit: recipe.eval.split });
+    const domain = await loadDomain(source, splits, { ...shared, hasBudgets, evaluatedSplit: split, by });
     domains.push(domain);
     warnings.push(...(await rehearseDomain(domain, splits, shared)));
   }
+  if (by && split !== 'none')
+    requireColumn(
+      by,
+      domains.flatMap((domain) => domain[split]?.tasks ?? []),
+    );
 
   return {
     ...{ recipe, runtime, info, format, template, domains, efforts, evaluation, leftOut, emit, signal },

@@ -1,6 +1,7 @@
 /** Whether a recipe's models fit in memory. It is known from their configs, so it comes before any download. */
 import { type EstimateOptions, InputError, type Runtime } from '@temperkit/core';
 import type { Recipe } from '../recipe/schema.ts';
+import { teachersNamedIn } from '../stages/mopd/schema.ts';
 import { expertChain } from '../stages/rl/efforts.ts';
 
 export const gigabytes = (bytes: number): string => `${(bytes / 1e9).toFixed(1)} GB`;
@@ -17,7 +18,9 @@ const trainedModelOf = ({ model: { base, qat, lora }, sft, dpo, rl, mopd, stages
 export function teachersOpenIn(recipe: Recipe): number {
   if (!recipe.mopd) return 0;
   const experts = Object.values(recipe.domains).flatMap((domain) => expertChain(recipe.rl, domain));
-  return recipe.mopd.loadTeachers === 'in-turn' ? 1 : Math.max(experts.length, 1);
+  return recipe.mopd.loadTeachers === 'in-turn'
+    ? 1
+    : Math.max(experts.length, Object.keys(recipe.mopd.teachers ?? {}).length, 1);
 }
 
 /** At the peak: the model that is trained, its teachers or its reference, and the cold start that stays open for judges. */
@@ -28,7 +31,8 @@ export async function peakMemory(recipe: Recipe, runtime: Runtime, sizes: Sizes 
   const own = await estimate({ ...trainedModelOf(recipe), ...sizes });
   // Adapters share the base's weights.
   const copyBytes = model.lora ? 0 : (await estimate({ base: model.base, qat: model.qat })).weightBytes;
-  const teacherBytes = mopd?.teacher ? (await estimate({ base: mopd.teacher })).weightBytes : copyBytes;
+  const given = await Promise.all(teachersNamedIn(mopd).map(async (base) => (await estimate({ base })).weightBytes));
+  const teacherBytes = given.length > 0 ? Math.max(...given) : copyBytes;
   const judgeBytes = Object.values(domains).some(({ judge }) => judge) ? copyBytes : 0;
   const bytes = own.memoryBytes + Math.max(teachersOpenIn(recipe) * teacherBytes, dpo ? copyBytes : 0) + judgeBytes;
   return { bytes, availableBytes: own.availableBytes };

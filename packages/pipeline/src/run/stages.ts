@@ -1,10 +1,11 @@
 /** A recipe as a list of stages. Whatever is wrong with its model, files or rows comes out here. */
 
 import { stat } from 'node:fs/promises';
-import { InputError, untilAborted } from '@temperkit/core';
+import { EFFORTS, InputError, untilAborted } from '@temperkit/core';
 import { GRACE_MS } from '@temperkit/environments';
 import { isTraining, type Origin, type Stage } from '@temperkit/trainer';
 import { warningsOf, withSharedUse } from '../data/report.ts';
+import type { RecipeDomain } from '../domains/domain.ts';
 import { asBegun } from '../recipe/defaults.ts';
 import { withReplyCap } from '../recipe/reply-cap.ts';
 import type { Recipe } from '../recipe/schema.ts';
@@ -16,8 +17,10 @@ import { loadDraftPrompts } from '../stages/draft/prompts.ts';
 import { DRAFT_STAGE, draftStage } from '../stages/draft/stage.ts';
 import { evalSampling } from '../stages/eval/scoring.ts';
 import { type EvalStage, evalStage } from '../stages/eval/stage.ts';
+import { checkStage, type Trial } from '../stages/export/check.ts';
 import { exportStage } from '../stages/export/stage.ts';
 import { mopdStages } from '../stages/mopd/stage.ts';
+import { validationTasks } from '../stages/rl/course.ts';
 import { bestExpert, type ExpertStage, expertStages } from '../stages/rl/stage.ts';
 import { loadSftData } from '../stages/sft/data.ts';
 import { MIGRATION_WARNING, migrateSft } from '../stages/sft/migration.ts';
@@ -117,9 +120,21 @@ async function load(given: Recipe, context: LoadContext): Promise<LoadedRecipe> 
   const among = experts.filter(({ domain }) => domain === experts[0]?.domain).map(({ id }) => id);
   if (among.length > 0) model = { among, choose: (records) => bestExpert(among, records) };
   if (mopd) add(await mopdStages(inputs, mopd, experts, start));
+  // An expert with no budget has been held to its start already.
+  const trials = mopd || rl?.efforts ? trialsOf(inputs, rl, mopd ? undefined : experts[0]?.domain, stages) : [];
+  if (trials.length > 0 && custom.every(({ before }) => before !== undefined)) {
+    const { stage, chosen } = checkStage(inputs, { candidate: model, start }, trials);
+    stages.push(stage);
+    model = chosen;
+  }
   await addCustom(undefined);
 
-  const evaluation = evalStage(inputs, recipe.eval, trainingStagesIn(stages));
+  const evaluation = evalStage(
+    inputs,
+    recipe.eval,
+    trainingStagesIn(stages),
+    Boolean(recipe.model.lora) || typeof recipe.export === 'string',
+  );
   if (draft)
     stages.push(
       draftStage(inputs, draft, await loadDraftPrompts(inputs, draft, rows), model, trainingStagesIn(stages)),
@@ -144,6 +159,17 @@ async function load(given: Recipe, context: LoadContext): Promise<LoadedRecipe> 
   };
   // Once SFT has saved a step its rows are settled.
   return saved?.stages[SFT_STAGE] ? withSynthesizedRows(loaded, saved.directory, false) : loaded;
+}
+
+/** The validation on which the last of `stages`, or else an expert of the domain `only`, is held to its start. */
+function trialsOf(inputs: Inputs, rl: Recipe['rl'], only: RecipeDomain | undefined, stages: readonly Stage[]): Trial[] {
+  const { withoutEfforts = [] } = trainingStagesIn(stages).at(-1)?.evaluated ?? {};
+  const highest = EFFORTS.findLast((effort) => inputs.efforts.includes(effort)) ?? null;
+  return (only ? [only] : inputs.domains).flatMap((domain) => {
+    const tasks = validationTasks({ inputs, rl, domain });
+    const effort = withoutEfforts.includes(domain.name) ? null : highest;
+    return domain.train && tasks.length > 0 ? { domain, tasks, effort } : [];
+  });
 }
 
 /** With SFT on the rows that a run folder holds, if the recipe synthesizes any. */

@@ -21,6 +21,12 @@ export const modelSchema = z.strictObject({
   base: file.describe('A Hugging Face folder, a name on the hub, or the folder of a finished run.'),
   template: file.optional().describe("A Jinja file, chatml or xtml, in place of the model's own chat template."),
   templateVariables,
+  toolDeclaration: z
+    .enum(['short', 'schemas'])
+    .optional()
+    .describe(
+      'How tools are declared if the template does not: as signatures, or as JSON Schemas with instructions. An export of temperkit keeps its own. By default short with sft, and otherwise schemas.',
+    ),
   lora: z
     .strictObject({
       rank: count.describe("The adapters' rank."),

@@ -1,4 +1,4 @@
-import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
+import { cp, mkdir, readFile, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
 import { InputError, type Learner, type OpenOptions, type Row, type Runtime } from '@temperkit/core';
@@ -105,7 +105,7 @@ export function createTableRuntime(hooks: Hooks = {}): TableRuntime {
       await load(options).catch(() => Promise.reject(new InputError(`${TABLE_FILE} is missing or cut short.`)));
     },
     async export({ directory, ...options }) {
-      await mkdir(directory);
+      await cp(options.base, directory, { recursive: true });
       await writeFile(join(directory, TABLE_FILE), serialize({ weights: (await load(options)).weights }));
     },
     estimate: async ({ train }) => ({

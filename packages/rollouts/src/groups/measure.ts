@@ -2,7 +2,7 @@
 import { startPace, type Task } from '@temperkit/core';
 import { forEachAtOnce, openJournal, readLines } from '@temperkit/core/node';
 import { z } from 'zod';
-import { gradeGroup, isMostlyLost, isUngraded, requireGrades, watchGrading } from './grade.ts';
+import { type Graded, gradeGroup, isMostlyLost, isUngraded, requireGrades, watchGrading } from './grade.ts';
 import { type Outcomes, outcomeOf, outcomesSchema } from './metrics.ts';
 import { type Group, sampleGroup } from './sample.ts';
 
@@ -38,6 +38,8 @@ export interface Measurement extends Omit<Group, 'task' | 'key' | 'harness'>, Wa
   heldOut?: boolean;
   /** Gets a line for each task, so that the measurement resumes. Its name must change with all that decides the outcomes. */
   file?: string;
+  /** Called for each task that is sampled, and not for those that `file` held. */
+  onGraded?(task: Task, graded: Graded): void | Promise<void>;
 }
 
 const lineSchema = z.object({ formatVersion: z.literal(1), task: z.string(), attempts: outcomesSchema });
@@ -59,6 +61,7 @@ export async function measure({
   file,
   signal,
   onProgress,
+  onGraded,
   ...group
 }: Measurement): Promise<Outcomes[]> {
   const { domain, size, seed } = group;
@@ -81,6 +84,7 @@ export async function measure({
     });
     // An ungraded task is not stored, so that it is tried again once the grader is back.
     if (!hasFailed) await journal?.append({ task: task.id, harness, attempts });
+    await onGraded?.(task, graded);
     recent = watchGrading(domain, recent, [hasFailed]);
   });
   requireGrades(domain, failed);

@@ -19,7 +19,7 @@ import type { Schedule } from './schedule.ts';
 export type StageSettings = Record<string, unknown>;
 
 /** A stage's id, `null` for the base model, or a choice among finished stages. */
-export type Origin = string | null | { among: readonly string[]; choose(records: RunState['stages']): string };
+export type Origin = string | null | { among: readonly string[]; choose(records: RunState['stages']): string | null };
 
 /** The model that a run trains, and how. */
 export interface RunModel extends Pick<OpenOptions, 'base' | 'qat'> {

@@ -145,6 +145,7 @@ export async function miniRecipe(size: Size, harnesses: Harnesses = HARNESSES) {
       validationTasks: 96,
       validationSamples: 1,
       maxScoreDrop: 0.1,
+      revisitShare: 0,
       efforts: {
         max: { multiplier: null },
         high: { multiplier: 1, startMultiplier: 1.2, steps: steps.high },

@@ -153,7 +153,7 @@ test('prompts are shared, a pause costs nothing, and part of an old sequence is 
   const fed = () => embed.mock.calls.splice(0).reduce((sum, [, ids]) => sum + ids.length, 0);
   const prompt = randomTokens(1, 70);
   const samples = await Promise.all([1, 2, 3].map((seed) => model.sample({ prompt, seed, maxTokens: 50 })));
-  expect(fed()).toBe(69 + 3 * 50);
+  expect(fed()).toBe(70 + 3 * 49);
 
   const resumed = await model.sample({ prompt: [...prompt, ...samples[0].tokens], seed: 1, maxTokens: 5 });
   expect(fed()).toBe(5);

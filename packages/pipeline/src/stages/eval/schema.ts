@@ -11,10 +11,14 @@ export const evalSchema = z.strictObject({
     .optional()
     .describe('Replaces samples for the cold start and the expert chosen on validation.'),
   greedy: z
-    .union([z.boolean(), z.literal('baseline')], 'expected true, false or baseline')
+    .union([z.boolean(), z.literal(['baseline', 'only'])], 'expected true, false, baseline or only')
     .default(true)
-    .describe('Also decode greedily: every model, or only the one that the others are compared with.'),
+    .describe(
+      'Also decode greedily: every model, or the one that the others are compared with. With only, nothing is sampled.',
+    ),
   base: z.boolean().default(true).describe('Also evaluate the base model.'),
+  experts: z.boolean().default(true).describe('Also evaluate the experts that are not the final model.'),
+  by: z.string().min(1).optional().describe('A column of the tasks. Each score is also given for each of its values.'),
   tasks: count.optional().describe('Evaluate on a seeded draw of this many tasks. By default all.'),
   temperature: z.number().positive().optional().describe('By default rollouts.temperature.'),
   topP: z.number().gt(0).max(1).default(1).describe('Nucleus sampling for the sampled scores.'),

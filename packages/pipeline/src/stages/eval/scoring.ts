@@ -1,21 +1,21 @@
 import { join } from 'node:path';
 import {
-  at,
   clusterBootstrap,
   deriveSeed,
   draw,
   type Effort,
-  gradedMean,
   type Observation,
   type OpenOptions,
   onDemand,
   type Task,
 } from '@temperkit/core';
-import { isUngraded, lengthsOf, type Sampling } from '@temperkit/rollouts';
+import { type Graded, lengthsOf, outcomeOf, type Sampling } from '@temperkit/rollouts';
 import type { RecipeDomain, TaskSet } from '../../domains/domain.ts';
-import type { Comparison, Decoding, EvalResult } from '../../results/summary.ts';
+import type { Comparison, Decoding, EvalResult, Transcript } from '../../results/summary.ts';
+import { differenceOf, observationsOf } from '../shared/observations.ts';
 import { measureDomain } from '../shared/sampling.ts';
 import type { Evaluated, Inputs } from '../shared/stage.ts';
+import { breakdown } from './breakdown.ts';
 import type { EvalSettings } from './schema.ts';
 
 /** Weights to evaluate. */
@@ -51,14 +51,15 @@ export const baselineOf = ({ coldStart }: Inputs): string => (coldStart ? 'cold-
 
 export function resultRowsOf(inputs: Inputs, settings: EvalSettings, subject: Omit<Subject, 'open'>): ResultRow[] {
   const { split, greedy, tasks: count } = settings;
-  const { domains = inputs.domains, efforts = [null] } = subject;
+  const { domains = inputs.domains, efforts: all = [null], withoutEfforts } = subject;
   const isGreedyToo = greedy === 'baseline' ? subject.model === baselineOf(inputs) : greedy;
-  const decodings: Decoding[] = isGreedyToo ? ['sampled', 'greedy'] : ['sampled'];
+  const decodings: Decoding[] = greedy === 'only' ? ['greedy'] : isGreedyToo ? ['sampled', 'greedy'] : ['sampled'];
   return domains.flatMap((domain) => {
     const set = split === 'none' ? undefined : domain[split];
     if (!set) return [];
     const tasks = draw(set.tasks, count, deriveSeed(inputs.recipe.seed, 'eval', domain.name));
     const sides = domain.agent?.pool?.heldOut.length ? (['training', 'held-out'] as const) : [undefined];
+    const efforts = withoutEfforts?.includes(domain.name) ? [null] : all;
     const rows = efforts.flatMap((effort) => sides.map((harnesses) => ({ domain, set, tasks, effort, harnesses })));
     return rows.flatMap((row) =>
       decodings.map((decoding) => ({ ...row, decoding, samples: decoding === 'greedy' ? 1 : subject.samples })),
@@ -80,6 +81,7 @@ export async function scoreAll(
   inputs: Inputs,
   settings: EvalSettings,
   subjects: readonly Subject[],
+  onTranscript?: (transcript: Transcript) => void | Promise<void>,
 ): Promise<Scored[]> {
   const { seed } = inputs.recipe;
   const sampled = evalSampling(inputs, settings);
@@ -111,17 +113,21 @@ export async function scoreAll(
         };
         // Every model gets the same seeds, and none that validation chose a checkpoint on.
         const asked = { heldOut, effort: subject.prompted ? effort : null, seed: deriveSeed(seed, 'eval') };
-        const outcomes = await measureDomain(inputs, inputs, { ...job, ...asked, activity: 'eval' });
+        const name = { model: subject.model, domain: domain.name, effort, decoding };
+        const onGraded = async ({ id, answer, metadata }: Task, { attempts }: Graded): Promise<void> => {
+          for (const attempt of attempts) {
+            const { reward, sampled: sampledTokens, stopReason } = outcomeOf(attempt);
+            const { messages } = attempt.trajectory;
+            await onTranscript?.({ ...name, task: id, answer, metadata, messages, reward, sampledTokens, stopReason });
+          }
+        };
+        const outcomes = await measureDomain(inputs, inputs, { ...job, ...asked, onGraded, activity: 'eval' });
 
-        const byTask = new Map<Task, Observation>();
-        for (const [i, attempts] of outcomes.entries()) {
-          const value = gradedMean(attempts.map(({ reward }) => reward));
-          if (!isUngraded(attempts)) byTask.set(at(tasks, i), { cluster: domain.clusterOf(at(tasks, i)), value });
-        }
+        const byTask = observationsOf(domain, tasks, outcomes);
         const { mean: score, ...estimate } = clusterBootstrap([...byTask.values()], deriveSeed(seed, 'bootstrap'));
         const ungraded = tasks.length * samples - outcomes.flat().filter(({ reward }) => reward !== null).length;
         const result = {
-          ...{ model: subject.model, domain: domain.name, effort, decoding, split: set.split },
+          ...{ ...name, split: set.split },
           ...(harnesses && { harnesses }),
           ...(domain.judge && { judged: true as const }),
           score,
@@ -129,6 +135,7 @@ export async function scoreAll(
           ...estimate,
           samples,
           ungraded,
+          ...(settings.by !== undefined && { by: breakdown(settings.by, row, outcomes, seed) }),
         };
         scored.push({ result, byTask });
         inputs.emit({ type: 'eval', result, index: scored.length, total });
@@ -158,11 +165,7 @@ export function compareAll(scored: readonly Scored[], against: string, seed: num
         result.harnesses === harnesses,
     );
     if (!reference || model === against) return [];
-    const differences = [...byTask].flatMap(([task, { cluster, value }]) => {
-      const other = reference.byTask.get(task);
-      return other ? [{ cluster, value: value - other.value }] : [];
-    });
-    const { mean: difference, ...estimate } = clusterBootstrap(differences, deriveSeed(seed, 'bootstrap'));
+    const { mean: difference, ...estimate } = differenceOf(byTask, reference.byTask, seed);
     return [
       { model, domain, effort, decoding, split, ...(harnesses && { harnesses }), against, difference, ...estimate },
     ];

@@ -1,10 +1,12 @@
 /** The evaluation that ends a run. Results that are stored under `evals/` are not sampled again. */
 
+import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { namesIn } from '@temperkit/core/node';
 import { type RunState, resultOf, type SavedRun, type Stage } from '@temperkit/trainer';
 import { judgeUsageOf } from '../../judge/domain-judge.ts';
+import { EXPORT_FOLDER } from '../../results/checkpoints.ts';
 import type { Summary } from '../../results/summary.ts';
 import type { Assumptions } from '../shared/assumptions.ts';
 import { type Inputs, identityOf, type RecipeStage } from '../shared/stage.ts';
@@ -20,7 +22,12 @@ export interface EvalStage extends Stage {
 }
 
 /** It scores the base, and the result of each stage that asks for it. */
-export function evalStage(inputs: Inputs, settings: EvalSettings, stages: readonly RecipeStage[]): EvalStage {
+export function evalStage(
+  inputs: Inputs,
+  settings: EvalSettings,
+  stages: readonly RecipeStage[],
+  exportRounds: boolean,
+): EvalStage {
   const { samples, headlineSamples = samples } = settings;
   const { coldStart, recipe, domains } = inputs;
   // Without SFT the base model is the cold start, which every comparison needs.
@@ -31,6 +38,10 @@ export function evalStage(inputs: Inputs, settings: EvalSettings, stages: readon
       ...subject,
       samples: subject.isHeadline?.(records) ? headlineSamples : samples,
     }));
+  const expectedIn = (records: RunState['stages']) =>
+    subjectsIn(records).filter(
+      ({ model }) => settings.experts || model !== 'expert' || trained.at(-1)?.model === 'expert',
+    );
 
   return {
     id: 'eval',
@@ -38,16 +49,19 @@ export function evalStage(inputs: Inputs, settings: EvalSettings, stages: readon
     // A redo of a stage forgets that stage's scores, and keeps the others.
     needs: [],
     forget: (directory) => rm(join(directory, 'evals'), { recursive: true, force: true }),
-    rows: () => subjectsIn({}).flatMap((subject) => resultRowsOf(inputs, settings, subject)),
+    rows: () => expectedIn({}).flatMap((subject) => resultRowsOf(inputs, settings, subject)),
 
     async run(run): Promise<Pick<Summary, 'evals' | 'comparisons' | 'judges'>> {
-      const subjects = subjectsIn(run.folder.state.stages).map((subject) => {
-        const { weights, model: open } = resultOf(run, subject.stage);
-        return {
-          ...subject,
-          open,
-          store: { directory: join(run.folder.directory, 'evals'), weights: identityOf(inputs, weights) },
-        };
+      const { directory, state } = run.folder;
+      const subjects = subjectsIn(state.stages).flatMap((subject) => {
+        const { name, weights, model } = resultOf(run, subject.stage);
+        const isFinal = name === state.final;
+        if (subject.model === 'expert' && !settings.experts && !isFinal) return [];
+        // Merging adapters or changing the type rounds the weights, and the final score is of what is shipped.
+        const asExported = isFinal && exportRounds && state.exported && existsSync(join(directory, EXPORT_FOLDER));
+        const identity = identityOf(inputs, asExported ? state.exported : weights);
+        const open = asExported ? { base: join(directory, EXPORT_FOLDER), draft: false as const } : model;
+        return { ...subject, open, store: { directory: join(directory, 'evals'), weights: identity } };
       });
       const scored = await scoreAll(inputs, settings, subjects);
       const judges = (await Promise.all(domains.map((domain) => judgeUsageOf(domain, run.signal)))).flat();
@@ -60,7 +74,7 @@ export function evalStage(inputs: Inputs, settings: EvalSettings, stages: readon
 
     async workload(assumed, saved) {
       const stored = saved ? await namesIn(join(saved.directory, 'evals')) : [];
-      const subjects = subjectsIn(saved?.stages ?? {}).map((subject) => {
+      const subjects = expectedIn(saved?.stages ?? {}).map((subject) => {
         const isSettled = subject.stage === null || saved?.stages[subject.stage]?.done;
         const isStored = (row: ResultRow) =>
           stored.some((name) => name.startsWith(`${namesOf(subject, row).join('.')}.`));

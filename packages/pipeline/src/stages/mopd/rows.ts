@@ -5,7 +5,11 @@ import type { Batch, StepMetrics } from '@temperkit/trainer';
 import type { CommonSettings } from '../../settings/common.ts';
 import type { MopdSettings } from './schema.ts';
 
-export type Teacher = Specialty & { model: ModelOnDemand };
+export type Teacher = Specialty & {
+  model: ModelOnDemand;
+  /** The efforts that it follows when asked. It reads those in the prompt, and any other is cut out. */
+  follows?: readonly Effort[];
+};
 
 /** Has each teacher in turn score the attempts that are routed to it, all at once, and makes rows of them. */
 export async function distillRows(
@@ -22,13 +26,17 @@ export async function distillRows(
       .filter(
         ({ domain, effort }) => routeTeacher(teachers, { domain: domain.name, effort: effort ?? null }) === teacher,
       )
-      .flatMap(({ attempts }) =>
-        attempts.flatMap(({ trajectory }) => trajectory.spans.map((span) => ({ span, trajectory }))),
-      );
-    const score = async ({ span, trajectory }: (typeof spans)[number]) => ({
+      .flatMap(({ attempts, effort }) => {
+        const isTold = Boolean(effort && teacher.follows?.includes(effort));
+        return attempts.flatMap(({ trajectory }) => trajectory.spans.map((span) => ({ span, trajectory, isTold })));
+      });
+    const score = async ({ span, trajectory, isTold }: (typeof spans)[number]) => ({
       span,
       trajectory,
-      teacherLogprobs: await teacher.model.score({ ...teacherView(span), temperature }),
+      teacherLogprobs: await teacher.model.score({
+        ...teacherView(isTold ? { ...span, effortRange: undefined } : span),
+        temperature,
+      }),
     });
     scored.push(...(await Promise.all(spans.map(score))));
     if (mopd.loadTeachers === 'in-turn' && teachers.length > 1) await teacher.model.close();

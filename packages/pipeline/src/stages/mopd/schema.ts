@@ -4,7 +4,9 @@ import { count, file, optimizerFields, trustRegionFields } from '../../settings/
 const warmUpSchema = z.strictObject({
   steps: z.int().min(0).default(30).describe('Steps of the warm-up. 0 leaves it out.'),
   batchSize: count.default(16).describe('Rows a step.'),
-  trajectories: count.default(256).describe('The most trajectories taken from each expert.'),
+  trajectories: count
+    .default(256)
+    .describe('The most trajectories taken from each expert, or from a given teacher at each effort.'),
   ...optimizerFields({ learningRate: 5e-5, schedule: 'constant' }),
 });
 
@@ -15,9 +17,21 @@ export const mopdSchema = z.strictObject({
     .describe(
       'Distil from this model (a folder or hub name) in a recipe without rl. There are then no efforts and no warm-up.',
     ),
+  teachers: z
+    .record(z.string(), file)
+    .optional()
+    .describe(
+      'In place of rl or teacher: a model for each domain, by its name. The student learns any effort dial that they have.',
+    ),
+  from: z
+    .enum(['cold-start', 'expert'])
+    .optional()
+    .describe(
+      'What the student starts from. By default the first expert if one domain is trained, and else the cold start.',
+    ),
   sft: warmUpSchema
     .prefault({})
-    .describe("The warm-up: a short SFT on the experts' correct trajectories, each tagged with its effort."),
+    .describe("The warm-up: a short SFT on the teachers' correct trajectories, each tagged with its effort."),
   groups: count.optional().describe('Replaces rollouts.groups while distilling.'),
   groupSize: count.optional().describe('Replaces rollouts.groupSize while distilling. 1 is enough.'),
   maxReward: z.number().positive().default(5).describe("A token's reward is clipped to plus or minus this."),
@@ -30,3 +44,6 @@ export const mopdSchema = z.strictObject({
 });
 
 export type MopdSettings = z.output<typeof mopdSchema>;
+
+export const teachersNamedIn = (mopd: MopdSettings | undefined): string[] =>
+  mopd?.teacher ? [mopd.teacher] : Object.values(mopd?.teachers ?? {});

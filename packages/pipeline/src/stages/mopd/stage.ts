@@ -1,4 +1,4 @@
-import { at, createRandom, deriveSeed, endlessly, type ModelInfo, onDemand } from '@temperkit/core';
+import { at, createRandom, deriveSeed, endlessly, onDemand } from '@temperkit/core';
 import { drawEffort } from '@temperkit/mopd';
 import type { Assignment } from '@temperkit/rollouts';
 import { type RunContext, resultOf } from '@temperkit/trainer';
@@ -9,7 +9,7 @@ import { type Inputs, keyed, type RecipeStage, recipeStage, rolloutSettings } fr
 import { total } from '../shared/workload.ts';
 import { distillRows, type Teacher } from './rows.ts';
 import type { MopdSettings } from './schema.ts';
-import { describeTeacher } from './teacher.ts';
+import { type GivenTeacher, givenTeachers, teacherSettings } from './teacher.ts';
 import { warmUpStage } from './warm-up.ts';
 
 const MOPD_STAGE = 'mopd';
@@ -19,11 +19,12 @@ export async function mopdStages(
   inputs: Inputs,
   mopd: MopdSettings,
   experts: readonly ExpertStage[],
-  from: string | null,
+  start: string | null,
 ): Promise<RecipeStage[]> {
-  const teacher = mopd.teacher ? await describeTeacher(inputs, mopd.teacher) : undefined;
-  const warmUp = experts.length > 0 && mopd.sft.steps > 0 ? [warmUpStage(inputs, mopd.sft, experts, from)] : [];
-  return [...warmUp, distillStage(inputs, mopd, experts, warmUp[0]?.id ?? from, teacher)];
+  const given = await givenTeachers(inputs, mopd);
+  const from = mopd.from === 'expert' ? at(experts, 0).id : start;
+  const warmUp = !mopd.teacher && mopd.sft.steps > 0 ? [warmUpStage(inputs, mopd, { experts, given }, from)] : [];
+  return [...warmUp, distillStage(inputs, mopd, experts, warmUp[0]?.id ?? from, given)];
 }
 
 /** On-policy distillation: the student samples, and the teacher for that domain and effort scores every token. */
@@ -32,10 +33,20 @@ function distillStage(
   mopd: MopdSettings,
   experts: readonly ExpertStage[],
   from: string | null,
-  teacher: ModelInfo | undefined,
+  given: readonly GivenTeacher[],
 ): RecipeStage {
   const { recipe, efforts } = inputs;
-  const { steps, teacher: _teacher, sft: _sft, loadTeachers, groups, groupSize, ...training } = mopd;
+  const {
+    steps,
+    teacher: _teacher,
+    teachers: _teachers,
+    from: _from,
+    sft: _sft,
+    loadTeachers,
+    groups,
+    groupSize,
+    ...training
+  } = mopd;
   const rollouts = {
     ...recipe.rollouts,
     groups: groups ?? recipe.rollouts.groups,
@@ -45,6 +56,10 @@ function distillStage(
     domain.train ? [{ domain: checksOnly(domain), set: domain.train }] : [],
   );
   const seed = deriveSeed(recipe.seed, MOPD_STAGE);
+
+  // A given teacher also answers prompts that state no effort.
+  const asked = given.length > 0 ? [null, ...efforts] : efforts;
+  const withoutEfforts = given.flatMap(({ domain, efforts }) => (domain && efforts.length === 0 ? domain.name : []));
 
   /** Domains take turns, whatever their sizes. */
   function* assignments(): Generator<Assignment> {
@@ -56,13 +71,17 @@ function distillStage(
     for (let turn = 0; ; turn++) {
       const { domain, tasks } = at(streams, turn % streams.length);
       const { value: task } = tasks.next();
-      if (task) yield { domain, task, effort: efforts.length > 0 ? drawEffort(efforts, random) : null };
+      if (task) yield { domain, task, effort: efforts.length > 0 ? drawEffort(asked, random) : null };
     }
   }
 
   const teachersFor = (run: RunContext): Teacher[] =>
-    mopd.teacher
-      ? [{ model: onDemand(run.runtime, { base: mopd.teacher }) }]
+    given.length > 0
+      ? given.map(({ base, domain, efforts }) => ({
+          domain: domain?.name,
+          follows: efforts,
+          model: onDemand(run.runtime, { base }),
+        }))
       : experts.map(({ id, domain, effort }) => ({
           domain: domain.name,
           effort,
@@ -79,7 +98,7 @@ function distillStage(
     stepsKey: 'mopd.steps',
     optimizer: mopd,
     settings: {
-      'mopd.teacher': teacher && { content: teacher.fingerprint },
+      ...teacherSettings(given),
       'the list of experts': experts.map(({ name }) => name),
       'the stage before it, which mopd.sft.steps decides,': from,
       ...keyed('mopd', { ...training, groups, groupSize }),
@@ -92,7 +111,7 @@ function distillStage(
         ...sets.map(({ domain }) => domain.agent && keyed(`domains.${domain.name}`, domain.grading)),
       ),
     },
-    evaluated: { model: 'student', ...(efforts.length > 0 && { efforts, prompted: true }) },
+    evaluated: { model: 'student', ...(efforts.length > 0 && { efforts, withoutEfforts, prompted: true }) },
     workload(assumed) {
       const { groupSize } = rollouts;
       const tasks = rollouts.groups / sets.length;
@@ -110,7 +129,7 @@ function distillStage(
           scoreTokens: 2 * read + sampleTokens,
         };
       });
-      const teachers = Math.max(experts.length, 1);
+      const teachers = experts.length + given.length;
       const opens = loadTeachers === 'in-turn' && teachers > 1 ? steps * teachers : teachers;
       return total([total(shares, steps), { updates: steps, opens }]);
     },

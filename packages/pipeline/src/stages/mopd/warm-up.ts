@@ -1,5 +1,5 @@
 /**
- * The SFT warm-up: a short SFT on the experts' own trajectories, each put under its effort.
+ * The SFT warm-up: a short SFT on the teachers' own trajectories, each put under its effort.
  *
  * Distillation only reweights what the student already samples. A cold start that ignores the effort samples alike at
  * every effort, and would settle on one length for all.
@@ -12,29 +12,49 @@ import type { ExpertStage } from '../rl/stage.ts';
 import { type Inputs, keyed, type RecipeStage, recipeStage } from '../shared/stage.ts';
 import { bundleByPrompt, supervisedRows } from '../shared/supervised.ts';
 import { total } from '../shared/workload.ts';
+import { demonstrationsOf } from './demonstrations.ts';
 import type { MopdSettings } from './schema.ts';
+import { type GivenTeacher, teacherSettings } from './teacher.ts';
 
 const ID = 'mopd-sft';
 
 export function warmUpStage(
   inputs: Inputs,
-  warmUp: MopdSettings['sft'],
-  experts: readonly ExpertStage[],
+  { sft: warmUp, from: start }: MopdSettings,
+  { experts, given }: { experts: readonly ExpertStage[]; given: readonly GivenTeacher[] },
   from: string | null,
 ): RecipeStage {
   const { format, info, recipe } = inputs;
   const { steps, ...training } = warmUp;
+  const sources = given.flatMap(({ base, domain, efforts }) => {
+    const set = domain?.train;
+    return set ? [null, ...efforts].map((effort) => ({ base, domain, set, effort })) : [];
+  });
   return recipeStage(inputs, {
     ...{ id: ID, kind: 'sft', name: 'primed-student', from, steps, stepsKey: 'mopd.sft.steps', optimizer: warmUp },
     needs: experts.map(({ id }) => id),
-    settings: { 'the list of experts': experts.map(({ name }) => name), ...keyed('mopd.sft', training) },
+    settings: {
+      'the list of experts': experts.map(({ name }) => name),
+      'mopd.from': start === 'expert' ? start : undefined,
+      ...teacherSettings(given),
+      ...keyed('mopd.sft', training),
+    },
     workload(assumed) {
-      const rows = experts.map(({ domain }) => {
+      const rows = [...experts, ...sources].map(({ domain }) => {
         const { sampled, read, promptTokens } = assumed.attemptsIn(domain);
         const prompt = domain.train ? promptTokens(domain.train, warmUp.batchSize) : 0;
         return { trainTokens: sampled, contextTokens: prompt + read };
       });
-      return { ...total(rows, (steps * warmUp.batchSize) / experts.length), updates: steps };
+      const sampling = sources.map(({ domain, set }) =>
+        assumed
+          .attemptsIn(domain)
+          .sampling(set, { tasks: Math.min(warmUp.trajectories, set.tasks.length), samples: 1 }),
+      );
+      return total([
+        total(rows, (steps * warmUp.batchSize) / rows.length),
+        ...sampling,
+        { updates: steps, opens: sources.length },
+      ]);
     },
     async prepare(run) {
       const spans: TrainingSpan[] = [];
@@ -50,6 +70,7 @@ export function warmUpStage(
         if (own.length === 0) run.emit({ type: 'warning', message });
         spans.push(...own);
       }
+      for (const source of sources) spans.push(...(await demonstrationsOf(inputs, run, source, warmUp.trajectories)));
       return { rows: () => supervisedRows(bundleByPrompt(spans), warmUp.batchSize, deriveSeed(recipe.seed, ID)) };
     },
   });

@@ -1,6 +1,5 @@
 /** What an expert is measured against: each task's budget, and the validation tasks. */
 
-import { join } from 'node:path';
 import { applyBudget, estimateBudget, isOverBudget } from '@temperkit/budget-control';
 import { at, deriveSeed, gradedMean, onDemand, type Sampler, shareOf, type Task } from '@temperkit/core';
 import { lengthsOf, type Outcomes, outcomesSchema } from '@temperkit/rollouts';
@@ -8,7 +7,7 @@ import { type RunContext, resultOf, type StageResult, type StepMetrics, type Val
 import { z } from 'zod';
 import type { TaskSet } from '../../domains/domain.ts';
 import { type DomainMeasurement, measureDomain } from '../shared/sampling.ts';
-import { identityOf } from '../shared/stage.ts';
+import { storeOf, validate } from '../shared/validation.ts';
 import { type Budgets, type Course, trainingTasks, underBudget, validationTasks } from './course.ts';
 
 /**
@@ -18,9 +17,19 @@ import { type Budgets, type Course, trainingTasks, underBudget, validationTasks 
  * collapsed can outrank a sound one that is still too long. With the plain score added, a wrong reply costs as much as
  * a long one.
  */
-function isBetter(candidate: StepMetrics, best: StepMetrics, floor: number): boolean {
+function isBetter(candidate: StepMetrics, best: StepMetrics, floors: { score: number; greedyScore: number }): boolean {
   const merit = ({ budgetedReward = 0, score = 0 }: StepMetrics): number => budgetedReward + score;
-  return (candidate.score ?? 0) >= floor && merit(candidate) >= merit(best);
+  const { score = 0, greedyScore = 0 } = candidate;
+  return score >= floors.score && greedyScore >= floors.greedyScore && merit(candidate) >= merit(best);
+}
+
+const lessShare = (score: number, share: number): number => score - share * Math.abs(score);
+const scoreOf = (outcomes: readonly Outcomes[]): number => gradedMean(outcomes.flat().map(({ reward }) => reward));
+
+interface Validated {
+  /** The sampled ones, unless nothing is sampled. */
+  outcomes: Outcomes[];
+  greedyScore: number | undefined;
 }
 
 /** Measures whatever is not stored yet on the model that RL starts from. `from` is this expert's own start. */
@@ -32,20 +41,25 @@ export async function measureBaselines(
   const { inputs, rl, domain, train } = course;
   const { recipe } = inputs;
   const start = resultOf(run, course.start);
-  const startName = start.id === inputs.coldStart ? 'cold-start' : start.name;
   const sampler = onDemand(run.runtime, start.model);
-  const shared = { domain, sampling: recipe.rollouts };
-  const storeIn = (directory: string, set: TaskSet): DomainMeasurement['store'] => ({
-    stem: join(run.folder.directory, directory, `${startName}.${domain.name}.${set.split}`),
-    weights: identityOf(inputs, start.weights),
-    set,
-  });
 
   const budgets = new Map<Task, number>();
   const measureBudgets = async (set: TaskSet, tasks: Task[]): Promise<void> => {
     const label = `${domain.name} ${set.split}`;
-    const job = { ...shared, label, tasks, seed: deriveSeed(recipe.seed, 'budgets'), sampler, size: rl.budgetSamples };
-    const outcomes = await measureDomain(inputs, run, { ...job, activity: 'budgets', store: storeIn('budgets', set) });
+    const job = {
+      domain,
+      sampling: recipe.rollouts,
+      label,
+      tasks,
+      seed: deriveSeed(recipe.seed, 'budgets'),
+      sampler,
+      size: rl.budgetSamples,
+    };
+    const outcomes = await measureDomain(inputs, run, {
+      ...job,
+      activity: 'budgets',
+      store: storeOf(inputs, run, start, 'budgets', domain, set),
+    });
     for (const [i, own] of outcomes.entries()) {
       // A task that lost every attempt to an outage borrows those of the others.
       const attempts = own.length > 0 ? own : outcomes.flat();
@@ -55,16 +69,19 @@ export async function measureBaselines(
   };
 
   const tasks = validationTasks(course);
-  // The same seeds at every step, so that checkpoints are compared on the same random numbers.
-  const sample = (sampler: Sampler, label: string, store?: DomainMeasurement['store']): Promise<Outcomes[]> => {
-    const job = { ...shared, sampler, label, tasks, store, size: rl.validationSamples };
-    return measureDomain(inputs, run, { ...job, activity: 'validation', seed: deriveSeed(recipe.seed, 'validation') });
+  const sample = async (sampler: Sampler, label: string, store?: DomainMeasurement['store']): Promise<Validated> => {
+    const job = { domain, sampler, label, tasks, store };
+    const greedy = await validate(inputs, run, job, 0);
+    const outcomes = rl.validationSamples > 0 ? await validate(inputs, run, job, rl.validationSamples) : greedy;
+    return { outcomes, greedyScore: scoreOf(greedy) };
   };
 
   /** The previous expert kept the outcomes of its result, unless they were sampled under another cap. */
-  const outcomesOf = async ({ name, record, model }: StageResult): Promise<Outcomes[]> => {
-    const kept = z.array(outcomesSchema).safeParse(record?.selection?.bestOutcomes).data;
-    if (kept && record?.settings['rollouts.maxTokens'] === recipe.rollouts.maxTokens) return kept;
+  const outcomesOf = async ({ name, record, model }: StageResult): Promise<Validated> => {
+    const outcomes = z.array(outcomesSchema).safeParse(record?.selection?.bestOutcomes).data;
+    if (outcomes && record?.settings['rollouts.maxTokens'] === recipe.rollouts.maxTokens) {
+      return { outcomes, greedyScore: record.selection?.best.greedyScore };
+    }
     await sampler.close();
     const previous = onDemand(run.runtime, model);
     return sample(previous, name).finally(previous.close);
@@ -76,17 +93,26 @@ export async function measureBaselines(
     if (target !== undefined) await measureBudgets(domain.validation, tasks);
     const atStart =
       from === course.start
-        ? await sample(sampler, `${domain.name} cold start`, storeIn('evals', domain.validation))
+        ? await sample(
+            sampler,
+            `${domain.name} cold start`,
+            storeOf(inputs, run, start, 'evals', domain, domain.validation),
+          )
         : await outcomesOf(resultOf(run, from));
     const validator: Validator = {
       every: rl.validateEvery,
+      // Sampling can improve only because the model has grown surer, while what is shipped, the likeliest reply, gets worse.
       isBetter: (candidate, { best, startScore = 0 }) =>
-        isBetter(candidate, best, startScore - rl.maxScoreDrop * Math.abs(startScore)),
+        isBetter(candidate, best, {
+          score: lessShare(startScore, rl.maxScoreDrop),
+          greedyScore: lessShare(atStart.greedyScore ?? -1, target === undefined ? 0 : rl.maxScoreDrop),
+        }),
       async validate(model, step) {
-        const outcomes = step === 0 ? atStart : await sample(model, `${domain.name} step ${step}`);
+        const { outcomes, greedyScore } = step === 0 ? atStart : await sample(model, `${domain.name} step ${step}`);
         const attempts = outcomes.flatMap((group, i) => underBudget(group, budgets, at(tasks, i), target));
         const metrics = {
-          score: gradedMean(attempts.map(({ reward }) => reward)),
+          score: scoreOf(outcomes),
+          ...(greedyScore !== undefined && { greedyScore }),
           budgetedReward: gradedMean(attempts.map(applyBudget)),
           overBudgetShare: shareOf(attempts, isOverBudget),
           ...lengthsOf(attempts),

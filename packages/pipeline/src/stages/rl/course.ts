@@ -25,8 +25,12 @@ export const taskOrderSeed = ({ inputs, domain }: Course): number =>
 export const trainingTasks = (course: Course, steps: number): Task[] =>
   draw(course.train.tasks, steps * course.inputs.recipe.rollouts.groups, taskOrderSeed(course));
 
-export const validationTasks = ({ inputs, rl, domain }: Pick<Course, 'inputs' | 'rl' | 'domain'>): Task[] =>
-  draw(domain.validation?.tasks ?? [], rl.validationTasks, deriveSeed(inputs.recipe.seed, 'validation', domain.name));
+export const validationTasks = ({
+  inputs,
+  rl,
+  domain,
+}: Pick<Course, 'inputs' | 'domain'> & { rl?: RlSettings }): Task[] =>
+  draw(domain.validation?.tasks ?? [], rl?.validationTasks, deriveSeed(inputs.recipe.seed, 'validation', domain.name));
 
 /** A task's attempts, each with the limit that it is held to. With no multiplier there is none. */
 export function underBudget<T>(attempts: readonly T[], budgets: Budgets, task: Task, multiplier: number | undefined) {

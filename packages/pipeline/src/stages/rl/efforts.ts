@@ -7,6 +7,8 @@ export interface ExpertSettings {
   effort: Effort | null;
   steps: number;
   learningRate: number;
+  /** It starts where the first expert did, and not from the one before it. */
+  restarts?: true;
   /** Absent when the expert has no length limit. */
   multiplier?: { start: number; target: number };
 }
@@ -24,11 +26,13 @@ export function expertChain(rl: RlSettings | undefined, settings: DomainSettings
     const own = rl.efforts[effort];
     if (!own) continue;
     const target = settings.multipliers?.[effort] ?? own.multiplier;
-    const previous = chain.at(-1);
+    const restarts = own.from === 'cold-start';
+    const previous = restarts ? undefined : chain.at(-1);
     const inherited = previous && (previous.multiplier?.target ?? Math.max(START_AFTER_NO_LIMIT, target ?? 0));
     const start = own.startMultiplier ?? inherited;
     chain.push({
       effort,
+      ...(restarts && { restarts }),
       steps: own.steps ?? rl.steps,
       learningRate: own.learningRate ?? rl.learningRate,
       multiplier: target === null ? undefined : { start: start ?? target, target },

@@ -6,18 +6,20 @@ import {
   overBudgetShare,
   startCurriculum,
 } from '@temperkit/budget-control';
-import { at, deriveSeed, endlessly, gradedMean, type Model, shareOf } from '@temperkit/core';
+import { at, deriveSeed, gradedMean, type Model, shareOf } from '@temperkit/core';
 import { policyRow } from '@temperkit/rl';
-import { type Assignment, type GradedGroup, logLineOf, provenanceOf } from '@temperkit/rollouts';
+import { type Assignment, type GradedGroup, isUngraded, logLineOf, provenanceOf } from '@temperkit/rollouts';
 import { type Batch, type RowSource, type RunContext, trajectoryLog } from '@temperkit/trainer';
 import { judged } from '../../judge/domain-judge.ts';
 import { roundsOf } from '../shared/sampling.ts';
 import { type Budgets, type Course, taskOrderSeed, underBudget } from './course.ts';
 import type { ExpertSettings } from './efforts.ts';
+import { type TaskOrderState, taskOrder } from './task-order.ts';
 
 interface Snapshot {
   pool?: unknown;
   curriculum?: Curriculum;
+  order?: TaskOrderState;
 }
 
 export interface ExpertRowsOptions extends Pick<ExpertSettings, 'effort' | 'multiplier'> {
@@ -40,11 +42,12 @@ export function expertRows(options: ExpertRowsOptions, sampler: Model, snapshot:
     curriculum: multiplier && startCurriculum({ ...multiplier, steps: rl.annealSteps, maxOverBudgetShare }),
   };
   // The snapshot is this function's own, and the pool and the curriculum each check their part of it.
-  let { pool: restore, curriculum }: Snapshot = (snapshot as Snapshot | undefined) ?? start;
+  let { pool: restore, curriculum, order: saved }: Snapshot = (snapshot as Snapshot | undefined) ?? start;
+  const order = taskOrder(train.tasks, taskOrderSeed(course), rl.revisitShare, saved);
 
   // An expert is never told its effort: the budget alone shapes it.
   function* assignments(): Generator<Assignment> {
-    for (const task of endlessly(train.tasks, taskOrderSeed(course))) yield { domain, task, laterEffort: effort };
+    for (const task of order.all()) yield { domain, task, laterEffort: effort };
   }
   const seed = deriveSeed(inputs.recipe.seed, id);
   const rounds = roundsOf(inputs, run, { sampler, assignments: assignments(), seed, restore });
@@ -58,7 +61,7 @@ export function expertRows(options: ExpertRowsOptions, sampler: Model, snapshot:
   let idleSteps = 0;
   return {
     ...rounds,
-    snapshot: (): Snapshot => ({ pool: rounds.snapshot(), curriculum }),
+    snapshot: (): Snapshot => ({ pool: rounds.snapshot(), curriculum, order: order.snapshot() }),
     async next(step): Promise<Batch> {
       const round = await rounds.next();
       const held = round.groups.map(scheduled);
@@ -73,11 +76,16 @@ export function expertRows(options: ExpertRowsOptions, sampler: Model, snapshot:
           return { ...group, attempts, hasNoAdvantage: advantages.every((advantage) => !advantage) };
         }),
       );
+      for (const { task, hasNoAdvantage } of groups) if (!hasNoAdvantage) order.noteSignal(task);
+      const fresh = groups.filter(({ index }) => !order.isRevisit(index)).flatMap(({ attempts }) => attempts);
       const all = groups.flatMap(({ attempts }) => attempts);
       const overBudgetGroupShare = overBudgetShare(held);
       const metrics = {
         ...round.metrics,
         flatGroupShare: shareOf(groups, ({ hasNoAdvantage }) => hasNoAdvantage),
+        // Revisits are the harder tasks, and would hide progress.
+        ...(!isUngraded(fresh) && { reward: gradedMean(fresh.map(({ reward }) => reward)) }),
+        revisitedShare: shareOf(groups, ({ index }) => order.isRevisit(index)),
         ungradedShare: shareOf(all, ({ reward }) => reward === null),
         ...domain.judge?.takeMetrics(),
         ...(curriculum && {

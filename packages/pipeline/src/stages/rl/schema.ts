@@ -14,6 +14,12 @@ const effortSchema = z.strictObject({
     .describe(
       "Where annealing starts. By default the previous effort's target, at least 3 after no limit, or else this one's.",
     ),
+  from: z
+    .enum(['previous', 'cold-start'])
+    .optional()
+    .describe(
+      'What it starts from. Use cold-start if the previous expert has unlearned a short way to answer. Default previous.',
+    ),
   steps: count.optional().describe('Replaces rl.steps for this effort.'),
   learningRate: z.number().positive().max(1).optional().describe('Replaces rl.learningRate for this effort.'),
 });
@@ -43,15 +49,23 @@ export const rlSchema = z.strictObject({
     .boolean()
     .default(true)
     .describe('Groups whose advantages are all 0 are neither trained nor counted in the step.'),
+  revisitShare: z
+    .number()
+    .min(0)
+    .max(0.9)
+    .default(0.5)
+    .describe('The most of the groups that go to tasks whose last attempts differed in reward, and not to new tasks.'),
   validateEvery: count.default(10).describe('Steps between validations. The start and the end are validated too.'),
-  validationSamples: count.default(2).describe('Samples for each validation task.'),
+  validationSamples: z.int().min(0).default(2).describe('Samples for each validation task, beside its greedy attempt.'),
   validationTasks: count.optional().describe('Validate on a seeded draw of this many tasks. By default all.'),
   maxScoreDrop: z
     .number()
     .min(0)
     .max(1)
     .default(0.2)
-    .describe('A checkpoint that has lost more than this share of its starting validation score is never kept.'),
+    .describe(
+      'A checkpoint that has lost more than this share of its starting validation score is never kept. With no budget, its greedy score may not fall at all.',
+    ),
   ...trustRegionFields,
   ...optimizerFields({ learningRate: 1e-5, schedule: 'constant' }),
 });

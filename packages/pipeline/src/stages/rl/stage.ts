@@ -50,7 +50,11 @@ function chainOf(course: Course): ExpertStage[] {
 
   return chain.map((expert, index): ExpertStage => {
     const { effort, steps, learningRate, multiplier } = expert;
-    const [id, from, earlier] = [at(ids, index), ids[index - 1] ?? start, chain.slice(0, index)];
+    const [id, from, earlier] = [
+      at(ids, index),
+      (expert.restarts ? undefined : ids[index - 1]) ?? start,
+      chain.slice(0, index),
+    ];
     const target = multiplier?.target;
     const hasDefaultStart =
       effort && index > 0 && !earlier.at(-1)?.multiplier && !rl.efforts?.[effort]?.startMultiplier;
@@ -92,11 +96,15 @@ function settingsOf(
   return {
     ...startSettings(inputs, start),
     ...rolloutSettings(inputs.recipe.rollouts),
-    ...keyed('rl', { ...training, advantage: advantage.setting }),
+    ...keyed('rl', { ...training, advantage: advantage.setting, revisitShare: rl.revisitShare || undefined }),
     [effort ? `rl.learningRate (or rl.efforts.${effort}.learningRate)` : 'rl.learningRate']: learningRate,
     ...(effort && {
       [`the list of rl.efforts before ${effort}`]: earlier.map((link) => link.effort),
-      ...keyed(`rl.efforts.${effort}`, { multiplier: multiplier?.target, startMultiplier: multiplier?.start }),
+      ...keyed(`rl.efforts.${effort}`, {
+        multiplier: multiplier?.target,
+        startMultiplier: multiplier?.start,
+        from: expert.restarts && 'cold-start',
+      }),
     }),
     ...(multiplier && keyed('rl', { budgetSamples, annealSteps, maxOverBudgetShare })),
     ...keyed(`domains.${domain.name}`, {
@@ -128,7 +136,7 @@ function workloadOf(course: Course, expert: ExpertSettings, earlier: ExpertSetti
   return total([
     total([step], expert.steps),
     attempts.sampling(train, { tasks: budgeted, samples: rl.budgetSamples }),
-    total([attempts.sampling(train, { tasks: validation, samples: rl.validationSamples })], validations),
+    total([attempts.sampling(train, { tasks: validation, samples: rl.validationSamples + 1 })], validations),
     // The cold start is opened to be measured, and a checkpoint is saved whenever it is the best so far.
     {
       opens: Number(budgeted > 0 || (validation > 0 && earlier.length === 0)),

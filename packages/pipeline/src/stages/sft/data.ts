@@ -18,6 +18,7 @@ import { limitOf, requireSomeRows } from '../../data/report.ts';
 import { longestReplyIn, type SftSpan, SpanPacker, unpackSpans } from '../../data/spans.ts';
 import { askerOf, withValidation } from '../../data/validation.ts';
 import type { DataReport } from '../../results/summary.ts';
+import { declarationKey } from '../../settings/template.ts';
 import type { Inputs } from '../shared/stage.ts';
 import type { SftSettings } from './schema.ts';
 
@@ -108,7 +109,16 @@ export async function loadSftData(inputs: Inputs, sft: SftSettings): Promise<Sft
     typeof validation === 'string' ? await identify(validation) : validation,
     evaluation.digest,
   ];
-  const facts = [rows, [...ids], held, format, template, recipe.model.templateVariables, context.limit.tokens];
+  const facts = [
+    rows,
+    [...ids],
+    held,
+    format,
+    template,
+    recipe.model.templateVariables,
+    context.limit.tokens,
+    ...declarationKey(recipe.model),
+  ];
   const { train, validated, asked, longestReply } = await cache.remember('sft', facts, async () => {
     const parts = await divide(await read());
     const isAsked = askerOf(parts.asked);

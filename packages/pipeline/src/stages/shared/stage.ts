@@ -18,6 +18,7 @@ import type { RecipeDomain } from '../../domains/domain.ts';
 import type { Emit } from '../../results/events.ts';
 import type { DataReport } from '../../results/summary.ts';
 import type { CommonSettings } from '../../settings/common.ts';
+import { declarationKey } from '../../settings/template.ts';
 import type { Assumptions } from './assumptions.ts';
 import type { Workload } from './workload.ts';
 
@@ -56,6 +57,8 @@ export interface Evaluated {
   /** `prompted` says whether the effort goes into the prompt, as for a student, or only labels an expert. */
   efforts?: readonly (Effort | null)[];
   prompted?: boolean;
+  /** The domains in which no effort is asked for. */
+  withoutEfforts?: readonly string[];
   /** Whether it gets `eval.headlineSamples`. */
   isHeadline?(records: RunState['stages']): boolean;
 }
@@ -87,6 +90,7 @@ export function modelSettings({ recipe, info, format, template, coldStart }: Inp
     'model.base': { content: [info.fingerprint, format.fingerprint] },
     'model.template': template && { content: template },
     ...keyed('model.templateVariables', recipe.model.templateVariables ?? {}),
+    'model.toolDeclaration': declarationKey(recipe.model)[0],
     'model.lora': recipe.model.lora,
     'model.qat': recipe.model.qat,
     seed: recipe.seed,
@@ -104,7 +108,7 @@ export const qatKey = ({ model: { qat } }: CommonSettings): unknown[] => (qat ==
 
 /** Identifies the model at some saved weights, for the store of its measurements. */
 export function identityOf({ recipe, info }: Inputs, weights: unknown): unknown[] {
-  return [info.fingerprint, weights, ...qatKey(recipe)];
+  return [info.fingerprint, weights, ...qatKey(recipe), ...declarationKey(recipe.model)];
 }
 
 /** The limit on prompts is left out: if it drops other tasks, their digest shows it. */

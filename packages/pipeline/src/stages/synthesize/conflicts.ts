@@ -22,6 +22,9 @@ export function* synthesisConflicts(
   domains: CommonSettings['domains'],
 ): Generator<Problem> {
   const names = sampledDomains(synthesize, domains);
+  if (!synthesize.model === !synthesize.solver) {
+    yield { path: ['synthesize'], message: 'needs a model or a solver, and not both.' };
+  }
   if (names.length === 0) {
     yield { path: ['synthesize'], message: `needs a domain with ${NEEDS}.` };
   }

@@ -1,9 +1,16 @@
 import { z } from 'zod';
 import { chatModelSchema } from '../../settings/chat-model.ts';
-import { count } from '../../settings/fields.ts';
+import { count, file } from '../../settings/fields.ts';
 
 export const synthesizeSchema = z.strictObject({
-  model: chatModelSchema.describe('The chat model to sample. A string is short for a file, or for a local model.'),
+  model: chatModelSchema
+    .optional()
+    .describe('The chat model to sample. A string is short for a file, or for a local model.'),
+  solver: file
+    .optional()
+    .describe(
+      'In place of a model: a file whose default export is a generator that solves a task. It has one attempt at each.',
+    ),
   domains: z
     .array(z.string())
     .min(1)

@@ -8,6 +8,7 @@ import { checksOnly } from '../../judge/domain-judge.ts';
 import type { Inputs } from '../shared/stage.ts';
 import { sampledDomains } from './conflicts.ts';
 import type { SynthesizeSettings } from './schema.ts';
+import { loadSolver } from './solver.ts';
 
 export interface SynthesisSource {
   domain: RecipeDomain;
@@ -19,21 +20,20 @@ export interface SynthesisSource {
 
 export interface Synthesis {
   options: SynthesizeSettings;
-  model: FoundChatModel;
+  model: FoundChatModel | Awaited<ReturnType<typeof loadSolver>>;
   sources: SynthesisSource[];
   /** Identifies all that is to be sampled, and how. */
   digest: string;
 }
 
 /** It adds to `warnings`. */
-export async function loadSynthesis(
-  inputs: Inputs,
-  options: SynthesizeSettings,
-  warnings: string[],
-): Promise<Synthesis> {
+export async function loadSynthesis(inputs: Inputs, given: SynthesizeSettings, warnings: string[]): Promise<Synthesis> {
   const { recipe, domains, runtime, signal } = inputs;
   const { seed } = recipe;
-  const model = await findChatModel(options.model, { key: 'synthesize.model', runtime: () => runtime, signal });
+  const options = given.model ? given : { ...given, samples: 1 };
+  const model = given.model
+    ? await findChatModel(given.model, { key: 'synthesize.model', runtime: () => runtime, signal })
+    : await loadSolver(given.solver ?? '');
   const names = sampledDomains(options, recipe.domains);
   const sources = domains.flatMap((domain): SynthesisSource | [] => {
     const { name, environment, train, grading } = checksOnly(domain);
@@ -54,7 +54,7 @@ export async function loadSynthesis(
     );
     const settings = {
       seed,
-      'synthesize.model': { content: digest([model.identity]) },
+      [given.model ? 'synthesize.model' : 'synthesize.solver']: { content: digest([model.identity]) },
       ...Object.fromEntries([
         ...(['samples', 'keep', 'minReward', 'temperature', 'maxTokens'] as const).map((key) => [
           `synthesize.${key}`,

@@ -1,9 +1,9 @@
 /** The flywheel: a chat model attempts the train tasks, and what the domain verifies becomes SFT data. */
 
 import { relative } from 'node:path';
-import { type ChatModel, deriveSeed, InputError, startPace, TemperkitError } from '@temperkit/core';
+import { deriveSeed, InputError, startPace, TemperkitError } from '@temperkit/core';
 import { openAccounts } from '@temperkit/reward-judge';
-import { type SynthesisReport, synthesize } from '@temperkit/task-factory';
+import { type SamplingOptions, type SynthesisReport, synthesize } from '@temperkit/task-factory';
 import type { Stage } from '@temperkit/trainer';
 import type { Emit } from '../../results/events.ts';
 import type { Summary } from '../../results/summary.ts';
@@ -36,7 +36,7 @@ const CALLS_AT_ONCE = 8;
 
 function sampleDomain(
   { domain, environment, tasks }: SynthesisSource,
-  { model, options, seed }: { model: ChatModel; options: Synthesis['options']; seed: number },
+  { model, options, seed }: { model: SamplingOptions['model']; options: Synthesis['options']; seed: number },
   { directory, emit, signal }: Context,
 ): Promise<SynthesisReport> {
   const { name, agent } = domain;
@@ -52,7 +52,7 @@ function sampleDomain(
     limits: { ...agent?.equipment.limits, turnTokens: maxTokens },
     sampling: { temperature },
     // Twice what fills the model, since attempts also wait for tools, and results for those before them.
-    concurrency: Math.ceil((2 * (options.model.concurrency ?? CALLS_AT_ONCE)) / samples),
+    concurrency: Math.ceil((2 * (options.model?.concurrency ?? CALLS_AT_ONCE)) / samples),
     onProgress({ tasks: done }) {
       const secondsLeft = pace?.(done) ?? null;
       pace ??= startPace(done, tasks.length);
@@ -69,7 +69,10 @@ async function sampleAll(inputs: Inputs, synthesis: Synthesis, directory: string
   const progress = await readProgress(directory);
   const unread: string[] = [];
   const { before, note: onUsage, saved } = await openAccounts(synthesisFolder(directory));
-  const { model, close } = synthesis.model.open({ cache: repliesFolder(directory), before, onUsage });
+  const { model, close } =
+    'open' in synthesis.model
+      ? synthesis.model.open({ cache: repliesFolder(directory), before, onUsage })
+      : { model: synthesis.model.modelFor, close: undefined };
   try {
     for (const source of sources) {
       const { name } = source.domain;
@@ -88,10 +91,14 @@ async function sampleAll(inputs: Inputs, synthesis: Synthesis, directory: string
         const message = `synthesize: no attempt at ${lost.tasks} tasks of domains.${name} could be graded. The latest: ${lost.reason}`;
         emit({ type: 'warning', message });
       }
+      if (options.solver && verified < attempts) {
+        const message = `synthesize.solver failed ${attempts - verified} of ${attempts} tasks of domains.${name}, so it or the grader is at fault. ${rowsFile(directory, name)}.journal lists them, with "verified":0.`;
+        emit({ type: 'warning', message });
+      }
       if (rows > (record.offered ?? 0)) unread.push(name);
     }
   } finally {
-    await close();
+    await close?.();
     await saved();
   }
   return unread;

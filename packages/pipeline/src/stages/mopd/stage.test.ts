@@ -1,0 +1,94 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { loadChatFormat, readEfforts } from '@temperkit/chat';
+import { afterAll, beforeAll, expect, it } from 'vitest';
+import { outcomeOf, trial } from '../../testing/runs.ts';
+import { scratchFolder } from '../../testing/scratch.ts';
+import { createTableRuntime } from '../../testing/table-runtime.ts';
+import { createWorld, linesOf, type World, writeLines } from '../../testing/world.ts';
+
+const scratch = scratchFolder(afterAll);
+let world: World;
+let dialled: string;
+let plain: string;
+beforeAll(async () => {
+  world = await createWorld(scratch);
+  dialled = (await trial(world, [])).out;
+  plain = (await trial(world, ['rl=', 'mopd='])).out;
+});
+
+const TWO_DOMAINS = ['rl=', 'sft=', 'domains.farm={train: ./train.jsonl, test: ./test.jsonl, verifier: number}'];
+const given = (teachers) => [
+  ...TWO_DOMAINS.map((setting) => setting.replaceAll('./', `${world.directory}/`)),
+  `mopd.teachers=${JSON.stringify(teachers)}`,
+];
+
+it('gives each domain its own teacher, and the student the effort dial that one of them has', async () => {
+  const scored = new Map();
+  const table = createTableRuntime();
+  const runtime = {
+    ...table,
+    async open(options) {
+      const model = await table.open(options);
+      const { tokenizer } = await loadChatFormat(options.base);
+      const { score } = model;
+      const spy = (request) => {
+        scored.set(options.base, [...(scored.get(options.base) ?? []), tokenizer.decode(request.tokens)]);
+        return score(request);
+      };
+      return Object.assign(model, { score: spy });
+    },
+  };
+  const set = [...given({ zoo: dialled, farm: plain }), 'mopd.groups=16', 'eval={greedy: only, base: false}'];
+  const { out, summary } = await trial(world, set, { runtime });
+
+  const isToldEffort = (teacher) => scored.get(join(teacher, 'model')).some((text) => text.includes('Be brief.'));
+  expect([dialled, plain].map(isToldEffort)).toEqual([true, false]);
+  expect(summary.stages).toMatchObject([{ id: 'mopd-sft' }, { id: 'mopd' }]);
+  expect(summary.stages[0].trainedTokens).toBeGreaterThan(0);
+  expect(await readEfforts(join(out, 'model'))).toEqual(['max', 'low']);
+  const rows = summary.evals.filter(({ model }) => model === 'student').map(({ domain, effort }) => [domain, effort]);
+  expect(rows).toEqual([
+    ['zoo', 'max'],
+    ['zoo', 'low'],
+    ['farm', null],
+  ]);
+});
+
+it('names a domain that has no teacher, and a teacher that has no domain', () => {
+  expect(() => world.recipe(...given({ zoo: dialled, park: plain }))).toThrow(
+    /domains.farm has train tasks and no teacher.*teachers.park: no domain/s,
+  );
+});
+
+it('starts the student of one domain from its first expert', async () => {
+  const fromOf = async (out) => JSON.parse(await readFile(join(out, 'state.json'), 'utf8')).stages['mopd-sft'].from;
+  expect(await fromOf(dialled)).toBe('rl-zoo-max');
+  expect(await fromOf((await trial(world, ['mopd.from=cold-start'])).out)).toBe('sft');
+});
+
+it('exports the cold start in place of a student that validation shows to be worse', async () => {
+  let isSabotaged = false;
+  const wrongWay = (row) => ({
+    ...row,
+    objective: { kind: 'weights', weights: row.objective.weights.map((weight) => -weight) },
+  });
+  const runtime = createTableRuntime({ onRows: (rows) => (isSabotaged ? rows.map(wrongWay) : rows) });
+  const onEvent = (event) => {
+    if (event.type === 'stage') isSabotaged = event.stage === 'mopd-sft';
+  };
+  const answers = (await linesOf(world.path('train.jsonl'))).map(({ prompt, answer }) => ({
+    prompt,
+    completion: answer,
+  }));
+  await writeLines(world.path('answers.jsonl'), answers);
+  const set = [`sft.data=${world.path('answers.jsonl')}`, 'sft.epochs=20', 'mopd.sft={steps: 20, learningRate: 1}'];
+  const { out, summary, warnings } = await trial(world, set, { runtime, onEvent });
+  expect(summary.model.name).toBe('cold-start');
+  expect(warnings).toContainEqual(
+    expect.stringMatching(/student scores [\d.]+ below cold-start.*--checkpoint student/),
+  );
+  const coldStart = await trial(world, [...set, 'rl=', 'mopd=']);
+  expect((await outcomeOf(out)).weights).toBe((await outcomeOf(coldStart.out)).weights);
+  expect((await outcomeOf(dialled)).summary.model.name).toBe('student');
+});

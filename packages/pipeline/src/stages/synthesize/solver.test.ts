@@ -1,0 +1,39 @@
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { afterAll, expect, it } from 'vitest';
+import { agentRecipe, createAgentWorld, watchVault } from '../../testing/agents.ts';
+import { trial } from '../../testing/runs.ts';
+import { scratchFolder } from '../../testing/scratch.ts';
+import { linesOf } from '../../testing/world.ts';
+
+const scratch = scratchFolder(afterAll);
+
+async function solveWith(source) {
+  const world = await createAgentWorld(scratch);
+  watchVault();
+  await writeFile(world.path('solver.ts'), source);
+  const domain = { environment: world.path('vault.ts'), generate: { train: 10 }, harness: ['minimal', 'codex'] };
+  return trial(world, [...agentRecipe(domain), 'rl=', 'sft={}', `synthesize.solver=${world.path('solver.ts')}`]);
+}
+
+it('runs a solver through the environment and its harnesses, and trains only on what it solves', async () => {
+  const { out, summary, warnings } = await solveWith(`export default function* (task) {
+    const code = (yield { name: 'peek', arguments: '{}' })[1];
+    yield { thinking: 'It is ' + code, move: { name: 'enter', arguments: JSON.stringify({ code: task.answer === '3' ? '' : code }) } };
+    return 'Open.';
+  }`);
+  expect(summary.synthesized).toMatchObject([{ attempts: 10, rows: 9 }]);
+  expect(warnings).toContainEqual(expect.stringMatching(/solver failed 1 of 10 tasks/));
+  const rows = await linesOf(join(out, 'synthesized', 'zoo.jsonl'));
+  expect(new Set(rows.map(({ messages }) => messages[0].content)).size).toBe(2);
+  for (const { tools, messages } of rows) {
+    expect(tools.map((tool) => tool.function.name)).toEqual(expect.arrayContaining(['peek', 'enter']));
+    expect(messages.at(-3).reasoning_content).toMatch(/^It is \d$/);
+  }
+  expect(summary.stages[0].trainedTokens).toBeGreaterThan(0);
+});
+
+it.each([
+  ['export default function* () { throw new Error("no key"); }', /solver.ts: the solver failed on task .*no key/],
+  ['export const solve = 1;', /default export is a generator function/],
+])('names the fault in %s', (source, message) => expect(solveWith(source)).rejects.toThrow(message));
