@@ -4,12 +4,12 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { jsonLines, mean } from '@temperkit/core';
+import { mean } from '@temperkit/core';
 import { replies, serveChat } from '@temperkit/core/testing';
 import { readMetrics } from '@temperkit/pipeline';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { createWorkspace } from '../apps/cli/src/testing/workspace.ts';
-import { ROOT, run, toolNamed } from './release/workspace.ts';
+import { ROOT, run } from './release/workspace.ts';
 
 const { path, json, remove } = await createWorkspace();
 const config = JSON.parse(readFileSync(path('base/config.json'), 'utf8'));
@@ -113,27 +113,42 @@ const EXAMPLES = {
       'sft.maxSteps=1 sft.maxTokens=8192 rollouts.maxPromptTokens=8192 rl.efforts.max.steps=1 rl.validationTasks=2';
     expect(await stagesOf(`${folder}/recipe.yaml`, 'support', settings)).toEqual(['sft', 'rl-support-max']);
   },
-
-  async 'word-problems'(folder) {
-    const letters = [...'bcdfghjklmnpqrstvwxz'];
-    const words = letters.flatMap((first) => letters.map((last) => `${first}o${last}a`));
-    const problems = words.map((word, i) => ({
-      ...{ ID: `${i}`, Body: `${word} ${word}s ${word}y ${word}ed ${i + 9} ${word}o 2.`, Question: 'How many?' },
-      ...{ Equation: `( ${i + 9}.0 - 2.0 )`, Answer: i + 7 },
-    }));
-    writeFileSync(join(folder, 'problems.jsonl'), jsonLines(problems));
-    await run([toolNamed('tsx'), 'prepare.ts', 'problems.jsonl'], folder);
-    const steps = ['max', 'high', 'low'].map((effort) => `rl.efforts.${effort}.steps=1`).join(' ');
-    const settings = `sft.maxSteps=1 ${steps} rl.validationTasks=2 mopd.steps=1 mopd.groups=2 mopd.sft.steps=0`;
-    expect((await stagesOf(`${folder}/recipe.yaml`, 'words', settings)).at(-1)).toBe('mopd');
-    const small = 'model.base=./words/model draft.prompts=4 draft.maxTokens=12 draft.epochs=1';
-    expect(await stagesOf(`${folder}/draft.yaml`, 'draft', '', small)).toEqual(['draft']);
-  },
 };
 
 test.each(Object.keys(EXAMPLES))('%s', (name) => EXAMPLES[name](copyOf(name)));
 
+test('reasoning and calendar, and then the assistant that they teach', async () => {
+  const example = async (name, settings, ...flags) => {
+    const sets = `${SMALL} ${settings}`.split(' ').flatMap((setting) => ['--set', setting]);
+    const command = [process.execPath, '--import', 'tsx', 'tools/example.ts', name, '--out', path(name), '--json'];
+    await run([...command, ...sets, ...flags], ROOT, { INIT_CWD: path(), TEMPERKIT_DATA: '' });
+    const { stages, maxLogprobGap, evals } = JSON.parse(readFileSync(path(name, 'summary.json'), 'utf8'));
+    expect([maxLogprobGap, evals.at(-1).split]).toEqual([0, 'validation']);
+    return stages.map(({ id }) => id);
+  };
+  const efforts = ['max', 'high', 'low'];
+  const steps = efforts.map((effort) => `rl.efforts.${effort}.steps=1`).join(' ');
+  const distill = 'mopd.steps=1 mopd.groups=2 mopd.sft.steps=1 mopd.sft.trajectories=2';
+  expect(await example('reasoning', `sft.maxSteps=1 ${steps} rl.validationTasks=2 ${distill}`)).toEqual([
+    ...['sft', ...efforts.map((effort) => `rl-reasoning-${effort}`), 'mopd-sft', 'mopd'],
+  ]);
+  expect(await example('calendar', 'synthesize.tasks=4 sft.maxTokens=8192')).toEqual(['sft']);
+  const teachers = ['--teachers', 'calendar,reasoning/model'];
+  expect(await example('assistant', distill, ...teachers)).toEqual(['mopd-sft', 'mopd']);
+  expect(JSON.parse(readFileSync(path('assistant/model/tokenizer_config.json'), 'utf8')).reasoning_efforts).toEqual(
+    efforts,
+  );
+
+  const small = 'model.base=./reasoning draft.prompts=4 draft.maxTokens=12 draft.epochs=1';
+  expect(await stagesOf(join(ROOT, 'examples/reasoning/draft.yaml'), 'draft', '', small)).toEqual(['draft']);
+}, 300_000);
+
 test('every example is run here, but for the one that the tests of `temperkit tasks` run', () => {
   const folders = readdirSync(join(ROOT, 'examples')).filter((name) => !/\.|node_modules/.test(name));
-  expect(folders.filter((name) => !(name in EXAMPLES))).toEqual(['linked-questions']);
+  expect(folders.filter((name) => !(name in EXAMPLES))).toEqual([
+    'assistant',
+    'calendar',
+    'linked-questions',
+    'reasoning',
+  ]);
 });

@@ -1,4 +1,4 @@
-/** The word-problem model with its draft head against the same model without, on problems that neither has seen. */
+/** The reasoning example's model with its draft head against the same model without, on problems that neither has trained on. */
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -20,12 +20,11 @@ import {
 import { uselessDraft } from './useless-draft.ts';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
-const MODEL = join(ROOT, 'runs/word-problems-draft/model');
-const TASKS = join(ROOT, 'examples/word-problems/data/test.jsonl');
+const MODEL = join(ROOT, 'runs/reasoning-draft/model');
+const TASKS = join(ROOT, 'examples/reasoning/data/validation.jsonl');
 const HOW_TO = `spec-decode has only its useless row: the others need a trained model and its draft head. From the repository's root:
-  npx tsx examples/word-problems/prepare.ts SVAMP.json   # see examples/word-problems/README.md for that file
-  npm run -s temperkit -- run examples/word-problems/recipe.yaml --out runs/word-problems
-  npm run -s temperkit -- run examples/word-problems/draft.yaml --out runs/word-problems-draft`;
+  npm run -s example -- reasoning --out runs/reasoning
+  npm run -s temperkit -- run examples/reasoning/draft.yaml --out runs/reasoning-draft`;
 
 const BATCH = 16;
 

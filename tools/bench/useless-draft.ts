@@ -17,7 +17,7 @@ import {
 const NAME = 'spec-decode-useless';
 const DRAFT_VOCABULARY = 2048;
 const FIXED_LENGTHS = [1, 3, 5, 7];
-/** As in the word problems. Short replies are the hard case, since the head must read each prompt before it can draft. */
+/** Short replies are the hard case, since the head must read each prompt before it can draft. */
 const [PROMPT_TOKENS, REPLY_TOKENS] = [80, 31];
 
 async function writeUntrainedHead(runtime: Required<Runtime>, base: string, directory: string): Promise<void> {

@@ -1,10 +1,12 @@
 # A draft head for the student that recipe.yaml ends in. Only the training problems are sampled from.
-model: ../../runs/word-problems/model
+model: ../../runs/reasoning/model
 
 draft:
   data: data/train.jsonl
+  prompts: 600
+  samples: 1
   efforts: [low, high, max]
-  maxTokens: 160
+  maxTokens: 200
   # These replies use few different tokens.
   vocabulary: 2048
 

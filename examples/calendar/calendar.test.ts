@@ -1,0 +1,68 @@
+import { existsSync } from 'node:fs';
+import { call, play } from '@temperkit/environments/testing';
+import { expect, test } from 'vitest';
+import { drawRestraintTest, drawTasks } from './dataset.ts';
+import environment from './environment.ts';
+import solve from './solver.ts';
+import * as WORDINGS from './wordings.ts';
+import { readWorkBench } from './workbench.ts';
+
+const WORKBENCH = `${process.env.TEMPERKIT_DATA}/workbench`;
+const asTask = ({ messages, ...metadata }, id) => ({
+  id: String(id),
+  messages,
+  metadata: JSON.parse(JSON.stringify(metadata)),
+});
+const TASKS = drawTasks('train', 150).map(asTask);
+
+test('the solver reaches by tools what each request calls for, and a claim alone passes none that needs work', async () => {
+  for (const task of TASKS) {
+    const { writes, mentions = [] } = task.metadata;
+    expect((await play(environment, task, () => solve(task))).reward, task.messages[1].content).toBe(1);
+    if (writes.some(({ tool }) => tool !== 'update_event') || mentions.length > 0) {
+      expect((await play(environment, task, 'Done.')).reward).toBe(0);
+    }
+  }
+});
+
+test('a search shows the first five, takes both bounds in, and reads a date as its midnight', async () => {
+  const events = [9, 10, 11, 12, 13, 14].map((hour) => ({
+    ...{ event_id: `0${hour}`, event_name: 'Sync', participant_email: 'bo.li@x.io' },
+    ...{ event_start: `2024-03-05 ${String(hour).padStart(2, '0')}:00:00`, duration: 30 },
+  }));
+  const task = asTask({ messages: [{ role: 'user', content: '?' }], events, directory: [], writes: [] }, 0);
+  const found = [];
+  await play(environment, task, function* () {
+    found.push(yield call('search_events', { query: 'BO' }));
+    found.push(yield call('search_events', { time_min: '2024-03-05 10:00', time_max: '2024-03-05 11:00:00' }));
+    found.push(yield call('search_events', { time_max: '2024-03-05' }));
+  });
+  expect(found[0]).toMatch(/013 13:00.*\n5 shown$/);
+  expect(found.slice(1)).toEqual([
+    '2024-03-05\n010 10:00-10:30 Sync, bo.li\n011 11:00-11:30 Sync, bo.li\n2 shown',
+    '0 shown',
+  ]);
+});
+
+test('the restraint test needs no write, and has wordings of its own', () => {
+  expect(drawRestraintTest().flatMap(({ writes }) => writes)).toEqual([]);
+  const { QUESTIONS, FORBIDDEN, IMPOSSIBLE, SMALL_TALK } = WORDINGS;
+  for (const list of [...Object.values(QUESTIONS), FORBIDDEN, IMPOSSIBLE, SMALL_TALK]) {
+    const lines = list.trim().split('\n');
+    expect(lines.filter((line) => line === '--')).toHaveLength(2);
+    expect(new Set(lines).size).toBe(lines.length - 1);
+  }
+});
+
+test("WorkBench's own writes pass all of its tasks, and doing nothing passes 11", async ({ skip }) => {
+  skip(!existsSync(WORKBENCH), 'workbench is not in TEMPERKIT_DATA');
+  const totals = { own: 0, idle: 0 };
+  for (const task of (await readWorkBench(WORKBENCH)).map(asTask)) {
+    function* replay() {
+      for (const { tool, ...args } of task.metadata.writes) yield call(tool, args);
+    }
+    totals.own += (await play(environment, task, replay)).reward;
+    totals.idle += (await play(environment, task, 'No.')).reward;
+  }
+  expect(totals).toEqual({ own: 110, idle: 11 });
+});

@@ -1,0 +1,12 @@
+import { join } from 'node:path';
+import type { Prepare } from '../prepare.ts';
+import { drawTasks } from './dataset.ts';
+import { readWorkBench } from './workbench.ts';
+
+const buildDataset = () => ({ train: drawTasks('train', 3000), validation: drawTasks('validation', 200) });
+
+const prepare: Prepare = async ({ benchmarks }) => {
+  if (!benchmarks) return { files: buildDataset(), settings: ['domains.calendar.test='] };
+  return { files: { ...buildDataset(), test: await readWorkBench(join(benchmarks, 'workbench')) } };
+};
+export default prepare;

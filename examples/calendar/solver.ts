@@ -1,0 +1,169 @@
+/** Writes the demonstrations. It knows what a request means, and learns of the calendar only from the tools' results. */
+
+import { at, type Task } from '@temperkit/core';
+import { type Call, call, type Move, think } from '@temperkit/environments/testing';
+import { MOST_RESULTS, type Search } from './calendar.ts';
+import { type Action, CATCH_UP_MINUTES, type Day, type Intent, type Selection } from './intent.ts';
+import {
+  addDays,
+  CLOSING,
+  clock,
+  dayOf,
+  daysBetween,
+  minutesOf,
+  monthOf,
+  OPENING,
+  timestamp,
+  weekdayOf,
+} from './time.ts';
+
+type Steps<Result> = Generator<Move, Result, string>;
+
+interface Shown {
+  id: string;
+  date: string;
+  start: number;
+  end: number;
+  title: string;
+  person: string;
+}
+
+const after = (thinking: string, move: string | Call | Call[]): Move => (thinking ? think(thinking, move) : move);
+const spelled = (date: string): string => `${monthOf(date)} ${dayOf(date)}`;
+
+/** A small model cannot add days to a date, but it can count them off. */
+function countUpTo({ date, isRelative }: Day, today: string): string {
+  const days = Array.from({ length: isRelative ? daysBetween(today, date) + 1 : 0 }, (_, i) => addDays(today, i));
+  return days.map((day) => `${weekdayOf(day)} ${spelled(day)}`).join(', ');
+}
+
+function countBack(today: string, days: number): string {
+  const date = addDays(today, -days);
+  const borrowed = `${monthOf(date)} ${dayOf(date) + days}`;
+  return `${spelled(today)}${borrowed === spelled(today) ? '' : ` is ${borrowed}`}, ${dayOf(date) + days}-${days}=${dayOf(date)}`;
+}
+
+/** Hours and minutes apart, and then the carry. */
+function addTime(start: number, minutes: number): string {
+  const [sign, by] = minutes < 0 ? ['-', -minutes] : ['+', minutes];
+  const past = (start % 60) + (by % 60);
+  const uncarried = sign === '+' && past >= 60 ? `${clock(start + by - past).slice(0, 3)}${past}=` : '';
+  return `${clock(start)}${sign}${clock(by)}=${uncarried}${clock(start + minutes)}`;
+}
+
+function* find(search: Search, thinking = ''): Steps<Shown[]> {
+  const shown: Shown[] = [];
+  let date = '';
+  for (const line of (yield after(thinking, call('search_events', { ...search }))).split('\n')) {
+    const [, id, start = '', end = '', title = '', person = ''] = /^(\d+) (\S+)-(\S+) (.*), (\S+)$/.exec(line) ?? [];
+    if (id) shown.push({ id, date, start: minutesOf(start), end: minutesOf(end), title, person });
+    else date = line;
+  }
+  return shown;
+}
+
+/** A full page may hide more, so the search goes on from the end of its last event. */
+function* findAll(search: Search, thinking: string): Steps<Shown[]> {
+  const shown = yield* find(search, thinking);
+  const last = shown[MOST_RESULTS - 1];
+  return last ? [...shown, ...(yield* findAll({ ...search, time_min: `${last.date} ${clock(last.end)}` }, ''))] : shown;
+}
+
+function searchFor({ query, day, before, after }: Selection, today: string): Search {
+  if (!day) return { query, time_min: today };
+  const time_min = after === undefined ? day.date : `${day.date} ${clock(after)}`;
+  return { query, time_min, time_max: `${day.date} ${clock((before ?? 24 * 60) - 1)}` };
+}
+
+function* change({ id: event_id, date, start, title }: Shown, action: Action): Steps<string> {
+  const update = (field: string, new_value: string): Call => call('update_event', { event_id, field, new_value });
+  if (action.verb === 'rename') {
+    yield update('event_name', action.title);
+    return 'I have renamed it.';
+  }
+  if (!('minutes' in action)) {
+    yield call('delete_event', { event_id });
+    return `I have cancelled ${title}.`;
+  }
+  if (action.verb === 'resize') {
+    yield update('duration', String(action.minutes));
+    return `It now lasts ${action.minutes} minutes.`;
+  }
+  const isShift = action.verb === 'shift';
+  const to = action.minutes + (isShift ? start : 0);
+  yield after(isShift ? addTime(start, action.minutes) : '', update('event_start', timestamp(date, to)));
+  return `I have moved it to ${clock(to)}.`;
+}
+
+function* cancelAll(search: Search, thinking: string): Steps<number> {
+  const shown = yield* find(search, thinking);
+  if (shown.length > 0) yield shown.map(({ id }) => call('delete_event', { event_id: id }));
+  return shown.length + (shown.length === MOST_RESULTS ? yield* cancelAll(search, '') : 0);
+}
+
+function* act(intent: Action & { selection: Selection }, today: string): Steps<string> {
+  const NONE = 'I found no such meeting.';
+  const { which, day, before } = intent.selection;
+  const search = searchFor(intent.selection, today);
+  const thinking = [day && countUpTo(day, today), before && `before ${clock(before)}`].filter(Boolean).join(', ');
+  if (which === 'all' && intent.verb === 'cancel')
+    return (yield* cancelAll(search, thinking)) ? 'I have cancelled them.' : NONE;
+  const shown = yield* (which === 'first' ? find : findAll)(search, thinking);
+  if (shown.length === 0) return NONE;
+  const chosen = which === 'all' ? shown : [at(shown, which === 'first' ? 0 : shown.length - 1)];
+  if (intent.verb !== 'tell') return yield* change(at(chosen, 0), intent);
+  const lines = chosen.map(
+    ({ title, person, date, start, end }) =>
+      `${title} with ${person}, ${spelled(date)}, ${clock(start)}-${clock(end)}.`,
+  );
+  return lines.join('\n');
+}
+
+function* emailOf(name: string): Steps<string | undefined> {
+  const found = (yield call('find_email_address', { name })).split('\n');
+  return found.find((email) => email.startsWith(`${name.toLowerCase()}.`));
+}
+
+/** Steps from each meeting's end to the next meeting that starts then. */
+function* freeSlot(today: string): Steps<{ start: string; thinking: string }> {
+  let [date, time] = [addDays(today, 1), OPENING];
+  let thinking = countUpTo({ date, isRelative: true }, today);
+  for (;;) {
+    const shown = yield* find({ time_min: `${date} ${clock(time)}`, time_max: `${date} ${clock(CLOSING)}` }, thinking);
+    const steps: string[] = [];
+    for (const { start, end } of shown) {
+      if (start !== time) break;
+      steps.push(`${clock(start)}-${clock(end)} busy`);
+      time = end;
+    }
+    if (steps.length < MOST_RESULTS && time < CLOSING) {
+      return { start: timestamp(date, time), thinking: [...steps, `${clock(time)} free`].join(', ') };
+    }
+    thinking = steps.join(', ');
+    if (time >= CLOSING) [date, time] = [addDays(date, 1), OPENING];
+  }
+}
+
+export default function* solve({ metadata }: Task): Steps<string> {
+  const { intent, today } = metadata as unknown as { intent: Intent; today: string };
+  if (intent.verb === 'reply') return intent.text;
+  if ('selection' in intent) return yield* act(intent, today);
+  if (intent.verb === 'catchUp' && intent.days) {
+    const search = { query: intent.person, time_min: addDays(today, -intent.days), time_max: today };
+    const [met] = yield* find(search, countBack(today, intent.days));
+    if (met) return `You met on ${spelled(met.date)}, so I have scheduled nothing.`;
+  }
+  const participant_email = yield* emailOf(intent.person);
+  if (!participant_email) return `${intent.person} is not in the directory.`;
+  if (intent.verb === 'lookUp') return `It is ${participant_email}.`;
+  const { start, thinking } =
+    intent.verb === 'create'
+      ? { start: timestamp(intent.day.date, intent.start), thinking: countUpTo(intent.day, today) }
+      : yield* freeSlot(today);
+  const duration = intent.verb === 'create' ? intent.minutes : CATCH_UP_MINUTES;
+  yield after(
+    thinking,
+    call('create_event', { event_name: intent.title, participant_email, event_start: start, duration }),
+  );
+  return `I have scheduled it for ${start.slice(11, 16)}.`;
+}

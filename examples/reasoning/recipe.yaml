@@ -1,0 +1,44 @@
+model:
+  base: HuggingFaceTB/SmolLM2-135M-Instruct
+  lora: { rank: 32 }
+
+domains:
+  reasoning:
+    train: data/train.jsonl
+    validation: data/validation.jsonl
+    test: data/test.jsonl
+    verifier: exact
+
+sft:
+  data: data/sft.jsonl
+  batchSize: 6
+  keepPromptsTogether: true
+  learningRate: 1.0e-3
+  warmupSteps: 8
+  schedule: linear
+
+rollouts: { groups: 6, temperature: 0.9, maxTokens: 300 }
+
+rl:
+  learningRate: 1.5e-4
+  revisitShare: 0.25
+  schedule: linear
+  validateEvery: 16
+  validationSamples: 0
+  validationTasks: 90
+  budgetSamples: 2
+  maxScoreDrop: 0.3
+  efforts:
+    max: { multiplier: null, steps: 32 }
+    high: { multiplier: 1, startMultiplier: 1, steps: 4 }
+    low: { multiplier: 0.8, from: cold-start, steps: 14 }
+
+mopd:
+  steps: 12
+  groups: 18
+  groupSize: 1
+  learningRate: 1.0e-4
+  schedule: linear
+  sft: { steps: 70, batchSize: 6, trajectories: 140, learningRate: 5.0e-4, schedule: linear }
+
+eval: { greedy: only, by: task, experts: false }
