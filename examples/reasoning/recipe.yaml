@@ -28,10 +28,11 @@ rl:
   validationTasks: 90
   budgetSamples: 2
   maxScoreDrop: 0.3
+  # A budget is the length of the cold start's usual reply, which is terse. RL unlearns that style, so low starts afresh.
   efforts:
     max: { multiplier: null, steps: 32 }
-    high: { multiplier: 1, startMultiplier: 1, steps: 4 }
-    low: { multiplier: 0.8, from: cold-start, steps: 14 }
+    high: { multiplier: 2.4, startMultiplier: 2.4, steps: 4 }
+    low: { multiplier: 1.25, from: cold-start, steps: 14 }
 
 mopd:
   steps: 12
