@@ -22,6 +22,17 @@ it('does not let a short wrong answer beat every right one', () => {
   expect(rewardsOf([attempt(0, false, 0), attempt(3, true, 0)])).toEqual([[0, 1]]);
 });
 
+it('does not reward an overrun because the attempts that fit were wrong, and loosens a group in which none fits', () => {
+  const easy = [attempt(5, true), attempt(5, true)];
+  const [, tried, unmet] = rewardsOf(
+    easy,
+    [attempt(5, false), attempt(20, true)],
+    [attempt(15, false), attempt(20, true)],
+  );
+  expect(tried).toEqual([-1, -1]);
+  expect(unmet).toEqual([-1, 1]);
+});
+
 it('makes failing no better than running over in any group of the step, and keeps partial credit in order', () => {
   const partly = { ...attempt(2, false), reward: 0.25 };
   const groups = [

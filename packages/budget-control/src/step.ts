@@ -22,12 +22,15 @@ function loosen<T extends MarkedAttempt>(group: readonly T[]): readonly T[] {
   return group.map((attempt) => ({ ...attempt, multiplier }));
 }
 
-/** Loosens each group until one of its correct attempts fits, and at most half of all correct attempts are penalized. */
+/**
+ * Loosens each group in which no attempt fits, and then others until at most half of all correct attempts are penalized.
+ * Where only wrong attempts fit, the budget stands: were the long way rewarded whenever the short one failed, no expert
+ * could trade accuracy for tokens.
+ */
 function relax<T extends MarkedAttempt>(groups: readonly (readonly T[])[]): (readonly T[])[] {
-  const relaxed = groups.map((group) => {
-    const { length } = correctIn(group);
-    return length > 0 && penalizedIn(group).length === length ? loosen(group) : group;
-  });
+  const relaxed = groups.map((group) =>
+    correctIn(group).length > 0 && group.every(isOverBudget) ? loosen(group) : group,
+  );
   const allowed = MAX_PENALIZED_SHARE * correctIn(groups.flat()).length;
   const counts = relaxed.map((group) => penalizedIn(group).length);
   while (sum(counts) > allowed) {
