@@ -111,19 +111,22 @@ describe('learning rates', () => {
   const DEFAULT_RATES = ['sft', 'rl', 'mopd', 'mopd.sft'].map((section) => `${section}.learningRate=`);
   const ratesOf = ({ sft, rl, mopd }) => [sft, rl, mopd, mopd.sft].map(({ learningRate }) => learningRate);
 
-  it('are ten times as high for adapters, unless they are set', () => {
+  it('are higher for adapters, unless they are set', () => {
     expect(ratesOf(world.recipe(...DEFAULT_RATES))).toEqual([5e-5, 1e-5, 1e-5, 5e-5]);
     const adapted = world.recipe(...DEFAULT_RATES, 'model.lora={rank: 2}', 'mopd.learningRate=1e-5');
-    expect(ratesOf(adapted)).toEqual([5e-4, 1e-4, 1e-5, 5e-4]);
+    expect(ratesOf(adapted)).toEqual([1e-3, 1e-4, 1e-5, 5e-4]);
   });
 
   it('stay as a run began, whatever the default has become', async () => {
     const set = [...DEFAULT_RATES.slice(0, 1), 'model.lora={rank: 2}', 'rl=', 'mopd=', 'sft.schedule=constant'];
     const out = world.path('begun');
-    const begin = trial(world, [...set, 'sft.learningRate=5e-5'], { out, abortAt: afterStep('sft', 2) });
+    const begin = trial(world, [...set, 'sft.learningRate=5e-5', 'sft.warmupSteps=0'], {
+      out,
+      abortAt: afterStep('sft', 2),
+    });
     await expect(begin).rejects.toThrow('stopped by the test');
     expect((await trial(world, set, { out })).steps[0]).toMatchObject({ step: 3, metrics: { learningRate: 5e-5 } });
-    expect((await trial(world, set, { out, redo: 'sft' })).steps[0].metrics.learningRate).toBe(5e-4);
+    expect((await trial(world, set, { out, redo: 'sft' })).steps[0].metrics.learningRate).toBe(1e-3 / 9);
   });
 });
 

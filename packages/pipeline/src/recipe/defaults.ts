@@ -12,8 +12,17 @@ import { isRecord, valueAt } from '../settings/problems.ts';
 import { withValue } from './overrides.ts';
 import type { Recipe } from './schema.ts';
 
-/** Adapters start at zero and have few weights to move, so they learn well only at a higher rate. */
-const ADAPTER_RATES = { sft: 5e-4, dpo: 5e-5, rl: 1e-4, mopd: 1e-4, 'mopd.sft': 5e-4 };
+/**
+ * Adapters start at zero and have few weights to move, so they learn well only at a higher rate. Their updates cost next
+ * to nothing, so SFT takes many small steps. AdamW's first steps are its largest, which a warm-up tempers.
+ */
+const ADAPTER_DEFAULTS = {
+  sft: { learningRate: 1e-3, batchSize: 4, warmupSteps: 8, schedule: 'linear' },
+  dpo: { learningRate: 5e-5 },
+  rl: { learningRate: 1e-4, warmupSteps: 2 },
+  mopd: { learningRate: 1e-4, warmupSteps: 2 },
+  'mopd.sft': { learningRate: 5e-4, steps: 200, batchSize: 4, warmupSteps: 8, schedule: 'linear' },
+};
 
 /** What a stored recipe means by leaving one of these out. */
 const UNWRITTEN: Record<string, unknown> = {
@@ -36,11 +45,11 @@ function withValues(recipe: Recipe, values: Record<string, unknown>, left: reado
 
 /** `written` is the recipe before the schema filled it in. */
 export function withDependentDefaults(recipe: Recipe, written: unknown): Recipe {
-  const rates = Object.entries(ADAPTER_RATES)
+  const adapted = Object.entries(ADAPTER_DEFAULTS)
     .filter(([section]) => valueOfKey(recipe, section))
-    .map(([section, rate]) => [`${section}.learningRate`, rate] as const);
+    .flatMap(([section, own]) => Object.entries(own).map(([key, value]) => [`${section}.${key}`, value] as const));
   const keys = [
-    ...rates.map(([key]) => key),
+    ...adapted.map(([key]) => key),
     ...Object.keys(recipe.domains).map((name) => `domains.${name}.budgeted`),
     ...(recipe.rl ? ['rl.maxScoreDrop', 'rl.revisitShare'] : []),
     ...(recipe.mopd ? ['mopd.from'] : []),
@@ -49,7 +58,7 @@ export function withDependentDefaults(recipe: Recipe, written: unknown): Recipe 
   ].filter((key) => valueOfKey(written, key) === undefined);
   const trained = Object.values(recipe.domains).filter((domain) => hasTasks(domain, 'train'));
   const values = [
-    ...(recipe.model.lora ? rates : []),
+    ...(recipe.model.lora ? adapted : []),
     // Only SFT teaches a model to read signatures.
     ['model.toolDeclaration', recipe.sft ? 'short' : 'schemas'],
     ['mopd.from', recipe.rl && trained.length === 1 ? 'expert' : 'cold-start'],
@@ -81,8 +90,8 @@ export async function asBegun(recipe: Recipe, { directory, stages }: SavedRun): 
     const section = key.split('.').slice(0, -1).join('-');
     if (section === 'rl') return Object.values(stages).some(({ kind }) => kind === 'rl');
     if (section === 'model') return true;
-    if (key === 'mopd.from') return ids.some((id) => id.startsWith('mopd'));
-    if (key.endsWith('.learningRate')) return ids.includes(section);
+    if (key === 'mopd.from' || section === 'mopd-sft') return ids.some((id) => id.startsWith('mopd'));
+    if (section in ADAPTER_DEFAULTS) return ids.includes(section);
     // What decides the attempts also decides the stored scores of a run that only evaluates.
     return ids.some((id) => !['sft', 'dpo'].includes(id) || !trainsOnAttempts);
   };

@@ -86,7 +86,7 @@ export async function evaluate(options: EvaluateOptions): Promise<EvalResult[]> 
     const inputs = await untilAborted(loadInputs(recipe, { runtime, signal, emit, defer }), signal, GRACE_MS);
     const model = { base: recipe.model.base, qat: recipe.model.qat };
     if (checkpoint) await runtime.verify?.({ base: model.base, checkpoint });
-    inputs.recipe = await withReplyCap(recipe, inputs, 0);
+    inputs.recipe = withReplyCap(recipe, inputs, 0);
     for (const message of new Set([...reportsOf(inputs, []).flatMap(warningsOf), ...inputs.warnings])) {
       emit({ type: 'warning', message });
     }

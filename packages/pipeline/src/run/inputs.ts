@@ -1,6 +1,6 @@
 /** Reads what a recipe names apart from its stages. Nothing is written to the run folder. */
 
-import { type ChatFormat, encodePrompt, readEfforts } from '@temperkit/chat';
+import { type ChatFormat, encodePrompt } from '@temperkit/chat';
 import { type Effort, InputError } from '@temperkit/core';
 import { createDomain } from '@temperkit/rollouts';
 import type { SavedRun } from '@temperkit/trainer';
@@ -17,6 +17,7 @@ import type { Recipe } from '../recipe/schema.ts';
 import type { Split } from '../settings/common.ts';
 import { DRAFT_STAGE } from '../stages/draft/stage.ts';
 import { requireColumn } from '../stages/eval/breakdown.ts';
+import { loadTeachers } from '../stages/mopd/teacher.ts';
 import { effortsIn, expertChain } from '../stages/rl/efforts.ts';
 import { SFT_STAGE } from '../stages/sft/stage.ts';
 import type { Inputs } from '../stages/shared/stage.ts';
@@ -60,12 +61,8 @@ export async function loadInputs(recipe: Recipe, context: LoadContext): Promise<
   if (format.newTokens && !runtime.addTokens) {
     throw new InputError(`The ${runtime.name} runtime cannot add XTML's markers. Use a model that has them.`);
   }
-  const dials = await Promise.all(
-    Object.values(mopd?.teachers ?? {}).map(async (name) =>
-      readEfforts((await runtime.describe(name, { signal })).directory),
-    ),
-  );
-  const efforts = mopd ? [...new Set([...effortsIn(rl), ...dials.flat()])] : [];
+  const teachers = await loadTeachers(mopd, { runtime, signal });
+  const efforts = mopd ? [...new Set([...effortsIn(rl), ...teachers.flatMap(({ efforts }) => efforts)])] : [];
   const stated = effortTokens([...efforts, ...(draft?.efforts ?? [])], format);
   if (efforts.length > 0 && stated === 0) {
     throw new InputError('XTML states no effort without thinking. Remove rl.efforts, or model.templateVariables.');
@@ -107,7 +104,7 @@ export async function loadInputs(recipe: Recipe, context: LoadContext): Promise<
     );
 
   return {
-    ...{ recipe, runtime, info, format, template, domains, efforts, evaluation, leftOut, emit, signal },
+    ...{ recipe, runtime, info, format, template, domains, teachers, efforts, evaluation, leftOut, emit, signal },
     coldStart: sft ? SFT_STAGE : null,
     promptLimit: limit,
     cache: openInputCache(sft?.data && saved?.directory, signal),

@@ -31,7 +31,9 @@ export async function peakMemory(recipe: Recipe, runtime: Runtime, sizes: Sizes 
   const own = await estimate({ ...trainedModelOf(recipe), ...sizes });
   // Adapters share the base's weights.
   const copyBytes = model.lora ? 0 : (await estimate({ base: model.base, qat: model.qat })).weightBytes;
-  const given = await Promise.all(teachersNamedIn(mopd).map(async (base) => (await estimate({ base })).weightBytes));
+  const given = await Promise.all(
+    teachersNamedIn(mopd).map(async ({ base }) => (await estimate({ base })).weightBytes),
+  );
   const teacherBytes = given.length > 0 ? Math.max(...given) : copyBytes;
   const judgeBytes = Object.values(domains).some(({ judge }) => judge) ? copyBytes : 0;
   const bytes = own.memoryBytes + Math.max(teachersOpenIn(recipe) * teacherBytes, dpo ? copyBytes : 0) + judgeBytes;

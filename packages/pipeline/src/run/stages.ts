@@ -84,7 +84,7 @@ async function load(given: Recipe, context: LoadContext): Promise<LoadedRecipe> 
   }
   const { warnings, ...inputs } = await loadInputs(given, context);
   const rows: SftRows | undefined = sft && (await loadSftData(inputs, sft));
-  const recipe = await withReplyCap(given, inputs, rows?.longestReply ?? 0);
+  const recipe = withReplyCap(given, inputs, rows?.longestReply ?? 0);
   inputs.recipe = recipe;
 
   const stages: Stage[] = [];

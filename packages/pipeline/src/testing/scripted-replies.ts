@@ -7,6 +7,7 @@ export type Script = (call: {
   count: number;
   version: number;
   training: boolean;
+  temperature: number | undefined;
 }) => [thinking: number, answer: string];
 
 /** A table runtime whose models say what the script says, after that many tokens of thinking, tags included. */
@@ -18,8 +19,9 @@ export async function scriptedReplies(world: World, script: Script, hooks?: Hook
     ...runtime,
     async open(options) {
       const model = await runtime.open(options);
-      model.sample = async ({ prompt, maxTokens }) => {
+      model.sample = async ({ prompt, maxTokens, temperature }) => {
         const [thinking, content] = script({
+          temperature,
           count: count++,
           version: model.version,
           training: Boolean(options.train),

@@ -36,6 +36,8 @@ export interface Measurement extends Omit<Group, 'task' | 'key' | 'harness'>, Wa
   tasks: readonly Task[];
   /** Whether an agent draws from the harnesses that were held out. */
   heldOut?: boolean;
+  /** Whether ungraded attempts are of use, as in distillation. Otherwise too many of them stop the measurement. */
+  allowUngraded?: boolean;
   /** Gets a line for each task, so that the measurement resumes. Its name must change with all that decides the outcomes. */
   file?: string;
   /** Called for each task that is sampled, and not for those that `file` held. */
@@ -58,6 +60,7 @@ export async function readOutcomes(file: string): Promise<Map<string, Outcomes>>
 export async function measure({
   tasks,
   heldOut,
+  allowUngraded,
   file,
   signal,
   onProgress,
@@ -75,7 +78,7 @@ export async function measure({
     const drawn = heldOut ? domain.agent?.pool?.drawHeldOut(seed, task.id) : undefined;
     const { ended, harness } = await sampleGroup({ ...group, task, harness: drawn }, signal);
     const graded = await gradeGroup(domain, task, ended, signal);
-    const hasFailed = isUngraded(graded.attempts) || isMostlyLost(graded);
+    const hasFailed = isMostlyLost(graded) || (!allowUngraded && isUngraded(graded.attempts));
     failed[index] = hasFailed;
     outcomes[index] = graded.attempts.map(outcomeOf);
     const attempts = graded.attempts.map((attempt) => {

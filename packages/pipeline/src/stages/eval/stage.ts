@@ -33,15 +33,13 @@ export function evalStage(
   // Without SFT the base model is the cold start, which every comparison needs.
   const base = settings.base || !coldStart ? [{ stage: null, model: 'base', isHeadline: () => !coldStart }] : [];
   const trained = stages.flatMap(({ id, evaluated }) => (evaluated ? [{ ...evaluated, stage: id }] : []));
+  // If nothing follows the experts, the final model is the first domain's best.
+  const finalExpertIn = (records: RunState['stages']) =>
+    trained.at(-1)?.model === 'expert' && trained.find((each) => each.model === 'expert' && each.isHeadline?.(records));
   const subjectsIn = (records: RunState['stages']) =>
-    [...base, ...trained].map((subject) => ({
-      ...subject,
-      samples: subject.isHeadline?.(records) ? headlineSamples : samples,
-    }));
-  const expectedIn = (records: RunState['stages']) =>
-    subjectsIn(records).filter(
-      ({ model }) => settings.experts || model !== 'expert' || trained.at(-1)?.model === 'expert',
-    );
+    [...base, ...trained]
+      .filter((subject) => settings.experts || subject.model !== 'expert' || subject === finalExpertIn(records))
+      .map((subject) => ({ ...subject, samples: subject.isHeadline?.(records) ? headlineSamples : samples }));
 
   return {
     id: 'eval',
@@ -49,14 +47,13 @@ export function evalStage(
     // A redo of a stage forgets that stage's scores, and keeps the others.
     needs: [],
     forget: (directory) => rm(join(directory, 'evals'), { recursive: true, force: true }),
-    rows: () => expectedIn({}).flatMap((subject) => resultRowsOf(inputs, settings, subject)),
+    rows: () => subjectsIn({}).flatMap((subject) => resultRowsOf(inputs, settings, subject)),
 
     async run(run): Promise<Pick<Summary, 'evals' | 'comparisons' | 'judges'>> {
       const { directory, state } = run.folder;
-      const subjects = subjectsIn(state.stages).flatMap((subject) => {
+      const subjects = subjectsIn(state.stages).map((subject) => {
         const { name, weights, model } = resultOf(run, subject.stage);
         const isFinal = name === state.final;
-        if (subject.model === 'expert' && !settings.experts && !isFinal) return [];
         // Merging adapters or changing the type rounds the weights, and the final score is of what is shipped.
         const asExported = isFinal && exportRounds && state.exported && existsSync(join(directory, EXPORT_FOLDER));
         const identity = identityOf(inputs, asExported ? state.exported : weights);
@@ -74,7 +71,7 @@ export function evalStage(
 
     async workload(assumed, saved) {
       const stored = saved ? await namesIn(join(saved.directory, 'evals')) : [];
-      const subjects = expectedIn(saved?.stages ?? {}).map((subject) => {
+      const subjects = subjectsIn(saved?.stages ?? {}).map((subject) => {
         const isSettled = subject.stage === null || saved?.stages[subject.stage]?.done;
         const isStored = (row: ResultRow) =>
           stored.some((name) => name.startsWith(`${namesOf(subject, row).join('.')}.`));

@@ -43,7 +43,7 @@ export function checkStage(
 ): { stage: Stage; chosen: Origin } {
   let chosen: string | null = null;
   const stage: Stage = {
-    id: 'check',
+    id: 'export-check',
     kind: 'check',
     needs: [],
     async run(run) {

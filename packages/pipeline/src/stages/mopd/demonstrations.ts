@@ -21,15 +21,14 @@ export async function demonstrationsOf(
   const checked = checksOnly(domain);
   await measure({
     ...{ sampler, format, tasks, effort, seed, signal, size: 1 },
-    domain: {
-      ...checked,
-      environment: checked.environment ?? { grade: async (_, all) => all.map(() => domain.settings.passReward) },
-    },
+    domain: checked,
+    allowUngraded: true,
     sampling: { temperature: 0, maxTokens: recipe.rollouts.maxTokens },
     onProgress: (progress) => emit({ type: 'progress', activity: 'demonstrations', label, ...progress }),
     onGraded(task, { attempts }) {
       const good = attempts.filter(
-        ({ reward, trajectory }) => domain.isCorrect(reward) && trajectory.stopReason === 'stop',
+        ({ reward, trajectory }) =>
+          (!checked.environment || domain.isCorrect(reward)) && trajectory.stopReason === 'stop',
       );
       found.set(
         task,

@@ -45,5 +45,11 @@ export const mopdSchema = z.strictObject({
 
 export type MopdSettings = z.output<typeof mopdSchema>;
 
-export const teachersNamedIn = (mopd: MopdSettings | undefined): string[] =>
-  mopd?.teacher ? [mopd.teacher] : Object.values(mopd?.teachers ?? {});
+export function teachersNamedIn(mopd: MopdSettings | undefined): { key: string; base: string; domain?: string }[] {
+  if (mopd?.teacher) return [{ key: 'mopd.teacher', base: mopd.teacher }];
+  return Object.entries(mopd?.teachers ?? {}).map(([domain, base]) => ({
+    key: `mopd.teachers.${domain}`,
+    base,
+    domain,
+  }));
+}

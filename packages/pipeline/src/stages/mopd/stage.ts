@@ -9,7 +9,7 @@ import { type Inputs, keyed, type RecipeStage, recipeStage, rolloutSettings } fr
 import { total } from '../shared/workload.ts';
 import { distillRows, type Teacher } from './rows.ts';
 import type { MopdSettings } from './schema.ts';
-import { type GivenTeacher, givenTeachers, teacherSettings } from './teacher.ts';
+import { requireReadable, teacherSettings } from './teacher.ts';
 import { warmUpStage } from './warm-up.ts';
 
 const MOPD_STAGE = 'mopd';
@@ -21,10 +21,10 @@ export async function mopdStages(
   experts: readonly ExpertStage[],
   start: string | null,
 ): Promise<RecipeStage[]> {
-  const given = await givenTeachers(inputs, mopd);
+  for (const teacher of inputs.teachers) await requireReadable(inputs, teacher);
   const from = mopd.from === 'expert' ? at(experts, 0).id : start;
-  const warmUp = !mopd.teacher && mopd.sft.steps > 0 ? [warmUpStage(inputs, mopd, { experts, given }, from)] : [];
-  return [...warmUp, distillStage(inputs, mopd, experts, warmUp[0]?.id ?? from, given)];
+  const warmUp = !mopd.teacher && mopd.sft.steps > 0 ? [warmUpStage(inputs, mopd, experts, from)] : [];
+  return [...warmUp, distillStage(inputs, mopd, experts, warmUp[0]?.id ?? from)];
 }
 
 /** On-policy distillation: the student samples, and the teacher for that domain and effort scores every token. */
@@ -33,9 +33,8 @@ function distillStage(
   mopd: MopdSettings,
   experts: readonly ExpertStage[],
   from: string | null,
-  given: readonly GivenTeacher[],
 ): RecipeStage {
-  const { recipe, efforts } = inputs;
+  const { recipe, efforts, teachers: given } = inputs;
   const {
     steps,
     teacher: _teacher,
@@ -59,7 +58,7 @@ function distillStage(
 
   // A given teacher also answers prompts that state no effort.
   const asked = given.length > 0 ? [null, ...efforts] : efforts;
-  const withoutEfforts = given.flatMap(({ domain, efforts }) => (domain && efforts.length === 0 ? domain.name : []));
+  const withoutEfforts = given.flatMap(({ domain, efforts }) => (domain && efforts.length === 0 ? domain : []));
 
   /** Domains take turns, whatever their sizes. */
   function* assignments(): Generator<Assignment> {
@@ -78,7 +77,7 @@ function distillStage(
   const teachersFor = (run: RunContext): Teacher[] =>
     given.length > 0
       ? given.map(({ base, domain, efforts }) => ({
-          domain: domain?.name,
+          domain,
           follows: efforts,
           model: onDemand(run.runtime, { base }),
         }))

@@ -14,19 +14,20 @@ import { bundleByPrompt, supervisedRows } from '../shared/supervised.ts';
 import { total } from '../shared/workload.ts';
 import { demonstrationsOf } from './demonstrations.ts';
 import type { MopdSettings } from './schema.ts';
-import { type GivenTeacher, teacherSettings } from './teacher.ts';
+import { teacherSettings } from './teacher.ts';
 
 const ID = 'mopd-sft';
 
 export function warmUpStage(
   inputs: Inputs,
   { sft: warmUp, from: start }: MopdSettings,
-  { experts, given }: { experts: readonly ExpertStage[]; given: readonly GivenTeacher[] },
+  experts: readonly ExpertStage[],
   from: string | null,
 ): RecipeStage {
-  const { format, info, recipe } = inputs;
+  const { format, info, recipe, teachers } = inputs;
   const { steps, ...training } = warmUp;
-  const sources = given.flatMap(({ base, domain, efforts }) => {
+  const sources = teachers.flatMap(({ base, domain: name, efforts }) => {
+    const domain = inputs.domains.find((each) => each.name === name);
     const set = domain?.train;
     return set ? [null, ...efforts].map((effort) => ({ base, domain, set, effort })) : [];
   });
@@ -36,7 +37,7 @@ export function warmUpStage(
     settings: {
       'the list of experts': experts.map(({ name }) => name),
       'mopd.from': start === 'expert' ? start : undefined,
-      ...teacherSettings(given),
+      ...teacherSettings(teachers),
       ...keyed('mopd.sft', training),
     },
     workload(assumed) {

@@ -6,7 +6,7 @@ import { lengthsOf, type Outcomes, outcomesSchema } from '@temperkit/rollouts';
 import { type RunContext, resultOf, type StageResult, type StepMetrics, type Validator } from '@temperkit/trainer';
 import { z } from 'zod';
 import type { TaskSet } from '../../domains/domain.ts';
-import { type DomainMeasurement, measureDomain } from '../shared/sampling.ts';
+import { type DomainMeasurement, measureDomain, samplesOrGreedy } from '../shared/sampling.ts';
 import { storeOf, validate } from '../shared/validation.ts';
 import { type Budgets, type Course, trainingTasks, underBudget, validationTasks } from './course.ts';
 
@@ -48,12 +48,11 @@ export async function measureBaselines(
     const label = `${domain.name} ${set.split}`;
     const job = {
       domain,
-      sampling: recipe.rollouts,
+      ...samplesOrGreedy(inputs, rl.budgetSamples),
       label,
       tasks,
       seed: deriveSeed(recipe.seed, 'budgets'),
       sampler,
-      size: rl.budgetSamples,
     };
     const outcomes = await measureDomain(inputs, run, {
       ...job,

@@ -34,7 +34,13 @@ export const rlSchema = z.strictObject({
     })
     .optional()
     .describe('The experts of each domain. Without it a domain has one expert and no budgets.'),
-  budgetSamples: count.default(4).describe("Cold-start samples from which a task's budget is measured."),
+  budgetSamples: z
+    .int()
+    .min(0)
+    .default(4)
+    .describe(
+      "Cold-start samples from which a task's budget is measured. With 0 it is the length of the greedy attempt.",
+    ),
   annealSteps: z.int().min(0).default(10).describe('The fewest steps in which the multiplier falls to its target.'),
   maxOverBudgetShare: z
     .number()

@@ -144,3 +144,9 @@ it("measures a task's budget once for the whole chain", async () => {
   await trial(world, rlAlone(...set), { runtime: await scripted(script) });
   expect(measured).toBe(5);
 });
+
+it('takes the greedy attempt for the budget when no samples are asked for', async () => {
+  const script: Script = ({ temperature }) => [(temperature === 0 ? 7 : 12) - ANSWER_TOKENS, '1'];
+  const { out } = await trial(world, rlAlone('rl.budgetSamples=0'), { runtime: await scripted(script) });
+  expect(await linesOf(join(out, 'trajectories/rl-zoo-low.jsonl'))).toMatchObject([{ budget: 7 }]);
+});

@@ -135,7 +135,7 @@ function workloadOf(course: Course, expert: ExpertSettings, earlier: ExpertSetti
   };
   return total([
     total([step], expert.steps),
-    attempts.sampling(train, { tasks: budgeted, samples: rl.budgetSamples }),
+    attempts.sampling(train, { tasks: budgeted, samples: Math.max(rl.budgetSamples, 1) }),
     total([attempts.sampling(train, { tasks: validation, samples: rl.validationSamples + 1 })], validations),
     // The cold start is opened to be measured, and a checkpoint is saved whenever it is the best so far.
     {

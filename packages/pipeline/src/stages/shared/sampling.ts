@@ -22,6 +22,10 @@ export function roundsOf(
   return startRounds({ ...recipe.rollouts, format, workers, signal, files: folder.attempts, ...own });
 }
 
+/** `samples` attempts at each task, drawn as in training, or for 0 the greedy one. */
+export const samplesOrGreedy = ({ recipe: { rollouts } }: Inputs, samples: number) =>
+  samples > 0 ? { sampling: rollouts, size: samples } : { sampling: { ...rollouts, temperature: 0 }, size: 1 };
+
 export interface DomainMeasurement extends Omit<Measurement, 'format' | 'file' | 'signal' | 'onProgress'> {
   domain: RecipeDomain;
   activity: 'budgets' | 'validation' | 'eval';

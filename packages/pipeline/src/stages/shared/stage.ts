@@ -22,6 +22,17 @@ import { declarationKey } from '../../settings/template.ts';
 import type { Assumptions } from './assumptions.ts';
 import type { Workload } from './workload.ts';
 
+/** A teacher that the recipe names. */
+export interface GivenTeacher {
+  key: string;
+  base: string;
+  info: ModelInfo;
+  /** Absent for `mopd.teacher`, which teaches every domain. */
+  domain?: string;
+  /** Those that it follows when asked. */
+  efforts: Effort[];
+}
+
 /** What a recipe names apart from its stages, read and checked. */
 export interface Inputs {
   /** With the defaults that depend on the data. */
@@ -32,6 +43,7 @@ export interface Inputs {
   /** Identifies the template that the recipe names, if it does. */
   template: string | undefined;
   domains: RecipeDomain[];
+  teachers: GivenTeacher[];
   /** The stage that ends in the cold start. Without SFT the base model is the cold start. */
   coldStart: string | null;
   /** Those that a student learns to follow. None when it has a single teacher for each domain. */

@@ -3,7 +3,7 @@ import { deriveSeed } from '@temperkit/core';
 import type { Outcomes } from '@temperkit/rollouts';
 import type { RunContext, StageResult } from '@temperkit/trainer';
 import type { RecipeDomain, TaskSet } from '../../domains/domain.ts';
-import { type DomainMeasurement, measureDomain } from './sampling.ts';
+import { type DomainMeasurement, measureDomain, samplesOrGreedy } from './sampling.ts';
 import { type Inputs, identityOf } from './stage.ts';
 
 /** Where, under `directory` in the run folder, measurements of a finished stage's result are kept. */
@@ -19,21 +19,13 @@ export function storeOf(
   return { stem: join(run.folder.directory, directory, file), weights: identityOf(inputs, weights), set };
 }
 
-/** `samples` attempts at each task, or for 0 the greedy one. Every checkpoint gets the same seeds. */
+/** Every checkpoint gets the same seeds. */
 export function validate(
   inputs: Inputs,
   run: RunContext,
   job: Pick<DomainMeasurement, 'domain' | 'sampler' | 'label' | 'tasks' | 'store' | 'effort'>,
   samples: number,
 ): Promise<Outcomes[]> {
-  const { rollouts, seed } = inputs.recipe;
-  const sampling = samples > 0 ? rollouts : { ...rollouts, temperature: 0 };
-  const size = Math.max(samples, 1);
-  return measureDomain(inputs, run, {
-    ...job,
-    sampling,
-    size,
-    activity: 'validation',
-    seed: deriveSeed(seed, 'validation'),
-  });
+  const seed = deriveSeed(inputs.recipe.seed, 'validation');
+  return measureDomain(inputs, run, { ...job, ...samplesOrGreedy(inputs, samples), activity: 'validation', seed });
 }
