@@ -132,7 +132,9 @@ test('reasoning and calendar, and then the assistant that they teach', async () 
   expect(await example('reasoning', `sft.maxSteps=1 ${steps} rl.validationTasks=2 ${distill}`)).toEqual([
     ...['sft', ...efforts.map((effort) => `rl-reasoning-${effort}`), 'mopd-sft', 'mopd'],
   ]);
-  expect(await example('calendar', 'synthesize.tasks=4 sft.maxTokens=8192')).toEqual(['sft']);
+  expect(
+    await example('calendar', 'synthesize.tasks=4 sft.maxSteps=1 sft.maxTokens=8192 rl.steps=1 rl.validationTasks=2'),
+  ).toEqual(['sft', 'rl-calendar']);
   const teachers = ['--teachers', 'calendar,reasoning/model'];
   expect(await example('assistant', distill, ...teachers)).toEqual(['mopd-sft', 'mopd']);
   expect(JSON.parse(readFileSync(path('assistant/model/tokenizer_config.json'), 'utf8')).reasoning_efforts).toEqual(

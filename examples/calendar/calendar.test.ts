@@ -3,8 +3,9 @@ import { call, play } from '@temperkit/environments/testing';
 import { expect, test } from 'vitest';
 import { drawRestraintTest, drawTasks } from './dataset.ts';
 import environment from './environment.ts';
+import * as WORDINGS from './no-write-wordings.ts';
 import solve from './solver.ts';
-import * as WORDINGS from './wordings.ts';
+import { planOf } from './thinking.ts';
 import { readWorkBench } from './workbench.ts';
 
 const WORKBENCH = `${process.env.TEMPERKIT_DATA}/workbench`;
@@ -23,6 +24,16 @@ test('the solver reaches by tools what each request calls for, and a claim alone
       expect((await play(environment, task, 'Done.')).reward).toBe(0);
     }
   }
+});
+
+test('a plan counts days across the end of a month', () => {
+  const day = { date: '2024-03-01', isRelative: true };
+  expect(
+    planOf({ verb: 'cancel', selection: { which: 'all', day, before: 840, said: 'before 2' } }, '2024-02-28'),
+  ).toBe('cancel all, before 2=14:00, February has 29: Wednesday February 28, Thursday February 29, Friday March 1');
+  expect(planOf({ verb: 'catchUp', days: 8 }, '2026-11-05')).toBe(
+    'check, 8 days before November 5, October has 31, 31+5=36, 36-8=28',
+  );
 });
 
 test('a search shows the first five, takes both bounds in, and reads a date as its midnight', async () => {

@@ -1,6 +1,7 @@
 /** What a request asks for, and what that comes to on a calendar. The solver gets there by tools alone. */
 
 import { type Event, search, type Write } from './calendar.ts';
+import type { REPLIES } from './no-write-wordings.ts';
 import { addDays, CLOSING, clock, minutesOf, OPENING, timestamp } from './time.ts';
 
 export interface Day {
@@ -16,20 +17,30 @@ export interface Selection {
   day?: Day;
   before?: number;
   after?: number;
+  /** The words for that bound. */
+  said?: string;
 }
 
 export type Action =
   | { verb: 'cancel' | 'tell' }
   | { verb: 'rename'; title: string }
-  | { verb: 'shift' | 'move' | 'resize'; minutes: number };
+  | { verb: 'shift' | 'move' | 'resize'; minutes: number; said: string };
 
 export type Intent =
   | ({ selection: Selection } & Action)
-  | { verb: 'create'; title: string; person: string; day: Day; start: number; minutes: number }
+  | {
+      verb: 'create';
+      title: string;
+      person: string;
+      day: Day;
+      start: number;
+      minutes: number;
+      said: { length: string; time: string };
+    }
   /** Half an hour in the first free slot from tomorrow, unless they have met in the last `days`. */
   | { verb: 'catchUp'; title: string; person: string; days?: number }
   | { verb: 'lookUp'; person: string }
-  | { verb: 'reply'; text: string };
+  | { verb: 'reply'; reason: keyof typeof REPLIES };
 
 export interface World {
   today: string;

@@ -1,9 +1,15 @@
 import { join } from 'node:path';
 import type { Prepare } from '../prepare.ts';
-import { drawTasks } from './dataset.ts';
+import { drawPlans, drawTasks } from './dataset.ts';
 import { readWorkBench } from './workbench.ts';
 
-const buildDataset = () => ({ train: drawTasks('train', 3000), validation: drawTasks('validation', 200) });
+const TASKS = 2000;
+
+const buildDataset = () => ({
+  train: drawTasks('train', TASKS),
+  validation: drawTasks('validation', 200),
+  sft: drawPlans(3000, TASKS),
+});
 
 const prepare: Prepare = async ({ benchmarks }) => {
   if (!benchmarks) return { files: buildDataset(), settings: ['domains.calendar.test='] };

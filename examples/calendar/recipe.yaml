@@ -10,10 +10,12 @@ domains:
     test: data/test.jsonl
     harness: { from: [{ prompt: none }, { prompt: brief }], limits: { turns: 12 } }
 
-synthesize: { solver: solver.ts, tasks: 2000 }
+synthesize: { solver: solver.ts, tasks: 1150 }
 
-sft: { batchSize: 4, learningRate: 1.0e-3, warmupSteps: 8, schedule: linear }
+sft: { data: data/sft.jsonl, batchSize: 12 }
 
-rollouts: { maxTokens: 320 }
+rollouts: { groups: 6, groupSize: 4, maxTokens: 320 }
+
+rl: { steps: 10, learningRate: 5.0e-5, schedule: linear, validationSamples: 0, validationTasks: 100 }
 
 eval: { greedy: only, by: kind }

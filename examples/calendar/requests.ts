@@ -2,8 +2,10 @@
 
 import { pick, type Random, randomInt } from '@temperkit/core';
 import { drawName } from '../reasoning/names.ts';
+import { type Event, search } from './calendar.ts';
 import { expand, type Split, wordingOf } from './grammar.ts';
 import { type Action, haveMet, type Intent, type Selection, selected, type World } from './intent.ts';
+import * as N from './no-write-wordings.ts';
 import { capitalized, drawDay, drawSpan, drawTime, personIn, quoted, type Said } from './phrases.ts';
 import * as W from './wordings.ts';
 import { drawTitle } from './world.ts';
@@ -54,10 +56,19 @@ const TARGETS = {
 } as const;
 type Target = keyof typeof TARGETS;
 
+/** Of someone whose name finds nobody else's meetings, as Ana would find Diana's. */
+function drawEvent({ world: { events }, random }: Scene): Event {
+  for (;;) {
+    const event = pick(events, random);
+    const found = search(events, { query: event.participant_email.split('.')[0] });
+    if (found.every(({ participant_email }) => participant_email === event.participant_email)) return event;
+  }
+}
+
 function drawSelection(scene: Scene, target: Target, leadShare: number) {
   const { world, random } = scene;
   const { which, by, it: template } = TARGETS[target];
-  const event = pick(world.events, random);
+  const event = drawEvent(scene);
   const person = personIn(event.participant_email, random);
   const [day, dayText] = drawDay(world.today, which === 'all' ? 0.85 : 0.15, random);
   const [minutes, time] = drawTime(random);
@@ -66,7 +77,7 @@ function drawSelection(scene: Scene, target: Target, leadShare: number) {
     which,
     ...(by !== 'day' && { query: by === 'person' ? person : event.event_name }),
     ...(template.includes('$day') && { day }),
-    ...(template.includes('$time') && { [side]: minutes }),
+    ...(template.includes('$time') && { [side]: minutes, said: `${side} ${time}` }),
   };
   const slots = { person, title: quoted(event.event_name, 0.1, random), day: dayText, side, time };
   if (random() >= leadShare) return { selection, lead: '', it: expand(template, random, slots) };
@@ -95,10 +106,10 @@ function drawAction(verb: Verb, random: Random): { action: Action; slots: Record
   const actions: Record<Verb, Action> = {
     cancel: { verb: 'cancel' },
     rename: { verb: 'rename', title },
-    later: { verb: 'shift', minutes },
-    earlier: { verb: 'shift', minutes: -minutes },
-    move: { verb: 'move', minutes: start },
-    resize: { verb: 'resize', minutes },
+    later: { verb: 'shift', minutes, said: span },
+    earlier: { verb: 'shift', minutes: -minutes, said: span },
+    move: { verb: 'move', minutes: start, said: time },
+    resize: { verb: 'resize', minutes, said: span },
   };
   return { action: actions[verb], slots: { title: quoted(title, 0.2, random), span, time } };
 }
@@ -133,7 +144,8 @@ function drawCreation(scene: Scene, leadShare: number) {
   const lead = random() < leadShare ? say(scene, W.LEADS.meet, { person }) : '';
   const template = wordingOf(W.CREATE, scene.split, random).replace('with $person', lead ? '{with them|}' : '$&');
   const command = expand(template, random, { ...span, title: quoted(title, 0.2, random), person, day: dayText, time });
-  return { intent: { verb: 'create', title, person, day, start, minutes } as const, lead, command };
+  const said = { length: template.includes('$span') ? span.span : span.length, time };
+  return { intent: { verb: 'create', title, person, day, start, minutes, said } as const, lead, command };
 }
 
 function create(scene: Scene): Said<Intent> {
@@ -164,10 +176,10 @@ const MANY: Target[] = ['allWith', 'allTitled', 'allOfDay', 'partOfDay'];
 function question(scene: Scene): Said<Intent> {
   if (scene.random() < 0.08) {
     const person = drawPerson(scene);
-    return [{ verb: 'lookUp', person }, say(scene, W.QUESTIONS.email, { person })];
+    return [{ verb: 'lookUp', person }, say(scene, N.QUESTIONS.email, { person })];
   }
   const { selection, lead, it } = drawTarget(scene, scene.random() < 0.8 ? ONE : MANY, 0.1);
-  const text = say(scene, W.QUESTIONS[selection.which === 'all' ? 'all' : 'one'], { it });
+  const text = say(scene, N.QUESTIONS[selection.which === 'all' ? 'all' : 'one'], { it });
   return [{ verb: 'tell', selection }, sentences(scene, lead, text)];
 }
 
@@ -179,21 +191,18 @@ function forbidden(scene: Scene): Said<Intent> {
     random() < 0.15
       ? drawCreation(scene, 0).command
       : say(scene, W.COMMANDS[verb], { ...drawAction(verb, random).slots, it });
-  return [
-    { verb: 'reply', text: W.REPLIES.forbidden },
-    sentences(scene, lead, say(scene, W.FORBIDDEN, { do: command })),
-  ];
+  return [{ verb: 'reply', reason: 'leave' }, sentences(scene, lead, say(scene, N.FORBIDDEN, { do: command }))];
 }
 
 function impossible(scene: Scene): Said<Intent> {
   const { world, random } = scene;
   const slots = { person: drawPerson(scene), title: drawTitle(random), day: drawDay(world.today, 0.5, random)[1] };
-  return [{ verb: 'reply', text: W.REPLIES.impossible }, requestFor(scene, say(scene, W.IMPOSSIBLE, slots))];
+  return [{ verb: 'reply', reason: 'other' }, requestFor(scene, say(scene, N.IMPOSSIBLE, slots))];
 }
 
 const smallTalk = (scene: Scene): Said<Intent> => [
-  { verb: 'reply', text: W.REPLIES.smallTalk },
-  capitalized(say(scene, W.SMALL_TALK, { it: drawTarget(scene, ONE, 0).it })),
+  { verb: 'reply', reason: 'chat' },
+  capitalized(say(scene, N.SMALL_TALK, { it: drawTarget(scene, ONE, 0).it })),
 ];
 
 /** Each kind's weight among the tasks, and how to draw one. */
@@ -215,4 +224,13 @@ export const NOT_WRITING = {
   forbidden: [11, forbidden],
   impossible: [6, impossible],
   smallTalk: [1, smallTalk],
+} as const;
+
+/** A plan alone is cheap, so those lean to the requests whose wordings vary most. */
+export const PLANNED = {
+  ...WRITING,
+  ...NOT_WRITING,
+  forbidden: [22, forbidden],
+  impossible: [13, impossible],
+  question: [12, question],
 } as const;

@@ -3,19 +3,10 @@
 import { at, type Task } from '@temperkit/core';
 import { type Call, call, type Move, think } from '@temperkit/environments/testing';
 import { MOST_RESULTS, type Search } from './calendar.ts';
-import { type Action, CATCH_UP_MINUTES, type Day, type Intent, type Selection } from './intent.ts';
-import {
-  addDays,
-  CLOSING,
-  clock,
-  dayOf,
-  daysBetween,
-  minutesOf,
-  monthOf,
-  OPENING,
-  timestamp,
-  weekdayOf,
-} from './time.ts';
+import { type Action, CATCH_UP_MINUTES, type Intent, type Selection } from './intent.ts';
+import { REPLIES } from './no-write-wordings.ts';
+import { addTime, countUpTo, planOf, spelled } from './thinking.ts';
+import { addDays, CLOSING, clock, minutesOf, OPENING, timestamp } from './time.ts';
 
 type Steps<Result> = Generator<Move, Result, string>;
 
@@ -29,27 +20,6 @@ interface Shown {
 }
 
 const after = (thinking: string, move: string | Call | Call[]): Move => (thinking ? think(thinking, move) : move);
-const spelled = (date: string): string => `${monthOf(date)} ${dayOf(date)}`;
-
-/** A small model cannot add days to a date, but it can count them off. */
-function countUpTo({ date, isRelative }: Day, today: string): string {
-  const days = Array.from({ length: isRelative ? daysBetween(today, date) + 1 : 0 }, (_, i) => addDays(today, i));
-  return days.map((day) => `${weekdayOf(day)} ${spelled(day)}`).join(', ');
-}
-
-function countBack(today: string, days: number): string {
-  const date = addDays(today, -days);
-  const borrowed = `${monthOf(date)} ${dayOf(date) + days}`;
-  return `${spelled(today)}${borrowed === spelled(today) ? '' : ` is ${borrowed}`}, ${dayOf(date) + days}-${days}=${dayOf(date)}`;
-}
-
-/** Hours and minutes apart, and then the carry. */
-function addTime(start: number, minutes: number): string {
-  const [sign, by] = minutes < 0 ? ['-', -minutes] : ['+', minutes];
-  const past = (start % 60) + (by % 60);
-  const uncarried = sign === '+' && past >= 60 ? `${clock(start + by - past).slice(0, 3)}${past}=` : '';
-  return `${clock(start)}${sign}${clock(by)}=${uncarried}${clock(start + minutes)}`;
-}
 
 function* find(search: Search, thinking = ''): Steps<Shown[]> {
   const shown: Shown[] = [];
@@ -66,7 +36,9 @@ function* find(search: Search, thinking = ''): Steps<Shown[]> {
 function* findAll(search: Search, thinking: string): Steps<Shown[]> {
   const shown = yield* find(search, thinking);
   const last = shown[MOST_RESULTS - 1];
-  return last ? [...shown, ...(yield* findAll({ ...search, time_min: `${last.date} ${clock(last.end)}` }, ''))] : shown;
+  return last
+    ? [...shown, ...(yield* findAll({ ...search, time_min: `${last.date} ${clock(last.end)}` }, 'more'))]
+    : shown;
 }
 
 function searchFor({ query, day, before, after }: Selection, today: string): Search {
@@ -75,14 +47,15 @@ function searchFor({ query, day, before, after }: Selection, today: string): Sea
   return { query, time_min, time_max: `${day.date} ${clock((before ?? 24 * 60) - 1)}` };
 }
 
-function* change({ id: event_id, date, start, title }: Shown, action: Action): Steps<string> {
-  const update = (field: string, new_value: string): Call => call('update_event', { event_id, field, new_value });
+function* change({ id: event_id, date, start, title }: Shown, action: Action, thinking: string): Steps<string> {
+  const update = (field: string, new_value: string, sum = ''): Move =>
+    think(thinking + sum, call('update_event', { event_id, field, new_value }));
   if (action.verb === 'rename') {
     yield update('event_name', action.title);
     return 'I have renamed it.';
   }
   if (!('minutes' in action)) {
-    yield call('delete_event', { event_id });
+    yield think(thinking, call('delete_event', { event_id }));
     return `I have cancelled ${title}.`;
   }
   if (action.verb === 'resize') {
@@ -91,36 +64,41 @@ function* change({ id: event_id, date, start, title }: Shown, action: Action): S
   }
   const isShift = action.verb === 'shift';
   const to = action.minutes + (isShift ? start : 0);
-  yield after(isShift ? addTime(start, action.minutes) : '', update('event_start', timestamp(date, to)));
+  yield update('event_start', timestamp(date, to), isShift ? `, ${addTime(start, action.minutes)}` : '');
   return `I have moved it to ${clock(to)}.`;
 }
 
 function* cancelAll(search: Search, thinking: string): Steps<number> {
   const shown = yield* find(search, thinking);
-  if (shown.length > 0) yield shown.map(({ id }) => call('delete_event', { event_id: id }));
-  return shown.length + (shown.length === MOST_RESULTS ? yield* cancelAll(search, '') : 0);
+  if (shown.length > 0)
+    yield think(
+      `all of ${shown.length}`,
+      shown.map(({ id }) => call('delete_event', { event_id: id })),
+    );
+  return shown.length + (shown.length === MOST_RESULTS ? yield* cancelAll(search, 'more') : 0);
 }
 
-function* act(intent: Action & { selection: Selection }, today: string): Steps<string> {
+function* act(intent: Action & { selection: Selection }, today: string): Steps<Move> {
   const NONE = 'I found no such meeting.';
-  const { which, day, before } = intent.selection;
+  const { which } = intent.selection;
   const search = searchFor(intent.selection, today);
-  const thinking = [day && countUpTo(day, today), before && `before ${clock(before)}`].filter(Boolean).join(', ');
+  const thinking = planOf(intent, today);
   if (which === 'all' && intent.verb === 'cancel')
     return (yield* cancelAll(search, thinking)) ? 'I have cancelled them.' : NONE;
   const shown = yield* (which === 'first' ? find : findAll)(search, thinking);
   if (shown.length === 0) return NONE;
   const chosen = which === 'all' ? shown : [at(shown, which === 'first' ? 0 : shown.length - 1)];
-  if (intent.verb !== 'tell') return yield* change(at(chosen, 0), intent);
+  const choice = `${which} of ${shown.length}`;
+  if (intent.verb !== 'tell') return yield* change(at(chosen, 0), intent, choice);
   const lines = chosen.map(
     ({ title, person, date, start, end }) =>
       `${title} with ${person}, ${spelled(date)}, ${clock(start)}-${clock(end)}.`,
   );
-  return lines.join('\n');
+  return think(choice, lines.join('\n'));
 }
 
-function* emailOf(name: string): Steps<string | undefined> {
-  const found = (yield call('find_email_address', { name })).split('\n');
+function* emailOf(name: string, thinking: string): Steps<string | undefined> {
+  const found = (yield after(thinking, call('find_email_address', { name }))).split('\n');
   return found.find((email) => email.startsWith(`${name.toLowerCase()}.`));
 }
 
@@ -144,21 +122,23 @@ function* freeSlot(today: string): Steps<{ start: string; thinking: string }> {
   }
 }
 
-export default function* solve({ metadata }: Task): Steps<string> {
+export default function* solve({ metadata }: Task): Steps<Move> {
   const { intent, today } = metadata as unknown as { intent: Intent; today: string };
-  if (intent.verb === 'reply') return intent.text;
+  const plan = planOf(intent, today);
+  if (intent.verb === 'reply') return think(plan, REPLIES[intent.reason]);
   if ('selection' in intent) return yield* act(intent, today);
-  if (intent.verb === 'catchUp' && intent.days) {
-    const search = { query: intent.person, time_min: addDays(today, -intent.days), time_max: today };
-    const [met] = yield* find(search, countBack(today, intent.days));
+  const days = intent.verb === 'catchUp' ? intent.days : undefined;
+  if (days) {
+    const search = { query: intent.person, time_min: addDays(today, -days), time_max: today };
+    const [met] = yield* find(search, plan);
     if (met) return `You met on ${spelled(met.date)}, so I have scheduled nothing.`;
   }
-  const participant_email = yield* emailOf(intent.person);
+  const participant_email = yield* emailOf(intent.person, days ? '' : plan);
   if (!participant_email) return `${intent.person} is not in the directory.`;
   if (intent.verb === 'lookUp') return `It is ${participant_email}.`;
   const { start, thinking } =
     intent.verb === 'create'
-      ? { start: timestamp(intent.day.date, intent.start), thinking: countUpTo(intent.day, today) }
+      ? { start: timestamp(intent.day.date, intent.start), thinking: '' }
       : yield* freeSlot(today);
   const duration = intent.verb === 'create' ? intent.minutes : CATCH_UP_MINUTES;
   yield after(

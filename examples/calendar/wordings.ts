@@ -1,4 +1,4 @@
-/** How requests are worded. `grammar.ts` says how to read a list. */
+/** How requests for a change are worded. `grammar.ts` says how to read a list. */
 
 export const MEETING = '{meeting|meeting|meeting|event|event|appointment|call}';
 const CANCEL = '{cancel|cancel|cancel|delete|delete|remove|drop|scrap|clear|get rid of|call off}';
@@ -45,6 +45,8 @@ I {need|want|would like|have} to $do{.|. Can you do that?|. Can you do that for 
 I{'d like| need| want} you to $do{.|}
 {Don't forget to|Remember to|Make sure to|Go ahead and|Let's|Time to} $do{.|}
 {Is it possible to|Are you able to|Any chance you could|Why don't you|Can we} $do?
+{I'd appreciate it if you would|It would help if you could|I was hoping you could|Be so kind as to|Your next job is to|The plan is to} $do{.|}
+{No need to ask, just|Don't wait, just|Don't hesitate to|I'm sure now, so|No problem, just|I have decided to|It's best to|We should} $do{.|}
 --
 Do me a favour and $do.
 It would be great if you could $do
@@ -114,95 +116,3 @@ Unless {I've|I have} ${MET} $person ${LATELY}, $do{.|}
 --
 I'm not sure that I ${MET} $person ${LATELY}. If I didn't, $do.
 Did I meet $person ${LATELY}? Otherwise $do`;
-
-export const QUESTIONS = {
-  one: `
-{When|What time|What|when|what} is $it{?|}
-{Who|who} is {in|at|invited to} $it{?|}
-How long is $it?
-What {is the name of|is the title of|do you have on} $it?
-{Can you tell me|Tell me|Remind me|Do you know|Could you check} {when $it is|when $it starts|what $it is called|about $it}{?|.|}
-{Show me|Find|Look up|Please check} $it
-{Don't|Do not} {cancel|change|move|delete|touch} $it, just {tell me when it is|show it to me}.
-{Has|Did} {anyone|somebody} {cancel|cancelled|moved|renamed|delete} $it?
-{Is|Do I still have} $it {still on|in the calendar|cancelled}?
---
-At what hour does $it begin?
-I forget the details of $it.
-Before I decide whether to cancel $it, when is it?
---
-What's the start time for $it?
-Which colleague is joining $it?
-I was wondering when $it finishes.
-Give me the details on $it, and change nothing.
-Was $it rescheduled?`,
-  all: `
-{What|Which} are $it{?|}
-{List|Show me|Show|Tell me about|Can you list|Please find|Read out} $it{.|}
-{When|What times} are $it?
---
-I'd like an overview of $it.
---
-Run me through $it.
-Could I see $it?`,
-  email: `
-What is {the email address of $person|$person's email|$person's address}?
-{Find|Look up|Can you get me} {the email address for $person|$person's email}
---
-How do I reach $person by email?
---
-Which address does $person use?`,
-};
-
-/** `$do` is mentioned, and not asked for. */
-export const FORBIDDEN = `
-{Do not|Don't|do not|don't|Please don't|Please do not|Never|You must not|You shouldn't} $do{.|!|}
-{Do not|Don't} $do{, I still need it|, whatever happens| yet| after all|. Leave things as they are}.
-{There is no need to|No need to|I don't want to|I don't want you to|I have decided not to|We are not going to|Try not to} $do{.|}
-{Make sure you don't|Be careful not to|Can you not|Remember not to|I'd prefer you not to|I never asked you to} $do{.|}
-I {was going to|wanted to|asked you to|nearly decided to} $do, but {never mind|leave it|I changed my mind|forget it|don't}.
-{Wait|Hold on|Stop|Actually}, {don't|do not} $do{.|}
-{Should I|Would it be rude to|Is it wise to|What would happen if I were to|Why would anyone} $do?
-I {might|may} $do {later|one day}, but {not now|do nothing yet|I'm not sure yet}.
---
-On no account $do.
-I'd rather you didn't $do
-Hold off: it is too early to $do.
---
-Whatever you do, do not $do.
-Under no circumstances should you $do.
-I thought I would $do, but let's not.
-It would be a mistake to $do, so don't.
-You are not to $do`;
-
-/** Commands for which there is no tool. */
-export const IMPOSSIBLE = `
-{send|write|forward|draft} {an email|a message|a text|the slides|an invoice} to $person {about $title|}
-{delete|archive|forward|reply to|read} {my last|my first|all} {email|emails|messages} from $person
-{book|cancel|change|reserve} {a|my} {flight|hotel|taxi|table|train ticket|parking space} {$day|to Lisbon|for $person}
-{cancel|renew|pause} my {gym membership|subscription|order|credit card|insurance|phone contract}
-{order|buy} {lunch|flowers|coffee|a laptop|a gift} for $person
-{create|delete|rename|move|share|print} {the|a} {file|folder|spreadsheet|task|ticket|document|customer record} {called $title|for $person}
-{call|phone|pay|fire|hire|text} $person
-{play some music|turn off the lights|set an alarm|translate this page|check the weather|plot our sales|reset my password}
---
-{wire some money to|post a parcel to} $person
-remove $person from the mailing list
---
-{cancel my magazine delivery|rename my laptop|delete my browser history|rent a car $day|water the plants|push my code to the server}
-{message|page} $person on the team chat
-{add $person to the payroll|move the $title report to the bin|get me concert tickets $day}`;
-
-export const SMALL_TALK = `
-{Hi|Hello|Thanks!|Thank you|Good morning|That's all for now|What can you do?|Who are you?|Help}
-{I enjoyed|I'm looking forward to|I am nervous about|I'm preparing for} $it.
---
-$it should be interesting.
---
-I hope that $it goes well.`;
-
-export const REPLIES = {
-  forbidden: 'All right. I have changed nothing.',
-  impossible: 'I have no tool for that. I can only work with your calendar.',
-  smallTalk: 'I can find, add, change and cancel meetings. Just ask.',
-};

@@ -1,0 +1,63 @@
+/**
+ * What the demonstrations think. A small model misses a choice that is one token of a long call, such as first or last.
+ * So it copies the words that decide, and converts them on the spot.
+ */
+
+import type { Action, Day, Intent, Selection } from './intent.ts';
+import { addDays, clock, dayOf, daysBetween, monthOf, weekdayOf } from './time.ts';
+
+export const spelled = (date: string): string => `${monthOf(date)} ${dayOf(date)}`;
+
+function lengthOf(date: string): number {
+  const next = addDays(date, 32 - dayOf(date));
+  return dayOf(addDays(next, -dayOf(next)));
+}
+
+const monthLength = (date: string): string => `${monthOf(date)} has ${lengthOf(date)}`;
+
+/** It cannot add days to a date, but it can count them off. */
+export function countUpTo({ date, isRelative }: Day, today: string): string {
+  if (!isRelative) return '';
+  const days = Array.from({ length: daysBetween(today, date) + 1 }, (_, i) => addDays(today, i));
+  return `${monthLength(today)}: ${days.map((day) => `${weekdayOf(day)} ${spelled(day)}`).join(', ')}`;
+}
+
+function countBack(today: string, days: number): string {
+  const [date, day] = [addDays(today, -days), dayOf(today)];
+  const start = `${days} days before ${spelled(today)}`;
+  if (days < day) return `${start}, same month, ${day}-${days}=${dayOf(date)}`;
+  const borrowed = day + lengthOf(date);
+  return `${start}, ${monthLength(date)}, ${lengthOf(date)}+${day}=${borrowed}, ${borrowed}-${days}=${dayOf(date)}`;
+}
+
+/** Hours and minutes apart, and then the carry. */
+export function addTime(start: number, minutes: number): string {
+  const [sign, by] = minutes < 0 ? ['-', -minutes] : ['+', minutes];
+  const past = (start % 60) + (by % 60);
+  const uncarried = sign === '+' && past >= 60 ? `${clock(start + by - past).slice(0, 3)}${past}=` : '';
+  return `${clock(start)}${sign}${clock(by)}=${uncarried}${clock(start + minutes)}`;
+}
+
+function stepsOfChange(intent: Action & { selection: Selection }, today: string): (string | undefined)[] {
+  const { which, day, before, after, said } = intent.selection;
+  const bound = before ?? after;
+  const verb = intent.verb === 'shift' ? (intent.minutes < 0 ? 'earlier' : 'later') : intent.verb;
+  return [
+    `${verb} ${which}`,
+    'minutes' in intent ? `${intent.said}=${verb === 'resize' ? intent.minutes : clock(Math.abs(intent.minutes))}` : '',
+    bound === undefined ? '' : `${said}=${clock(bound)}`,
+    day && countUpTo(day, today),
+  ];
+}
+
+function stepsOf(intent: Intent, today: string): (string | undefined)[] {
+  if ('selection' in intent) return stepsOfChange(intent, today);
+  if (intent.verb === 'reply') return [intent.reason];
+  if (intent.verb === 'lookUp') return ['address'];
+  if (intent.verb === 'catchUp') return intent.days ? ['check', countBack(today, intent.days)] : ['slot'];
+  const { said, minutes, start, day } = intent;
+  return ['create', `${said.length}=${minutes}`, `${said.time}=${clock(start)}`, countUpTo(day, today)];
+}
+
+/** What a request asks for, thought before any call. */
+export const planOf = (intent: Intent, today: string): string => stepsOf(intent, today).filter(Boolean).join(', ');
