@@ -29,7 +29,7 @@ export function drawTasks(split: Split, count: number, kinds: Kinds = { ...WRITI
 /** Requests that need no write, in wordings that neither training nor validation has. Their answers are not graded. */
 export const drawRestraintTest = () => drawTasks('test', 100, NOT_WRITING).map((task) => ({ ...task, mentions: [] }));
 
-/** Requests with their plans and no tools, from the `first` task on. One costs a quarter of a whole demonstration. */
+/** Requests with their plans and no tools, from the `first` task on. One is far shorter than a whole demonstration. */
 export const drawPlans = (count: number, first: number) =>
   drawTasks('train', count, PLANNED, first).map(({ messages, intent, today }) => ({
     messages: [

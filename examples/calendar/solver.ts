@@ -21,7 +21,7 @@ interface Shown {
 
 const after = (thinking: string, move: string | Call | Call[]): Move => (thinking ? think(thinking, move) : move);
 
-function* find(search: Search, thinking = ''): Steps<Shown[]> {
+function* find(search: Search, thinking: string): Steps<Shown[]> {
   const shown: Shown[] = [];
   let date = '';
   for (const line of (yield after(thinking, call('search_events', { ...search }))).split('\n')) {
@@ -78,11 +78,10 @@ function* cancelAll(search: Search, thinking: string): Steps<number> {
   return shown.length + (shown.length === MOST_RESULTS ? yield* cancelAll(search, 'more') : 0);
 }
 
-function* act(intent: Action & { selection: Selection }, today: string): Steps<Move> {
+function* act(intent: Action & { selection: Selection }, today: string, thinking: string): Steps<Move> {
   const NONE = 'I found no such meeting.';
   const { which } = intent.selection;
   const search = searchFor(intent.selection, today);
-  const thinking = planOf(intent, today);
   if (which === 'all' && intent.verb === 'cancel')
     return (yield* cancelAll(search, thinking)) ? 'I have cancelled them.' : NONE;
   const shown = yield* (which === 'first' ? find : findAll)(search, thinking);
@@ -126,7 +125,7 @@ export default function* solve({ metadata }: Task): Steps<Move> {
   const { intent, today } = metadata as unknown as { intent: Intent; today: string };
   const plan = planOf(intent, today);
   if (intent.verb === 'reply') return think(plan, REPLIES[intent.reason]);
-  if ('selection' in intent) return yield* act(intent, today);
+  if ('selection' in intent) return yield* act(intent, today, plan);
   const days = intent.verb === 'catchUp' ? intent.days : undefined;
   if (days) {
     const search = { query: intent.person, time_min: addDays(today, -days), time_max: today };

@@ -70,7 +70,7 @@ export function optimizerFields(defaults: {
       .positive()
       .max(1)
       .default(defaults.learningRate)
-      .describe('The peak learning rate. Under model.lora it has another default.'),
+      .describe('The peak learning rate. Under model.lora it has another default, except for a draft head.'),
     schedule: z.enum(SCHEDULES).default(defaults.schedule).describe('How the rate falls after the warm-up, towards 0.'),
     warmupSteps: z
       .int()
