@@ -29,7 +29,8 @@ const prepare: Prepare = async (given) => {
     files: Object.fromEntries(files),
     settings: [
       ...Object.values(domains).flatMap(({ settings = [] }) => settings),
-      `model.base=${calendar}`,
+      `model.merge.0.model=${reasoning}`,
+      `model.merge.1.model=${calendar}`,
       `mopd.teachers={ reasoning: ${reasoning}, calendar: ${calendar} }`,
     ],
   };

@@ -1,6 +1,7 @@
-# The student starts as the calendar agent. `npm run example` sets that model and both teachers from --teachers.
+# The student starts as the sum of its teachers. `npm run example` sets both from --teachers.
 model:
-  base: ../../runs/calendar
+  base: HuggingFaceTB/SmolLM2-135M-Instruct
+  merge: [{ model: ../../runs/reasoning }, { model: ../../runs/calendar }]
   lora: { rank: 32 }
 
 domains:
@@ -23,6 +24,7 @@ mopd:
   steps: 16
   groups: 16
   groupSize: 1
+  validationTasks: 30
   learningRate: 1.0e-4
   schedule: linear
   sft: { steps: 330, batchSize: 5, trajectories: 330, learningRate: 1.0e-3, warmupSteps: 8, schedule: linear }

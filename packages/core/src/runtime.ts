@@ -94,6 +94,14 @@ export interface AddTokensOptions {
   tokens: readonly { id: number; like: readonly number[] }[];
 }
 
+export interface MergeOptions {
+  base: string;
+  /** Written whole or not at all. It must not exist yet, or be empty. */
+  directory: string;
+  /** Fine-tunings of `base`. Each adds its difference from the base, times its weight. */
+  models: readonly { model: string; weight: number }[];
+}
+
 export interface EstimateOptions extends Pick<OpenOptions, 'base' | 'train' | 'qat'> {
   /** The most tokens that a step trains on, and that the sampler caches. By default as many as the limits allow. */
   batchTokens?: number;
@@ -135,6 +143,8 @@ export interface Runtime {
   export?(options: ExportOptions): Promise<void>;
   /** Writes a copy of a model whose embedding and head have rows for new tokens. Its tokenizer is left as it was. */
   addTokens?(options: AddTokensOptions): Promise<void>;
+  /** Writes the base with the changes of several of its fine-tunings added up, in f32, and with the base's tokenizer. */
+  merge?(options: MergeOptions): Promise<void>;
   /**
    * Opens a frozen model whose learner trains a draft head. Rows are the model's own samples, with `weights` objectives,
    * and a token's "log-probability" is the logarithm of its acceptance rate. What the learner saves is a draft's folder.

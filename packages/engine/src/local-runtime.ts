@@ -7,6 +7,7 @@ import type {
   EstimateOptions,
   ExportOptions,
   MemoryEstimate,
+  MergeOptions,
   Model,
   ModelInfo,
   OpenOptions,
@@ -32,6 +33,7 @@ import { parseAs } from './parse.ts';
 import { writeWithTokens } from './storage/add-tokens.ts';
 import { Checkpoint } from './storage/checkpoint.ts';
 import { exportModel } from './storage/export.ts';
+import { writeMerged } from './storage/merge.ts';
 import { CONFIG_FILE, ModelFolder, readConfig } from './storage/model-folder.ts';
 
 const base = z.string().min(1);
@@ -56,6 +58,11 @@ const addTokensSchema = z.object({
   base,
   directory: z.string().min(1),
   tokens: z.array(z.object({ id: z.int().positive(), like: z.array(z.int().nonnegative()) })),
+});
+const mergeSchema = z.object({
+  base,
+  directory: z.string().min(1),
+  models: z.array(z.object({ model: base, weight: z.number() })).min(1),
 });
 
 /** Changes whenever one of the folder's files does. */
@@ -139,6 +146,14 @@ export class LocalRuntime implements Runtime {
   async addTokens(options: AddTokensOptions): Promise<void> {
     const { base, directory, tokens } = parseAs(addTokensSchema, options, 'addTokens');
     writeWithTokens(directory, await this.#folder(base), tokens);
+  }
+
+  async merge(options: MergeOptions): Promise<void> {
+    const { base, directory, models } = parseAs(mergeSchema, options, 'merge');
+    const tuned = await Promise.all(
+      models.map(async ({ model, weight }) => ({ folder: await this.#folder(model), weight })),
+    );
+    writeMerged(directory, await this.#folder(base), tuned);
   }
 
   async estimate(options: EstimateOptions): Promise<CostEstimate> {

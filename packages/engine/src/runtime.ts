@@ -54,6 +54,7 @@ export function createRuntime(options: RuntimeOptions = {}): Required<Runtime> {
     verify: async (verifyOptions) => void (await connection.call('verify', verifyOptions)),
     export: async (exportOptions) => void (await connection.call('export', exportOptions)),
     addTokens: async (addOptions) => void (await connection.call('addTokens', addOptions)),
+    merge: async (mergeOptions) => void (await connection.call('merge', mergeOptions)),
     estimate: (estimateOptions) => connection.call('estimate', estimateOptions),
     estimateMemory: (estimateOptions) => connection.call('estimateMemory', estimateOptions),
     close: () => connection.close(),

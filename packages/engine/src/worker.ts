@@ -38,6 +38,7 @@ const handlers: Handlers = {
   verify: (options) => runtime.verify(options),
   export: (options) => runtime.export(options),
   addTokens: (options) => runtime.addTokens(options),
+  merge: (options) => runtime.merge(options),
   estimate: (options) => runtime.estimate(options),
   estimateMemory: (options) => runtime.estimateMemory(options),
   sample: ({ model, request, stream }, id, signal) =>

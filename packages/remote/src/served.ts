@@ -23,6 +23,7 @@ export function withServedModels(runtime: Runtime, served: Readonly<Record<strin
     verify: runtime.verify?.bind(runtime),
     export: runtime.export?.bind(runtime),
     addTokens: runtime.addTokens?.bind(runtime),
+    merge: runtime.merge?.bind(runtime),
     trainDraft: runtime.trainDraft?.bind(runtime),
     estimate: estimate && (async (options) => (others.has(options.base) ? FREE : estimate(options))),
     estimateMemory: estimateMemory && (async (options) => (others.has(options.base) ? FREE : estimateMemory(options))),

@@ -7,6 +7,7 @@ import type {
   ExportOptions,
   Learner,
   MemoryEstimate,
+  MergeOptions,
   ModelInfo,
   OpenOptions,
   Row,
@@ -28,6 +29,7 @@ export interface Calls {
   verify: [{ base: string; checkpoint: CheckpointRef }, unknown];
   export: [ExportOptions, unknown];
   addTokens: [AddTokensOptions, unknown];
+  merge: [MergeOptions, unknown];
   estimate: [EstimateOptions, CostEstimate];
   estimateMemory: [EstimateOptions, MemoryEstimate];
   sample: [{ model: number; request: Omit<SampleRequest, 'signal' | 'onToken'>; stream: boolean }, Sample];

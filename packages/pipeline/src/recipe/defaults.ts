@@ -59,8 +59,8 @@ export function withDependentDefaults(recipe: Recipe, written: unknown): Recipe 
   const trained = Object.values(recipe.domains).filter((domain) => hasTasks(domain, 'train'));
   const values = [
     ...(recipe.model.lora ? adapted : []),
-    // Only SFT teaches a model to read signatures.
-    ['model.toolDeclaration', recipe.sft ? 'short' : 'schemas'],
+    // Only SFT teaches a model to read signatures, and given teachers have had theirs.
+    ['model.toolDeclaration', recipe.sft || recipe.mopd?.teachers ? 'short' : 'schemas'],
     ['mopd.from', recipe.rl && trained.length === 1 ? 'expert' : 'cold-start'],
   ] as const;
   return withValues(recipe, Object.fromEntries(values.filter(([key]) => keys.includes(key))), keys);

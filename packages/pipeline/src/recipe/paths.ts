@@ -45,7 +45,8 @@ export function resolvePaths(recipe: Recipe, locate: (file: string, path: KeyPat
   };
 
   recipe.model.base = weights(recipe.model.base, 'model', 'base');
-  const { template } = recipe.model;
+  const { template, merge = [] } = recipe.model;
+  for (const [i, part] of merge.entries()) part.model = weights(part.model, 'model', 'merge', i, 'model');
   if (template && !isNamedTemplate(template)) recipe.model.template = existing(template, 'model', 'template');
   recipe.runtime.cacheDirectory &&= locate(recipe.runtime.cacheDirectory, ['runtime', 'cacheDirectory']);
   if (recipe.mopd?.teacher) recipe.mopd.teacher = weights(recipe.mopd.teacher, 'mopd', 'teacher');

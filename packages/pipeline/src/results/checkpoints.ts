@@ -7,8 +7,8 @@ import { z } from 'zod';
 import { type CommonSettings, modelSchema } from '../settings/common.ts';
 import type { TemplateSettings } from '../settings/template.ts';
 
-/** In a run folder: the final model, and the base with XTML's markers if the run added them. */
-export const [EXPORT_FOLDER, MARKED_BASE] = ['model', 'base-xtml'];
+/** In a run folder: the final model, and the base if the run added XTML's markers or merged other models into it. */
+export const [EXPORT_FOLDER, MARKED_BASE, MERGED_BASE] = ['model', 'base-xtml', 'base-merged'];
 
 /** The setting in which a student's stages list the efforts that given teachers follow. */
 export const TAUGHT_EFFORTS = "the teachers' efforts";
@@ -51,7 +51,8 @@ export async function readCheckpoints(directory: string): Promise<RunCheckpoints
   if (!state || !recipe)
     throw new InputError(`${directory} is not a run folder: it lacks ${STATE_FILE} or ${RECIPE_FILE}.`);
 
-  const { lora: _, ...model } = recipe.model;
+  const { lora: _, merge, ...model } = recipe.model;
+  if (merge) model.base = resolve(directory, MERGED_BASE);
   if (existsSync(join(directory, MARKED_BASE))) model.base = resolve(directory, MARKED_BASE);
   const checkpoints: NamedCheckpoint[] = [{ name: 'base', ...model, efforts: [] }];
   const records = Object.values(state.stages);

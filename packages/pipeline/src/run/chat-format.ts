@@ -12,6 +12,9 @@ export async function loadFormat(
 ): Promise<{ format: ChatFormat; template: string | undefined; warnings: string[] }> {
   const options = chatOptionsOf(model);
   const format = await loadChatFormat(directory, { ...options, addMarkers: true });
+  if (format.newTokens && model.merge) {
+    throw new InputError(`model.merge: ${model.base} lacks XTML's markers. Merge into a base that has them.`);
+  }
   if (format.newTokens && !sft) {
     throw new InputError(
       `model.template: ${model.base} lacks XTML's markers, and only sft can teach them. ` +

@@ -22,6 +22,7 @@ import { effortsIn, expertChain } from '../stages/rl/efforts.ts';
 import { SFT_STAGE } from '../stages/sft/stage.ts';
 import type { Inputs } from '../stages/shared/stage.ts';
 import { loadFormat } from './chat-format.ts';
+import { describeBase } from './describe-base.ts';
 import { scoreWarnings } from './score-warnings.ts';
 
 export interface LoadContext extends Pick<Inputs, 'runtime' | 'emit' | 'signal'> {
@@ -54,8 +55,8 @@ function effortTokens(efforts: readonly Effort[], format: ChatFormat): number {
 
 export async function loadInputs(recipe: Recipe, context: LoadContext): Promise<Inputs & { warnings: string[] }> {
   const { runtime, emit, signal, saved, defer } = context;
-  const { model, sft, rl, mopd, draft, rollouts, seed } = recipe;
-  const info = await runtime.describe(model.base, { signal });
+  const { sft, rl, mopd, draft, rollouts, seed } = recipe;
+  const info = await describeBase({ recipe, runtime, signal });
   const { contextLength } = info;
   const { format, template, warnings } = await loadFormat(recipe, info);
   if (format.newTokens && !runtime.addTokens) {

@@ -9,8 +9,8 @@ import { type ExpertStage, summarizeExperts } from '../stages/rl/stage.ts';
 import { saveMigration } from '../stages/sft/migration.ts';
 import { SFT_STAGE } from '../stages/sft/stage.ts';
 import { startJudges } from '../stages/shared/judges.ts';
+import { runModelOf, writeDerivedBase } from './derived-base.ts';
 import { deferring } from './inputs.ts';
-import { runModelOf, writeMarkedBase } from './marked-base.ts';
 import { projectHash, trainExpertsOnWorkers } from './remote-experts.ts';
 import { type LoadedRecipe, loadToTrain, reportsOf, withSynthesizedRows } from './stages.ts';
 
@@ -26,9 +26,11 @@ export interface RunOptions extends RunControl<RunEvent> {
 /** Checks every input, trains the stages that are left, exports the final model and evaluates. */
 export async function runRecipe(options: RunOptions): Promise<Summary> {
   const { recipe, runtime, out } = options;
-  if (recipe.model.base === resolve(out, EXPORT_FOLDER)) {
+  const starts = { 'model.base': [recipe.model.base], 'model.merge': recipe.model.merge?.map(({ model }) => model) };
+  for (const [key, folders] of Object.entries(starts)) {
+    if (!folders?.includes(resolve(out, EXPORT_FOLDER))) continue;
     throw new InputError(
-      `model.base is the export of ${out}, which this run would replace. Name another folder for the run.`,
+      `${key} is the export of ${out}, which this run would replace. Name another folder for the run.`,
     );
   }
   const summary = deferring((defer) =>
@@ -48,7 +50,7 @@ function planOf(given: LoadedRecipe, { out, dispatcher, spreadExperts }: RunOpti
     model: runModelOf(inputs, out),
     recipe,
     stages: given.stages,
-    writeBase: () => writeMarkedBase(inputs, out),
+    writeBase: () => writeDerivedBase(inputs, out),
     close: async () => stopJudges?.(),
     async start(run, timeAs) {
       const { directory, state } = run.folder;

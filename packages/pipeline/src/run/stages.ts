@@ -121,7 +121,10 @@ async function load(given: Recipe, context: LoadContext): Promise<LoadedRecipe> 
   if (among.length > 0) model = { among, choose: (records) => bestExpert(among, records) };
   if (mopd) add(await mopdStages(inputs, mopd, experts, start));
   // An expert with no budget has been held to its start already.
-  const trials = mopd || rl?.efforts ? trialsOf(inputs, rl, mopd ? undefined : experts[0]?.domain, stages) : [];
+  const trials =
+    mopd || rl?.efforts
+      ? trialsOf(inputs, mopd?.validationTasks ? mopd : rl, mopd ? undefined : experts[0]?.domain, stages)
+      : [];
   if (trials.length > 0 && custom.every(({ before }) => before !== undefined)) {
     const { stage, chosen } = checkStage(inputs, { candidate: model, start }, trials);
     stages.push(stage);
@@ -162,7 +165,12 @@ async function load(given: Recipe, context: LoadContext): Promise<LoadedRecipe> 
 }
 
 /** The validation on which the last of `stages`, or else an expert of the domain `only`, is held to its start. */
-function trialsOf(inputs: Inputs, rl: Recipe['rl'], only: RecipeDomain | undefined, stages: readonly Stage[]): Trial[] {
+function trialsOf(
+  inputs: Inputs,
+  rl: { validationTasks?: number } | undefined,
+  only: RecipeDomain | undefined,
+  stages: readonly Stage[],
+): Trial[] {
   const { withoutEfforts = [] } = trainingStagesIn(stages).at(-1)?.evaluated ?? {};
   const highest = EFFORTS.findLast((effort) => inputs.efforts.includes(effort)) ?? null;
   return (only ? [only] : inputs.domains).flatMap((domain) => {

@@ -9,7 +9,7 @@ import { anySignal, UncaughtError, watchUncaught } from '@temperkit/core/node';
 import { rolloutWorker } from '@temperkit/rollouts';
 import { RunFolder, type RunModel, type TrainerEvent, trainStage } from '@temperkit/trainer';
 import type { Recipe } from '../recipe/schema.ts';
-import { runModelOf, writeMarkedBase } from './marked-base.ts';
+import { runModelOf, writeDerivedBase } from './derived-base.ts';
 import { copyStageFiles, type ExpertJob, type ExpertResult, logsOf, projectHash } from './remote-experts.ts';
 import { type LoadedRecipe, loadStages } from './stages.ts';
 
@@ -83,7 +83,7 @@ export async function openWorkshop(options: {
       emit() {},
       defer: (close) => opened.push(close),
     });
-    await writeMarkedBase(loaded.inputs, scratch);
+    await writeDerivedBase(loaded.inputs, scratch);
     return loaded;
   };
   const loaded = await load().catch((error: unknown) => clear().then(() => Promise.reject(error)));

@@ -19,13 +19,23 @@ const qatSchema = z.strictObject({
 
 export const modelSchema = z.strictObject({
   base: file.describe('A Hugging Face folder, a name on the hub, or the folder of a finished run.'),
+  merge: z
+    .array(
+      z.strictObject({
+        model: file.describe('A fine-tuning of model.base, named as that is.'),
+        weight: z.number().default(1).describe('How much of its difference from the base is added.'),
+      }),
+    )
+    .min(1)
+    .optional()
+    .describe('Start from the base plus what each of these changed, such as the teachers of mopd.'),
   template: file.optional().describe("A Jinja file, chatml or xtml, in place of the model's own chat template."),
   templateVariables,
   toolDeclaration: z
     .enum(['short', 'schemas'])
     .optional()
     .describe(
-      'How tools are declared if the template does not: as signatures, or as JSON Schemas with instructions. An export of temperkit keeps its own. By default short with sft, and otherwise schemas.',
+      'How tools are declared if the template does not: as signatures, or as JSON Schemas with instructions. An export of temperkit keeps its own. By default short with sft or mopd.teachers, and otherwise schemas.',
     ),
   lora: z
     .strictObject({

@@ -34,6 +34,9 @@ export const mopdSchema = z.strictObject({
     .describe("The warm-up: a short SFT on the teachers' correct trajectories, each tagged with its effort."),
   groups: count.optional().describe('Replaces rollouts.groups while distilling.'),
   groupSize: count.optional().describe('Replaces rollouts.groupSize while distilling. 1 is enough.'),
+  validationTasks: count
+    .optional()
+    .describe("Compare the student with its start on this many of each domain's tasks. By default as in rl, or all."),
   maxReward: z.number().positive().default(5).describe("A token's reward is clipped to plus or minus this."),
   loadTeachers: z
     .enum(['together', 'in-turn'])

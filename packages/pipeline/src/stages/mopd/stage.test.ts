@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { loadChatFormat, readEfforts } from '@temperkit/chat';
 import { afterAll, beforeAll, expect, it } from 'vitest';
+import { agentRecipe, createAgentWorld, watchVault } from '../../testing/agents.ts';
 import { outcomeOf, trial } from '../../testing/runs.ts';
 import { scratchFolder } from '../../testing/scratch.ts';
 import { createTableRuntime } from '../../testing/table-runtime.ts';
@@ -53,6 +54,21 @@ it('gives each domain its own teacher, and the student the effort dial that one 
     ['zoo', 'low'],
     ['farm', null],
   ]);
+});
+
+it("refuses a teacher whose tools are declared in another way than the student's", async () => {
+  watchVault();
+  const agents = await createAgentWorld(scratch);
+  const domain = { environment: agents.path('vault.ts'), generate: { train: 4 } };
+  const teacher = (await trial(agents, [...agentRecipe(domain).slice(0, 1), 'rl=', 'mopd=', 'eval.split=none'])).out;
+  const student = [
+    ...agentRecipe(domain),
+    'rl=',
+    `mopd={steps: 1, sft: {steps: 0}, teachers: {zoo: ${teacher}}}`,
+    'eval.split=none',
+  ];
+  await expect(trial(agents, [...student, 'model.toolDeclaration=schemas'])).rejects.toThrow(/declared in another way/);
+  expect((await trial(agents, student)).summary.model.name).toBe('student');
 });
 
 it('names a domain that has no teacher, and a teacher that has no domain', () => {

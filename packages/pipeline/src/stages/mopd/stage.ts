@@ -41,6 +41,7 @@ function distillStage(
     teachers: _teachers,
     from: _from,
     sft: _sft,
+    validationTasks: _validationTasks,
     loadTeachers,
     groups,
     groupSize,

@@ -1,4 +1,4 @@
-import { loadChatFormat, readEfforts } from '@temperkit/chat';
+import { type ChatFormat, encodePrompt, loadChatFormat, readEfforts } from '@temperkit/chat';
 import { InputError } from '@temperkit/core';
 import type { StageSettings } from '@temperkit/trainer';
 import { TAUGHT_EFFORTS } from '../../results/checkpoints.ts';
@@ -18,15 +18,38 @@ export function loadTeachers(
   );
 }
 
+/** How a format declares a tool. */
+const declarationOf = (format: ChatFormat): string =>
+  encodePrompt(
+    format,
+    [
+      { role: 'system', content: '?' },
+      { role: 'user', content: '?' },
+    ],
+    {
+      tools: [
+        { type: 'function', function: { name: 'f', description: '?', parameters: { type: 'object', properties: {} } } },
+      ],
+    },
+  ).tokens.join();
+
 /** A teacher must read whatever the student writes. */
 export async function requireReadable(
   { recipe, info, format, domains }: Inputs,
-  { key, base, info: teacher }: GivenTeacher,
+  { key, base, domain, info: teacher }: GivenTeacher,
 ): Promise<void> {
-  if ((await loadChatFormat(teacher.directory, chatOptionsOf(recipe.model))).fingerprint !== format.fingerprint) {
+  const own = await loadChatFormat(teacher.directory, chatOptionsOf(recipe.model));
+  if (own.fingerprint !== format.fingerprint) {
     throw new InputError(
       `${key}: ${base} has a different tokenizer from model.base. A teacher scores the very ids that the student ` +
         'sampled, so choose one with the same vocabulary.',
+    );
+  }
+  const hasTools = domains.some(({ name, agent }) => name === domain && agent);
+  if (hasTools && declarationOf(own) !== declarationOf(format)) {
+    throw new InputError(
+      `${key}: ${base} was trained with tools declared in another way than the student's, whose prompts it would read. ` +
+        'Set model.toolDeclaration or model.template to match.',
     );
   }
   const reads = `${key} reads at most ${teacher.contextLength} tokens`;

@@ -29,7 +29,7 @@ export const validationTasks = ({
   inputs,
   rl,
   domain,
-}: Pick<Course, 'inputs' | 'domain'> & { rl?: RlSettings }): Task[] =>
+}: Pick<Course, 'inputs' | 'domain'> & { rl?: Pick<RlSettings, 'validationTasks'> }): Task[] =>
   draw(domain.validation?.tasks ?? [], rl?.validationTasks, deriveSeed(inputs.recipe.seed, 'validation', domain.name));
 
 /** A task's attempts, each with the limit that it is held to. With no multiplier there is none. */
