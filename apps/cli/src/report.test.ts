@@ -49,7 +49,11 @@ beforeAll(async () => {
     const tasks = ['a', 'b', 'c'].map((id) => ({ id, prompt: MARKUP.replace('x', split.charAt(0)) }));
     await writeFile(workspace.path(`${split}.jsonl`), jsonLines(tasks));
   }
-  const pairs = ['ba', 'cb', 'ca', 'ab'].map(([chosen, rejected]) => ({ prompt: 'Hi', chosen, rejected }));
+  const pairs = ['ba', 'cb', 'ca', 'da', 'db', 'dc', 'ea', 'eb', 'ec', 'ab'].map(([chosen, rejected]) => ({
+    prompt: 'Hi',
+    chosen,
+    rejected,
+  }));
   await writeFile(workspace.path('pairs.jsonl'), jsonLines(pairs));
   await writeFile(workspace.path('judge.mjs'), JUDGE);
   await writeFile(workspace.path('all.yaml'), RECIPE);
@@ -88,7 +92,7 @@ inBrowser('shows every part of a run offline, and its text as text', async () =>
   const plotted = summary.evals.filter(({ model, decoding }) => model !== 'base' && decoding === 'sampled');
   await expect.poll(() => page.locator('#scores [aria-label=dot] path').count()).toBe(plotted.length);
   expect(await page.locator('#scores table').textContent()).toContain(plotted.at(-1).score.toFixed(3));
-  expect(await page.locator('.agreement').textContent()).toMatch(/greetings agrees with 75% .* of 4 labelled pairs/);
+  expect(await page.locator('.agreement').textContent()).toMatch(/greetings agrees with 90% .* of 10 labelled pairs/);
   for (const title of ['Reward', 'τ', 'Staleness', 'Throughput', 'Reverse KL', 'On held-out tasks']) {
     expect(await page.locator(`svg[aria-label="${title}"]`).count(), title).toBeGreaterThan(0);
   }

@@ -1,3 +1,4 @@
+export { type ChatModelOptions, createChatModel } from './chat-model.ts';
 export { EFFORT_SENTENCES } from './effort.ts';
 export { encodeConversation, encodePrompt, type TrainingSpan } from './encode.ts';
 export type {

@@ -52,6 +52,8 @@ export interface ChatRequest {
   /** The most tokens in this turn. */
   maxTokens?: number;
   seed?: number;
+  /** Asks how likely the reply is to begin with each of these, which are a token each. See `probabilities`. */
+  choices?: readonly string[];
   /** In place of the model's own number of retries. A caller that retries sets 0, so that the two do not multiply. */
   maxRetries?: number;
   /** In place of the model's own time limit for a call, if it has one. */
@@ -63,6 +65,8 @@ export interface ChatResponse {
   message: AssistantMessage;
   finishReason: 'stop' | 'length' | 'tool_calls' | 'aborted';
   usage: { inputTokens: number; outputTokens: number };
+  /** One for each of the request's `choices`, from a model that can tell. */
+  probabilities?: number[];
 }
 
 /** Messages in, one message out. Harnesses and judges talk to this, whatever stands behind it. */

@@ -11,6 +11,7 @@ export {
 export type { Padding } from './calibration/padding.ts';
 export { type LabeledPair, toLabeledPair } from './calibration/pairs.ts';
 export type { Share } from './calibration/statistics.ts';
+export { choiceConversations } from './choice-conversations.ts';
 export { type Grader, type GraderOptions, groupGrader } from './grader.ts';
 export { type Candidate, checkGroup, type Group } from './group.ts';
 export type { GroupJudge, Judgment } from './group-judge.ts';
@@ -18,9 +19,16 @@ export { type Accounts, openAccounts } from './guard/accounts.ts';
 export { costOf, type Estimate, type Prices, type Tokens } from './guard/cost.ts';
 export { type Clock, type GuardedModel, type GuardOptions, guardModel, type Usage } from './guard/guard.ts';
 export { SpendingCapError } from './guard/ledger.ts';
-export { type OnePromptJudgeOptions, onePromptJudge, type RubricJudgeOptions, rubricJudge } from './judge.ts';
+export {
+  type ChoiceJudgeOptions,
+  choiceJudge,
+  type OnePromptJudgeOptions,
+  onePromptJudge,
+  type RubricJudgeOptions,
+  rubricJudge,
+} from './judge.ts';
 export { quote } from './quote.ts';
-export type { Criterion, Rubric } from './scorepad.ts';
+export { type Criterion, type Rubric, rubricSchema } from './scorepad.ts';
 export {
   type Contestant,
   type Match,

@@ -33,6 +33,21 @@ describe('the rubric judge', () => {
     expect(JSON.parse(JSON.stringify(judgment))).toEqual(judgment);
   });
 
+  it("scores by the user's rubric, and asks for none", async () => {
+    const model = scriptedChatModel(byNumber);
+    const judge = rubricJudge(model, { rubric: [{ text: 'It is large.', weight: 3 }, 'It is whole.'] });
+    const judgment = await judge.grade(groupOf('2', '9'));
+    const rubric = [
+      { text: 'It is large.', weight: 3 },
+      { text: 'It is whole.', weight: 1 },
+    ];
+    expect(judgment).toMatchObject({ rewards: [0, 1], audit: { rubric } });
+    expect(phases(judgment)).toEqual(['score', 'score']);
+    expect(model.requests[0].messages[1].content).toContain('It is whole.');
+    expect((await judge.estimate(groupOf('2', '9'))).calls).toBe(2);
+    expect(() => rubricJudge(model, { rubric: [' '] })).toThrow(/rubric/);
+  });
+
   it('takes the verdict from the weighted scores, whatever the model concludes', async () => {
     const model = scriptedChatModel((request) => {
       if (!isScoring(request)) return byNumber(request);

@@ -1,4 +1,5 @@
 import { at, InputError } from '@temperkit/core';
+import { z } from 'zod';
 import type { Verdict } from './tournament.ts';
 
 export interface Criterion {
@@ -7,6 +8,21 @@ export interface Criterion {
 }
 
 export type Rubric = readonly Criterion[];
+
+const criterionText = z.string().trim().min(1);
+
+/** A rubric as a user writes it: each criterion is its text, or has a weight too. */
+export const rubricSchema = z
+  .array(z.union([criterionText, z.strictObject({ text: criterionText, weight: z.number().positive().optional() })]))
+  .min(1)
+  .max(20);
+
+export const toRubric = (written: z.output<typeof rubricSchema>): Rubric =>
+  freezeRubric(
+    written.map((each) =>
+      typeof each === 'string' ? { text: each, weight: 1 } : { text: each.text, weight: each.weight ?? 1 },
+    ),
+  );
 
 export const TOP_SCORE = 10;
 

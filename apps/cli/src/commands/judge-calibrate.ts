@@ -39,6 +39,7 @@ function reportLines(report: Calibration): string[] {
     ['', 'value', '95% interval', 'n'],
     row('agreement with the labels', report.agreement),
     ['  with half for a tie', figure(report.halfCredit)],
+    row('  where both name a winner', report.decided),
     ["  Cohen's kappa", figure(report.kappa)],
     row('ties, flips included', report.ties),
     row('order flips', report.flips),

@@ -22,12 +22,15 @@ export interface FileOptions extends JudgeOptions, Omit<ReadOptions, 'signal'> {
 
 const MOST_SKIPPED = 5;
 
+export const withRowOptions = (command: Command): Command =>
+  command
+    .option('--criterion <text>', 'what a good response does')
+    .option('--map <role=column,...>', 'which column holds what, such as prompt=Question')
+    .option('--encoding <name>', 'such as shift_jis; UTF-8, UTF-16 and Windows-1252 are recognised');
+
 export function withFileOptions(command: Command): Command {
   return withJudgeOptions(
-    command
-      .option('--criterion <text>', 'what a good response does')
-      .option('--map <role=column,...>', 'which column holds what, such as prompt=Question')
-      .option('--encoding <name>', 'such as shift_jis; UTF-8, UTF-16 and Windows-1252 are recognised')
+    withRowOptions(command)
       .option('--audit <file>', 'write every step of every judgment to this new file, a group to a line')
       .option('--dry-run', 'estimate calls, tokens and cost, and call no model'),
   );

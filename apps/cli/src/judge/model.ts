@@ -35,7 +35,7 @@ async function fromFile(file: string, limits: ChatModelSettings): Promise<Source
     return guardSource({ model: exported as ChatModel, identity: await contentOf(file) }, limits, false);
   }
   throw new InputError(
-    `${file} exports no judge. Its default export must be a chat model, or come from rubricJudge, onePromptJudge or groupGrader.`,
+    `${file} exports no judge. Its default export must be a chat model, or come from rubricJudge, choiceJudge, onePromptJudge or groupGrader.`,
   );
 }
 

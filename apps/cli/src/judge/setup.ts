@@ -7,6 +7,7 @@ import {
   checkpointOption,
   count,
   positive,
+  repeated,
   temperature,
   templateOption,
   whole,
@@ -35,6 +36,9 @@ const tuning = (): Option[] => [
   new Option('--protocol <name>', 'default: rubric, or plain for a local model').choices(PROTOCOLS),
   new Option('--constrain', 'hold each reply to a JSON schema (default: if local)'),
   new Option('--no-constrain', 'only ask for the form'),
+  new Option('--rubric <criterion>', 'one of your own, in place of those that the judge writes; repeatable').argParser(
+    repeated,
+  ),
   new Option('--max-criteria <n>', 'in a rubric (default: 5)').argParser(count),
   new Option('--sigma <x>', 'a candidate longer than this times the base length loses (default: 1.5)').argParser(
     positive,

@@ -13,6 +13,7 @@ import { emptyIfAborted } from './aborted.ts';
 interface Completion {
   choices?: {
     finish_reason: string | null;
+    logprobs?: { content?: { top_logprobs?: { token: string; logprob: number }[] }[] | null } | null;
     message: {
       content?: string | null;
       refusal?: string | null;
@@ -59,7 +60,10 @@ function named(format: ResponseFormat): ResponseFormat {
   return { ...format, json_schema: { ...format.json_schema, name: format.json_schema.name ?? 'reply' } };
 }
 
-function readCompletion(model: string, completion: Completion | null): ChatResponse {
+/** The most alternatives that OpenAI gives for a token. A choice that is not among them gets 0. */
+const TOP_TOKENS = 20;
+
+function readCompletion(model: string, completion: Completion | null, choices?: readonly string[]): ChatResponse {
   const choice = completion?.choices?.[0];
   if (!choice?.message) {
     throw new TemperkitError(`${model}: the server's reply holds no message. Check the client's baseURL.`);
@@ -73,8 +77,12 @@ function readCompletion(model: string, completion: Completion | null): ChatRespo
   if (thinking) message.reasoning_content = thinking;
   if (calls.length > 0) message.tool_calls = calls;
   const ended = calls.length > 0 ? 'tool_calls' : 'stop';
+  const top = choice.logprobs?.content?.[0]?.top_logprobs ?? [];
+  const probabilityOf = (text: string): number =>
+    top.reduce((sum, { token, logprob }) => sum + (token.trim() === text ? Math.exp(logprob) : 0), 0);
   return {
     message,
+    ...(choices && top.length > 0 && { probabilities: choices.map(probabilityOf) }),
     finishReason: choice.finish_reason === 'length' ? 'length' : ended,
     usage: {
       inputTokens: completion?.usage?.prompt_tokens ?? 0,
@@ -87,8 +95,9 @@ function readCompletion(model: string, completion: Completion | null): ChatRespo
 export function fromOpenAI(client: OpenAIClient, options: OpenAIOptions): ChatModel {
   const { model, maxTokensField = 'max_completion_tokens' } = options;
   return {
-    complete: ({ messages, tools, responseFormat, effort, temperature, topP, maxTokens, seed, signal, ...limits }) =>
+    complete: ({ messages, tools, responseFormat, effort, temperature, topP, maxTokens, seed, signal, ...rest }) =>
       emptyIfAborted(signal, async () => {
+        const { choices, maxRetries, timeoutMs } = rest;
         const body = {
           model,
           messages: messages.map(toWire),
@@ -99,12 +108,12 @@ export function fromOpenAI(client: OpenAIClient, options: OpenAIOptions): ChatMo
           top_p: topP,
           [maxTokensField]: maxTokens,
           seed,
+          ...(choices && { logprobs: true, top_logprobs: TOP_TOKENS }),
           ...options.body,
         };
-        const { maxRetries, timeoutMs } = limits;
         // The client refuses a timeout that is undefined, or not whole.
         const call = { signal, maxRetries, ...(timeoutMs && { timeout: Math.ceil(timeoutMs) }) };
-        return readCompletion(model, (await client.chat.completions.create(body, call)) as Completion | null);
+        return readCompletion(model, (await client.chat.completions.create(body, call)) as Completion | null, choices);
       }),
   };
 }

@@ -1,5 +1,5 @@
-import { type ChatFormat, createRecorder, loadChatFormat } from '@temperkit/chat';
-import { type ChatModel, InputError, onDemand, type Runtime, type Sampler } from '@temperkit/core';
+import { type ChatModelOptions, createChatModel, loadChatFormat } from '@temperkit/chat';
+import { type ChatModel, InputError, onDemand, type Runtime } from '@temperkit/core';
 import { fromOpenAI } from '@temperkit/core/adapters';
 import { digest, secretIn } from '@temperkit/core/node';
 import { type GuardedModel, type GuardOptions, guardModel } from '@temperkit/reward-judge';
@@ -79,11 +79,6 @@ async function weightsOf({ name = '', checkpoint }: ChatModelSettings, key: stri
   throw new InputError(`${key}: a checkpoint is one of a run's, and ${name} is not a run folder.`);
 }
 
-/** A recorder takes one turn at a time, so each call has its own. */
-const overSampler = (sampler: Sampler, format: ChatFormat): ChatModel => ({
-  complete: (request) => createRecorder({ sampler, format, seed: 0 }).complete(request),
-});
-
 async function fromRuntime(settings: ChatModelSettings, context: ChatModelContext): Promise<Source> {
   const { base, checkpoint, qat, draft, ...saved } = await weightsOf(settings, context.key);
   const { template = saved.template, templateVariables = saved.templateVariables } = settings;
@@ -94,7 +89,7 @@ async function fromRuntime(settings: ChatModelSettings, context: ChatModelContex
   const sampler = onDemand(runtime, { base, checkpoint, qat, draft: draft ? { directory: draft } : undefined });
   const wording = chat.templateFile ? await contentOf(chat.templateFile) : template;
   return {
-    model: overSampler(sampler, format),
+    model: createChatModel({ model: sampler, format }),
     identity: digest([fingerprint, format.fingerprint, checkpoint, wording, templateVariables, qat]),
     close: sampler.close,
   };
@@ -114,10 +109,10 @@ export async function findChatModel(settings: ChatModelSettings, context: ChatMo
 
 /** For weights that the caller opens and closes. Of the settings, those that name a model are not read. */
 export function localChatModel(
-  { sampler, format, identity }: { sampler: Sampler; format: ChatFormat; identity: string },
+  { identity, ...weights }: ChatModelOptions & { identity: string },
   settings: ChatModelSettings,
 ): FoundChatModel {
-  return guardSource({ model: overSampler(sampler, format), identity }, settings, true);
+  return guardSource({ model: createChatModel(weights), identity }, settings, true);
 }
 
 /** Raises the timeout at the first call, by when the model's file has set up any proxy. */

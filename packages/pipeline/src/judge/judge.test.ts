@@ -87,7 +87,7 @@ describe('a judge in a recipe', () => {
 
   it('is measured against labelled pairs, and refuses a file with a row that is no pair', async () => {
     const [long, short, calibration] = ['x'.repeat(50), 'x', world.path('pairs.jsonl')];
-    const pairs = [long, long, short].map((chosen) => ({
+    const pairs = [...Array(9).fill(long), short].map((chosen) => ({
       prompt: 'Hi',
       chosen,
       rejected: chosen === long ? short : long,
@@ -95,9 +95,32 @@ describe('a judge in a recipe', () => {
     const set = recipe({ judge: { ...judgeIn().judge, calibration } });
     await writeLines(calibration, pairs);
     const { summary } = await run(set);
-    expect(summary.judges[0].calibration.agreement).toMatchObject({ rate: 2 / 3, n: 3 });
+    expect(summary.judges[0].calibration.agreement).toMatchObject({ rate: 0.9, n: 10 });
     await writeLines(calibration, [...pairs, { prompt: 'Hi', chosen: long }]);
-    await expect(run(set)).rejects.toThrow(/pairs\.jsonl line 4: .*rejected/);
+    await expect(run(set)).rejects.toThrow(/pairs\.jsonl line 11: .*rejected/);
+  });
+
+  it('stops the run before anything trains, if its pairs cannot tell it from chance', async () => {
+    const calibration = world.path('coin.jsonl');
+    const pairs = ['xxx', 'x', 'xxx', 'x', 'xxx'].map((chosen, i) => ({ prompt: `Hi ${i}`, chosen, rejected: 'yy' }));
+    await writeLines(calibration, pairs);
+    const events = [];
+    const set = recipe({ judge: { ...judgeIn().judge, calibration } }, `sft={data: ${world.path('sft.jsonl')}}`);
+    await expect(run(set, rambling, { onEvent: ({ type }) => events.push(type) })).rejects.toThrow(
+      /cannot be told from chance: of 5 labelled pairs it picks the winner in 3 and the loser in 2/,
+    );
+    expect(events).not.toContain('step');
+  });
+
+  it("scores by the recipe's rubric", async () => {
+    const { judge, requests } = judgeIn();
+    await run(recipe({ judge: { ...judge, rubric: ['It rambles.'] } }));
+    expect(
+      new Set(requests.map((request) => JSON.stringify(quoted(request, 'Rubric')).includes('It rambles.'))),
+    ).toEqual(new Set([true]));
+    expect(() => world.recipe(...recipe({ judge: { ...judge, rubric: ['x'], protocol: 'choice' } }))).toThrow(
+      /reads no rubric/,
+    );
   });
 
   it('ranks only what passes the checks, and above all that fails them', async () => {

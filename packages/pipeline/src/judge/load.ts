@@ -3,7 +3,7 @@ import { membersOf } from '@temperkit/environments';
 import { findChatModel } from '../chat-models/open.ts';
 import { builtInNamed } from '../settings/agent-conflicts.ts';
 import type { DomainSettings } from '../settings/common.ts';
-import { managedJudge } from '../settings/judge.ts';
+import { managedJudge, usesRubric } from '../settings/judge.ts';
 import { isLent } from '../settings/judge-conflicts.ts';
 import { blended } from './blend.ts';
 import { DomainJudge } from './domain-judge.ts';
@@ -32,7 +32,7 @@ export async function loadJudge(
 
 export function inspects(domain: DomainSettings): boolean {
   const { judge, sandbox, environment } = domain;
-  if (isLent(domain) || judge?.protocol === 'one-prompt') return false;
+  if (isLent(domain) || !usesRubric(judge?.protocol)) return false;
   return judge?.inspect ?? Boolean(sandbox ?? builtInNamed(environment)?.usesSandbox);
 }
 
@@ -61,8 +61,19 @@ export function withJudge(environment: Environment, judge: DomainJudge, domain: 
  */
 export function judgeGrading({ settings, found }: DomainJudge): Record<string, unknown> {
   const { coldStart, url, name, criterion, share, inspect, sigma, baselineSamples } = settings;
-  const { protocol, bracket, maxCriteria, temperature } = settings;
-  const fixed = { criterion, share, inspect, sigma, baselineSamples, protocol, bracket, maxCriteria, temperature };
+  const { protocol, rubric, bracket, maxCriteria, temperature } = settings;
+  const fixed = {
+    criterion,
+    share,
+    inspect,
+    sigma,
+    baselineSamples,
+    protocol,
+    bracket,
+    maxCriteria,
+    temperature,
+    ...(rubric && { rubric }),
+  };
   return {
     judge: coldStart ? 'cold-start' : url ? name : { content: found?.identity },
     ...Object.fromEntries(Object.entries(fixed).map(([key, value]) => [`judge.${key}`, value])),

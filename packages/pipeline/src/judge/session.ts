@@ -2,16 +2,15 @@
 
 import { join } from 'node:path';
 import type { ChatFormat } from '@temperkit/chat';
-import { at, InputError, OutageError, type Sampler, type Sandbox, type Task } from '@temperkit/core';
+import { at, InputError, type ModelOnDemand, OutageError, type Sandbox, type Task } from '@temperkit/core';
 import { openJournal } from '@temperkit/core/node';
-import { calibrate, type Judgment, openAccounts, SpendingCapError } from '@temperkit/reward-judge';
+import { type Judgment, SpendingCapError } from '@temperkit/reward-judge';
 import { type Domain, type Sampling, sampleGroup } from '@temperkit/rollouts';
 import { type FoundChatModel, localChatModel } from '../chat-models/open.ts';
 import type { JudgeSettings } from '../settings/judge.ts';
 import { openBaselines } from './baselines.ts';
-import { createJudge } from './create.ts';
 import { CHECKS_ONLY, type Decide, type JudgingContext } from './judging.ts';
-import type { FiledPair } from './pairs.ts';
+import { judgeFolder, openJudge } from './open.ts';
 import { type JudgePurpose, type Question, rankSubmissions, type Submission, scoreSubmissions } from './scores.ts';
 
 export const BASELINE_SAMPLES = 4;
@@ -22,7 +21,7 @@ export interface SessionOptions {
   /** Absent where the cold start judges. */
   found: FoundChatModel | undefined;
   format: ChatFormat;
-  coldStart: { sampler: Sampler; identity: string; sampling: Sampling; seed: number };
+  coldStart: { sampler: ModelOnDemand; identity: string; sampling: Sampling; seed: number };
   /** Changes with all that decides the cold start's attempts. */
   baselineId: string;
   /** The run folder. Without one nothing is kept. */
@@ -76,9 +75,8 @@ export type JudgeSession = Awaited<ReturnType<typeof openSession>>;
 
 export async function openSession(options: SessionOptions) {
   const { domain, settings, format, coldStart } = options;
-  const folder = options.directory && join(options.directory, 'judge', domain.name);
+  const folder = options.directory && judgeFolder(options.directory, domain.name);
   const audit = folder ? await openJournal(join(folder, 'audit.jsonl')) : undefined;
-  const accounts = folder ? await openAccounts(folder) : undefined;
   const lengthOf = (text: string): number => format.tokenizer.encode(text).length;
   const baselineFile = folder && join(folder, `cold-start.${options.baselineId}.jsonl`);
   const baselineOf = await openBaselines(baselineFile, {
@@ -86,15 +84,13 @@ export async function openSession(options: SessionOptions) {
     lengthOf,
   });
 
-  const found = options.found ?? localChatModel({ ...coldStart, format }, settings);
-  const cache = folder && join(folder, 'cache');
-  const { model, close } = found.open({ cache, before: accounts?.before, onUsage: accounts?.note });
-  // ℓ₀ is measured here, so a group that is wholly over the limit means a wordy policy, which length should correct.
-  const judge = createJudge(model, { ...settings, allTooLong: 'rank' }, found.isLocal);
+  const found =
+    options.found ?? localChatModel({ model: coldStart.sampler, identity: coldStart.identity, format }, settings);
+  const { judge, saved, ...opened } = await openJudge(found, settings, folder);
   const hasCliff = settings.sigma !== null;
 
   return {
-    usage: model.usage,
+    ...opened,
 
     /** Measures the cold start on the task, if `decide` would have to. */
     async prepare(task: Task, { purpose }: JudgePurpose, signal: AbortSignal): Promise<void> {
@@ -125,7 +121,7 @@ export async function openSession(options: SessionOptions) {
           });
         judgments.push(judgment);
         await audit?.append({ ...use, task: task.id, baseLength, candidates: shown, ...judgment });
-        await accounts?.saved();
+        await saved();
         return judgment;
       };
 
@@ -137,15 +133,6 @@ export async function openSession(options: SessionOptions) {
         throw new OutageError(`the judge failed: ${failure.reason}`);
       }
       return { rewards, judgments };
-    },
-
-    calibrate: (pairs: readonly FiledPair[], signal: AbortSignal | undefined) =>
-      calibrate(judge, pairs, { criterion: pairs[0]?.criterion ?? settings.criterion, padded: 0, signal }),
-
-    async close() {
-      await close();
-      accounts?.note(model.usage());
-      await accounts?.saved();
     },
   };
 }

@@ -21,6 +21,7 @@ import { checkStage, type Trial } from '../stages/export/check.ts';
 import { exportStage } from '../stages/export/stage.ts';
 import { mopdStages } from '../stages/mopd/stage.ts';
 import { validationTasks } from '../stages/rl/course.ts';
+import { judgeCheckStages } from '../stages/rl/judge-check.ts';
 import { bestExpert, type ExpertStage, expertStages } from '../stages/rl/stage.ts';
 import { loadSftData } from '../stages/sft/data.ts';
 import { MIGRATION_WARNING, migrateSft } from '../stages/sft/migration.ts';
@@ -87,7 +88,7 @@ async function load(given: Recipe, context: LoadContext): Promise<LoadedRecipe> 
   const recipe = withReplyCap(given, inputs, rows?.longestReply ?? 0);
   inputs.recipe = recipe;
 
-  const stages: Stage[] = [];
+  const stages: Stage[] = rl ? judgeCheckStages(inputs.domains, { coldStart: false }) : [];
   /** The model as the stages so far leave it. */
   let model: Origin = null;
   const add = (added: readonly Stage[]): void => {
@@ -115,7 +116,7 @@ async function load(given: Recipe, context: LoadContext): Promise<LoadedRecipe> 
   await addCustom('rl');
   const start = stages.findLast(isTraining)?.id ?? null;
   const experts = rl ? await expertStages(inputs, rl, start) : [];
-  add(experts);
+  add(rl ? [...judgeCheckStages(inputs.domains, { coldStart: true }), ...experts] : []);
   // Without distillation, the first domain's best expert is the model.
   const among = experts.filter(({ domain }) => domain === experts[0]?.domain).map(({ id }) => id);
   if (among.length > 0) model = { among, choose: (records) => bestExpert(among, records) };

@@ -1,5 +1,6 @@
 import { builtInNamed } from './agent-conflicts.ts';
 import type { DomainSettings } from './common.ts';
+import { usesRubric } from './judge.ts';
 import type { KeyPath, Problem } from './problems.ts';
 
 const MODEL_KEYS = ['file', 'name', 'url', 'keyEnv', 'legacyMaxTokens', 'checkpoint', 'template', 'templateVariables'];
@@ -40,13 +41,15 @@ export function* judgeConflicts(domainPath: KeyPath, domain: DomainSettings): Ge
   if (judge.share !== undefined && builtIn?.judge === 'required') {
     yield problem(`${environment} weighs its judge itself. Remove this key.`, 'share');
   }
+  if (judge.rubric && !usesRubric(judge.protocol))
+    yield problem(`the ${judge.protocol} protocol reads no rubric.`, 'rubric');
   if (isLent(domain)) {
     for (const key of ['criterion', 'inspect'] as const) {
       if (judge[key])
         yield problem('is read only with share: without it, the environment chooses what is judged.', key);
     }
-  } else if (judge.inspect && judge.protocol === 'one-prompt') {
-    yield problem('the one-prompt protocol uses no tools.', 'inspect');
+  } else if (judge.inspect && !usesRubric(judge.protocol)) {
+    yield problem(`the ${judge.protocol} protocol uses no tools.`, 'inspect');
   } else if (judge.inspect && !sandbox && (builtIn ? !builtIn.usesSandbox : !environment)) {
     yield problem('there is nothing to inspect. Give the domain a sandbox.', 'inspect');
   }

@@ -1,16 +1,26 @@
 /** A domain's `judge`. Nothing has a default here, since most depend on which model judges. */
+import { rubricSchema } from '@temperkit/reward-judge';
 import { z } from 'zod';
 import { chatModelFields } from './chat-model.ts';
 import { count, file, OR_TEXT } from './fields.ts';
 
-export const PROTOCOLS = ['rubric', 'plain', 'one-prompt'] as const;
+export const PROTOCOLS = ['rubric', 'plain', 'one-prompt', 'choice'] as const;
+
+/** Only those protocols inspect a sandbox, too. */
+export const usesRubric = (protocol: (typeof PROTOCOLS)[number] = 'rubric'): boolean =>
+  protocol === 'rubric' || protocol === 'plain';
 
 const settingsSchema = z.strictObject({
   ...chatModelFields,
   coldStart: z.literal(true).optional().describe("The judge is the run's own cold start, frozen."),
   grader: file.optional().describe('In place of all other keys: a file that an environment asks for scores itself.'),
   criterion: z.string().min(1).optional().describe("What a good reply does. A task's criterion column replaces it."),
-  calibration: file.optional().describe('Labelled pairs, against which the judge is measured when the run ends.'),
+  rubric: rubricSchema
+    .optional()
+    .describe('Your own criteria, each a text or { text, weight }, in place of those that the judge writes.'),
+  calibration: file
+    .optional()
+    .describe('Labelled pairs. A judge that they cannot tell from chance stops the run before it trains.'),
   share: z.number().gt(0).max(1).optional().describe("The judge's part of a reward that has checks. By default 0.5."),
   inspect: z.boolean().optional().describe("Whether it examines each attempt's sandbox. By default if there is one."),
   sigma: z

@@ -33,6 +33,8 @@ export interface Calibration {
   agreement: Share;
   /** The same, with ½ where one side says tie. A coin gets 0.5. */
   halfCredit: number | null;
+  /** Agreement where the judge and the label both name a winner. A judge beats chance if its whole interval is above 0.5. */
+  decided: Share;
   /** Cohen's, over first, second and tie. */
   kappa: number | null;
   ties: Share;
@@ -115,6 +117,10 @@ function summarize(trials: readonly Trial[], { judgments, stopped }: Batch): Cal
     ungraded: labeled.length - graded.length,
     agreement: shareWhere(graded, ({ verdict, label }) => verdict === label),
     halfCredit: graded.length > 0 ? credit / graded.length : null,
+    decided: shareWhere(
+      graded.filter(({ verdict, label }) => verdict !== 'tie' && label !== 'tie'),
+      ({ verdict, label }) => verdict === label,
+    ),
     kappa: cohensKappa(graded.map(({ verdict, label }) => [verdict, label] as const)),
     ties: shareWhere(graded, ({ verdict }) => verdict === 'tie'),
     flips: shareWhere(matches, ({ flipped }) => flipped),

@@ -29,6 +29,7 @@ const entrySchema = z.object({
   }),
   finishReason: z.enum(['stop', 'length', 'tool_calls']),
   usage: z.object({ inputTokens: z.number(), outputTokens: z.number() }),
+  probabilities: z.array(z.number()).optional(),
 });
 
 /** One file per reply, renamed into place, so that processes can share the folder. A damaged file is a miss. */

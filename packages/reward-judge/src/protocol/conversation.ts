@@ -24,6 +24,7 @@ export interface Question<T> {
   schema?: JsonSchema;
   tools?: readonly ToolSpec[];
   maxTokens?: number;
+  choices?: readonly string[];
 }
 
 export interface Conversation {
@@ -52,12 +53,13 @@ export function conversationsWith(
 
   const send = async (
     messages: Message[],
-    { tools, schema, maxTokens = settings.maxTokens }: Question<unknown>,
+    { tools, schema, choices, maxTokens = settings.maxTokens }: Question<unknown>,
   ): Promise<Reply> => {
     signal?.throwIfAborted();
     const request: ChatRequest = { messages: [...messages], tools, temperature, maxTokens, effort, signal };
+    if (choices) request.choices = choices;
     if (constrain && schema) request.responseFormat = { type: 'json_schema', json_schema: { schema, strict: true } };
-    const { message, finishReason } = await model.complete(request).catch((cause: unknown) => {
+    const { message, finishReason, probabilities } = await model.complete(request).catch((cause: unknown) => {
       throw SpendingCapError.is(cause) ? cause : new OutageError(messageOf(cause), { cause });
     });
     signal?.throwIfAborted();
@@ -69,6 +71,7 @@ export function conversationsWith(
       // Under a schema there is no thinking to cut off, and a tag inside a string closes nothing.
       text: (request.responseFormat ? message.content : withoutThinking(message.content, { mayQuote: true })).trim(),
       calls,
+      probabilities,
       cutOff: finishReason === 'length' || finishReason === 'aborted',
     };
   };

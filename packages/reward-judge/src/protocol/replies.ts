@@ -6,6 +6,8 @@ export interface Reply {
   text: string;
   calls: readonly ToolCall[];
   cutOff: boolean;
+  /** Of the question's `choices`. */
+  probabilities?: readonly number[];
 }
 
 /** A reply that breaks the protocol. The model is told this message, and asked again. */

@@ -12,6 +12,12 @@ import { type InspectSettings, inspect } from './inspect.ts';
 import { fieldsOf, type GroupContext, type InspectedEntry, type Protocol } from './protocol.ts';
 import type { Style } from './style.ts';
 
+interface Settings extends InspectSettings {
+  maxCriteria: number;
+  /** The user's own. */
+  rubric?: Rubric;
+}
+
 const OPEN_FORKS = 4;
 const EXAMPLES = 8;
 const EXAMPLE_CHARS = 4000;
@@ -37,7 +43,7 @@ function rubricData(brief: Brief, examples: readonly InspectedEntry[]): string {
   return quoteFields(Object.assign({}, brief, ...fields));
 }
 
-function openComparer(context: GroupContext, style: Style, settings: InspectSettings): ReturnType<Protocol['open']> {
+function openComparer(context: GroupContext, style: Style, settings: Settings): ReturnType<Protocol['open']> {
   const { brief, entries, converse, audit } = context;
   const limit = createLimiter(OPEN_FORKS);
   const inspected = new Map<Entry, Promise<InspectedEntry>>();
@@ -56,13 +62,13 @@ function openComparer(context: GroupContext, style: Style, settings: InspectSett
     const examples = examplesOf(outcomes.flatMap((outcome) => (outcome.status === 'fulfilled' ? outcome.value : [])));
     if (examples.length === 0) throw outcomes.find((outcome) => outcome.status === 'rejected')?.reason;
     const call = style.rubric(rubricData(brief, examples));
-    audit.rubric = freezeRubric(await converse('rubric', examples, call.messages).ask(call));
-    return audit.rubric;
+    return freezeRubric(await converse('rubric', examples, call.messages).ask(call));
   };
 
   const fillSheet = async (shown: readonly Entry[]): Promise<Sheet> => {
-    written ??= writeRubric();
+    written ??= settings.rubric ? Promise.resolve(settings.rubric) : writeRubric();
     const rubric = await written;
+    audit.rubric = rubric;
     const byCriterion: number[][] = [];
     for (const call of style.scores(brief, rubric, await Promise.all(shown.map(examine)))) {
       byCriterion.push(...(await converse('score', shown, call.messages).ask(call)));
@@ -86,15 +92,15 @@ function openComparer(context: GroupContext, style: Style, settings: InspectSett
   };
 }
 
-export function rubricFirst(style: Style, settings: InspectSettings & { maxCriteria: number }): Protocol {
+export function rubricFirst(style: Style, settings: Settings): Protocol {
   return {
     open: (context) => openComparer(context, style, settings),
     plan(brief, entries, showings) {
       if (showings.length === 0) return [];
-      const rubric = Array.from({ length: settings.maxCriteria }, () => TYPICAL_CRITERION);
+      const rubric = settings.rubric ?? Array.from({ length: settings.maxCriteria }, () => TYPICAL_CRITERION);
       const sheets = style.sideBySide ? showings : [...new Set(showings.flat())].map((entry) => [entry]);
       return [
-        style.rubric(rubricData(brief, examplesOf(entries))),
+        ...(settings.rubric ? [] : [style.rubric(rubricData(brief, examplesOf(entries)))]),
         ...sheets.flatMap((shown) => style.scores(brief, rubric, shown)),
       ];
     },
