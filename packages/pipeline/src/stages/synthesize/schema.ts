@@ -19,6 +19,13 @@ export const synthesizeSchema = z.strictObject({
   tasks: count.optional().describe("A seeded draw of this many of each domain's train tasks. By default all."),
   samples: count.default(4).describe('Attempts at each task, graded as a group.'),
   keep: count.default(1).describe('The most rows from one task: the best rewarded, and then the shortest.'),
+  keepTurns: z
+    .string()
+    .min(1)
+    .optional()
+    .describe(
+      "A column of the tasks: how many of an attempt's turns SFT reads, or with -1 all but the last. Where it is empty, all.",
+    ),
   minReward: z.number().default(1).describe('The least reward that counts as verified.'),
   temperature: z.number().min(0).optional().describe("By default the model's own."),
   maxTokens: count.default(2048).describe("The most tokens in a reply, or in one of an agent's turns."),

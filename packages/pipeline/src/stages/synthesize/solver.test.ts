@@ -1,10 +1,12 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { loadChatFormat } from '@temperkit/chat';
 import { afterAll, expect, it } from 'vitest';
 import { agentRecipe, createAgentWorld, watchVault } from '../../testing/agents.ts';
 import { trial } from '../../testing/runs.ts';
 import { scratchFolder } from '../../testing/scratch.ts';
-import { linesOf } from '../../testing/world.ts';
+import { createTableRuntime } from '../../testing/table-runtime.ts';
+import { linesOf, writeLines } from '../../testing/world.ts';
 
 const scratch = scratchFolder(afterAll);
 
@@ -31,6 +33,39 @@ it('runs a solver through the environment and its harnesses, and trains only on 
     expect(messages.at(-3).reasoning_content).toMatch(/^It is \d$/);
   }
   expect(summary.stages[0].trainedTokens).toBeGreaterThan(0);
+});
+
+it('trains on as many turns of each attempt as a column says, and refuses a column that says nothing', async () => {
+  const world = await createAgentWorld(scratch);
+  watchVault();
+  await writeFile(
+    world.path('solver.ts'),
+    `export default function* () {
+      const code = (yield { name: 'peek', arguments: '{}' })[1];
+      yield { name: 'enter', arguments: JSON.stringify({ code }) };
+      return 'Open.';
+    }`,
+  );
+  const { tokenizer } = await loadChatFormat(world.path('model'));
+  const trainedTurns = async (...column) => {
+    await writeLines(
+      world.path('vaults.jsonl'),
+      column.map((turns, i) => ({ prompt: `Vault ${i}`, answer: '1', turns })),
+    );
+    const texts = [];
+    const runtime = createTableRuntime({
+      onRows: (rows) => void texts.push(...rows.map(({ tokens }) => tokenizer.decode(tokens))),
+    });
+    const domain = { environment: world.path('vault.ts'), train: world.path('vaults.jsonl'), harness: 'minimal' };
+    const synthesize = `synthesize={solver: ${world.path('solver.ts')}, keepTurns: turns}`;
+    await trial(world, [...agentRecipe(domain), 'rl=', 'sft={epochs: 1}', synthesize], { runtime });
+    return column.map(
+      (_, i) => texts.find((text) => text.includes(`Vault ${i}`)).split('<|im_start|>assistant').length - 1,
+    );
+  };
+  expect(await trainedTurns(1, '2', -1, null, 9, -9)).toEqual([1, 2, 2, 3, 3, 1]);
+  await expect(trainedTurns(1, 0)).rejects.toThrow(/has "0" in "turns"/);
+  await expect(trainedTurns(null)).rejects.toThrow(/no task of domains.zoo.train has a column "turns"/);
 });
 
 it.each([

@@ -9,11 +9,14 @@ import type { Inputs } from '../shared/stage.ts';
 import { sampledDomains } from './conflicts.ts';
 import type { SynthesizeSettings } from './schema.ts';
 import { loadSolver } from './solver.ts';
+import { turnsToKeep } from './turns.ts';
 
 export interface SynthesisSource {
   domain: RecipeDomain;
   environment: Environment;
   tasks: Task[];
+  /** By task id, where SFT reads only some of an attempt's turns. */
+  turns: Map<string, number>;
   /** By recipe key, all that decides what an attempt at one of them returns. */
   settings: Record<string, unknown>;
 }
@@ -63,9 +66,21 @@ export async function loadSynthesis(inputs: Inputs, given: SynthesizeSettings, w
         ...own.map(([key, value]) => [`domains.${name}.${key}`, value]),
       ]),
     };
-    return { domain, environment, settings, tasks: draw(allowed, options.tasks, deriveSeed(seed, 'synthesize', name)) };
+    const tasks = draw(allowed, options.tasks, deriveSeed(seed, 'synthesize', name));
+    return {
+      domain,
+      environment,
+      settings,
+      tasks,
+      turns: turnsToKeep(allowed, options.keepTurns, `domains.${name}.train`),
+    };
   });
-  const identity = sources.map(({ domain, settings, tasks }) => [domain.name, settings, tasks.map(({ id }) => id)]);
+  const identity = sources.map(({ domain, settings, tasks, turns }) => [
+    domain.name,
+    settings,
+    tasks.map(({ id }) => id),
+    ...turns,
+  ]);
   return { options, model, sources, digest: digest(identity) };
 }
 

@@ -15,6 +15,7 @@ import type { DataReport } from '../../results/summary.ts';
 import type { SftRows } from '../sft/stage.ts';
 import type { Inputs } from '../shared/stage.ts';
 import type { Synthesis, SynthesisSource } from './sources.ts';
+import { withTurns } from './turns.ts';
 
 export const SYNTHESIZE_STAGE = 'synthesize';
 const FOLDER = 'synthesized';
@@ -99,7 +100,7 @@ export async function withSynthesized(
   const packer = new SpanPacker();
   const reports: DataReport[] = [];
   const warnings: string[] = [];
-  for (const { domain, tasks } of synthesis.sources) {
+  for (const { domain, tasks, turns } of synthesis.sources) {
     const file = rowsFile(run, domain.name);
     if (!(await hasRows(file))) continue;
     const read = await readConversationFile(file, { signal });
@@ -109,8 +110,12 @@ export async function withSynthesized(
       const task = row.metadata?.task;
       return isValidated(row.messages) || (typeof task === 'string' ? !ids.has(task) : inputs.evaluation.has(row));
     };
+    const rows = read.rows.map((row) => ({
+      ...row,
+      messages: withTurns(row.messages, turns.get(String(row.metadata?.task))),
+    }));
     const { report } = await packConversations(
-      { ...read, unused: read.unused.filter((name) => !OWN_COLUMNS.includes(name)) },
+      { ...read, rows, unused: read.unused.filter((name) => !OWN_COLUMNS.includes(name)) },
       { key: `${SYNTHESIZE_STAGE}.${domain.name}`, packer, isHeld },
       { format, limit, signal, emit: undefined },
     );
