@@ -5,7 +5,7 @@ import { drawRestraintTest, drawTasks } from './dataset.ts';
 import environment from './environment.ts';
 import * as WORDINGS from './no-write-wordings.ts';
 import solve from './solver.ts';
-import { planOf } from './thinking.ts';
+import { addTime, planOf } from './thinking.ts';
 import { readWorkBench } from './workbench.ts';
 
 const WORKBENCH = `${process.env.TEMPERKIT_DATA}/workbench`;
@@ -30,10 +30,20 @@ test('a plan counts days across the end of a month', () => {
   const day = { date: '2024-03-01', isRelative: true };
   expect(
     planOf({ verb: 'cancel', selection: { which: 'all', day, before: 840, said: 'before 2' } }, '2024-02-28'),
-  ).toBe('cancel all, before 2=14:00, February has 29: Wednesday February 28, Thursday February 29, Friday March 1');
+  ).toBe(
+    'cancel all, February has 29: Wednesday February 28, Thursday February 29, Friday March 1, before 2=14:00, from 00:00 to 13:59',
+  );
   expect(planOf({ verb: 'catchUp', days: 8 }, '2026-11-05')).toBe(
     'check, 8 days before November 5, October has 31, 31+5=36, 36-8=28',
   );
+});
+
+test('a time is moved by its hours and minutes apart', () => {
+  expect([addTime(570, 90), addTime(540, 60), addTime(540, -30)]).toEqual([
+    '09:30+01:30, 9+1=10, 30+30=60, 10:60=11:00',
+    '09:00+01:00, 9+1=10, 0+0=0, 10:00',
+    '09:00-00:30, 9-0=9, 0-30=-30, 9:-30=08:30',
+  ]);
 });
 
 test('a search shows the first five, takes both bounds in, and reads a date as its midnight', async () => {

@@ -3,8 +3,7 @@ import { messagesOf } from './environment.ts';
 import type { Split } from './grammar.ts';
 import { type Intent, outcomeOf } from './intent.ts';
 import type { Said } from './phrases.ts';
-import { NOT_WRITING, PLANNED, type Scene, WRITING } from './requests.ts';
-import { planOf } from './thinking.ts';
+import { NOT_WRITING, type Scene, TRAINED, WRITING } from './requests.ts';
 import { drawWorld } from './world.ts';
 
 type Kinds = Record<string, readonly [weight: number, draw: (scene: Scene) => Said<Intent>]>;
@@ -13,12 +12,12 @@ type Kinds = Record<string, readonly [weight: number, draw: (scene: Scene) => Sa
 const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
 
 /** Each task has a calendar and a date of its own. The splits share no sentence pattern. */
-export function drawTasks(split: Split, count: number, kinds: Kinds = { ...WRITING, ...NOT_WRITING }, first = 0) {
+export function drawTasks(split: Split, count: number, kinds: Kinds = { ...WRITING, ...NOT_WRITING }) {
   const weighted = Object.entries(kinds).flatMap(([kind, [weight, draw]]) =>
     Array.from({ length: weight }, () => ({ kind, draw })),
   );
   return Array.from({ length: count }, (_, index) => {
-    const random = createRandom(deriveSeed('calendar', split, first + index));
+    const random = createRandom(deriveSeed('calendar', split, index));
     const world = drawWorld(random);
     const { kind, draw } = at(weighted, Math.floor(((index * GOLDEN_RATIO) % 1) * weighted.length));
     const [intent, request] = draw({ world, split, random });
@@ -29,11 +28,22 @@ export function drawTasks(split: Split, count: number, kinds: Kinds = { ...WRITI
 /** Requests that need no write, in wordings that neither training nor validation has. Their answers are not graded. */
 export const drawRestraintTest = () => drawTasks('test', 100, NOT_WRITING).map((task) => ({ ...task, mentions: [] }));
 
-/** Requests with their plans and no tools, from the `first` task on. One is far shorter than a whole demonstration. */
-export const drawPlans = (count: number, first: number) =>
-  drawTasks('train', count, PLANNED, first).map(({ messages, intent, today }) => ({
-    messages: [
-      ...messages,
-      { role: 'assistant', reasoning_content: planOf(intent, today), content: 'I have no tools here.' },
-    ],
-  }));
+/** Of each kind, the share that is demonstrated past its first turn. Kinds whose later turns are hard get more. */
+const CONTINUED: Record<string, number> = {
+  later: 0.55,
+  catchUp: 0.5,
+  create: 0.35,
+  cancelFuture: 0.35,
+  earlier: 0.6,
+  move: 0.6,
+  resize: 0.6,
+};
+
+/** `turns` says how much of a demonstration SFT reads. Once a write is made, the last turn only reports it. */
+export function drawTrainTasks(count: number) {
+  const random = createRandom(deriveSeed('calendar', 'turns'));
+  return drawTasks('train', count, TRAINED).map((task) => {
+    if (random() >= (CONTINUED[task.kind] ?? 0.23)) return { ...task, turns: 1 };
+    return { ...task, turns: task.writes.length > 0 && random() < 0.75 ? -1 : null };
+  });
+}

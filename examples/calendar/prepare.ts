@@ -1,14 +1,11 @@
 import { join } from 'node:path';
 import type { Prepare } from '../prepare.ts';
-import { drawPlans, drawTasks } from './dataset.ts';
+import { drawTasks, drawTrainTasks } from './dataset.ts';
 import { readWorkBench } from './workbench.ts';
 
-const TASKS = 2000;
-
 const buildDataset = () => ({
-  train: drawTasks('train', TASKS),
+  train: drawTrainTasks(4000),
   validation: drawTasks('validation', 200),
-  sft: drawPlans(3000, TASKS),
 });
 
 const prepare: Prepare = async ({ benchmarks }) => {

@@ -10,12 +10,12 @@ domains:
     test: data/test.jsonl
     harness: { from: [{ prompt: none }, { prompt: brief }], limits: { turns: 12 } }
 
-synthesize: { solver: solver.ts, tasks: 1150 }
+synthesize: { solver: solver.ts, keepTurns: turns }
 
-sft: { data: data/sft.jsonl, batchSize: 12 }
+sft: { batchSize: 12 }
 
 rollouts: { groups: 6, groupSize: 4, maxTokens: 320 }
 
-rl: { steps: 10, learningRate: 5.0e-5, schedule: linear, validationSamples: 0, validationTasks: 100 }
+rl: { steps: 6, learningRate: 5.0e-5, schedule: linear, validationSamples: 0, validationTasks: 100 }
 
 eval: { greedy: only, by: kind }

@@ -226,11 +226,5 @@ export const NOT_WRITING = {
   smallTalk: [1, smallTalk],
 } as const;
 
-/** A plan alone is cheap, so those lean to the requests whose wordings vary most. */
-export const PLANNED = {
-  ...WRITING,
-  ...NOT_WRITING,
-  forbidden: [22, forbidden],
-  impossible: [13, impossible],
-  question: [12, question],
-} as const;
+/** A refusal costs few tokens, and its wordings vary most. */
+export const TRAINED = { ...WRITING, ...NOT_WRITING, forbidden: [16, forbidden], impossible: [9, impossible] } as const;

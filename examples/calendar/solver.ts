@@ -5,7 +5,7 @@ import { type Call, call, type Move, think } from '@temperkit/environments/testi
 import { MOST_RESULTS, type Search } from './calendar.ts';
 import { type Action, CATCH_UP_MINUTES, type Intent, type Selection } from './intent.ts';
 import { REPLIES } from './no-write-wordings.ts';
-import { addTime, countUpTo, planOf, spelled } from './thinking.ts';
+import { addTime, aimOf, countUpTo, hoursOf, planOf, spelled } from './thinking.ts';
 import { addDays, CLOSING, clock, minutesOf, OPENING, timestamp } from './time.ts';
 
 type Steps<Result> = Generator<Move, Result, string>;
@@ -33,18 +33,26 @@ function* find(search: Search, thinking: string): Steps<Shown[]> {
 }
 
 /** A full page may hide more, so the search goes on from the end of its last event. */
-function* findAll(search: Search, thinking: string): Steps<Shown[]> {
+function* findAll(search: Search, thinking: string, aim: string): Steps<Shown[]> {
   const shown = yield* find(search, thinking);
   const last = shown[MOST_RESULTS - 1];
   return last
-    ? [...shown, ...(yield* findAll({ ...search, time_min: `${last.date} ${clock(last.end)}` }, 'more'))]
+    ? [
+        ...shown,
+        ...(yield* findAll(
+          { ...search, time_min: `${last.date} ${clock(last.end)}` },
+          `${aim}, ${MOST_RESULTS} shown, more`,
+          aim,
+        )),
+      ]
     : shown;
 }
 
-function searchFor({ query, day, before, after }: Selection, today: string): Search {
+function searchFor(selection: Selection, today: string): Search {
+  const { query, day, said } = selection;
   if (!day) return { query, time_min: today };
-  const time_min = after === undefined ? day.date : `${day.date} ${clock(after)}`;
-  return { query, time_min, time_max: `${day.date} ${clock((before ?? 24 * 60) - 1)}` };
+  const [from, to] = hoursOf(selection);
+  return { query, time_min: said ? `${day.date} ${from}` : day.date, time_max: `${day.date} ${to}` };
 }
 
 function* change({ id: event_id, date, start, title }: Shown, action: Action, thinking: string): Steps<string> {
@@ -72,7 +80,7 @@ function* cancelAll(search: Search, thinking: string): Steps<number> {
   const shown = yield* find(search, thinking);
   if (shown.length > 0)
     yield think(
-      `all of ${shown.length}`,
+      `cancel all, ${shown.length} shown`,
       shown.map(({ id }) => call('delete_event', { event_id: id })),
     );
   return shown.length + (shown.length === MOST_RESULTS ? yield* cancelAll(search, 'more') : 0);
@@ -84,10 +92,10 @@ function* act(intent: Action & { selection: Selection }, today: string, thinking
   const search = searchFor(intent.selection, today);
   if (which === 'all' && intent.verb === 'cancel')
     return (yield* cancelAll(search, thinking)) ? 'I have cancelled them.' : NONE;
-  const shown = yield* (which === 'first' ? find : findAll)(search, thinking);
+  const shown = yield* which === 'first' ? find(search, thinking) : findAll(search, thinking, aimOf(intent));
   if (shown.length === 0) return NONE;
   const chosen = which === 'all' ? shown : [at(shown, which === 'first' ? 0 : shown.length - 1)];
-  const choice = `${which} of ${shown.length}`;
+  const choice = `${aimOf(intent)}, ${which === 'first' ? shown.length : shown.length % MOST_RESULTS} shown`;
   if (intent.verb !== 'tell') return yield* change(at(chosen, 0), intent, choice);
   const lines = chosen.map(
     ({ title, person, date, start, end }) =>
@@ -101,7 +109,7 @@ function* emailOf(name: string, thinking: string): Steps<string | undefined> {
   return found.find((email) => email.startsWith(`${name.toLowerCase()}.`));
 }
 
-/** Steps from each meeting's end to the next meeting that starts then. */
+/** Steps from each meeting's end to the next meeting that starts then. It copies both times before it compares them. */
 function* freeSlot(today: string): Steps<{ start: string; thinking: string }> {
   let [date, time] = [addDays(today, 1), OPENING];
   let thinking = countUpTo({ date, isRelative: true }, today);
@@ -110,11 +118,13 @@ function* freeSlot(today: string): Steps<{ start: string; thinking: string }> {
     const steps: string[] = [];
     for (const { start, end } of shown) {
       if (start !== time) break;
-      steps.push(`${clock(start)}-${clock(end)} busy`);
+      steps.push(`${clock(time)} next ${clock(start)} busy to ${clock(end)}`);
       time = end;
     }
     if (steps.length < MOST_RESULTS && time < CLOSING) {
-      return { start: timestamp(date, time), thinking: [...steps, `${clock(time)} free`].join(', ') };
+      const next = shown[steps.length];
+      steps.push(`${clock(time)} next ${next ? clock(next.start) : 'none'} free`);
+      return { start: timestamp(date, time), thinking: steps.join(', ') };
     }
     thinking = steps.join(', ');
     if (time >= CLOSING) [date, time] = [addDays(date, 1), OPENING];

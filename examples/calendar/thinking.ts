@@ -32,21 +32,33 @@ function countBack(today: string, days: number): string {
 
 /** Hours and minutes apart, and then the carry. */
 export function addTime(start: number, minutes: number): string {
-  const [sign, by] = minutes < 0 ? ['-', -minutes] : ['+', minutes];
-  const past = (start % 60) + (by % 60);
-  const uncarried = sign === '+' && past >= 60 ? `${clock(start + by - past).slice(0, 3)}${past}=` : '';
-  return `${clock(start)}${sign}${clock(by)}=${uncarried}${clock(start + minutes)}`;
+  const [sign, by] = [minutes < 0 ? '-' : '+', Math.abs(minutes)];
+  const total = (a: number, b: number): number => a + Math.sign(minutes) * b;
+  const [hours, past] = [
+    [Math.floor(start / 60), Math.floor(by / 60)],
+    [start % 60, by % 60],
+  ] as const;
+  const sums = [hours, past].map(([a, b]) => `${a}${sign}${b}=${total(a, b)}`);
+  const uncarried = total(...past) < 0 || total(...past) >= 60 ? `${total(...hours)}:${total(...past)}=` : '';
+  return `${clock(start)}${sign}${clock(by)}, ${sums.join(', ')}, ${uncarried}${clock(start + minutes)}`;
 }
 
+export const aimOf = (intent: Action & { selection: Selection }): string =>
+  `${intent.verb === 'shift' ? (intent.minutes < 0 ? 'earlier' : 'later') : intent.verb} ${intent.selection.which}`;
+
+/** The first and the last minute of the part of a day that is meant. */
+export const hoursOf = ({ before = 24 * 60, after = 0 }: Selection): string[] => [after, before - 1].map(clock);
+
 function stepsOfChange(intent: Action & { selection: Selection }, today: string): (string | undefined)[] {
-  const { which, day, before, after, said } = intent.selection;
+  const { day, before, after, said } = intent.selection;
   const bound = before ?? after;
-  const verb = intent.verb === 'shift' ? (intent.minutes < 0 ? 'earlier' : 'later') : intent.verb;
   return [
-    `${verb} ${which}`,
-    'minutes' in intent ? `${intent.said}=${verb === 'resize' ? intent.minutes : clock(Math.abs(intent.minutes))}` : '',
-    bound === undefined ? '' : `${said}=${clock(bound)}`,
+    aimOf(intent),
+    'minutes' in intent
+      ? `${intent.said}=${intent.verb === 'resize' ? intent.minutes : clock(Math.abs(intent.minutes))}`
+      : '',
     day && countUpTo(day, today),
+    bound === undefined ? '' : `${said}=${clock(bound)}, from ${hoursOf(intent.selection).join(' to ')}`,
   ];
 }
 
