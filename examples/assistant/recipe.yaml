@@ -15,7 +15,7 @@ domains:
     train: data/calendar-train.jsonl
     validation: data/calendar-validation.jsonl
     test: data/calendar-test.jsonl
-    harness: { from: [{ prompt: none }, { prompt: brief }], limits: { turns: 12 } }
+    harness: { from: [{ prompt: none }, { prompt: brief }], limits: { turns: 16 } }
 
 rollouts: { maxTokens: 320 }
 

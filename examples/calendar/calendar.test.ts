@@ -58,10 +58,10 @@ test('a search shows the first five, takes both bounds in, and reads a date as i
     found.push(yield call('search_events', { time_min: '2024-03-05 10:00', time_max: '2024-03-05 11:00:00' }));
     found.push(yield call('search_events', { time_max: '2024-03-05' }));
   });
-  expect(found[0]).toMatch(/013 13:00.*\n5 shown$/);
+  expect(found[0]).toMatch(/E\) 013 13:00.*\nShown up to E$/);
   expect(found.slice(1)).toEqual([
-    '2024-03-05\n010 10:00-10:30 Sync, bo.li\n011 11:00-11:30 Sync, bo.li\n2 shown',
-    '0 shown',
+    '2024-03-05\nA) 010 10:00-10:30 Sync, bo.li\nB) 011 11:00-11:30 Sync, bo.li\nShown up to B',
+    'None',
   ]);
 });
 

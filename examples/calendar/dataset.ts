@@ -30,10 +30,11 @@ export const drawRestraintTest = () => drawTasks('test', 100, NOT_WRITING).map((
 
 /** Of each kind, the share that is demonstrated past its first turn. Kinds whose later turns are hard get more. */
 const CONTINUED: Record<string, number> = {
-  later: 0.55,
-  catchUp: 0.5,
-  create: 0.35,
-  cancelFuture: 0.35,
+  later: 0.65,
+  catchUp: 0.6,
+  create: 0.4,
+  cancelFuture: 0.45,
+  cancelDay: 0.3,
   earlier: 0.6,
   move: 0.6,
   resize: 0.6,
@@ -43,7 +44,7 @@ const CONTINUED: Record<string, number> = {
 export function drawTrainTasks(count: number) {
   const random = createRandom(deriveSeed('calendar', 'turns'));
   return drawTasks('train', count, TRAINED).map((task) => {
-    if (random() >= (CONTINUED[task.kind] ?? 0.23)) return { ...task, turns: 1 };
-    return { ...task, turns: task.writes.length > 0 && random() < 0.75 ? -1 : null };
+    if (random() >= (CONTINUED[task.kind] ?? 0.35)) return { ...task, turns: 1 };
+    return { ...task, turns: task.writes.length > 0 && random() < 0.65 ? -1 : null };
   });
 }

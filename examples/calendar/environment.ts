@@ -34,15 +34,17 @@ export const messagesOf = (today: string, request: string) => [
   { role: 'user', content: request } as const,
 ];
 
-/** A date is written once, above its events, and an address without its domain. */
+const LETTERS = 'ABCDE';
+
+/** A date is written once, above its events, and an address without its domain. Ids look alike, so each line has a letter. */
 function listing(events: readonly Event[]): string {
   const lines = events.flatMap(({ event_id: id, event_name: name, participant_email, event_start, duration }, i) => {
     const [date = '', time = ''] = event_start.split(' ');
     const hours = [0, duration].map((minutes) => clock(minutesOf(time) + minutes)).join('-');
-    const line = `${id} ${hours} ${name}, ${participant_email.split('@')[0]}`;
+    const line = `${LETTERS[i]}) ${id} ${hours} ${name}, ${participant_email.split('@')[0]}`;
     return events[i - 1]?.event_start.startsWith(date) ? [line] : [date, line];
   });
-  return [...lines, `${events.length} shown`].join('\n');
+  return events.length > 0 ? [...lines, `Shown up to ${LETTERS[events.length - 1]}`].join('\n') : 'None';
 }
 
 function write(state: { events: Event[] }, change: Write): string {

@@ -36,7 +36,7 @@ async function main(): Promise<void> {
   try {
     const test = join(scratch, 'test.jsonl');
     await writeFile(test, jsonLines(tasks));
-    const harness = { from: [{ prompt: 'none' }], limits: { turns: 12 } };
+    const harness = { from: [{ prompt: 'none' }], limits: { turns: 16 } };
     const results = await evaluate({
       ...{ ...weights, runtime, efforts: [], draft: undefined, greedy: 'only', by: 'kind', maxTokens: 320 },
       domains: { calendar: { environment: ENVIRONMENT, harness, test } },

@@ -4,7 +4,7 @@ import { drawTasks, drawTrainTasks } from './dataset.ts';
 import { readWorkBench } from './workbench.ts';
 
 const buildDataset = () => ({
-  train: drawTrainTasks(4000),
+  train: drawTrainTasks(3100),
   validation: drawTasks('validation', 200),
 });
 

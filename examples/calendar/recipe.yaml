@@ -8,7 +8,7 @@ domains:
     train: data/train.jsonl
     validation: data/validation.jsonl
     test: data/test.jsonl
-    harness: { from: [{ prompt: none }, { prompt: brief }], limits: { turns: 12 } }
+    harness: { from: [{ prompt: none }, { prompt: brief }], limits: { turns: 16 } }
 
 synthesize: { solver: solver.ts, keepTurns: turns }
 

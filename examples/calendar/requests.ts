@@ -92,7 +92,7 @@ function drawSelection(scene: Scene, target: Target, leadShare: number) {
 
 /** Most find a meeting. */
 function drawTarget(scene: Scene, targets: readonly Target[], leadShare = 0.2) {
-  const [target, mustFind] = [pick(targets, scene.random), scene.random() < 0.92];
+  const [target, mustFind] = [pick(targets, scene.random), scene.random() < 0.88];
   for (;;) {
     const drawn = drawSelection(scene, target, leadShare);
     if (!mustFind || selected(scene.world, drawn.selection).length > 0) return drawn;

@@ -11,6 +11,7 @@ import { addDays, CLOSING, clock, minutesOf, OPENING, timestamp } from './time.t
 type Steps<Result> = Generator<Move, Result, string>;
 
 interface Shown {
+  letter: string;
   id: string;
   date: string;
   start: number;
@@ -19,33 +20,29 @@ interface Shown {
   person: string;
 }
 
-const after = (thinking: string, move: string | Call | Call[]): Move => (thinking ? think(thinking, move) : move);
+const after = (thinking: string, move: string | Call): Move => (thinking ? think(thinking, move) : move);
 
 function* find(search: Search, thinking: string): Steps<Shown[]> {
   const shown: Shown[] = [];
   let date = '';
   for (const line of (yield after(thinking, call('search_events', { ...search }))).split('\n')) {
-    const [, id, start = '', end = '', title = '', person = ''] = /^(\d+) (\S+)-(\S+) (.*), (\S+)$/.exec(line) ?? [];
-    if (id) shown.push({ id, date, start: minutesOf(start), end: minutesOf(end), title, person });
+    const [, letter = '', id, start = '', end = '', title = '', person = ''] =
+      /^(.)\) (\d+) (\S+)-(\S+) (.*), (\S+)$/.exec(line) ?? [];
+    if (id) shown.push({ letter, id, date, start: minutesOf(start), end: minutesOf(end), title, person });
     else date = line;
   }
   return shown;
 }
 
+const extentOf = (page: readonly Shown[]): string => (page.length > 0 ? `up to ${page.at(-1)?.letter}` : 'none');
+
 /** A full page may hide more, so the search goes on from the end of its last event. */
-function* findAll(search: Search, thinking: string, aim: string): Steps<Shown[]> {
-  const shown = yield* find(search, thinking);
-  const last = shown[MOST_RESULTS - 1];
-  return last
-    ? [
-        ...shown,
-        ...(yield* findAll(
-          { ...search, time_min: `${last.date} ${clock(last.end)}` },
-          `${aim}, ${MOST_RESULTS} shown, more`,
-          aim,
-        )),
-      ]
-    : shown;
+function* findPages(search: Search, thinking: string, aim: string): Steps<Shown[][]> {
+  const page = yield* find(search, thinking);
+  const last = page[MOST_RESULTS - 1];
+  if (!last) return [page];
+  const rest = { ...search, time_min: `${last.date} ${clock(last.end)}` };
+  return [page, ...(yield* findPages(rest, `${aim}, ${extentOf(page)}, more`, aim))];
 }
 
 function searchFor(selection: Selection, today: string): Search {
@@ -76,32 +73,33 @@ function* change({ id: event_id, date, start, title }: Shown, action: Action, th
   return `I have moved it to ${clock(to)}.`;
 }
 
+/** One a turn, so that every write practises one look-up, from a letter to its id. No single change opens its thinking so, or it would go on too. */
 function* cancelAll(search: Search, thinking: string): Steps<number> {
-  const shown = yield* find(search, thinking);
-  if (shown.length > 0)
-    yield think(
-      `cancel all, ${shown.length} shown`,
-      shown.map(({ id }) => call('delete_event', { event_id: id })),
-    );
-  return shown.length + (shown.length === MOST_RESULTS ? yield* cancelAll(search, 'more') : 0);
+  const page = yield* find(search, thinking);
+  for (const { letter, id } of page)
+    yield think(`each ${extentOf(page)}, ${letter}) ${id}`, call('delete_event', { event_id: id }));
+  return page.length + (page.length === MOST_RESULTS ? yield* cancelAll(search, 'again') : 0);
 }
 
 function* act(intent: Action & { selection: Selection }, today: string, thinking: string): Steps<Move> {
-  const NONE = 'I found no such meeting.';
   const { which } = intent.selection;
-  const search = searchFor(intent.selection, today);
-  if (which === 'all' && intent.verb === 'cancel')
-    return (yield* cancelAll(search, thinking)) ? 'I have cancelled them.' : NONE;
-  const shown = yield* which === 'first' ? find(search, thinking) : findAll(search, thinking, aimOf(intent));
-  if (shown.length === 0) return NONE;
-  const chosen = which === 'all' ? shown : [at(shown, which === 'first' ? 0 : shown.length - 1)];
-  const choice = `${aimOf(intent)}, ${which === 'first' ? shown.length : shown.length % MOST_RESULTS} shown`;
-  if (intent.verb !== 'tell') return yield* change(at(chosen, 0), intent, choice);
-  const lines = chosen.map(
-    ({ title, person, date, start, end }) =>
-      `${title} with ${person}, ${spelled(date)}, ${clock(start)}-${clock(end)}.`,
-  );
-  return think(choice, lines.join('\n'));
+  const [search, aim] = [searchFor(intent.selection, today), aimOf(intent)];
+  const none = think('none', 'I found no such meeting.');
+  if (which === 'all' && intent.verb === 'cancel') {
+    const count = yield* cancelAll(search, thinking);
+    if (count === 0) return none;
+    return after(count % MOST_RESULTS === 0 ? 'none' : '', 'I have cancelled them.');
+  }
+  const pages = which === 'first' ? [yield* find(search, thinking)] : yield* findPages(search, thinking, aim);
+  const shown = pages.flat();
+  const chosen = shown.at(which === 'first' ? 0 : -1);
+  if (!chosen) return none;
+  const extent = `${aim}, ${extentOf(at(pages, pages.length - 1))}`;
+  const told = ({ title, person, date, start, end }: Shown): string =>
+    `${clock(start)}-${clock(end)} ${title}, with ${person} on ${spelled(date)}.`;
+  if (which === 'all') return think(extent, shown.map((event) => `${event.letter}) ${told(event)}`).join('\n'));
+  const choice = `${which === 'first' ? aim : extent}, only ${chosen.letter}) ${chosen.id}`;
+  return intent.verb === 'tell' ? think(choice, told(chosen)) : yield* change(chosen, intent, choice);
 }
 
 function* emailOf(name: string, thinking: string): Steps<string | undefined> {

@@ -17,9 +17,11 @@ const monthLength = (date: string): string => `${monthOf(date)} has ${lengthOf(d
 
 /** It cannot add days to a date, but it can count them off. */
 export function countUpTo({ date, isRelative }: Day, today: string): string {
-  if (!isRelative) return '';
+  const year = date.slice(0, 4) === today.slice(0, 4) ? '' : `${monthOf(date)} is in ${date.slice(0, 4)}`;
+  if (!isRelative) return year;
   const days = Array.from({ length: daysBetween(today, date) + 1 }, (_, i) => addDays(today, i));
-  return `${monthLength(today)}: ${days.map((day) => `${weekdayOf(day)} ${spelled(day)}`).join(', ')}`;
+  const named = days.map((day) => `${weekdayOf(day)} ${spelled(day)}`);
+  return `${monthLength(today)}: ${[...named, year].filter(Boolean).join(', ')}`;
 }
 
 function countBack(today: string, days: number): string {
