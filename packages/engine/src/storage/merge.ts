@@ -1,4 +1,4 @@
-/** Task arithmetic (Ilharco et al., 2023): the base, plus what each of its fine-tunings changed. */
+/** Task arithmetic: the base, plus what each of its fine-tunings changed. */
 import { InputError } from '@temperkit/core';
 import type { ParameterSpec } from '../models/architecture.ts';
 import { type RowSource, tensorsOf } from '../weights/transfer.ts';

@@ -1,5 +1,6 @@
 /** A base that gains XTML's markers, or has other models merged into it, is copied into the run folder, and the run trains that copy. */
 
+import { existsSync } from 'node:fs';
 import { mkdir, rename, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { saveChatFormat } from '@temperkit/chat';
@@ -36,13 +37,11 @@ export async function writeDerivedBase(inputs: Inputs, runDirectory: string): Pr
   const { recipe, runtime, info, format } = inputs;
   const source = digest([info.fingerprint, format.fingerprint, format.newTokens]);
   const folder = folderOf(inputs);
-  let isCurrent = false;
   for (const name of [MARKED_BASE, MERGED_BASE]) {
     const saved = await readJson(join(runDirectory, name, SOURCE_FILE), sourceSchema);
-    if (saved?.digest === source) isCurrent = true;
-    else if (saved) await rm(join(runDirectory, name), { recursive: true });
+    if (saved && saved.digest !== source) await rm(join(runDirectory, name), { recursive: true });
   }
-  if (!folder || isCurrent) return;
+  if (!folder || existsSync(join(runDirectory, folder, SOURCE_FILE))) return;
 
   // It passes through `checkpoints/`, where whatever a kill leaves is pruned.
   const [directory, copy] = [join(runDirectory, CHECKPOINTS, folder), join(runDirectory, folder)];
