@@ -116,12 +116,13 @@ export async function miniRecipe(size: Size, harnesses: Harnesses = HARNESSES) {
     test: file(`${name}-test`),
     multipliers: MULTIPLIERS[name],
   });
+  const judge = { coldStart: true as const, ...PROTOCOL, ...(size.pairs > 0 && { calibration: file('pairs') }) };
   const limits = { turns: 3 };
 
   return {
     model: { base: join(folder, 'base'), template: 'xtml', qat: true },
     domains: {
-      general: { ...domain('general'), judge: { coldStart: true, ...PROTOCOL, calibration: file('pairs') } },
+      general: { ...domain('general'), judge },
       office: { ...domain('office'), harness: { ...harnesses.office, limits } },
       coding: { ...domain('coding'), harness: { ...harnesses.coding, limits } },
     },

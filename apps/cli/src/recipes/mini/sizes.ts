@@ -10,7 +10,7 @@ export interface Size {
   demonstrations: Record<'general' | 'office' | 'coding' | 'judge', number>;
   /** Of SFT. Few demonstrations teach more in many small steps. */
   batchSize: number;
-  /** That the judge is measured on. */
+  /** That the judge is measured on. A judge with few demonstrations cannot be told from chance, and gets none. */
   pairs: number;
   steps: Record<Effort | 'anneal' | 'warmUp' | 'mopd', number>;
   draftPrompts: number;
@@ -32,7 +32,7 @@ export const SMOKE: Size = {
   tasks: { train: 48, validation: 24, test: 48 },
   demonstrations: { general: 800, office: 800, coding: 800, judge: 100 },
   batchSize: 10,
-  pairs: 24,
+  pairs: 0,
   steps: { max: 12, high: 2, low: 2, anneal: 1, warmUp: 20, mopd: 2 },
   draftPrompts: 48,
 };
