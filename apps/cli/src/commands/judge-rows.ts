@@ -28,7 +28,7 @@ export function judgeRowsCommand(judge: Command): void {
       const { pairs, skipped } = await readPairs(file, { ...options, signal: context.signal });
       saySkipped(file, skipped, context);
       const rows = pairs
-        .flatMap((pair) => choiceConversations(pair, pair.criterion ?? criterion))
+        .flatMap((pair) => choiceConversations({ criterion, ...pair }))
         .map((messages) => ({ messages }));
       if (rows.length === 0) throw new InputError(`${file} has no pair with a winner.`);
       await writeFile(out, jsonLines(rows), { flag: 'wx' }).catch((cause: unknown) => {

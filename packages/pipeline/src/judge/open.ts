@@ -20,7 +20,7 @@ export async function openJudge(found: FoundChatModel, settings: JudgeSettings, 
     usage: model.usage,
     saved: async () => accounts?.saved(),
     calibrate: (pairs: readonly FiledPair[], signal: AbortSignal | undefined) =>
-      calibrate(judge, pairs, { criterion: pairs[0]?.criterion ?? settings.criterion, padded: 0, signal }),
+      calibrate(judge, pairs, { criterion: settings.criterion, padded: 0, signal }),
     async close() {
       await close();
       accounts?.note(model.usage());

@@ -26,17 +26,19 @@ export async function convertRows<T>(file: string, options: ReadOptions, convert
 
 export interface FiledPair extends LabeledPair {
   line: number;
-  criterion?: string;
 }
 
 export async function readPairs(
   file: string,
   options: ReadOptions,
 ): Promise<{ pairs: FiledPair[]; skipped: Skipped[] }> {
-  const { items, skipped } = await convertRows(file, options, (row) => ({
-    ...toLabeledPair(row.metadata ?? {}, promptOf(row)),
-    line: row.line,
-    ...(typeof row.metadata?.criterion === 'string' && { criterion: row.metadata.criterion }),
-  }));
+  const { items, skipped } = await convertRows(file, options, (row) => {
+    const criterion = row.metadata?.criterion;
+    return {
+      ...toLabeledPair(row.metadata ?? {}, promptOf(row)),
+      line: row.line,
+      ...(typeof criterion === 'string' && criterion.trim() && { criterion }),
+    };
+  });
   return { pairs: items, skipped };
 }

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { scriptedChatModel } from '@temperkit/core/testing';
 import { describe, expect, it } from 'vitest';
-import { calibrate, onePromptJudge, toLabeledPair } from '../index.ts';
+import { calibrate, calibrationTrials, onePromptJudge, toLabeledPair } from '../index.ts';
 import { fieldsIn } from '../testing/judges.ts';
 import { cohensKappa, shareOf } from './statistics.ts';
 
@@ -41,6 +41,11 @@ describe('calibrate', () => {
     pair('q', 'this', 'that', 'a'),
     pair('refuse', 'x', 'y', 'a'),
   ];
+
+  it('judges each pair under its own criterion, and else under the common one', () => {
+    const trials = calibrationTrials([pairs[0], { ...pairs[1], criterion: 'Brief' }], { criterion: 'Kind' });
+    expect(trials.map(({ group }) => group.criterion)).toEqual(['Kind', 'Kind', 'Brief', 'Brief']);
+  });
 
   it('exposes a judge that rewards length, and leaves out what it could not grade', async () => {
     const report = await calibrate(

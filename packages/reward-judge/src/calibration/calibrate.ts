@@ -73,7 +73,7 @@ export function calibrationTrials(pairs: readonly LabeledPair[], options: TrialO
     const groupOf = (...candidates: string[]): Group => ({
       prompt: pair.prompt,
       candidates,
-      criterion: options.criterion,
+      criterion: pair.criterion ?? options.criterion,
     });
     const labeled = { pair, index, group: groupOf(pair.a, pair.b) };
     if (index >= padded) return [labeled];

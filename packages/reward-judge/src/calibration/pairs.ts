@@ -7,6 +7,8 @@ export interface LabeledPair {
   a: string;
   b: string;
   label: Verdict;
+  /** What the label was given for. It replaces the criterion of the whole calibration. */
+  criterion?: string;
 }
 
 /** 0 is left out: it means the first response in some files, and a tie in others. */

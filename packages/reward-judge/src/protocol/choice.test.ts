@@ -73,7 +73,7 @@ it('is taught with the very prompts that it asks, and the letter of the better r
   const requests = [];
   await choiceJudge(leaning(0, requests)).grade({ ...groupOf(8, 3), criterion: 'Size' });
   const pair = { prompt: 'Name a large number.', a: '3', b: '8', label: 'b' };
-  expect(choiceConversations(pair, 'Size')).toEqual(
+  expect(choiceConversations({ ...pair, criterion: 'Size' })).toEqual(
     requests.map(({ messages }) => [
       ...messages,
       { role: 'assistant', content: fieldsIn({ messages })['Response A'] === '8' ? 'A' : 'B' },
