@@ -58,14 +58,15 @@ it('trains on as many turns of each attempt as a column says, and refuses a colu
     });
     const domain = { environment: world.path('vault.ts'), train: world.path('vaults.jsonl'), harness: 'minimal' };
     const synthesize = `synthesize={solver: ${world.path('solver.ts')}, keepTurns: turns}`;
-    await trial(world, [...agentRecipe(domain), 'rl=', 'sft={epochs: 1}', synthesize], { runtime });
+    const withoutColumn = `domains.other=${JSON.stringify({ ...domain, train: undefined, generate: { train: 1 } })}`;
+    await trial(world, [...agentRecipe(domain), withoutColumn, 'rl=', 'sft={epochs: 1}', synthesize], { runtime });
     return column.map(
       (_, i) => texts.find((text) => text.includes(`Vault ${i}`)).split('<|im_start|>assistant').length - 1,
     );
   };
   expect(await trainedTurns(1, '2', -1, null, 9, -9)).toEqual([1, 2, 2, 3, 3, 1]);
   await expect(trainedTurns(1, 0)).rejects.toThrow(/has "0" in "turns"/);
-  await expect(trainedTurns(null)).rejects.toThrow(/no task of domains.zoo.train has a column "turns"/);
+  await expect(trainedTurns(null)).rejects.toThrow(/no train task has a column "turns"/);
 });
 
 it.each([

@@ -75,6 +75,8 @@ export async function loadSynthesis(inputs: Inputs, given: SynthesizeSettings, w
       turns: turnsToKeep(allowed, options.keepTurns, `domains.${name}.train`),
     };
   });
+  if (options.keepTurns !== undefined && sources.every(({ turns }) => turns.size === 0))
+    throw new InputError(`synthesize.keepTurns: no train task has a column "${options.keepTurns}".`);
   const identity = sources.map(({ domain, settings, tasks, turns }) => [
     domain.name,
     settings,

@@ -16,7 +16,6 @@ export function turnsToKeep(tasks: readonly Task[], column: string | undefined, 
     }
     turns.set(id, Number(written));
   }
-  if (turns.size === 0) throw new InputError(`synthesize.keepTurns: no task of ${key} has a column "${column}".`);
   return turns;
 }
 
