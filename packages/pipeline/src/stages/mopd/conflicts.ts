@@ -3,7 +3,7 @@ import { type Problem, problemAt } from '../../settings/problems.ts';
 import type { MopdSettings } from './schema.ts';
 
 export function* mopdConflicts(
-  { teacher, teachers, from }: MopdSettings,
+  { teacher, teachers, from, sft: { trajectories } }: MopdSettings,
   hasRl: boolean,
   domains: CommonSettings['domains'],
 ): Generator<Problem> {
@@ -17,14 +17,19 @@ export function* mopdConflicts(
   if (teacher && teachers) yield problemAt('mopd.teachers', 'mopd.teacher covers every domain. Remove one of the two.');
   if (from === 'expert' && !hasRl)
     yield problemAt('mopd.from', 'there is no expert without rl. Name the start as model.');
-  if (!teachers) return;
   const trained = Object.entries(domains).flatMap(([name, domain]) => (hasTasks(domain, 'train') ? name : []));
-  for (const name of trained.filter((each) => !Object.hasOwn(teachers, each))) {
-    yield problemAt('mopd.teachers', `domains.${name} has train tasks and no teacher.`);
+  if (teachers) yield* oneForEach(trained, 'mopd.teachers', teachers, 'teacher');
+  if (typeof trajectories !== 'number')
+    yield* oneForEach(trained, 'mopd.sft.trajectories', trajectories, 'number here');
+}
+
+function* oneForEach(trained: readonly string[], key: string, byDomain: object, noun: string): Generator<Problem> {
+  for (const name of trained.filter((each) => !Object.hasOwn(byDomain, each))) {
+    yield problemAt(key, `domains.${name} has train tasks and no ${noun}.`);
   }
-  for (const name of Object.keys(teachers).filter((each) => !trained.includes(each))) {
+  for (const name of Object.keys(byDomain).filter((each) => !trained.includes(each))) {
     yield {
-      path: ['mopd', 'teachers', name],
+      path: [...key.split('.'), name],
       message: `no domain of that name has train tasks (found: ${trained.join(', ')}).`,
     };
   }

@@ -4,9 +4,12 @@ import { count, file, optimizerFields, trustRegionFields } from '../../settings/
 const warmUpSchema = z.strictObject({
   steps: z.int().min(0).default(30).describe('Steps of the warm-up. 0 leaves it out.'),
   batchSize: count.default(16).describe('Rows a step.'),
-  trajectories: count
+  trajectories: z
+    .union([count, z.record(z.string(), count)])
     .default(256)
-    .describe('The most trajectories taken from each expert, or from a given teacher at each effort.'),
+    .describe(
+      'The most trajectories taken from each expert, or from a given teacher at each effort. Or a number for each domain, by its name.',
+    ),
   ...optimizerFields({ learningRate: 5e-5, schedule: 'constant' }),
 });
 

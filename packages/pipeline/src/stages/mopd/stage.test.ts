@@ -71,6 +71,19 @@ it("refuses a teacher whose tools are declared in another way than the student's
   expect((await trial(agents, student)).summary.model.name).toBe('student');
 });
 
+it("warms up on as many of each teacher's attempts as its domain is given", async () => {
+  const warmUp = 'mopd.sft={steps: 1, trajectories: {zoo: 2, farm: 5}}';
+  const asked = {};
+  const onEvent = ({ activity, label, total }) => {
+    if (activity === 'demonstrations') asked[label] = total;
+  };
+  await trial(world, [...given({ zoo: dialled, farm: plain }), warmUp, 'eval.split=none'], { onEvent });
+  expect(asked).toEqual({ zoo: 2, 'zoo max': 2, 'zoo low': 2, farm: 5 });
+  expect(() => world.recipe(...given({ zoo: dialled, farm: plain }), 'mopd.sft.trajectories={zoo: 2}')).toThrow(
+    /trajectories: domains.farm has train tasks and no number/,
+  );
+});
+
 it('names a domain that has no teacher, and a teacher that has no domain', () => {
   expect(() => world.recipe(...given({ zoo: dialled, park: plain }))).toThrow(
     /domains.farm has train tasks and no teacher.*teachers.park: no domain/s,

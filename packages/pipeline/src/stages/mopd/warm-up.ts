@@ -7,6 +7,7 @@
 
 import { type ChatFormat, encodePrompt, type TrainingSpan } from '@temperkit/chat';
 import { deriveSeed, type Effort, type Task } from '@temperkit/core';
+import type { RecipeDomain } from '../../domains/domain.ts';
 import type { LoggedSpan } from '../rl/examples.ts';
 import type { ExpertStage } from '../rl/stage.ts';
 import { type Inputs, keyed, type RecipeStage, recipeStage } from '../shared/stage.ts';
@@ -26,6 +27,9 @@ export function warmUpStage(
 ): RecipeStage {
   const { format, info, recipe, teachers } = inputs;
   const { steps, ...training } = warmUp;
+  const { trajectories } = warmUp;
+  const limitOf = ({ name }: RecipeDomain): number =>
+    typeof trajectories === 'number' ? trajectories : (trajectories[name] ?? 0);
   const sources = teachers.flatMap(({ base, domain: name, efforts }) => {
     const domain = inputs.domains.find((each) => each.name === name);
     const set = domain?.train;
@@ -47,9 +51,7 @@ export function warmUpStage(
         return { trainTokens: sampled, contextTokens: prompt + read };
       });
       const sampling = sources.map(({ domain, set }) =>
-        assumed
-          .attemptsIn(domain)
-          .sampling(set, { tasks: Math.min(warmUp.trajectories, set.tasks.length), samples: 1 }),
+        assumed.attemptsIn(domain).sampling(set, { tasks: Math.min(limitOf(domain), set.tasks.length), samples: 1 }),
       );
       return total([
         total(rows, (steps * warmUp.batchSize) / rows.length),
@@ -60,7 +62,7 @@ export function warmUpStage(
     async prepare(run) {
       const spans: TrainingSpan[] = [];
       for (const { id, domain, effort, examples } of experts) {
-        const own = (await examples(run, warmUp.trajectories))
+        const own = (await examples(run, limitOf(domain)))
           .flatMap(({ task, spans }) =>
             spans.flatMap((span) =>
               domain.agent ? withEffort(span, effort) : [withPrompt(span, format, task, effort)],
@@ -71,7 +73,8 @@ export function warmUpStage(
         if (own.length === 0) run.emit({ type: 'warning', message });
         spans.push(...own);
       }
-      for (const source of sources) spans.push(...(await demonstrationsOf(inputs, run, source, warmUp.trajectories)));
+      for (const source of sources)
+        spans.push(...(await demonstrationsOf(inputs, run, source, limitOf(source.domain))));
       return { rows: () => supervisedRows(bundleByPrompt(spans), warmUp.batchSize, deriveSeed(recipe.seed, ID)) };
     },
   });
