@@ -4,6 +4,8 @@ model:
   merge: [{ model: ../../runs/reasoning }, { model: ../../runs/calendar }]
   lora: { rank: 32 }
 
+runtime: { matmul: int16 }
+
 domains:
   reasoning:
     train: data/reasoning-train.jsonl

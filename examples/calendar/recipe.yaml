@@ -2,6 +2,8 @@ model:
   base: HuggingFaceTB/SmolLM2-135M-Instruct
   lora: { rank: 32 }
 
+runtime: { matmul: int16 }
+
 domains:
   calendar:
     environment: environment.ts

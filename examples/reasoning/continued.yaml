@@ -3,6 +3,8 @@ model:
   base: ../../runs/reasoning-cold-start
   lora: { rank: 32 }
 
+runtime: { matmul: int16 }
+
 domains:
   reasoning: { validation: data/validation.jsonl, test: data/test.jsonl, verifier: exact }
 

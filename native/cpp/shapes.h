@@ -19,12 +19,13 @@ constexpr size_t kBlock = 32;
 // A block of a whole panel: half a byte a value, and a byte a scale.
 constexpr size_t kMxfp4BlockWords = kPanel * (kBlock / 2 + 1) / sizeof(float);
 
-enum class Precision { f32, bf16, mxfp4 };
+enum class Precision { f32, bf16, mxfp4, int16 };
 enum class ScaleRule { even, floor, rceil };
 
 // Weights [outputs, inputs], packed as panels of 32 outputs. A panel is input-major, so a product streams it in order.
 // In bf16 a word holds output j in its low half and output j + 16 in its high half. Padding is zero.
 // In MXFP4 `inputs` is a multiple of 32, and each block of a panel carries its own scales (see cpu/mxfp4.h).
+// In int16 a word holds two inputs of one output. A panel is two runs of 16 outputs, and then a scale for each output.
 struct Matrix {
   float* data;
   Precision precision;
@@ -33,9 +34,12 @@ struct Matrix {
   // What `count` inputs take of a panel.
   constexpr size_t wordsFor(size_t count) const {
     if (precision == Precision::mxfp4) return count / kBlock * kMxfp4BlockWords;
-    return count * (precision == Precision::bf16 ? kPanel / 2 : kPanel);
+    return count * (precision == Precision::f32 ? kPanel : kPanel / 2);
   }
-  constexpr size_t panelWords() const { return wordsFor(roundUp(inputs, kLine)); }
+  constexpr size_t panelWords() const {
+    return precision == Precision::int16 ? wordsFor(roundUp(inputs, kBlock)) + kPanel
+                                         : wordsFor(roundUp(inputs, kLine));
+  }
   constexpr size_t panels() const { return divideUp(outputs, kPanel); }
   constexpr size_t words() const { return panels() * panelWords(); }
   constexpr float* panel(size_t index) const { return data + index * panelWords(); }

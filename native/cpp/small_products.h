@@ -14,9 +14,11 @@ constexpr bool isSmall(size_t outputs, size_t inputs) {
          inputs <= 1024;
 }
 
-// Whether `linear` below takes a small matrix. A few rows are better served by streaming the weights, and MXFP4 has
-// its own order of summation.
-constexpr bool suitsSmallLinear(Precision precision, size_t rows) { return rows >= 6 && precision != Precision::mxfp4; }
+// Whether `linear` below takes a small matrix. A few rows are better served by streaming the weights, and the
+// integer products have their own order of summation.
+constexpr bool suitsSmallLinear(Precision precision, size_t rows) {
+  return rows >= 6 && (precision == Precision::f32 || precision == Precision::bf16);
+}
 
 // Row i is at data + ids[i] × stride, or with no ids at data + i × stride.
 template <class Value>

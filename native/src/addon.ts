@@ -44,6 +44,8 @@ export interface Device extends ColumnMethods, DeltaMethods, GateMethods, Expert
 
   /** The size of the buffer for a packed matrix. In MXFP4, `inputs` is a multiple of 32. */
   packedFloats(precision: PrecisionCode, outputs: number, inputs: number): number;
+  /** 1 where products in int16 are faster than those in f32, and else 0. */
+  favorsInt16(): number;
   /** Packs `count` rows from `first` on, in whole panels or up to the last row. Returns how many values changed. */
   pack(...args: [...MatrixArguments, first: number, count: number, values: B]): number;
   /** `pack` for MXFP4. A NaN or an infinity makes its whole block NaN. */

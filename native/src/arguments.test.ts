@@ -141,7 +141,7 @@ test('the calls above cover every method that takes an argument', () => {
   const covered = Object.keys(validCalls(device, () => 0));
   const rest = Object.keys(device).filter((name) => !covered.includes(name));
   device.close();
-  expect(rest.sort()).toEqual(['close', 'probeArithmetic', 'reservedBytes', 'trim', 'usedBytes']);
+  expect(rest.sort()).toEqual(['close', 'favorsInt16', 'probeArithmetic', 'reservedBytes', 'trim', 'usedBytes']);
 });
 
 test('errors name the call, the argument and the cause', () => {

@@ -3,8 +3,8 @@
 /** Names device memory. A stale or foreign handle throws. Where a buffer is optional, 0 is none. */
 export type BufferHandle = number;
 
-/** How a packed matrix holds its values. */
-export const PRECISION = { f32: 0, bf16: 1, mxfp4: 2 } as const;
+/** How a packed matrix holds its values. `int16` is for the CPU, and not for experts: its products round the activations too. */
+export const PRECISION = { f32: 0, bf16: 1, mxfp4: 2, int16: 3 } as const;
 export type PrecisionCode = (typeof PRECISION)[keyof typeof PRECISION];
 
 /** How a block of MXFP4 or MXFP8 chooses its scale. See `@temperkit/qat-mxfp4`. */

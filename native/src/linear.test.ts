@@ -3,23 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { PRECISION } from './addon.ts';
 import { describeCpu } from './cpu.ts';
 import { normals, relativeGap, testDevice } from './testing/buffers.ts';
-
-/** In f64: out[i, j] = Σ a(i, k) × b(k, j). */
-function product(rows, columns, depth, a, b) {
-  return Float64Array.from({ length: rows * columns }, (_, index) => {
-    let sum = 0;
-    for (let k = 0; k < depth; k++) sum += a(Math.floor(index / columns), k) * b(k, index % columns);
-    return sum;
-  });
-}
-
-function packed(device, precision, outputs, inputs, values = normals(1, outputs * inputs)) {
-  const matrix = [device.blank(device.packedFloats(precision, outputs, inputs)), precision, outputs, inputs];
-  device.pack(...matrix, 0, outputs, device.upload(values));
-  const rows = device.blank(outputs * inputs);
-  device.unpack(...matrix, Int32Array.from(Array(outputs).keys()), rows);
-  return { matrix, values, inference: device.download(rows, outputs * inputs) };
-}
+import { packed, product } from './testing/matrices.ts';
 
 const size = (max) => fc.integer({ min: 1, max });
 const EDGES = [
@@ -64,13 +48,13 @@ describe.each(describeCpu().supported)('%s', (isa) => {
     fc.assert(property, { seed: 1, numRuns: 40, examples: EDGES });
   });
 
-  test("a row's result is the same bits in any batch and on any number of threads", () => {
+  test.each(['bf16', 'int16'])("in %s, a row's result is the same bits in any batch and on any threads", (name) => {
     const [outputs, inputs, rows] = [200, 2100, 75];
     const [x, weights] = [normals(5, rows * inputs), normals(1, outputs * inputs)];
     const run = (threads, count) => {
       const device = testDevice({ isa, threads });
       const y = device.blank(count * outputs);
-      const { matrix } = packed(device, PRECISION.bf16, outputs, inputs, weights);
+      const { matrix } = packed(device, PRECISION[name], outputs, inputs, weights);
       device.linear(...matrix, count, y, device.upload(x), 0, 0);
       return device.download(y, count * outputs);
     };

@@ -13,7 +13,7 @@ const CACHE_SHARE = 1 / 8;
 
 /** The engine on this machine, or the servers that the recipe names. */
 export async function openRuntime(settings: Settings, progress: Progress): Promise<Runtime> {
-  const { backend, device, threads, memory, hostCache, diskCache, cacheDirectory, tinker, vllm } = settings;
+  const { backend, device, threads, matmul, memory, hostCache, diskCache, cacheDirectory, tinker, vllm } = settings;
   const { createRuntime, resolveModel } = await import('@temperkit/engine');
   const onDownload = ({ file, received, total }: { file: string; received: number; total: number }): void => {
     if (total > 1e6) progress.show({ label: file, done: received, total, format: formatBytes });
@@ -23,6 +23,7 @@ export async function openRuntime(settings: Settings, progress: Progress): Promi
       backend,
       device,
       threads,
+      matmul,
       activationBytes: memory && Math.round(memory * ACTIVATION_SHARE),
       cacheBytes: memory && Math.round(memory * CACHE_SHARE),
       hostCacheBytes: hostCache,

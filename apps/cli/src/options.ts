@@ -20,12 +20,13 @@ export const share = numberArgument(z.number().gt(0).max(1), 'a number above 0 a
 
 export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
-export type EngineOptions = Pick<Recipe['runtime'], 'backend' | 'device' | 'threads'>;
+export type EngineOptions = Pick<Recipe['runtime'], 'backend' | 'device' | 'threads' | 'matmul'>;
 
 export function withEngineOptions(command: Command): Command {
   return command
     .addOption(new Option('--backend <name>', 'where the model computes').choices(['native', 'wasm', 'tensorflow']))
     .addOption(new Option('--device <name>', 'of the native backend (default: cpu)').choices(['auto', 'cpu', 'cuda']))
+    .addOption(new Option('--matmul <type>', 'int16 is faster on x86 (default: f32)').choices(['f32', 'int16']))
     .option('--threads <n>', 'threads to compute on (default: one a core)', count);
 }
 

@@ -55,9 +55,10 @@ float* Arguments::resolve(const char* name, double value, size_t floats) const {
 
 Matrix Arguments::matrixShape() {
   // A braced list is evaluated in order.
-  const Matrix shape{nullptr, static_cast<Precision>(size("precision", 0, 2)), size("outputs", 1), size("inputs", 1)};
+  const Matrix shape{nullptr, static_cast<Precision>(size("precision", 0, 3)), size("outputs", 1), size("inputs", 1)};
   if (shape.precision == Precision::mxfp4 && shape.inputs % kBlock != 0)
     fail("in MXFP4, inputs must be a multiple of 32");
+  if (shape.precision == Precision::int16 && !kernels.small) fail("a GPU has no products in int16");
   return shape;
 }
 

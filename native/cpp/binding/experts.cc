@@ -89,8 +89,14 @@ struct Slots {
   Assignment assignment() const { return {choices.data(), choices.size(), experts, sharing}; }
 };
 
-Napi::Value linear(Arguments& a) {
+Matrix stack(Arguments& a) {
   const Matrix w = a.matrix();
+  if (w.precision == Precision::int16) a.fail("experts cannot be in int16");
+  return w;
+}
+
+Napi::Value linear(Arguments& a) {
+  const Matrix w = stack(a);
   const Slots slots(a, w.outputs);
   float* y = a.buffer("y", slots.outputFloats());
   const float *x = a.buffer("x", slots.rows * w.inputs), *addend = a.optionalBuffer("addend", slots.outputFloats());
@@ -99,7 +105,7 @@ Napi::Value linear(Arguments& a) {
 }
 
 Napi::Value linearInputGrad(Arguments& a) {
-  const Matrix w = a.matrix();
+  const Matrix w = stack(a);
   const Slots slots(a, w.outputs);
   float* dx = a.buffer("dx", slots.rows * w.inputs);
   a.kernels.compound->expertLinearInputGrad(a.kernels, a.workers, dx, a.buffer("dy", slots.outputFloats()), w,

@@ -7,6 +7,8 @@ namespace {
 
 Napi::Value packedFloats(Arguments& a) { return a.number(static_cast<double>(a.matrixShape().words())); }
 
+Napi::Value favorsInt16(Arguments& a) { return a.number(std::string(a.kernels.isa).rfind("avx", 0) == 0); }
+
 struct Rows {
   Matrix matrix;
   size_t first, count;
@@ -82,7 +84,7 @@ Napi::Value linearInputGrad(Arguments& a) {
   const size_t rows = a.size("rows");
   float* dx = a.buffer("dx", rows * w.inputs);
   const float* dy = a.buffer("dy", rows * w.outputs);
-  if (a.kernels.small && isSmall(w.outputs, w.inputs)) {
+  if (a.kernels.small && isSmall(w.outputs, w.inputs) && w.precision != Precision::int16) {
     a.kernels.small->inputGrad(a.workers, {dx, w.inputs}, {dy, w.outputs}, w, rows);
   } else {
     a.kernels.linearInputGrad(a.workers, dx, dy, w, rows);
@@ -106,6 +108,7 @@ Napi::Value linearWeightGrad(Arguments& a) {
 
 std::vector<Binding> matrixBindings() {
   return {{"packedFloats", packedFloats},
+          {"favorsInt16", favorsInt16},
           {"pack", pack},
           {"quantize", quantize},
           {"writeCodes", copyCodes<&Kernels::writeCodes>},

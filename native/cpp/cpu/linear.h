@@ -1,43 +1,15 @@
 // Matrix products, forward and backward, on one tile kernel.
 //
 // Each output is one chain of fused multiply-adds over its inputs in order, restarted every kDepth inputs. Tiling and
-// threads only choose which chains run side by side, so a row's result is the same in any batch. MXFP4 has a kernel
-// and a chain of its own (see mxfp4_product.h).
+// threads only choose which chains run side by side, so a row's result is the same in any batch. MXFP4 and int16 have
+// kernels of their own (see mxfp4_product.h and int16_product.h).
 #pragma once
 
+#include "int16_product.h"
 #include "mxfp4_product.h"
 #include "panels.h"
 
 namespace temperkit::ISA {
-
-constexpr size_t kDepth = 2048;
-constexpr size_t kTileRows = kAccumulators / 2;
-// The rows that a task works on stay in the second-level cache while the weights stream past them.
-constexpr size_t kBlockFloats = 72 * 1024;
-
-// out [rows, weights.outputs] = left × the `depth` inputs of `weights` from `firstInput` on + addend + bias
-struct Product {
-  float* out;
-  const float* addend;
-  const float* bias;
-  // [rows, depth], or [depth, rows] when transposed.
-  const float* left;
-  size_t leftStride;
-  bool transposed;
-  size_t rows, depth;
-  Matrix weights;
-  size_t firstInput;
-};
-
-// A task's rows of the left operand, as tiles [depth / 16][height][16], which the kernel reads at constant offsets.
-struct Tiles {
-  float* data;
-  size_t first, rows, height, depth;
-
-  float* at(size_t row, size_t input) const {
-    return data + row / height * height * depth + input / kLine * height * kLine + row % height * kLine + input % kLine;
-  }
-};
 
 inline void packTiles(const Tiles& tiles, const Product& p) {
   if (!p.transposed) {
@@ -106,22 +78,6 @@ __attribute__((noinline)) void multiplyTile(Vec* sums, const float* tile, size_t
       sums[2 * (r * Strips + s) + 1] = high[r][s];
     }
   }
-}
-
-// Stores one column of vectors of a tile's sums, which lie `stride` vectors apart.
-INLINE void emit(const Product& p, size_t row, size_t rows, size_t column, const Vec* sums, size_t stride) {
-  const size_t outputs = p.weights.outputs, start = row * outputs + column;
-  if (column >= outputs) return;
-  const float *bias = p.bias ? p.bias + column : nullptr, *addend = p.addend ? p.addend + start : nullptr;
-  float* out = p.out + start;
-  forVectors(least(kLanes, outputs - column), [&](size_t, size_t n) {
-    for (size_t r = 0; r < rows; r++) {
-      Vec sum = sums[r * stride];
-      if (bias) sum += load(bias, n);
-      if (addend) sum += load(addend + r * outputs, n);
-      store(out + r * outputs, sum, n);
-    }
-  });
 }
 
 // Few rows make few chains, too few to hide a multiply-add's latency, so they take several strips at once.
@@ -245,11 +201,17 @@ inline void linear(Workers& workers, float* y, const float* x, Matrix w, size_t 
   for (size_t first = 0; first < w.inputs && rows > 0; first += kDepth) {
     const size_t depth = least(kDepth, w.inputs - first);
     const Product p{y, first ? y : addend, first ? nullptr : bias, x + first, w.inputs, false, rows, depth, w, first};
-    w.precision == Precision::mxfp4 ? multiplyMxfp4(workers, p) : multiply(workers, p);
+    if (w.precision == Precision::int16)
+      multiplyInt16(workers, p, nullptr, kLength);
+    else if (w.precision == Precision::mxfp4)
+      multiplyMxfp4(workers, p);
+    else
+      multiply(workers, p);
   }
 }
 
 inline void linearInputGrad(Workers& workers, float* dx, const float* dy, Matrix w, size_t rows) {
+  if (w.precision == Precision::int16) return int16InputGrad(workers, dx, dy, w, rows);
   constexpr size_t kOutputs = kDepth / 2;
   // MXFP4's blocks run along the inputs, so its transpose is held in bf16, which is exact.
   const Precision precision = w.precision == Precision::f32 ? Precision::f32 : Precision::bf16;

@@ -3,7 +3,7 @@ import { InputError, type OpenOptions, type OptimizerName, type TrainMode } from
 import { z } from 'zod';
 import { checkBalanceable } from './learning/balancer.ts';
 import { keepsSlot } from './learning/optimizer.ts';
-import type { ParameterSpec } from './models/architecture.ts';
+import { isVector, type ParameterSpec } from './models/architecture.ts';
 import type { Ops } from './ops/ops.ts';
 import { parseAs } from './parse.ts';
 import type { Checkpoint } from './storage/checkpoint.ts';
@@ -114,7 +114,7 @@ export class Loader {
 
     const sets: WeightSet[] = [];
     try {
-      if (changed) sets.push(this.#whole(base, values, quantization, training));
+      if (changed) sets.push(this.#whole(base, values, quantization, training ? 'trainable' : 'checkpoint'));
       else sets.push(this.#frozenBase(base, values, quantization));
       if (lora) {
         const adapters = adapterSources(adapted, lora, values.saved, options.seed ?? 0);
@@ -144,11 +144,18 @@ export class Loader {
     base: ModelFolder,
     values: TrainedValues,
     quantization: Quantization | undefined,
-    trainable: boolean,
+    use: 'trainable' | 'checkpoint' | 'base',
   ): WeightSet {
     const sources = base.architecture.parameters.map((spec): ParameterSource => {
       if (!quantization?.names.has(spec.name)) {
-        return { spec, precision: base.tensors.precisionOf(spec), rows: values.of(spec, { merge: false }).rows };
+        // A checkpoint of all weights is not rounded, so that it gives the same bits as the trainer that saved it.
+        const roundable = use === 'base' && !isVector(spec) && !spec.experts;
+        return {
+          spec,
+          precision: base.tensors.precisionOf(spec),
+          roundable,
+          rows: values.of(spec, { merge: false }).rows,
+        };
       }
       return {
         spec,
@@ -157,13 +164,13 @@ export class Loader {
         ...values.of(spec, { merge: true }),
       };
     });
-    return new WeightSet(this.#ops, sources, trainable);
+    return new WeightSet(this.#ops, sources, use === 'trainable');
   }
 
   #frozenBase(base: ModelFolder, values: TrainedValues, quantization: Quantization | undefined): WeightSet {
     const key = quantization ? [quantization.settings.scaleRule, ...quantization.names].join() : '';
     const sets = this.#bases.get(base) ?? new Map<string, WeightSet>();
-    const set = sets.get(key)?.retain() ?? this.#whole(base, values, quantization, false);
+    const set = sets.get(key)?.retain() ?? this.#whole(base, values, quantization, 'base');
     this.#bases.set(base, sets.set(key, set));
     return set;
   }

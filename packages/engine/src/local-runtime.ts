@@ -179,8 +179,8 @@ export class LocalRuntime implements Runtime {
 
   /** Started on first use, so that describing and exporting need no backend. */
   device(): Promise<{ ops: Ops; loader: Loader }> {
-    const { backend, device, threads } = this.#settings;
-    this.#device ??= openOps(backend, { device, threads }).then((ops) => ({ ops, loader: new Loader(ops) }));
+    const { backend, device, threads, matmul } = this.#settings;
+    this.#device ??= openOps(backend, { device, threads, matmul }).then((ops) => ({ ops, loader: new Loader(ops) }));
     return this.#device;
   }
 

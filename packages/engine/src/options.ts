@@ -1,7 +1,7 @@
 import { tmpdir } from 'node:os';
 import { z } from 'zod';
 import type { DownloadProgress } from './hub/resolve.ts';
-import { BACKENDS, type Backend, DEVICES, type DeviceChoice } from './ops/backend-names.ts';
+import { BACKENDS, type Backend, DEVICES, type DeviceChoice, MATMULS, type Matmul } from './ops/backend-names.ts';
 import { parseAs } from './parse.ts';
 
 export interface RuntimeOptions {
@@ -14,6 +14,11 @@ export interface RuntimeOptions {
   device?: DeviceChoice;
   /** For `native`. Default: one for each processor, up to 16. Results do not depend on it. */
   threads?: number;
+  /**
+   * For `native`. Default `f32`. With `int16`, an x86 processor multiplies by a frozen base in 16-bit integers, which is
+   * faster and rounds less than bf16 would. Other processors stay with f32.
+   */
+  matmul?: Matmul;
   /** The activations that a micro-batch may hold. A prefix that several share may hold as much again. Default 1 GiB. */
   activationBytes?: number;
   /** The attention caches of each open model. Default 1 GiB. */
@@ -31,6 +36,7 @@ const settingsSchema = z.strictObject({
   backend: z.enum(BACKENDS).optional(),
   device: z.enum(DEVICES).optional(),
   threads: z.int().min(1).max(1024).optional(),
+  matmul: z.enum(MATMULS).optional(),
   activationBytes: z
     .number()
     .positive()

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import type { CostEstimate, EstimateOptions, MemoryEstimate } from '@temperkit/core';
 import { loraOf } from '../load.ts';
 import { activeSizeOf, type ParameterSpec, rowsOf, sizeOf } from '../models/architecture.ts';
-import type { Ops, Precision, Weight } from '../ops/ops.ts';
+import type { Ops, Weight, WeightShape } from '../ops/ops.ts';
 import { Tape } from '../tape.ts';
 import { fill } from '../weights/transfer.ts';
 import { type Layout, trainedSize } from './memory.ts';
@@ -26,7 +26,7 @@ const leastSeconds = (work: () => unknown): number => Math.min(...Array.from({ l
 /** Calls `measure` with a matrix of about `size` weights and its time to load. Its results are per weight. */
 function probe<Name extends string>(
   ops: Ops,
-  { size, columns, ...kind }: { size: number; columns: number; precision: Precision; trainable: boolean },
+  { size, columns, ...kind }: { size: number } & Omit<WeightShape, 'kind' | 'rows'>,
   measure: (weight: Weight, loadSeconds: number) => Record<Name, number>,
 ): Record<Name, number> {
   const rows = 32 * Math.ceil(size / columns / 32);
@@ -72,7 +72,9 @@ export function estimateSpeed(
     .filter(({ role }) => role === 'projection')
     .reduce((a, b) => (activeSizeOf(b) > activeSizeOf(a) ? b : a));
   const { columns, experts = 1 } = widest;
-  const like = { columns, precision: layout.precisionOf(widest), trainable: false };
+  const precision = layout.precisionOf(widest);
+  const roundable = train !== 'full' && precision !== 'mxfp4' && !widest.experts;
+  const like = { columns, precision, trainable: false, roundable };
 
   const { product } = probe(ops, { ...like, size: (rowsOf(widest) / experts) * columns }, (weight) => ({
     product: productSeconds(ops, weight, PROBE_TOKENS) / PROBE_TOKENS,
@@ -85,7 +87,7 @@ export function estimateSpeed(
       load,
     }),
   );
-  const learning = { ...like, trainable: true, size: Math.min(trained || 1, MOST_PROBE_WEIGHTS.trained) };
+  const learning = { columns, precision, trainable: true, size: Math.min(trained || 1, MOST_PROBE_WEIGHTS.trained) };
   const { step, save } = probe(ops, learning, (weight) => ({
     step: stepSeconds(weight),
     save: leastSeconds(() => createHash('sha256').update(weight.read('master', 0, weight.rows))),

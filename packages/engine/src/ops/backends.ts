@@ -2,7 +2,7 @@ import util from 'node:util';
 import { InputError, messageOf } from '@temperkit/core';
 import { type DeviceOptions, describeCpu } from '@temperkit/native';
 import type { Backend } from './backend-names.ts';
-import { NativeOps } from './native.ts';
+import { NativeOps, type NativeOptions } from './native.ts';
 import type { Ops } from './ops.ts';
 import { ReferenceOps } from './reference.ts';
 
@@ -20,7 +20,7 @@ function nativeOrFallback({ device }: DeviceOptions): Backend {
 }
 
 /** The reference backends are loaded on demand: they take about a second to import. */
-export async function openOps(chosen: Backend | undefined, options: DeviceOptions = {}): Promise<Ops> {
+export async function openOps(chosen: Backend | undefined, options: NativeOptions = {}): Promise<Ops> {
   const backend = chosen ?? nativeOrFallback(options);
   if (backend === 'native') return new NativeOps(options);
   if (options.device === 'cuda') {

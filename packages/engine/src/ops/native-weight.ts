@@ -1,5 +1,12 @@
 import { TemperkitError } from '@temperkit/core';
-import { type BufferHandle, type Device, type MatrixArguments, PRECISION, SCALE_RULE } from '@temperkit/native';
+import {
+  type BufferHandle,
+  type Device,
+  type MatrixArguments,
+  PRECISION,
+  type PrecisionCode,
+  SCALE_RULE,
+} from '@temperkit/native';
 import { DEFAULT_SCALE_RULE, type Quantized, type ScaleRule } from '@temperkit/qat-mxfp4';
 import type { AdamStep, MuonStep, Precision, Slot, Weight, WeightShape } from './ops.ts';
 
@@ -19,6 +26,7 @@ export class NativeWeight implements Weight {
   constructor(
     device: Device,
     { kind, rows, columns, precision, scaleRule = DEFAULT_SCALE_RULE, trainable }: WeightShape,
+    code: PrecisionCode = PRECISION[precision],
   ) {
     this.#device = device;
     this.kind = kind;
@@ -27,9 +35,9 @@ export class NativeWeight implements Weight {
     this.precision = precision;
     this.scaleRule = scaleRule;
     this.trainable = trainable;
-    const floats = kind === 'vector' ? columns : device.packedFloats(PRECISION[precision], rows, columns);
+    const floats = kind === 'vector' ? columns : device.packedFloats(code, rows, columns);
     this.inference = device.allocate(floats);
-    this.matrix = [this.inference, PRECISION[precision], rows, columns];
+    this.matrix = [this.inference, code, rows, columns];
     if (kind === 'vector') this.#buffers.master = this.inference;
   }
 

@@ -5,10 +5,12 @@ import {
   type DeviceOptions,
   type HeadArguments,
   NativeBackend,
+  PRECISION,
   SCALE_RULE,
   type SliceArguments,
 } from '@temperkit/native';
 import type { ScaleRule } from '@temperkit/qat-mxfp4';
+import type { Matmul } from './backend-names.ts';
 import { NativeDelta } from './native-delta.ts';
 import { NativeDraftOps } from './native-draft.ts';
 import { NativeExperts } from './native-experts.ts';
@@ -16,6 +18,10 @@ import { NativeGates } from './native-gates.ts';
 import { NativeWeight } from './native-weight.ts';
 import type { Activation, ColumnPiece, Draws, Heads, Logprobs, Ops, Traced, WeightShape } from './ops.ts';
 import { PagedCache } from './paged-cache.ts';
+
+export interface NativeOptions extends DeviceOptions {
+  matmul?: Matmul;
+}
 
 const headArguments = ({ queries, keys, size }: Heads): HeadArguments => [queries, keys, size];
 
@@ -27,10 +33,12 @@ export class NativeOps implements Ops {
   readonly draft: NativeDraftOps;
   readonly #backend: NativeBackend;
   readonly #device: Device;
+  readonly #rounds: boolean;
 
-  constructor(options: DeviceOptions = {}) {
+  constructor(options: NativeOptions = {}) {
     this.#backend = new NativeBackend(options);
     this.#device = this.#backend.device;
+    this.#rounds = options.matmul === 'int16' && this.#device.favorsInt16() === 1;
     this.delta = new NativeDelta(this.#backend);
     this.gates = new NativeGates(this.#backend);
     this.experts = new NativeExperts(this.#backend);
@@ -38,7 +46,7 @@ export class NativeOps implements Ops {
   }
 
   createWeight(shape: WeightShape): NativeWeight {
-    return new NativeWeight(this.#device, shape);
+    return new NativeWeight(this.#device, shape, this.#rounds && shape.roundable ? PRECISION.int16 : undefined);
   }
 
   createCache(heads: Heads, saved?: Float32Array): PagedCache {

@@ -19,6 +19,8 @@ export interface WeightShape {
   /** How masters become MXFP4. Default `even`. */
   scaleRule?: ScaleRule;
   trainable: boolean;
+  /** Whether `matmul: 'int16'` applies to it: a frozen base's matrix that is no stack of experts. */
+  roundable?: boolean;
 }
 
 /** What a trainable weight keeps in f32, besides its gradient. */

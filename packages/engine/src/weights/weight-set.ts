@@ -16,6 +16,7 @@ export interface ParameterSource {
   spec: ParameterSpec;
   precision: Precision;
   scaleRule?: ScaleRule;
+  roundable?: boolean;
   rows: RowSource;
   /** The same rows in MXFP4, where a file has them so. A frozen weight takes them as they are. */
   codes?: (first: number, count: number) => Quantized;
@@ -28,8 +29,8 @@ export class WeightSet {
 
   constructor(ops: Ops, sources: readonly ParameterSource[], trainable: boolean) {
     try {
-      for (const { spec, precision, scaleRule, rows, codes } of sources) {
-        const weight = ops.createWeight({ ...shapeOf(spec, precision, trainable), scaleRule });
+      for (const { spec, precision, scaleRule, roundable, rows, codes } of sources) {
+        const weight = ops.createWeight({ ...shapeOf(spec, precision, trainable), scaleRule, roundable });
         this.parameters.push({ spec, weight });
         if (trainable || !codes) fill(weight, 'master', rows);
         else for (const piece of rowPieces(weight.rows, weight.columns)) weight.writeCodes(piece[0], codes(...piece));

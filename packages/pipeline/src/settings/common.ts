@@ -86,6 +86,10 @@ const runtimeSchema = z.strictObject({
     .optional()
     .describe('Of the native backend, where auto takes a GPU if there is one. Default cpu.'),
   threads: count.optional().describe('By default one for each core.'),
+  matmul: z
+    .enum(['f32', 'int16'])
+    .optional()
+    .describe('With int16, an x86 processor multiplies by a frozen model in integers, which is faster. Default f32.'),
   memory: byteSize
     .optional()
     .describe('The memory that the run should stay within, such as 8GB. --dry-run warns if its estimate is higher.'),
