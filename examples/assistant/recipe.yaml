@@ -1,7 +1,7 @@
-# The student starts as the sum of its teachers. `npm run example` sets both from --teachers.
+# The student starts as the agent, which is the dearer to teach, plus part of the reasoner. `npm run example` sets both from --teachers.
 model:
   base: HuggingFaceTB/SmolLM2-135M-Instruct
-  merge: [{ model: ../../runs/reasoning }, { model: ../../runs/calendar }]
+  merge: [{ model: ../../runs/reasoning, weight: 0.6 }, { model: ../../runs/calendar }]
   lora: { rank: 32 }
 
 runtime: { matmul: int16 }
@@ -23,12 +23,12 @@ rollouts: { maxTokens: 320 }
 
 mopd:
   teachers: { reasoning: ../../runs/reasoning, calendar: ../../runs/calendar }
-  steps: 16
-  groups: 16
+  steps: 8
+  groups: 12
   groupSize: 1
-  validationTasks: 30
+  validationTasks: 24
   learningRate: 1.0e-4
   schedule: linear
-  sft: { steps: 330, batchSize: 5, trajectories: 330, learningRate: 1.0e-3, warmupSteps: 8, schedule: linear }
+  sft: { steps: 160, batchSize: 6, trajectories: { reasoning: 160, calendar: 340 } }
 
 eval: { greedy: only }
