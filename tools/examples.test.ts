@@ -136,7 +136,8 @@ test('reasoning and calendar, and then the assistant that they teach', async () 
     await example('calendar', 'synthesize.tasks=4 sft.maxSteps=1 sft.maxTokens=8192 rl.steps=1 rl.validationTasks=2'),
   ).toEqual(['sft', 'rl-calendar']);
   const teachers = ['--teachers', 'calendar,reasoning/model'];
-  expect(await example('assistant', distill, ...teachers)).toEqual(['mopd-sft', 'mopd']);
+  const fit = 'model.merge.0.tasks=1 model.merge.1.tasks=1';
+  expect(await example('assistant', `${distill} ${fit}`, ...teachers)).toEqual(['mopd-sft', 'mopd']);
   expect(JSON.parse(readFileSync(path('assistant/model/tokenizer_config.json'), 'utf8')).reasoning_efforts).toEqual(
     efforts,
   );

@@ -1,7 +1,9 @@
-# The student starts as the agent, which is the dearer to teach, plus part of the reasoner. `npm run example` sets both from --teachers.
+# The student starts as a merge that is fitted to both teachers. `npm run example` sets them from --teachers.
 model:
   base: HuggingFaceTB/SmolLM2-135M-Instruct
-  merge: [{ model: ../../runs/reasoning, weight: 0.6 }, { model: ../../runs/calendar }]
+  merge:
+    - { model: ../../runs/reasoning, domain: reasoning, tasks: 30 }
+    - { model: ../../runs/calendar, domain: calendar, weight: 2 }
   lora: { rank: 32 }
 
 runtime: { matmul: int16 }
@@ -23,12 +25,12 @@ rollouts: { maxTokens: 320 }
 
 mopd:
   teachers: { reasoning: ../../runs/reasoning, calendar: ../../runs/calendar }
-  steps: 8
+  steps: 6
   groups: 12
   groupSize: 1
   validationTasks: 24
-  learningRate: 1.0e-4
+  learningRate: 5.0e-5
   schedule: linear
-  sft: { steps: 160, batchSize: 6, trajectories: { reasoning: 160, calendar: 340 } }
+  sft: { steps: 80, batchSize: 6, trajectories: { reasoning: 80, calendar: 180 }, learningRate: 3.0e-4 }
 
 eval: { greedy: only }

@@ -98,8 +98,11 @@ export interface MergeOptions {
   base: string;
   /** Written whole or not at all. It must not exist yet, or be empty. */
   directory: string;
-  /** Fine-tunings of `base`. Each adds its difference from the base, times its weight. */
-  models: readonly { model: string; weight: number }[];
+  /**
+   * Fine-tunings of `base`. Each adds its difference from the base, times its weight. If each has `sequences` of token
+   * ids, the merge is instead fitted to act on those as that model does, and a weight says how much that counts.
+   */
+  models: readonly { model: string; weight: number; sequences?: readonly (readonly number[])[] }[];
 }
 
 export interface EstimateOptions extends Pick<OpenOptions, 'base' | 'train' | 'qat'> {

@@ -25,15 +25,17 @@ import { estimateSpeed } from './estimate/speed.ts';
 import { resolveModel } from './hub/resolve.ts';
 import { Loader } from './load.ts';
 import { LocalModel } from './local-model.ts';
+import { writeFitted } from './merging/merge.ts';
 import { sizeOf } from './models/architecture.ts';
 import { openOps } from './ops/backends.ts';
 import type { Ops } from './ops/ops.ts';
 import { type RuntimeOptions, type Settings, settingsOf } from './options.ts';
 import { parseAs } from './parse.ts';
+import { checkTokens } from './requests.ts';
 import { writeWithTokens } from './storage/add-tokens.ts';
 import { Checkpoint } from './storage/checkpoint.ts';
 import { exportModel } from './storage/export.ts';
-import { writeMerged } from './storage/merge.ts';
+import { requireTunedFrom, writeMerged } from './storage/merge.ts';
 import { CONFIG_FILE, ModelFolder, readConfig } from './storage/model-folder.ts';
 
 const base = z.string().min(1);
@@ -59,10 +61,17 @@ const addTokensSchema = z.object({
   directory: z.string().min(1),
   tokens: z.array(z.object({ id: z.int().positive(), like: z.array(z.int().nonnegative()) })),
 });
+const sequences = z.array(z.array(z.int().nonnegative()).min(1)).min(1);
 const mergeSchema = z.object({
   base,
   directory: z.string().min(1),
-  models: z.array(z.object({ model: base, weight: z.number() })).min(1),
+  models: z.union(
+    [
+      z.array(z.object({ model: base, weight: z.number(), sequences: z.undefined().optional() })).min(1),
+      z.array(z.object({ model: base, weight: z.number().positive(), sequences })).min(1),
+    ],
+    'expected models with a weight each, and for a fit a positive weight and sequences of token ids for every one',
+  ),
 });
 
 /** Changes whenever one of the folder's files does. */
@@ -150,10 +159,20 @@ export class LocalRuntime implements Runtime {
 
   async merge(options: MergeOptions): Promise<void> {
     const { base, directory, models } = parseAs(mergeSchema, options, 'merge');
+    const start = await this.#folder(base);
     const tuned = await Promise.all(
-      models.map(async ({ model, weight }) => ({ folder: await this.#folder(model), weight })),
+      models.map(async ({ model, weight, sequences = [] }) => ({
+        folder: await this.#folder(model),
+        weight,
+        sequences,
+      })),
     );
-    writeMerged(directory, await this.#folder(base), tuned);
+    for (const { folder, sequences } of tuned) {
+      requireTunedFrom(start, folder);
+      for (const tokens of sequences) checkTokens('merge: a sequence', tokens, start.architecture);
+    }
+    if (models[0]?.sequences) writeFitted(await this.device(), directory, start, tuned);
+    else writeMerged(directory, start, tuned);
   }
 
   async estimate(options: EstimateOptions): Promise<CostEstimate> {

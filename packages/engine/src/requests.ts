@@ -62,7 +62,7 @@ function checkRange(place: string, values: ArrayLike<number>, least: number, mos
   }
 }
 
-function checkTokens(place: string, tokens: ArrayLike<number>, { vocabularySize, contextLength }: Limits): void {
+export function checkTokens(place: string, tokens: ArrayLike<number>, { vocabularySize, contextLength }: Limits): void {
   if (tokens.length === 0) throw new InputError(`${place} is empty. A model needs at least one token to start from.`);
   if (tokens.length > contextLength) {
     throw new InputError(`${place} has ${tokens.length} tokens, but the model's context holds ${contextLength}.`);

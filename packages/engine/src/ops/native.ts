@@ -150,6 +150,10 @@ export class NativeOps implements Ops {
     };
   }
 
+  addOuterProducts(sums: NativeWeight, x: Activation): void {
+    this.#device.linearWeightGrad(sums.rows, sums.columns, x.shape[0], sums.gradient, this.#of(x), this.#of(x));
+  }
+
   rmsNorm(x: Activation, gain: NativeWeight, epsilon: number): Traced {
     return this.#normalize(x, epsilon, [{ gain, slices: [x.shape[0], x.shape[1], 0, 1, x.shape[1]] }]);
   }

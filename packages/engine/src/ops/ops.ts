@@ -45,6 +45,8 @@ export interface Ops {
   roundToMxfp8(x: Activation, scaleRule: ScaleRule): Traced;
   /** x Wᵀ + bias + addend. Its inputs are `x`, then `addend` if given. */
   linear(x: Activation, weight: Weight, bias?: Weight, addend?: Activation): Traced;
+  /** Adds xᵀ x to the gradient of a square, trainable weight. */
+  addOuterProducts(sums: Weight, x: Activation): void;
   rmsNorm(x: Activation, gain: Weight, epsilon: number): Traced;
   /** RMSNorm of each query head and each key head. */
   headNorm(qkv: Activation, heads: Heads, queryGain: Weight, keyGain: Weight, epsilon: number): Traced;

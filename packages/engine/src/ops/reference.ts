@@ -108,6 +108,10 @@ export class ReferenceOps implements Ops {
     });
   }
 
+  addOuterProducts(sums: ReferenceWeight, x: Activation): void {
+    sums.addGradient(tf.matMul(x, x, true));
+  }
+
   rmsNorm(x: Activation, gain: ReferenceWeight, epsilon: number): Traced {
     return traced([x], [gain], () => normalize(x, gain.inference, epsilon));
   }

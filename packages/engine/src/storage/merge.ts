@@ -6,7 +6,7 @@ import { writeDirectory } from './atomic-directory.ts';
 import { copyCompanions, SHARD_BYTES, writeModelFiles } from './model-files.ts';
 import type { ModelFolder } from './model-folder.ts';
 
-interface Tuned {
+export interface Tuned {
   folder: ModelFolder;
   weight: number;
 }
@@ -17,7 +17,7 @@ const LEAST_COSINE = 0.5;
 const shapesOf = ({ architecture }: ModelFolder): string =>
   JSON.stringify(architecture.parameters.map(({ columns, parts }) => [columns, parts]));
 
-function requireTunedFrom(base: ModelFolder, folder: ModelFolder): void {
+export function requireTunedFrom(base: ModelFolder, folder: ModelFolder): void {
   const refusal = `${folder.directory} cannot be merged: it is not a fine-tuning of ${base.directory}`;
   if (shapesOf(folder) !== shapesOf(base)) throw new InputError(`${refusal}, whose tensors have other shapes.`);
   let [product, baseSquares, ownSquares] = [0, 0, 0];
@@ -46,10 +46,21 @@ function sumOf(base: ModelFolder, models: readonly Tuned[], spec: ParameterSpec)
   };
 }
 
-/** It streams from file to file, with no device. In bf16 most of the changes would be rounded away. */
-export function writeMerged(directory: string, base: ModelFolder, models: readonly Tuned[]): void {
-  for (const { folder } of models) requireTunedFrom(base, folder);
-  const tensors = base.architecture.parameters.flatMap((spec) => tensorsOf(spec, 'f32', sumOf(base, models, spec)));
+/** It streams from file to file, in f32: bf16 would round most of the changes away. What `fit` gives replaces the sum. */
+export function writeMerged(
+  directory: string,
+  base: ModelFolder,
+  models: readonly Tuned[],
+  fit?: (spec: ParameterSpec) => Float32Array | undefined,
+): void {
+  let latest: { spec: ParameterSpec; values?: Float32Array } | undefined;
+  const tensors = base.architecture.parameters.flatMap((spec) =>
+    tensorsOf(spec, 'f32', (first, count) => {
+      if (latest?.spec !== spec) latest = { spec, values: fit?.(spec) };
+      const rows = latest.values?.subarray(first * spec.columns, (first + count) * spec.columns);
+      return rows ?? sumOf(base, models, spec)(first, count);
+    }),
+  );
   writeDirectory(directory, (staging) => {
     writeModelFiles(staging, base.config, [...tensors, ...base.copiedTensors()], SHARD_BYTES);
     copyCompanions(base, staging);

@@ -16,6 +16,7 @@ export function* conflictsIn(recipe: Recipe): Generator<Problem> {
   if (draft && !draft.data && !sft?.data && !synthesize && !hasTrainTasks) {
     yield problemAt('draft', 'has no prompts to sample from. Set draft.data, or add a domain with a train file.');
   }
+  yield* mergeConflicts(recipe);
   if (mopd) yield* mopdConflicts(mopd, Boolean(rl), domains);
   if (sft && !sft.data && !synthesize) yield problemAt('sft.data', 'this key is required.');
   else if (typeof sft?.validation === 'number' && !sft.data) {
@@ -25,4 +26,16 @@ export function* conflictsIn(recipe: Recipe): Generator<Problem> {
   if (synthesize) yield* synthesisConflicts(synthesize, domains);
   for (const [name, domain] of Object.entries(domains)) yield* domainConflicts(name, domain, Boolean(rl));
   if (rl) yield* rlConflicts(rl, recipe);
+}
+
+function* mergeConflicts({ model: { merge = [] }, domains }: Recipe): Generator<Problem> {
+  if (merge.every(({ domain }) => domain === undefined)) return;
+  const trained = Object.entries(domains).flatMap(([name, domain]) => (hasTasks(domain, 'train') ? name : []));
+  for (const [i, { domain = '', weight }] of merge.entries()) {
+    const path = ['model', 'merge', i];
+    if (weight <= 0) yield { path: [...path, 'weight'], message: 'must be above 0 in a fitted merge.' };
+    if (trained.includes(domain)) continue;
+    const message = `each model of a fitted merge needs a domain that has train tasks (found: ${trained.join(', ')}).`;
+    yield { path: [...path, 'domain'], message };
+  }
 }

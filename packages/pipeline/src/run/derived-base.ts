@@ -10,6 +10,7 @@ import { z } from 'zod';
 import { MARKED_BASE, MERGED_BASE } from '../results/checkpoints.ts';
 import { chatOptionsOf } from '../settings/template.ts';
 import type { Inputs } from '../stages/shared/stage.ts';
+import { modelsToMerge } from './merge.ts';
 
 const SOURCE_FILE = 'source.json';
 const sourceSchema = z.object({ formatVersion: z.literal(1), digest: z.string() });
@@ -47,9 +48,9 @@ export async function writeDerivedBase(inputs: Inputs, runDirectory: string): Pr
   const [directory, copy] = [join(runDirectory, CHECKPOINTS, folder), join(runDirectory, folder)];
   for (const stale of [directory, copy]) await rm(stale, { recursive: true, force: true });
   await mkdir(join(runDirectory, CHECKPOINTS), { recursive: true });
-  const { base, merge: models = [] } = recipe.model;
+  const { base } = recipe.model;
   if (format.newTokens) await runtime.addTokens?.({ base, directory, tokens: format.newTokens });
-  else await runtime.merge?.({ base, directory, models });
+  else await runtime.merge?.({ base, directory, models: await modelsToMerge(inputs) });
   await saveChatFormat(info.directory, directory, chatOptionsOf(recipe.model));
   await writeJson(join(directory, SOURCE_FILE), { formatVersion: 1, digest: source });
   await rename(directory, copy);

@@ -12,9 +12,6 @@ export async function describeBase({
   const info = await runtime.describe(base, { signal });
   if (!merge) return info;
   if (!runtime.merge) throw new InputError(`model.merge: the ${runtime.name} runtime cannot merge models.`);
-  const parts = merge.map(async ({ model, weight }) => [
-    (await runtime.describe(model, { signal })).fingerprint,
-    weight,
-  ]);
+  const parts = merge.map(async ({ model, ...how }) => [(await runtime.describe(model, { signal })).fingerprint, how]);
   return { ...info, fingerprint: digest([info.fingerprint, await Promise.all(parts)]) };
 }

@@ -23,7 +23,19 @@ export const modelSchema = z.strictObject({
     .array(
       z.strictObject({
         model: file.describe('A fine-tuning of model.base, named as that is.'),
-        weight: z.number().default(1).describe('How much of its difference from the base is added.'),
+        weight: z
+          .number()
+          .default(1)
+          .describe('How much of its difference from the base is added, or counts in a fit.'),
+        domain: z
+          .string()
+          .optional()
+          .describe(
+            "Fit the merge to act as this model does on that domain's train tasks. Give one to all or to none.",
+          ),
+        tasks: count
+          .default(40)
+          .describe('For a fit, the tasks that it answers, with no effort and at each that it follows.'),
       }),
     )
     .min(1)

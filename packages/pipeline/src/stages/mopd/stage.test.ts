@@ -84,6 +84,30 @@ it("warms up on as many of each teacher's attempts as its domain is given", asyn
   );
 });
 
+it("fits a merge to each model's own attempts at its domain, at every effort", async () => {
+  const table = createTableRuntime();
+  let merged = [];
+  const merge = async ({ base, directory, models }) => {
+    merged = models;
+    await table.export({ base, directory });
+  };
+  const merging = (...parts) => [
+    ...given({ zoo: dialled, farm: plain }),
+    `model.merge=${JSON.stringify(parts)}`,
+    'eval.split=none',
+  ];
+  const zoo = { model: dialled, domain: 'zoo', tasks: 4 };
+  await trial(world, merging(zoo, { model: plain, domain: 'farm', weight: 2 }), { runtime: { ...table, merge } });
+  const { tokenizer } = await loadChatFormat(join(plain, 'model'));
+  const told = (sequences) => sequences.filter((tokens) => tokenizer.decode(tokens).includes('Be brief.'));
+  expect(merged.map(({ weight, sequences }) => [weight, told(sequences).length])).toEqual([
+    [1, 4],
+    [2, 0],
+  ]);
+  expect(() => world.recipe(...merging(zoo, { model: plain }))).toThrow(/needs a domain that has train tasks/);
+  expect(() => world.recipe(...merging({ ...zoo, weight: -1 }))).toThrow(/above 0/);
+});
+
 it('names a domain that has no teacher, and a teacher that has no domain', () => {
   expect(() => world.recipe(...given({ zoo: dialled, park: plain }))).toThrow(
     /domains.farm has train tasks and no teacher.*teachers.park: no domain/s,

@@ -10,10 +10,10 @@ import { deriveSeed, type Effort, type Task } from '@temperkit/core';
 import type { RecipeDomain } from '../../domains/domain.ts';
 import type { LoggedSpan } from '../rl/examples.ts';
 import type { ExpertStage } from '../rl/stage.ts';
+import { greedyAttempts } from '../shared/greedy-attempts.ts';
 import { type Inputs, keyed, type RecipeStage, recipeStage } from '../shared/stage.ts';
 import { bundleByPrompt, supervisedRows } from '../shared/supervised.ts';
 import { total } from '../shared/workload.ts';
-import { demonstrationsOf } from './demonstrations.ts';
 import type { MopdSettings } from './schema.ts';
 import { teacherSettings } from './teacher.ts';
 
@@ -73,8 +73,13 @@ export function warmUpStage(
         if (own.length === 0) run.emit({ type: 'warning', message });
         spans.push(...own);
       }
-      for (const source of sources)
-        spans.push(...(await demonstrationsOf(inputs, run, source, limitOf(source.domain))));
+      for (const source of sources) {
+        const good = (await greedyAttempts(inputs, run, source, limitOf(source.domain))).filter(({ isGood }) => isGood);
+        const label = [source.domain.name, source.effort].filter(Boolean).join(' ');
+        const message = `The teacher solved no task of ${label}, so the warm-up has no example of it.`;
+        if (good.length === 0) run.emit({ type: 'warning', message });
+        spans.push(...good.flatMap((attempt) => attempt.spans));
+      }
       return { rows: () => supervisedRows(bundleByPrompt(spans), warmUp.batchSize, deriveSeed(recipe.seed, ID)) };
     },
   });

@@ -4,18 +4,24 @@ import { measure } from '@temperkit/rollouts';
 import type { RunContext } from '@temperkit/trainer';
 import type { RecipeDomain, TaskSet } from '../../domains/domain.ts';
 import { checksOnly } from '../../judge/domain-judge.ts';
-import type { Inputs } from '../shared/stage.ts';
+import type { Inputs } from './stage.ts';
 
-/** A given teacher has no log to take trajectories from. These are its greedy attempts that end properly and are not wrong. */
-export async function demonstrationsOf(
+export interface GreedyAttempt {
+  spans: readonly TrainingSpan[];
+  /** It ended properly, and is not wrong. */
+  isGood: boolean;
+}
+
+/** What a given model makes of up to `limit` tasks. Unlike an expert, it has no log to take trajectories from. */
+export async function greedyAttempts(
   { recipe, format, emit }: Inputs,
-  { runtime, signal }: RunContext,
+  { runtime, signal }: Pick<RunContext, 'runtime' | 'signal'>,
   { base, domain, set, effort }: { base: string; domain: RecipeDomain; set: TaskSet; effort: Effort | null },
   limit: number,
-): Promise<TrainingSpan[]> {
+): Promise<GreedyAttempt[]> {
   const seed = deriveSeed(recipe.seed, 'demonstrations', domain.name, effort ?? '');
   const tasks = draw(set.tasks, limit, seed);
-  const found = new Map<Task, TrainingSpan[]>();
+  const found = new Map<Task, GreedyAttempt[]>();
   const label = [domain.name, effort].filter(Boolean).join(' ');
   const sampler = onDemand(runtime, { base });
   const checked = checksOnly(domain);
@@ -26,18 +32,12 @@ export async function demonstrationsOf(
     sampling: { temperature: 0, maxTokens: recipe.rollouts.maxTokens },
     onProgress: (progress) => emit({ type: 'progress', activity: 'demonstrations', label, ...progress }),
     onGraded(task, { attempts }) {
-      const good = attempts.filter(
-        ({ reward, trajectory }) =>
-          (!checked.environment || domain.isCorrect(reward)) && trajectory.stopReason === 'stop',
-      );
-      found.set(
-        task,
-        good.flatMap(({ trajectory }) => trajectory.spans),
-      );
+      const own = attempts.map(({ reward, trajectory: { spans, stopReason } }) => ({
+        spans,
+        isGood: (!checked.environment || domain.isCorrect(reward)) && stopReason === 'stop',
+      }));
+      found.set(task, own);
     },
   }).finally(sampler.close);
-  const spans = tasks.flatMap((task) => found.get(task) ?? []);
-  if (spans.length === 0)
-    emit({ type: 'warning', message: `The teacher solved no task of ${label}, so the warm-up has no example of it.` });
-  return spans;
+  return tasks.flatMap((task) => found.get(task) ?? []);
 }
