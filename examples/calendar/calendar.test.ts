@@ -1,6 +1,8 @@
-import { existsSync } from 'node:fs';
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { call, play } from '@temperkit/environments/testing';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { drawRestraintTest, drawTasks } from './dataset.ts';
 import environment from './environment.ts';
 import * as WORDINGS from './no-write-wordings.ts';
@@ -86,4 +88,21 @@ test("WorkBench's own writes pass all of its tasks, and doing nothing passes 11"
     totals.idle += (await play(environment, task, 'No.')).reward;
   }
   expect(totals).toEqual({ own: 110, idle: 11 });
+});
+
+test("WorkBench's files are read as a spreadsheet saves them, and an empty one is refused", async () => {
+  const folder = mkdtempSync(join(tmpdir(), 'workbench-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const write = (name, ...lines) => writeFileSync(join(folder, `${name}.csv`), lines.join('\r\n'));
+  const header = 'Event ID,Event Name,Participant Email,Event Start,Duration';
+  write('calendar_events', header, '007,team\u00a0lunch,ann@x.org,2024-03-05 12:00:00,60');
+  write('calendar_queries_and_answers', 'Query,Answer,Base Template', ' Hello ,[],greeting');
+  write('email_addresses', 'ann@x.org');
+  expect(await readWorkBench(folder)).toMatchObject([
+    { kind: 'greeting', messages: [{}, { content: 'Hello' }], events: [{ event_id: '007', event_name: 'team lunch' }] },
+  ]);
+  write('email_addresses');
+  await expect(readWorkBench(folder)).rejects.toThrow(/email_addresses.csv has no address/);
+  write('calendar_events', header);
+  await expect(readWorkBench(folder)).rejects.toThrow(/calendar_events.csv has no rows/);
 });

@@ -14,8 +14,13 @@ async function readTable<Row>(file: string, schema: z.ZodType<Row>): Promise<Row
   for await (const record of streamRecords(file)) {
     const place = `${file} line ${record.line}`;
     if ('reason' in record) throw new InputError(`${place}: ${record.reason}`);
-    rows.push(parseInput(schema, record.fields, place));
+    const cells = Object.entries(record.fields).map(([name, value]) => [
+      name.toLowerCase().replaceAll(/[\s-]+/g, '_'),
+      String(value).replaceAll('\u00a0', ' ').trim(),
+    ]);
+    rows.push(parseInput(schema, Object.fromEntries(cells), place));
   }
+  if (rows.length === 0) throw new InputError(`${file} has no rows.`);
   return rows;
 }
 
@@ -33,11 +38,13 @@ const answerSchema = z
   )
   .pipe(z.array(writeSchema));
 
-const querySchema = z.object({ query: z.string(), answer: answerSchema, base_template: z.string().optional() });
+const querySchema = z.object({ query: z.string().min(1), answer: answerSchema, base_template: z.string().optional() });
 
 export async function readWorkBench(folder: string, today = WORKBENCH_TODAY) {
   const events = await readTable(join(folder, 'calendar_events.csv'), eventSchema);
-  const directory = (await readText(join(folder, 'email_addresses.csv'))).match(/[^\s",;]+@[^\s",;]+/g) ?? [];
+  const addresses = join(folder, 'email_addresses.csv');
+  const directory = (await readText(addresses)).match(/[^\s",;]+@[^\s",;]+/g);
+  if (!directory) throw new InputError(`${addresses} has no address.`);
   const queries = await readTable(join(folder, 'calendar_queries_and_answers.csv'), querySchema);
   return queries.map(({ query, answer: writes, base_template: kind = 'any' }) => ({
     ...{ messages: messagesOf(today, query), kind },
