@@ -1,4 +1,4 @@
-import { hasTasks } from '../settings/common.ts';
+import { trainedDomains } from '../settings/common.ts';
 import { domainConflicts } from '../settings/domain-conflicts.ts';
 import { type Problem, problemAt } from '../settings/problems.ts';
 import { mopdConflicts } from '../stages/mopd/conflicts.ts';
@@ -9,7 +9,7 @@ import type { Recipe } from './schema.ts';
 /** Settings that are each valid alone, and make no sense together. */
 export function* conflictsIn(recipe: Recipe): Generator<Problem> {
   const { sft, synthesize, rl, mopd, draft, domains } = recipe;
-  const hasTrainTasks = Object.values(domains).some((domain) => hasTasks(domain, 'train'));
+  const hasTrainTasks = trainedDomains(domains).length > 0;
   if ((rl || mopd) && !hasTrainTasks) {
     yield problemAt('domains', `${rl ? 'rl' : 'mopd'} needs tasks. Add a domain with a train file.`);
   }
@@ -30,7 +30,7 @@ export function* conflictsIn(recipe: Recipe): Generator<Problem> {
 
 function* mergeConflicts({ model: { merge = [] }, domains }: Recipe): Generator<Problem> {
   if (merge.every(({ domain }) => domain === undefined)) return;
-  const trained = Object.entries(domains).flatMap(([name, domain]) => (hasTasks(domain, 'train') ? name : []));
+  const trained = trainedDomains(domains);
   for (const [i, { domain = '', weight }] of merge.entries()) {
     const path = ['model', 'merge', i];
     if (weight <= 0) yield { path: [...path, 'weight'], message: 'must be above 0 in a fitted merge.' };

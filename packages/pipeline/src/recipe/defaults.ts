@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { readJson } from '@temperkit/core/node';
 import { RECIPE_FILE, type SavedRun } from '@temperkit/trainer';
 import { z } from 'zod';
-import { hasTasks } from '../settings/common.ts';
+import { trainedDomains } from '../settings/common.ts';
 import { isRecord, valueAt } from '../settings/problems.ts';
 import { withValue } from './overrides.ts';
 import type { Recipe } from './schema.ts';
@@ -56,7 +56,7 @@ export function withDependentDefaults(recipe: Recipe, written: unknown): Recipe 
     'model.toolDeclaration',
     'rollouts.maxTokens',
   ].filter((key) => valueOfKey(written, key) === undefined);
-  const trained = Object.values(recipe.domains).filter((domain) => hasTasks(domain, 'train'));
+  const trained = trainedDomains(recipe.domains);
   const values = [
     ...(recipe.model.lora ? adapted : []),
     // Only SFT teaches a model to read signatures, and given teachers have had theirs.

@@ -242,3 +242,6 @@ export const hasTasks = (
   domain: Pick<DomainSettings, Split> & { generate?: Partial<Record<Split, number>> },
   split: Split,
 ): boolean => Boolean(domain[split] ?? domain.generate?.[split]);
+
+export const trainedDomains = (domains: CommonSettings['domains']): string[] =>
+  Object.entries(domains).flatMap(([name, domain]) => (hasTasks(domain, 'train') ? name : []));

@@ -1,4 +1,4 @@
-import { type CommonSettings, hasTasks } from '../../settings/common.ts';
+import { type CommonSettings, trainedDomains } from '../../settings/common.ts';
 import { type Problem, problemAt } from '../../settings/problems.ts';
 import type { MopdSettings } from './schema.ts';
 
@@ -17,7 +17,7 @@ export function* mopdConflicts(
   if (teacher && teachers) yield problemAt('mopd.teachers', 'mopd.teacher covers every domain. Remove one of the two.');
   if (from === 'expert' && !hasRl)
     yield problemAt('mopd.from', 'there is no expert without rl. Name the start as model.');
-  const trained = Object.entries(domains).flatMap(([name, domain]) => (hasTasks(domain, 'train') ? name : []));
+  const trained = trainedDomains(domains);
   if (teachers) yield* oneForEach(trained, 'mopd.teachers', teachers, 'teacher');
   if (typeof trajectories !== 'number')
     yield* oneForEach(trained, 'mopd.sft.trajectories', trajectories, 'number here');
