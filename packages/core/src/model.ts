@@ -100,6 +100,20 @@ export interface ScoreRequest {
   temperature?: number;
 }
 
+export interface LikeliestRequest extends ScoreRequest {
+  /** The most tokens at a position. */
+  count: number;
+  /** Less likely ones are left out. */
+  minProbability: number;
+}
+
+export interface Likeliest {
+  /** As `score` returns them. */
+  logprobs: Float32Array;
+  /** For each position, the likeliest first. */
+  top: { token: number; logprob: number }[][];
+}
+
 export const OPTIMIZERS = ['adamw', 'muon'] as const;
 export type OptimizerName = (typeof OPTIMIZERS)[number];
 
@@ -165,5 +179,7 @@ export interface Model extends Sampler {
   readonly learner?: Learner;
   /** The log-probability of the token at each position, given those before it. */
   score(request: ScoreRequest): Promise<Float32Array>;
+  /** Scores, and also names the tokens that the model expects most at each position. */
+  likeliest?(request: LikeliestRequest): Promise<Likeliest>;
   close(): Promise<void>;
 }

@@ -1,8 +1,9 @@
+import { InputError } from './errors.ts';
 import type { Model } from './model.ts';
 import type { OpenOptions, Runtime } from './runtime.ts';
 
 /** A frozen model that takes memory only from its first use until `close`. It can be used again after that. */
-export type ModelOnDemand = Pick<Model, 'sample' | 'score' | 'close'>;
+export type ModelOnDemand = Required<Pick<Model, 'sample' | 'score' | 'likeliest' | 'close'>>;
 
 export function onDemand(
   runtime: Runtime,
@@ -16,6 +17,11 @@ export function onDemand(
   return {
     sample: async (request) => (await open()).sample(request),
     score: async (request) => (await open()).score(request),
+    async likeliest(request) {
+      const model = await open();
+      if (!model.likeliest) throw new InputError(`The ${runtime.name} runtime cannot name a model's likeliest tokens.`);
+      return model.likeliest(request);
+    },
     async close() {
       // A failure to open has already reached whoever asked for the model.
       const model = await opening?.catch(() => undefined);

@@ -4,6 +4,8 @@ import {
   type CheckpointRef,
   InputError,
   type Learner,
+  type Likeliest,
+  type LikeliestRequest,
   type Model,
   messageOf,
   type Row,
@@ -19,12 +21,13 @@ import { objectiveGradient } from '@temperkit/rl';
 import { type FoundDraft, Speculator } from './draft/speculator.ts';
 import { targetOf } from './draft/target.ts';
 import { Balancer } from './learning/balancer.ts';
+import { likeliestTokens } from './learning/likeliest.ts';
 import type { Scored } from './learning/micro-batches.ts';
 import { Optimizer } from './learning/optimizer.ts';
 import { runPasses, type Trainer } from './learning/passes.ts';
 import type { LoadedWeights } from './load.ts';
 import type { Ops } from './ops/ops.ts';
-import { checkRow, checkSample, checkScore } from './requests.ts';
+import { checkCut, checkRow, checkSample, checkScore } from './requests.ts';
 import type { TierLimits } from './sampling/cache-pool.ts';
 import { decodeStep } from './sampling/decode-step.ts';
 import type { Gauges } from './sampling/gauges.ts';
@@ -108,6 +111,11 @@ export class LocalModel implements Model {
     }
     const index = this.#scoring.sequences.push(sequence) - 1;
     return at(await this.#scoring.results, index);
+  }
+
+  async likeliest(request: LikeliestRequest): Promise<Likeliest> {
+    this.#checkOpen();
+    return likeliestTokens(this.#trainer, checkScore(request, this.#base.architecture), checkCut(request));
   }
 
   async close(): Promise<void> {

@@ -1,5 +1,12 @@
 /** Checks on what callers send a model. Each error names the call, the row and the position. */
-import { InputError, maskedPositions, type Row, type SampleRequest, type ScoreRequest } from '@temperkit/core';
+import {
+  InputError,
+  type LikeliestRequest,
+  maskedPositions,
+  type Row,
+  type SampleRequest,
+  type ScoreRequest,
+} from '@temperkit/core';
 import { objectiveGradient } from '@temperkit/rl';
 import { z } from 'zod';
 import type { Scored } from './learning/micro-batches.ts';
@@ -43,6 +50,7 @@ const sampleSchema = z.object({
   keepCacheSince: z.int().nonnegative().optional(),
 });
 const scoreSchema = z.object({ tokens: numbers, positions: numbers.optional(), temperature: temperature.default(1) });
+const cutSchema = z.object({ count: z.int().min(1), minProbability: z.number().min(0).max(1) });
 const rowSchema = z.object({
   tokens: numbers,
   mask: numbers,
@@ -107,6 +115,8 @@ export function checkScore(request: ScoreRequest, limits: Limits): Scored {
   if (positions) checkRange('score: positions', positions, 1, tokens.length - 1, 'the positions that can be scored');
   return { tokens, temperature, positions: positions ?? Array.from({ length: tokens.length - 1 }, (_, i) => i + 1) };
 }
+
+export const checkCut = (request: LikeliestRequest) => parseAs(cutSchema, request, 'likeliest');
 
 export function checkRow(row: Row, index: number, limits: Limits): Scored {
   const place = `accumulate: row ${index}`;

@@ -33,6 +33,7 @@ function modelIn(connection: Connection, opened: Calls['open'][1], learns: boole
       return { ...status, queued: Math.max(0, unanswered - status.running) };
     },
     score: (request) => connection.call('score', { model, request }),
+    likeliest: (request) => connection.call('likeliest', { model, request }),
     async close() {
       if (connection.open) await connection.call('closeModel', { model });
     },

@@ -44,6 +44,11 @@ const handlers: Handlers = {
   sample: ({ model, request, stream }, id, signal) =>
     modelOf(model).sample({ ...request, signal, onToken: stream ? (token) => post({ id, token }) : undefined }),
   score: ({ model, request }) => modelOf(model).score(request),
+  async likeliest({ model, request }) {
+    const result = await modelOf(model).likeliest?.(request);
+    if (!result) throw new InputError('A model that trains a draft head does not name its likeliest tokens.');
+    return result;
+  },
   accumulate: ({ model, rows }) => learnerOf(model).accumulate(rows),
   step: ({ model, options }) => learnerOf(model).step(options),
   save: ({ model, options }) => learnerOf(model).save(options),

@@ -2,3 +2,4 @@ export { DEFAULT_MAX_REWARD, type DistillationInput, distillationRewards } from 
 export { drawEffort, routeTeacher, type Specialty } from './routing.ts';
 export { type DistillRowOptions, distillRow } from './row.ts';
 export { type TeacherView, teacherView } from './teacher-view.ts';
+export { topTokenRows } from './top-rows.ts';

@@ -21,7 +21,7 @@ export function throughHead(
   { ops, network, architecture }: Scorer,
   hidden: Activation,
   { targets, temperatures }: { targets: Int32Array; temperatures: Float32Array },
-  weigh: (start: number, logprobs: Float32Array) => Float32Array | undefined,
+  weigh: (start: number, logprobs: Float32Array, logits: Activation) => Float32Array | undefined,
 ): Activation | undefined {
   const outputs = targets.length;
   const chunks = Math.min(outputs, Math.ceil((outputs * architecture.vocabularySize) / LOGIT_CHUNK_FLOATS));
@@ -32,7 +32,7 @@ export function throughHead(
     const rows = Int32Array.from({ length: end - start }, (_, index) => start + index);
     const logits = network.logits(head, head.record(ops.gatherRows(hidden, rows), hidden));
     const logprobs = ops.logprobs(logits, targets.subarray(start, end), temperatures.subarray(start, end));
-    const weights = weigh(start, logprobs.values);
+    const weights = weigh(start, logprobs.values, logits);
     if (!weights) return;
     const share = at(head.backward(logits, head.constant(logprobs.backward(weights)), [hidden]), 0);
     dHidden = dHidden ? ops.add(head.constant(dHidden), head.constant(share)) : share;

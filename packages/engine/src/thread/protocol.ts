@@ -6,6 +6,8 @@ import type {
   EstimateOptions,
   ExportOptions,
   Learner,
+  Likeliest,
+  LikeliestRequest,
   MemoryEstimate,
   MergeOptions,
   ModelInfo,
@@ -34,6 +36,7 @@ export interface Calls {
   estimateMemory: [EstimateOptions, MemoryEstimate];
   sample: [{ model: number; request: Omit<SampleRequest, 'signal' | 'onToken'>; stream: boolean }, Sample];
   score: [{ model: number; request: ScoreRequest }, Float32Array];
+  likeliest: [{ model: number; request: LikeliestRequest }, Likeliest];
   accumulate: [{ model: number; rows: readonly Row[] }, { logprobs: Float32Array }[]];
   step: [{ model: number; options?: StepOptions }, StepResult];
   save: [{ model: number; options?: Parameters<Learner['save']>[0] }, CheckpointRef];

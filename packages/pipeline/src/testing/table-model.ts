@@ -56,7 +56,7 @@ function adam({ weights, moments }: Table, gradient: Float64Array, options: Step
   }
 }
 
-export function tableSampler(table: Table): Pick<Model, 'sample' | 'score'> {
+export function tableSampler(table: Table): Pick<Model, 'sample' | 'score' | 'likeliest'> {
   return {
     async sample({ prompt, maxTokens, seed, temperature = 1, stop = [], signal }) {
       const context = Array.from(prompt);
@@ -82,6 +82,18 @@ export function tableSampler(table: Table): Pick<Model, 'sample' | 'score'> {
     },
     score: async ({ tokens, positions = [], temperature = 1 }) =>
       scoreAt(table, Array.from(tokens), Array.from(positions), temperature),
+    async likeliest({ tokens, positions = [], temperature = 1, count }) {
+      const [ids, places] = [Array.from(tokens), Array.from(positions)];
+      const top = places.map((place) =>
+        Array.from(probabilities(table, ids.slice(0, place), temperature), (p, token) => ({
+          token,
+          logprob: Math.log(p),
+        }))
+          .sort((a, b) => b.logprob - a.logprob)
+          .slice(0, count),
+      );
+      return { logprobs: scoreAt(table, ids, places, temperature), top };
+    },
   };
 }
 

@@ -84,8 +84,9 @@ export function createTableRuntime(hooks: Hooks = {}): TableRuntime {
       if (options.resetOptimizer) table.moments = emptyTable(table.vocabularySize).moments;
       const kind = options.train ? 'trainable' : 'frozen';
       peak[kind] = Math.max(peak[kind], ++stillOpen[kind]);
-      const { sample, score } = tableSampler(table);
+      const { sample, score, likeliest } = tableSampler(table);
       return {
+        likeliest,
         get version() {
           return table.version;
         },

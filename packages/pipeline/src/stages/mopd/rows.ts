@@ -1,5 +1,12 @@
-import { at, type Effort, type ModelOnDemand, mean, type Span, type Trajectory } from '@temperkit/core';
-import { distillationRewards, distillRow, routeTeacher, type Specialty, teacherView } from '@temperkit/mopd';
+import { at, type Effort, type Likeliest, type ModelOnDemand, mean, type Span, type Trajectory } from '@temperkit/core';
+import {
+  distillationRewards,
+  distillRow,
+  routeTeacher,
+  type Specialty,
+  teacherView,
+  topTokenRows,
+} from '@temperkit/mopd';
 import { type GradedGroup, logLineOf, outcomeOf, provenanceOf, type Rounds } from '@temperkit/rollouts';
 import type { Batch, StepMetrics } from '@temperkit/trainer';
 import type { CommonSettings } from '../../settings/common.ts';
@@ -11,6 +18,9 @@ export type Teacher = Specialty & {
   follows?: readonly Effort[];
 };
 
+/** Each further token costs a pass through the head, which one that is less likely than this hardly repays. */
+const LEAST_LIKELY = 0.005;
+
 /** Has each teacher in turn score the attempts that are routed to it, all at once, and makes rows of them. */
 export async function distillRows(
   { groups, metrics }: Awaited<ReturnType<Rounds['next']>>,
@@ -18,9 +28,9 @@ export async function distillRows(
   mopd: MopdSettings,
   rollouts: CommonSettings['rollouts'],
 ): Promise<Batch> {
-  const { ratioBounds, logRatioPenalty, maxReward } = mopd;
+  const { ratioBounds, logRatioPenalty, maxReward, topK } = mopd;
   const { temperature } = rollouts;
-  const scored: { span: Span; trajectory: Trajectory; teacherLogprobs: Float32Array }[] = [];
+  const scored: { span: Span; trajectory: Trajectory; teacherLogprobs: Float32Array; top?: Likeliest['top'] }[] = [];
   for (const teacher of teachers) {
     const spans = groups
       .filter(
@@ -30,14 +40,16 @@ export async function distillRows(
         const isTold = Boolean(effort && teacher.follows?.includes(effort));
         return attempts.flatMap(({ trajectory }) => trajectory.spans.map((span) => ({ span, trajectory, isTold })));
       });
-    const score = async ({ span, trajectory, isTold }: (typeof spans)[number]) => ({
-      span,
-      trajectory,
-      teacherLogprobs: await teacher.model.score({
-        ...teacherView(isTold ? { ...span, effortRange: undefined } : span),
-        temperature,
-      }),
-    });
+    const score = async ({ span, trajectory, isTold }: (typeof spans)[number]) => {
+      const request = { ...teacherView(isTold ? { ...span, effortRange: undefined } : span), temperature };
+      if (!topK) return { span, trajectory, teacherLogprobs: await teacher.model.score(request) };
+      const { logprobs, top } = await teacher.model.likeliest({
+        ...request,
+        count: topK,
+        minProbability: LEAST_LIKELY,
+      });
+      return { span, trajectory, teacherLogprobs: logprobs, top };
+    };
     scored.push(...(await Promise.all(spans.map(score))));
     if (mopd.loadTeachers === 'in-turn' && teachers.length > 1) await teacher.model.close();
   }
@@ -52,10 +64,14 @@ export async function distillRows(
     }),
   );
   return {
-    rows: scored.map(({ span, trajectory, teacherLogprobs }) => ({
-      ...distillRow(span, { teacherLogprobs, temperature, ratioBounds, logRatioPenalty, maxReward }),
-      ...provenanceOf(span, trajectory, rollouts.cache),
-    })),
+    rows: scored.flatMap(({ span, trajectory, teacherLogprobs, top }) =>
+      top
+        ? topTokenRows(span, { top, temperature })
+        : {
+            ...distillRow(span, { teacherLogprobs, temperature, ratioBounds, logRatioPenalty, maxReward }),
+            ...provenanceOf(span, trajectory, rollouts.cache),
+          },
+    ),
     metrics: { reverseKl: mean(logRatios), ...metrics, ...lengthsByEffort(groups) },
     groups: groups.map((group) => ({
       ...logLineOf(group),

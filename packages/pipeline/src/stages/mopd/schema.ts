@@ -41,6 +41,11 @@ export const mopdSchema = z.strictObject({
     .optional()
     .describe("Compare the student with its start on this many of each domain's tasks. By default as in rl, or all."),
   maxReward: z.number().positive().default(5).describe("A token's reward is clipped to plus or minus this."),
+  topK: count
+    .optional()
+    .describe(
+      "In place of that reward: learn up to this many of the teacher's likeliest tokens at each step, by cross-entropy.",
+    ),
   loadTeachers: z
     .enum(['together', 'in-turn'])
     .default('together')

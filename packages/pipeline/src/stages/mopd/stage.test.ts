@@ -108,6 +108,19 @@ it("fits a merge to each model's own attempts at its domain, at every effort", a
   expect(() => world.recipe(...merging({ ...zoo, weight: -1 }))).toThrow(/above 0/);
 });
 
+it("brings a student closer to its teacher by the teacher's top tokens alone", async () => {
+  const kinds = new Set();
+  const onRows = (rows) => {
+    for (const { objective } of rows) kinds.add(objective.kind);
+    return rows;
+  };
+  const set = ['rl=', 'sft=', `mopd={teacher: ${plain}, topK: 3, steps: 12, learningRate: 0.3}`, 'eval.split=none'];
+  const { out } = await trial(world, set, { runtime: createTableRuntime({ onRows }) });
+  const gaps = (await linesOf(join(out, 'metrics.jsonl'))).flatMap(({ reverseKl }) => reverseKl ?? []);
+  expect([...kinds]).toEqual(['weights']);
+  expect(gaps.at(-1)).toBeLessThan(gaps[0] / 2);
+});
+
 it('names a domain that has no teacher, and a teacher that has no domain', () => {
   expect(() => world.recipe(...given({ zoo: dialled, park: plain }))).toThrow(
     /domains.farm has train tasks and no teacher.*teachers.park: no domain/s,
