@@ -1,7 +1,7 @@
 import { type ChatModel, type ChatRequest, InputError, type Message, type Sandbox, type Tool } from '@temperkit/core';
-import { type HarnessChoice, type HarnessConfig, pick, resolveConfig, withBuiltIns } from './config.ts';
+import { dialectOf, type HarnessChoice, type HarnessConfig, pick, resolveConfig, withBuiltIns } from './config.ts';
 import { type Limits, resolveLimits } from './limits.ts';
-import type { ContextModule, Modules, ModuleTool, SubagentsModule } from './modules/types.ts';
+import type { ContextModule, Modules, ModuleTool, ResultsModule, SubagentsModule } from './modules/types.ts';
 import type { Skill } from './skill-folders.ts';
 import { paragraphs } from './text.ts';
 
@@ -27,6 +27,7 @@ export interface Agent extends Pick<HarnessOptions, 'model' | 'sampling'> {
   limits: Limits;
   context: ContextModule;
   subagents: SubagentsModule;
+  results: ResultsModule;
   tools: ReadonlyMap<string, ModuleTool>;
   /** All but the tool that starts a subagent. */
   subagentTools: ReadonlyMap<string, ModuleTool>;
@@ -36,14 +37,18 @@ export interface Agent extends Pick<HarnessOptions, 'model' | 'sampling'> {
 const nameOf = ({ spec }: ModuleTool): string => spec.function.name;
 const byName = (tools: readonly ModuleTool[]) => new Map(tools.map((tool) => [nameOf(tool), tool]));
 
+const renamed = (tool: Tool, name: string): Tool => ({
+  spec: { ...tool.spec, function: { ...tool.spec.function, name } },
+  run: (args, context) => tool.run(args, context),
+});
+
 function checkDistinct(names: readonly string[], what: string): void {
   const repeated = names.find((name, index) => names.indexOf(name) !== index);
   if (repeated !== undefined) throw new InputError(`Two ${what} are named "${repeated}". Rename one of them.`);
 }
 
 export function assembleAgent(options: HarnessOptions): Agent {
-  const { model, sampling, sandbox, tools: own = [], skills = [] } = options;
-  checkDistinct(own.map(nameOf), 'tools');
+  const { model, sampling, sandbox, tools: given = [], skills = [] } = options;
   checkDistinct(
     skills.map(({ name }) => name),
     'skills',
@@ -51,6 +56,9 @@ export function assembleAgent(options: HarnessOptions): Agent {
   const modules = withBuiltIns(options.modules);
   const config = resolveConfig(options.config ?? {}, modules);
   const limits = resolveLimits(options.limits);
+  const { rename, results } = dialectOf(config, modules);
+  const own = given.map((tool) => renamed(tool, rename(nameOf(tool))));
+  checkDistinct(own.map(nameOf), 'tools');
 
   const context = { sandbox, skills, limits };
   const extensions = [pick(modules.memory, config.memory, 'memory module')(context)];
@@ -73,7 +81,7 @@ export function assembleAgent(options: HarnessOptions): Agent {
     return paragraphs(...sections);
   };
   const strategy = pick(modules.context, config.context, 'context module');
-  return { model, sampling, config, limits, context: strategy, subagents, tools, subagentTools, prepare };
+  return { model, sampling, config, limits, context: strategy, subagents, results, tools, subagentTools, prepare };
 }
 
 /** Puts text round the messages' own system prompt. Many chat templates allow only one. */

@@ -1,5 +1,6 @@
 import { InputError } from '@temperkit/core';
 import { CONTEXT_STRATEGIES } from './modules/context.ts';
+import { NAMES, RESULTS } from './modules/dialects.ts';
 import { MEMORIES } from './modules/memory.ts';
 import { PROMPTS } from './modules/prompts.ts';
 import { SKILL_STYLES } from './modules/skills.ts';
@@ -10,8 +11,12 @@ import type { Modules } from './modules/types.ts';
 export const MODULE_KINDS = ['tools', 'prompt', 'context', 'skills', 'memory', 'subagents'] as const;
 export type ModuleKind = (typeof MODULE_KINDS)[number];
 
+/** These change what the task's own tools look like, so they are `plain` and not drawn unless they are named. */
+export const DIALECT_KINDS = ['names', 'results'] as const;
+export const ALL_KINDS = [...MODULE_KINDS, ...DIALECT_KINDS] as const;
+
 /** One combination: the name of a variant for each kind of module. */
-export type HarnessConfig = Readonly<Record<ModuleKind, string>>;
+export type HarnessConfig = Readonly<Record<ModuleKind, string> & { names?: string; results?: string }>;
 
 /** A preset's name, or some of a combination. */
 export type HarnessChoice = string | Partial<HarnessConfig>;
@@ -23,6 +28,8 @@ export const MODULES: Modules = {
   skills: SKILL_STYLES,
   memory: MEMORIES,
   subagents: SUBAGENT_STYLES,
+  names: NAMES,
+  results: RESULTS,
 };
 
 const product = (name: string, rest: Omit<HarnessConfig, 'tools' | 'prompt'>): HarnessConfig => ({
@@ -55,6 +62,8 @@ export function withBuiltIns(own: Partial<Modules> = {}): Modules {
     skills: { ...MODULES.skills, ...own.skills },
     memory: { ...MODULES.memory, ...own.memory },
     subagents: { ...MODULES.subagents, ...own.subagents },
+    names: { ...MODULES.names, ...own.names },
+    results: { ...MODULES.results, ...own.results },
   };
 }
 
@@ -73,5 +82,10 @@ export function resolveConfig(choice: HarnessChoice, modules: Modules): HarnessC
 }
 
 export function fits(config: HarnessConfig, pattern: Partial<HarnessConfig>): boolean {
-  return MODULE_KINDS.every((kind) => pattern[kind] === undefined || pattern[kind] === config[kind]);
+  return ALL_KINDS.every((kind) => pattern[kind] === undefined || pattern[kind] === (config[kind] ?? 'plain'));
 }
+
+export const dialectOf = ({ names = 'plain', results = 'plain' }: Partial<HarnessConfig>, modules: Modules) => ({
+  rename: pick(modules.names, names, 'names module'),
+  results: pick(modules.results, results, 'results module'),
+});

@@ -1,10 +1,10 @@
 import { at, createRandom, deriveSeed, InputError, randomInt } from '@temperkit/core';
 import {
+  DIALECT_KINDS,
   fits,
   type HarnessChoice,
   type HarnessConfig,
   MODULE_KINDS,
-  type ModuleKind,
   PRESETS,
   readChoice,
   resolveConfig,
@@ -12,11 +12,11 @@ import {
 } from './config.ts';
 import type { Modules } from './modules/types.ts';
 
-type Variants = Partial<Record<ModuleKind, readonly string[]>>;
+type Variants = Partial<Record<keyof HarnessConfig, readonly string[]>>;
 
 export interface HarnessPoolOptions {
   seed: number;
-  /** The variants to combine, by default all of each kind. Or a list of presets and combinations. */
+  /** The variants to combine, by default all of each kind but `names` and `results`. Or a list of presets and combinations. */
   from?: Variants | readonly HarnessChoice[];
   /** Kept out of training: a preset's exact combination, or every combination with all the given variants. */
   holdOut?: readonly HarnessChoice[];
@@ -37,7 +37,7 @@ function combine(variants: Variants, modules: Modules): HarnessConfig[] {
   for (const [kind, names = []] of Object.entries(variants)) {
     for (const name of names) readChoice({ [kind]: name }, modules);
   }
-  return MODULE_KINDS.reduce<HarnessConfig[]>(
+  return [...MODULE_KINDS, ...DIALECT_KINDS.filter((kind) => variants[kind])].reduce<HarnessConfig[]>(
     (configs, kind) => {
       const names = [...new Set(variants[kind] ?? Object.keys(modules[kind]))];
       return configs.flatMap((config) => names.map((name) => ({ ...config, [kind]: name })));

@@ -1,5 +1,13 @@
 export type { HarnessOptions } from './agent.ts';
-export { type HarnessChoice, type HarnessConfig, MODULE_KINDS, MODULES, type ModuleKind, PRESETS } from './config.ts';
+export {
+  ALL_KINDS,
+  type HarnessChoice,
+  type HarnessConfig,
+  MODULE_KINDS,
+  MODULES,
+  type ModuleKind,
+  PRESETS,
+} from './config.ts';
 export { createHarnessPool, type HarnessPool, type HarnessPoolOptions } from './draw.ts';
 export { createHarness, type Harness, type RunOptions } from './harness.ts';
 export type { Limits } from './limits.ts';
@@ -9,3 +17,4 @@ export type * from './modules/types.ts';
 export { loadSkills, type Skill } from './skill-folders.ts';
 export type { HarnessResult, HarnessState } from './state.ts';
 export { defineTool, type ToolDefinition, type ToolWith } from './tool.ts';
+export { translated } from './translate.ts';

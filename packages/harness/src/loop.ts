@@ -16,11 +16,12 @@ function append(state: HarnessState, message: Message): void {
 }
 
 /** Gives the working agent's first pending call its result. */
-function answerCall({ limits }: Agent, state: HarnessState, text: string): void {
+function answerCall({ limits, results }: Agent, state: HarnessState, text: string): void {
   const conversation = state.subagent ?? state.main;
   const { id, function: call } = at(conversation.pending, 0);
   conversation.pending = conversation.pending.slice(1);
-  append(state, { role: 'tool', tool_call_id: id, name: call.name, content: clip(text, limits.resultChars) });
+  const content = results.write(clip(text, limits.resultChars));
+  append(state, { role: 'tool', tool_call_id: id, name: call.name, content });
 }
 
 function startSubagent({ subagents }: Agent, state: HarnessState, brief: string): void {

@@ -59,7 +59,7 @@ const conversation = z.object({
 });
 const stateSchema = z.object({
   formatVersion: z.literal(1),
-  config: z.record(z.enum(MODULE_KINDS), z.string()),
+  config: z.record(z.string(), z.string()).refine((config) => MODULE_KINDS.every((kind) => kind in config)),
   prepared: z.boolean(),
   main: conversation,
   subagent: conversation.nullable(),
@@ -91,7 +91,7 @@ export function startState(config: HarnessConfig, task: readonly Message[], know
 /** A checked copy for a step to change. It copies the original, since parsing drops and reorders a model's fields. */
 export function draftOf(state: HarnessState, config: HarnessConfig): HarnessState {
   parseInput(stateSchema, state, "The harness's state", 'Pass what start() or step() returned.');
-  if (fits(config, state.config)) return structuredClone(state);
+  if (fits(config, state.config) && fits(state.config, config)) return structuredClone(state);
   throw new InputError(
     `The state was saved under other modules, ${JSON.stringify(state.config)}. Create the harness with state.config.`,
   );

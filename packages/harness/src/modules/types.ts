@@ -42,6 +42,15 @@ export interface SubagentsModule {
   inherits?: boolean;
 }
 
+/** What the model calls one of the task's own tools. */
+export type NamesModule = (given: string) => string;
+
+/** How every tool's result is shown. `read` undoes `write`. */
+export interface ResultsModule {
+  write(text: string): string;
+  read(shown: string): string;
+}
+
 /** The variants of each kind of module, by name. */
 export interface Modules {
   tools: Readonly<Record<string, ToolsModule>>;
@@ -50,4 +59,6 @@ export interface Modules {
   skills: Readonly<Record<string, ExtensionModule>>;
   memory: Readonly<Record<string, ExtensionModule>>;
   subagents: Readonly<Record<string, SubagentsModule>>;
+  names: Readonly<Record<string, NamesModule>>;
+  results: Readonly<Record<string, ResultsModule>>;
 }

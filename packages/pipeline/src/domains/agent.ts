@@ -1,11 +1,11 @@
 import { deriveSeed, type Environment, InputError } from '@temperkit/core';
 import { digest } from '@temperkit/core/node';
 import {
+  ALL_KINDS,
   createHarnessPool,
   type HarnessPool,
   type Limits,
   loadSkills,
-  MODULE_KINDS,
   type Modules,
 } from '@temperkit/harness';
 import type { Agent } from '@temperkit/rollouts';
@@ -36,13 +36,13 @@ const USUAL_TURNS = 4;
 export const assumedTurns = (agent: Agent | undefined): number =>
   agent?.pool ? Math.min(USUAL_TURNS, agent.equipment.limits?.turns ?? USUAL_TURNS) : 1;
 
-const modulesSchema = z.partialRecord(z.enum(MODULE_KINDS), z.record(z.string(), z.unknown()));
+const modulesSchema = z.partialRecord(z.enum(ALL_KINDS), z.record(z.string(), z.unknown()));
 
 async function loadModules(file: string): Promise<Partial<Modules>> {
   const { default: modules } = await importUserModule(file);
   if (modulesSchema.safeParse(modules).success) return modules as Partial<Modules>;
   throw new InputError(
-    `${file} exports no modules. Its default export holds variants by kind (${MODULE_KINDS.join(', ')}) and name, ` +
+    `${file} exports no modules. Its default export holds variants by kind (${ALL_KINDS.join(', ')}) and name, ` +
       "such as { prompt: { terse: () => 'Be terse.' } }.",
   );
 }

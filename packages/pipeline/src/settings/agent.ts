@@ -1,6 +1,6 @@
 /** The keys of a domain that make its attempts those of an agent. */
 
-import { MODULE_KINDS } from '@temperkit/harness';
+import { ALL_KINDS } from '@temperkit/harness';
 import { sandboxSettingsSchema } from '@temperkit/sandbox';
 import { z } from 'zod';
 import { count, file, OR_TEXT } from './fields.ts';
@@ -8,10 +8,7 @@ import { judgeSchema } from './judge.ts';
 
 const name = z.string().min(1);
 const choices = z.array(
-  z.union(
-    [name, z.partialRecord(z.enum(MODULE_KINDS), name)],
-    'expected a preset, or a variant for each kind of module',
-  ),
+  z.union([name, z.partialRecord(z.enum(ALL_KINDS), name)], 'expected a preset, or a variant for each kind of module'),
 );
 
 const limitsSchema = z.strictObject({
@@ -59,11 +56,13 @@ const externalSchema = z.strictObject({
 const harnessSchema = z.strictObject({
   from: z
     .union(
-      [choices.min(1), z.partialRecord(z.enum(MODULE_KINDS), z.array(name))],
-      `expected a list of presets, or a list of variants for any of ${MODULE_KINDS.join(', ')}`,
+      [choices.min(1), z.partialRecord(z.enum(ALL_KINDS), z.array(name))],
+      `expected a list of presets, or a list of variants for any of ${ALL_KINDS.join(', ')}`,
     )
     .optional()
-    .describe('What each group draws from: presets and combinations, or variants by kind. By default everything.'),
+    .describe(
+      'What each group draws from: presets and combinations, or variants by kind. By default everything but names and results.',
+    ),
   holdOut: choices.optional().describe('Never trained on, and evaluated in rows of their own.'),
   modules: file.optional().describe('A file whose default export is variants of your own, by kind and name.'),
   skills: file.optional().describe('A folder with a SKILL.md, or of such folders.'),

@@ -10,11 +10,11 @@ import { linesOf, writeLines } from '../../testing/world.ts';
 
 const scratch = scratchFolder(afterAll);
 
-async function solveWith(source) {
+async function solveWith(source, harness = ['minimal', 'codex']) {
   const world = await createAgentWorld(scratch);
   watchVault();
   await writeFile(world.path('solver.ts'), source);
-  const domain = { environment: world.path('vault.ts'), generate: { train: 10 }, harness: ['minimal', 'codex'] };
+  const domain = { environment: world.path('vault.ts'), generate: { train: 10 }, harness };
   return trial(world, [...agentRecipe(domain), 'rl=', 'sft={}', `synthesize.solver=${world.path('solver.ts')}`]);
 }
 
@@ -33,6 +33,19 @@ it('runs a solver through the environment and its harnesses, and trains only on 
     expect(messages.at(-3).reasoning_content).toMatch(/^It is \d$/);
   }
   expect(summary.stages[0].trainedTokens).toBeGreaterThan(0);
+});
+
+it('lets a solver use the given names and plain results, whichever the student will see', async () => {
+  const source = `export default function* () {
+    const code = (yield { name: 'peek', arguments: '{}' })[1];
+    yield { name: 'enter', arguments: JSON.stringify({ code }) };
+    return 'Open.';
+  }`;
+  const { out, summary } = await solveWith(source, { from: [{ names: 'upper', results: 'tags' }] });
+  expect(summary.synthesized).toMatchObject([{ attempts: 10, rows: 10 }]);
+  const [{ messages }] = await linesOf(join(out, 'synthesized', 'zoo.jsonl'));
+  expect(messages.at(-3).tool_calls[0].function.name).toBe('ENTER');
+  expect(messages.at(-2).content).toMatch(/^<result>/);
 });
 
 it('trains on as many turns of each attempt as a column says, and refuses a column that says nothing', async () => {

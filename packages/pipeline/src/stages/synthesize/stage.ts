@@ -1,7 +1,8 @@
 /** The flywheel: a chat model attempts the train tasks, and what the domain verifies becomes SFT data. */
 
 import { relative } from 'node:path';
-import { deriveSeed, InputError, startPace, TemperkitError } from '@temperkit/core';
+import { deriveSeed, InputError, startPace, type Task, TemperkitError } from '@temperkit/core';
+import { translated } from '@temperkit/harness';
 import { openAccounts } from '@temperkit/reward-judge';
 import { type SamplingOptions, type SynthesisReport, synthesize } from '@temperkit/task-factory';
 import type { Stage } from '@temperkit/trainer';
@@ -42,13 +43,15 @@ function sampleDomain(
   const { name, agent } = domain;
   const { samples, keep, minReward, temperature, maxTokens } = options;
   let pace: ((done: number) => number) | undefined;
+  // A row must show the prompt that the student will meet: a training harness, or for a plain reply no harness at all.
+  const config = ({ id }: Task) => agent?.pool?.draw(SYNTHESIZE_STAGE, id) ?? { prompt: 'none' };
   return synthesize({
-    ...{ model, environment, tasks, samples, keep, minReward, signal },
+    model:
+      typeof model === 'function' ? (task) => translated(model(task), config(task), agent?.equipment.modules) : model,
+    ...{ config, environment, tasks, samples, keep, minReward, signal },
     out: rowsFile(directory, name),
     seed: deriveSeed(seed, SYNTHESIZE_STAGE, name),
-    // A row must show the prompt that the student will meet: a training harness, or for a plain reply no harness at all.
     ...agent?.equipment,
-    config: ({ id }) => agent?.pool?.draw(SYNTHESIZE_STAGE, id) ?? { prompt: 'none' },
     limits: { ...agent?.equipment.limits, turnTokens: maxTokens },
     sampling: { temperature },
     // Twice what fills the model, since attempts also wait for tools, and results for those before them.
