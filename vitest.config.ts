@@ -11,11 +11,12 @@ const ALL = ['{packages,apps}/*/src/**/*.test.ts', 'native/src/**/*.test.ts', '{
 const NEVER = ['**/node_modules/**', '**/.venv/**'];
 /** `npm run test:slow`: these start a browser, a process for each example, or many whole runs. */
 const SLOW = [
-  'apps/cli/src/{agents,commands,devices,external,faults,inspecting,limits,report,resume}.test.ts',
+  'apps/cli/src/{agents,commands,devices,draft,export,external,faults,inspecting,limits,merge,report,resume}.test.ts',
+  'apps/cli/src/{judge/training,recipes/starter}.test.ts',
   'packages/cluster/src/cluster.test.ts',
   'packages/engine/src/{elsewhere,long-context}.test.ts',
   'packages/environments/src/coding/{page/page,verdicts}.test.ts',
-  'packages/pipeline/src/{fault-matrix,resume}.test.ts',
+  'packages/pipeline/src/{fault-matrix,guards,resume,run/redo}.test.ts',
   'tools/{cluster,examples}.test.ts',
 ];
 /** `npm run test:packed`: it installs each package from its tarball. */
