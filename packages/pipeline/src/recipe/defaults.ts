@@ -53,6 +53,7 @@ export function withDependentDefaults(recipe: Recipe, written: unknown): Recipe 
     ...Object.keys(recipe.domains).map((name) => `domains.${name}.budgeted`),
     ...(recipe.rl ? ['rl.maxScoreDrop', 'rl.revisitShare'] : []),
     ...(recipe.mopd ? ['mopd.from'] : []),
+    ...(recipe.draft ? ['draft.loss'] : []),
     'model.toolDeclaration',
     'rollouts.maxTokens',
   ].filter((key) => valueOfKey(written, key) === undefined);
@@ -91,7 +92,7 @@ export async function asBegun(recipe: Recipe, { directory, stages }: SavedRun): 
     if (section === 'rl') return Object.values(stages).some(({ kind }) => kind === 'rl');
     if (section === 'model') return true;
     if (key === 'mopd.from' || section === 'mopd-sft') return ids.some((id) => id.startsWith('mopd'));
-    if (section in ADAPTER_DEFAULTS) return ids.includes(section);
+    if (section in ADAPTER_DEFAULTS || section === 'draft') return ids.includes(section);
     // What decides the attempts also decides the stored scores of a run that only evaluates.
     return ids.some((id) => !['sft', 'dpo'].includes(id) || !trainsOnAttempts);
   };

@@ -24,7 +24,7 @@ export const draftSchema = z
     stepDecay: z.number().gt(0).max(1).default(0.8).describe('Each of those steps weighs this much of the one before.'),
     loss: z
       .enum(DRAFT_LOSSES)
-      .default('lk')
+      .default('hybrid')
       .describe('lk is minus the log of the acceptance rate; hybrid moves from kl to total variation.'),
     epochs: count.default(3).describe('Passes over the samples.'),
     batchSize: count.default(12).describe('Samples a step.'),

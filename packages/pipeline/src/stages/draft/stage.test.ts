@@ -48,7 +48,7 @@ it("comes last, learns from the final model's own samples, and goes with that mo
   const { out, summary } = await trial(world, [...DRAFT, 'rl.steps=1', 'mopd.steps=1', 'sft.epochs=2'], { runtime });
   const student = await findCheckpoint(out);
   expect(summary.stages.at(-1)).toMatchObject({ id: 'draft', steps: 8 });
-  expect(runtime.drafts).toMatchObject([{ checkpoint: student.checkpoint, steps: 7, stepDecay: 0.8, loss: 'lk' }]);
+  expect(runtime.drafts).toMatchObject([{ checkpoint: student.checkpoint, steps: 7, stepDecay: 0.8, loss: 'hybrid' }]);
   expect(runtime.drafts[0].vocabulary).toHaveLength(9);
   expect(student).toMatchObject({ name: 'student', draft: runtime.exports[0].draft });
   expect((await readRun(out)).checkpoints.filter(({ name, draft }) => draft || name === 'draft')).toEqual([student]);
@@ -72,7 +72,7 @@ it('works alone, and resumes while sampling and while training', async () => {
   expect(await outcomeOf(out)).toEqual(await outcomeOf(whole.out));
 
   const changed = [...ALONE, 'draft.loss=kl'];
-  await expect(trial(world, changed, { runtime, out })).rejects.toThrow('draft.loss was "lk" and is now "kl"');
+  await expect(trial(world, changed, { runtime, out })).rejects.toThrow('draft.loss was "hybrid" and is now "kl"');
   await trial(world, changed, { runtime, out, redo: 'draft' });
   await expect(trial(world, ['rl=', 'mopd=', ...changed.slice(3)], { runtime, out })).rejects.toThrow('--redo draft');
 });
@@ -92,4 +92,13 @@ it('takes its prompts from draft.data or from SFT, and never those that are held
   expect(await promptsUnder('rl=', 'mopd=', 'domains=')).toBe(16);
   expect(() => world.recipe(...ALONE, 'domains=')).toThrow('draft: has no prompts to sample from');
   await expect(trial(world, DRAFT)).rejects.toThrow('The table runtime cannot train a draft');
+});
+
+it('trains under the hybrid loss, unless the run began under another', async () => {
+  const [runtime, out] = [draftingRuntime(), world.path('begun-under-lk')];
+  const begin = trial(world, [...ALONE, 'draft.loss=lk'], { runtime, out, abortAt: afterStep('draft', 1) });
+  await expect(begin).rejects.toThrow('stopped by the test');
+  await trial(world, ALONE, { runtime, out });
+  await trial(world, ALONE, { runtime, out, redo: 'draft' });
+  expect(runtime.drafts.map(({ loss }) => loss)).toEqual(['lk', 'lk', 'hybrid']);
 });
