@@ -1,0 +1,66 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { InputError, type Runtime } from '@temperkit/core';
+import {
+  type EvaluateOptions,
+  evaluate,
+  findCheckpoint,
+  type Recipe,
+  readRun,
+  readSummary,
+  type Transcript,
+} from '@temperkit/pipeline';
+import { writeModel } from '../../apps/cli/src/commands/export.ts';
+import type { ClaimResult } from './contest.ts';
+
+export interface ClaimContext {
+  runtime: Required<Runtime>;
+  /** The folder that holds the examples' runs, each under its name. */
+  from: string;
+  out: string;
+  /** Shrinks a count of steps, tasks or tokens under `--scale`. */
+  scaled(count: number): number;
+}
+
+export type Claim = (context: ClaimContext) => Promise<ClaimResult & { more?: Record<string, number> }>;
+
+export interface Example {
+  run: string;
+  domain: Recipe['domains'][string] & Record<'train' | 'validation' | 'test', string>;
+}
+
+/** A finished run of an example, which was given its benchmark. */
+export async function exampleRun({ from }: ClaimContext, name: string): Promise<Example> {
+  const run = join(from, name);
+  const domain = (await readSummary(run)) && (await readRun(run)).recipe.domains[name];
+  const { train = '', validation = '', test = '' } = domain ?? {};
+  if (domain && [train, validation, test].every(existsSync))
+    return { run, domain: { ...domain, train, validation, test } };
+  throw new InputError(
+    `${run} is no finished run with its tasks and its test. Make it: npm run -s example -- ${name} --out ${run} --data DIR`,
+  );
+}
+
+/** Exports a run's checkpoint once, in bf16, which is the fastest to compute with. */
+export async function exported(
+  { runtime, out }: ClaimContext,
+  run: string,
+  as: string,
+  name?: string,
+): Promise<string> {
+  const directory = join(out, as);
+  if (!existsSync(directory)) await writeModel(runtime, await findCheckpoint(run, name), { directory, dtype: 'bf16' });
+  return directory;
+}
+
+/** A checkpoint's greedy attempts, for the caller to score. */
+export async function transcriptsOf(
+  { runtime }: ClaimContext,
+  model: Pick<EvaluateOptions, 'base' | 'checkpoint'>,
+  settings: Omit<EvaluateOptions, 'runtime' | 'base'>,
+): Promise<Transcript[]> {
+  const transcripts: Transcript[] = [];
+  const onTranscript = (transcript: Transcript): void => void transcripts.push(transcript);
+  await evaluate({ ...model, ...settings, runtime, greedy: 'only', draft: false, onTranscript });
+  return transcripts;
+}
