@@ -1,6 +1,6 @@
 import { InputError, type Message, parseInput, type StopReason, type ToolCall } from '@temperkit/core';
 import { z } from 'zod';
-import { fits, type HarnessConfig, MODULE_KINDS } from './config.ts';
+import { ALL_KINDS, fits, type HarnessConfig, MODULE_KINDS } from './config.ts';
 
 /** One agent's side of an attempt. */
 export interface Conversation {
@@ -59,7 +59,9 @@ const conversation = z.object({
 });
 const stateSchema = z.object({
   formatVersion: z.literal(1),
-  config: z.record(z.string(), z.string()).refine((config) => MODULE_KINDS.every((kind) => kind in config)),
+  config: z
+    .partialRecord(z.enum(ALL_KINDS), z.string())
+    .refine((config) => MODULE_KINDS.every((kind) => config[kind] !== undefined)),
   prepared: z.boolean(),
   main: conversation,
   subagent: conversation.nullable(),

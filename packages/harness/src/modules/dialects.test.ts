@@ -81,3 +81,11 @@ it('translates for a script that knows only the given names', async () => {
     'one\ntwo',
   ]);
 });
+
+it.each([{ colors: 'red' }, { tools: undefined }])('refuses a state whose config has %o', async (change) => {
+  const harness = createHarness({ model: scriptedChatModel([]) });
+  const state = harness.start('task');
+  await expect(harness.step({ ...state, config: { ...state.config, ...change } })).rejects.toThrow(
+    "The harness's state",
+  );
+});
