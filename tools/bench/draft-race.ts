@@ -1,11 +1,30 @@
 /** Times decoding with a draft head against decoding without. */
-import { at, type Model, type OpenOptions, type Runtime, type Sample, type SampleRequest } from '@temperkit/core';
+import { type ChatFormat, encodePrompt } from '@temperkit/chat';
+import {
+  at,
+  EFFORTS,
+  type Model,
+  type OpenOptions,
+  type Runtime,
+  type Sample,
+  type SampleRequest,
+  type Task,
+} from '@temperkit/core';
 import type { Result } from './comparison.ts';
 
 export const PROMPTS_A_REPEAT = 8;
 export const WARM_UP_PROMPTS = 2;
 
 export type Request = Omit<SampleRequest, 'temperature'>;
+
+/** The tasks take the efforts in turn. */
+export const requestsFor = (format: ChatFormat, tasks: readonly Task[], maxTokens: number): Request[] =>
+  tasks.map(({ messages }, seed) => ({
+    prompt: encodePrompt(format, messages, { effort: at(EFFORTS, seed % EFFORTS.length) }).tokens,
+    stop: format.stopTokens,
+    maxTokens,
+    seed,
+  }));
 
 export interface Side {
   model: Model;

@@ -2,8 +2,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { encodePrompt, loadChatFormat } from '@temperkit/chat';
-import { at, createRandom, type DraftOptions, EFFORTS, type Runtime, shuffled } from '@temperkit/core';
+import { loadChatFormat } from '@temperkit/chat';
+import { createRandom, type DraftOptions, type Runtime, shuffled } from '@temperkit/core';
 import { readTasks } from '@temperkit/data';
 import { createRuntime } from '@temperkit/engine';
 import { acceptanceByPosition, acceptanceLength } from '../draft/acceptance.ts';
@@ -13,6 +13,7 @@ import {
   PROMPTS_A_REPEAT,
   type Request,
   race,
+  requestsFor,
   requireSame,
   resultOf,
   WARM_UP_PROMPTS,
@@ -31,12 +32,7 @@ const BATCH = 16;
 async function heldOutRequests(count: number): Promise<Request[]> {
   const format = await loadChatFormat(MODEL);
   const tasks = shuffled((await readTasks(TASKS)).tasks, createRandom(0)).slice(0, count);
-  return tasks.map(({ messages }, seed) => ({
-    prompt: encodePrompt(format, messages, { effort: at(EFFORTS, seed % EFFORTS.length) }).tokens,
-    stop: format.stopTokens,
-    maxTokens: 160,
-    seed,
-  }));
+  return requestsFor(format, tasks, 160);
 }
 
 async function measure(runtime: Required<Runtime>, { repeats }: BenchContext): Promise<Result[]> {

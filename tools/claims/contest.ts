@@ -57,7 +57,9 @@ export const meanOf = (observations: readonly Observation[]): number => mean(obs
 
 /** Measures once, and keeps the result in `file`. */
 export async function stored(file: string, measure: () => Promise<Observation[]>): Promise<Observation[]> {
-  const observations = (await readJson(file, observationsSchema)) ?? (await measure());
+  const known = await readJson(file, observationsSchema);
+  if (known) return known;
+  const observations = await measure();
   await writeJson(file, observations);
   return observations;
 }

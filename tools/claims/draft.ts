@@ -1,11 +1,11 @@
 /** Draft heads for the reasoner under the LK loss and the LK paper's mixture, against KL. */
 import { cpSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { encodePrompt, loadChatFormat } from '@temperkit/chat';
-import { at, type DraftLossName, draw, EFFORTS } from '@temperkit/core';
+import { loadChatFormat } from '@temperkit/chat';
+import { type DraftLossName, draw, EFFORTS } from '@temperkit/core';
 import { readTasks } from '@temperkit/data';
 import { findCheckpoint } from '@temperkit/pipeline';
-import { openSide, type Request, race, rateOf, requireSame } from '../bench/draft-race.ts';
+import { openSide, type Request, race, rateOf, requestsFor, requireSame } from '../bench/draft-race.ts';
 import { acceptanceByPosition, acceptanceLength } from '../draft/acceptance.ts';
 import { type Claim, exampleRun, exported } from './claim.ts';
 import { type Contest, type HeldOut, runContest, type Side } from './contest.ts';
@@ -23,12 +23,7 @@ export const draft: Claim = async (context) => {
   const maxTokens = scaled(200);
 
   const requestsFrom = async (split: HeldOut): Promise<Request[]> =>
-    draw((await readTasks(domain[split])).tasks, scaled(TASKS[split]), 0).map(({ messages }, seed) => ({
-      prompt: encodePrompt(format, messages, { effort: at(EFFORTS, seed % EFFORTS.length) }).tokens,
-      stop: format.stopTokens,
-      maxTokens,
-      seed,
-    }));
+    requestsFor(format, draw((await readTasks(domain[split])).tasks, scaled(TASKS[split]), 0), maxTokens);
   const headOf = async (run: string) => (await findCheckpoint(run)).draft;
   const sideOf = (loss: DraftLossName): Side => ({
     rates: [3e-3, 1e-2],
