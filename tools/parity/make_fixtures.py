@@ -45,6 +45,15 @@ KIMI = {
     "routed_scaling_factor": 2.446,
 }
 
+GRANITE = {
+    "tie_word_embeddings": True,
+    "rope_theta": 500.0,
+    "embedding_multiplier": 3.0,
+    "attention_multiplier": 0.25,
+    "residual_multiplier": 0.7,
+    "logits_scaling": 1.5,
+}
+
 
 @dataclass
 class Family:
@@ -187,6 +196,12 @@ FAMILIES = {
         "bfloat16",
         saved_config=True,
     ),
+    "granite": Family(GRANITE | {"model_type": "granite", "tie_word_embeddings": False}, "bfloat16"),
+    "granitemoe": Family(
+        GRANITE
+        | {"model_type": "granitemoe", "intermediate_size": 11, "num_local_experts": 5, "num_experts_per_tok": 3},
+        "bfloat16",
+    ),
 }
 
 
@@ -207,8 +222,8 @@ def randomize(model):
 
 
 def save_gradients(model, file):
-    """Under the names that the weights have in their file. Kimi Linear's are not those that it has in memory."""
-    if model.config.model_type != "kimi_linear":
+    """Under the names that the weights have in their file. Some families have others in memory."""
+    if model.config.model_type not in ("kimi_linear", "granitemoe"):
         save_file({name: value.grad for name, value in model.named_parameters()}, file)
         return
     for value in [*model.parameters(), *model.buffers()]:

@@ -8,7 +8,7 @@ import type { Tape } from '../tape.ts';
 export interface Part {
   tensor: string;
   rows: number;
-  /** For a vector, its shape in the file if that is not [rows]. */
+  /** Its shape in the file, if that is not [rows] for a vector or [rows, columns] for a matrix. */
   shape?: readonly number[];
   /** Zeros fill the rest of `shape`. A file may have any shape that holds the values, with any number of zeros. */
   padded?: boolean;

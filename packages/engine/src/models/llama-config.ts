@@ -70,6 +70,11 @@ export interface LlamaConfig {
   bias: { qkv: boolean; out: boolean; mlp: boolean };
   /** By layer. A layer without one has a dense MLP. */
   mixtures: readonly (Mixture | undefined)[];
+  /**
+   * What these are multiplied by, if not 1. `scores` is beside the usual 1/√(head size). `sublayers` is for the outputs
+   * of attention and of dense MLPs, which must then have no bias.
+   */
+  scales?: Record<'embeddings' | 'scores' | 'sublayers' | 'logits', number>;
 }
 
 function parseMixtures(json: unknown, place: string, layers: number, hidden: number): (Mixture | undefined)[] {

@@ -81,6 +81,9 @@ function parameterSpecs(config: LlamaConfig): ParameterSpec[] {
 
 const swiglu = (tape: Tape, gateUp: Activation): Activation => tape.record(tape.ops.swiglu(gateUp), gateUp);
 
+const scaled = (tape: Tape, x: Activation, factor = 1): Activation =>
+  factor === 1 ? x : tape.record(tape.ops.scale(x, factor), x);
+
 function feedForward(config: LlamaConfig, parameters: Parameters, layer: number): Projection {
   const mixture = config.mixtures[layer];
   if (mixture) {
@@ -89,13 +92,14 @@ function feedForward(config: LlamaConfig, parameters: Parameters, layer: number)
   }
   const widen = parameters.projection(`model.layers.${layer}.mlp.gate_up_proj`);
   const narrow = parameters.projection(`model.layers.${layer}.mlp.down_proj`);
-  return (tape, x, addend) => narrow(tape, swiglu(tape, widen(tape, x)), addend);
+  return (tape, x, addend) =>
+    narrow(tape, scaled(tape, swiglu(tape, widen(tape, x)), config.scales?.sublayers), addend);
 }
 
 function build(config: LlamaConfig, ops: Ops, parameters: Parameters): Network {
   const { weight, projection } = parameters;
-  const { heads, epsilon } = config;
-  const anglesAt = ropeAngles(config.rope, heads.size);
+  const { heads, epsilon, scales } = config;
+  const anglesAt = ropeAngles(config.rope, heads.size, scales?.scores);
   const norm = (name: string): ((tape: Tape, x: Activation) => Activation) => {
     const gain = weight(name);
     return (tape, x) => tape.record(ops.rmsNorm(x, gain, epsilon), x);
@@ -115,7 +119,7 @@ function build(config: LlamaConfig, ops: Ops, parameters: Parameters): Network {
       let qkv = toQkv(tape, attentionNorm(tape, x));
       if (gains) qkv = tape.record(ops.headNorm(qkv, heads, ...gains, epsilon), qkv);
       qkv = tape.record(ops.rotate(qkv, heads, angles), qkv);
-      const residual = fromHeads(tape, attend(tape, qkv, heads, context, layer), x);
+      const residual = fromHeads(tape, scaled(tape, attend(tape, qkv, heads, context, layer), scales?.sublayers), x);
       return mlp(tape, mlpNorm(tape, residual), residual);
     };
   });
@@ -126,12 +130,12 @@ function build(config: LlamaConfig, ops: Ops, parameters: Parameters): Network {
     createCaches: (saved) => blocks.map((_, layer) => ops.createCache(heads, saved?.[layer])),
     forward(tape, { tokens, positions, outputs, context }, onLayer) {
       const angles = tape.constant(ops.upload(anglesAt(positions), positions.length, heads.size));
-      let x = tape.record(ops.embed(embedding, tokens));
+      let x = scaled(tape, tape.record(ops.embed(embedding, tokens)), scales?.embeddings);
       for (const [layer, block] of blocks.entries()) {
         x = tape.block(x, (inner, input) => block(inner, input, angles, context));
         onLayer?.(layer, x);
       }
-      return finalNorm(tape, tape.record(ops.gatherRows(x, outputs), x));
+      return scaled(tape, finalNorm(tape, tape.record(ops.gatherRows(x, outputs), x)), scales?.logits);
     },
     logits: projection(config.tied ? EMBEDDING : HEAD),
   };
@@ -140,9 +144,11 @@ function build(config: LlamaConfig, ops: Ops, parameters: Parameters): Network {
 export function llama(config: LlamaConfig): Architecture {
   const { heads, hidden, intermediate, layers } = config;
   const qkv = (heads.queries + 2 * heads.keys) * heads.size;
+  // A sublayer's last projection reads a scaled copy.
+  const copies = config.scales ? 2 : 1;
   const mlpFloats = Array.from({ length: layers }, (_, layer) => {
     const mixture = config.mixtures[layer];
-    return mixture ? mixtureTapeFloats(mixture) : 3 * intermediate + hidden;
+    return mixture ? mixtureTapeFloats(mixture) : (2 + copies) * intermediate + hidden;
   });
   return {
     name: config.name,
@@ -154,7 +160,8 @@ export function llama(config: LlamaConfig): Architecture {
     derived: /\.rotary_emb\.inv_freq$/,
     layers,
     attentionOnly: true,
-    tapeFloats: 3 * hidden + (config.headNorm ? 3 : 2) * qkv + heads.queries * heads.size + Math.max(...mlpFloats),
+    tapeFloats:
+      3 * hidden + (config.headNorm ? 3 : 2) * qkv + copies * heads.queries * heads.size + Math.max(...mlpFloats),
     residualFloats: hidden,
     cacheFloats: layers * 2 * heads.keys * heads.size,
     build: (ops, parameters) => build(config, ops, parameters),

@@ -3,7 +3,7 @@ import { InputError } from '@temperkit/core';
 import type { RoutingRule } from '../ops/expert-ops.ts';
 import type { Activation } from '../ops/ops.ts';
 import type { Tape } from '../tape.ts';
-import type { ParameterSpec, Parameters } from './architecture.ts';
+import type { ParameterSpec, Parameters, Part } from './architecture.ts';
 
 export interface Mixture {
   /** Of the layer's tensors, with its last dot. */
@@ -14,8 +14,8 @@ export interface Mixture {
   /** The width of what the experts read and write: `hidden`, or a latent one. */
   width: number;
   intermediate: number;
-  /** What a file calls each expert's matrices. */
-  tensors: { gate: string; up: string; down: string };
+  /** What a file calls each expert's matrices, or else its router and the two tensors that hold every expert. */
+  tensors: Record<'gate' | 'up' | 'down', string> | Record<'router' | 'gateUp' | 'down', string>;
 }
 
 /** Σ weightᵢ × expertᵢ(expertInput) + addend */
@@ -50,12 +50,29 @@ export function mixtureSpecs(mixture: Mixture): ParameterSpec[] {
   const { prefix, rule, hidden, width, intermediate, tensors } = mixture;
   const { experts, chosen } = rule;
   const names = namesOf(mixture);
-  const stack = (name: string, matrices: string[], rows: number, columns: number): ParameterSpec => {
-    const partsOf = (expert: number): ParameterSpec['parts'] =>
-      matrices.map((matrix) => ({ tensor: `${prefix}experts.${expert}.${matrix}.weight`, rows }));
-    const parts = Array.from({ length: experts }, (_, expert) => partsOf(expert)).flat();
-    return { name, role: 'projection', experts, chosen, columns, parts };
-  };
+  const stack = (name: string, columns: number, parts: Part[]): ParameterSpec => ({
+    name,
+    role: 'projection',
+    experts,
+    chosen,
+    columns,
+    parts,
+  });
+  const oneByOne = (matrices: string[], rows: number): Part[] =>
+    Array.from({ length: experts }, (_, expert) =>
+      matrices.map((matrix) => ({ tensor: `${prefix}experts.${expert}.${matrix}.weight`, rows })),
+    ).flat();
+  const together = (name: string, rows: number, columns: number): Part[] => [
+    { tensor: `${prefix}${name}.weight`, rows: experts * rows, shape: [experts, rows, columns] },
+  ];
+  const [router, gateUp, down] =
+    'router' in tensors
+      ? [
+          prefix + tensors.router,
+          together(tensors.gateUp, 2 * intermediate, width),
+          together(tensors.down, width, intermediate),
+        ]
+      : [names.router, oneByOne([tensors.gate, tensors.up], intermediate), oneByOne([tensors.down], width)];
   const bias: ParameterSpec = {
     name: names.bias,
     role: 'routing-bias',
@@ -67,11 +84,11 @@ export function mixtureSpecs(mixture: Mixture): ParameterSpec[] {
       name: names.router,
       role: 'router',
       columns: hidden,
-      parts: [{ tensor: `${names.router}.weight`, rows: experts }],
+      parts: [{ tensor: `${router}.weight`, rows: experts }],
     },
     ...(rule.scoring === 'sigmoid' ? [bias] : []),
-    stack(names.gateUp, [tensors.gate, tensors.up], intermediate, width),
-    stack(names.down, [tensors.down], width, intermediate),
+    stack(names.gateUp, width, gateUp),
+    stack(names.down, intermediate, down),
   ];
 }
 

@@ -2,6 +2,7 @@ import { InputError } from '@temperkit/core';
 import { z } from 'zod';
 import { parseAs } from '../parse.ts';
 import type { Architecture } from './architecture.ts';
+import { GRANITE_FAMILY, granite } from './granite.ts';
 import { KIMI_FAMILY, parseKimiConfig } from './kimi/config.ts';
 import { kimi } from './kimi/model.ts';
 import { llama } from './llama.ts';
@@ -11,6 +12,7 @@ type Reader = (config: unknown, place: string) => Architecture;
 
 const READERS = new Map([
   ...LLAMA_FAMILY.map((name): [string, Reader] => [name, (config, place) => llama(parseLlamaConfig(config, place))]),
+  ...GRANITE_FAMILY.map((name): [string, Reader] => [name, granite]),
   ...KIMI_FAMILY.map((name): [string, Reader] => [name, (config, place) => kimi(parseKimiConfig(config, place))]),
 ]);
 

@@ -65,11 +65,19 @@ function pairsOf(rope: RopeConfig, headSize: number): { frequency: number; kept:
 export const ropeStretches = (rope: RopeConfig, headSize: number): Float32Array =>
   Float32Array.from(pairsOf(rope, headSize), ({ kept }) => 1 / kept);
 
-/** Gives, for each position, half a head of cosines and then of sines. Angles are f32, which shows at long positions. */
-export function ropeAngles(rope: RopeConfig, headSize: number): (positions: Int32Array) => Float32Array {
+/**
+ * Gives, for each position, half a head of cosines and then of sines. Angles are f32, which shows at long positions.
+ * Queries and keys that they rotate give `scoreScale` times the scores.
+ */
+export function ropeAngles(
+  rope: RopeConfig,
+  headSize: number,
+  scoreScale = 1,
+): (positions: Int32Array) => Float32Array {
   const half = headSize / 2;
   const frequencies = Float32Array.from(pairsOf(rope, headSize), ({ frequency, kept }) => frequency * kept);
-  const gain = rope.rope_type === 'yarn' ? (rope.attention_factor ?? 1 + 0.1 * Math.log(Math.max(1, rope.factor))) : 1;
+  const yarn = rope.rope_type === 'yarn' ? (rope.attention_factor ?? 1 + 0.1 * Math.log(Math.max(1, rope.factor))) : 1;
+  const gain = yarn * Math.sqrt(scoreScale);
   return (positions) => {
     const table = new Float32Array(positions.length * headSize);
     for (const [row, position] of positions.entries()) {

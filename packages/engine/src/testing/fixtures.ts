@@ -12,7 +12,17 @@ import type { RuntimeOptions } from '../options.ts';
 import { sourceOf } from '../weights/transfer.ts';
 
 /** Small random models made by transformers, each with its log-probabilities and gradients. */
-export const FAMILIES = ['llama', 'llama3', 'llama-bias', 'qwen2', 'qwen3', 'qwen3-moe', 'qwen3-moe-fused'] as const;
+export const FAMILIES = [
+  'llama',
+  'llama3',
+  'llama-bias',
+  'qwen2',
+  'qwen3',
+  'qwen3-moe',
+  'qwen3-moe-fused',
+  'granite',
+  'granitemoe',
+] as const;
 export const VOCABULARY = 67;
 
 export const fixture = (name: string): string => fileURLToPath(new URL(`../../fixtures/${name}`, import.meta.url));

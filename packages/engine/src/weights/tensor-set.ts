@@ -16,7 +16,7 @@ export function* rowPieces(rows: number, columns: number): Generator<[first: num
 
 /** The shape in a file of one part of a parameter. */
 export function partShape(spec: ParameterSpec, { rows, shape }: Part): number[] {
-  return isVector(spec) ? [...(shape ?? [rows])] : [rows, spec.columns];
+  return [...(shape ?? (isVector(spec) ? [rows] : [rows, spec.columns]))];
 }
 
 function checkPadding(tensor: StoredTensor, used: number): void {
