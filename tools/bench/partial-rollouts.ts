@@ -25,7 +25,7 @@ const TOOL_MS = { median: 50, sigma: 2 };
 interface Side {
   lambda: number;
   tools: 'slow' | 'instant';
-  cache?: 'keep';
+  cache?: 'recompute';
 }
 
 interface Attempt {
@@ -64,7 +64,7 @@ async function play(
     const random = createRandom(seed);
     const length = Math.min(MOST_TURN_TOKENS, Math.ceil(logNormal(random, TURN_TOKENS)));
     const maxTokens = state.before + length - span.logprobs.length;
-    const keepCacheSince = side.cache && (span.versions[0] ?? model.version);
+    const keepCacheSince = side.lambda < 1 && !side.cache ? (span.versions[0] ?? model.version) : undefined;
     const sample = await model.sample({ prompt: span.tokens, maxTokens, seed, signal, keepCacheSince });
     append(span, sample.tokens, true);
     span.logprobs.push(...sample.logprobs);
@@ -141,8 +141,8 @@ async function compare({ scratch, threads, repeats }: BenchContext): Promise<Res
     return [
       resultOf('partial-rollouts-no-latency', await measure({ lambda: 0.75, tools: 'instant' }), instant),
       resultOf(
-        'partial-rollouts-no-latency-keep',
-        await measure({ lambda: 0.75, tools: 'instant', cache: 'keep' }),
+        'partial-rollouts-no-latency-recompute',
+        await measure({ lambda: 0.75, tools: 'instant', cache: 'recompute' }),
         instant,
       ),
       resultOf(

@@ -115,10 +115,10 @@ try {
   const coldStart = await run('cold', { model: path('base'), sft });
 
   const whole = await arm('whole', () => STEPS, { lambda: 1 });
-  const sameSteps = await arm('same-steps', () => STEPS, { lambda: 0.75 });
+  const sameSteps = await arm('same-steps', () => STEPS, { lambda: 0.75, cache: 'recompute' });
   // A partial round trains fewer groups, so it takes more steps to see as many.
   const matched = (index: number) => Math.round((STEPS * STEPS * GROUPS) / at(sameSteps, index).groups);
-  const sameGroups = await arm('same-groups', matched, { lambda: 0.75 });
+  const sameGroups = await arm('same-groups', matched, { lambda: 0.75, cache: 'recompute' });
   const kept = await arm('kept', matched, { lambda: 0.75, cache: 'keep' });
 
   const arms = Object.entries({ whole, sameSteps, sameGroups, kept });

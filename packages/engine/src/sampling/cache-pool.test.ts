@@ -151,6 +151,18 @@ test('a running request that keeps its cache carries on through an update', asyn
   expect(model.status().promptTokens).toBe(40);
 });
 
+test('one with the same tokens that does not keep its cache is exact after that update', async () => {
+  const model = await open();
+  let count = 0;
+  const onToken = () => ++count === 5 && update(model);
+  const request = { prompt: randomTokens(1, 40), seed: 1, maxTokens: 20 };
+  const [, { tokens, logprobs }] = await Promise.all([
+    model.sample({ ...request, keepCacheSince: 0, onToken }),
+    model.sample(request),
+  ]);
+  expect((await model.score({ tokens: [...request.prompt, ...tokens] })).at(-1)).toBe(logprobs.at(-1));
+});
+
 test('conversations come out the same under any limits, and leave no page behind', async () => {
   const converse = async (model, seed) => {
     const tokens = randomTokens(seed % 2, 20);

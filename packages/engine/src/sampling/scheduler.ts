@@ -15,7 +15,7 @@ import { CachePool, type TierLimits } from './cache-pool.ts';
 import type { Chosen } from './decode-step.ts';
 import { Gauges } from './gauges.ts';
 import { dropCaches, footprintOf, forkCaches, longestMatch, rollBack } from './prefixes.ts';
-import { canBeTwin, endOf, feedOf, isKept, type Sequence, type SequenceFeed } from './sequence.ts';
+import { canBeTwins, endOf, feedOf, isKept, type Sequence, type SequenceFeed } from './sequence.ts';
 
 const MOST_SEQUENCES = 96;
 const MOST_STEP_TOKENS = 512;
@@ -189,8 +189,9 @@ export class Scheduler {
     const peers = [...this.#running].filter((other) => other.version === version);
     for (const sequence of this.#waiting) {
       const { tokens, request } = sequence;
-      const mayJoin = this.#decoder.feedsTwins && canBeTwin(sequence);
-      const leader = mayJoin && peers.find((other) => canBeTwin(other) && hasSameTokens(other, sequence));
+      const leader =
+        this.#decoder.feedsTwins &&
+        peers.find((other) => canBeTwins(other, sequence) && hasSameTokens(other, sequence));
       if (leader) {
         this.#waiting.delete(sequence);
         leader.twins.add(sequence);

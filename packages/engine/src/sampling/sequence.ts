@@ -63,6 +63,6 @@ export function endOf(
 export const isKept = ({ request, version }: Sequence): boolean =>
   request.keepCacheSince !== undefined && version >= request.keepCacheSince;
 
-/** A kept cache is its request's own, and a guide may fail for its own request alone. */
-export const canBeTwin = ({ request, guide, aloneUntil }: Sequence): boolean =>
-  request.keepCacheSince === undefined && !guide && aloneUntil === 0;
+/** A guide may fail for its own request alone, and twins must agree on whether their cache outlasts an update. */
+export const canBeTwins = (a: Sequence, b: Sequence): boolean =>
+  a.request.keepCacheSince === b.request.keepCacheSince && !a.guide && !b.guide && a.aloneUntil + b.aloneUntil === 0;

@@ -15,18 +15,21 @@ test.each([0.02, 0.2, 1])(
   },
 );
 
-test('they are fed once for as long as they agree, even after the first has ended or been stopped', async () => {
-  const model = await open();
-  const stop = new AbortController();
-  const requests = [
-    { maxTokens: 30, signal: stop.signal, onToken: () => stop.abort() },
-    ...[5, 30, 30, 30].map((maxTokens) => ({ maxTokens })),
-  ];
-  const embed = vi.spyOn(NativeOps.prototype, 'embed');
-  const samples = await Promise.all(
-    requests.map((own, seed) => model.sample({ prompt, seed, temperature: 0, ...own })),
-  );
-  expect(embed.mock.calls.flatMap(([, ids]) => [...ids])).toHaveLength(prompt.length + 29);
-  embed.mockRestore();
-  expect(samples.map(({ tokens }) => tokens.length)).toEqual([1, 5, 30, 30, 30]);
-});
+test.each([undefined, 0])(
+  'they are fed once while they agree, even after the first has ended: keepCacheSince %s',
+  async (keepCacheSince) => {
+    const model = await open();
+    const stop = new AbortController();
+    const requests = [
+      { maxTokens: 30, signal: stop.signal, onToken: () => stop.abort() },
+      ...[5, 30, 30, 30].map((maxTokens) => ({ maxTokens })),
+    ];
+    const embed = vi.spyOn(NativeOps.prototype, 'embed');
+    const samples = await Promise.all(
+      requests.map((own, seed) => model.sample({ prompt, seed, temperature: 0, keepCacheSince, ...own })),
+    );
+    expect(embed.mock.calls.flatMap(([, ids]) => [...ids])).toHaveLength(prompt.length + 29);
+    embed.mockRestore();
+    expect(samples.map(({ tokens }) => tokens.length)).toEqual([1, 5, 30, 30, 30]);
+  },
+);

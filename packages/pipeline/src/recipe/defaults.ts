@@ -56,6 +56,7 @@ export function withDependentDefaults(recipe: Recipe, written: unknown): Recipe 
     ...(recipe.draft ? ['draft.loss'] : []),
     'model.toolDeclaration',
     'rollouts.maxTokens',
+    'rollouts.cache',
   ].filter((key) => valueOfKey(written, key) === undefined);
   const trained = trainedDomains(recipe.domains);
   const values = [

@@ -86,7 +86,7 @@ it('saves no tool as interrupted when the run is stopped, and calls it anew on r
 /** The table, with a cache that is off by 0.25 once it has been kept across an update, and a status that counts. */
 function keepingRuntime() {
   const runtime = createTableRuntime();
-  const seen = { mostRunning: 0, newOnOldCache: 0 };
+  const seen = { mostRunning: 0, newOnOldCache: 0, askedToKeep: false };
   const open = async (options) => {
     const model = await runtime.open(options);
     const { sample } = model;
@@ -95,6 +95,7 @@ function keepingRuntime() {
     return Object.assign(model, {
       status: () => ({ ...status, cacheUse: status.running / 50, hostTokens: 0, diskTokens: 0, diskFailures: 0 }),
       async sample(request) {
+        seen.askedToKeep ||= request.keepCacheSince !== undefined;
         const isKept = request.keepCacheSince < model.version;
         if (isKept && !paused.has(request.seed)) seen.newOnOldCache++;
         seen.mostRunning = Math.max(seen.mostRunning, ++status.running);
@@ -114,7 +115,7 @@ function keepingRuntime() {
 it("reports a kept cache's mismatch apart from the exact tokens', in RL and in distillation", async () => {
   const { runtime, seen } = keepingRuntime();
   const set = ['rl.efforts=', 'rl.steps=6', 'rl.dropFlatGroups=false', 'mopd.steps=6', 'rollouts.lambda=0.3'];
-  const { steps, summary } = await trial(plain, [...set, 'rollouts.cache=keep'], { runtime });
+  const { steps, summary } = await trial(plain, set, { runtime });
   for (const id of ['rl-zoo', 'mopd']) {
     const metrics = steps.filter(({ stage }) => stage === id).map((step) => step.metrics);
     expect(metrics.find(({ keptCacheGap }) => keptCacheGap)?.keptCacheGap, id).toBeCloseTo(0.25, 5);
@@ -122,6 +123,24 @@ it("reports a kept cache's mismatch apart from the exact tokens', in RL and in d
     expect(metrics[0]).toMatchObject({ cacheHitShare: 0.75, staleness: 0, idleSeconds: expect.any(Number) });
   }
   expect([summary.maxLogprobGap, seen.newOnOldCache]).toEqual([0, 0]);
+});
+
+it.each([
+  ['whole rounds', 'rollouts.lambda=1'],
+  ['recompute', 'rollouts.cache=recompute'],
+])('asks to keep no cache under %s', async (_, setting) => {
+  const { runtime, seen } = keepingRuntime();
+  await trial(plain, ['mopd=', 'rl.efforts=', 'rl.steps=3', 'rollouts.lambda=0.3', setting], { runtime });
+  expect([seen.mostRunning > 0, seen.askedToKeep]).toEqual([true, false]);
+});
+
+it('goes on recomputing in a run that began so', async () => {
+  const [{ runtime, seen }, out] = [keepingRuntime(), plain.path('begun-recomputing')];
+  const set = ['mopd=', 'rl.efforts=', 'rl.steps=4', 'rollouts.lambda=0.3', 'rl.dropFlatGroups=false'];
+  const begin = trial(plain, [...set, 'rollouts.cache=recompute'], { runtime, out, abortAt: afterStep('rl-zoo', 2) });
+  await expect(begin).rejects.toThrow('stopped');
+  await trial(plain, set, { runtime, out });
+  expect(seen.askedToKeep).toBe(false);
 });
 
 it("starts no more attempts than the sampler's cache holds", async () => {

@@ -181,8 +181,8 @@ const rolloutsSchema = z.strictObject({
   maxRounds: count.optional().describe("A group's last round, which waits until it is complete. It bounds staleness."),
   cache: z
     .enum(['recompute', 'keep'])
-    .default('recompute')
-    .describe("What an update does to paused attempts' caches. Keeping them is faster, and a little inexact."),
+    .default('keep')
+    .describe("What an update does to paused attempts' caches. Recomputing them is slower, and exact to the bit."),
   temperature: z
     .number()
     .positive()

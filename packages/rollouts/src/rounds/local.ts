@@ -45,6 +45,7 @@ export function localPool(options: PoolOptions): GroupPool {
     stop,
     files = IN_MEMORY,
   } = options;
+  const keepsCaches = lambda < 1 && options.cache !== 'recompute';
   const watch = new SamplerWatch(sampler);
   const freezer = createFreezer();
   const inTurn = createLimiter(1);
@@ -61,7 +62,7 @@ export function localPool(options: PoolOptions): GroupPool {
 
   async function advance(job: PoolJob<Assignment, Stored<AttemptState>>): Promise<StoredProgress> {
     const state = isAttemptFile(job.state) ? await files.get<AttemptState>(job.state) : job.state;
-    const keepCacheSince = options.cache === 'keep' ? startVersionOf(state, sampler.version) : undefined;
+    const keepCacheSince = keepsCaches ? startVersionOf(state, sampler.version) : undefined;
     // A group's place in the stream names it across pauses and resumes.
     const group = { ...job.task, format, sampling: options, size, seed, key: job.taskIndex };
     const { ended, paused } = await watch.lend(keepCacheSince, (lent) =>

@@ -23,7 +23,7 @@ export interface RoundsOptions extends Sampling {
   lambda?: number;
   /** A group's last round, which waits until it is complete. */
   maxRounds?: number;
-  /** Whether paused attempts keep their caches through an update, which is faster and a little inexact. */
+  /** By default paused attempts keep their caches through an update. Recomputing them is slower, and exact to the bit. */
   cache?: 'recompute' | 'keep';
   /** Default 0. */
   seed?: number;

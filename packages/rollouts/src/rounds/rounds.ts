@@ -52,7 +52,7 @@ export function startRounds(options: RoundsOptions): Rounds {
 }
 
 /** Which weights and caches sampled a span. Beside its row, this lets a trainer compare them with its own. */
-export function provenanceOf(span: Span, { spans }: Trajectory, cache?: RoundsOptions['cache']) {
+export function provenanceOf(span: Span, { spans }: Trajectory, cache: RoundsOptions['cache'] = 'keep') {
   const firstVersion = Math.min(...spans.flatMap(({ versions }) => versions[0] ?? []));
   return { versions: span.versions, keptCacheSince: cache === 'keep' ? firstVersion : undefined };
 }
