@@ -759,6 +759,9 @@ importers:
       '@temperkit/remote':
         specifier: workspace:^
         version: link:../packages/remote
+      '@temperkit/reward-judge':
+        specifier: workspace:^
+        version: link:../packages/reward-judge
       '@temperkit/rl':
         specifier: workspace:^
         version: link:../packages/rl

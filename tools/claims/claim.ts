@@ -11,18 +11,22 @@ import {
   type Transcript,
 } from '@temperkit/pipeline';
 import { writeModel } from '../../apps/cli/src/commands/export.ts';
-import type { ClaimResult } from './contest.ts';
+import type { ClaimResult } from './result.ts';
 
 export interface ClaimContext {
   runtime: Required<Runtime>;
   /** The folder that holds the examples' runs, each under its name. */
   from: string;
   out: string;
+  /** The path of a benchmark's file in the `--data` folder. It throws if there is none. */
+  benchmark(file: string): string;
   /** Shrinks a count of steps, tasks or tokens under `--scale`. */
   scaled(count: number): number;
 }
 
-export type Claim = (context: ClaimContext) => Promise<ClaimResult & { more?: Record<string, number> }>;
+export type Claim = (
+  context: ClaimContext,
+) => Promise<ClaimResult & { also?: ClaimResult; more?: Record<string, number> }>;
 
 export interface Example {
   run: string;
@@ -53,7 +57,7 @@ export async function exported(
   return directory;
 }
 
-/** A checkpoint's greedy attempts, for the caller to score. */
+/** A checkpoint's attempts, by default greedy, for the caller to score. */
 export async function transcriptsOf(
   { runtime }: ClaimContext,
   model: Pick<EvaluateOptions, 'base' | 'checkpoint'>,
@@ -61,6 +65,6 @@ export async function transcriptsOf(
 ): Promise<Transcript[]> {
   const transcripts: Transcript[] = [];
   const onTranscript = (transcript: Transcript): void => void transcripts.push(transcript);
-  await evaluate({ ...model, ...settings, runtime, greedy: 'only', draft: false, onTranscript });
+  await evaluate({ ...model, greedy: 'only', ...settings, runtime, draft: false, onTranscript });
   return transcripts;
 }

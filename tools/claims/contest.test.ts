@@ -4,7 +4,8 @@ import { afterAll, expect, it } from 'vitest';
 import { scratchFolder } from '../../packages/pipeline/src/testing/scratch.ts';
 import { createTableRuntime } from '../../packages/pipeline/src/testing/table-runtime.ts';
 import { createWorld } from '../../packages/pipeline/src/testing/world.ts';
-import { pairedInterval, runContest } from './contest.ts';
+import { runContest } from './contest.ts';
+import { pairedInterval } from './result.ts';
 
 const scratch = scratchFolder(afterAll);
 const byTask = (...values) => values.map((value, i) => ({ cluster: String(i), value }));

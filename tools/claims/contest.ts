@@ -1,9 +1,9 @@
-/** The protocol of every claim: each side is tuned alike on validation, trained at every seed, and tested once. */
+/** The protocol of a claim about training: each side is tuned alike on validation, trained at every seed, and tested once. */
 import { join } from 'node:path';
-import { at, clusterBootstrap, mean, type Observation, type Runtime } from '@temperkit/core';
-import { digest, readJson, writeJson } from '@temperkit/core/node';
+import { at, mean, type Observation, type Runtime } from '@temperkit/core';
+import { digest } from '@temperkit/core/node';
 import { parseRecipe, type RecipeInput, type RunEvent, readSummary, runRecipe } from '@temperkit/pipeline';
-import { z } from 'zod';
+import { type ClaimResult, compared, meanOf, resultOf, type SideResult, stored } from './result.ts';
 
 export type HeldOut = 'validation' | 'test';
 
@@ -27,57 +27,17 @@ export interface Contest {
   score(run: string, split: HeldOut, side: string): Promise<Observation[]>;
 }
 
-export interface SideResult {
-  /** On the test, over all seeds. */
-  score: number;
-  bySeed: number[];
-  /** Less the last side's, with the interval of that. */
-  difference: number;
-  ci95: [number, number];
-  learningRate: number;
+export interface TunedSide extends Required<SideResult> {
   /** By learning rate. */
   validation: Record<string, number>;
-  /** Of one training, on average. */
-  seconds: number;
   /** The folder of its run at the first seed. */
   run: string;
-}
-
-export interface ClaimResult {
-  metric: string;
-  with: number;
-  without: number;
-  ci95: [number, number];
-  sides: Record<string, SideResult>;
-}
-
-const observationsSchema = z.array(z.object({ cluster: z.string(), value: z.number() }));
-
-export const meanOf = (observations: readonly Observation[]): number => mean(observations.map(({ value }) => value));
-
-/** Measures once, and keeps the result in `file`. */
-export async function stored(file: string, measure: () => Promise<Observation[]>): Promise<Observation[]> {
-  const known = await readJson(file, observationsSchema);
-  if (known) return known;
-  const observations = await measure();
-  await writeJson(file, observations);
-  return observations;
-}
-
-/** The bootstrap resamples tasks, each with its mean over the seeds. So it leaves out how much the seeds differ. */
-export function pairedInterval(own: readonly Observation[], other: readonly Observation[]): [number, number] {
-  const scoreAt = (task: string, observations: readonly Observation[]): number => {
-    const found = observations.filter(({ cluster }) => cluster === task);
-    if (found.length === 0) throw new Error(`Only one side has a score for task ${task}.`);
-    return meanOf(found);
-  };
-  const tasks = [...new Set([...own, ...other].map(({ cluster }) => cluster))].sort();
-  const differences = tasks.map((cluster) => ({ cluster, value: scoreAt(cluster, own) - scoreAt(cluster, other) }));
-  return clusterBootstrap(differences, 0).ci95;
+  /** On the test, at every seed. */
+  observations: Observation[];
 }
 
 /** Run it again to resume. */
-export async function runContest(contest: Contest, runtime: Runtime, out: string): Promise<ClaimResult> {
+export async function runContest(contest: Contest, runtime: Runtime, out: string): Promise<ClaimResult<TunedSide>> {
   const { metric, seeds } = contest;
 
   async function trial(name: string, side: Side, rate: number, seed: number, split: HeldOut) {
@@ -99,12 +59,12 @@ export async function runContest(contest: Contest, runtime: Runtime, out: string
   // No test is seen until every side is tuned.
   const tuned = [];
   for (const [name, side] of Object.entries(contest.sides)) {
-    const scores: number[] = [];
-    for (const rate of side.rates) {
-      scores.push(meanOf((await trial(name, side, rate, at(seeds, 0), 'validation')).observations));
+    const validation: Record<string, number> = {};
+    for (const rate of side.rates.length > 1 ? side.rates : []) {
+      validation[rate] = meanOf((await trial(name, side, rate, at(seeds, 0), 'validation')).observations);
     }
-    const validation = Object.fromEntries(side.rates.map((rate, i) => [rate, at(scores, i)]));
-    tuned.push({ name, side, validation, learningRate: at(side.rates, scores.indexOf(Math.max(...scores))) });
+    const ranked = side.rates.toSorted((a, b) => (validation[b] ?? 0) - (validation[a] ?? 0));
+    tuned.push({ name, side, validation, learningRate: at(ranked, 0) });
   }
   const tested = [];
   for (const { name, side, ...tuning } of tuned) {
@@ -114,18 +74,16 @@ export async function runContest(contest: Contest, runtime: Runtime, out: string
   }
 
   const control = at(tested, tested.length - 1).all;
-  const results = tested.map(({ name, tuning, trials, all }): [string, SideResult] => [
+  const results = tested.map(({ name, tuning, trials, all }): [string, TunedSide] => [
     name,
     {
-      score: meanOf(all),
+      ...compared(all, control),
       bySeed: trials.map(({ observations }) => meanOf(observations)),
-      difference: meanOf(all) - meanOf(control),
-      ci95: pairedInterval(all, control),
       ...tuning,
       seconds: mean(trials.map(({ seconds }) => seconds)),
       run: at(trials, 0).run,
+      observations: all,
     },
   ]);
-  const [, { score, ci95 }] = at(results, 0);
-  return { metric, with: score, without: meanOf(control), ci95, sides: Object.fromEntries(results) };
+  return resultOf(metric, results);
 }

@@ -26,6 +26,9 @@ const HELD_OUT = {
   test: { tasks: 60, prompt: 'claude-code' },
 };
 
+/** As many as the agent needs in its own harness. A lost one uses all that it is given. */
+const TURNS = 6;
+
 export const harness: Claim = async (context) => {
   const { runtime, out, scaled } = context;
   const { run, domain } = await exampleRun(context, 'calendar');
@@ -36,7 +39,8 @@ export const harness: Claim = async (context) => {
 
   // Rows of one harness share their opening, so it has time for more of them.
   const sideOf = (from: Record<string, string[]>, tasks: number): Side => ({
-    rates: [2e-4, 6e-4],
+    // On validation, 6e-4 is better for neither side.
+    rates: [2e-4],
     stage: 'sft',
     recipe: (learningRate) => ({
       model: { base, lora: { rank: 32 } },
@@ -53,7 +57,7 @@ export const harness: Claim = async (context) => {
       seeds: [0],
       async score(run, split) {
         const { tasks, prompt } = HELD_OUT[split];
-        const harness = { modules: UNSEEN, from: [{ prompt, names: split, results: split }], limits };
+        const harness = { modules: UNSEEN, from: [{ prompt, names: split, results: split }], limits: { turns: TURNS } };
         const settings = {
           domains: { calendar: { ...domain, harness } },
           split,

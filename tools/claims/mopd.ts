@@ -6,7 +6,8 @@ import { join } from 'node:path';
 import type { Observation } from '@temperkit/core';
 import { findCheckpoint, parseRecipe, type RecipeInput, runRecipe } from '@temperkit/pipeline';
 import { type Claim, exampleRun, exported, transcriptsOf } from './claim.ts';
-import { type HeldOut, meanOf, runContest, stored } from './contest.ts';
+import { type HeldOut, runContest } from './contest.ts';
+import { meanOf, stored } from './result.ts';
 
 const TASKS = { validation: 60, test: 120 };
 /** A reply counts if it is right, and at most this much longer than the teacher's at that effort. */
