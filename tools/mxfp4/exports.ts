@@ -21,6 +21,7 @@ const MODELS = {
     ...{ ...SHARED, model_type: 'qwen3_moe', head_dim: 32, mlp_only_layers: [1] },
     ...{ num_experts: 6, num_experts_per_tok: 2, moe_intermediate_size: 32 },
   },
+  GraniteMoE: { ...SHARED, model_type: 'granitemoe', num_local_experts: 4, attention_multiplier: 0.2 },
 };
 const AFTERWARDS = 'quantised afterwards';
 const WAYS: Record<string, Pick<OpenOptions, 'train' | 'qat'>> = {

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { type ExportOptions, QUANTIZATION_REPORT } from '@temperkit/core';
-import { createErrorTally } from '@temperkit/qat-mxfp4';
+import { at, type ExportOptions, QUANTIZATION_REPORT } from '@temperkit/core';
+import { createErrorTally, dequantize } from '@temperkit/qat-mxfp4';
 import { roundToBf16 } from '../dtypes.ts';
 import type { ParameterSpec } from '../models/architecture.ts';
 import type { NewTensor } from '../weights/safetensors.ts';
@@ -9,7 +9,7 @@ import { writeDirectory } from './atomic-directory.ts';
 import type { Checkpoint } from './checkpoint.ts';
 import { copyCompanions, SHARD_BYTES, writeJson, writeModelFiles } from './model-files.ts';
 import type { ModelFolder } from './model-folder.ts';
-import { packedConfig } from './packed-config.ts';
+import { isPackable, packedConfig } from './packed-config.ts';
 import { quantizationOf } from './quantization.ts';
 import { TrainedValues } from './trained-values.ts';
 
@@ -29,7 +29,9 @@ export function exportModel(
     const { rows, codes } = values.of(spec, { merge: true });
     if (quantization?.names.has(spec.name)) {
       const quantized: CodeSource = (first, count, name) => tally.quantize({ name, values: rows(first, count) });
-      return packedTensorsOf(spec, codes ?? quantized);
+      const source = codes ?? quantized;
+      if (isPackable(spec)) return packedTensorsOf(spec, source);
+      return tensorsOf(spec, 'bf16', (first, count) => dequantize(source(first, count, at(spec.parts, 0).tensor)));
     }
     // Rounding a router's bias would move tokens to other experts.
     if (spec.role === 'routing-bias') return tensorsOf(spec, 'f32', rows);
