@@ -3,12 +3,13 @@ model: ../../runs/reasoning/model
 
 draft:
   data: data/train.jsonl
-  prompts: 600
+  prompts: 720
   samples: 1
   efforts: [low, high, max]
   maxTokens: 200
   # These replies use few different tokens.
   vocabulary: 2048
+  batchSize: 4
 
 eval:
   split: none
