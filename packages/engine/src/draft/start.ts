@@ -18,6 +18,12 @@ function deepestAlone({ columns }: ParameterSpec): RowSource {
   };
 }
 
+/** A head has no scale on its logits, so its gains take up the target's. */
+function finalGains({ parameters, architecture: { ends, logitScale = 1 } }: Target): RowSource {
+  const gains = sourceOf(parameters.weight(ends.norm), 'master');
+  return (first, count) => gains(first, count).map((gain) => gain * logitScale);
+}
+
 /** `trained` has the target's multi-token prediction layer, for a head that is a copy of it. */
 export function startOf(
   spec: ParameterSpec,
@@ -27,7 +33,7 @@ export function startOf(
 ): RowSource {
   if (spec.name === FUSION) return deepestAlone(spec);
   if (trained) return trained.of(spec, { merge: true }).rows;
-  if (spec.name === FINAL_NORM) return sourceOf(target.parameters.weight(target.architecture.ends.norm), 'master');
+  if (spec.name === FINAL_NORM) return finalGains(target);
   if (isVector(spec)) return (_, count) => new Float32Array(count).fill(1);
   const [random, deviation] = [createRandom(deriveSeed(seed, spec.name)), 0.5 / Math.sqrt(spec.columns)];
   return (_, count) => new Float32Array(count * spec.columns).map(() => deviation * randomNormal(random));

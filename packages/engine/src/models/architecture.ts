@@ -112,6 +112,8 @@ export interface Architecture {
   parameters: readonly ParameterSpec[];
   /** The parameters before the first layer and after the last. With tied weights, `head` is the embedding. */
   ends: { embedding: string; norm: string; head: string };
+  /** Multiplies the final norm's output. */
+  logitScale?: number;
   /** Other names for a tensor. A file may hold either, or both if they are equal. */
   aliases: Readonly<Record<string, string>>;
   /** Tensors that old files hold, but that follow from the config. */

@@ -2,7 +2,9 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ModelFolder } from '../storage/model-folder.ts';
 import { writeRandomModel } from '../storage/random-model.ts';
+import { trainedDraft } from '../testing/drafts.ts';
 import { largestGap, localRuntime, randomTokens, scratchDirectory } from '../testing/fixtures.ts';
+import { listTensorsWithIntegers, readValues } from '../weights/safetensors.ts';
 import { architectureOf } from './registry.ts';
 
 const CONFIG = {
@@ -24,6 +26,15 @@ test('exports quantised experts as the tensors that transformers reads, with the
   expect(largestGap(await scoreOf({ base }), quantized)).toBeGreaterThan(0.01);
   expect(largestGap(await scoreOf({ base: directory }), quantized)).toBeLessThan(1e-4);
   expect(await scoreOf({ base: directory, qat: true })).toEqual(quantized);
+});
+
+test("starts a draft head with logits of the target's size", async () => {
+  const base = join(scratchDirectory(), 'base');
+  await writeRandomModel(base, { ...CONFIG, logits_scaling: 8 }, { seed: 0, dtype: 'bf16' });
+  const draft = await trainedDraft(localRuntime(), { base, vocabulary: [7, 2, 5] }, 0);
+  const gains = listTensorsWithIntegers(join(draft, 'model.safetensors')).find(({ name }) => name === 'norm.weight');
+  const own = readValues(new ModelFolder(base).tensors.get('model.norm.weight'));
+  expect(readValues(gains)).toEqual(own.map((gain) => gain / 8));
 });
 
 test.each([

@@ -156,6 +156,7 @@ export function llama(config: LlamaConfig): Architecture {
     contextLength: config.contextLength,
     parameters: parameterSpecs(config),
     ends: { embedding: EMBEDDING, norm: FINAL_NORM, head: config.tied ? EMBEDDING : HEAD },
+    logitScale: config.scales?.logits,
     aliases: config.tied ? { [`${HEAD}.weight`]: `${EMBEDDING}.weight` } : {},
     derived: /\.rotary_emb\.inv_freq$/,
     layers,
