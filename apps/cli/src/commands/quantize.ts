@@ -1,4 +1,4 @@
-import { readFile } from 'node:fs/promises';
+import { readdir, readFile, stat } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { type QatOptions, QUANTIZATION_REPORT } from '@temperkit/core';
 import { type ErrorReport, type QuantizationError, SCALE_RULES } from '@temperkit/qat-mxfp4';
@@ -21,14 +21,20 @@ function rowOf(name: string, { relativeError, maxError, saturatedShare, zeroedSh
   return [name, percent(relativeError), maxError.toPrecision(3), percent(saturatedShare), percent(zeroedShare)];
 }
 
-function reportLines({ tensors, total, scaleRule }: ErrorReport, out: string): string[] {
+async function weightBytes(directory: string): Promise<number> {
+  const shards = (await readdir(directory)).filter((name) => name.endsWith('.safetensors'));
+  const files = await Promise.all(shards.map((name) => stat(join(directory, name))));
+  return files.reduce((sum, { size }) => sum + size, 0);
+}
+
+function reportLines({ tensors, total, scaleRule }: ErrorReport, out: string, bytes: number): string[] {
   if (tensors.length === 0) return [`Those weights were in MXFP4 already, and are copied to ${out} as they were.`];
   const worst = tensors.slice(0, SHOWN_TENSORS).map((tensor) => rowOf(tensor.name, tensor));
   const heading = ['tensor, the worst first', 'relative error', 'largest error', 'saturated', 'zeroed'];
   return [
     ...table([heading, ...worst, rowOf(`all ${formatCount(tensors.length)}`, total)], 1),
     '',
-    `Packed ${formatCount(total.count)} weights into ${formatBytes(total.bytes)} under the scale rule ${scaleRule}.`,
+    `Quantised ${formatCount(total.count)} weights under the scale rule ${scaleRule}. All weights now take ${formatBytes(bytes)}.`,
     `The model is in ${out}, and every tensor's error in ${join(out, QUANTIZATION_REPORT)}.`,
   ];
 }
@@ -58,7 +64,8 @@ export function quantizeCommand(program: Command): void {
       const shardBytes = options.shardGb && 1e9 * options.shardGb;
       await writeModel(runtime, found, { directory, shardBytes, qat: { scaleRule, weights, activations } });
       const report: ErrorReport = JSON.parse(await readFile(join(directory, QUANTIZATION_REPORT), 'utf8'));
-      print({ directory, ...report }, () => reportLines(report, options.out));
+      const bytes = await weightBytes(directory);
+      print({ directory, ...report }, () => reportLines(report, options.out, bytes));
     }),
   );
 }
