@@ -1,7 +1,5 @@
 /** How soon each of two learning curves reaches the best score that both reach. */
-import { at, createRandom, mean, randomInt } from '@temperkit/core';
-
-const RESAMPLES = 4000;
+import { at, bootstrapInterval, mean } from '@temperkit/core';
 
 /** A model's score at each task, after some seconds of training. Every point has the same tasks, in one order. */
 export type Curve = readonly { seconds: number; scores: readonly number[] }[];
@@ -33,14 +31,9 @@ function race(curves: readonly Curve[], tasks: readonly number[]): { target: num
 /** The interval is of the first's seconds less the second's. It resamples tasks, and finds the target anew each time. */
 export function timeToScore(own: Curve, other: Curve): { target: number; seconds: number[]; ci95: [number, number] } {
   const tasks = [...at(own, 0).scores.keys()];
-  const random = createRandom(0);
-  const differences = Float64Array.from({ length: RESAMPLES }, () => {
-    const { seconds } = race(
-      [own, other],
-      tasks.map(() => randomInt(random, 0, tasks.length - 1)),
-    );
+  const difference = (drawn: number[]): number => {
+    const { seconds } = race([own, other], drawn);
     return at(seconds, 0) - at(seconds, 1);
-  }).sort();
-  const tail = RESAMPLES * 0.025;
-  return { ...race([own, other], tasks), ci95: [at(differences, tail), at(differences, RESAMPLES - 1 - tail)] };
+  };
+  return { ...race([own, other], tasks), ci95: bootstrapInterval(tasks, difference, 0) };
 }

@@ -16,6 +16,20 @@ export interface Estimate {
   clusters: number;
 }
 
+/** The 95% percentile interval of a statistic, from drawing `items` with replacement. */
+export function bootstrapInterval<Item>(
+  items: readonly Item[],
+  statistic: (drawn: Item[]) => number,
+  seed: number,
+): [number, number] {
+  const random = createRandom(seed);
+  const values = Float64Array.from({ length: RESAMPLES }, () =>
+    statistic(items.map(() => at(items, randomInt(random, 0, items.length - 1)))),
+  ).sort();
+  const tail = Math.floor(RESAMPLES * 0.025);
+  return [at(values, tail), at(values, RESAMPLES - 1 - tail)];
+}
+
 /**
  * The mean, with a percentile interval from resampling whole clusters.
  *
@@ -28,21 +42,17 @@ export function clusterBootstrap(observations: readonly Observation[], seed: num
     byName.set(cluster, { sum: sum + value, count: count + 1 });
   }
   const clusters = [...byName.values()];
-  const random = createRandom(seed);
-  const means = Float64Array.from({ length: RESAMPLES }, () => {
-    let sum = 0;
-    let count = 0;
-    for (let drawn = 0; drawn < clusters.length; drawn++) {
-      const cluster = at(clusters, randomInt(random, 0, clusters.length - 1));
+  const pooledMean = (drawn: typeof clusters): number => {
+    let [sum, count] = [0, 0];
+    for (const cluster of drawn) {
       sum += cluster.sum;
       count += cluster.count;
     }
     return sum / Math.max(count, 1);
-  }).sort();
-  const tail = Math.floor(RESAMPLES * 0.025);
+  };
   return {
     mean: mean(observations.map(({ value }) => value)),
-    ci95: [at(means, tail), at(means, RESAMPLES - 1 - tail)],
+    ci95: bootstrapInterval(clusters, pooledMean, seed),
     n: observations.length,
     clusters: clusters.length,
   };

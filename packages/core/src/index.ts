@@ -1,5 +1,5 @@
 export { at, commonPrefixLength, maskedPositions, sharedLength } from './arrays.ts';
-export { clusterBootstrap, type Observation } from './bootstrap.ts';
+export { bootstrapInterval, clusterBootstrap, type Observation } from './bootstrap.ts';
 export { allOnceEnded, unlessAborted, untilAborted } from './concurrency.ts';
 export * from './draft.ts';
 export type * from './environment.ts';
