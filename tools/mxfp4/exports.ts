@@ -1,14 +1,15 @@
 /**
- * Checks that transformers loads our MXFP4 exports, and agrees with the models that they came from:
+ * Checks that transformers loads our MXFP4 exports, agrees with the models that they came from, and trains to the same:
  * `npm run mxfp4:exports -- [--model NAME_OR_FOLDER]`. A model that is named is also quantised and compared.
  */
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { createRandom, type OpenOptions, randomInt } from '@temperkit/core';
+import { at, createRandom, type OpenOptions, randomInt } from '@temperkit/core';
 import { createRuntime, writeRandomModel } from '@temperkit/engine';
-import { type Case, checkAgainstTransformers, exportedCase } from '../parity/compare.ts';
+import { z } from 'zod';
+import { type Case, checkAgainstTransformers, exportedCase, inPython, report, STEPS } from '../parity/compare.ts';
 import { pythonWith, TRANSFORMERS } from '../peers.ts';
 
 const SHARED = {
@@ -23,6 +24,7 @@ const MODELS = {
   },
   GraniteMoE: { ...SHARED, model_type: 'granitemoe', num_local_experts: 4, attention_multiplier: 0.2 },
 };
+const LEARNING_RATE = 3e-3;
 const AFTERWARDS = 'quantised afterwards';
 const WAYS: Record<string, Pick<OpenOptions, 'train' | 'qat'>> = {
   [AFTERWARDS]: { qat: true },
@@ -39,7 +41,30 @@ const runtime = createRuntime();
 const scratch = await mkdtemp(join(tmpdir(), 'temperkit-mxfp4-'));
 
 async function caseOf(name: string, options: OpenOptions, shardBytes: number): Promise<Case> {
-  return { name, ...(await exportedCase(runtime, scratch, { ...options, tokens, learningRate: 3e-3, shardBytes })) };
+  return {
+    name,
+    ...(await exportedCase(runtime, scratch, { ...options, tokens, learningRate: LEARNING_RATE, shardBytes })),
+  };
+}
+
+/** Both sides start from f32, since we would serve a 16-bit model's new weights rounded. */
+async function compareTraining(): Promise<void> {
+  const trained = [];
+  for (const [name, config] of Object.entries(MODELS)) {
+    const base = join(scratch, `${config.model_type}-f32`);
+    await writeRandomModel(base, config, { seed: 0, dtype: 'f32' });
+    const { ours } = await caseOf(name, { base, train: 'full', qat: true }, 5e4);
+    const quantized = config.model_type === 'llama' ? 'mlp.*weight' : 'experts';
+    trained.push({
+      name,
+      ours,
+      job: { directory: base, tokens, steps: STEPS, learningRate: LEARNING_RATE, quantized },
+    });
+  }
+  const jobs = trained.map(({ job }) => job);
+  const theirs = z.array(z.array(z.number())).parse(inPython(python, '../mxfp4/straight_through.py', jobs));
+  for (const [index, { name, ours }] of trained.entries())
+    report(`${name}, after ${STEPS} steps of our QAT and of PyTorch's`, ours, at(theirs, index));
 }
 
 try {
@@ -52,6 +77,7 @@ try {
   }
   if (named) cases.push(await caseOf(`${named}, ${AFTERWARDS}`, { base: named, qat: true }, 1e8));
   checkAgainstTransformers(python, cases);
+  await compareTraining();
 } finally {
   await runtime.close();
   await rm(scratch, { recursive: true });
