@@ -5,7 +5,9 @@ import {
   type EvaluateOptions,
   evaluate,
   findCheckpoint,
+  parseRecipe,
   type Recipe,
+  type RecipeInput,
   readRun,
   readSummary,
   type Transcript,
@@ -44,6 +46,10 @@ export async function exampleRun({ from }: ClaimContext, name: string): Promise<
     `${run} is no finished run with its tasks and its test. Make it: npm run -s example -- ${name} --out ${run} --data DIR`,
   );
 }
+
+/** A claim scores checkpoints itself, so its runs neither evaluate nor export. */
+export const trainingOnly = (recipe: RecipeInput): Recipe =>
+  parseRecipe({ ...recipe, export: false, eval: { split: 'none' } });
 
 /** Exports a run's checkpoint once, in bf16, which is the fastest to compute with. */
 export async function exported(

@@ -43,4 +43,8 @@ it('chooses each rate on validation before any test, tests it at every seed, and
   expect(result.sides.new.seconds).toBeGreaterThan(0);
   expect(await runContest(contest, createTableRuntime(), world.path('claim'))).toEqual(result);
   expect(asked).toEqual([...Array(4).fill('validation'), ...Array(4).fill('test')]);
+
+  const loss = { ...contest, metric: 'loss', lowerIsBetter: true, seeds: [0] };
+  const { sides } = await runContest(loss, createTableRuntime(), world.path('claim'));
+  expect(sides).toMatchObject({ new: { learningRate: 0.1 }, old: { learningRate: 1 } });
 });

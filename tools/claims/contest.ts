@@ -2,7 +2,8 @@
 import { join } from 'node:path';
 import { at, mean, type Observation, type Runtime } from '@temperkit/core';
 import { digest } from '@temperkit/core/node';
-import { parseRecipe, type RecipeInput, type RunEvent, readSummary, runRecipe } from '@temperkit/pipeline';
+import { type RecipeInput, type RunEvent, readSummary, runRecipe } from '@temperkit/pipeline';
+import { trainingOnly } from './claim.ts';
 import { type ClaimResult, compared, meanOf, resultOf, type SideResult, stored } from './result.ts';
 
 export type HeldOut = 'validation' | 'test';
@@ -17,13 +18,14 @@ export interface Side {
 
 export interface Contest {
   metric: string;
+  lowerIsBetter?: true;
   /** The first has the technique, and the last is without it. */
   sides: Record<string, Side>;
   /** Tuning is at the first. */
   seeds: readonly number[];
   /** Called when a run has its folder, and before it trains. */
   onStart?(run: string, seed: number): void;
-  /** One value for each task, the more the better, under a name that is the same for every run. */
+  /** One value for each task, under a name that is the same for every run. */
   score(run: string, split: HeldOut, side: string): Promise<Observation[]>;
 }
 
@@ -41,7 +43,7 @@ export async function runContest(contest: Contest, runtime: Runtime, out: string
   const { metric, seeds } = contest;
 
   async function trial(name: string, side: Side, rate: number, seed: number, split: HeldOut) {
-    const recipe = parseRecipe({ ...side.recipe(rate), seed, export: false, eval: { split: 'none' } });
+    const recipe = trainingOnly({ ...side.recipe(rate), seed });
     const run = join(out, `${name}-${rate}-${seed}`);
     // A run refuses to go on under other settings, so a changed recipe never meets an old score.
     const observations = await stored(join(run, `${split}.${digest([recipe, metric])}.json`), async () => {
@@ -64,6 +66,7 @@ export async function runContest(contest: Contest, runtime: Runtime, out: string
       validation[rate] = meanOf((await trial(name, side, rate, at(seeds, 0), 'validation')).observations);
     }
     const ranked = side.rates.toSorted((a, b) => (validation[b] ?? 0) - (validation[a] ?? 0));
+    if (contest.lowerIsBetter) ranked.reverse();
     tuned.push({ name, side, validation, learningRate: at(ranked, 0) });
   }
   const tested = [];

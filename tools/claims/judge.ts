@@ -3,10 +3,10 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { createChatModel, loadChatFormat } from '@temperkit/chat';
 import { jsonLines, type Observation, type OpenOptions } from '@temperkit/core';
-import { findCheckpoint, parseRecipe, runRecipe } from '@temperkit/pipeline';
+import { findCheckpoint, runRecipe } from '@temperkit/pipeline';
 import { choiceConversations, choiceJudge, gradeGroups, type LabeledPair } from '@temperkit/reward-judge';
 import { readPairs } from '../../packages/pipeline/src/judge/pairs.ts';
-import type { Claim, ClaimContext } from './claim.ts';
+import { type Claim, type ClaimContext, trainingOnly } from './claim.ts';
 import { labeledPairs } from './questions.ts';
 import { compared, meanOf, resultOf, type SideResult, stored } from './result.ts';
 
@@ -39,11 +39,9 @@ export const judge: Claim = async (context) => {
   const [data, run] = [join(out, 'train.jsonl'), join(out, 'trained')];
   const conversations = labeledPairs('train', scaled(240)).flatMap(choiceConversations);
   await writeFile(data, jsonLines(conversations.map((messages) => ({ messages }))));
-  const recipe = parseRecipe({
+  const recipe = trainingOnly({
     model: { base: SMALLER, lora: { rank: 16 } },
     sft: { data, batchSize: 6, learningRate: 5e-4 },
-    eval: { split: 'none' },
-    export: false,
   });
   await runRecipe({ recipe, runtime, out: run });
 

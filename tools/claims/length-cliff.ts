@@ -2,8 +2,8 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { jsonLines, type Observation } from '@temperkit/core';
-import { findCheckpoint, parseRecipe, runRecipe } from '@temperkit/pipeline';
-import { type Claim, exported, transcriptsOf } from './claim.ts';
+import { findCheckpoint, runRecipe } from '@temperkit/pipeline';
+import { type Claim, exported, trainingOnly, transcriptsOf } from './claim.ts';
 import { runContest, type Side } from './contest.ts';
 import { isRight, readingDemonstrations, readingQuestions } from './questions.ts';
 import { meanOf } from './result.ts';
@@ -26,11 +26,9 @@ export const lengthCliff: Claim = async (context) => {
   // As it comes, the model rambles up to any limit, so there would be nothing left to grow.
   const [data, coldStart] = [join(out, 'demonstrations.jsonl'), join(out, 'cold-start')];
   await writeFile(data, jsonLines(readingDemonstrations(scaled(160))));
-  const recipe = parseRecipe({
+  const recipe = trainingOnly({
     model: { base: BASE, lora: { rank: 16 } },
     sft: { data },
-    eval: { split: 'none' },
-    export: false,
   });
   await runRecipe({ recipe, runtime, out: coldStart });
   const base = await exported(context, coldStart, 'start');

@@ -4,8 +4,8 @@
  */
 import { join } from 'node:path';
 import type { Observation } from '@temperkit/core';
-import { findCheckpoint, parseRecipe, type RecipeInput, runRecipe } from '@temperkit/pipeline';
-import { type Claim, exampleRun, exported, transcriptsOf } from './claim.ts';
+import { findCheckpoint, type RecipeInput, runRecipe } from '@temperkit/pipeline';
+import { type Claim, exampleRun, exported, trainingOnly, transcriptsOf } from './claim.ts';
 import { type HeldOut, runContest } from './contest.ts';
 import { meanOf, stored } from './result.ts';
 
@@ -38,11 +38,9 @@ export const mopd: Claim = async (context) => {
       sft: { trajectories: scaled(trajectories), steps: scaled(steps), learningRate },
     });
 
-  const warmUp = parseRecipe({
+  const warmUp = trainingOnly({
     ...imitating(coldStart, 16, 16),
     seed: WARM_UP_SEED,
-    export: false,
-    eval: { split: 'none' },
   });
   await runRecipe({ recipe: warmUp, runtime, out: join(out, 'warm-up') });
   const start = await exported(context, join(out, 'warm-up'), 'start', 'primed-student');

@@ -3,13 +3,13 @@ import { rm, writeFile } from 'node:fs/promises';
 import { basename, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { at, type CheckpointRef, jsonLines, type Learner, mean, type Runtime } from '@temperkit/core';
-import { readJson, writeJson } from '@temperkit/core/node';
-import { parseRecipe, type Recipe, type RunEvent, runRecipe } from '@temperkit/pipeline';
+import { digest, readJson, writeJson } from '@temperkit/core/node';
+import { type Recipe, type RunEvent, runRecipe } from '@temperkit/pipeline';
 import { z } from 'zod';
 import { drawTasks } from '../../examples/calendar/dataset.ts';
 import { WRITING } from '../../examples/calendar/requests.ts';
-import { type Claim, exampleRun, exported, transcriptsOf } from './claim.ts';
-import { meanOf, resultOf, stored } from './result.ts';
+import { type Claim, exampleRun, exported, trainingOnly, transcriptsOf } from './claim.ts';
+import { type ClaimResult, meanOf, resultOf, stored } from './result.ts';
 import { type Curve, meanCurve, timeToScore } from './time-to-score.ts';
 
 const SLOW_CALENDAR = fileURLToPath(new URL('slow-calendar.ts', import.meta.url));
@@ -17,7 +17,13 @@ const SLOW_CALENDAR = fileURLToPath(new URL('slow-calendar.ts', import.meta.url)
 /** Requests that take one search and one write. */
 const KINDS = { cancelOne: WRITING.cancelOne, rename: WRITING.rename };
 const HARNESS = { from: [{ prompt: 'none', names: 'mcp' }], limits: { turns: 3 } };
-const [SECONDS, POINTS, TEST_TASKS, MAX_TOKENS] = [150, 4, 24, 120];
+const [POINTS, TEST_TASKS, MAX_TOKENS] = [4, 24, 120];
+/** The first is the default size, and gives the claim's figure. */
+const POOLS = [
+  { groups: 8, seconds: 240 },
+  { groups: 4, seconds: 150 },
+];
+type Pool = (typeof POOLS)[number];
 const SEEDS = [0, 1];
 
 const stepsSchema = z.array(
@@ -81,23 +87,21 @@ export const partialRollouts: Claim = async (context) => {
   }
   const start = { seconds: 0, scores: await scoresOf(join(out, 'start.json')) };
 
-  async function curveOf(lambda: number, seed: number): Promise<Curve> {
-    const recipe = parseRecipe({
+  async function curveOf(pool: Pool, lambda: number, seed: number): Promise<Curve> {
+    const recipe = trainingOnly({
       seed,
       model: { base, lora: { rank: 16 } },
       domains: { calendar: { environment: SLOW_CALENDAR, train, harness: HARNESS } },
-      rollouts: { groups: 4, groupSize: 4, maxTokens: MAX_TOKENS, lambda },
+      rollouts: { groups: pool.groups, groupSize: 4, maxTokens: MAX_TOKENS, lambda },
       rl: { steps: 1000, learningRate: 2e-4, revisitShare: 0 },
       checkpoints: { everyMinutes: 60 },
-      eval: { split: 'none' },
-      export: false,
     });
-    const folder = join(out, `${lambda}-${seed}`);
-    const steps = await trainFor(scaled(SECONDS), recipe, runtime, folder);
+    const duration = scaled(pool.seconds);
+    const folder = join(out, `${pool.groups}-${lambda}-${seed}-${digest([recipe, duration]).slice(0, 8)}`);
+    const steps = await trainFor(duration, recipe, runtime, folder);
     const curve = [start];
     for (let point = 1; point <= POINTS; point++) {
-      const distance = ({ seconds }: { seconds: number }): number =>
-        Math.abs(seconds - (scaled(SECONDS) * point) / POINTS);
+      const distance = ({ seconds }: { seconds: number }): number => Math.abs(seconds - (duration * point) / POINTS);
       const { seconds, checkpoint } = at(
         steps.toSorted((a, b) => distance(a) - distance(b)),
         0,
@@ -107,22 +111,26 @@ export const partialRollouts: Claim = async (context) => {
     return curve;
   }
 
-  const curves: Curve[] = [];
-  for (const lambda of [0.75, 1]) {
-    const bySeed: Curve[] = [];
-    for (const seed of SEEDS) bySeed.push(await curveOf(lambda, seed));
-    curves.push(meanCurve(bySeed));
+  const results: ClaimResult[] = [];
+  const more: Record<string, number> = {};
+  for (const pool of POOLS) {
+    const curves: Curve[] = [];
+    for (const lambda of [0.75, 1]) {
+      const bySeed: Curve[] = [];
+      for (const seed of SEEDS) bySeed.push(await curveOf(pool, lambda, seed));
+      const curve = meanCurve(bySeed);
+      curves.push(curve);
+      for (const { seconds, scores } of curve)
+        more[`${pool.groups} groups, λ = ${lambda}, at ${seconds.toFixed(0)} s`] = mean(scores);
+    }
+    const { target, seconds, ci95 } = timeToScore(at(curves, 0), at(curves, 1));
+    const [own, other] = [at(seconds, 0), at(seconds, 1)];
+    results.push(
+      resultOf(`seconds to a score of ${target.toFixed(3)}, in ${pool.groups} groups`, [
+        ['λ = 0.75', { score: own, difference: own - other, ci95 }],
+        ['λ = 1', { score: other, difference: 0, ci95: [0, 0] }],
+      ]),
+    );
   }
-  const { target, seconds, ci95 } = timeToScore(at(curves, 0), at(curves, 1));
-  const [own, other] = [at(seconds, 0), at(seconds, 1)];
-  const points = curves.flatMap((curve, side) =>
-    curve.map(({ seconds, scores }) => [`λ = ${side ? 1 : 0.75}, at ${seconds.toFixed(0)} s`, mean(scores)]),
-  );
-  return {
-    ...resultOf(`seconds to a score of ${target.toFixed(3)}`, [
-      ['λ = 0.75', { score: own, difference: own - other, ci95 }],
-      ['λ = 1', { score: other, difference: 0, ci95: [0, 0] }],
-    ]),
-    more: Object.fromEntries(points),
-  };
+  return { ...at(results, 0), also: at(results, 1), more };
 };

@@ -3,6 +3,7 @@ import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { encodeConversation, loadChatFormat } from '@temperkit/chat';
 import { draw, jsonLines, type Message, mean, type Observation, type OpenOptions } from '@temperkit/core';
+import { digest } from '@temperkit/core/node';
 import { readConversations } from '@temperkit/data';
 import { findCheckpoint } from '@temperkit/pipeline';
 import type { Claim } from './claim.ts';
@@ -10,7 +11,7 @@ import { runContest, type Side } from './contest.ts';
 import { compared, resultOf, stored } from './result.ts';
 
 const BASE = 'ibm-granite/granite-3.1-1b-a400m-instruct';
-const ROWS = { train: 63, validation: 12, test: 48 };
+const ROWS = { train: 126, validation: 12, test: 96 };
 /** Without one, Granite's template writes its own, with today's date. */
 const SYSTEM: Message = { role: 'system', content: 'Solve the problem.' };
 
@@ -30,20 +31,20 @@ export const qat: Claim = async ({ runtime, out, benchmark, scaled }) => {
   await writeFile(data, jsonLines(train.map((messages) => ({ messages }))));
   const format = await loadChatFormat((await runtime.describe(BASE)).directory);
 
-  /** Each solution's mean log-probability. */
-  async function likelihoods(options: OpenOptions, rows: Message[][]): Promise<Observation[]> {
+  /** Each solution's mean loss. */
+  async function losses(options: OpenOptions, rows: Message[][]): Promise<Observation[]> {
     const model = await runtime.open(options);
     const scores = rows
       .flatMap((messages) => encodeConversation(format, messages))
       .map(async ({ tokens, mask }, row) => {
         const positions = mask.flatMap((trained, i) => (trained ? i : []));
-        return { cluster: String(row), value: mean([...(await model.score({ tokens, positions }))]) };
+        return { cluster: String(row), value: -mean([...(await model.score({ tokens, positions }))]) };
       });
     return Promise.all(scores).finally(() => model.close());
   }
 
   const sideOf = (qat: boolean): Side => ({
-    rates: [4e-4, 1.2e-3],
+    rates: [1.5e-4, 4e-4],
     stage: 'sft',
     recipe: (learningRate) => ({
       model: { base: BASE, lora: { rank: 8 }, qat },
@@ -52,16 +53,17 @@ export const qat: Claim = async ({ runtime, out, benchmark, scaled }) => {
   });
   const result = await runContest(
     {
-      metric: 'log-probability of a held-out token',
+      metric: 'held-out loss',
+      lowerIsBetter: true,
       sides: { qat: sideOf(true), afterwards: sideOf(false) },
       seeds: [0],
       async score(run, split) {
         const { base, checkpoint } = await findCheckpoint(run);
-        if (split === 'validation') return likelihoods({ base, checkpoint, qat: true }, heldOut.validation);
+        if (split === 'validation') return losses({ base, checkpoint, qat: true }, heldOut.validation);
         const directory = join(run, 'model');
         await rm(directory, { recursive: true, force: true });
         await runtime.export({ base, checkpoint, qat: true, directory });
-        return likelihoods({ base: directory }, heldOut.test);
+        return losses({ base: directory }, heldOut.test);
       },
     },
     runtime,
@@ -71,8 +73,8 @@ export const qat: Claim = async ({ runtime, out, benchmark, scaled }) => {
   const { afterwards } = result.sides;
   if (!afterwards) return result;
   const { base, checkpoint } = await findCheckpoint(afterwards.run);
-  const unquantized = await stored(join(afterwards.run, '16-bit.json'), () =>
-    likelihoods({ base, checkpoint }, heldOut.test),
+  const unquantized = await stored(join(afterwards.run, `16-bit.${digest(heldOut.test)}.json`), () =>
+    losses({ base, checkpoint }, heldOut.test),
   );
   const cost = compared(unquantized, afterwards.observations);
   return {
