@@ -46,6 +46,8 @@ export class CachePool {
   readonly #restore: (saved: Float32Array[]) => LayerCache[];
   readonly #gauges: Gauges;
   #hostBytes = 0;
+  /** Of the device's entries, until one comes or goes. Meanwhile a sequence that shares their pages can add only a page to it. */
+  #footprint: number | undefined;
 
   constructor(limits: TierLimits, restore: (saved: Float32Array[]) => LayerCache[], gauges: Gauges) {
     this.#limits = limits;
@@ -64,6 +66,7 @@ export class CachePool {
     const { tokens, cached, version, caches } = prefix;
     if (cached > 0) this.#device.add({ tier: 'device', tokens, cached, version, kept, caches: caches.splice(0) });
     dropCaches(prefix);
+    this.#footprint = undefined;
   }
 
   /** The longest entry that `tokens` continue whole, of those computed under `since` or later, in the nearest tier. */
@@ -93,7 +96,8 @@ export class CachePool {
   /** Writes back until the device's entries fit. `room` is asked anew each time, since they share pages with others. */
   shrinkTo(room: () => number): void {
     for (const entry of this.#device) {
-      if (this.#device.size <= MOST_ENTRIES.device && footprintOf(this.#device) <= room()) return;
+      this.#footprint ??= footprintOf(this.#device);
+      if (this.#device.size <= MOST_ENTRIES.device && this.#footprint <= room()) return;
       const isWanted = this.#limits.hostCacheBytes + this.#limits.diskCacheBytes > 0;
       const saved = isWanted && entry.caches.map((cache) => cache.save());
       this.#remove(entry);
@@ -138,6 +142,7 @@ export class CachePool {
   #remove(entry: Entry): void {
     if (entry.tier === 'device') {
       this.#device.delete(entry);
+      this.#footprint = undefined;
       for (const cache of entry.caches) cache.dispose();
     } else if (entry.tier === 'host') {
       this.#host.delete(entry);
