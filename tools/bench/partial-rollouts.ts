@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
+  at,
   createRandom,
   deriveSeed,
   type Model,
@@ -27,6 +28,12 @@ interface Side {
   tools: 'slow' | 'instant';
   cache?: 'recompute';
 }
+
+const INSTANT: Side[] = [
+  { lambda: 1, tools: 'instant' },
+  { lambda: 0.75, tools: 'instant' },
+  { lambda: 0.75, tools: 'instant', cache: 'recompute' },
+];
 
 interface Attempt {
   span: Span;
@@ -98,10 +105,11 @@ async function train(model: Model, side: Side, tasks: number) {
     run: (job) => play(model, side, job),
   });
   const start = performance.now();
-  const totals = { tokens: 0, groups: 0, steps: 0, seconds: 0, steadyRate: 0 };
+  const totals = { tokens: 0, groups: 0, steps: 0, seconds: 0, learnSeconds: 0, steadyRate: 0 };
   for (let whole = await pool.next(); whole.length > 0; whole = await pool.next()) {
     const failure = whole.flatMap(({ failures }) => failures)[0];
     if (failure) throw new Error(`an attempt failed: ${failure.error}`);
+    const sampled = performance.now();
     await learner.accumulate(whole.flatMap(({ results }) => rowsOf(results)));
     const { tokens, skipped } = await learner.step({ learningRate: 1e-5 });
     if (skipped) throw new Error(`a step was skipped (${skipped})`);
@@ -109,6 +117,7 @@ async function train(model: Model, side: Side, tasks: number) {
     totals.tokens += tokens;
     totals.groups += whole.length;
     totals.steps++;
+    totals.learnSeconds += (performance.now() - sampled) / 1000;
     totals.seconds = (performance.now() - start) / 1000;
     // Until tasks run out. After that the pool drains, which a long run does only once.
     if (wasFull) totals.steadyRate = totals.tokens / totals.seconds;
@@ -137,14 +146,19 @@ async function compare({ scratch, threads, repeats }: BenchContext): Promise<Res
   try {
     // A warm-up.
     await measure({ lambda: 1, tools: 'instant' }, GROUPS);
-    const instant = await measure({ lambda: 1, tools: 'instant' });
-    return [
-      resultOf('partial-rollouts-no-latency', await measure({ lambda: 0.75, tools: 'instant' }), instant),
-      resultOf(
-        'partial-rollouts-no-latency-recompute',
-        await measure({ lambda: 0.75, tools: 'instant', cache: 'recompute' }),
-        instant,
+    // These sides differ by less than a machine drifts, so they take turns.
+    const runs = INSTANT.map((): Totals[] => []);
+    for (let round = 0; round < repeats; round++)
+      for (const [index, side] of INSTANT.entries()) at(runs, index).push(await measure(side));
+    const medians = runs.map((own) =>
+      at(
+        own.toSorted((a, b) => a.rate - b.rate),
+        own.length >> 1,
       ),
+    );
+    return [
+      resultOf('partial-rollouts-no-latency', at(medians, 1), at(medians, 0)),
+      resultOf('partial-rollouts-no-latency-recompute', at(medians, 2), at(medians, 0)),
       resultOf(
         'partial-rollouts',
         await measure({ lambda: 0.75, tools: 'slow' }),
