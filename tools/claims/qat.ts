@@ -2,7 +2,15 @@
 import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { encodeConversation, loadChatFormat } from '@temperkit/chat';
-import { draw, jsonLines, type Message, mean, type Observation, type OpenOptions } from '@temperkit/core';
+import {
+  draw,
+  jsonLines,
+  type Message,
+  maskedPositions,
+  mean,
+  type Observation,
+  type OpenOptions,
+} from '@temperkit/core';
 import { digest } from '@temperkit/core/node';
 import { readConversations } from '@temperkit/data';
 import { findCheckpoint } from '@temperkit/pipeline';
@@ -37,7 +45,7 @@ export const qat: Claim = async ({ runtime, out, benchmark, scaled }) => {
     const scores = rows
       .flatMap((messages) => encodeConversation(format, messages))
       .map(async ({ tokens, mask }, row) => {
-        const positions = mask.flatMap((trained, i) => (trained ? i : []));
+        const positions = maskedPositions(mask);
         return { cluster: String(row), value: -mean([...(await model.score({ tokens, positions }))]) };
       });
     return Promise.all(scores).finally(() => model.close());

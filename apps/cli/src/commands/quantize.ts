@@ -1,6 +1,6 @@
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { type QatOptions, QUANTIZATION_REPORT } from '@temperkit/core';
+import { type QatOptions, QUANTIZATION_REPORT, sum } from '@temperkit/core';
 import { type ErrorReport, type QuantizationError, SCALE_RULES } from '@temperkit/qat-mxfp4';
 import { type Command, Option } from 'commander';
 import { withContext } from '../context.ts';
@@ -24,7 +24,7 @@ function rowOf(name: string, { relativeError, maxError, saturatedShare, zeroedSh
 async function weightBytes(directory: string): Promise<number> {
   const shards = (await readdir(directory)).filter((name) => name.endsWith('.safetensors'));
   const files = await Promise.all(shards.map((name) => stat(join(directory, name))));
-  return files.reduce((sum, { size }) => sum + size, 0);
+  return sum(files.map(({ size }) => size));
 }
 
 function reportLines({ tensors, total, scaleRule }: ErrorReport, out: string, bytes: number): string[] {
