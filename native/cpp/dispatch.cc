@@ -2,6 +2,11 @@
 
 #include "compound.h"
 
+#if defined(__aarch64__) && defined(__linux__)
+#include <asm/hwcap.h>
+#include <sys/auxv.h>
+#endif
+
 namespace temperkit {
 
 namespace avx512 {
@@ -24,16 +29,16 @@ static std::vector<const Kernels*> detect() {
   std::vector<const Kernels*> found;
 #if defined(__x86_64__)
   if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl") &&
-      __builtin_cpu_supports("avx512bw")) {
+      __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vnni")) {
     found.push_back(&avx512::kernels);
   }
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) found.push_back(&avx2::kernels);
-#endif
-#if defined(__aarch64__)
+#elif defined(__aarch64__) && defined(__linux__)
+  if (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) found.push_back(&neon::kernels);
+#elif defined(__aarch64__) && defined(__APPLE__)
   found.push_back(&neon::kernels);
-#else
-  found.push_back(&baseline::kernels);
 #endif
+  found.push_back(&baseline::kernels);
   found.push_back(nullptr);
   return found;
 }

@@ -135,7 +135,7 @@ void expertLinearInputGrad(const Kernels& kernels, Workers& workers, float* dx, 
   workers.runNested(groups.tasks.size(), a.slots * outputs * inputs, [&](size_t index, float* scratch, Workers& alone) {
     const Task& task = groups.tasks[index];
     const Window window(stack, task);
-    if (isSmall(outputs, inputs)) {
+    if (isSmall(outputs, inputs) && !roundsActivations(stack.precision)) {
       return kernels.small->inputGrad(alone, {bySlot, inputs, task.slots}, {dy, outputs, task.slots}, window.matrix,
                                       task.count);
     }

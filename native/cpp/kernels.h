@@ -16,6 +16,7 @@ struct GateKernels;
 struct MemoryKernels;
 struct RoutingKernels;
 struct SmallKernels;
+struct TrainingKernels;
 struct UnrolledKernels;
 
 struct DraftLoss;
@@ -88,8 +89,9 @@ struct Kernels {
   const GateKernels* gates;
   const MemoryKernels* memory;
   const RoutingKernels* routing;
-  // Null on a GPU.
+  // These two are null on a GPU.
   const SmallKernels* small;
+  const TrainingKernels* training;
   const UnrolledKernels* unrolled;
 };
 

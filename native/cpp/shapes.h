@@ -14,13 +14,19 @@ constexpr size_t kLine = 16;
 constexpr size_t kPanel = 32;
 constexpr size_t kPageTokens = 16;
 
-// In MXFP4 and MXFP8, this many consecutive inputs share a scale.
+// In the formats of 4 and 8 bits, this many consecutive inputs share a scale.
 constexpr size_t kBlock = 32;
 // A block of a whole panel: half a byte a value, and a byte a scale.
 constexpr size_t kMxfp4BlockWords = kPanel * (kBlock / 2 + 1) / sizeof(float);
 
-enum class Precision { f32, bf16, mxfp4, int16 };
+enum class Precision { f32, bf16, mxfp4, int16, int8, int4, fp4 };
 enum class ScaleRule { even, floor, rceil };
+
+// The formats whose products round the activations to 8 bits (see cpu/blocks.h).
+constexpr bool isBlocked(Precision precision) { return precision >= Precision::int8; }
+constexpr bool roundsActivations(Precision precision) { return precision >= Precision::int16; }
+// A block of a whole panel in int8, int4 or fp4: its codes, and a bf16 scale for each output.
+constexpr size_t blockWords(size_t bits) { return kPanel * (kBlock * bits / 8 + 2) / sizeof(float); }
 
 // Weights [outputs, inputs], packed as panels of 32 outputs. A panel is input-major, so a product streams it in order.
 // In bf16 a word holds output j in its low half and output j + 16 in its high half. Padding is zero.
@@ -34,6 +40,7 @@ struct Matrix {
   // What `count` inputs take of a panel.
   constexpr size_t wordsFor(size_t count) const {
     if (precision == Precision::mxfp4) return count / kBlock * kMxfp4BlockWords;
+    if (isBlocked(precision)) return divideUp(count, kBlock) * blockWords(precision == Precision::int8 ? 8 : 4);
     return count * (precision == Precision::f32 ? kPanel : kPanel / 2);
   }
   constexpr size_t panelWords() const {

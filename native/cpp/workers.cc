@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "arena.h"
+#include "forecast.h"
 #include "shapes.h"
 
 #if defined(__x86_64__)
@@ -124,6 +125,7 @@ struct Workers::State {
   std::mutex mutex;
   std::condition_variable wake;
   std::vector<std::thread> threads;
+  Forecast forecast;
   Arena arena;
   std::vector<Scratch> scratch;
   Scratch shared;
@@ -175,10 +177,11 @@ struct Workers::State {
     if (finished > 0) unfinished.fetch_sub(finished);
   }
 
-  void awaitJobAfter(uint64_t seen) {
+  void awaitJobAfter(uint64_t seen, size_t thread, Forecast::Cursor& cursor) {
     const auto ready = [this, seen] { return jobs.load() != seen || stopping.load(); };
     const auto deadline = std::chrono::steady_clock::now() + kSpinTime;
     for (unsigned spins = 0; !ready();) {
+      if (forecast.fetch(cursor, thread, scratch.size())) continue;
       if (!spin(spins) || std::chrono::steady_clock::now() < deadline) continue;
       std::unique_lock<std::mutex> lock(mutex);
       ++sleepers;
@@ -190,8 +193,9 @@ struct Workers::State {
 
   void serve(size_t thread) {
     const FlushDenormals flush;
+    Forecast::Cursor cursor;
     for (uint64_t seen = 0; !stopping;) {
-      awaitJobAfter(seen);
+      awaitJobAfter(seen, thread, cursor);
       seen = jobs.load();
       leaveCore(callerCore.load(std::memory_order_relaxed), scratch.size());
       drain(thread);
@@ -219,6 +223,10 @@ float* Workers::shared(size_t floats) {
 
 void Workers::reserve(size_t floats) {
   for (State::Scratch& scratch : state_->scratch) state_->ensure(scratch, floats);
+}
+
+void Workers::willStream(const float* data, size_t floats) {
+  state_->forecast.note(reinterpret_cast<uintptr_t>(data), floats * sizeof(float));
 }
 
 void Workers::nest() {

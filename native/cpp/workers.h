@@ -36,6 +36,11 @@ class Workers {
   // Makes each thread's scratch at least this large.
   void reserve(size_t floats);
 
+  // Says that the next job streams through this memory, each thread from the start of an equal share. Until the one
+  // after, idle threads then fetch their shares of whatever followed it last time, as a decoding step's next matrix
+  // does.
+  void willStream(const float* data, size_t floats);
+
   // Calls `body(task, scratch)` for each task and waits. `work`, in multiply-adds, keeps small jobs on this thread.
   template <class Body>
   void run(size_t tasks, size_t work, const Body& body) {

@@ -14,6 +14,7 @@ import type {
 import type { DeltaMethods } from './delta-methods.ts';
 import type { ExpertMethods } from './expert-methods.ts';
 import type { ColumnMethods, GateMethods } from './gate-methods.ts';
+import type { TrainingMethods } from './training-methods.ts';
 import type { UnrolledMethods } from './unrolled-methods.ts';
 
 export * from './arguments.ts';
@@ -21,7 +22,13 @@ export * from './arguments.ts';
 type B = BufferHandle;
 
 /** Memory and kernels. Calls take effect in order, arrays are row-major f32, and a bad argument throws a `RangeError`. */
-export interface Device extends ColumnMethods, DeltaMethods, GateMethods, ExpertMethods, UnrolledMethods {
+export interface Device
+  extends ColumnMethods,
+    DeltaMethods,
+    GateMethods,
+    ExpertMethods,
+    TrainingMethods,
+    UnrolledMethods {
   /** The contents are undefined until written. When memory runs out, any call may throw with the code `ENOMEM`. */
   allocate(floats: number): BufferHandle;
   release(buffer: B): void;
@@ -46,7 +53,7 @@ export interface Device extends ColumnMethods, DeltaMethods, GateMethods, Expert
   packedFloats(precision: PrecisionCode, outputs: number, inputs: number): number;
   /** 1 where products in int16 are faster than those in f32, and else 0. */
   favorsInt16(): number;
-  /** Packs `count` rows from `first` on, in whole panels or up to the last row. Returns how many values changed. */
+  /** Packs `count` rows from `first` on, in whole panels or up to the last row. In f32 and bf16, returns how many values changed. */
   pack(...args: [...MatrixArguments, first: number, count: number, values: B]): number;
   /** `pack` for MXFP4. A NaN or an infinity makes its whole block NaN. */
   quantize(...args: [...MatrixArguments, first: number, count: number, scaleRule: ScaleRuleCode, values: B]): number;

@@ -17,7 +17,20 @@ function validCalls(device, b) {
   const deltaRows = () => [b(60), b(18), b(18)];
   const mix = () => [2, 3, 1e-5, b(3), b(3), b(3), handles(6, 6)];
   const join = () => [2, i32(3, 2), handles(6, 4), i32(1, 1, 1, -1, 0, 2, 0, 0, 3), b(12)];
+  const packed = (precision, ...shape) => [b(device.packedFloats(precision, ...shape)), precision, ...shape];
+  const adapter = () => [...packed(0, 3, 16), ...packed(0, 48, 3), 2, 2];
+  const [compact, stateIn] = [() => packed(1, 40, 32), (precision) => b(device.packedFloats(precision, 40, 32))];
   return {
+    ...(device.favorsBf16() && {
+      bf16InputGrad: [...matrix(), 2, b(10), b(80)],
+      bf16WeightGrad: [40, 5, 2, b(200), b(80), b(10)],
+      bf16AttentionGrad: [2, 1, 32, parents, b(384), b(192), b(192), b(6), b(384)],
+    }),
+    addAdapter: [...adapter(), b(96), b(32), b(32)],
+    addAdapterGrad: [...adapter(), b(32), b(48), b(144), b(96), b(32), b(32)],
+    writeCompact: [...compact(), 32, 8, 1, stateIn(4), b(256)],
+    readCompact: [...compact(), 32, 8, 0, stateIn(1), b(256)],
+    compactAdamw: [...compact(), f32(1, 0.9, 0.9, 1, 0, 1, 1, 1), 7, stateIn(1), stateIn(4), stateIn(4), b(1280)],
     allocate: [3],
     release: [b(1)],
     write: [1, f32(1, 2), b(3)],
@@ -139,9 +152,20 @@ describe.each(describeCpu().supported)('%s', (isa) => {
 test('the calls above cover every method that takes an argument', () => {
   const device = createDevice();
   const covered = Object.keys(validCalls(device, () => 0));
-  const rest = Object.keys(device).filter((name) => !covered.includes(name));
+  const rest = Object.keys(device).filter((name) => !covered.includes(name) && !name.startsWith('bf16'));
   device.close();
-  expect(rest.sort()).toEqual(['close', 'favorsInt16', 'probeArithmetic', 'reservedBytes', 'trim', 'usedBytes']);
+  expect(rest.sort()).toEqual([
+    'close',
+    'favorsBf16',
+    'favorsInt16',
+    'isCpu',
+    'probeArithmetic',
+    'probeBf16',
+    'probeInt8',
+    'reservedBytes',
+    'trim',
+    'usedBytes',
+  ]);
 });
 
 test('errors name the call, the argument and the cause', () => {

@@ -3,8 +3,11 @@
 /** Names device memory. A stale or foreign handle throws. Where a buffer is optional, 0 is none. */
 export type BufferHandle = number;
 
-/** How a packed matrix holds its values. `int16` is for the CPU, and not for experts: its products round the activations too. */
-export const PRECISION = { f32: 0, bf16: 1, mxfp4: 2, int16: 3 } as const;
+/**
+ * How a packed matrix holds its values. Those from `int16` on are for the CPU, and their products round the activations:
+ * to 16 bits, or else to 8 bits in blocks of 32. `fp4` has the values of MXFP4. Experts cannot be in `int16`.
+ */
+export const PRECISION = { f32: 0, bf16: 1, mxfp4: 2, int16: 3, int8: 4, int4: 5, fp4: 6 } as const;
 export type PrecisionCode = (typeof PRECISION)[keyof typeof PRECISION];
 
 /** How a block of MXFP4 or MXFP8 chooses its scale. See `@temperkit/qat-mxfp4`. */

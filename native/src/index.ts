@@ -18,3 +18,4 @@ export { type RuleArguments, SCORING, type SlotArguments } from './expert-method
 export type { MixArguments } from './gate-methods.ts';
 export { findGpu, type GpuDescription, type GpuSearch } from './gpu.ts';
 export { type Limits, measureLimits } from './limits.ts';
+export { type AdapterArguments, SLOT } from './training-methods.ts';

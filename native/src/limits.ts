@@ -3,6 +3,9 @@ import { createDevice, type DeviceOptions } from './device.ts';
 export interface Limits {
   flopsPerSecond: number;
   bytesPerSecond: number;
+  /** Multiplies and adds in those types, where the device has kernels that use them. */
+  int8PerSecond?: number;
+  bf16PerSecond?: number;
 }
 
 /** The best rate of several tries, since a limit is what the machine does when nothing disturbs it. */
@@ -16,7 +19,7 @@ function bestRate(work: () => number): number {
   return best;
 }
 
-/** Measures a device's f32 arithmetic and its memory bandwidth, on 512 MB. Takes about a second. */
+/** Measures a device's arithmetic and its memory bandwidth, on 512 MB. Takes about a second. */
 export function measureLimits(options: DeviceOptions = {}): Limits {
   const device = createDevice(options);
   try {
@@ -31,7 +34,12 @@ export function measureLimits(options: DeviceOptions = {}): Limits {
     );
     // A round is far more work on a GPU.
     const rounds = Math.min(2 ** 23, Math.ceil(2 ** 37 / device.probeArithmetic(1)));
-    return { flopsPerSecond: bestRate(() => device.probeArithmetic(rounds)), bytesPerSecond: Math.max(...bandwidths) };
+    return {
+      flopsPerSecond: bestRate(() => device.probeArithmetic(rounds)),
+      bytesPerSecond: Math.max(...bandwidths),
+      ...(device.isCpu() && { int8PerSecond: bestRate(() => device.probeInt8(rounds)) }),
+      ...(device.favorsBf16() && { bf16PerSecond: bestRate(() => device.probeBf16(rounds)) }),
+    };
   } finally {
     device.close();
   }

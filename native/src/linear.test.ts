@@ -48,21 +48,24 @@ describe.each(describeCpu().supported)('%s', (isa) => {
     fc.assert(property, { seed: 1, numRuns: 40, examples: EDGES });
   });
 
-  test.each(['bf16', 'int16'])("in %s, a row's result is the same bits in any batch and on any threads", (name) => {
-    const [outputs, inputs, rows] = [200, 2100, 75];
-    const [x, weights] = [normals(5, rows * inputs), normals(1, outputs * inputs)];
-    const run = (threads, count) => {
-      const device = testDevice({ isa, threads });
-      const y = device.blank(count * outputs);
-      const { matrix } = packed(device, PRECISION[name], outputs, inputs, weights);
-      device.linear(...matrix, count, y, device.upload(x), 0, 0);
-      return device.download(y, count * outputs);
-    };
-    const whole = run(1, rows);
-    for (const [index, count] of [1, 2, 3, 5, 7, 13, 16, 40, 75].entries()) {
-      expect(run(1 + (index % 4), count)).toEqual(whole.subarray(0, count * outputs));
-    }
-  });
+  test.each(['bf16', 'int16', 'int8', 'int4', 'fp4'])(
+    "in %s, a row's result is the same bits in any batch and on any threads",
+    (name) => {
+      const [outputs, inputs, rows] = [200, 2100, 75];
+      const [x, weights] = [normals(5, rows * inputs), normals(1, outputs * inputs)];
+      const run = (threads, count) => {
+        const device = testDevice({ isa, threads });
+        const y = device.blank(count * outputs);
+        const { matrix } = packed(device, PRECISION[name], outputs, inputs, weights);
+        device.linear(...matrix, count, y, device.upload(x), 0, 0);
+        return device.download(y, count * outputs);
+      };
+      const whole = run(1, rows);
+      for (const [index, count] of [1, 2, 3, 5, 7, 13, 16, 40, 75].entries()) {
+        expect(run(1 + (index % 4), count)).toEqual(whole.subarray(0, count * outputs));
+      }
+    },
+  );
 
   test('bf16 rounds ties to even, f32 is kept exactly, and changes are counted', () => {
     const device = testDevice({ isa });

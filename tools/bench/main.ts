@@ -4,23 +4,17 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { at, messageOf } from '@temperkit/core';
 import { writeRandomModel } from '@temperkit/engine';
-import { measureLimits } from '@temperkit/native';
+import { type Limits, measureLimits } from '@temperkit/native';
 import { z } from 'zod';
 import { describeResult, type Result } from './comparison.ts';
 import { COMPARISONS } from './comparisons.ts';
 import { type Measurement, measure } from './measure.ts';
-import { type Limits, roofline } from './roofline.ts';
+import { roofline } from './roofline.ts';
 import type { SideName } from './side.ts';
 import { CONFIG, WORKLOADS, type Workload } from './workloads.ts';
 
 const NAMES = [...WORKLOADS, ...COMPARISONS].map(({ name }) => name);
 const USAGE = `Usage: npm run -s bench -- [--only ${NAMES.join('|')}] [--json] [--no-peers] [--repeats 5] [--threads 2]`;
-const PEERS: Record<string, SideName[]> = {
-  'decode-1': ['llama.cpp'],
-  'decode-16': ['llama.cpp', 'transformers'],
-  train: ['PyTorch'],
-  'rl-step': ['TRL'],
-};
 
 function readOptions() {
   const [text, flag] = [{ type: 'string' }, { type: 'boolean', default: false }] as const;
@@ -64,7 +58,7 @@ function print(workload: Workload, measurements: Measurement[], limits: Limits):
   console.log(`\n${workload.name}: ${bound} allows ${limit.toFixed(0)} tokens/s`);
   for (const [index, { side, rate, rates, peakBytes, setup }] of measurements.entries()) {
     const cells = [
-      side.padEnd(12),
+      side.padEnd(13),
       `${rate.toFixed(1)} tokens/s`.padStart(15),
       `(${Math.min(...rates).toFixed(0)} to ${Math.max(...rates).toFixed(0)})`.padEnd(14),
       `${((100 * rate) / limit).toFixed(0)}% of limit`.padStart(13),
@@ -84,12 +78,19 @@ try {
   const model = () => (written ??= writeRandomModel(folder, CONFIG, { seed: 0, dtype: 'bf16' }).then(() => folder));
   const limits = measureLimits({ threads });
   const machine = { cpu: cpus()[0]?.model, threads, ...limits };
-  const [gigaflops, gigabytes] = [limits.flopsPerSecond, limits.bytesPerSecond].map((rate) => (rate / 1e9).toFixed(0));
-  if (!json) console.log(`${machine.cpu}, ${threads} threads: ${gigaflops} GFLOP/s, ${gigabytes} GB/s`);
+  const { flopsPerSecond: f32, bf16PerSecond: bf16, int8PerSecond: int8, bytesPerSecond } = limits;
+  const rates = Object.entries({ f32, bf16, int8 }).flatMap(([type, rate]) =>
+    rate ? `${(rate / 1e9).toFixed(0)} in ${type}` : [],
+  );
+  const bandwidth = `${(bytesPerSecond / 1e9).toFixed(0)} GB/s`;
+  if (!json)
+    console.log(
+      `${machine.cpu}, ${threads} threads: ${bandwidth}, and billions of operations a second: ${rates.join(', ')}`,
+    );
 
   const results: Result[] = [];
   for (const workload of WORKLOADS.filter(({ name }) => only.includes(name))) {
-    const sides: SideName[] = ['temperkit', ...(alone ? [] : (PEERS[workload.name] ?? []))];
+    const sides: SideName[] = ['temperkit', ...(alone ? [] : workload.peers)];
     const measurements = await measure(workload, sides, { model: await model(), scratch, threads, repeats });
     results.push(...resultsOf(workload, measurements, limits));
     if (!json) print(workload, measurements, limits);

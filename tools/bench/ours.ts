@@ -16,7 +16,13 @@ const { values, positionals } = parseArgs({ options: { unpack: { type: 'boolean'
 const job = jobSchema.parse(JSON.parse(readFileSync(at(positionals, 0), 'utf8')));
 const qat = !values.unpack && existsSync(join(job.model, QUANTIZATION_REPORT));
 const runtime = createRuntime({ backend: 'native', threads: job.threads });
-const model = await runtime.open({ base: job.model, qat, train: job.kind === 'decode' ? undefined : 'full' });
+const mode = job.rank ? { lora: { rank: job.rank } } : 'full';
+const model = await runtime.open({
+  base: job.model,
+  qat,
+  quantize: job.quantize,
+  train: job.kind === 'decode' ? undefined : mode,
+});
 
 function learner(): Learner {
   if (!model.learner) throw new Error('the model was not opened for training');
@@ -85,7 +91,7 @@ async function rl(prompts: number[][]) {
 
 for await (const round of createInterface({ input: process.stdin })) {
   const timing = await { decode, train, rl }[job.kind](at(job.rounds, Number(round)));
-  const setup = `native, ${describeCpu().isa}, bf16 weights${qat ? ', MXFP4 experts' : ''}`;
+  const setup = `native, ${describeCpu().isa}, ${job.quantize ?? 'bf16'} weights${qat ? ', MXFP4 experts' : ''}`;
   console.log(JSON.stringify({ ...timing, peakBytes: process.resourceUsage().maxRSS * 1024, setup }));
 }
 await runtime.close();

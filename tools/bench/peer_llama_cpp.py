@@ -4,32 +4,16 @@ Which settings are fastest depends on the CPU and the batch, so it first tries e
 """
 
 import itertools
-import subprocess
 import sys
-from pathlib import Path
 from time import perf_counter
 
 import llama_cpp as lib
 import numpy as np
+from llama_models import convert, start
 from protocol import job, reply, rounds
 
 SEQUENCES = job["prompts"]
 TRIALS = 3
-
-
-@lib.llama_log_callback
-def discard_log(level, text, data):
-    pass
-
-
-def convert(dtype):
-    """In another process, so that PyTorch's memory and thread pool stay out of this one."""
-    file = Path(job["model"]).with_suffix(f".{dtype}.gguf")
-    if not file.exists():
-        subprocess.run(
-            [sys.executable, Path(__file__).with_name("write_gguf.py"), job["model"], file, dtype], check=True
-        )
-    return file
 
 
 class Decoder:
@@ -38,7 +22,9 @@ class Decoder:
             f"llama-cpp-python {lib.__version__}, {dtype}, flash attention {'on' if flash else 'off'}, "
             f"{'one cache' if unified else 'a cache a sequence'}"
         )
-        self.model = lib.llama_model_load_from_file(bytes(convert(dtype)), lib.llama_model_default_params())
+        self.model = lib.llama_model_load_from_file(
+            bytes(convert(job["model"], dtype)), lib.llama_model_default_params()
+        )
         params = lib.llama_context_default_params()
         params.n_ctx = SEQUENCES * (job["promptTokens"] + job["newTokens"])
         params.n_seq_max = SEQUENCES
@@ -70,11 +56,11 @@ class Decoder:
         self.fill([(s, length, token, True) for s, token in enumerate(self.step().tolist())])
         tokens = np.ctypeslib.as_array(self.batch.token, (SEQUENCES,))
         positions = np.ctypeslib.as_array(self.batch.pos, (SEQUENCES,))
-        start = perf_counter()
+        began = perf_counter()
         for _ in range(job["newTokens"] - 1):
             tokens[:] = self.step()
             positions += 1
-        return SEQUENCES * (job["newTokens"] - 1), perf_counter() - start
+        return SEQUENCES * (job["newTokens"] - 1), perf_counter() - began
 
     def close(self):
         lib.llama_batch_free(self.batch)
@@ -91,10 +77,11 @@ def best_seconds(settings):
 
 
 if __name__ == "__main__":
-    lib.llama_log_set(discard_log, None)
-    lib.llama_backend_init()
+    start()
     print(f"  llama.cpp was built with {lib.llama_print_system_info().decode()}", file=sys.stderr)
-    choices = itertools.product(["f16", "bf16"], [False, True], [False, True] if SEQUENCES > 1 else [False])
+    choices = itertools.product(
+        job.get("gguf", ["f16", "bf16"]), [False, True], [False, True] if SEQUENCES > 1 else [False]
+    )
     fastest = Decoder(*min(choices, key=best_seconds))
     for prompts in rounds():
         reply(*fastest.decode(prompts), fastest.setup)

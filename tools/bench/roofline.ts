@@ -1,41 +1,43 @@
+import type { Limits } from '@temperkit/native';
 import { CONFIG, type Workload } from './workloads.ts';
-
-export interface Limits {
-  flopsPerSecond: number;
-  bytesPerSecond: number;
-}
 
 const { hidden_size: width, num_hidden_layers: layers } = CONFIG;
 const keyWidth = (width / CONFIG.num_attention_heads) * CONFIG.num_key_value_heads;
 const BODY = layers * width * (2 * width + 2 * keyWidth + 3 * CONFIG.intermediate_size);
 const HEAD = width * CONFIG.vocab_size;
+/** The inputs and outputs of all the projections that take an adapter. */
+const ADAPTER_SIDES = layers * (6 * width + 2 * keyWidth + 3 * CONFIG.intermediate_size);
 
-/** AdamW reads and writes an f32 weight, its gradient and two moments. */
-const OPTIMIZER_BYTES = 32 * (BODY + HEAD);
-
-/** One token's forward pass: two operations per weight, and attention over `context` tokens. */
-const forwardFlops = (context: number, weights: number) => 2 * weights + 4 * layers * width * context;
+/** AdamW reads and writes a master, its gradient and two moments of 8 bits. */
+const OPTIMIZER_BYTES = 20 * (BODY + HEAD);
+const BITS = { int8: 8.5, int4: 4.5, mxfp4: 4.5 };
 
 /**
- * The tokens per second that the work allows, were each phase held up only by f32 arithmetic or only by memory.
+ * The tokens per second that the work allows, were each phase held up only by arithmetic or only by memory.
  *
- * It assumes 16-bit weights read once a decoding step, a backward pass at twice the forward, and a group's prompt
- * computed once. A side that does more than that gets no credit for it.
+ * Each product counts at the machine's rate for the type that temperkit multiplies it in. Weights and the cache are read
+ * once a decoding step, and a group's prompt is computed once. A side that does more than that gets no credit for it.
  */
 export function roofline(workload: Workload, limits: Limits): { rate: number; bound: 'arithmetic' | 'bandwidth' } {
-  const { kind, prompts, promptTokens, attempts, newTokens } = workload;
-  const { flopsPerSecond, bytesPerSecond } = limits;
-  if (kind === 'train') {
-    return { rate: flopsPerSecond / (3 * forwardFlops(promptTokens / 2, BODY + HEAD)), bound: 'arithmetic' };
-  }
-  const sequences = prompts * attempts;
-  const compute = (sequences * forwardFlops(promptTokens + newTokens / 2, BODY + HEAD)) / flopsPerSecond;
-  const read = (2 * (BODY + HEAD)) / bytesPerSecond;
+  const { kind, prompts, promptTokens, attempts, newTokens, quantize, rank = 0 } = workload;
+  const { flopsPerSecond: f32, int8PerSecond: int8 = f32, bf16PerSecond: bf16 = f32, bytesPerSecond } = limits;
+  // One token's seconds. Attention and adapters are in f32.
+  const plain = (context: number) => (4 * layers * width * context + 2 * rank * ADAPTER_SIDES) / f32;
+  const forward = (context: number, weights: number) => (2 * weights) / (quantize ? int8 : f32) + plain(context);
+  const trained = (context: number, weights: number) =>
+    forward(context, weights) + ((rank ? 2 : 4) * weights) / (quantize ? int8 : bf16) + 2 * plain(context);
+  if (kind === 'train') return { rate: 1 / trained(promptTokens / 2, BODY + HEAD), bound: 'arithmetic' };
+
+  const [sequences, context] = [prompts * attempts, promptTokens + newTokens / 2];
+  const compute = sequences * forward(context, BODY + HEAD);
+  const weightBytes = quantize ? (BITS[quantize] * BODY + BITS.int8 * HEAD) / 8 : 2 * (BODY + HEAD);
+  const cacheBytes = 8 * layers * keyWidth * (prompts * promptTokens + (sequences * newTokens) / 2);
+  const read = (weightBytes + cacheBytes) / bytesPerSecond;
   const step = Math.max(compute, read);
   if (kind === 'decode') return { rate: sequences / step, bound: read > compute ? 'bandwidth' : 'arithmetic' };
 
-  const prefill = (prompts * promptTokens * forwardFlops(promptTokens / 2, BODY)) / flopsPerSecond;
-  const sampling = prefill + newTokens * step;
-  const training = 3 * (prefill + newTokens * compute) + OPTIMIZER_BYTES / bytesPerSecond;
-  return { rate: (sequences * newTokens) / (sampling + training), bound: 'arithmetic' };
+  const prefill = prompts * promptTokens * (forward(promptTokens / 2, BODY) + trained(promptTokens / 2, BODY));
+  const training =
+    sequences * newTokens * trained(context, BODY + HEAD) + (rank ? 0 : OPTIMIZER_BYTES / bytesPerSecond);
+  return { rate: (sequences * newTokens) / (prefill + newTokens * step + training), bound: 'arithmetic' };
 }

@@ -27,7 +27,9 @@ const COMMANDS = {
   'llama.cpp': python('peer_llama_cpp.py', ['gguf', 'llama-cpp-python']),
   transformers: python('peer_torch.py', []),
   PyTorch: python('peer_torch.py', []),
+  PEFT: python('peer_torch.py', ['peft']),
   TRL: python('peer_trl.py', ['trl', 'datasets']),
+  'TRL with PEFT': python('peer_trl.py', ['trl', 'datasets', 'peft']),
 };
 export type SideName = keyof typeof COMMANDS;
 

@@ -1,5 +1,6 @@
-import { createRandom, deriveSeed, randomInt } from '@temperkit/core';
+import { createRandom, deriveSeed, QUANTIZE_FORMATS, randomInt } from '@temperkit/core';
 import { z } from 'zod';
+import type { SideName } from './side.ts';
 
 /** SmolLM2-135M's shape. Speed does not depend on the values, so every side loads the same random weights. */
 export const CONFIG = {
@@ -38,16 +39,33 @@ const workloadSchema = z.object({
   /** Samples of each prompt. */
   attempts: z.int(),
   newTokens: z.int(),
+  /** Our format, and those of which llama.cpp takes its fastest. By default both sides are in 16 bits. */
+  quantize: z.enum(QUANTIZE_FORMATS).optional(),
+  gguf: z.array(z.enum(['q8_0', 'q4_0'])).optional(),
+  /** Of LoRA. Without it every weight is trained. */
+  rank: z.int().optional(),
   /** Of a model other than `CONFIG`'s. */
   vocabulary: z.int().optional(),
 });
 export type Workload = z.infer<typeof workloadSchema>;
 
-export const WORKLOADS: readonly Workload[] = [
-  { name: 'decode-1', kind: 'decode', prompts: 1, promptTokens: 32, attempts: 1, newTokens: 128 },
-  { name: 'decode-16', kind: 'decode', prompts: 16, promptTokens: 32, attempts: 1, newTokens: 64 },
-  { name: 'train', kind: 'train', prompts: 1, promptTokens: 512, attempts: 1, newTokens: 0 },
-  { name: 'rl-step', kind: 'rl', prompts: 4, promptTokens: 80, attempts: 8, newTokens: 64 },
+const ONE = { kind: 'decode', prompts: 1, promptTokens: 32, attempts: 1, newTokens: 128 } as const;
+const SIXTEEN = { ...ONE, prompts: 16, newTokens: 64 };
+const TRAIN = { kind: 'train', prompts: 1, promptTokens: 512, attempts: 1, newTokens: 0 } as const;
+const RL = { kind: 'rl', prompts: 4, promptTokens: 80, attempts: 8, newTokens: 64 } as const;
+const LORA = { quantize: 'int8', rank: 16 } as const;
+
+export const WORKLOADS: readonly (Workload & { peers: SideName[] })[] = [
+  { name: 'decode-1', ...ONE, peers: ['llama.cpp'] },
+  { name: 'decode-1-int8', ...ONE, quantize: 'int8', gguf: ['q8_0'], peers: ['llama.cpp'] },
+  { name: 'decode-1-4bit', ...ONE, quantize: 'int4', gguf: ['q4_0'], peers: ['llama.cpp'] },
+  { name: 'decode-16', ...SIXTEEN, peers: ['llama.cpp', 'transformers'] },
+  { name: 'decode-16-quantized', ...SIXTEEN, quantize: 'int4', gguf: ['q8_0', 'q4_0'], peers: ['llama.cpp'] },
+  { name: 'train', ...TRAIN, peers: ['PyTorch'] },
+  { name: 'train-2048', ...TRAIN, promptTokens: 2048, peers: ['PyTorch'] },
+  { name: 'train-lora', ...TRAIN, ...LORA, peers: ['PEFT'] },
+  { name: 'rl-step', ...RL, peers: ['TRL'] },
+  { name: 'rl-step-lora', ...RL, ...LORA, peers: ['TRL with PEFT'] },
 ];
 
 export const jobSchema = workloadSchema.extend({

@@ -9,13 +9,13 @@ export async function openModel(
   options: ModelOptions & DraftFlags,
   { signal, startRuntime }: Context,
 ): Promise<{ sampler: Sampler; format: ChatFormat; contextLength: number }> {
-  const { base, checkpoint, qat, draft, ...saved } = await findModel(options);
+  const { base, checkpoint, qat, quantize, draft, ...saved } = await findModel(options);
   const runtime = await startRuntime(options);
   const { directory, contextLength } = await runtime.describe(base, { signal });
   const format = await loadChatFormat(
     directory,
     chatOptionsOf({ ...saved, template: options.template ?? saved.template }),
   );
-  const sampler = await runtime.open({ base, checkpoint, qat, draft: draftOf(options, draft) });
+  const sampler = await runtime.open({ base, checkpoint, qat, quantize, draft: draftOf(options, draft) });
   return { sampler, format, contextLength };
 }

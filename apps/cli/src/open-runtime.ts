@@ -7,13 +7,21 @@ import { formatBytes } from './terminal/text.ts';
 
 type Settings = Recipe['runtime'];
 
-/** Of a memory limit, the shares for one micro-batch and for the sampler's cache. The rest is left to weights. */
-const ACTIVATION_SHARE = 1 / 8;
-const CACHE_SHARE = 1 / 8;
-
 /** The engine on this machine, or the servers that the recipe names. */
 export async function openRuntime(settings: Settings, progress: Progress): Promise<Runtime> {
-  const { backend, device, threads, matmul, memory, hostCache, diskCache, cacheDirectory, tinker, vllm } = settings;
+  const {
+    backend,
+    device,
+    threads,
+    matmul,
+    optimizerBits,
+    memory,
+    hostCache,
+    diskCache,
+    cacheDirectory,
+    tinker,
+    vllm,
+  } = settings;
   const { createRuntime, resolveModel } = await import('@temperkit/engine');
   const onDownload = ({ file, received, total }: { file: string; received: number; total: number }): void => {
     if (total > 1e6) progress.show({ label: file, done: received, total, format: formatBytes });
@@ -24,8 +32,8 @@ export async function openRuntime(settings: Settings, progress: Progress): Promi
       device,
       threads,
       matmul,
-      activationBytes: memory && Math.round(memory * ACTIVATION_SHARE),
-      cacheBytes: memory && Math.round(memory * CACHE_SHARE),
+      optimizerBits,
+      memory,
       hostCacheBytes: hostCache,
       diskCacheBytes: diskCache,
       cacheDirectory,

@@ -1,4 +1,4 @@
-import { type DraftOptions, InputError, type OpenOptions } from '@temperkit/core';
+import { type DraftOptions, InputError, type OpenOptions, QUANTIZE_FORMATS } from '@temperkit/core';
 import { findCheckpoint, isRunFolder, type Recipe } from '@temperkit/pipeline';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { z } from 'zod';
@@ -26,7 +26,7 @@ export function withEngineOptions(command: Command): Command {
   return command
     .addOption(new Option('--backend <name>', 'where the model computes').choices(['native', 'wasm', 'tensorflow']))
     .addOption(new Option('--device <name>', 'of the native backend (default: cpu)').choices(['auto', 'cpu', 'cuda']))
-    .addOption(new Option('--matmul <type>', 'int16 is faster on x86 (default: f32)').choices(['f32', 'int16']))
+    .addOption(new Option('--matmul <type>', 'int16 is faster on x86').choices(['f32', 'int16']))
     .option('--threads <n>', 'threads to compute on (default: one a core)', count);
 }
 
@@ -39,10 +39,14 @@ export const checkpointOption = (): Option =>
 export const templateOption = (): Option =>
   new Option('--template <file>', "a Jinja file, chatml or xtml (default: the run's or the model's own)");
 
+export const quantizeOption = (): Option =>
+  new Option('--quantize <format>', 'quantise the model as it loads, for speed and memory').choices(QUANTIZE_FORMATS);
+
 export interface ModelOptions extends EngineOptions {
   model: string;
   template?: string;
   checkpoint?: string;
+  quantize?: OpenOptions['quantize'];
 }
 
 export function withModelOptions(command: Command): Command {
@@ -82,9 +86,9 @@ export function draftOf(
   return directory !== undefined || length !== undefined || rule ? { directory, length, rule } : undefined;
 }
 
-/** The weights that `--model` and `--checkpoint` name. */
-export async function findModel({ model, checkpoint }: ModelOptions): ReturnType<typeof findCheckpoint> {
-  if (await isRunFolder(model)) return findCheckpoint(model, checkpoint);
-  if (checkpoint === undefined) return { name: model, base: model, efforts: [] };
+/** The weights that `--model`, `--checkpoint` and `--quantize` name. */
+export async function findModel({ model, checkpoint, quantize }: ModelOptions): ReturnType<typeof findCheckpoint> {
+  if (await isRunFolder(model)) return { ...(await findCheckpoint(model, checkpoint)), ...(quantize && { quantize }) };
+  if (checkpoint === undefined) return { name: model, base: model, quantize, efforts: [] };
   throw new InputError(`--checkpoint needs a run folder, and ${model} is not one. Pass the --out of a run as --model.`);
 }

@@ -18,6 +18,16 @@ void Arguments::fail(const std::string& problem) const {
   throw Napi::RangeError::New(info_.Env(), std::string(method_) + ": " + problem);
 }
 
+const TrainingKernels& Arguments::training() const {
+  if (!kernels.training) fail("only the CPU has it");
+  return *kernels.training;
+}
+
+const Bf16Kernels& Arguments::bf16() const {
+  if (!training().bf16->favored()) fail("this device does not favor bf16");
+  return *training().bf16;
+}
+
 double Arguments::real(const char* name) {
   double value;
   if (napi_get_value_double(info_.Env(), info_[next_++], &value) != napi_ok)
@@ -55,10 +65,10 @@ float* Arguments::resolve(const char* name, double value, size_t floats) const {
 
 Matrix Arguments::matrixShape() {
   // A braced list is evaluated in order.
-  const Matrix shape{nullptr, static_cast<Precision>(size("precision", 0, 3)), size("outputs", 1), size("inputs", 1)};
+  const Matrix shape{nullptr, static_cast<Precision>(size("precision", 0, 6)), size("outputs", 1), size("inputs", 1)};
   if (shape.precision == Precision::mxfp4 && shape.inputs % kBlock != 0)
     fail("in MXFP4, inputs must be a multiple of 32");
-  if (shape.precision == Precision::int16 && !kernels.small) fail("a GPU has no products in int16");
+  if (roundsActivations(shape.precision) && !kernels.small) fail("a GPU has only f32, bf16 and MXFP4");
   return shape;
 }
 
@@ -67,6 +77,14 @@ Matrix Arguments::matrix() {
   Matrix result = matrixShape();
   result.data = resolve("matrix", packed, result.words());
   return result;
+}
+
+std::pair<size_t, size_t> Arguments::panelsOf(const Matrix& w) {
+  const size_t first = size("first", 0, w.outputs), count = size("count", 0, w.outputs - first);
+  if (first % kPanel != 0 || (count % kPanel != 0 && first + count != w.outputs)) {
+    fail("rows are packed in whole panels of 32, or up to the last");
+  }
+  return {first, count};
 }
 
 Heads Arguments::heads() {

@@ -6,9 +6,11 @@
 
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "../device.h"
+#include "../training.h"
 
 namespace temperkit {
 
@@ -24,6 +26,10 @@ class Arguments {
   Napi::Value number(double value) const { return Napi::Number::New(info_.Env(), value); }
   Napi::Value nothing() const { return info_.Env().Undefined(); }
   [[noreturn]] void fail(const std::string& problem) const;
+
+  // These fail on a device that lacks them.
+  const TrainingKernels& training() const;
+  const Bf16Kernels& bf16() const;
 
   double real(const char* name);
   // A whole number from `least` to `limit`. By default so bounded that the product of two cannot overflow.
@@ -42,6 +48,8 @@ class Arguments {
   Matrix matrixShape();
   // Four arguments: buffer, precision, outputs, inputs.
   Matrix matrix();
+  // Two arguments: the first row and how many, in whole panels or up to the last row.
+  std::pair<size_t, size_t> panelsOf(const Matrix&);
   // Three arguments: query heads, key heads, head size.
   Heads heads();
 
@@ -84,6 +92,7 @@ std::vector<Binding> deltaBindings();
 std::vector<Binding> gateBindings();
 std::vector<Binding> attentionBindings();
 std::vector<Binding> expertBindings();
+std::vector<Binding> trainingBindings();
 std::vector<Binding> unrolledBindings();
 
 // An object with a method for each binding. Each owns the device, so none depends on its `this`.

@@ -19,10 +19,7 @@ Rows wholePanels(Arguments& a, bool mxfp4) {
   const Matrix w = a.matrix();
   if ((w.precision == Precision::mxfp4) != mxfp4)
     a.fail(mxfp4 ? "precision must be MXFP4" : "MXFP4 is packed by quantize");
-  const size_t first = a.size("first", 0, w.outputs), count = a.size("count", 0, w.outputs - first);
-  if (first % kPanel != 0 || (count % kPanel != 0 && first + count != w.outputs)) {
-    a.fail("rows are packed in whole panels of 32, or up to the last");
-  }
+  const auto [first, count] = a.panelsOf(w);
   return {w, first, count};
 }
 
@@ -84,7 +81,7 @@ Napi::Value linearInputGrad(Arguments& a) {
   const size_t rows = a.size("rows");
   float* dx = a.buffer("dx", rows * w.inputs);
   const float* dy = a.buffer("dy", rows * w.outputs);
-  if (a.kernels.small && isSmall(w.outputs, w.inputs) && w.precision != Precision::int16) {
+  if (a.kernels.small && isSmall(w.outputs, w.inputs) && !roundsActivations(w.precision)) {
     a.kernels.small->inputGrad(a.workers, {dx, w.inputs}, {dy, w.outputs}, w, rows);
   } else {
     a.kernels.linearInputGrad(a.workers, dx, dy, w, rows);

@@ -6,7 +6,7 @@ Napi::Object methodsOf(Napi::Env env, std::shared_ptr<Device> device) {
   Napi::Object methods = Napi::Object::New(env);
   const auto families = {
       memoryBindings(), matrixBindings(), rowBindings(),  attentionBindings(), expertBindings(),
-      columnBindings(), deltaBindings(),  gateBindings(), unrolledBindings(),
+      columnBindings(), deltaBindings(),  gateBindings(), unrolledBindings(),  trainingBindings(),
   };
   for (const auto& bindings : families) {
     for (const Binding& binding : bindings) {

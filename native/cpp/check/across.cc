@@ -31,7 +31,9 @@ int run(bool writes) {
   const FlushDenormals flush;
   size_t cases = 0, matching = 0;
   for (const size_t large : {0, 64}) {
-    for (const Case& test : allCases(large)) {
+    Cases all{large, allCases(large)};
+    if (!large) addCpuCases(all);
+    for (const Case& test : all.all) {
       Rig rig(*cpu, nullptr);
       test.run(rig);
       cases++;

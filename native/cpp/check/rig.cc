@@ -100,7 +100,7 @@ void Cases::add(const std::string& kernel, const Shape& shape, double tolerance,
 }
 
 std::string named(const char* kernel, Precision precision) {
-  constexpr const char* kNames[] = {" f32", " bf16", " mxfp4"};
+  constexpr const char* kNames[] = {" f32", " bf16", " mxfp4", " int16", " int8", " int4", " fp4"};
   return kernel + std::string(kNames[static_cast<int>(precision)]);
 }
 

@@ -112,6 +112,8 @@ void addExpertCases(Cases&);
 void addRowCases(Cases&);
 void addLogitCases(Cases&);
 void addSequenceCases(Cases&);
+// For what a GPU lacks, so not among `allCases`.
+void addCpuCases(Cases&);
 
 constexpr Precision kPrecisions[] = {Precision::f32, Precision::bf16, Precision::mxfp4};
 std::string named(const char* kernel, Precision);

@@ -9,7 +9,7 @@
 namespace temperkit::ISA {
 
 // How many queries have their scores in memory at once.
-constexpr size_t kQueryBlock = 24;
+constexpr size_t kQueryBlock = 48;
 
 // An odd number of lines, so that the rows of a block fall in different cache sets.
 constexpr size_t scoreStride(size_t context) { return (divideUp(context, kLine) | 1) * kLine; }
@@ -68,6 +68,14 @@ struct Path {
     int32_t row = static_cast<int32_t>(run.row + run.count - 1);
     for (size_t i = length; i-- > 0; row = forest.parents[row]) list[i] = row;
     rows = list;
+  }
+
+  // Up to `count` of its tokens, from `first` on.
+  Path stretch(size_t first, size_t count) const {
+    Path part = *this;
+    part.rows += first;
+    part.length = least(count, length - first);
+    return part;
   }
 
   // Copies one head of each token, which starts at `source` in row 0, into pages of [16 tokens, features].

@@ -70,4 +70,19 @@ INLINE void loadTransposed(Vec (&square)[kLanes], const float* values, size_t st
   transpose(square);
 }
 
+// 32 inputs of a strip's outputs: the low ones, and the high ones.
+struct Square {
+  Vec halves[2][kBlock];
+};
+
+// From `values` [rows, columns], of which a row is an output. Beyond the edges it is zero.
+INLINE void loadSquare(Square& square, const float* values, size_t rows, size_t columns, size_t lane, size_t input) {
+  for (size_t half = 0; half < 2; half++) {
+    for (size_t i = 0; i < kBlock; i += kLanes) {
+      auto& part = reinterpret_cast<Vec(&)[kLanes]>(square.halves[half][i]);
+      loadTransposed(part, values, columns, rows, columns, lane + half * kHalfPanel, input + i);
+    }
+  }
+}
+
 }  // namespace temperkit::ISA

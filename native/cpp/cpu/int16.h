@@ -28,7 +28,7 @@ struct Int16Panel {
 // Adds to each lane the products of its two halves in `a` and `b`. The sums may wrap on the way.
 INLINE Bits addPairProducts(Bits sums, Bits a, Bits b) {
 #if defined(__AVX512F__)
-  sums += (Bits)_mm512_madd_epi16((__m512i)a, (__m512i)b);
+  sums = (Bits)_mm512_dpwssd_epi32((__m512i)sums, (__m512i)a, (__m512i)b);
 #elif defined(__AVX2__)
   sums += (Bits)_mm256_madd_epi16((__m256i)a, (__m256i)b);
 #else
@@ -58,10 +58,7 @@ inline float scaleOf(const float* x, size_t count, float length) {
   return top * (unit < 1.0f / INT16_MAX ? 1.0f / INT16_MAX : unit);
 }
 
-INLINE Shorts toShorts(Vec v) {
-  constexpr float kRounder = 12582912.0f;  // 1.5 × 2^23: adding it leaves the nearest integer in the low bits.
-  return __builtin_convertvector((Ints)(v + kRounder), Shorts);
-}
+INLINE Shorts toShorts(Vec v) { return __builtin_convertvector(nearest(v), Shorts); }
 
 inline void packInt16(Workers& workers, Matrix matrix, const float* values, size_t first, size_t count) {
   forRanges(workers, divideUp(count, kPanel), kPanel * matrix.inputs, [&](size_t begin, size_t end) {

@@ -41,10 +41,9 @@ __attribute__((noinline)) void multiplyPairs(Bits* sums, const float* tile, size
     UNROLL for (size_t i = 0; i < kLine; i++, low += kHalfPanel, high += kHalfPanel) {
       const Bits a = (Bits)load(low), b = (Bits)load(high);
       UNROLL for (size_t r = 0; r < Rows; r++) {
-        uint32_t pair;
-        std::memcpy(&pair, tile + r * kLine + i, sizeof pair);
-        lows[r] = addPairProducts(lows[r], Bits{} + pair, a);
-        highs[r] = addPairProducts(highs[r], Bits{} + pair, b);
+        const Bits pair = splatWord(tile + r * kLine + i);
+        lows[r] = addPairProducts(lows[r], pair, a);
+        highs[r] = addPairProducts(highs[r], pair, b);
       }
     }
   }

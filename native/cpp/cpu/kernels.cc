@@ -1,4 +1,5 @@
 // Compiled once for each instruction set, with ISA as its name.
+#include "../training.h"
 #include "attention_grad.h"
 #include "draft_loss.h"
 #include "elementwise.h"
@@ -19,11 +20,16 @@ extern const MemoryKernels hostMemoryKernels;
 
 namespace temperkit::ISA {
 
+extern const AdapterKernels adapterKernels;
+extern const Bf16Kernels bf16Kernels;
+extern const CompactKernels compactKernels;
 extern const DeltaKernels deltaKernels;
 extern const GateKernels gateKernels;
 extern const RoutingKernels routingKernels;
 extern const SmallKernels smallKernels;
 extern const UnrolledKernels unrolledKernels;
+
+static const TrainingKernels trainingKernels = {&adapterKernels, &bf16Kernels, &compactKernels, probeInt8};
 
 extern const Kernels kernels;
 // clang-format off
@@ -32,7 +38,7 @@ const Kernels kernels = {
     pack, quantize, writeCodes, readCodes, roundToMxfp8,
     unpack, linear, linearInputGrad, linearWeightGrad,
     scaleAdd, addRows, rmsNorm, rmsNormGrad, swiglu, swigluGrad, rotate,
-    attention, attentionGrad, cachedAttention,
+    attention, attentionGrad<PlainProducts>, cachedAttention,
     logprobs, logprobsGrad, sample, draftLoss,
     sumOfSquares, adamw,
     probeArithmetic, probeBandwidth,
@@ -42,6 +48,7 @@ const Kernels kernels = {
     &hostMemoryKernels,
     &routingKernels,
     &smallKernels,
+    &trainingKernels,
     &unrolledKernels,
 };
 // clang-format on

@@ -1,8 +1,8 @@
 // Matrix products, forward and backward, on one tile kernel.
 //
 // Each output is one chain of fused multiply-adds over its inputs in order, restarted every kDepth inputs. Tiling and
-// threads only choose which chains run side by side, so a row's result is the same in any batch. MXFP4 and int16 have
-// kernels of their own (see mxfp4_product.h and int16_product.h).
+// threads only choose which chains run side by side, so a row's result is the same in any batch. The integer formats
+// have kernels of their own (see mxfp4_product.h, int16_product.h and block_product.h).
 #pragma once
 
 #include "int16_product.h"
@@ -198,6 +198,7 @@ inline void multiply(Workers& workers, const Product& p) {
 
 inline void linear(Workers& workers, float* y, const float* x, Matrix w, size_t rows, const float* addend,
                    const float* bias) {
+  if (isBlocked(w.precision)) return blockLinear(workers, y, x, w, rows, addend, bias);
   for (size_t first = 0; first < w.inputs && rows > 0; first += kDepth) {
     const size_t depth = least(kDepth, w.inputs - first);
     const Product p{y, first ? y : addend, first ? nullptr : bias, x + first, w.inputs, false, rows, depth, w, first};
@@ -212,6 +213,7 @@ inline void linear(Workers& workers, float* y, const float* x, Matrix w, size_t 
 
 inline void linearInputGrad(Workers& workers, float* dx, const float* dy, Matrix w, size_t rows) {
   if (w.precision == Precision::int16) return int16InputGrad(workers, dx, dy, w, rows);
+  if (isBlocked(w.precision)) return blockInputGrad(workers, dx, dy, w, rows);
   constexpr size_t kOutputs = kDepth / 2;
   // MXFP4's blocks run along the inputs, so its transpose is held in bf16, which is exact.
   const Precision precision = w.precision == Precision::f32 ? Precision::f32 : Precision::bf16;

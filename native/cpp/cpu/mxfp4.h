@@ -19,15 +19,15 @@ constexpr uint8_t kLevels[16] = {12, 13, 14, 15, 16, 18, 20, 24, 12, 11, 10, 9, 
 
 typedef uint8_t Bytes __attribute__((vector_size(kLanes * 4)));
 
-template <size_t... I>
+template <int Zero, size_t... I>
 INLINE Bytes levelTable(std::index_sequence<I...>) {
-  return Bytes{kLevels[I % 16]...};
+  return Bytes{static_cast<uint8_t>(kLevels[I % 16] - kZeroLevel + Zero)...};
 }
 
-// For each of kLanes outputs, the levels of a unit's four even inputs, or of its four odd ones.
-INLINE Bits levelsAt(const float* words, size_t odd) {
-  const Bytes table = levelTable(std::make_index_sequence<sizeof(Bytes)>{});
-  const Bytes codes = (Bytes)((Bits)load(words) >> 4 * odd & 0x0f0f0f0fu);
+// The level of the code in each byte, with `Zero` for kZeroLevel.
+template <int Zero>
+INLINE Bits levelsOf(Bits nibbles) {
+  const Bytes table = levelTable<Zero>(std::make_index_sequence<sizeof(Bytes)>{}), codes = (Bytes)nibbles;
 #if defined(__AVX512F__)
   return (Bits)_mm512_shuffle_epi8((__m512i)table, (__m512i)codes);
 #elif defined(__AVX2__)
@@ -39,6 +39,11 @@ INLINE Bits levelsAt(const float* words, size_t odd) {
   for (size_t i = 0; i < sizeof codes; i++) levels[i] = table[codes[i]];
   return (Bits)load(reinterpret_cast<const float*>(levels));
 #endif
+}
+
+// For each of kLanes outputs, the levels of a unit's four even inputs, or of its four odd ones.
+INLINE Bits levelsAt(const float* words, size_t odd) {
+  return levelsOf<kZeroLevel>((Bits)load(words) >> 4 * odd & 0x0f0f0f0fu);
 }
 
 // Of kLanes outputs. Byte 0 is a denormal scale, and reads as zero like every denormal. Byte 255 reads as infinity.
@@ -81,9 +86,7 @@ INLINE Ints larger(Ints a, Ints b) { return a > b ? a : b; }
 INLINE Ints largestInBlock(const float* x) {
   Ints largest{};
   UNROLL for (size_t i = 0; i < kBlock; i += kLanes) largest = larger(largest, magnitudeBits(load(x + i)));
-  int32_t top = 0;
-  UNROLL for (size_t lane = 0; lane < kLanes; lane++) top = largest[lane] > top ? largest[lane] : top;
-  return Ints{} + top;
+  return acrossLanes(largest, larger);
 }
 
 }  // namespace temperkit::ISA

@@ -22,13 +22,12 @@ struct SplitBlock {
 
 inline void split(SplitBlock& to, const float* x) {
   constexpr int32_t kFractionBits = 21;
-  constexpr float kRounder = 12582912.0f;  // 1.5 × 2^23: adding it leaves the nearest integer in the low bits.
   const Ints exponent = larger(largestInBlock(x) >> 23, Ints{} + kFractionBits + 2);
   const Vec up = (Vec)((2 * kBias + kFractionBits - exponent) << 23);
   to.factor = exponent[0] == kNanScale ? NAN : ((Vec)((exponent - kFractionBits - 1) << 23))[0];
   alignas(64) int8_t digits[kBlock][4];
   UNROLL for (size_t i = 0; i < kBlock; i += kLanes) {
-    const Bits whole = (Bits)(load(x + i) * up + kRounder) - (Bits)splat(kRounder);
+    const Bits whole = (Bits)nearest(load(x + i) * up);
     // With 128 added to each digit and taken from it again, every byte is a signed digit.
     store(reinterpret_cast<float*>(digits[i]), (Vec)((whole + 0x808080u) ^ 0x808080u));
   }
@@ -44,12 +43,6 @@ inline void split(SplitBlock& to, const float* x) {
 
 // Two sums for each output. They may wrap on the way, but end within 16 × 12 × 128.
 typedef uint16_t Sums __attribute__((vector_size(kLanes * 4)));
-
-INLINE Sums splatWord(const void* from) {
-  uint32_t word;
-  std::memcpy(&word, from, sizeof word);
-  return (Sums)(Bits{} + word);
-}
 
 // Adds the products of unsigned and signed bytes, two neighbours to a sum.
 INLINE Sums addProducts(Sums sums, Bits levels, Sums digits) {
@@ -84,11 +77,12 @@ INLINE Bits joined(Sums sums, uint16_t factor) {
 template <class Levels>
 INLINE void addBlock(Vec* totals, const SplitBlock& x, const Levels& levels, const Vec (&scales)[2]) {
   Sums sums[2][kDigits];
-  UNROLL for (size_t digit = 0; digit < kDigits; digit++) sums[0][digit] = sums[1][digit] = splatWord(x.starts[digit]);
+  UNROLL for (size_t digit = 0; digit < kDigits; digit++) sums[0][digit] = sums[1][digit] =
+      (Sums)splatWord(x.starts[digit]);
   UNROLL for (size_t quad = 0; quad < kQuads; quad++) {
     const Bits weights[2] = {levels(quad, 0), levels(quad, 1)};
     UNROLL for (size_t digit = 0; digit < kDigits; digit++) {
-      const Sums digits = splatWord(x.digits[digit][quad]);
+      const Sums digits = (Sums)splatWord(x.digits[digit][quad]);
       UNROLL for (size_t v = 0; v < 2; v++) sums[v][digit] = addProducts(sums[v][digit], weights[v], digits);
     }
   }

@@ -17,18 +17,30 @@ inline double sumOfSquares(Workers& workers, const float* x, size_t count) {
   return total;
 }
 
+struct AdamWStep {
+  const AdamW s;
+  const float rate = s.learningRate / s.correction1, decay = 1 - s.learningRate * s.weightDecay;
+  const float unbias = 1 / s.correction2;
+
+  explicit AdamWStep(const AdamW& settings) : s(settings) {}
+
+  INLINE void operator()(Vec& weight, Vec& mean, Vec& variance, Vec gradient) const {
+    const Vec g = gradient * s.gradientScale;
+    mean = mean * s.beta1 + g * (1 - s.beta1);
+    variance = variance * s.beta2 + g * g * (1 - s.beta2);
+    weight = weight * decay - mean * rate / (sqrt(variance * unbias) + s.epsilon);
+  }
+};
+
 inline void adamw(Workers& workers, float* weights, float* mean, float* variance, float* gradient, size_t count,
                   const AdamW& settings) {
   forRanges(workers, count, 1, [&](size_t begin, size_t end) {
-    const AdamW s = settings;
-    const float rate = s.learningRate / s.correction1, decay = 1 - s.learningRate * s.weightDecay;
-    const float unbias = 1 / s.correction2;
+    const AdamWStep step(settings);
     forVectors(end - begin, [&](size_t offset, size_t n) {
       const size_t i = begin + offset;
-      const Vec g = load(gradient + i, n) * s.gradientScale;
-      const Vec m = load(mean + i, n) * s.beta1 + g * (1 - s.beta1);
-      const Vec v = load(variance + i, n) * s.beta2 + g * g * (1 - s.beta2);
-      store(weights + i, load(weights + i, n) * decay - m * rate / (sqrt(v * unbias) + s.epsilon), n);
+      Vec weight = load(weights + i, n), m = load(mean + i, n), v = load(variance + i, n);
+      step(weight, m, v, load(gradient + i, n));
+      store(weights + i, weight, n);
       store(mean + i, m, n);
       store(variance + i, v, n);
       store(gradient + i, Vec{}, n);

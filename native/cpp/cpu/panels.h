@@ -1,8 +1,8 @@
 // Moves weights into and out of the packed layout (see Matrix in shapes.h).
 #pragma once
 
+#include "blocks.h"
 #include "int16.h"
-#include "mxfp4.h"
 
 namespace temperkit::ISA {
 
@@ -34,6 +34,7 @@ size_t packPanel(float* panel, const float* values, size_t rows, size_t inputs) 
 
 inline size_t pack(Workers& workers, Matrix matrix, const float* values, size_t first, size_t count) {
   if (matrix.precision == Precision::int16) return packInt16(workers, matrix, values, first, count), 0;
+  if (isBlocked(matrix.precision)) return packBlocks(workers, matrix, values, first, count), 0;
   size_t changed = 0;
   withFormat(matrix.precision, [&](auto format) {
     forRanges(workers, divideUp(count, kPanel), kPanel * matrix.inputs, [&](size_t begin, size_t end) {
@@ -61,8 +62,8 @@ INLINE void withInputs(const Matrix& matrix, size_t panel, size_t input, const B
 inline void unpack(Workers& workers, float* out, Matrix matrix, const int32_t* ids, size_t count) {
   forRanges(workers, count, matrix.inputs, [&](size_t begin, size_t end) {
     for (size_t row = begin; row < end; row++) {
-      if (matrix.precision == Precision::int16) {
-        unpackInt16(out + row * matrix.inputs, matrix, ids[row]);
+      if (roundsActivations(matrix.precision)) {
+        (isBlocked(matrix.precision) ? unpackBlocks : unpackInt16)(out + row * matrix.inputs, matrix, ids[row]);
         continue;
       }
       for (size_t first = 0; first < matrix.inputs; first += kBlock) {

@@ -125,6 +125,36 @@ INLINE float maxOf(Vec v) {
   return reduce(v, [](Vec a, Vec b) { return max(a, b); });
 }
 
+// Exchanges each run of `Width` lanes with its neighbour.
+template <size_t Width, size_t... I>
+INLINE Ints exchange(Ints v, std::index_sequence<I...>) {
+#if defined(__clang__)
+  return __builtin_shufflevector(v, v, (I ^ Width)...);
+#else
+  return __builtin_shuffle(v, Ints{static_cast<int32_t>(I ^ Width)...});
+#endif
+}
+
+// Combines all lanes, and leaves the result in each.
+template <size_t Width = kLanes / 2, class Combine>
+INLINE Ints acrossLanes(Ints v, const Combine& combine) {
+  if constexpr (Width == 0) {
+    return v;
+  } else {
+    return acrossLanes<Width / 2>(combine(v, exchange<Width>(v, LaneIndices{})), combine);
+  }
+}
+
+// To nearest, ties to even, for magnitudes below 2^22. Adding 1.5 × 2^23 leaves the result in the low bits.
+INLINE Ints nearest(Vec v) { return (Ints)((Bits)(v + 12582912.0f) - 0x4b400000u); }
+INLINE Vec toFloats(Ints v) { return __builtin_convertvector(v, Vec); }
+
+INLINE Bits splatWord(const void* from) {
+  uint32_t word;
+  std::memcpy(&word, from, sizeof word);
+  return Bits{} + word;
+}
+
 INLINE void transpose(Vec (&rows)[kLanes]) {
   UNROLL for (size_t width = kLanes; width > 1; width /= 2) {
     Vec next[kLanes];
@@ -152,8 +182,14 @@ INLINE Vec exp(Vec x) {
 }
 
 INLINE Vec sqrt(Vec v) {
+#if defined(__AVX512F__)
+  return _mm512_maskz_sqrt_ps(0xffff, v);
+#elif defined(__AVX2__)
+  return _mm256_sqrt_ps(v);
+#else
   UNROLL for (size_t i = 0; i < kLanes; i++) v[i] = __builtin_sqrtf(v[i]);
   return v;
+#endif
 }
 
 INLINE float dot(const float* a, const float* b, size_t count) {

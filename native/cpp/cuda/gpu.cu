@@ -41,6 +41,7 @@ const Kernels kernels = {
     &memoryKernels,
     &routingKernels,
     nullptr,
+    nullptr,
     &unrolledKernels,
 };
 // clang-format on

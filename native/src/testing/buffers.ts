@@ -36,6 +36,14 @@ export function normals(seed: number, length: number): Float32Array {
   return Float32Array.from({ length }, () => randomNormal(random));
 }
 
+/** The length of the difference, as a share of the expected length. */
+export function relativeError(actual: ArrayLike<number>, expected: ArrayLike<number>): number {
+  const length = (values: number[]): number => Math.sqrt(values.reduce((sum, value) => sum + value * value, 0));
+  return (
+    length(Array.from(expected, (value, index) => value - (actual[index] ?? Number.NaN))) / length(Array.from(expected))
+  );
+}
+
 /** The largest gap as a share of the largest expected value, or of 1. NaN if anything is. */
 export function relativeGap(actual: ArrayLike<number>, expected: ArrayLike<number>): number {
   const largest = (values: number[]): number => values.reduce((a, b) => Math.max(a, Math.abs(b)), 0);

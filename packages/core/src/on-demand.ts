@@ -7,7 +7,7 @@ export type ModelOnDemand = Required<Pick<Model, 'sample' | 'score' | 'likeliest
 
 export function onDemand(
   runtime: Runtime,
-  weights: Pick<OpenOptions, 'base' | 'checkpoint' | 'qat' | 'draft'>,
+  weights: Pick<OpenOptions, 'base' | 'checkpoint' | 'qat' | 'quantize' | 'draft'>,
 ): ModelOnDemand {
   let opening: Promise<Model> | undefined;
   const open = (): Promise<Model> => {

@@ -22,6 +22,10 @@ export interface QatOptions {
   activations?: boolean;
 }
 
+/** Formats for a frozen model, whose products are then in 8-bit integers. In all three, embeddings and the head are int8. */
+export const QUANTIZE_FORMATS = ['int8', 'int4', 'mxfp4'] as const;
+export type QuantizeFormat = (typeof QUANTIZE_FORMATS)[number];
+
 export interface OpenOptions {
   /** A Hugging Face folder, or a name on the hub. */
   base: string;
@@ -30,6 +34,10 @@ export interface OpenOptions {
   train?: TrainMode;
   /** By default as the checkpoint was trained, or as the base is stored. Without `train`, it quantises on loading. */
   qat?: boolean | QatOptions;
+  /** Quantises the frozen weights as they load. Only LoRA can train over them. By default as the checkpoint was trained. */
+  quantize?: QuantizeFormat;
+  /** Sizes batches and caches as for a machine with this many bytes. A runtime's own limits come first. */
+  machineMemory?: number;
   /** Start a fresh optimiser even though the checkpoint holds one, as a new stage does. */
   resetOptimizer?: boolean;
   /** Each step sets the routers' biases so that their experts get even loads. The model must have such biases. */
@@ -41,7 +49,8 @@ export interface OpenOptions {
 }
 
 /** The target stays frozen. The head is quantised as it is. */
-export interface TrainDraftOptions extends Pick<OpenOptions, 'base' | 'checkpoint' | 'qat'> {
+export interface TrainDraftOptions
+  extends Pick<OpenOptions, 'base' | 'checkpoint' | 'qat' | 'quantize' | 'machineMemory'> {
   /** The ids that the head can propose. */
   vocabulary: readonly number[];
   /** What the head's learner saved. Without it a new head is made. */
@@ -80,6 +89,8 @@ export interface ExportOptions {
   dtype?: 'f32' | 'bf16';
   /** As in `OpenOptions`. Those matrices are packed, whatever `dtype` is. */
   qat?: boolean | QatOptions;
+  /** As in `OpenOptions`. The quantised values are written as plain floats, with any adapters merged in. */
+  quantize?: QuantizeFormat;
   /** Weights beyond this size are written as several files. Default 5 GB. */
   shardBytes?: number;
   /** The folder of a draft head for these weights, to put beside them. */
@@ -105,7 +116,7 @@ export interface MergeOptions {
   models: readonly { model: string; weight: number; sequences?: readonly (readonly number[])[] }[];
 }
 
-export interface EstimateOptions extends Pick<OpenOptions, 'base' | 'train' | 'qat'> {
+export interface EstimateOptions extends Pick<OpenOptions, 'base' | 'train' | 'qat' | 'quantize'> {
   /** The most tokens that a step trains on, and that the sampler caches. By default as many as the limits allow. */
   batchTokens?: number;
   cachedTokens?: number;

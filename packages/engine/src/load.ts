@@ -1,5 +1,5 @@
 /** Decides which weights a model is made of, and puts them on the device. */
-import { InputError, type OpenOptions, type OptimizerName, type TrainMode } from '@temperkit/core';
+import { InputError, type OpenOptions, type OptimizerName, type QuantizeFormat, type TrainMode } from '@temperkit/core';
 import { z } from 'zod';
 import { checkBalanceable } from './learning/balancer.ts';
 import { keepsSlot } from './learning/optimizer.ts';
@@ -7,6 +7,7 @@ import { isVector, type ParameterSpec } from './models/architecture.ts';
 import type { Ops } from './ops/ops.ts';
 import { parseAs } from './parse.ts';
 import type { Checkpoint } from './storage/checkpoint.ts';
+import { frozenFormatOf, frozenPrecisionOf } from './storage/frozen-format.ts';
 import type { ModelFolder } from './storage/model-folder.ts';
 import { adaptedBy, type Quantization, quantizationOf } from './storage/quantization.ts';
 import { TrainedValues } from './storage/trained-values.ts';
@@ -22,6 +23,7 @@ export interface LoadedWeights {
   trainable?: WeightSet;
   lora?: Lora;
   qat?: Qat;
+  quantize?: QuantizeFormat;
   version: number;
   optimizerSteps: number;
   /** Which one took those steps. */
@@ -104,6 +106,12 @@ export class Loader {
     }
 
     const quantization = quantizationOf(base, checkpoint, options.qat);
+    const quantize = frozenFormatOf(checkpoint, options.quantize);
+    if (quantize && training && !lora) {
+      throw new InputError(
+        `quantize: ${quantize} freezes the weights, so only LoRA can train. To train them in 4 bits, use "qat".`,
+      );
+    }
     const values = new TrainedValues(base, checkpoint);
     const adapted = adaptedBy(base, quantization).filter(({ name }) => training || values.adapted.has(name));
     if (lora && training) checkAdapters(adapted, values, checkpoint);
@@ -114,8 +122,8 @@ export class Loader {
 
     const sets: WeightSet[] = [];
     try {
-      if (changed) sets.push(this.#whole(base, values, quantization, training ? 'trainable' : 'checkpoint'));
-      else sets.push(this.#frozenBase(base, values, quantization));
+      if (changed) sets.push(this.#whole(base, values, quantization, quantize, training ? 'trainable' : 'checkpoint'));
+      else sets.push(this.#frozenBase(base, values, quantization, quantize));
       if (lora) {
         const adapters = adapterSources(adapted, lora, values.saved, options.seed ?? 0);
         sets.push(new WeightSet(this.#ops, [...adapters, ...routingBiases(base, values)], training));
@@ -124,7 +132,7 @@ export class Loader {
       const optimizerSteps = (!options.resetOptimizer && checkpoint?.manifest.optimizerSteps) || 0;
       const optimizer = checkpoint?.manifest.optimizer;
       if (trainable && checkpoint && optimizerSteps > 0) {
-        for (const slot of ['mean', 'variance'] as const) {
+        for (const slot of ['variance', 'mean'] as const) {
           const tensors = checkpoint.tensors(slot);
           for (const { spec, weight } of trainable.parameters) {
             if (keepsSlot(spec, slot, optimizer)) fill(weight, slot, fromFile(spec, tensors, 'f32').rows);
@@ -132,27 +140,30 @@ export class Loader {
         }
       }
       const version = checkpoint?.manifest.version ?? 0;
-      return { sets, trainable, lora, qat: quantization?.settings, version, optimizerSteps, optimizer, balanceExperts };
+      const qat = quantization?.settings;
+      return { sets, trainable, lora, qat, quantize, version, optimizerSteps, optimizer, balanceExperts };
     } catch (error) {
       for (const set of sets) set.release();
       throw error;
     }
   }
 
-  /** Outside MXFP4, a matrix runs in the precision that the base stores it in, wherever its values come from. */
+  /** Unless it is quantised, a matrix runs in the precision that the base stores it in, wherever its values come from. */
   #whole(
     base: ModelFolder,
     values: TrainedValues,
     quantization: Quantization | undefined,
+    quantize: QuantizeFormat | undefined,
     use: 'trainable' | 'checkpoint' | 'base',
   ): WeightSet {
     const sources = base.architecture.parameters.map((spec): ParameterSource => {
       if (!quantization?.names.has(spec.name)) {
+        const frozen = frozenPrecisionOf(spec, quantize);
         // A checkpoint of all weights is not rounded, so that it gives the same bits as the trainer that saved it.
-        const roundable = use === 'base' && !isVector(spec) && !spec.experts;
+        const roundable = use === 'base' && !frozen && !isVector(spec) && !spec.experts;
         return {
           spec,
-          precision: base.tensors.precisionOf(spec),
+          precision: frozen ?? base.tensors.precisionOf(spec),
           roundable,
           rows: values.of(spec, { merge: false }).rows,
         };
@@ -167,10 +178,15 @@ export class Loader {
     return new WeightSet(this.#ops, sources, use === 'trainable');
   }
 
-  #frozenBase(base: ModelFolder, values: TrainedValues, quantization: Quantization | undefined): WeightSet {
-    const key = quantization ? [quantization.settings.scaleRule, ...quantization.names].join() : '';
+  #frozenBase(
+    base: ModelFolder,
+    values: TrainedValues,
+    quantization: Quantization | undefined,
+    quantize: QuantizeFormat | undefined,
+  ): WeightSet {
+    const key = [quantize, quantization?.settings.scaleRule, ...(quantization?.names ?? [])].join();
     const sets = this.#bases.get(base) ?? new Map<string, WeightSet>();
-    const set = sets.get(key)?.retain() ?? this.#whole(base, values, quantization, 'base');
+    const set = sets.get(key)?.retain() ?? this.#whole(base, values, quantization, quantize, 'base');
     this.#bases.set(base, sets.set(key, set));
     return set;
   }

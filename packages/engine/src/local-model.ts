@@ -72,15 +72,16 @@ export class LocalModel implements Model {
     this.#trainer = { ops, network, architecture, lora: weights.lora, activationBytes, balancer };
     const speculator = draft && new Speculator(targetOf(ops, base, weights), draft);
     this.#speculator = speculator;
+    const tokenBytes = 4 * (architecture.cacheFloats + (speculator?.cacheFloats ?? 0));
     const decoder: Decoder = {
       version: () => this.version,
       contextLength: architecture.contextLength,
-      cacheTokens: cacheBytes / (4 * (architecture.cacheFloats + (speculator?.cacheFloats ?? 0))),
+      cacheTokens: cacheBytes / tokenBytes,
       feedsTwins: !speculator,
       createCaches: (saved) => (speculator ?? network).createCaches(saved),
       step: (feeds) => speculator?.step(feeds) ?? decodeStep(ops, network, feeds),
     };
-    this.#scheduler = new Scheduler(decoder, limits);
+    this.#scheduler = new Scheduler(decoder, { ...limits, tokenBytes });
     if (weights.trainable) this.learner = this.#createLearner(weights.trainable);
   }
 
@@ -162,7 +163,8 @@ export class LocalModel implements Model {
         inTurn((): CheckpointRef => {
           if (!directory) throw new InputError('save: the engine keeps checkpoints in folders. Give a directory.');
           const optimizerSteps = withOptimizer && optimizer.steps > 0 ? optimizer.steps : null;
-          const state = { base, version: this.version, lora: this.weights.lora ?? null, qat: this.weights.qat };
+          const { lora = null, qat, quantize } = this.weights;
+          const state = { base, version: this.version, lora, qat, quantize };
           writeCheckpoint(directory, { ...state, optimizerSteps, optimizer: optimizer.name }, parameters);
           return { location: resolve(directory), version: this.version };
         }),

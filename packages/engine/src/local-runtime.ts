@@ -20,7 +20,8 @@ import { findDraft } from './draft/speculator.ts';
 import { identityOf, targetOf } from './draft/target.ts';
 import { DraftTrainer } from './draft/trainer.ts';
 import { withDraftLearner } from './draft-learner.ts';
-import { estimateMemory, layoutOf, likelyLayoutOf } from './estimate/memory.ts';
+import { estimateMemory, layoutOf, likelyLayoutOf, weightBytesOf } from './estimate/memory.ts';
+import { type Sizes, sizesOf } from './estimate/sizes.ts';
 import { estimateSpeed } from './estimate/speed.ts';
 import { resolveModel } from './hub/resolve.ts';
 import { Loader } from './load.ts';
@@ -47,6 +48,7 @@ const openSchema = z.object({
   resetOptimizer: z.boolean().optional(),
   balanceExperts: z.boolean().optional(),
   seed: z.number().optional(),
+  machineMemory: z.number().positive().optional(),
 });
 const exportSchema = z.object({
   base,
@@ -108,7 +110,7 @@ export class LocalRuntime implements Runtime {
     const draft = findDraft(folder, saved, options);
     const weights = loader.load(folder, saved, options);
     try {
-      return new LocalModel(ops, folder, weights, this.#settings, draft);
+      return new LocalModel(ops, folder, weights, this.#sizes(folder, saved, options), draft);
     } catch (error) {
       for (const set of weights.sets) set.release();
       throw error;
@@ -127,11 +129,14 @@ export class LocalRuntime implements Runtime {
       base: options.base,
       checkpoint: options.checkpoint,
       qat: options.qat,
+      quantize: options.quantize,
+      machineMemory: options.machineMemory,
       draft: false,
     });
     try {
       const frozen = targetOf(ops, folder, model.weights);
-      return withDraftLearner(model, new DraftTrainer(frozen, origin, options, this.#settings));
+      const sizes = this.#sizes(folder, origin.checkpoint, options);
+      return withDraftLearner(model, new DraftTrainer(frozen, origin, options, sizes));
     } catch (error) {
       await model.close();
       throw error;
@@ -176,17 +181,17 @@ export class LocalRuntime implements Runtime {
   }
 
   async estimate(options: EstimateOptions): Promise<CostEstimate> {
-    const layout = layoutOf(await this.#folder(options.base), options.qat);
+    const layout = layoutOf(await this.#folder(options.base), options);
     const speed = estimateSpeed((await this.device()).ops, layout, options.train);
     return { ...estimateMemory(layout, options, this.#settings), ...speed };
   }
 
   async estimateMemory(options: EstimateOptions): Promise<MemoryEstimate> {
-    const { base: name, qat } = options;
+    const { base: name } = options;
     const known = this.#folders.get(name)?.folder;
     const configOf = async () =>
       readConfig(join(await resolveModel(name, { weights: false }), CONFIG_FILE), `${name}: ${CONFIG_FILE}`);
-    const layout = known ? layoutOf(known, qat) : likelyLayoutOf(await configOf(), qat);
+    const layout = known ? layoutOf(known, options) : likelyLayoutOf(await configOf(), options);
     return estimateMemory(layout, options, this.#settings);
   }
 
@@ -198,9 +203,17 @@ export class LocalRuntime implements Runtime {
 
   /** Started on first use, so that describing and exporting need no backend. */
   device(): Promise<{ ops: Ops; loader: Loader }> {
-    const { backend, device, threads, matmul } = this.#settings;
-    this.#device ??= openOps(backend, { device, threads, matmul }).then((ops) => ({ ops, loader: new Loader(ops) }));
+    const { backend, device, threads, matmul, optimizerBits } = this.#settings;
+    this.#device ??= openOps(backend, { device, threads, matmul, optimizerBits }).then((ops) => ({
+      ops,
+      loader: new Loader(ops),
+    }));
     return this.#device;
+  }
+
+  #sizes(folder: ModelFolder, saved: Checkpoint | undefined, options: OpenOptions): Sizes {
+    const weightBytes = weightBytesOf(layoutOf(folder, options, saved), options.train, this.#settings);
+    return sizesOf(this.#settings, weightBytes, options.machineMemory);
   }
 
   /** A name is resolved once, so that a run never changes its base when the hub's branch moves. */

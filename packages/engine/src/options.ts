@@ -15,13 +15,18 @@ export interface RuntimeOptions {
   /** For `native`. Default: one for each processor, up to 16. Results do not depend on it. */
   threads?: number;
   /**
-   * For `native`. Default `f32`. With `int16`, an x86 processor multiplies by a frozen base in 16-bit integers, which is
-   * faster and rounds less than bf16 would. Other processors stay with f32.
+   * For `native`. By default forward products are in f32, and the backward products of a bf16 model and of its attention are in bf16
+   * where that is faster. `f32` keeps those in f32 too. With `int16`, an x86 processor multiplies by a frozen base in
+   * 16-bit integers, which is faster and rounds less than bf16 would.
    */
   matmul?: Matmul;
-  /** The activations that a micro-batch may hold. A prefix that several share may hold as much again. Default 1 GiB. */
+  /** For `native` on a CPU: the bits of each of AdamW's moments, for large bf16 matrices. Default 8. */
+  optimizerBits?: 8 | 32;
+  /** The bytes to stay within, from which the next three follow. Default: half of what a model leaves of the machine's. */
+  memory?: number;
+  /** The activations that a micro-batch may hold. A prefix that several share may hold as much again. */
   activationBytes?: number;
-  /** The attention caches of each open model. Default 1 GiB. */
+  /** The attention caches of each open model. */
   cacheBytes?: number;
   /** For each open model, the idle caches that are written back from the device. Default: a quarter of `cacheBytes`. */
   hostCacheBytes?: number;
@@ -37,23 +42,17 @@ const settingsSchema = z.strictObject({
   device: z.enum(DEVICES).optional(),
   threads: z.int().min(1).max(1024).optional(),
   matmul: z.enum(MATMULS).optional(),
-  activationBytes: z
-    .number()
-    .positive()
-    .default(2 ** 30),
-  cacheBytes: z
-    .number()
-    .positive()
-    .default(2 ** 30),
+  optimizerBits: z.literal([8, 32]).optional(),
+  memory: z.number().positive().optional(),
+  activationBytes: z.number().positive().optional(),
+  cacheBytes: z.number().positive().optional(),
   hostCacheBytes: z.number().nonnegative().optional(),
   diskCacheBytes: z.number().nonnegative().default(0),
   cacheDirectory: z.string().min(1).default(tmpdir),
 });
 
 /** The options that are plain data, with their defaults. */
-export type Settings = z.output<typeof settingsSchema> & { hostCacheBytes: number };
+export type Settings = z.output<typeof settingsSchema>;
 
-export function settingsOf({ onDownload: _, ...options }: RuntimeOptions): Settings {
-  const settings = parseAs(settingsSchema, options, 'createRuntime');
-  return { ...settings, hostCacheBytes: settings.hostCacheBytes ?? settings.cacheBytes / 4 };
-}
+export const settingsOf = ({ onDownload: _, ...options }: RuntimeOptions): Settings =>
+  parseAs(settingsSchema, options, 'createRuntime');

@@ -4,7 +4,7 @@ import { mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { afterAll, expect, it } from 'vitest';
+import { afterAll, expect, it, onTestFinished, vi } from 'vitest';
 import { readMetrics } from './folder/read-logs.ts';
 import { locate, readState } from './folder/state.ts';
 import { runStages } from './run.ts';
@@ -193,4 +193,16 @@ it('adds to the summary what a stage outside the loop returns', async () => {
     noted: 'a',
     stages: [{ id: 'a' }],
   });
+});
+
+it('sizes a resumed run for the machine that it began on, and warns if this one is smaller', async () => {
+  const [limit, open] = [vi.spyOn(process, 'constrainedMemory'), vi.spyOn(runtime, 'open')];
+  onTestFinished(() => void vi.restoreAllMocks());
+  const [out, stages] = [newFolder(), [counting('a', null, 3)]];
+  limit.mockReturnValue(1e9);
+  await expect(run(stages, out, { abortAt: 1 })).rejects.toThrow('stopped');
+  limit.mockReturnValue(5e8);
+  const { warnings } = (await run(stages, out)).summary;
+  expect(open.mock.calls.map(([options]) => options.machineMemory)).toEqual([1e9, 1e9]);
+  expect(JSON.stringify(warnings)).toContain('began on a machine with more memory');
 });

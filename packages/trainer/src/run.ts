@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { codeOf, messageOf, type Runtime, sum, TemperkitError } from '@temperkit/core';
-import { abortingBeforeExit, writeJson } from '@temperkit/core/node';
+import { abortingBeforeExit, machineMemory, writeJson } from '@temperkit/core/node';
 import type { TrainerEvent } from './events.ts';
 import { type Clock, startClock } from './folder/clock.ts';
 import { type RunSummary, STAGES_FILE, SUMMARY_FILE } from './folder/read-logs.ts';
@@ -32,14 +32,14 @@ export interface RunStagesOptions extends RunControl, RunModel {
 
 /** Runs the stages that are left, in order. Run it again to resume. */
 export function runStages({ stages, ...options }: RunStagesOptions): Promise<RunSummary> {
-  const { runtime, qat, lora, seed, checkpoints } = options;
+  const { runtime, qat, quantize, lora, seed, checkpoints } = options;
   const base = existsSync(options.base) ? resolve(options.base) : options.base;
   return runPlan(options, async ({ signal }) => {
     const { fingerprint } = await runtime.describe(base, { signal });
-    const shared = { base: { content: fingerprint }, qat, lora, seed };
+    const shared = { base: { content: fingerprint }, qat, quantize, lora, seed };
     return {
-      model: { base, qat, lora, seed, checkpoints },
-      recipe: { formatVersion: 1, seed, model: { base, qat, lora } },
+      model: { base, qat, quantize, lora, seed, checkpoints },
+      recipe: { formatVersion: 1, seed, model: { base, qat, quantize, lora } },
       stages: stages.map((stage) =>
         isTraining(stage) ? { ...stage, settings: { ...shared, ...stage.settings } } : stage,
       ),
@@ -122,7 +122,7 @@ async function resumable(
   await verifyCheckpoints(directory, kept, runtime, model.base);
   const after = await forgetStages(directory, state, kept);
   for (const stage of withNeeds.filter(isRedone)) await stage.forget?.(directory);
-  return after;
+  return { ...after, machineMemory: after.machineMemory ?? machineMemory() };
 }
 
 async function runInOrder(
@@ -141,6 +141,14 @@ async function runInOrder(
   await writeJson(join(folder.directory, STAGES_FILE), { formatVersion: 1, stages: described });
   const progress = trained.map(({ id, steps }) => ({ id, step: before[id]?.step ?? 0, steps }));
   emit({ type: 'start', resumed: Object.keys(before).length > 0, stages: progress });
+
+  // Two machines of one size differ a little.
+  if (machineMemory() < 0.9 * (folder.state.machineMemory ?? 0)) {
+    const message =
+      'This run began on a machine with more memory, and keeps its sizes so that its result does not change. ' +
+      "If memory runs out, resume it with a limit, such as a recipe's runtime.memory.";
+    emit({ type: 'warning', message });
+  }
 
   const added = {};
   for (const stage of withAllNeeds(stages)) {

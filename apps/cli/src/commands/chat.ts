@@ -11,6 +11,7 @@ import {
   count,
   type DraftFlags,
   type ModelOptions,
+  quantizeOption,
   share,
   temperature,
   templateOption,
@@ -53,7 +54,7 @@ async function converse(answer: (content: string, signal: AbortSignal) => Promis
 }
 
 export function chatCommand(program: Command): void {
-  const command = withDraftOptions(withModelOptions(program.command('chat')))
+  const command = withDraftOptions(withModelOptions(program.command('chat').addOption(quantizeOption())))
     .description('talk to a model')
     .argument('[message...]', 'answer this and exit (default: standard input, or a conversation on a terminal)')
     .addOption(new Option('--effort <effort>', 'how long to think').choices(EFFORTS))

@@ -18,6 +18,7 @@ import {
   draftOf,
   findModel,
   type ModelOptions,
+  quantizeOption,
   share,
   temperature,
   templateOption,
@@ -61,7 +62,7 @@ function transcriptFile(file: string): (transcript: Transcript) => void {
 }
 
 export function evalCommand(program: Command): void {
-  const command = withDraftOptions(withModelOptions(program.command('eval')))
+  const command = withDraftOptions(withModelOptions(program.command('eval').addOption(quantizeOption())))
     .description('score a model on a file of tasks')
     .option('--data <file>', "the tasks (default: the run's own)")
     .option('--recipe <file>', "take the domains and the defaults from this recipe (default: the run's)")
@@ -103,7 +104,7 @@ export function evalCommand(program: Command): void {
 
   command.action((options: Options) =>
     withContext(command, async ({ signal, progress, print, startRuntime }) => {
-      const { name, base, checkpoint, qat, draft, efforts, template, templateVariables, toolDeclaration } =
+      const { name, base, checkpoint, qat, quantize, draft, efforts, template, templateVariables, toolDeclaration } =
         await findModel(options);
       const recipe = await recipeOf(options);
       const transcripts = options.transcripts === undefined ? undefined : transcriptFile(options.transcripts);
@@ -114,6 +115,7 @@ export function evalCommand(program: Command): void {
         base,
         checkpoint,
         qat,
+        quantize,
         draft: draftOf(options, draft),
         template: options.template ?? template,
         templateVariables,

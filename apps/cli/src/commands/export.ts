@@ -21,11 +21,11 @@ interface Options extends EngineOptions {
 /** Writes some weights as a Hugging Face folder, with their draft head and the chat format that they were trained under. */
 export async function writeModel(
   runtime: Runtime,
-  { base, checkpoint, draft, efforts, ...chat }: NamedCheckpoint,
+  { base, checkpoint, quantize, draft, efforts, ...chat }: NamedCheckpoint,
   settings: Omit<ExportOptions, 'base' | 'checkpoint'>,
 ): Promise<void> {
   if (!runtime.export) throw new InputError(`The runtime ${runtime.name} cannot export.`);
-  await runtime.export({ base, checkpoint, draft, ...settings });
+  await runtime.export({ base, checkpoint, quantize, draft, ...settings });
   const { directory } = await runtime.describe(base);
   await saveChatFormat(directory, settings.directory, { ...chatOptionsOf(chat), efforts });
 }

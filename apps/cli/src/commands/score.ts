@@ -1,7 +1,7 @@
 import { at } from '@temperkit/core';
 import { type Command, InvalidArgumentError } from 'commander';
 import { withContext } from '../context.ts';
-import { findModel, type ModelOptions, withModelOptions } from '../options.ts';
+import { findModel, type ModelOptions, quantizeOption, withModelOptions } from '../options.ts';
 import { table } from '../terminal/text.ts';
 
 function tokenIds(text: string): number[] {
@@ -14,17 +14,17 @@ function tokenIds(text: string): number[] {
 }
 
 export function scoreCommand(program: Command): void {
-  const command = withModelOptions(program.command('score'))
+  const command = withModelOptions(program.command('score').addOption(quantizeOption()))
     .description('print the log-probability of each token after the first')
     .requiredOption('--tokens <ids>', 'token ids, such as 1,2,3', tokenIds);
 
   command.action((options: ModelOptions & { tokens: number[] }) =>
     withContext(command, async ({ signal, print, startRuntime }) => {
       const { tokens } = options;
-      const { base, checkpoint, qat } = await findModel(options);
+      const { base, checkpoint, qat, quantize } = await findModel(options);
       const runtime = await startRuntime(options);
       await runtime.describe(base, { signal });
-      const model = await runtime.open({ base, checkpoint, qat, draft: false });
+      const model = await runtime.open({ base, checkpoint, qat, quantize, draft: false });
       const logprobs = [...(await model.score({ tokens }))];
       const rows = logprobs.map((value, i) => [String(i + 1), String(at(tokens, i + 1)), value.toFixed(6)]);
       print({ logprobs }, () => table([['position', 'token', 'logprob'], ...rows], 0));

@@ -12,6 +12,7 @@ import {
   type DraftFlags,
   type ModelOptions,
   port,
+  quantizeOption,
   share,
   temperature,
   templateOption,
@@ -32,7 +33,7 @@ interface Options extends ModelOptions, DraftFlags, Pick<ChatRequest, 'effort' |
 }
 
 export function serveCommand(program: Command): void {
-  const command = withDraftOptions(withModelOptions(program.command('serve')))
+  const command = withDraftOptions(withModelOptions(program.command('serve').addOption(quantizeOption())))
     .description("serve a model over OpenAI's and Anthropic's APIs")
     .option('--port <n>', '0 takes a free one', port, 8000)
     .option('--host <address>', 'any but a loopback address needs --key-env', '127.0.0.1')

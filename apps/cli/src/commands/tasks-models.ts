@@ -1,17 +1,18 @@
 /** The two models that `tasks` may call: one that writes, and a policy that measures difficulty. */
 
 import { basename, resolve } from 'node:path';
-import { InputError, type Runtime } from '@temperkit/core';
+import { InputError, type QuantizeFormat, type Runtime } from '@temperkit/core';
 import { secretIn } from '@temperkit/core/node';
 import { chatModelNamed, chatModelSchema, findChatModel } from '@temperkit/pipeline/internal';
 import type { FactoryOptions } from '@temperkit/task-factory';
 import type { Command } from 'commander';
 import type { Context } from '../context.ts';
-import { count, type EngineOptions, positive, temperature, withEngineOptions } from '../options.ts';
+import { count, type EngineOptions, positive, quantizeOption, temperature, withEngineOptions } from '../options.ts';
 
 type Role = 'writer' | 'policy';
 
 export interface TaskModelOptions extends EngineOptions, Partial<Record<`${Role}${'' | 'Url' | 'KeyEnv'}`, string>> {
+  quantize?: QuantizeFormat;
   samples?: number;
   turns?: number;
   turnTokens?: number;
@@ -40,6 +41,7 @@ export function withTaskModelOptions(command: Command): Command {
   }
   return withEngineOptions(
     command
+      .addOption(quantizeOption())
       .option('--samples <n>', "the policy's attempts at a task (default: 4)", count)
       .option('--turns <n>', "the most in one of the policy's attempts (default: 50)", count)
       .option('--turn-tokens <n>', "the most in one of the policy's turns (default: 4096)", count)
@@ -76,7 +78,7 @@ function settingsOf(role: Role, name: string, options: TaskModelOptions) {
   const [url, keyEnv] = [options[`${role}Url`], options[`${role}KeyEnv`]];
   if (url === undefined) {
     const named = chatModelNamed(name);
-    return 'file' in named ? { file: resolve(named.file) } : named;
+    return 'file' in named ? { file: resolve(named.file) } : { ...named, quantize: options.quantize };
   }
   if (!chatModelSchema.safeParse({ url }).success) {
     throw new InputError(`--${role}-url is ${url}. Give the API's base, such as http://127.0.0.1:8000/v1.`);

@@ -7,6 +7,7 @@ import {
   checkpointOption,
   count,
   positive,
+  quantizeOption,
   repeated,
   temperature,
   templateOption,
@@ -59,7 +60,7 @@ const tuning = (): Option[] => [
 ];
 
 export function withJudgeOptions(command: Command): Command {
-  const local = ['checkpoint', 'template', 'backend', 'device', 'threads'];
+  const local = ['checkpoint', 'quantize', 'template', 'backend', 'device', 'threads'];
   command
     .addOption(
       new Option('--judge <file>', 'its default export is a chat model or a judge').conflicts([
@@ -75,7 +76,7 @@ export function withJudgeOptions(command: Command): Command {
     )
     .option('--key-env <name>', "the environment variable that holds the API's key (default: no key)")
     .option('--legacy-max-tokens', 'send max_tokens, for a server that lacks max_completion_tokens');
-  for (const option of [...tuning(), checkpointOption(), templateOption()]) command.addOption(option);
+  for (const option of [...tuning(), checkpointOption(), quantizeOption(), templateOption()]) command.addOption(option);
   return withEngineOptions(command);
 }
 

@@ -15,6 +15,7 @@ export {
 export { onIdle } from './idle.ts';
 export { type Journal, openJournal } from './journal.ts';
 export { isLockFile, lockFolder, waitForLock } from './lock.ts';
+export { machineMemory } from './machine-memory.ts';
 export { type RetryOptions, retry, retryAfterMs } from './retry.ts';
 export { secretIn } from './secret.ts';
 export { abortingBeforeExit, traced, UncaughtError, watchUncaught } from './uncaught.ts';

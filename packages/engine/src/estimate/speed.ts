@@ -73,7 +73,7 @@ export function estimateSpeed(
     .reduce((a, b) => (activeSizeOf(b) > activeSizeOf(a) ? b : a));
   const { columns, experts = 1 } = widest;
   const precision = layout.precisionOf(widest);
-  const roundable = train !== 'full' && precision !== 'mxfp4' && !widest.experts;
+  const roundable = train !== 'full' && (precision === 'f32' || precision === 'bf16') && !widest.experts;
   const like = { columns, precision, trainable: false, roundable };
 
   const { product } = probe(ops, { ...like, size: (rowsOf(widest) / experts) * columns }, (weight) => ({
@@ -87,7 +87,12 @@ export function estimateSpeed(
       load,
     }),
   );
-  const learning = { columns, precision, trainable: true, size: Math.min(trained || 1, MOST_PROBE_WEIGHTS.trained) };
+  const learning: Parameters<typeof probe>[1] = {
+    columns,
+    precision: loraOf(train) || !train ? 'f32' : precision,
+    trainable: true,
+    size: Math.min(trained || 1, MOST_PROBE_WEIGHTS.trained),
+  };
   const { step, save } = probe(ops, learning, (weight) => ({
     step: stepSeconds(weight),
     save: leastSeconds(() => createHash('sha256').update(weight.read('master', 0, weight.rows))),

@@ -19,17 +19,19 @@ export interface Trainer extends Scorer {
   balancer?: Balancer;
 }
 
-const adapterFloatsOf = (spec: ParameterSpec, { rank }: Lora): number =>
-  (spec.chosen ?? 1) * (rowsOf(spec) / (spec.experts ?? 1) + 2 * rank);
+/** The CPU adds a dense projection's adapter in place. */
+const adapterFloatsOf = (spec: ParameterSpec, { rank }: Lora, onCpu: boolean): number =>
+  onCpu && !spec.experts ? rank : (spec.chosen ?? 1) * (rowsOf(spec) / (spec.experts ?? 1) + 2 * rank);
 
 /** What a token costs on the tape: with every block kept, and with one at a time beside each block's input. */
 export function tapeBytesPerToken(
   architecture: Architecture,
   lora: Lora | undefined,
+  onCpu = true,
 ): { kept: number; oneBlock: number } {
   const { parameters, layers, tapeFloats, residualFloats } = architecture;
   const projections = parameters.filter(({ role }) => role === 'projection');
-  const adapterFloats = lora ? projections.reduce((sum, spec) => sum + adapterFloatsOf(spec, lora), 0) : 0;
+  const adapterFloats = lora ? projections.reduce((sum, spec) => sum + adapterFloatsOf(spec, lora, onCpu), 0) : 0;
   const kept = 4 * (layers * tapeFloats + adapterFloats);
   return { kept, oneBlock: Math.min(kept, kept / layers + 4 * layers * residualFloats) };
 }
@@ -106,7 +108,7 @@ export function runPasses(
   gradientOf?: GradientOf,
   nextTokenWeights?: readonly number[],
 ): Float32Array[] {
-  const { kept, oneBlock } = tapeBytesPerToken(trainer.architecture, trainer.lora);
+  const { kept, oneBlock } = tapeBytesPerToken(trainer.architecture, trainer.lora, trainer.ops.onCpu === true);
   const fitting = trainer.activationBytes / (gradientOf ? kept : oneBlock);
   const sizes = { usual: Math.min(fitting, USUAL_BATCH_TOKENS), most: trainer.activationBytes / oneBlock };
   const results = sequences.map(({ positions }) => new Float32Array(positions.length));

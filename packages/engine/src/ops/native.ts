@@ -1,4 +1,4 @@
-import { at } from '@temperkit/core';
+import { at, InputError } from '@temperkit/core';
 import {
   type BufferHandle,
   type Device,
@@ -11,34 +11,49 @@ import {
 } from '@temperkit/native';
 import type { ScaleRule } from '@temperkit/qat-mxfp4';
 import type { Matmul } from './backend-names.ts';
+import { isBlockPrecision } from './block-rounding.ts';
+import { CompactWeight, isLargeBf16 } from './compact-weight.ts';
 import { NativeDelta } from './native-delta.ts';
 import { NativeDraftOps } from './native-draft.ts';
 import { NativeExperts } from './native-experts.ts';
 import { NativeGates } from './native-gates.ts';
+import { type NativeAdapter, NativeLinear } from './native-linear.ts';
 import { NativeWeight } from './native-weight.ts';
 import type { Activation, ColumnPiece, Draws, Heads, Logprobs, Ops, Traced, WeightShape } from './ops.ts';
 import { PagedCache } from './paged-cache.ts';
 
 export interface NativeOptions extends DeviceOptions {
   matmul?: Matmul;
+  optimizerBits?: 8 | 32;
 }
+
+/** As with matrices, a small model gains too little from bf16 to be worth any rounding. */
+const LEAST_BF16_WIDTH = 512;
 
 const headArguments = ({ queries, keys, size }: Heads): HeadArguments => [queries, keys, size];
 
 /** The operations on the addon's kernels. A row's result is the same bits in any batch and on any thread count. */
 export class NativeOps implements Ops {
+  readonly onCpu: boolean;
   readonly delta: NativeDelta;
   readonly gates: NativeGates;
   readonly experts: NativeExperts;
   readonly draft: NativeDraftOps;
   readonly #backend: NativeBackend;
   readonly #device: Device;
+  readonly #linear: NativeLinear;
   readonly #rounds: boolean;
+  readonly #backwardInBf16: boolean;
+  readonly #compacts: boolean;
 
   constructor(options: NativeOptions = {}) {
     this.#backend = new NativeBackend(options);
     this.#device = this.#backend.device;
     this.#rounds = options.matmul === 'int16' && this.#device.favorsInt16() === 1;
+    this.onCpu = this.#device.isCpu() === 1;
+    this.#compacts = options.optimizerBits !== 32 && this.onCpu;
+    this.#backwardInBf16 = options.matmul !== 'f32' && this.#device.favorsBf16() === 1;
+    this.#linear = new NativeLinear(this.#backend, this.#backwardInBf16);
     this.delta = new NativeDelta(this.#backend);
     this.gates = new NativeGates(this.#backend);
     this.experts = new NativeExperts(this.#backend);
@@ -46,6 +61,10 @@ export class NativeOps implements Ops {
   }
 
   createWeight(shape: WeightShape): NativeWeight {
+    if (isBlockPrecision(shape.precision) && !this.onCpu) {
+      throw new InputError('A GPU has no kernels for "quantize". Leave it out, or choose the device "cpu".');
+    }
+    if (this.#compacts && shape.trainable && isLargeBf16(shape)) return new CompactWeight(this.#device, shape);
     return new NativeWeight(this.#device, shape, this.#rounds && shape.roundable ? PRECISION.int16 : undefined);
   }
 
@@ -132,22 +151,11 @@ export class NativeOps implements Ops {
   }
 
   linear(x: Activation, weight: NativeWeight, bias?: NativeWeight, addend?: Activation): Traced {
-    const device = this.#device;
-    const rows = x.shape[0];
-    return {
-      output: this.#compute([rows, weight.rows], (y) =>
-        device.linear(...weight.matrix, rows, y, this.#of(x), addend ? this.#of(addend) : 0, bias?.inference ?? 0),
-      ),
-      backward: (dy) => {
-        const dOut = this.#of(dy);
-        if (weight.trainable) {
-          device.linearWeightGrad(weight.rows, weight.columns, rows, weight.gradient, dOut, this.#of(x));
-        }
-        if (bias?.trainable) device.addRows(1, bias.columns, new Int32Array(rows), bias.gradient, dOut);
-        const dx = this.#compute(x.shape, (out) => device.linearInputGrad(...weight.matrix, rows, out, dOut));
-        return addend ? [dx, dy] : [dx];
-      },
-    };
+    return this.#linear.plain(x, weight, bias, addend);
+  }
+
+  adaptedLinear(weight: NativeWeight, adapter: NativeAdapter, bias?: NativeWeight) {
+    return this.#linear.adapted(weight, adapter, bias);
   }
 
   addOuterProducts(sums: NativeWeight, x: Activation): void {
@@ -196,6 +204,8 @@ export class NativeOps implements Ops {
   attention(qkv: Activation, heads: Heads, parents: Int32Array): Traced {
     const device = this.#device;
     const layout = [...headArguments(heads), parents] as const;
+    const inBf16 = this.#backwardInBf16 && heads.size % 32 === 0 && heads.queries * heads.size >= LEAST_BF16_WIDTH;
+    const attentionGrad = inBf16 ? device.bf16AttentionGrad : device.attentionGrad;
     const logSums: Activation = this.#backend.empty([parents.length, heads.queries]);
     const output = this.#compute([parents.length, heads.queries * heads.size], (y) =>
       device.attention(...layout, y, this.#of(logSums), this.#of(qkv)),
@@ -205,7 +215,7 @@ export class NativeOps implements Ops {
       saved: [logSums],
       backward: (dy) => [
         this.#compute(qkv.shape, (dx) =>
-          device.attentionGrad(...layout, dx, this.#of(dy), this.#of(output), this.#of(logSums), this.#of(qkv)),
+          attentionGrad(...layout, dx, this.#of(dy), this.#of(output), this.#of(logSums), this.#of(qkv)),
         ),
       ],
     };

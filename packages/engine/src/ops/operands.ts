@@ -7,7 +7,9 @@ export type Activation = Tensor2D;
 
 /** The precisions in which each value stands alone. */
 export type PlainPrecision = 'f32' | 'bf16';
-export type Precision = PlainPrecision | 'mxfp4';
+/** Those of a frozen, quantised matrix, whose products round the activations to 8 bits. `fp4` has the values of MXFP4. */
+export type BlockPrecision = 'int8' | 'int4' | 'fp4';
+export type Precision = PlainPrecision | BlockPrecision | 'mxfp4';
 
 export interface WeightShape {
   /** A vector is a norm's gain or a bias: one row, always in f32. */
@@ -23,7 +25,14 @@ export interface WeightShape {
   roundable?: boolean;
 }
 
-/** What a trainable weight keeps in f32, besides its gradient. */
+/** LoRA: a product gains scale × up(down(x)). */
+export interface Adapter {
+  down: Weight;
+  up: Weight;
+  scale: number;
+}
+
+/** What a trainable weight keeps, besides its gradient. */
 export type Slot = 'master' | 'mean' | 'variance';
 
 export interface AdamStep {

@@ -11,6 +11,7 @@ import type { ExpertOps } from './expert-ops.ts';
 import type { GateOps } from './gate-ops.ts';
 import type {
   Activation,
+  Adapter,
   ColumnPiece,
   Draws,
   Heads,
@@ -24,6 +25,8 @@ import type {
 export type * from './operands.ts';
 
 export interface Ops {
+  /** Whether these are the CPU's native kernels. */
+  readonly onCpu?: boolean;
   readonly delta: DeltaOps;
   readonly gates: GateOps;
   readonly experts: ExpertOps;
@@ -45,6 +48,12 @@ export interface Ops {
   roundToMxfp8(x: Activation, scaleRule: ScaleRule): Traced;
   /** x Wᵀ + bias + addend. Its inputs are `x`, then `addend` if given. */
   linear(x: Activation, weight: Weight, bias?: Weight, addend?: Activation): Traced;
+  /** `linear` with an adapter's output added in place, where the device can do that for these sizes. */
+  adaptedLinear?(
+    weight: Weight,
+    adapter: Adapter,
+    bias?: Weight,
+  ): ((x: Activation, addend?: Activation) => Traced) | undefined;
   /** Adds xᵀ x to the gradient of a square, trainable weight. */
   addOuterProducts(sums: Weight, x: Activation): void;
   rmsNorm(x: Activation, gain: Weight, epsilon: number): Traced;

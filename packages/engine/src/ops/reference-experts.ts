@@ -53,7 +53,7 @@ export class ReferenceExperts implements ExpertOps {
         if (slots.length === 0) return [];
         const rows = Int32Array.from(slots, (slot) => slot / sharing);
         const matrix = tf.slice(stack.inference, [expert * outputs, 0], [outputs, -1]);
-        return tf.matMul<Activation>(pickRows(x, rows), matrix, false, true);
+        return tf.matMul<Activation>(stack.rounding(pickRows(x, rows)), matrix, false, true);
       });
       const y = pickRows(tf.concat(products, 0), places);
       return addend ? tf.add(y, addend) : y;

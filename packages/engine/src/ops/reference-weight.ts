@@ -2,6 +2,7 @@ import { at } from '@temperkit/core';
 import { DEFAULT_SCALE_RULE, dequantize, fakeQuantize, type Quantized, type ScaleRule } from '@temperkit/qat-mxfp4';
 import * as tf from '@tensorflow/tfjs-core';
 import { roundToBf16 } from '../dtypes.ts';
+import { isBlockPrecision, roundActivations, roundWeights } from './block-rounding.ts';
 import type { AdamStep, MuonStep, Precision, Slot, Weight, WeightShape } from './ops.ts';
 import { orthogonalized } from './reference-muon.ts';
 
@@ -29,6 +30,14 @@ export class ReferenceWeight implements Weight {
   get inference(): tf.Tensor2D {
     this.#inference ??= tf.keep(tf.tensor2d(this.#rounded(), [this.rows, this.columns]));
     return this.#inference;
+  }
+
+  /** The activations as a product with this weight reads them. The gradient passes straight through. */
+  rounding(x: tf.Tensor2D): tf.Tensor2D {
+    if (!isBlockPrecision(this.precision)) return x;
+    const values = x.dataSync<'float32'>();
+    const changes = roundActivations(values, this.columns).map((rounded, i) => rounded - at(values, i));
+    return tf.add(x, tf.tensor2d(changes, x.shape));
   }
 
   /** Takes ownership of `gradient`. */
@@ -113,6 +122,7 @@ export class ReferenceWeight implements Weight {
   #rounded(): Float32Array {
     const master = this.#array('master');
     if (this.precision === 'mxfp4') return fakeQuantize(master, { scaleRule: this.scaleRule, nonFinite: 'nan' });
+    if (isBlockPrecision(this.precision)) return roundWeights(master, this.columns, this.precision);
     return this.precision === 'bf16' ? roundToBf16(master) : master.slice();
   }
 

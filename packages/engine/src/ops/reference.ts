@@ -102,7 +102,7 @@ export class ReferenceOps implements Ops {
 
   linear(x: Activation, weight: ReferenceWeight, bias?: ReferenceWeight, addend?: Activation): Traced {
     return traced(addend ? [x, addend] : [x], bias ? [weight, bias] : [weight], () => {
-      const product = tf.matMul(x, weight.inference, false, true);
+      const product = tf.matMul(weight.rounding(x), weight.inference, false, true);
       const biased = bias ? tf.add(product, bias.inference) : product;
       return addend ? tf.add(biased, addend) : biased;
     });

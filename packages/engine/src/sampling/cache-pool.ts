@@ -17,6 +17,8 @@ export interface TierLimits {
   hostCacheBytes: number;
   diskCacheBytes: number;
   cacheDirectory: string;
+  /** About what a token takes. A cache that no tier could hold is then not copied to find that out. */
+  tokenBytes?: number;
 }
 
 interface Label extends Omit<Prefix, 'caches'> {
@@ -98,7 +100,8 @@ export class CachePool {
     for (const entry of this.#device) {
       this.#footprint ??= footprintOf(this.#device);
       if (this.#device.size <= MOST_ENTRIES.device && this.#footprint <= room()) return;
-      const isWanted = this.#limits.hostCacheBytes + this.#limits.diskCacheBytes > 0;
+      const { hostCacheBytes, diskCacheBytes, tokenBytes = 0 } = this.#limits;
+      const isWanted = Math.max(hostCacheBytes, diskCacheBytes) > entry.cached * tokenBytes;
       const saved = isWanted && entry.caches.map((cache) => cache.save());
       this.#remove(entry);
       if (saved) this.#toHost(labelOf(entry), saved);

@@ -17,7 +17,8 @@ import { Gauges } from './gauges.ts';
 import { dropCaches, footprintOf, forkCaches, longestMatch, rollBack } from './prefixes.ts';
 import { canBeTwins, endOf, feedOf, isKept, type Sequence, type SequenceFeed } from './sequence.ts';
 
-const MOST_SEQUENCES = 96;
+/** More would be no faster. Below it, the cache's memory decides. */
+const MOST_SEQUENCES = 256;
 const MOST_STEP_TOKENS = 512;
 /** A request waits a step for another's prompt if that saves it this many tokens. */
 const WORTH_WAITING = 8;

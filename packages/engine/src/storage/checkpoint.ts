@@ -4,7 +4,7 @@
  */
 import { existsSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { InputError, OPTIMIZERS } from '@temperkit/core';
+import { InputError, OPTIMIZERS, QUANTIZE_FORMATS } from '@temperkit/core';
 import { z } from 'zod';
 import { keepsSlot } from '../learning/optimizer.ts';
 import type { Slot } from '../ops/ops.ts';
@@ -38,6 +38,8 @@ const manifestSchema = z.object({
   lora: z.object({ rank: z.int().positive(), alpha: z.number().positive() }).nullable(),
   /** Absent when it was trained without MXFP4. */
   qat: qatSchema.optional(),
+  /** What the base under its adapters was quantised to. */
+  quantize: z.enum(QUANTIZE_FORMATS).optional(),
   /** Null when it holds no optimiser state. */
   optimizerSteps: z.int().nonnegative().nullable(),
   /** Whose state that is. */
@@ -46,7 +48,7 @@ const manifestSchema = z.object({
 });
 
 type Manifest = z.infer<typeof manifestSchema>;
-export type CheckpointState = Pick<Manifest, 'base' | 'version' | 'lora' | 'qat' | 'optimizerSteps' | 'optimizer'>;
+export type CheckpointState = Omit<Manifest, 'formatVersion' | 'files'>;
 
 const slotsOf = ({ optimizerSteps }: CheckpointState): Slot[] =>
   optimizerSteps === null ? ['master'] : ['master', 'mean', 'variance'];

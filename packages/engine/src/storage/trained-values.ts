@@ -1,9 +1,12 @@
 import type { ParameterSpec } from '../models/architecture.ts';
+import { roundWeights } from '../ops/block-rounding.ts';
+import type { BlockPrecision } from '../ops/ops.ts';
 import { adapterSpecs, merged } from '../weights/lora.ts';
 import type { TensorSet } from '../weights/tensor-set.ts';
 import type { RowSource } from '../weights/transfer.ts';
 import type { ParameterSource } from '../weights/weight-set.ts';
 import type { Checkpoint } from './checkpoint.ts';
+import { frozenPrecisionOf } from './frozen-format.ts';
 import type { ModelFolder } from './model-folder.ts';
 import { adaptedBy, quantizationOf } from './quantization.ts';
 
@@ -24,15 +27,23 @@ export class TrainedValues {
     this.adapted = new Set(adapted.map(({ name }) => name));
   }
 
-  /** `codes` is there for a parameter that is still as the base packed it. */
-  of(spec: ParameterSpec, { merge }: { merge: boolean }): Pick<ParameterSource, 'rows' | 'codes'> {
+  /** `codes` is there for a parameter that is still as the base packed it. An adapter is merged into the values that it was trained over, and `frozen` rounds them so anyway. */
+  of(
+    spec: ParameterSpec,
+    { merge, frozen }: { merge: boolean; frozen?: BlockPrecision },
+  ): Pick<ParameterSource, 'rows' | 'codes'> {
     const [saved, lora] = [this.saved, this.#checkpoint?.manifest.lora];
     // Balancing moves the routers' biases under LoRA too, so they are saved with the adapters.
     const isSaved = !lora || (merge && spec.role === 'routing-bias');
     const tensors = (isSaved && saved) || this.#base.tensors;
     tensors.check(spec);
-    const rows: RowSource = (first, count) => tensors.read(spec, first, count);
-    if (merge && saved && lora && this.adapted.has(spec.name)) {
+    const merges = merge && saved && lora && this.adapted.has(spec.name);
+    const rounding = frozen ?? frozenPrecisionOf(spec, merges ? this.#checkpoint?.manifest.quantize : undefined);
+    const rows: RowSource = (first, count) => {
+      const values = tensors.read(spec, first, count);
+      return rounding ? roundWeights(values, spec.columns, rounding) : values;
+    };
+    if (merges) {
       const { down, up } = adapterSpecs(spec, lora.rank);
       return { rows: merged(spec, rows, saved.read(down), saved.read(up), lora) };
     }

@@ -1,3 +1,4 @@
+import { at } from '@temperkit/core';
 import type { Quantized, ScaleRule } from '@temperkit/qat-mxfp4';
 import type { ParameterSpec, Parameters, Projection } from '../models/architecture.ts';
 import { biasName } from '../models/architecture.ts';
@@ -24,10 +25,12 @@ export interface ParameterSource {
 
 /** Weights on a device, freed when the last model that holds them lets go. */
 export class WeightSet {
+  readonly ops: Ops;
   readonly parameters: LoadedParameter[] = [];
   #holders = 1;
 
   constructor(ops: Ops, sources: readonly ParameterSource[], trainable: boolean) {
+    this.ops = ops;
     try {
       for (const { spec, precision, scaleRule, roundable, rows, codes } of sources) {
         const weight = ops.createWeight({ ...shapeOf(spec, precision, trainable), scaleRule, roundable });
@@ -55,6 +58,7 @@ export class WeightSet {
 
 /** What an architecture builds its network from. Adapters, biases and MXFP8 are applied here, out of its sight. */
 export function parametersOf(sets: readonly WeightSet[], lora?: Lora, qat?: Qat): Parameters {
+  const { ops } = at(sets, 0);
   const byName = new Map(sets.flatMap((set) => set.parameters).map((loaded) => [loaded.spec.name, loaded]));
   const find = (name: string): LoadedParameter => {
     const loaded = byName.get(name);
@@ -76,14 +80,19 @@ export function parametersOf(sets: readonly WeightSet[], lora?: Lora, qat?: Qat)
   return {
     weight: (name) => find(name).weight,
     projection(name) {
-      const { spec } = find(name);
+      const { spec, weight } = find(name);
       const base = linear(name);
       const adapter = lora && adapterSpecs(spec, lora.rank);
       if (!adapter || !byName.has(adapter.down.name)) return base;
+      const scale = lora.alpha / lora.rank;
+      const weights = { down: find(adapter.down.name).weight, up: find(adapter.up.name).weight, scale };
+      const fused = spec.experts ? undefined : ops.adaptedLinear?.(weight, weights, byName.get(biasName(name))?.weight);
+      if (fused)
+        return (tape, x, addend) => (addend ? tape.record(fused(x, addend), x, addend) : tape.record(fused(x), x));
       const [down, up] = [linear(adapter.down.name), linear(adapter.up.name)];
       return (tape, x, addend, assignment) => {
         const narrow = down(tape, x, undefined, assignment);
-        const scaled = tape.record(tape.ops.scale(narrow, lora.alpha / lora.rank), narrow);
+        const scaled = tape.record(tape.ops.scale(narrow, scale), narrow);
         return up(tape, scaled, base(tape, x, addend, assignment), assignment);
       };
     },

@@ -81,16 +81,34 @@ async function weightsOf({ name = '', checkpoint }: ChatModelSettings, key: stri
 
 async function fromRuntime(settings: ChatModelSettings, context: ChatModelContext): Promise<Source> {
   const { base, checkpoint, qat, draft, ...saved } = await weightsOf(settings, context.key);
-  const { template = saved.template, templateVariables = saved.templateVariables } = settings;
+  const {
+    quantize = saved.quantize,
+    template = saved.template,
+    templateVariables = saved.templateVariables,
+  } = settings;
   const chat = chatOptionsOf({ ...saved, template, templateVariables });
   const runtime = await context.runtime();
   const { directory, fingerprint } = await runtime.describe(base, { signal: context.signal });
   const format = await loadChatFormat(directory, chat);
-  const sampler = onDemand(runtime, { base, checkpoint, qat, draft: draft ? { directory: draft } : undefined });
+  const sampler = onDemand(runtime, {
+    base,
+    checkpoint,
+    qat,
+    quantize,
+    draft: draft ? { directory: draft } : undefined,
+  });
   const wording = chat.templateFile ? await contentOf(chat.templateFile) : template;
   return {
     model: createChatModel({ model: sampler, format }),
-    identity: digest([fingerprint, format.fingerprint, checkpoint, wording, templateVariables, qat]),
+    identity: digest([
+      fingerprint,
+      format.fingerprint,
+      checkpoint,
+      wording,
+      templateVariables,
+      qat,
+      ...(quantize ? [quantize] : []),
+    ]),
     close: sampler.close,
   };
 }

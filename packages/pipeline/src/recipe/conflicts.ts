@@ -16,6 +16,15 @@ export function* conflictsIn(recipe: Recipe): Generator<Problem> {
   if (draft && !draft.data && !sft?.data && !synthesize && !hasTrainTasks) {
     yield problemAt('draft', 'has no prompts to sample from. Set draft.data, or add a domain with a train file.');
   }
+  if (recipe.model.quantize && !recipe.model.lora && (sft || recipe.dpo || rl || mopd || recipe.stages)) {
+    yield problemAt(
+      'model.quantize',
+      'freezes the base, so it needs adapters to train. Add model.lora, such as { rank: 16 }.',
+    );
+  }
+  if (mopd?.quantize && !mopd.teacher && !mopd.teachers) {
+    yield problemAt('mopd.quantize', "is for teacher or teachers. A run's own experts follow model.quantize.");
+  }
   yield* mergeConflicts(recipe);
   if (mopd) yield* mopdConflicts(mopd, Boolean(rl), domains);
   if (sft && !sft.data && !synthesize) yield problemAt('sft.data', 'this key is required.');

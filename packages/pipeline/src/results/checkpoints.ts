@@ -26,6 +26,7 @@ export interface NamedCheckpoint extends TemplateSettings {
   base: string;
   checkpoint?: CheckpointRef;
   qat?: CommonSettings['model']['qat'];
+  quantize?: CommonSettings['model']['quantize'];
   /** The efforts that these weights were trained to follow when asked. Only a student, and what starts from one, has any. */
   efforts: Effort[];
   /** The folder of the draft head that the run trained for these weights. */

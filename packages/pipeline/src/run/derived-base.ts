@@ -26,6 +26,7 @@ export function runModelOf(inputs: Inputs, runDirectory: string): RunModel {
   const folder = folderOf(inputs);
   return {
     qat: model.qat,
+    quantize: model.quantize,
     lora: model.lora,
     seed,
     checkpoints,

@@ -31,6 +31,7 @@ export interface EvaluateOptions
   base: string;
   checkpoint?: CheckpointRef;
   qat?: boolean | QatOptions;
+  quantize?: OpenOptions['quantize'];
   draft?: OpenOptions['draft'];
   /** What the results call the model. Default `model`. */
   name?: string;
@@ -66,7 +67,7 @@ export async function evaluate(options: EvaluateOptions): Promise<EvalResult[]> 
   const settings = { split, samples, greedy, by, tasks, temperature, topP, maxTokens };
   const recipe = parseSettings(
     {
-      model: { base, qat: options.qat, template, templateVariables, toolDeclaration },
+      model: { base, qat: options.qat, quantize: options.quantize, template, templateVariables, toolDeclaration },
       seed,
       domains: Object.fromEntries(domains),
       rollouts: { maxPromptTokens, temperature: coldStart?.temperature, maxTokens: coldStart?.maxTokens },
@@ -84,7 +85,7 @@ export async function evaluate(options: EvaluateOptions): Promise<EvalResult[]> 
   const emit = onEvent ?? (() => {});
   return deferring(async (defer) => {
     const inputs = await untilAborted(loadInputs(recipe, { runtime, signal, emit, defer }), signal, GRACE_MS);
-    const model = { base: recipe.model.base, qat: recipe.model.qat };
+    const model = { base: recipe.model.base, qat: recipe.model.qat, quantize: recipe.model.quantize };
     if (checkpoint) await runtime.verify?.({ base: model.base, checkpoint });
     inputs.recipe = withReplyCap(recipe, inputs, 0);
     for (const message of new Set([...reportsOf(inputs, []).flatMap(warningsOf), ...inputs.warnings])) {

@@ -9,8 +9,15 @@ export const gigabytes = (bytes: number): string => `${(bytes / 1e9).toFixed(1)}
 type Sizes = Pick<EstimateOptions, 'batchTokens' | 'cachedTokens'>;
 
 /** The model as it is opened for training, if any stage trains it. */
-const trainedModelOf = ({ model: { base, qat, lora }, sft, dpo, rl, mopd, stages }: Recipe): EstimateOptions => ({
-  ...{ base, qat },
+const trainedModelOf = ({
+  model: { base, qat, quantize, lora },
+  sft,
+  dpo,
+  rl,
+  mopd,
+  stages,
+}: Recipe): EstimateOptions => ({
+  ...{ base, qat, quantize },
   train: sft || dpo || rl || mopd || stages ? (lora ? { lora } : 'full') : undefined,
 });
 
@@ -32,7 +39,7 @@ export async function peakMemory(recipe: Recipe, runtime: Runtime, sizes: Sizes 
   // Adapters share the base's weights.
   const copyBytes = model.lora ? 0 : (await estimate({ base: model.base, qat: model.qat })).weightBytes;
   const given = await Promise.all(
-    teachersNamedIn(mopd).map(async ({ base }) => (await estimate({ base })).weightBytes),
+    teachersNamedIn(mopd).map(async ({ base, quantize }) => (await estimate({ base, quantize })).weightBytes),
   );
   const teacherBytes = given.length > 0 ? Math.max(...given) : copyBytes;
   const judgeBytes = Object.values(domains).some(({ judge }) => judge) ? copyBytes : 0;
@@ -47,9 +54,9 @@ function thriftier(recipe: Recipe): { settings: string; recipe: Recipe }[] {
     changes.push(['--set mopd.loadTeachers=in-turn', { mopd: { ...mopd, loadTeachers: 'in-turn' } }]);
   }
   if (!model.lora) changes.push(['--set model.lora.rank=16', { model: { ...model, lora: { rank: 16 } } }]);
-  if (!model.qat) {
-    const settings = `${model.lora ? '' : '--set model.lora.rank=16 '}--set model.qat=true`;
-    changes.push([settings, { model: { ...model, lora: model.lora ?? { rank: 16 }, qat: true } }]);
+  for (const quantize of ['int8', 'int4'] as const) {
+    const settings = `${model.lora ? '' : '--set model.lora.rank=16 '}--set model.quantize=${quantize}`;
+    changes.push([settings, { model: { ...model, lora: model.lora ?? { rank: 16 }, quantize } }]);
   }
   return changes.map(([settings, change]) => ({ settings, recipe: { ...recipe, ...change } }));
 }

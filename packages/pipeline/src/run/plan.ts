@@ -75,7 +75,7 @@ export async function planRun(options: PlanOptions): Promise<Plan> {
 async function planFor(loaded: LoadedRecipe, saved: SavedRun | undefined): Promise<Plan> {
   const { recipe, inputs } = loaded;
   const { runtime } = inputs;
-  const { base, qat, lora } = recipe.model;
+  const { base, qat, quantize, lora } = recipe.model;
   const records = saved?.stages ?? {};
   const assumed = await assume(
     inputs,
@@ -83,7 +83,7 @@ async function planFor(loaded: LoadedRecipe, saved: SavedRun | undefined): Promi
     records[SFT_STAGE]?.done ? saved?.directory : undefined,
   );
   const stages = trainingStagesIn(loaded.stages).filter(({ id }) => !records[id]?.done);
-  const cost = await runtime.estimate?.({ base, qat, train: lora ? { lora } : 'full' });
+  const cost = await runtime.estimate?.({ base, qat, quantize, train: lora ? { lora } : 'full' });
   const timeOf = (work: Workload): number | null => (cost ? secondsFor(work, cost) : null);
 
   const plans = stages.map((stage): StagePlan => {
@@ -115,7 +115,7 @@ async function planFor(loaded: LoadedRecipe, saved: SavedRun | undefined): Promi
   if (limit && memoryBytes && memoryBytes > limit) {
     warnings.push(
       `The run needs about ${gigabytes(memoryBytes)}, and runtime.memory is ${gigabytes(limit)}. ` +
-        `To use less, set ${teachersOpenIn(recipe) > 1 ? 'mopd.loadTeachers to in-turn, or ' : ''}model.lora.`,
+        `To use less, set ${teachersOpenIn(recipe) > 1 ? 'mopd.loadTeachers to in-turn, or ' : ''}${lora ? 'model.quantize' : 'model.lora'}.`,
     );
   }
   return {

@@ -92,7 +92,7 @@ export async function openWorkshop(options: {
   const rollouts = rolloutWorker({
     ...{ format, scratch, sampling: recipe.rollouts },
     domains: domains.map((domain) => ({ domain, tasks: domain.train?.tasks ?? [] })),
-    open: (checkpoint) => runtime.open({ base: model.base, qat: model.qat, checkpoint }),
+    open: (checkpoint) => runtime.open({ base: model.base, qat: model.qat, quantize: model.quantize, checkpoint }),
   });
   let uncaught = watchUncaught();
   /** An uncaught error fails the jobs in hand, or else the next, so that the run learns of it. The worker goes on. */

@@ -1,4 +1,5 @@
 /** How a recipe names a chat model that it calls and does not train, such as a judge or a teacher. */
+import { QUANTIZE_FORMATS } from '@temperkit/core';
 import { z } from 'zod';
 import { count, file, OR_TEXT, templateVariables } from './fields.ts';
 import type { KeyPath, Problem } from './problems.ts';
@@ -18,6 +19,7 @@ export const chatModelFields = {
   keyEnv: name.optional().describe("The environment variable that holds the API's key. By default none."),
   legacyMaxTokens: z.boolean().optional().describe('Send max_tokens, for a server that lacks max_completion_tokens.'),
   checkpoint: name.optional().describe("Which of a run folder's checkpoints. By default its last."),
+  quantize: z.enum(QUANTIZE_FORMATS).optional().describe('Quantise a local model as it loads.'),
   template: file.optional().describe("A Jinja file, chatml or xtml, in place of a local model's own chat template."),
   templateVariables,
   concurrency: count.optional().describe('Calls at once. By default 8.'),
@@ -63,7 +65,7 @@ export function* chatModelProblems(settings: ChatModelSettings, path: KeyPath = 
   for (const key of url ? [] : (['keyEnv', 'legacyMaxTokens'] as const)) {
     if (settings[key] !== undefined) yield problem(key, 'is read only with a url.');
   }
-  for (const key of file || url ? (['checkpoint', 'template', 'templateVariables'] as const) : []) {
+  for (const key of file || url ? (['checkpoint', 'quantize', 'template', 'templateVariables'] as const) : []) {
     if (settings[key] !== undefined) yield problem(key, 'is read only for a local model.');
   }
   if (url && (new URL(url).username || new URL(url).password || /key|token/i.test(new URL(url).search))) {

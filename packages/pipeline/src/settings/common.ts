@@ -1,6 +1,6 @@
 /** The keys of a recipe that belong to no one stage. */
 
-import { EFFORTS } from '@temperkit/core';
+import { EFFORTS, QUANTIZE_FORMATS } from '@temperkit/core';
 import { z } from 'zod';
 import { agentFields } from './agent.ts';
 import { byteSize, columnMap, count, encoding, file, OR_TEXT, templateVariables } from './fields.ts';
@@ -62,6 +62,12 @@ export const modelSchema = z.strictObject({
     .describe(
       "Keep routed experts, or a dense model's MLPs, in MXFP4 from the first step to the export. By default as the base is stored.",
     ),
+  quantize: z
+    .enum(QUANTIZE_FORMATS)
+    .optional()
+    .describe(
+      'Quantise the frozen base under model.lora, which is faster and smaller. int4 is closer to the base than mxfp4.',
+    ),
 });
 
 // A key is named and never given, since a run folder holds a copy of its recipe.
@@ -101,13 +107,21 @@ const runtimeSchema = z.strictObject({
   matmul: z
     .enum(['f32', 'int16'])
     .optional()
-    .describe('With int16, an x86 processor multiplies by a frozen model in integers, which is faster. Default f32.'),
+    .describe(
+      'With int16, an x86 processor multiplies by a frozen model in integers. By default f32, but bf16 in the backward pass where that is faster.',
+    ),
+  optimizerBits: z
+    .literal([8, 32])
+    .optional()
+    .describe("Of each of AdamW's moments, in full fine-tuning of a bf16 model. Default 8."),
   memory: byteSize
     .optional()
-    .describe('The memory that the run should stay within, such as 8GB. --dry-run warns if its estimate is higher.'),
+    .describe(
+      'The memory that the run should stay within, such as 8GB. Batches and caches are sized by it, or else by the machine.',
+    ),
   hostCache: byteSize
     .optional()
-    .describe("The memory for idle caches that the sampler's own has no room for. Default 256 MiB, or 1/32 of memory."),
+    .describe("The memory for idle caches that the sampler's own has no room for. By default a quarter as much."),
   diskCache: byteSize.optional().describe('The disk space for those that hostCache has no room for. By default none.'),
   cacheDirectory: file.optional().describe("A folder on that disk. By default the system's temporary folder."),
 });

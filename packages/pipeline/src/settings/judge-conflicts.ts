@@ -3,7 +3,17 @@ import type { DomainSettings } from './common.ts';
 import { usesRubric } from './judge.ts';
 import type { KeyPath, Problem } from './problems.ts';
 
-const MODEL_KEYS = ['file', 'name', 'url', 'keyEnv', 'legacyMaxTokens', 'checkpoint', 'template', 'templateVariables'];
+const MODEL_KEYS = [
+  'file',
+  'name',
+  'url',
+  'keyEnv',
+  'legacyMaxTokens',
+  'checkpoint',
+  'quantize',
+  'template',
+  'templateVariables',
+];
 
 /** Whether the environment chooses what its judge reads. Otherwise the judge reads final replies, on top of any checks. */
 export function isLent({ environment, judge }: DomainSettings): boolean {

@@ -20,8 +20,8 @@ const SPARE_RANK = 8;
 const capabilitiesSchema = z.object({ supported_models: z.array(z.object({ model_name: z.string() })) });
 const storedSchema = z.object({ base_model: z.string(), lora_rank: z.int() });
 
-function rankToTrain({ train, qat, balanceExperts, draft }: OpenOptions): number | undefined {
-  const [unsupported] = Object.entries({ qat, balanceExperts, draft }).find(([, value]) => value) ?? [];
+function rankToTrain({ train, qat, quantize, balanceExperts, draft }: OpenOptions): number | undefined {
+  const [unsupported] = Object.entries({ qat, quantize, balanceExperts, draft }).find(([, value]) => value) ?? [];
   if (unsupported) throw new InputError(`The Tinker API has no ${unsupported}. Leave it out.`);
   if (train === 'full') throw new InputError('The Tinker API trains adapters. Set model.lora, such as { rank: 32 }.');
   if ((train?.lora.alpha ?? ALPHA) === ALPHA) return train?.lora.rank;

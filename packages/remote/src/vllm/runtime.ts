@@ -56,9 +56,11 @@ export function createVllmRuntime(options: ServerOptions): Runtime {
   return {
     name: 'vllm',
     describe,
-    async open({ base, train, checkpoint }) {
-      if (train || checkpoint)
-        throw new InputError(`${server.name} serves ${base} as it is. It cannot train, or load a checkpoint.`);
+    async open({ base, train, checkpoint, quantize }) {
+      if (train || checkpoint || quantize)
+        throw new InputError(
+          `${server.name} serves ${base} as it is. It cannot train, quantise, or load a checkpoint.`,
+        );
       return vllmModel(server, options.model ?? base, (await describe(base)).contextLength);
     },
     close: async () => {},

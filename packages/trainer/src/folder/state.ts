@@ -55,6 +55,8 @@ const stateSchema = z.object({
   stages: z.preprocess(withKindsAndNeeds, z.record(z.string(), stageSchema)),
   /** The length in bytes that each log had. */
   logs: z.record(z.string(), whole),
+  /** Of the machine that the run began on. Batches are sized by it wherever the run goes on. */
+  machineMemory: z.number().positive().optional(),
   /** The checkpoint that the run last ended in, and a digest of what `model/` holds. */
   final: z.string().optional(),
   exported: z.string().optional(),

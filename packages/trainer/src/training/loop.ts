@@ -25,7 +25,7 @@ const NO_STEP = { skipped: 'empty', tokens: 0 } as const;
 
 /** Takes a stage from wherever it stands to its end. Its model is the only trainable one open. */
 export async function trainStage(run: RunContext, stage: TrainingStage): Promise<void> {
-  const { runtime, folder, emit, signal, base, qat, lora, seed = 0 } = run;
+  const { runtime, folder, emit, signal, base, qat, quantize, lora, seed = 0 } = run;
   const { id, name, kind, settings, steps } = stage;
   const saved = folder.state.stages[id];
   if (saved?.done) return;
@@ -52,7 +52,8 @@ export async function trainStage(run: RunContext, stage: TrainingStage): Promise
   try {
     model = await (training.open?.(checkpoint) ??
       runtime.open({
-        ...{ base, checkpoint, qat, train: lora ? { lora } : 'full' },
+        ...{ base, checkpoint, qat, quantize, train: lora ? { lora } : 'full' },
+        machineMemory: folder.state.machineMemory,
         resetOptimizer: !saved,
         balanceExperts: stage.optimizer.balanceExperts,
         seed: deriveSeed(seed, 'adapters'),

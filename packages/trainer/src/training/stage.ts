@@ -22,7 +22,7 @@ export type StageSettings = Record<string, unknown>;
 export type Origin = string | null | { among: readonly string[]; choose(records: RunState['stages']): string | null };
 
 /** The model that a run trains, and how. */
-export interface RunModel extends Pick<OpenOptions, 'base' | 'qat'> {
+export interface RunModel extends Pick<OpenOptions, 'base' | 'qat' | 'quantize'> {
   /** Train adapters. Without it every weight is trained. */
   lora?: LoraOptions;
   /** Seeds the adapters. Default 0. */
@@ -38,7 +38,7 @@ export interface StageResult {
   /** Its checkpoint's name. */
   name: string;
   /** For `runtime.open` and `runtime.export`. */
-  model: Pick<OpenOptions, 'base' | 'checkpoint' | 'qat'>;
+  model: Pick<OpenOptions, 'base' | 'checkpoint' | 'qat' | 'quantize'>;
   /** Identifies the weights, wherever the run folder lies. */
   weights: Weights;
   record: StageRecord | undefined;
@@ -51,13 +51,13 @@ export interface RunContext extends RunModel {
   signal: AbortSignal | undefined;
 }
 
-export function resultOf({ folder, base, qat }: RunContext, origin: Origin): StageResult {
+export function resultOf({ folder, base, qat, quantize }: RunContext, origin: Origin): StageResult {
   const records = folder.state.stages;
   const id = typeof origin === 'object' && origin ? origin.choose(records) : origin;
   const record = id === null ? undefined : records[id];
   if (id !== null && !record?.done) throw new InputError(`Stage ${id} is needed before it has finished.`);
   const { name = 'base', weights = null } = record ?? {};
-  return { id, name, weights, record, model: { base, checkpoint: folder.locate(weights), qat } };
+  return { id, name, weights, record, model: { base, checkpoint: folder.locate(weights), qat, quantize } };
 }
 
 export interface BatchRow extends Row {

@@ -80,6 +80,7 @@ export function draftStage(
           return runtime.trainDraft({
             ...model,
             resume,
+            machineMemory: folder.state.machineMemory,
             vocabulary: ids,
             steps: unroll,
             stepDecay,

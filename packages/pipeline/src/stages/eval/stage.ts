@@ -21,6 +21,17 @@ export interface EvalStage extends Stage {
   workload(assumed: Assumptions, saved: SavedRun | undefined): Promise<Workload>;
 }
 
+/** A merged export is in f32, and so several times the size of the model that was trained. */
+async function canOpen({ recipe, runtime, emit }: Inputs, base: string): Promise<boolean> {
+  if (!existsSync(base)) return false;
+  const estimate = await runtime.estimateMemory?.({ base, batchTokens: 256, cachedTokens: 256 });
+  if (!estimate || estimate.memoryBytes <= (recipe.runtime.memory ?? estimate.availableBytes ?? Infinity)) return true;
+  const message =
+    'The export does not fit in the memory of this run, so the final scores are of the checkpoint that it was made from.';
+  emit({ type: 'warning', message });
+  return false;
+}
+
 /** It scores the base, and the result of each stage that asks for it. */
 export function evalStage(
   inputs: Inputs,
@@ -51,11 +62,12 @@ export function evalStage(
 
     async run(run): Promise<Pick<Summary, 'evals' | 'comparisons' | 'judges'>> {
       const { directory, state } = run.folder;
+      const isExported = exportRounds && state.exported && (await canOpen(inputs, join(directory, EXPORT_FOLDER)));
       const subjects = subjectsIn(state.stages).map((subject) => {
         const { name, weights, model } = resultOf(run, subject.stage);
         const isFinal = name === state.final;
         // Merging adapters or changing the type rounds the weights, and the final score is of what is shipped.
-        const asExported = isFinal && exportRounds && state.exported && existsSync(join(directory, EXPORT_FOLDER));
+        const asExported = isFinal && isExported;
         const identity = identityOf(inputs, asExported ? state.exported : weights);
         const open = asExported ? { base: join(directory, EXPORT_FOLDER), draft: false as const } : model;
         return { ...subject, open, store: { directory: join(directory, 'evals'), weights: identity } };

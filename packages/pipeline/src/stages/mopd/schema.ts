@@ -1,3 +1,4 @@
+import { QUANTIZE_FORMATS, type QuantizeFormat } from '@temperkit/core';
 import { z } from 'zod';
 import { count, file, optimizerFields, trustRegionFields } from '../../settings/fields.ts';
 
@@ -26,6 +27,7 @@ export const mopdSchema = z.strictObject({
     .describe(
       'In place of rl or teacher: a model for each domain, by its name. The student learns any effort dial that they have.',
     ),
+  quantize: z.enum(QUANTIZE_FORMATS).optional().describe('Quantise teacher or teachers as they load.'),
   from: z
     .enum(['cold-start', 'expert'])
     .optional()
@@ -56,11 +58,15 @@ export const mopdSchema = z.strictObject({
 
 export type MopdSettings = z.output<typeof mopdSchema>;
 
-export function teachersNamedIn(mopd: MopdSettings | undefined): { key: string; base: string; domain?: string }[] {
-  if (mopd?.teacher) return [{ key: 'mopd.teacher', base: mopd.teacher }];
+export function teachersNamedIn(
+  mopd: MopdSettings | undefined,
+): { key: string; base: string; quantize?: QuantizeFormat; domain?: string }[] {
+  const quantize = mopd?.quantize;
+  if (mopd?.teacher) return [{ key: 'mopd.teacher', base: mopd.teacher, quantize }];
   return Object.entries(mopd?.teachers ?? {}).map(([domain, base]) => ({
     key: `mopd.teachers.${domain}`,
     base,
+    quantize,
     domain,
   }));
 }

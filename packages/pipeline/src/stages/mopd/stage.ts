@@ -77,10 +77,10 @@ function distillStage(
 
   const teachersFor = (run: RunContext): Teacher[] =>
     given.length > 0
-      ? given.map(({ base, domain, efforts }) => ({
+      ? given.map(({ base, quantize, domain, efforts }) => ({
           domain,
           follows: efforts,
-          model: onDemand(run.runtime, { base }),
+          model: onDemand(run.runtime, { base, quantize }),
         }))
       : experts.map(({ id, domain, effort }) => ({
           domain: domain.name,

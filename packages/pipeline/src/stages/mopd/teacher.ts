@@ -71,6 +71,7 @@ export function teacherSettings(given: readonly GivenTeacher[]): StageSettings {
   const efforts = [...new Set(given.flatMap(({ efforts }) => efforts))];
   return {
     ...Object.fromEntries(given.map(({ key, info }) => [key, { content: info.fingerprint }])),
+    'mopd.quantize': given[0]?.quantize,
     [TAUGHT_EFFORTS]: efforts.length > 0 ? efforts : undefined,
   };
 }

@@ -30,10 +30,10 @@ export function warmUpStage(
   const { trajectories } = warmUp;
   const limitOf = ({ name }: RecipeDomain): number =>
     typeof trajectories === 'number' ? trajectories : (trajectories[name] ?? 0);
-  const sources = teachers.flatMap(({ base, domain: name, efforts }) => {
+  const sources = teachers.flatMap(({ base, quantize, domain: name, efforts }) => {
     const domain = inputs.domains.find((each) => each.name === name);
     const set = domain?.train;
-    return set ? [null, ...efforts].map((effort) => ({ base, domain, set, effort })) : [];
+    return set ? [null, ...efforts].map((effort) => ({ base, quantize, domain, set, effort })) : [];
   });
   return recipeStage(inputs, {
     ...{ id: ID, kind: 'sft', name: 'primed-student', from, steps, stepsKey: 'mopd.sft.steps', optimizer: warmUp },

@@ -4,7 +4,7 @@ import { measure } from '@temperkit/rollouts';
 import type { RunContext } from '@temperkit/trainer';
 import type { RecipeDomain, TaskSet } from '../../domains/domain.ts';
 import { checksOnly } from '../../judge/domain-judge.ts';
-import type { Inputs } from './stage.ts';
+import type { GivenTeacher, Inputs } from './stage.ts';
 
 export interface GreedyAttempt {
   spans: readonly TrainingSpan[];
@@ -16,14 +16,20 @@ export interface GreedyAttempt {
 export async function greedyAttempts(
   { recipe, format, emit }: Inputs,
   { runtime, signal }: Pick<RunContext, 'runtime' | 'signal'>,
-  { base, domain, set, effort }: { base: string; domain: RecipeDomain; set: TaskSet; effort: Effort | null },
+  {
+    base,
+    quantize,
+    domain,
+    set,
+    effort,
+  }: Pick<GivenTeacher, 'base' | 'quantize'> & { domain: RecipeDomain; set: TaskSet; effort: Effort | null },
   limit: number,
 ): Promise<GreedyAttempt[]> {
   const seed = deriveSeed(recipe.seed, 'demonstrations', domain.name, effort ?? '');
   const tasks = draw(set.tasks, limit, seed);
   const found = new Map<Task, GreedyAttempt[]>();
   const label = [domain.name, effort].filter(Boolean).join(' ');
-  const sampler = onDemand(runtime, { base });
+  const sampler = onDemand(runtime, { base, quantize });
   const checked = checksOnly(domain);
   await measure({
     ...{ sampler, format, tasks, effort, seed, signal, size: 1 },

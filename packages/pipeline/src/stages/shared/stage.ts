@@ -26,6 +26,7 @@ import type { Workload } from './workload.ts';
 export interface GivenTeacher {
   key: string;
   base: string;
+  quantize?: CommonSettings['model']['quantize'];
   info: ModelInfo;
   /** Absent for `mopd.teacher`, which teaches every domain. */
   domain?: string;
@@ -105,6 +106,7 @@ export function modelSettings({ recipe, info, format, template, coldStart }: Inp
     'model.toolDeclaration': declarationKey(recipe.model)[0],
     'model.lora': recipe.model.lora,
     'model.qat': recipe.model.qat,
+    'model.quantize': recipe.model.quantize,
     seed: recipe.seed,
     sft: coldStart ? 'present' : undefined,
   };
@@ -115,8 +117,9 @@ export const startSettings = ({ coldStart }: Inputs, from: string | null): Stage
   'the stage that it starts from': from === coldStart ? undefined : from,
 });
 
-/** What QAT adds to the key of a stored result. Nothing where it is not set, so that such keys do not depend on it. */
-export const qatKey = ({ model: { qat } }: CommonSettings): unknown[] => (qat === undefined ? [] : [qat]);
+/** What quantising adds to the key of a stored result. Nothing where it is not set, so that such keys do not depend on it. */
+export const qatKey = ({ model: { qat, quantize } }: CommonSettings): unknown[] =>
+  [qat, quantize].filter((setting) => setting !== undefined);
 
 /** Identifies the model at some saved weights, for the store of its measurements. */
 export function identityOf({ recipe, info }: Inputs, weights: unknown): unknown[] {

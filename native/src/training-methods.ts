@@ -1,0 +1,47 @@
+import type { BufferHandle, HeadArguments, MatrixArguments } from './arguments.ts';
+
+type B = BufferHandle;
+
+/** The parts of a compact matrix's optimiser state. */
+export const SLOT = { master: 0, mean: 1, variance: 2 } as const;
+
+/** LoRA's `down` [rank, inputs] and `up` [outputs, rank], in f32. Inputs and outputs are multiples of 16. */
+export type AdapterArguments = [...down: MatrixArguments, ...up: MatrixArguments, scale: number];
+
+type CompactRows = [...MatrixArguments, first: number, count: number, slot: (typeof SLOT)[keyof typeof SLOT]];
+
+/** What only the CPU has, to make training faster and smaller. */
+export interface TrainingMethods {
+  /** 1 or 0. */
+  isCpu(): number;
+  /** 1 where the next three run, which is where they are faster than their namesakes in f32, and else 0. */
+  favorsBf16(): number;
+  /** `linearInputGrad` for a bf16 matrix, with dy rounded to bf16. */
+  bf16InputGrad(...args: [...MatrixArguments, rows: number, dx: B, dy: B]): void;
+  /** `linearWeightGrad`, with dy and x rounded to bf16. */
+  bf16WeightGrad(outputs: number, inputs: number, rows: number, dw: B, dy: B, x: B): void;
+  /** `attentionGrad`, with all products but the scores in bf16. A head's size is a multiple of 32. */
+  bf16AttentionGrad(...args: [...HeadArguments, parents: Int32Array, dqkv: B, dy: B, y: B, logSums: B, qkv: B]): void;
+
+  /** narrow = scale × x downᵀ, in rows that are padded to a multiple of 16, and y += narrow upᵀ */
+  addAdapter(...args: [...AdapterArguments, rows: number, y: B, narrow: B, x: B]): void;
+  /** Adds into dx, dDown and dUp. */
+  addAdapterGrad(...args: [...AdapterArguments, rows: number, dx: B, dDown: B, dUp: B, dy: B, narrow: B, x: B]): void;
+
+  /**
+   * A compact matrix is in bf16, and its inputs are a multiple of 32. The state of its masters is the 16 bits that each
+   * has beyond its weight, and is as large as the matrix. That of a moment is as large as the matrix would be in int8.
+   *
+   * This writes whole panels of one slot. Writing masters packs the weights too, and returns how many changed.
+   */
+  writeCompact(...args: [...CompactRows, state: B, values: B]): number;
+  readCompact(...args: [...CompactRows, state: B, values: B]): void;
+  /** `adamw` and `pack` on such state. `seed` decides which way each moment is rounded. */
+  compactAdamw(
+    ...args: [...MatrixArguments, settings: Float32Array, seed: number, masters: B, mean: B, variance: B, gradient: B]
+  ): number;
+
+  /** As `probeArithmetic`. The second runs only where bf16 is favored. */
+  probeInt8(rounds: number): number;
+  probeBf16(rounds: number): number;
+}

@@ -1,0 +1,84 @@
+import { type AdapterArguments, type BufferHandle, type NativeBackend, PRECISION } from '@temperkit/native';
+import { isLargeBf16 } from './compact-weight.ts';
+import type { NativeWeight } from './native-weight.ts';
+import type { Activation, Adapter, Traced } from './ops.ts';
+
+/** The adapter's kernels work on whole runs of this many values. */
+const LINE = 16;
+
+export interface NativeAdapter extends Adapter {
+  down: NativeWeight;
+  up: NativeWeight;
+}
+
+/** Dense products, with or without an adapter. */
+export class NativeLinear {
+  readonly #backend: NativeBackend;
+  readonly #backwardInBf16: boolean;
+
+  constructor(backend: NativeBackend, backwardInBf16: boolean) {
+    this.#backend = backend;
+    this.#backwardInBf16 = backwardInBf16;
+  }
+
+  plain(x: Activation, weight: NativeWeight, bias?: NativeWeight, addend?: Activation): Traced {
+    const backend = this.#backend;
+    const { device } = backend;
+    const [rows, { matrix }] = [x.shape[0], weight];
+    return {
+      output: backend.compute([rows, weight.rows], (y) =>
+        device.linear(
+          matrix[0],
+          matrix[1],
+          matrix[2],
+          matrix[3],
+          rows,
+          y,
+          this.#of(x),
+          this.#of(addend),
+          bias?.inference ?? 0,
+        ),
+      ),
+      backward: (dy) => {
+        const dOut = this.#of(dy);
+        const inBf16 = this.#backwardInBf16 && matrix[1] === PRECISION.bf16 && isLargeBf16(weight);
+        if (weight.trainable) {
+          const addGradient = inBf16 ? device.bf16WeightGrad : device.linearWeightGrad;
+          addGradient(weight.rows, weight.columns, rows, weight.gradient, dOut, this.#of(x));
+        }
+        if (bias?.trainable) device.addRows(1, bias.columns, new Int32Array(rows), bias.gradient, dOut);
+        const inputGrad = inBf16 ? device.bf16InputGrad : device.linearInputGrad;
+        const dx = backend.compute(x.shape, (out) => inputGrad(...matrix, rows, out, dOut));
+        return addend ? [dx, dy] : [dx];
+      },
+    };
+  }
+
+  adapted(weight: NativeWeight, { down, up, scale }: NativeAdapter, bias?: NativeWeight) {
+    const backend = this.#backend;
+    const { device } = backend;
+    if (!device.isCpu() || weight.rows % LINE !== 0 || weight.columns % LINE !== 0) return undefined;
+    const adapter: AdapterArguments = [...down.matrix, ...up.matrix, scale];
+    return (x: Activation, addend?: Activation): Traced => {
+      const rows = x.shape[0];
+      const { output, backward } = this.plain(x, weight, bias, addend);
+      const narrow = backend.compute([rows, Math.ceil(down.rows / LINE) * LINE], (out) =>
+        device.addAdapter(...adapter, rows, this.#of(output), out, this.#of(x)),
+      );
+      return {
+        output,
+        saved: [narrow],
+        backward: (dy) => {
+          const gradients = backward(dy);
+          const sums = [this.#of(gradients[0]), down.gradient, up.gradient] as const;
+          device.addAdapterGrad(...adapter, rows, ...sums, this.#of(dy), this.#of(narrow), this.#of(x));
+          return gradients;
+        },
+      };
+    };
+  }
+
+  #of(x: Activation | undefined): BufferHandle {
+    return x ? this.#backend.bufferOf(x) : 0;
+  }
+}

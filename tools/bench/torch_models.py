@@ -1,0 +1,38 @@
+"""Loads the job's model for PyTorch, in whichever type is faster on this machine."""
+
+from time import perf_counter
+
+import torch
+import transformers
+
+PROJECTIONS = ["q_proj", "k_proj", "v_proj", "o_proj", "gate_proj", "up_proj", "down_proj"]
+
+
+def faster_dtype():
+    """bf16 wins where the processor has instructions for it, and loses badly elsewhere."""
+
+    def seconds(dtype):
+        x, weights = torch.ones(512, 576, dtype=dtype), torch.ones(1536, 576, dtype=dtype)
+        times = []
+        for _ in range(8):
+            start = perf_counter()
+            torch.nn.functional.linear(x, weights)
+            times.append(perf_counter() - start)
+        return min(times)
+
+    return min([torch.float32, torch.bfloat16], key=seconds)
+
+
+def load(job, dtype=None):
+    """The model, and its set-up in words. In bf16 it has no f32 masters, which is PyTorch's fastest way to train."""
+    torch.set_num_threads(job["threads"])
+    transformers.utils.logging.disable_progress_bar()
+    dtype = dtype or faster_dtype()
+    model = transformers.AutoModelForCausalLM.from_pretrained(job["model"], dtype=dtype, attn_implementation="sdpa")
+    setup = f"PyTorch {torch.__version__}, transformers {transformers.__version__}, {str(dtype)[6:]}, SDPA"
+    if "rank" not in job:
+        return model, setup
+    import peft
+
+    config = peft.LoraConfig(r=job["rank"], lora_alpha=2 * job["rank"], target_modules=PROJECTIONS)
+    return peft.get_peft_model(model, config, autocast_adapter_dtype=False), f"PEFT {peft.__version__}, {setup}"
