@@ -10,6 +10,9 @@ export interface Result {
   unit: string;
   /** Above 1 when we are faster. */
   ratio: number | null;
+  /** The rate that the machine allows, and what sets it. */
+  limit?: number;
+  bound?: string;
   details?: unknown;
 }
 
@@ -37,8 +40,8 @@ export function median(values: readonly number[]): number {
   return (at(sorted, Math.floor(middle)) + at(sorted, Math.ceil(middle))) / 2;
 }
 
-export function describeResult({ name, ours, peer, peerName, unit, ratio }: Result): string {
+export function describeResult({ name, ours, peer, peerName, unit, ratio, limit, bound }: Result): string {
   const figure = (value: number): string => `${Number(value.toPrecision(4))} ${unit}`;
   const against = peer === null ? '' : `, against ${figure(peer)} for ${peerName}: ratio ${ratio?.toFixed(2)}`;
-  return `${name}: ${figure(ours)}${against}`;
+  return `${name}: ${figure(ours)}${against}${limit ? `; ${bound} allows ${figure(limit)}` : ''}`;
 }

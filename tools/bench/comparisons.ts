@@ -6,11 +6,13 @@ import { moeTrain, moeTrainMini } from './moe-train.ts';
 import { mxfp4Decode } from './mxfp4-decode.ts';
 import { partialRollouts } from './partial-rollouts.ts';
 import { resume } from './resume.ts';
+import { rlRun } from './rl-run.ts';
 import { scheduling } from './scheduling.ts';
 import { specDecode } from './spec-decode.ts';
 
 /** They run in this order, after the workloads. */
 export const COMPARISONS: readonly Comparison[] = [
+  rlRun,
   partialRollouts,
   resume,
   scheduling,

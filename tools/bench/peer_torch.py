@@ -1,20 +1,10 @@
-"""transformers on PyTorch in f32, as bare loops with none of generate()'s or Trainer's overhead."""
+"""transformers on PyTorch, as bare loops with none of generate()'s or Trainer's overhead."""
 
 from time import perf_counter
 
 import torch
-import transformers
 from protocol import job, reply, rounds
-
-SETUP = f"PyTorch {torch.__version__}, transformers {transformers.__version__}, f32, SDPA"
-
-
-def load():
-    torch.set_num_threads(job["threads"])
-    transformers.utils.logging.disable_progress_bar()
-    return transformers.AutoModelForCausalLM.from_pretrained(
-        job["model"], dtype=torch.float32, attn_implementation="sdpa"
-    )
+from torch_models import compile_layers, load
 
 
 @torch.inference_mode()
@@ -49,8 +39,11 @@ def choose_experts(model, work):
 
 
 if __name__ == "__main__":
-    model = load()
+    model, setup = load(job)
     work = {"decode": decode, "train": train}[job["kind"]]
-    setup = f"{SETUP}, {choose_experts(model, work)} experts" if hasattr(model.config, "num_experts") else SETUP
+    if hasattr(model.config, "num_experts"):
+        setup += f", {choose_experts(model, work)} experts"
+    elif work is train:
+        setup += compile_layers(model)
     for prompts in rounds():
         reply(*work(model, torch.tensor(prompts)), setup)

@@ -1,4 +1,7 @@
-"""TRL's GRPOTrainer in f32, with no gradient checkpointing and no reference model. One round is one optimiser step."""
+"""TRL's GRPOTrainer, with no gradient checkpointing and no reference model.
+
+One round is one optimiser step. A job that is `whole` runs all of its rounds unprompted, and saves the model.
+"""
 
 from pathlib import Path
 from statistics import fmean
@@ -6,9 +9,9 @@ from time import perf_counter
 
 import trl
 from datasets import Dataset
-from peer_torch import SETUP, load
 from protocol import job, reply, rounds
 from tokenizers import Tokenizer, models, pre_tokenizers
+from torch_models import compile_layers, load
 from transformers import PreTrainedTokenizerFast, PrinterCallback, TrainerCallback
 
 # Larger ones cost more memory.
@@ -41,24 +44,31 @@ class TakeTurns(TrainerCallback):
         self.start = perf_counter()
 
     def on_step_end(self, *_, **__):
-        setup = f"TRL {trl.__version__}, micro-batches of {MICRO_BATCH}, {SETUP}"
         reply(SEQUENCES * job["newTokens"], perf_counter() - self.start, setup)
 
 
-model = load()
+began = perf_counter()
+whole = job.get("whole", False)
+model, setup = load(job)
+# A run of a few steps would not win back the time that compiling takes.
+setup = f"TRL {trl.__version__}, micro-batches of {MICRO_BATCH}, {setup}{'' if whole else compile_layers(model)}"
 texts = [" ".join(f"t{i}" for i in prompt) for prompts in job["rounds"] for prompt in prompts]
 trainer = trl.GRPOTrainer(
     model=model,
     reward_funcs=mean_id,
     processing_class=numeral_tokenizer(model.config.vocab_size),
     train_dataset=Dataset.from_dict({"prompt": texts}),
-    callbacks=[TakeTurns()],
+    callbacks=[] if whole else [TakeTurns()],
     args=trl.GRPOConfig(
         output_dir=Path(job["model"]).parent / "trl",
         use_cpu=True,
         bf16=False,
         activation_checkpointing=False,
         beta=0.0,
+        # By default it pads to 128 tokens, which helps only a GPU.
+        pad_to_multiple_of=None,
+        # That has a prefix cache, and is slower on a CPU all the same.
+        use_transformers_continuous_batching=False,
         num_generations=job["attempts"],
         max_completion_length=job["newTokens"],
         generation_kwargs={"min_new_tokens": job["newTokens"]},
@@ -67,7 +77,7 @@ trainer = trl.GRPOTrainer(
         optim="adamw_torch_fused",
         learning_rate=1e-6,
         # One more than will run, so that the process ends when it is told to and not during another side's turn.
-        max_steps=len(job["rounds"]) + 1,
+        max_steps=len(job["rounds"]) + (not whole),
         shuffle_dataset=False,
         logging_strategy="no",
         save_strategy="no",
@@ -77,3 +87,5 @@ trainer = trl.GRPOTrainer(
 )
 trainer.remove_callback(PrinterCallback)
 trainer.train()
+trainer.save_model()
+reply(len(job["rounds"]) * SEQUENCES * job["newTokens"], perf_counter() - began, setup)

@@ -33,13 +33,25 @@ const COMMANDS = {
 };
 export type SideName = keyof typeof COMMANDS;
 
-export function startSide(name: SideName, { jobFile, threads }: { jobFile: string; threads: number }) {
-  const [program = '', ...args] = COMMANDS[name]();
+export const commandOf = (name: SideName): string[] => COMMANDS[name]();
+
+export function environmentFor(name: SideName, threads: number): NodeJS.ProcessEnv {
+  const env = { ...process.env, HF_HUB_OFFLINE: '1' };
+  if (name.startsWith('temperkit')) return env;
   const count = String(threads);
   // Unpinned, a peer's threads can end up sharing one core.
-  const openMp = { OMP_NUM_THREADS: count, OMP_PROC_BIND: 'close', OMP_PLACES: 'cores' };
-  const env = { ...process.env, ...openMp, MKL_NUM_THREADS: count, HF_HUB_OFFLINE: '1' };
-  const child = spawn(program, [...args, jobFile], { env, stdio: ['pipe', 'pipe', 'inherit'] });
+  const openMp = { OMP_NUM_THREADS: count, MKL_NUM_THREADS: count, OMP_PROC_BIND: 'close', OMP_PLACES: 'cores' };
+  // Otherwise glibc hands each large tensor back to the system, and PyTorch pays for its pages again at every step.
+  const malloc = ['mmap_max=0', `trim_threshold=${2 ** 40}`, 'hugetlb=1'].map((setting) => `glibc.malloc.${setting}`);
+  return { ...env, ...openMp, GLIBC_TUNABLES: malloc.join(':') };
+}
+
+export function startSide(name: SideName, { jobFile, threads }: { jobFile: string; threads: number }) {
+  const [program = '', ...args] = commandOf(name);
+  const child = spawn(program, [...args, jobFile], {
+    env: environmentFor(name, threads),
+    stdio: ['pipe', 'pipe', 'inherit'],
+  });
   const closed = new Promise((resolve) => child.once('close', resolve));
   const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
   // A side that has died is reported by `run`, when its output ends.

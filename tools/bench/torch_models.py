@@ -23,11 +23,11 @@ def faster_dtype():
     return min([torch.float32, torch.bfloat16], key=seconds)
 
 
-def load(job, dtype=None):
+def load(job):
     """The model, and its set-up in words. In bf16 it has no f32 masters, which is PyTorch's fastest way to train."""
     torch.set_num_threads(job["threads"])
     transformers.utils.logging.disable_progress_bar()
-    dtype = dtype or faster_dtype()
+    dtype = faster_dtype()
     model = transformers.AutoModelForCausalLM.from_pretrained(job["model"], dtype=dtype, attn_implementation="sdpa")
     setup = f"PyTorch {torch.__version__}, transformers {transformers.__version__}, {str(dtype)[6:]}, SDPA"
     if "rank" not in job:
@@ -36,3 +36,14 @@ def load(job, dtype=None):
 
     config = peft.LoraConfig(r=job["rank"], lora_alpha=2 * job["rank"], target_modules=PROJECTIONS)
     return peft.get_peft_model(model, config, autocast_adapter_dtype=False), f"PEFT {peft.__version__}, {setup}"
+
+
+def compile_layers(model):
+    """One compilation serves every layer. It needs shapes that repeat, so a growing cache is left to run eagerly."""
+    for layer in model.modules():
+        if type(layer).__name__.endswith("DecoderLayer"):
+            eager, compiled = layer.forward, torch.compile(layer.forward)
+            layer.forward = lambda *args, eager=eager, compiled=compiled, **named: (
+                compiled if torch.is_grad_enabled() else eager
+            )(*args, **named)
+    return ", torch.compile"

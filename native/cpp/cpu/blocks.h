@@ -53,26 +53,12 @@ INLINE Bits nibblesAt(const float* strip, size_t quad) {
   return (Bits)load(strip + quad / 2 * kPanel) >> quad % 2 * 4 & 0x0f0f0f0fu;
 }
 
-// From -8 to 7. The extreme goes to about -8, under whichever of a few scales leaves the least squared error.
+// From -8 to 7, with the extreme at -8. A scale of less squared error makes a worse model: the largest weights matter
+// most.
 struct Int4 {
   static constexpr size_t kBits = 4;
   static constexpr int kZero = 8;
-  static INLINE Vec scaleOf(const Column& values) {
-    const Vec extreme = extremeOf(values);
-    Vec best{}, leastError = splat(INFINITY);
-    for (const float divisor : {-8.0f, -7.75f, -8.25f, -7.5f, -8.5f, -7.25f, -7.0f}) {
-      const Vec scale = Bf16::round(extreme / divisor), inverse = 1.0f / scale;
-      Vec error{};
-      for (const Vec v : values) {
-        const Vec quotient = v * inverse, gap = quotient - toFloats(nearestWithin<-8, 7>(quotient));
-        error += gap * gap;
-      }
-      error /= divisor * divisor;
-      best = select(error >= leastError, best, scale);
-      leastError = select(error >= leastError, leastError, error);
-    }
-    return best;
-  }
+  static INLINE Vec scaleOf(const Column& values) { return Bf16::round(extremeOf(values) / -8.0f); }
   static INLINE Ints codeOf(Vec quotient) { return nearestWithin<-8, 7>(quotient) + kZero; }
   static INLINE Bits levels(const float* strip, size_t quad) { return nibblesAt(strip, quad); }
 };

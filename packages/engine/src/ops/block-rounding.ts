@@ -3,13 +3,13 @@
  *
  * Exports and the reference operations use it, and the kernels are tested against it.
  */
+import { at } from '@temperkit/core';
 import { BLOCK_SIZE, fakeQuantize } from '@temperkit/qat-mxfp4';
 import { roundToBf16 } from '../dtypes.ts';
 import type { BlockPrecision, Precision } from './operands.ts';
 
 const { fround } = Math;
 const LEAST_EXTREME = 2 ** -100;
-const INT4_DIVISORS = [-8, -7.75, -8.25, -7.5, -8.5, -7.25, -7];
 const ROUNDER = 1.5 * 2 ** 52;
 
 export const isBlockPrecision = (precision: Precision): precision is BlockPrecision =>
@@ -43,33 +43,14 @@ function roundBlock(
     block[i] = scale * nearestWithin(fround((block[i] ?? 0) * inverse), least, most);
 }
 
-function squaredError(block: Float32Array, inverse: number, [least, most]: readonly [number, number]): number {
-  let error = 0;
-  for (const value of block) {
-    const quotient = fround(value * inverse);
-    const gap = fround(quotient - nearestWithin(quotient, least, most));
-    error = fround(error + fround(gap * gap));
-  }
-  return error;
-}
-
-/** Each block takes the scale, among those that its extreme gives under `divisors`, that leaves the least error. */
-function roundIntegers(values: Float32Array, columns: number, divisors: number[], range: [number, number]): void {
+/** A block's scale takes its extreme to `end`. */
+function roundIntegers(values: Float32Array, columns: number, end: number, range: [number, number]): void {
   const quotients: number[] = [];
-  forBlocks(values, columns, (block) => {
-    const extreme = extremeOf(block);
-    for (const divisor of divisors) quotients.push(extreme / divisor);
-  });
+  forBlocks(values, columns, (block) => quotients.push(extremeOf(block) / end));
   const scales = roundToBf16(Float32Array.from(quotients));
-  forBlocks(values, columns, (block, index) => {
-    let [best, leastError] = [0, Number.POSITIVE_INFINITY];
-    for (const [choice, divisor] of divisors.entries()) {
-      const scale = scales[index * divisors.length + choice] ?? 0;
-      const error = divisors.length > 1 ? fround(squaredError(block, fround(1 / scale), range) / divisor ** 2) : 0;
-      if (error < leastError) [best, leastError] = [scale, error];
-    }
-    roundBlock(block, best, fround(1 / best), range);
-  });
+  forBlocks(values, columns, (block, index) =>
+    roundBlock(block, at(scales, index), fround(1 / at(scales, index)), range),
+  );
 }
 
 function roundToFp4(block: Float32Array): void {
@@ -83,8 +64,8 @@ export function roundWeights(rows: Float32Array, columns: number, precision: Blo
   if (precision === 'fp4' && columns % BLOCK_SIZE === 0) return fakeQuantize(rows);
   const values = rows.slice();
   if (precision === 'fp4') forBlocks(values, columns, roundToFp4);
-  else if (precision === 'int8') roundIntegers(values, columns, [127], [-127, 127]);
-  else roundIntegers(values, columns, INT4_DIVISORS, [-8, 7]);
+  else if (precision === 'int8') roundIntegers(values, columns, 127, [-127, 127]);
+  else roundIntegers(values, columns, -8, [-8, 7]);
   return values;
 }
 
