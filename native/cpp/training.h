@@ -35,8 +35,14 @@ struct AdapterKernels {
 
 enum class Slot { master, mean, variance };
 
-// A bf16 matrix that is trained in 6 further bytes a weight, of which the gradient takes 4 (see cpu/compact.cc).
-// `remainders` is as large as the matrix, and each moment as large as it would be in int8.
+// A block of a whole panel of moments: a byte each, and an exponent for each output.
+constexpr size_t kMomentBlockWords = kPanel * (kBlock + 1) / sizeof(float);
+
+constexpr size_t compactWords(const Matrix& w, Slot slot) {
+  return slot == Slot::master ? w.words() : w.panels() * (w.inputs / kBlock) * kMomentBlockWords;
+}
+
+// A bf16 matrix whose masters take 2 further bytes a weight, and each moment about 1 (see cpu/compact.cc).
 struct CompactKernels {
   // These move whole panels of one slot, from and to `values` [count, inputs]. Writing gives how many weights changed.
   size_t (*write)(Workers&, Matrix, Slot, float* state, const float* values, size_t first, size_t count);

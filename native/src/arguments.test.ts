@@ -19,7 +19,7 @@ function validCalls(device, b) {
   const join = () => [2, i32(3, 2), handles(6, 4), i32(1, 1, 1, -1, 0, 2, 0, 0, 3), b(12)];
   const packed = (precision, ...shape) => [b(device.packedFloats(precision, ...shape)), precision, ...shape];
   const adapter = () => [...packed(0, 3, 16), ...packed(0, 48, 3), 2, 2];
-  const [compact, stateIn] = [() => packed(1, 40, 32), (precision) => b(device.packedFloats(precision, 40, 32))];
+  const [compact, stateIn] = [() => packed(1, 40, 32), (slot) => b(device.compactFloats(40, 32, slot))];
   return {
     ...(device.favorsBf16() && {
       bf16InputGrad: [...matrix(), 2, b(10), b(80)],
@@ -28,9 +28,10 @@ function validCalls(device, b) {
     }),
     addAdapter: [...adapter(), b(96), b(32), b(32)],
     addAdapterGrad: [...adapter(), b(32), b(48), b(144), b(96), b(32), b(32)],
-    writeCompact: [...compact(), 32, 8, 1, stateIn(4), b(256)],
-    readCompact: [...compact(), 32, 8, 0, stateIn(1), b(256)],
-    compactAdamw: [...compact(), f32(1, 0.9, 0.9, 1, 0, 1, 1, 1), 7, stateIn(1), stateIn(4), stateIn(4), b(1280)],
+    compactFloats: [40, 32, 1],
+    writeCompact: [...compact(), 32, 8, 1, stateIn(1), b(256)],
+    readCompact: [...compact(), 32, 8, 0, stateIn(0), b(256)],
+    compactAdamw: [...compact(), f32(1, 0.9, 0.9, 1, 0, 1, 1, 1), 7, stateIn(0), stateIn(1), stateIn(1), b(1280)],
     allocate: [3],
     release: [b(1)],
     write: [1, f32(1, 2), b(3)],

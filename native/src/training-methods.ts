@@ -8,7 +8,8 @@ export const SLOT = { master: 0, mean: 1, variance: 2 } as const;
 /** LoRA's `down` [rank, inputs] and `up` [outputs, rank], in f32. Inputs and outputs are multiples of 16. */
 export type AdapterArguments = [...down: MatrixArguments, ...up: MatrixArguments, scale: number];
 
-type CompactRows = [...MatrixArguments, first: number, count: number, slot: (typeof SLOT)[keyof typeof SLOT]];
+type SlotCode = (typeof SLOT)[keyof typeof SLOT];
+type CompactRows = [...MatrixArguments, first: number, count: number, slot: SlotCode];
 
 /** What only the CPU has, to make training faster and smaller. */
 export interface TrainingMethods {
@@ -30,10 +31,10 @@ export interface TrainingMethods {
 
   /**
    * A compact matrix is in bf16, and its inputs are a multiple of 32. The state of its masters is the 16 bits that each
-   * has beyond its weight, and is as large as the matrix. That of a moment is as large as the matrix would be in int8.
-   *
-   * This writes whole panels of one slot. Writing masters packs the weights too, and returns how many changed.
+   * has beyond its weight, and that of a moment is 8 bits each. This is the size of one's buffer.
    */
+  compactFloats(outputs: number, inputs: number, slot: SlotCode): number;
+  /** Writes whole panels of one slot. Writing masters packs the weights too, and returns how many changed. */
   writeCompact(...args: [...CompactRows, state: B, values: B]): number;
   readCompact(...args: [...CompactRows, state: B, values: B]): void;
   /** `adamw` and `pack` on such state. `seed` decides which way each moment is rounded. */

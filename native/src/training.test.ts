@@ -116,8 +116,8 @@ describe.each(describeCpu().supported)('%s', (isa) => {
 
   function compact(device, masters) {
     const { matrix } = packed(device, PRECISION.bf16, ROWS, COLUMNS);
-    const state = [PRECISION.bf16, PRECISION.int8, PRECISION.int8].map((like) =>
-      device.upload(new Float32Array(device.packedFloats(like, ROWS, COLUMNS))),
+    const state = Object.values(SLOT).map((slot) =>
+      device.upload(new Float32Array(device.compactFloats(ROWS, COLUMNS, slot))),
     );
     const write = (slot, values) => device.writeCompact(...matrix, 0, ROWS, slot, state[slot], device.upload(values));
     const read = (slot, out = device.blank(COUNT)) => {

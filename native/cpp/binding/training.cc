@@ -65,16 +65,20 @@ Matrix compactMatrix(Arguments& a) {
   return w;
 }
 
-float* stateOf(Arguments& a, const char* name, Matrix w, Slot slot) {
-  if (slot != Slot::master) w.precision = Precision::int8;
-  return a.buffer(name, w.words());
+float* stateOf(Arguments& a, const char* name, Matrix w, Slot slot) { return a.buffer(name, compactWords(w, slot)); }
+
+Slot slotOf(Arguments& a) { return static_cast<Slot>(a.size("slot", 0, 2)); }
+
+Napi::Value compactFloats(Arguments& a) {
+  const Matrix w{nullptr, Precision::bf16, a.size("outputs", 1), a.size("inputs", 1)};
+  return a.number(static_cast<double>(compactWords(w, slotOf(a))));
 }
 
 template <bool Writes>
 Napi::Value copyCompact(Arguments& a) {
   const Matrix w = compactMatrix(a);
   const auto [first, count] = a.panelsOf(w);
-  const auto slot = static_cast<Slot>(a.size("slot", 0, 2));
+  const Slot slot = slotOf(a);
   float *state = stateOf(a, "state", w, slot), *values = a.buffer("values", count * w.inputs);
   const CompactKernels& compact = *a.training().compact;
   if (Writes) return a.number(static_cast<double>(compact.write(a.workers, w, slot, state, values, first, count)));
@@ -106,6 +110,7 @@ std::vector<Binding> trainingBindings() {
           {"bf16WeightGrad", bf16WeightGrad},
           {"addAdapter", addAdapter},
           {"addAdapterGrad", addAdapterGrad},
+          {"compactFloats", compactFloats},
           {"writeCompact", copyCompact<true>},
           {"readCompact", copyCompact<false>},
           {"compactAdamw", compactAdamw},

@@ -39,9 +39,9 @@ void addAdapter(Cases& c, size_t rows, size_t outputs, size_t inputs, size_t ran
 
 void addCompact(Cases& c, size_t outputs, size_t inputs) {
   c.add("compact AdamW", {outputs, inputs}, kExact, [=](Rig& r) {
-    const Matrix w = r.matrix(Precision::bf16, outputs, inputs), moments{nullptr, Precision::int8, outputs, inputs};
-    const size_t count = outputs * inputs;
-    float* state[] = {r.zeros(w.words()), r.zeros(moments.words()), r.zeros(moments.words())};
+    const Matrix w = r.matrix(Precision::bf16, outputs, inputs);
+    const size_t count = outputs * inputs, moments = compactWords(w, Slot::mean);
+    float* state[] = {r.zeros(w.words()), r.zeros(moments), r.zeros(moments)};
     float* out[] = {r.output("masters", count), r.output("mean", count), r.output("variance", count)};
     const CompactKernels& compact = *r.k.training->compact;
     const AdamW settings{0.1f, 0.9f, 0.95f, 1e-8f, 0.1f, 0.5f, 0.19f, 0.0975f};

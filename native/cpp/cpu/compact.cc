@@ -1,9 +1,9 @@
 // A bf16 matrix's optimiser state, in the matrix's own layout.
 //
 // A master is the bits of its bf16 weight plus a signed remainder of 16 bits, so it stays an f32. A moment is a float
-// of 8 bits, 3 of them the mantissa's, that counts down from the largest among 32 inputs of its output. That reaches
-// 2^-16 of the largest for the signed mean, and 2^-32 for the variance. A step rounds moments up or down at random, in
-// proportion, since a slow decay would never move one to nearest.
+// of 8 bits, 3 of them the mantissa's, that counts down from the largest exponent among 32 inputs of its output. That
+// reaches about 2^-15 of the largest for the signed mean, and 2^-31 for the variance. A step rounds moments up or down
+// at random, in proportion, since a slow decay would never move one to nearest.
 #include "../training.h"
 #include "mxfp4.h"
 #include "optimizer.h"
@@ -12,7 +12,7 @@ namespace temperkit::ISA {
 namespace {
 
 constexpr int kDroppedBits = 20;
-constexpr size_t kTopsAt = blockWords(8) - Bf16::kWords;
+constexpr size_t kTopsAt = kPanel * kBlock / sizeof(float);
 
 // One strip of one block.
 struct Place {
@@ -20,7 +20,7 @@ struct Place {
   size_t panel, input, lane;
 
   size_t inWeights() const { return panel * w.panelWords() + w.wordsFor(input) + lane; }
-  size_t inMoments() const { return (panel * w.inputs + input) / kBlock * blockWords(8) + lane; }
+  size_t inMoments() const { return (panel * w.inputs + input) / kBlock * kMomentBlockWords; }
 };
 
 void readMasters(Square& to, const Place& at, const float* remainders) {
@@ -53,10 +53,11 @@ template <bool Signed>
 constexpr int kLargestCode = Signed ? 127 : 255;
 
 template <bool Signed>
-void readMoments(Square& to, const float* strip) {
-  const Pair tops = Bf16::read(strip + kTopsAt);
+void readMoments(Square& to, const Place& at, const float* moments) {
+  const float *block = moments + at.inMoments(), *strip = block + at.lane;
   for (size_t half = 0; half < 2; half++) {
-    const Ints base = ((Ints)(half ? tops.high : tops.low) >> kDroppedBits) - kLargestCode<Signed>;
+    const Vec top = powersOfTwo(bytesOf(block + kTopsAt) + half * kHalfPanel + at.lane);
+    const Ints base = ((Ints)top >> kDroppedBits | 7) - kLargestCode<Signed>;
     UNROLL for (size_t i = 0; i < kBlock; i++) {
       const Bits byte = (Bits)load(strip + i / 4 * kPanel + half * kHalfPanel) >> i % 4 * 8;
       const Ints code = (Ints)byte & kLargestCode<Signed>;
@@ -69,25 +70,25 @@ void readMoments(Square& to, const float* strip) {
 // `noise()` gives what is added before the dropped bits go. A mean that is out of reach becomes zero, and a variance
 // the least in reach, so neither makes a step longer. Values that have been read are written back unchanged.
 template <bool Signed, class Noise>
-void writeMoments(float* strip, const Square& from, Noise noise) {
-  Ints tops[2] = {};
+void writeMoments(const Place& at, float* moments, const Square& from, Noise noise) {
+  float *block = moments + at.inMoments(), *strip = block + at.lane;
   for (size_t half = 0; half < 2; half++) {
-    Ints sizes[kBlock];
+    Ints sizes[kBlock], top{};
     for (size_t i = 0; i < kBlock; i++) {
       sizes[i] = (Ints)(((Bits)magnitudeBits(from.halves[half][i]) + noise()) >> kDroppedBits);
-      tops[half] = larger(tops[half], sizes[i]);
+      top = larger(top, sizes[i] | 7);
     }
+    for (size_t i = 0; i < kLanes; i++) bytesOf(block + kTopsAt)[half * kHalfPanel + at.lane + i] = top[i] >> 3;
     for (size_t quad = 0; quad < kBlock / 4; quad++) {
       Bits word{};
       UNROLL for (size_t i = 4 * quad; i < 4 * quad + 4; i++) {
         const Ints lowest = Signed ? Ints{} : (sizes[i] > 0) & 1;
-        const Bits code = (Bits)larger(sizes[i] - tops[half] + kLargestCode<Signed>, lowest);
+        const Bits code = (Bits)larger(sizes[i] - top + kLargestCode<Signed>, lowest);
         word |= (Signed ? code | ((Bits)from.halves[half][i] >> 31) << 7 : code) << i % 4 * 8;
       }
       store(strip + quad * kPanel + half * kHalfPanel, (Vec)word);
     }
   }
-  Bf16::write(strip + kTopsAt, {(Vec)((Bits)tops[0] << kDroppedBits), (Vec)((Bits)tops[1] << kDroppedBits)});
 }
 
 INLINE Bits mix(Bits v) {
@@ -128,8 +129,8 @@ size_t write(Workers& workers, Matrix w, Slot slot, float* state, const float* v
     loadSquare(square, values + row * w.inputs, count - row, w.inputs, at.lane, at.input);
     if (slot == Slot::master) return writeMasters(at, state, square);
     const auto half = [] { return Bits{} + (1u << (kDroppedBits - 1)); };
-    if (slot == Slot::mean) return writeMoments<true>(state + at.inMoments(), square, half), 0;
-    return writeMoments<false>(state + at.inMoments(), square, half), 0;
+    if (slot == Slot::mean) return writeMoments<true>(at, state, square, half), 0;
+    return writeMoments<false>(at, state, square, half), 0;
   });
 }
 
@@ -137,8 +138,8 @@ void read(Workers& workers, Matrix w, Slot slot, const float* state, float* valu
   forPlaces(workers, w, first, count, [&](const Place& at, size_t row) {
     Square square;
     if (slot == Slot::master) readMasters(square, at, state);
-    if (slot == Slot::mean) readMoments<true>(square, state + at.inMoments());
-    if (slot == Slot::variance) readMoments<false>(square, state + at.inMoments());
+    if (slot == Slot::mean) readMoments<true>(square, at, state);
+    if (slot == Slot::variance) readMoments<false>(square, at, state);
     forOutputs(values + row * w.inputs, count - row, at, [&](float* to, size_t half, size_t lane) {
       for (size_t i = 0; i < kBlock; i++) to[i] = square.halves[half][i][lane];
     });
@@ -156,18 +157,19 @@ size_t adamw(Workers& workers, Matrix w, float* remainders, float* mean, float* 
       __builtin_prefetch(values + kBlock, 1), __builtin_prefetch(values + kBlock + kLine, 1);
     });
     readMasters(masters, at, remainders);
-    readMoments<true>(means, mean + at.inMoments());
-    readMoments<false>(variances, variance + at.inMoments());
+    readMoments<true>(means, at, mean);
+    readMoments<false>(variances, at, variance);
     const AdamWStep step(settings);
     for (size_t half = 0; half < 2; half++) {
       for (size_t i = 0; i < kBlock; i++) {
         step(masters.halves[half][i], means.halves[half][i], variances.halves[half][i], gradients.halves[half][i]);
       }
     }
-    Bits random = mix(mix(Bits{} + seed) + static_cast<uint32_t>(at.inMoments()) + (Bits)laneNumbers(LaneIndices{}));
+    Bits random =
+        mix(mix(Bits{} + seed) + static_cast<uint32_t>(at.inMoments() + at.lane) + (Bits)laneNumbers(LaneIndices{}));
     const auto noise = [&] { return (random = random * 1664525u + 1013904223u) >> (32 - kDroppedBits); };
-    writeMoments<true>(mean + at.inMoments(), means, noise);
-    writeMoments<false>(variance + at.inMoments(), variances, noise);
+    writeMoments<true>(at, mean, means, noise);
+    writeMoments<false>(at, variance, variances, noise);
     return writeMasters(at, remainders, masters);
   });
 }

@@ -47,8 +47,7 @@ INLINE Bits levelsAt(const float* words, size_t odd) {
 }
 
 // Of kLanes outputs. Byte 0 is a denormal scale, and reads as zero like every denormal. Byte 255 reads as infinity.
-INLINE Vec scalesAt(const float* block, size_t output) {
-  const uint8_t* bytes = bytesOf(block + kCodeWords) + output;
+INLINE Vec powersOfTwo(const uint8_t* bytes) {
 #if defined(__AVX512F__)
   return (Vec)((Bits)_mm512_maskz_cvtepu8_epi32(0xffff, _mm_loadu_si128(reinterpret_cast<const __m128i*>(bytes)))
                << 23);
@@ -58,6 +57,8 @@ INLINE Vec scalesAt(const float* block, size_t output) {
   return (Vec)(Bits{bytes[0], bytes[1], bytes[2], bytes[3]} << 23);
 #endif
 }
+
+INLINE Vec scalesAt(const float* block, size_t output) { return powersOfTwo(bytesOf(block + kCodeWords) + output); }
 
 // A block's values as 32 inputs of a bf16 panel, which holds them exactly.
 inline void dequantizeBlock(float* to, const float* block) {

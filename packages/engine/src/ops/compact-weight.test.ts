@@ -43,7 +43,7 @@ test.each(['adamw', 'muon'])('under %s, a checkpoint goes on to the same bits', 
   expect(bytesOf(second.model).equals(bytesOf(first.model))).toBe(true);
 });
 
-test('a large matrix trains in 10.125 bytes a weight, or in 18 with 32-bit moments, as estimated', async () => {
+test('a large matrix trains in 10.0625 bytes a weight, or in 18 with 32-bit moments, as estimated', async () => {
   const base = await largeModel();
   const [saved, estimated] = [[], []];
   for (const optimizerBits of [32, undefined]) {
@@ -53,5 +53,5 @@ test('a large matrix trains in 10.125 bytes a weight, or in 18 with 32-bit momen
     estimated.push((await runtime.estimateMemory({ base, train: 'full' })).weightBytes);
   }
   expect((saved[0] - saved[1]) / (estimated[0] - estimated[1])).toBeCloseTo(1, 1);
-  expect(estimated[0] - estimated[1]).toBeGreaterThanOrEqual((18 - 10.125) * 64 * (4101 + 2 * 2056));
+  expect(estimated[0] - estimated[1]).toBeGreaterThanOrEqual((18 - 10.0625) * 64 * (4101 + 2 * 2056));
 });

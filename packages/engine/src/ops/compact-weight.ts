@@ -1,4 +1,4 @@
-import { type BufferHandle, PRECISION, SLOT } from '@temperkit/native';
+import { type BufferHandle, SLOT } from '@temperkit/native';
 import { adamSettings, NativeWeight } from './native-weight.ts';
 import type { AdamStep, MuonStep, Slot, WeightShape } from './ops.ts';
 
@@ -13,7 +13,7 @@ export const isLargeBf16 = ({
   precision === 'bf16' && rows * columns >= 2 ** 18 && columns % PANEL === 0;
 
 /** Beside a weight's own two: the rest of its master, its gradient, and two moments with their scales. */
-export const COMPACT_TRAINING_BYTES = 2 + 4 + 2 * (1 + 2 / PANEL);
+export const COMPACT_TRAINING_BYTES = 2 + 4 + 2 * (1 + 1 / PANEL);
 
 /**
  * A trainable bf16 matrix that keeps only the low half of each master, and AdamW's moments in 8 bits.
@@ -62,7 +62,6 @@ export class CompactWeight extends NativeWeight {
   }
 
   #state(slot: Slot): BufferHandle {
-    const like = slot === 'master' ? PRECISION.bf16 : PRECISION.int8;
-    return this.buffer(slot, this.device.packedFloats(like, this.rows, this.columns));
+    return this.buffer(slot, this.device.compactFloats(this.rows, this.columns, SLOT[slot]));
   }
 }
