@@ -8,7 +8,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 find_package(Threads REQUIRED)
 
 option(TEMPERKIT_CUDA "Build the CUDA device and its check with nvcc" OFF)
-option(TEMPERKIT_SANITIZE "Check every memory access, in the arena too, and offer the emulated GPU (GCC on Linux)" OFF)
+option(TEMPERKIT_SANITIZE "Check for undefined behaviour and bad accesses, in the arena too, and offer the emulated GPU (GCC on Linux)" OFF)
 
 # Bit equality needs the compiler to fuse a multiply and an add only where the source says so.
 set(host_options -O3 -ffp-contract=off -fno-math-errno -fno-strict-aliasing -Wall -Wextra -Wshadow)
@@ -16,8 +16,9 @@ if("$ENV{TEMPERKIT_WERROR}" STREQUAL "1")
   list(APPEND host_options -Werror)
 endif()
 if(TEMPERKIT_SANITIZE)
-  list(APPEND host_options -O1 -g1 -fsanitize=address --param=asan-instrumentation-with-call-threshold=0)
-  add_link_options(-fsanitize=address)
+  list(APPEND host_options -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=undefined
+    --param=asan-instrumentation-with-call-threshold=0)
+  add_link_options(-fsanitize=address,undefined)
 endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${host_options}>")
 

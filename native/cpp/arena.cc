@@ -23,8 +23,11 @@ constexpr size_t kMappingBytes = size_t{128} << 20;
 // A handle is a slot number below a serial number, so a stale one finds nothing. Both fit a double exactly.
 constexpr uint64_t kSlots = uint64_t{1} << 26, kSerials = uint64_t{1} << 27;
 
+// After each block. It does not count as used.
+constexpr size_t kGuardBytes = kSanitized ? 4 * kLineBytes : 0;
+
 size_t bytesFor(size_t floats) {
-  return roundUp(std::max<size_t>(floats, 1) * sizeof(float), kLineBytes) + (kSanitized ? 4 * kLineBytes : 0);
+  return roundUp(std::max<size_t>(floats, 1) * sizeof(float), kLineBytes) + kGuardBytes;
 }
 
 void* mapOnHost(size_t bytes) {
@@ -81,7 +84,7 @@ uint64_t Arena::allocate(size_t floats) {
   const auto [size, start] = *freeBySize_.lower_bound({bytes, nullptr});
   removeFree(start, size);
   if (size > bytes) addFree(start + bytes, size - bytes);
-  used_ += bytes;
+  used_ += bytes - kGuardBytes;
   ASAN_UNPOISON_MEMORY_REGION(start, floats * sizeof(float));
 
   const uint32_t slot = freeSlots_.back();
@@ -101,7 +104,7 @@ void Arena::release(uint64_t handle) {
   if (!block) return;
   char* start = reinterpret_cast<char*>(block->data);
   size_t bytes = bytesFor(block->floats);
-  used_ -= bytes;
+  used_ -= bytes - kGuardBytes;
   ASAN_POISON_MEMORY_REGION(start, bytes);
   slots_[handle % kSlots] = {};
   freeSlots_.push_back(static_cast<uint32_t>(handle % kSlots));
