@@ -150,9 +150,10 @@ void attentionGrad(Workers& workers, float* dqkv, const float* dy, const float* 
   const AttentionGrad<Products> grad{
       dqkv, workers.shared(forest.tokens * shareFloats), parts, dy, y, logSums, qkv, heads, forest};
   workers.reserve(grad.scratchFloats());
+  // Later parts see more keys, and go first.
   workers.run(forest.treeCount * heads.keys * parts, forest.tokens * forest.longest * heads.stride(),
               [&](size_t task, float* scratch) {
-                grad.addPart(task / parts / heads.keys, task % parts, task / parts % heads.keys, scratch);
+                grad.addPart(task / parts / heads.keys, parts - 1 - task % parts, task / parts % heads.keys, scratch);
               });
   forRanges(workers, forest.tokens, shareFloats, [&](size_t begin, size_t end) {
     for (size_t row = begin; row < end; row++) grad.sumShares(row);

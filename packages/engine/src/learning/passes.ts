@@ -1,6 +1,7 @@
 /** The trainer's passes: log-probabilities of given tokens, with or without their gradient. */
 import { at } from '@temperkit/core';
 import { type Architecture, type ParameterSpec, rowsOf } from '../models/architecture.ts';
+import { inPlaceAdapterFloats } from '../ops/native-linear.ts';
 import type { Activation } from '../ops/ops.ts';
 import { Tape, type TapeMode } from '../tape.ts';
 import type { Lora } from '../weights/lora.ts';
@@ -19,9 +20,9 @@ export interface Trainer extends Scorer {
   balancer?: Balancer;
 }
 
-/** The CPU adds a dense projection's adapter in place. */
 const adapterFloatsOf = (spec: ParameterSpec, { rank }: Lora, onCpu: boolean): number =>
-  onCpu && !spec.experts ? rank : (spec.chosen ?? 1) * (rowsOf(spec) / (spec.experts ?? 1) + 2 * rank);
+  (onCpu && !spec.experts && inPlaceAdapterFloats(rowsOf(spec), spec.columns, rank)) ||
+  (spec.chosen ?? 1) * (rowsOf(spec) / (spec.experts ?? 1) + 2 * rank);
 
 /** What a token costs on the tape: with every block kept, and with one at a time beside each block's input. */
 export function tapeBytesPerToken(

@@ -1,7 +1,8 @@
 import { at } from '@temperkit/core';
-import type { DeltaArguments, DeltaRows, NativeBackend } from '@temperkit/native';
+import type { DeltaArguments, DeltaRows } from '@temperkit/native';
 import { DeltaCache, type DeltaCall, release } from './delta-cache.ts';
 import { checkpointInterval, type DeltaInputs, type DeltaLayer, type DeltaOps, type DeltaShape } from './delta-ops.ts';
+import type { DeviceMemory } from './device-memory.ts';
 import type { NativeWeight } from './native-weight.ts';
 import type { Activation, Traced } from './ops.ts';
 
@@ -13,14 +14,14 @@ function layerArguments({ heads, size, taps, floor = 0, epsilon, convolution, lo
 
 /** Each operation is one call to the addon, from the convolution to the gated norm. */
 export class NativeDelta implements DeltaOps {
-  readonly #backend: NativeBackend;
+  readonly #memory: DeviceMemory;
 
-  constructor(backend: NativeBackend) {
-    this.#backend = backend;
+  constructor(memory: DeviceMemory) {
+    this.#memory = memory;
   }
 
   createCache(shape: DeltaShape, saved?: Float32Array): DeltaCache {
-    const { device } = this.#backend;
+    const { device } = this.#memory;
     const cache = new DeltaCache(device, {
       stateFloats: device.deltaStateFloats(shape.heads, shape.size, shape.taps),
       pageFloats: device.deltaPageFloats(shape.heads, shape.size, shape.taps),
@@ -31,23 +32,23 @@ export class NativeDelta implements DeltaOps {
   }
 
   attention(inputs: DeltaInputs, layer: Layer, parents: Int32Array): Traced {
-    const backend = this.#backend;
+    const memory = this.#memory;
     const [tokens, width] = inputs[1].shape;
     const settings = [...layerArguments(layer), parents] as const;
-    const saved: Activation = backend.empty([tokens, 2 * width]);
-    const read = [backend.bufferOf(saved), ...this.#rowsOf(inputs)] as const;
+    const saved: Activation = memory.empty([tokens, 2 * width]);
+    const read = [memory.bufferOf(saved), ...this.#rowsOf(inputs)] as const;
     return {
-      output: backend.compute([tokens, width], (y) => backend.device.deltaAttention(...settings, y, ...read)),
+      output: memory.compute([tokens, width], (y) => memory.device.deltaAttention(...settings, y, ...read)),
       saved: [saved],
       backward: (dy) => {
-        const like = (x: Activation): Activation => backend.empty(x.shape);
+        const like = (x: Activation): Activation => memory.empty(x.shape);
         const gradients = [like(inputs[0]), like(inputs[1]), like(inputs[2])] as const;
         const sums = [layer.convolution.gradient, layer.logRates.gradient, layer.gain.gradient] as const;
-        backend.device.deltaAttentionGrad(
+        memory.device.deltaAttentionGrad(
           ...settings,
           ...this.#rowsOf(gradients),
           ...sums,
-          backend.bufferOf(dy),
+          memory.bufferOf(dy),
           ...read,
         );
         return [...gradients];
@@ -61,12 +62,12 @@ export class NativeDelta implements DeltaOps {
     caches: readonly DeltaCache[],
     counts: readonly number[],
   ): Activation {
-    const { device } = this.#backend;
+    const { device } = this.#memory;
     const call: DeltaCall = { lengths: [], buffers: [], spent: [] };
     try {
       for (const [index, cache] of caches.entries()) cache.extend(at(counts, index), call);
       const work = [new Int32Array(call.lengths), new Float64Array(call.buffers)] as const;
-      return this.#backend.compute(inputs[1].shape, (y) =>
+      return this.#memory.compute(inputs[1].shape, (y) =>
         device.cachedDeltaAttention(...layerArguments(layer), ...work, y, ...this.#rowsOf(inputs)),
       );
     } finally {
@@ -75,7 +76,7 @@ export class NativeDelta implements DeltaOps {
   }
 
   #rowsOf([qkvb, forget, gate]: DeltaInputs): DeltaRows {
-    const backend = this.#backend;
-    return [backend.bufferOf(qkvb), backend.bufferOf(forget), backend.bufferOf(gate)];
+    const memory = this.#memory;
+    return [memory.bufferOf(qkvb), memory.bufferOf(forget), memory.bufferOf(gate)];
   }
 }

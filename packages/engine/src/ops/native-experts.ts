@@ -1,10 +1,5 @@
-import {
-  type BufferHandle,
-  type NativeBackend,
-  type RuleArguments,
-  SCORING,
-  type SlotArguments,
-} from '@temperkit/native';
+import { type BufferHandle, type RuleArguments, SCORING, type SlotArguments } from '@temperkit/native';
+import type { DeviceMemory } from './device-memory.ts';
 import type { Assignment, ExpertOps, Routed, RoutingRule } from './expert-ops.ts';
 import type { NativeWeight } from './native-weight.ts';
 import type { Activation, Traced } from './ops.ts';
@@ -16,35 +11,35 @@ function ruleArguments(rule: RoutingRule): RuleArguments {
 
 /** Each operation is one call to the addon, however many experts there are. */
 export class NativeExperts implements ExpertOps {
-  readonly #backend: NativeBackend;
+  readonly #memory: DeviceMemory;
 
-  constructor(backend: NativeBackend) {
-    this.#backend = backend;
+  constructor(memory: DeviceMemory) {
+    this.#memory = memory;
   }
 
   route(logits: Activation, rule: RoutingRule, bias?: NativeWeight): Routed {
-    const backend = this.#backend;
+    const memory = this.#memory;
     const [tokens, settings] = [logits.shape[0], ruleArguments(rule)];
     const choices = new Int32Array(tokens * rule.chosen);
     return {
       assignment: { experts: rule.experts, choices },
-      output: backend.compute([tokens, rule.chosen], (weights) =>
-        backend.device.route(...settings, tokens, choices, weights, this.#of(logits), bias?.inference ?? 0),
+      output: memory.compute([tokens, rule.chosen], (weights) =>
+        memory.device.route(...settings, tokens, choices, weights, this.#of(logits), bias?.inference ?? 0),
       ),
       backward: (dy) => [
-        backend.compute(logits.shape, (dx) =>
-          backend.device.routeGrad(...settings, choices, dx, this.#of(dy), this.#of(logits)),
+        memory.compute(logits.shape, (dx) =>
+          memory.device.routeGrad(...settings, choices, dx, this.#of(dy), this.#of(logits)),
         ),
       ],
     };
   }
 
   linear(x: Activation, stack: NativeWeight, { experts, choices }: Assignment, addend?: Activation): Traced {
-    const backend = this.#backend;
-    const { device } = backend;
+    const memory = this.#memory;
+    const { device } = memory;
     const slots: SlotArguments = [experts, choices.length / x.shape[0] || 1, choices];
     return {
-      output: backend.compute([choices.length, stack.rows / experts], (y) =>
+      output: memory.compute([choices.length, stack.rows / experts], (y) =>
         device.expertLinear(...stack.matrix, ...slots, y, this.#of(x), this.#of(addend)),
       ),
       backward: (dy) => {
@@ -52,32 +47,30 @@ export class NativeExperts implements ExpertOps {
         if (stack.trainable) {
           device.expertLinearWeightGrad(stack.rows, stack.columns, ...slots, stack.gradient, dOut, this.#of(x));
         }
-        const dx = backend.compute(x.shape, (out) =>
-          device.expertLinearInputGrad(...stack.matrix, ...slots, out, dOut),
-        );
+        const dx = memory.compute(x.shape, (out) => device.expertLinearInputGrad(...stack.matrix, ...slots, out, dOut));
         return addend ? [dx, dy] : [dx];
       },
     };
   }
 
   combine(slots: Activation, weights: Activation, addend?: Activation): Traced {
-    const backend = this.#backend;
+    const memory = this.#memory;
     const [[tokens, chosen], width] = [weights.shape, slots.shape[1]];
     return {
-      output: backend.compute([tokens, width], (y) =>
-        backend.device.combineExperts(tokens, chosen, width, y, this.#of(slots), this.#of(weights), this.#of(addend)),
+      output: memory.compute([tokens, width], (y) =>
+        memory.device.combineExperts(tokens, chosen, width, y, this.#of(slots), this.#of(weights), this.#of(addend)),
       ),
       backward: (dy) => {
-        const gradients: [Activation, Activation] = [backend.empty(slots.shape), backend.empty(weights.shape)];
+        const gradients: [Activation, Activation] = [memory.empty(slots.shape), memory.empty(weights.shape)];
         const [dx, dWeights] = [this.#of(gradients[0]), this.#of(gradients[1])];
         const inputs = [this.#of(dy), this.#of(slots), this.#of(weights)] as const;
-        backend.device.combineExpertsGrad(tokens, chosen, width, dx, dWeights, ...inputs);
+        memory.device.combineExpertsGrad(tokens, chosen, width, dx, dWeights, ...inputs);
         return addend ? [...gradients, dy] : gradients;
       },
     };
   }
 
   #of(x: Activation | undefined): BufferHandle {
-    return x ? this.#backend.bufferOf(x) : 0;
+    return x ? this.#memory.bufferOf(x) : 0;
   }
 }

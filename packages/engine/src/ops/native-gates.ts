@@ -1,38 +1,39 @@
 import { at } from '@temperkit/core';
-import type { BufferHandle, MixArguments, NativeBackend } from '@temperkit/native';
+import type { BufferHandle, MixArguments } from '@temperkit/native';
+import type { DeviceMemory } from './device-memory.ts';
 import type { GateOps, ResidualMix, SituBounds } from './gate-ops.ts';
 import type { NativeWeight } from './native-weight.ts';
 import type { Activation, Traced } from './ops.ts';
 
 export class NativeGates implements GateOps {
-  readonly #backend: NativeBackend;
+  readonly #memory: DeviceMemory;
 
-  constructor(backend: NativeBackend) {
-    this.#backend = backend;
+  constructor(memory: DeviceMemory) {
+    this.#memory = memory;
   }
 
   situ(gateUp: Activation, { gate, up }: SituBounds): Traced {
-    const backend = this.#backend;
+    const memory = this.#memory;
     const [rows, width] = [gateUp.shape[0], gateUp.shape[1] / 2];
     return {
-      output: backend.compute([rows, width], (y) => backend.device.situ(rows, width, gate, up, y, this.#of(gateUp))),
+      output: memory.compute([rows, width], (y) => memory.device.situ(rows, width, gate, up, y, this.#of(gateUp))),
       backward: (dy) => [
-        backend.compute(gateUp.shape, (dx) =>
-          backend.device.situGrad(rows, width, gate, up, dx, this.#of(dy), this.#of(gateUp)),
+        memory.compute(gateUp.shape, (dx) =>
+          memory.device.situGrad(rows, width, gate, up, dx, this.#of(dy), this.#of(gateUp)),
         ),
       ],
     };
   }
 
   sigmoid(x: Activation, gate: Activation): Traced {
-    const backend = this.#backend;
+    const memory = this.#memory;
     const inputs = [this.#of(x), this.#of(gate)] as const;
     return {
-      output: backend.compute(x.shape, (y) => backend.device.sigmoidGate(x.size, y, ...inputs)),
+      output: memory.compute(x.shape, (y) => memory.device.sigmoidGate(x.size, y, ...inputs)),
       backward: (dy) => {
-        const dGate: Activation = backend.empty(x.shape);
-        const dx = backend.compute(x.shape, (out) =>
-          backend.device.sigmoidGateGrad(x.size, out, this.#of(dGate), this.#of(dy), ...inputs),
+        const dGate: Activation = memory.empty(x.shape);
+        const dx = memory.compute(x.shape, (out) =>
+          memory.device.sigmoidGateGrad(x.size, out, this.#of(dGate), this.#of(dy), ...inputs),
         );
         return [dx, dGate];
       },
@@ -40,7 +41,7 @@ export class NativeGates implements GateOps {
   }
 
   mixResiduals(values: readonly Activation[], { query, keyGain, gain, epsilon }: ResidualMix<NativeWeight>): Traced {
-    const backend = this.#backend;
+    const memory = this.#memory;
     const { shape } = at(values, 0);
     const all = (tensors: readonly Activation[]): Float64Array => new Float64Array(tensors.map((x) => this.#of(x)));
     const mix: MixArguments = [
@@ -52,17 +53,17 @@ export class NativeGates implements GateOps {
       all(values),
     ];
     return {
-      output: backend.compute(shape, (y) => backend.device.mixResiduals(...mix, y)),
+      output: memory.compute(shape, (y) => memory.device.mixResiduals(...mix, y)),
       backward: (dy) => {
-        const gradients = values.map((): Activation => backend.empty(shape));
+        const gradients = values.map((): Activation => memory.empty(shape));
         const sums = [query.gradient, keyGain.gradient, gain?.gradient ?? 0] as const;
-        backend.device.mixResidualsGrad(...mix, all(gradients), ...sums, this.#of(dy));
+        memory.device.mixResidualsGrad(...mix, all(gradients), ...sums, this.#of(dy));
         return gradients;
       },
     };
   }
 
   #of(x: Activation): BufferHandle {
-    return this.#backend.bufferOf(x);
+    return this.#memory.bufferOf(x);
   }
 }

@@ -1,10 +1,15 @@
-import { type AdapterArguments, type BufferHandle, type NativeBackend, PRECISION } from '@temperkit/native';
+import { type AdapterArguments, type BufferHandle, PRECISION } from '@temperkit/native';
 import { isLargeBf16 } from './compact-weight.ts';
+import type { DeviceMemory } from './device-memory.ts';
 import type { NativeWeight } from './native-weight.ts';
 import type { Activation, Adapter, Traced } from './ops.ts';
 
 /** The adapter's kernels work on whole runs of this many values. */
 const LINE = 16;
+
+/** What a token takes on the tape for an adapter that the CPU adds in place, if it can at these sizes. */
+export const inPlaceAdapterFloats = (rows: number, columns: number, rank: number): number | undefined =>
+  rows % LINE === 0 && columns % LINE === 0 ? Math.ceil(rank / LINE) * LINE : undefined;
 
 export interface NativeAdapter extends Adapter {
   down: NativeWeight;
@@ -13,20 +18,20 @@ export interface NativeAdapter extends Adapter {
 
 /** Dense products, with or without an adapter. */
 export class NativeLinear {
-  readonly #backend: NativeBackend;
+  readonly #memory: DeviceMemory;
   readonly #backwardInBf16: boolean;
 
-  constructor(backend: NativeBackend, backwardInBf16: boolean) {
-    this.#backend = backend;
+  constructor(memory: DeviceMemory, backwardInBf16: boolean) {
+    this.#memory = memory;
     this.#backwardInBf16 = backwardInBf16;
   }
 
   plain(x: Activation, weight: NativeWeight, bias?: NativeWeight, addend?: Activation): Traced {
-    const backend = this.#backend;
-    const { device } = backend;
+    const memory = this.#memory;
+    const { device } = memory;
     const [rows, { matrix }] = [x.shape[0], weight];
     return {
-      output: backend.compute([rows, weight.rows], (y) =>
+      output: memory.compute([rows, weight.rows], (y) =>
         device.linear(
           matrix[0],
           matrix[1],
@@ -48,21 +53,22 @@ export class NativeLinear {
         }
         if (bias?.trainable) device.addRows(1, bias.columns, new Int32Array(rows), bias.gradient, dOut);
         const inputGrad = inBf16 ? device.bf16InputGrad : device.linearInputGrad;
-        const dx = backend.compute(x.shape, (out) => inputGrad(...matrix, rows, out, dOut));
+        const dx = memory.compute(x.shape, (out) => inputGrad(...matrix, rows, out, dOut));
         return addend ? [dx, dy] : [dx];
       },
     };
   }
 
   adapted(weight: NativeWeight, { down, up, scale }: NativeAdapter, bias?: NativeWeight) {
-    const backend = this.#backend;
-    const { device } = backend;
-    if (!device.isCpu() || weight.rows % LINE !== 0 || weight.columns % LINE !== 0) return undefined;
+    const memory = this.#memory;
+    const { device } = memory;
+    const width = inPlaceAdapterFloats(weight.rows, weight.columns, down.rows);
+    if (!width || !device.isCpu()) return undefined;
     const adapter: AdapterArguments = [...down.matrix, ...up.matrix, scale];
     return (x: Activation, addend?: Activation): Traced => {
       const rows = x.shape[0];
       const { output, backward } = this.plain(x, weight, bias, addend);
-      const narrow = backend.compute([rows, Math.ceil(down.rows / LINE) * LINE], (out) =>
+      const narrow = memory.compute([rows, width], (out) =>
         device.addAdapter(...adapter, rows, this.#of(output), out, this.#of(x)),
       );
       return {
@@ -79,6 +85,6 @@ export class NativeLinear {
   }
 
   #of(x: Activation | undefined): BufferHandle {
-    return x ? this.#backend.bufferOf(x) : 0;
+    return x ? this.#memory.bufferOf(x) : 0;
   }
 }

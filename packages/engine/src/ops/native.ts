@@ -4,7 +4,6 @@ import {
   type Device,
   type DeviceOptions,
   type HeadArguments,
-  NativeBackend,
   PRECISION,
   SCALE_RULE,
   type SliceArguments,
@@ -13,6 +12,7 @@ import type { ScaleRule } from '@temperkit/qat-mxfp4';
 import type { Matmul } from './backend-names.ts';
 import { isBlockPrecision } from './block-rounding.ts';
 import { CompactWeight, isLargeBf16 } from './compact-weight.ts';
+import { DeviceMemory } from './device-memory.ts';
 import { NativeDelta } from './native-delta.ts';
 import { NativeDraftOps } from './native-draft.ts';
 import { NativeExperts } from './native-experts.ts';
@@ -39,7 +39,7 @@ export class NativeOps implements Ops {
   readonly gates: NativeGates;
   readonly experts: NativeExperts;
   readonly draft: NativeDraftOps;
-  readonly #backend: NativeBackend;
+  readonly #memory: DeviceMemory;
   readonly #device: Device;
   readonly #linear: NativeLinear;
   readonly #rounds: boolean;
@@ -47,17 +47,17 @@ export class NativeOps implements Ops {
   readonly #compacts: boolean;
 
   constructor(options: NativeOptions = {}) {
-    this.#backend = new NativeBackend(options);
-    this.#device = this.#backend.device;
+    this.#memory = new DeviceMemory(options);
+    this.#device = this.#memory.device;
     this.#rounds = options.matmul === 'int16' && this.#device.favorsInt16() === 1;
     this.onCpu = this.#device.isCpu() === 1;
     this.#compacts = options.optimizerBits !== 32 && this.onCpu;
     this.#backwardInBf16 = options.matmul !== 'f32' && this.#device.favorsBf16() === 1;
-    this.#linear = new NativeLinear(this.#backend, this.#backwardInBf16);
-    this.delta = new NativeDelta(this.#backend);
-    this.gates = new NativeGates(this.#backend);
-    this.experts = new NativeExperts(this.#backend);
-    this.draft = new NativeDraftOps(this.#backend);
+    this.#linear = new NativeLinear(this.#memory, this.#backwardInBf16);
+    this.delta = new NativeDelta(this.#memory);
+    this.gates = new NativeGates(this.#memory);
+    this.experts = new NativeExperts(this.#memory);
+    this.draft = new NativeDraftOps(this.#memory);
   }
 
   createWeight(shape: WeightShape): NativeWeight {
@@ -206,7 +206,7 @@ export class NativeOps implements Ops {
     const layout = [...headArguments(heads), parents] as const;
     const inBf16 = this.#backwardInBf16 && heads.size % 32 === 0 && heads.queries * heads.size >= LEAST_BF16_WIDTH;
     const attentionGrad = inBf16 ? device.bf16AttentionGrad : device.attentionGrad;
-    const logSums: Activation = this.#backend.empty([parents.length, heads.queries]);
+    const logSums: Activation = this.#memory.empty([parents.length, heads.queries]);
     const output = this.#compute([parents.length, heads.queries * heads.size], (y) =>
       device.attention(...layout, y, this.#of(logSums), this.#of(qkv)),
     );
@@ -261,7 +261,7 @@ export class NativeOps implements Ops {
   }
 
   close(): void {
-    this.#backend.dispose();
+    this.#device.close();
   }
 
   /** The device memory in use. */
@@ -270,11 +270,11 @@ export class NativeOps implements Ops {
   }
 
   #of(x: Activation): BufferHandle {
-    return this.#backend.bufferOf(x);
+    return this.#memory.bufferOf(x);
   }
 
   #compute(shape: [number, number], fill: (out: BufferHandle) => void): Activation {
-    return this.#backend.compute(shape, fill);
+    return this.#memory.compute(shape, fill);
   }
 
   /** With several parts, whatever lies outside them passes through, and so does its gradient. */
