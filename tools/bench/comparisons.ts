@@ -1,4 +1,3 @@
-import { cluster } from './cluster.ts';
 import type { Comparison } from './comparison.ts';
 import { gateway } from './gateway.ts';
 import { k3Miniature } from './k3-miniature.ts';
@@ -20,7 +19,6 @@ export const COMPARISONS: readonly Comparison[] = [
   moeTrainMini,
   k3Miniature,
   gateway,
-  cluster,
   mxfp4Decode,
   specDecode,
 ];

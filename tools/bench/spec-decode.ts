@@ -1,4 +1,7 @@
-/** The reasoning example's model with its draft head against the same model without, on problems that neither has trained on. */
+/**
+ * The reasoning example's model with its draft head against the same model without, on problems that neither has trained on.
+ * Both are in int8, which is the fastest that it decodes without a loss of accuracy.
+ */
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -39,7 +42,7 @@ async function measure(runtime: Required<Runtime>, { repeats }: BenchContext): P
   const all = await heldOutRequests(WARM_UP_PROMPTS + PROMPTS_A_REPEAT * repeats);
   const [warmUp, requests] = [all.slice(0, WARM_UP_PROMPTS), all.slice(WARM_UP_PROMPTS)];
   const sideOf = (draft: DraftOptions | false, temperature = 0) =>
-    openSide(runtime, { base: MODEL, draft }, temperature);
+    openSide(runtime, { base: MODEL, quantize: 'int8', draft }, temperature);
 
   // The code is warmed up on a model of its own, so the timed ones pay for learning their draft length.
   console.error(`spec-decode: ${requests.length} prompts, one at a time`);

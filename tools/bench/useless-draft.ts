@@ -38,7 +38,7 @@ export async function uselessDraft(runtime: Required<Runtime>, context: BenchCon
       maxTokens: REPLY_TOKENS,
       seed,
     }));
-  const sideOf = (draft: DraftOptions | false) => openSide(runtime, { base, draft });
+  const sideOf = (draft: DraftOptions | false) => openSide(runtime, { base, quantize: 'int8', draft });
 
   // The code is warmed up on a model of its own, so the timed one pays for learning its draft length.
   console.error(`${NAME}: the cost of a round, then an adaptive length`);
