@@ -5,13 +5,13 @@
 
 namespace temperkit {
 
-// Backward products, as in kernels.h, with their operands rounded to bf16. Sums are in f32.
-struct Bf16Kernels {
+// Backward products, as in kernels.h, with their operands rounded to 16 bits: bf16, or integers.
+struct Backward16Kernels {
   // Whether this processor runs the others, and faster than those in f32.
   bool (*favored)();
   void (*inputGrad)(Workers&, float* dx, const float* dy, Matrix, size_t rows);
   void (*weightGrad)(Workers&, float* dw, const float* dy, const float* x, size_t rows, size_t outputs, size_t inputs);
-  // The scores are recomputed in f32 all the same. The size of a head is a multiple of 32.
+  // The scores are recomputed in f32, and with integers all of it is. The size of a head is a multiple of 32.
   decltype(Kernels::attentionGrad) attentionGrad;
   // As `probeArithmetic`.
   double (*probe)(Workers&, size_t rounds);
@@ -54,7 +54,8 @@ struct CompactKernels {
 
 struct TrainingKernels {
   const AdapterKernels* adapter;
-  const Bf16Kernels* bf16;
+  // The first that is favored, or null.
+  const Backward16Kernels* (*backward16)();
   const CompactKernels* compact;
   // As `probeArithmetic`, for the products of int8.
   double (*probeInt8)(Workers&, size_t rounds);

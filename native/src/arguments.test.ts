@@ -21,10 +21,10 @@ function validCalls(device, b) {
   const adapter = () => [...packed(0, 3, 16), ...packed(0, 48, 3), 2, 2];
   const [compact, stateIn] = [() => packed(1, 40, 32), (slot) => b(device.compactFloats(40, 32, slot))];
   return {
-    ...(device.favorsBf16() && {
-      bf16InputGrad: [...matrix(), 2, b(10), b(80)],
-      bf16WeightGrad: [40, 5, 2, b(200), b(80), b(10)],
-      bf16AttentionGrad: [2, 1, 32, parents, b(384), b(192), b(192), b(6), b(384)],
+    ...(device.hasBackward16() && {
+      inputGrad16: [...matrix(), 2, b(10), b(80)],
+      weightGrad16: [40, 5, 2, b(200), b(80), b(10)],
+      attentionGrad16: [2, 1, 32, parents, b(384), b(192), b(192), b(6), b(384)],
     }),
     addAdapter: [...adapter(), b(96), b(32), b(32)],
     addAdapterGrad: [...adapter(), b(32), b(48), b(144), b(96), b(32), b(32)],
@@ -157,11 +157,11 @@ test('the calls above cover every method that takes an argument', () => {
   device.close();
   expect(rest.sort()).toEqual([
     'close',
-    'favorsBf16',
     'favorsInt16',
+    'hasBackward16',
     'isCpu',
+    'probe16',
     'probeArithmetic',
-    'probeBf16',
     'probeInt8',
     'reservedBytes',
     'trim',

@@ -3,9 +3,10 @@ import { createDevice, type DeviceOptions } from './device.ts';
 export interface Limits {
   flopsPerSecond: number;
   bytesPerSecond: number;
-  /** Multiplies and adds in those types, where the device has kernels that use them. */
+  /** Multiplies and adds in int8, where the device has kernels for it. */
   int8PerSecond?: number;
-  bf16PerSecond?: number;
+  /** In bf16 or int16, whichever the backward pass uses. */
+  backward16PerSecond?: number;
 }
 
 /** The best rate of several tries, since a limit is what the machine does when nothing disturbs it. */
@@ -38,7 +39,7 @@ export function measureLimits(options: DeviceOptions = {}): Limits {
       flopsPerSecond: bestRate(() => device.probeArithmetic(rounds)),
       bytesPerSecond: Math.max(...bandwidths),
       ...(device.isCpu() && { int8PerSecond: bestRate(() => device.probeInt8(rounds)) }),
-      ...(device.favorsBf16() && { bf16PerSecond: bestRate(() => device.probeBf16(rounds)) }),
+      ...(device.hasBackward16() && { backward16PerSecond: bestRate(() => device.probe16(rounds)) }),
     };
   } finally {
     device.close();

@@ -15,14 +15,14 @@ type CompactRows = [...MatrixArguments, first: number, count: number, slot: Slot
 export interface TrainingMethods {
   /** 1 or 0. */
   isCpu(): number;
-  /** 1 where the next three run, which is where they are faster than their namesakes in f32, and else 0. */
-  favorsBf16(): number;
-  /** `linearInputGrad` for a bf16 matrix, with dy rounded to bf16. */
-  bf16InputGrad(...args: [...MatrixArguments, rows: number, dx: B, dy: B]): void;
-  /** `linearWeightGrad`, with dy and x rounded to bf16. */
-  bf16WeightGrad(outputs: number, inputs: number, rows: number, dw: B, dy: B, x: B): void;
-  /** `attentionGrad`, with all products but the scores in bf16. A head's size is a multiple of 32. */
-  bf16AttentionGrad(...args: [...HeadArguments, parents: Int32Array, dqkv: B, dy: B, y: B, logSums: B, qkv: B]): void;
+  /** 1 where the next three run, and else 0. They round to bf16 or to int16, whichever is faster than f32 there. */
+  hasBackward16(): number;
+  /** `linearInputGrad` for a bf16 matrix, in 16 bits. */
+  inputGrad16(...args: [...MatrixArguments, rows: number, dx: B, dy: B]): void;
+  /** `linearWeightGrad`, in 16 bits. */
+  weightGrad16(outputs: number, inputs: number, rows: number, dw: B, dy: B, x: B): void;
+  /** `attentionGrad`, with all products but the scores in bf16, if that is the type. A head's size is a multiple of 32. */
+  attentionGrad16(...args: [...HeadArguments, parents: Int32Array, dqkv: B, dy: B, y: B, logSums: B, qkv: B]): void;
 
   /** narrow = scale × x downᵀ, in rows that are padded to a multiple of 16, and y += narrow upᵀ */
   addAdapter(...args: [...AdapterArguments, rows: number, y: B, narrow: B, x: B]): void;
@@ -42,7 +42,7 @@ export interface TrainingMethods {
     ...args: [...MatrixArguments, settings: Float32Array, seed: number, masters: B, mean: B, variance: B, gradient: B]
   ): number;
 
-  /** As `probeArithmetic`. The second runs only where bf16 is favored. */
+  /** As `probeArithmetic`. The second runs only with `hasBackward16`. */
   probeInt8(rounds: number): number;
-  probeBf16(rounds: number): number;
+  probe16(rounds: number): number;
 }

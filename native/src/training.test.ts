@@ -11,22 +11,22 @@ const size = (max) => fc.integer({ min: 1, max });
 const entries = (values, width) => (row, column) => values[row * width + column];
 const flipped = (values, width) => (column, row) => values[row * width + column];
 
-function favorsBf16() {
-  const device = createDevice();
-  const favors = device.favorsBf16();
+function hasBackward16(isa) {
+  const device = createDevice({ isa });
+  const favors = device.hasBackward16();
   device.close();
   return favors;
 }
 
-describe.runIf(favorsBf16())('in bf16', () => {
+describe.each(describeCpu().supported.filter(hasBackward16))('in 16 bits, on %s', (isa) => {
   test('both backward products match f64 to its rounding', () => {
-    const device = testDevice();
+    const device = testDevice({ isa });
     const property = fc.property(size(40), size(100), size(70), (rows, outputs, inputs) => {
       const { matrix, inference } = packed(device, PRECISION.bf16, outputs, inputs);
       const [x, dy, before] = [normals(2, rows * inputs), normals(3, rows * outputs), normals(4, outputs * inputs)];
       const [dx, dw] = [device.blank(rows * inputs), device.upload(before)];
-      device.bf16InputGrad(...matrix, rows, dx, device.upload(dy));
-      device.bf16WeightGrad(outputs, inputs, rows, dw, device.upload(dy), device.upload(x));
+      device.inputGrad16(...matrix, rows, dx, device.upload(dy));
+      device.weightGrad16(outputs, inputs, rows, dw, device.upload(dy), device.upload(x));
       const exactDx = product(rows, inputs, outputs, entries(dy, outputs), entries(inference, inputs));
       const exactDw = product(outputs, inputs, rows, flipped(dy, outputs), entries(x, inputs)).map(
         (sum, i) => sum + before[i],
@@ -45,6 +45,29 @@ describe.runIf(favorsBf16())('in bf16', () => {
     });
   });
 
+  test('each row of a gradient keeps its precision beside far larger ones, and what is not finite shows', () => {
+    const device = testDevice({ isa });
+    const [rows, outputs, inputs] = [300, 37, 40];
+    const x = normals(1, rows * inputs).map((value, i) => (i === 45 ? 1e3 : value));
+    const dy = normals(2, rows * outputs).map((value, i) => (i % outputs ? value * 10 ** (6 - (i % outputs) / 2) : 0));
+    const gradientOf = (values) => {
+      const dw = device.upload(new Float32Array(outputs * inputs));
+      device.weightGrad16(outputs, inputs, rows, dw, device.upload(values), device.upload(x));
+      const sums = device.download(dw, outputs * inputs);
+      return Array.from({ length: outputs }, (_, row) => sums.subarray(row * inputs, (row + 1) * inputs));
+    };
+    const exact = product(outputs, inputs, rows, flipped(dy, outputs), entries(x, inputs));
+    const [zeros, ...others] = gradientOf(dy);
+    expect(zeros.every((sum) => sum === 0)).toBe(true);
+    for (const [i, sums] of others.entries()) {
+      expect(relativeError(sums, exact.slice((i + 1) * inputs, (i + 2) * inputs))).toBeLessThan(2 ** -7);
+    }
+    for (const broken of [Number.NaN, Number.POSITIVE_INFINITY]) {
+      const finite = gradientOf(dy.with(outputs + 3, broken)).map((sums) => sums.some(Number.isFinite));
+      expect(finite).toEqual(finite.map((_, row) => row !== 3));
+    }
+  });
+
   test.each([
     [3, 1, 32, 301],
     [2, 2, 64, 37],
@@ -52,13 +75,13 @@ describe.runIf(favorsBf16())('in bf16', () => {
   ])(
     "attention's gradient is that of f32, with %d queries, %d keys of %d, and %d tokens",
     (queries, keys, width, tokens) => {
-      const device = testDevice();
+      const device = testDevice({ isa });
       const parents = Int32Array.from({ length: tokens }, (_, row) => (row === 201 ? 130 : row - 1));
       const [layout, floats] = [[queries, keys, width, parents], tokens * (queries + 2 * keys) * width];
       const [qkv, dy] = [normals(1, floats), normals(2, tokens * queries * width)].map(device.upload);
       const [y, logSums] = [device.blank(tokens * queries * width), device.blank(tokens * queries)];
       device.attention(...layout, y, logSums, qkv);
-      const gradients = [device.bf16AttentionGrad, device.attentionGrad].map((kernel) => {
+      const gradients = [device.attentionGrad16, device.attentionGrad].map((kernel) => {
         const out = device.blank(floats);
         kernel(...layout, out, dy, y, logSums, qkv);
         return device.download(out, floats);

@@ -78,8 +78,8 @@ try {
   const model = () => (written ??= writeRandomModel(folder, CONFIG, { seed: 0, dtype: 'bf16' }).then(() => folder));
   const limits = measureLimits({ threads });
   const machine = { cpu: cpus()[0]?.model, threads, ...limits };
-  const { flopsPerSecond: f32, bf16PerSecond: bf16, int8PerSecond: int8, bytesPerSecond } = limits;
-  const rates = Object.entries({ f32, bf16, int8 }).flatMap(([type, rate]) =>
+  const { flopsPerSecond: f32, backward16PerSecond, int8PerSecond: int8, bytesPerSecond } = limits;
+  const rates = Object.entries({ f32, '16 bits': backward16PerSecond, int8 }).flatMap(([type, rate]) =>
     rate ? `${(rate / 1e9).toFixed(0)} in ${type}` : [],
   );
   const bandwidth = `${(bytesPerSecond / 1e9).toFixed(0)} GB/s`;

@@ -20,12 +20,17 @@ const BITS = { int8: 8.5, int4: 4.5, mxfp4: 4.5 };
  */
 export function roofline(workload: Workload, limits: Limits): { rate: number; bound: 'arithmetic' | 'bandwidth' } {
   const { kind, prompts, promptTokens, attempts, newTokens, quantize, rank = 0 } = workload;
-  const { flopsPerSecond: f32, int8PerSecond: int8 = f32, bf16PerSecond: bf16 = f32, bytesPerSecond } = limits;
+  const {
+    flopsPerSecond: f32,
+    int8PerSecond: int8 = f32,
+    backward16PerSecond: backward = f32,
+    bytesPerSecond,
+  } = limits;
   // One token's seconds. Attention and adapters are in f32.
   const plain = (context: number) => (4 * layers * width * context + 2 * rank * ADAPTER_SIDES) / f32;
   const forward = (context: number, weights: number) => (2 * weights) / (quantize ? int8 : f32) + plain(context);
   const trained = (context: number, weights: number) =>
-    forward(context, weights) + ((rank ? 2 : 4) * weights) / (quantize ? int8 : bf16) + 2 * plain(context);
+    forward(context, weights) + ((rank ? 2 : 4) * weights) / (quantize ? int8 : backward) + 2 * plain(context);
   if (kind === 'train') return { rate: 1 / trained(promptTokens / 2, BODY + HEAD), bound: 'arithmetic' };
 
   const [sequences, context] = [prompts * attempts, promptTokens + newTokens / 2];

@@ -23,9 +23,10 @@ const TrainingKernels& Arguments::training() const {
   return *kernels.training;
 }
 
-const Bf16Kernels& Arguments::bf16() const {
-  if (!training().bf16->favored()) fail("this device does not favor bf16");
-  return *training().bf16;
+const Backward16Kernels& Arguments::backward16() const {
+  const Backward16Kernels* favored = training().backward16();
+  if (!favored) fail("this device has no fast products in 16 bits");
+  return *favored;
 }
 
 double Arguments::real(const char* name) {

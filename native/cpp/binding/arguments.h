@@ -29,7 +29,7 @@ class Arguments {
 
   // These fail on a device that lacks them.
   const TrainingKernels& training() const;
-  const Bf16Kernels& bf16() const;
+  const Backward16Kernels& backward16() const;
 
   double real(const char* name);
   // A whole number from `least` to `limit`. By default so bounded that the product of two cannot overflow.

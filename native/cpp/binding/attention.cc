@@ -33,17 +33,18 @@ Napi::Value attention(Arguments& a) {
   return a.nothing();
 }
 
-template <bool InBf16>
+template <bool In16Bits>
 Napi::Value attentionGrad(Arguments& a) {
   const Heads heads = a.heads();
-  if (InBf16 && heads.size % kBlock != 0) a.fail("headSize must be a multiple of 32");
+  if (In16Bits && heads.size % kBlock != 0) a.fail("headSize must be a multiple of 32");
   const OwnedForest owned(a.parents());
   const Forest forest = owned.view();
   const size_t queries = forest.tokens * heads.queries, floats = forest.tokens * heads.stride();
   float* dqkv = a.buffer("dqkv", floats);
   const float *dy = a.buffer("dy", queries * heads.size), *y = a.buffer("y", queries * heads.size);
   const float *logSums = a.buffer("logSums", queries), *qkv = a.buffer("qkv", floats);
-  (InBf16 ? a.bf16().attentionGrad : a.kernels.attentionGrad)(a.workers, dqkv, dy, y, logSums, qkv, heads, forest);
+  (In16Bits ? a.backward16().attentionGrad : a.kernels.attentionGrad)(a.workers, dqkv, dy, y, logSums, qkv, heads,
+                                                                      forest);
   return a.nothing();
 }
 
@@ -86,7 +87,7 @@ std::vector<Binding> attentionBindings() {
           {"rotate", rotate},
           {"attention", attention},
           {"attentionGrad", attentionGrad<false>},
-          {"bf16AttentionGrad", attentionGrad<true>},
+          {"attentionGrad16", attentionGrad<true>},
           {"cachedAttention", cachedAttention}};
 }
 

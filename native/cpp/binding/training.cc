@@ -1,4 +1,4 @@
-// The CPU's own ways to train: bf16 products, adapters and compact optimiser state.
+// The CPU's own ways to train: backward products in 16 bits, adapters and compact optimiser state.
 #include <cstring>
 
 #include "arguments.h"
@@ -13,21 +13,21 @@ Matrix matrixIn(Arguments& a, Precision precision, const char* problem) {
 }
 
 Napi::Value isCpu(Arguments& a) { return a.number(a.kernels.training != nullptr); }
-Napi::Value favorsBf16(Arguments& a) { return a.number(a.kernels.training && a.kernels.training->bf16->favored()); }
+Napi::Value hasBackward16(Arguments& a) { return a.number(a.kernels.training && a.kernels.training->backward16()); }
 
-Napi::Value bf16InputGrad(Arguments& a) {
+Napi::Value inputGrad16(Arguments& a) {
   const Matrix w = matrixIn(a, Precision::bf16, "precision must be bf16");
   const size_t rows = a.size("rows");
   float* dx = a.buffer("dx", rows * w.inputs);
-  a.bf16().inputGrad(a.workers, dx, a.buffer("dy", rows * w.outputs), w, rows);
+  a.backward16().inputGrad(a.workers, dx, a.buffer("dy", rows * w.outputs), w, rows);
   return a.nothing();
 }
 
-Napi::Value bf16WeightGrad(Arguments& a) {
+Napi::Value weightGrad16(Arguments& a) {
   const size_t outputs = a.size("outputs", 1), inputs = a.size("inputs", 1), rows = a.size("rows");
   float* dw = a.buffer("dw", outputs * inputs);
   const float *dy = a.buffer("dy", rows * outputs), *x = a.buffer("x", rows * inputs);
-  a.bf16().weightGrad(a.workers, dw, dy, x, rows, outputs, inputs);
+  a.backward16().weightGrad(a.workers, dw, dy, x, rows, outputs, inputs);
   return a.nothing();
 }
 
@@ -99,15 +99,15 @@ Napi::Value compactAdamw(Arguments& a) {
 }
 
 Napi::Value probeInt8(Arguments& a) { return a.number(a.training().probeInt8(a.workers, a.size("rounds"))); }
-Napi::Value probeBf16(Arguments& a) { return a.number(a.bf16().probe(a.workers, a.size("rounds"))); }
+Napi::Value probe16(Arguments& a) { return a.number(a.backward16().probe(a.workers, a.size("rounds"))); }
 
 }  // namespace
 
 std::vector<Binding> trainingBindings() {
   return {{"isCpu", isCpu},
-          {"favorsBf16", favorsBf16},
-          {"bf16InputGrad", bf16InputGrad},
-          {"bf16WeightGrad", bf16WeightGrad},
+          {"hasBackward16", hasBackward16},
+          {"inputGrad16", inputGrad16},
+          {"weightGrad16", weightGrad16},
           {"addAdapter", addAdapter},
           {"addAdapterGrad", addAdapterGrad},
           {"compactFloats", compactFloats},
@@ -115,7 +115,7 @@ std::vector<Binding> trainingBindings() {
           {"readCompact", copyCompact<false>},
           {"compactAdamw", compactAdamw},
           {"probeInt8", probeInt8},
-          {"probeBf16", probeBf16}};
+          {"probe16", probe16}};
 }
 
 }  // namespace temperkit

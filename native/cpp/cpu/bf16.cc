@@ -7,7 +7,7 @@
 
 namespace temperkit::ISA {
 
-extern const Bf16Kernels bf16Kernels;
+extern const Backward16Kernels bf16Kernels;
 
 #if defined(__AVX512F__)
 namespace {
@@ -155,9 +155,9 @@ double probe(Workers& workers, size_t rounds) {
 
 }  // namespace
 
-const Bf16Kernels bf16Kernels = {favored, inputGrad, weightGrad, attentionGrad<PairProducts>, probe};
+const Backward16Kernels bf16Kernels = {favored, inputGrad, weightGrad, attentionGrad<PairProducts>, probe};
 #else
-const Bf16Kernels bf16Kernels = {[] { return false; }, nullptr, nullptr, nullptr, nullptr};
+const Backward16Kernels bf16Kernels = {[] { return false; }, nullptr, nullptr, nullptr, nullptr};
 #endif
 
 }  // namespace temperkit::ISA

@@ -60,7 +60,8 @@ inline void multiplyInt16Panel(const Product& p, const Tiles& tiles, const float
     for (size_t row = 0; row < tiles.rows; row += tiles.height, next += lines * tiles.depth * sizeof(float)) {
       const size_t rows = least(tiles.height, tiles.rows - row), column = index * kPanel + output;
       for (size_t r = 0; r < rows; r++) {
-        __builtin_prefetch(p.out + (tiles.first + row + r) * p.weights.outputs + column, 1, 2);
+        const float* line = p.out + (tiles.first + row + r) * p.weights.outputs + column;
+        for (size_t i = 0; i < 2 * kLanes; i += kLine) __builtin_prefetch(line + i, 1, 2);
       }
       withConstant<kTileRows>(rows, [&](auto height) {
         constexpr size_t kRows = decltype(height)::value;

@@ -21,7 +21,7 @@ extern const MemoryKernels hostMemoryKernels;
 namespace temperkit::ISA {
 
 extern const AdapterKernels adapterKernels;
-extern const Bf16Kernels bf16Kernels;
+extern const Backward16Kernels bf16Kernels, int16Kernels;
 extern const CompactKernels compactKernels;
 extern const DeltaKernels deltaKernels;
 extern const GateKernels gateKernels;
@@ -29,7 +29,11 @@ extern const RoutingKernels routingKernels;
 extern const SmallKernels smallKernels;
 extern const UnrolledKernels unrolledKernels;
 
-static const TrainingKernels trainingKernels = {&adapterKernels, &bf16Kernels, &compactKernels, probeInt8};
+static const Backward16Kernels* backward16() {
+  return bf16Kernels.favored() ? &bf16Kernels : int16Kernels.favored() ? &int16Kernels : nullptr;
+}
+
+static const TrainingKernels trainingKernels = {&adapterKernels, backward16, &compactKernels, probeInt8};
 
 extern const Kernels kernels;
 // clang-format off

@@ -19,11 +19,11 @@ export interface NativeAdapter extends Adapter {
 /** Dense products, with or without an adapter. */
 export class NativeLinear {
   readonly #memory: DeviceMemory;
-  readonly #backwardInBf16: boolean;
+  readonly #backwardIn16Bits: boolean;
 
-  constructor(memory: DeviceMemory, backwardInBf16: boolean) {
+  constructor(memory: DeviceMemory, backwardIn16Bits: boolean) {
     this.#memory = memory;
-    this.#backwardInBf16 = backwardInBf16;
+    this.#backwardIn16Bits = backwardIn16Bits;
   }
 
   plain(x: Activation, weight: NativeWeight, bias?: NativeWeight, addend?: Activation): Traced {
@@ -46,13 +46,13 @@ export class NativeLinear {
       ),
       backward: (dy) => {
         const dOut = this.#of(dy);
-        const inBf16 = this.#backwardInBf16 && matrix[1] === PRECISION.bf16 && isLargeBf16(weight);
+        const in16Bits = this.#backwardIn16Bits && matrix[1] === PRECISION.bf16 && isLargeBf16(weight);
         if (weight.trainable) {
-          const addGradient = inBf16 ? device.bf16WeightGrad : device.linearWeightGrad;
+          const addGradient = in16Bits ? device.weightGrad16 : device.linearWeightGrad;
           addGradient(weight.rows, weight.columns, rows, weight.gradient, dOut, this.#of(x));
         }
         if (bias?.trainable) device.addRows(1, bias.columns, new Int32Array(rows), bias.gradient, dOut);
-        const inputGrad = inBf16 ? device.bf16InputGrad : device.linearInputGrad;
+        const inputGrad = in16Bits ? device.inputGrad16 : device.linearInputGrad;
         const dx = memory.compute(x.shape, (out) => inputGrad(...matrix, rows, out, dOut));
         return addend ? [dx, dy] : [dx];
       },

@@ -27,8 +27,8 @@ export interface NativeOptions extends DeviceOptions {
   optimizerBits?: 8 | 32;
 }
 
-/** As with matrices, a small model gains too little from bf16 to be worth any rounding. */
-const LEAST_BF16_WIDTH = 512;
+/** As with matrices, a small model gains too little from 16 bits to be worth any rounding. */
+const LEAST_16_BIT_WIDTH = 512;
 
 const headArguments = ({ queries, keys, size }: Heads): HeadArguments => [queries, keys, size];
 
@@ -43,7 +43,7 @@ export class NativeOps implements Ops {
   readonly #device: Device;
   readonly #linear: NativeLinear;
   readonly #rounds: boolean;
-  readonly #backwardInBf16: boolean;
+  readonly #backwardIn16Bits: boolean;
   readonly #compacts: boolean;
 
   constructor(options: NativeOptions = {}) {
@@ -52,8 +52,8 @@ export class NativeOps implements Ops {
     this.#rounds = options.matmul === 'int16' && this.#device.favorsInt16() === 1;
     this.onCpu = this.#device.isCpu() === 1;
     this.#compacts = options.optimizerBits !== 32 && this.onCpu;
-    this.#backwardInBf16 = options.matmul !== 'f32' && this.#device.favorsBf16() === 1;
-    this.#linear = new NativeLinear(this.#memory, this.#backwardInBf16);
+    this.#backwardIn16Bits = options.matmul !== 'f32' && this.#device.hasBackward16() === 1;
+    this.#linear = new NativeLinear(this.#memory, this.#backwardIn16Bits);
     this.delta = new NativeDelta(this.#memory);
     this.gates = new NativeGates(this.#memory);
     this.experts = new NativeExperts(this.#memory);
@@ -204,8 +204,9 @@ export class NativeOps implements Ops {
   attention(qkv: Activation, heads: Heads, parents: Int32Array): Traced {
     const device = this.#device;
     const layout = [...headArguments(heads), parents] as const;
-    const inBf16 = this.#backwardInBf16 && heads.size % 32 === 0 && heads.queries * heads.size >= LEAST_BF16_WIDTH;
-    const attentionGrad = inBf16 ? device.bf16AttentionGrad : device.attentionGrad;
+    const in16Bits =
+      this.#backwardIn16Bits && heads.size % 32 === 0 && heads.queries * heads.size >= LEAST_16_BIT_WIDTH;
+    const attentionGrad = in16Bits ? device.attentionGrad16 : device.attentionGrad;
     const logSums: Activation = this.#memory.empty([parents.length, heads.queries]);
     const output = this.#compute([parents.length, heads.queries * heads.size], (y) =>
       device.attention(...layout, y, this.#of(logSums), this.#of(qkv)),
