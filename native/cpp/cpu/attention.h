@@ -129,16 +129,6 @@ inline void appendToPages(float* const* table, const float* qkv, Heads heads, si
   }
 }
 
-// A decoding step finds a sequence's pages cold, and each is too short for the processor to notice that it is a stream.
-inline void prefetchPages(float* const* table, Heads heads, size_t head, size_t tokens) {
-  constexpr size_t kMostFloats = 64 * 1024;
-  const size_t words = 2 * heads.halfPageWords();
-  for (size_t page = 0; page < least(divideUp(tokens, kPageTokens), kMostFloats / words); page++) {
-    const size_t used = heads.halfPageWords() + least(kPageTokens, tokens - page * kPageTokens) * heads.padded();
-    for (size_t i = 0; i < used; i += kLine) __builtin_prefetch(table[page] + head * words + i, 0, 2);
-  }
-}
-
 inline void cachedAttention(Workers& workers, float* y, const float* qkv, Heads heads, const CachedBatch& batch) {
   const size_t tasks = batch.runCount * heads.keys, work = batch.tokens * batch.longest * heads.stride() * 2;
   const auto append = [&](size_t task, float*) {
@@ -148,7 +138,6 @@ inline void cachedAttention(Workers& workers, float* y, const float* qkv, Heads 
   if (batch.chained) workers.run(tasks, work, append);
   workers.run(tasks, work, [&](size_t task, float* scratch) {
     const size_t run = task / heads.keys, head = task % heads.keys, keys = head * 2 * heads.halfPageWords();
-    prefetchPages(batch.pages[run], heads, head, batch.runs[run].position);
     if (!batch.chained) append(task, scratch);
     attend(y, nullptr, qkv, heads, head, batch.runs[run], Scattered{batch.pages[run], keys},
            Scattered{batch.pages[run], keys + heads.halfPageWords()}, scratch);

@@ -108,8 +108,35 @@ constexpr size_t kBlockTileRows = kAccumulators == 24 ? 6 : 4;
 
 // The weights that a tile asks the cache for: `lines` with each block, from `address` on.
 struct Lookahead {
+  static constexpr size_t kLineBytes = kLine * sizeof(float), kPageBytes = 4096, kPages = 4;
+  // How much further ahead it must be to go across pages.
+  static constexpr size_t kPagesAhead = (kPages - 1) * kPageBytes;
+
   uintptr_t address;
   size_t lines;
+  // Takes each four pages side by side, from which Intel's cores draw a tenth more than from one at a time.
+  bool acrossPages;
+
+  // GCC drops the calls to a function that only prefetches, unless it is inlined.
+  template <int Locality>
+  static INLINE void ask(uintptr_t line) {
+    __builtin_prefetch(reinterpret_cast<const float*>(line), 0, Locality);
+  }
+
+  template <int Locality>
+  INLINE void fetch() {
+    const uintptr_t start = address;
+    address += lines * kLineBytes;
+    if (!acrossPages) {
+      for (uintptr_t line = start; line < address; line += kLineBytes) ask<Locality>(line);
+      return;
+    }
+    for (uintptr_t at = roundUp(start, kPages * kLineBytes); at < address; at += kPages * kLineBytes) {
+      const uintptr_t offset = at % (kPages * kPageBytes);
+      UNROLL for (size_t page = 0; page < kPages; page++)
+          ask<Locality>(at - offset + page * kPageBytes + offset / kPages);
+    }
+  }
 };
 
 // out [Rows][2] = x [blocks][height] × one strip
@@ -118,9 +145,7 @@ __attribute__((noinline)) void multiplyBlocks(Vec* out, const RoundedBlock* x, s
                                               size_t blocks, Lookahead ahead) {
   Pair totals[Rows] = {};
   for (; blocks > 0; blocks--, strip += blockWords(Format::kBits), x += height) {
-    for (size_t line = 0; line < ahead.lines; line++, ahead.address += kLine * sizeof(float)) {
-      __builtin_prefetch(reinterpret_cast<const float*>(ahead.address), 0, Rows == 1 ? 3 : 2);
-    }
+    ahead.fetch<Rows == 1 ? 3 : 2>();
     BlockSums<Format> low[Rows], high[Rows];
     UNROLL for (size_t r = 0; r < Rows; r++) low[r].begin(x[r].start), high[r].begin(x[r].start);
     UNROLL for (size_t quad = 0; quad < kBlockQuads; quad++) {

@@ -24,7 +24,9 @@ void multiplyPanel(const Product& p, const RoundedRows& x, size_t index) {
   // The tiles share out the fetching of the next panel.
   const size_t tiles = divideUp(x.count, x.height) * kStripsPerPanel;
   const size_t distance = tiles > 1 ? p.weights.panelWords() * sizeof(float) : kBytesAhead;
-  Lookahead ahead{reinterpret_cast<uintptr_t>(panel) + distance, divideUp(blockWords(Format::kBits) / kLine, tiles)};
+  const bool acrossPages = x.count <= x.height && isIntel();
+  Lookahead ahead{reinterpret_cast<uintptr_t>(panel) + distance + (acrossPages ? Lookahead::kPagesAhead : 0),
+                  divideUp(blockWords(Format::kBits) / kLine, tiles), acrossPages};
   for (size_t row = 0; row < x.count; row += x.height) {
     const size_t rows = least(x.height, x.count - row), column = index * kPanel;
     for (size_t r = 0; r < rows && x.count > x.height; r++) {

@@ -129,11 +129,7 @@ void multiplyPanels(const Product& p, const Tiles& tiles, const Panels& panels, 
 
 // Intel's cores widen bf16 on the ports that multiply, so there it pays to widen a panel once for all of its tiles.
 inline bool widensAhead(Precision precision, size_t tiles) {
-#if defined(__AVX2__)
-  return precision == Precision::bf16 && tiles >= 4 && __builtin_cpu_is("intel");
-#else
-  return (void)precision, (void)tiles, false;
-#endif
+  return precision == Precision::bf16 && tiles >= 4 && isIntel();
 }
 
 inline const float* widen(float* to, const float* panel, size_t depth) {

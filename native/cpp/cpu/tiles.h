@@ -10,6 +10,14 @@ constexpr size_t kTileRows = kAccumulators / 2;
 // The rows that a task works on stay in the second-level cache while the weights stream past them.
 constexpr size_t kBlockFloats = 72 * 1024;
 
+inline bool isIntel() {
+#if defined(__AVX2__)
+  return __builtin_cpu_is("intel");
+#else
+  return false;
+#endif
+}
+
 // out [rows, weights.outputs] = left × the `depth` inputs of `weights` from `firstInput` on + addend + bias
 struct Product {
   float* out;
