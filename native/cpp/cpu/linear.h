@@ -44,9 +44,9 @@ struct Prefetch {
 // f32 weights that several tiles read in turn. They share the fetching, so each needs less than a line for an input.
 struct ReusedF32 : F32 {};
 
-template <class Format>
+template <class Format, bool Lone>
 INLINE void fetch(uintptr_t address) {
-  __builtin_prefetch(reinterpret_cast<const float*>(address), 0, 2);
+  __builtin_prefetch(reinterpret_cast<const float*>(address), 0, Lone ? 3 : 2);
   if (std::is_same_v<Format, F32>) __builtin_prefetch(reinterpret_cast<const float*>(address) + kLine, 0, 2);
 }
 
@@ -59,9 +59,10 @@ __attribute__((noinline)) void multiplyTile(Vec* sums, const float* tile, size_t
   UNROLL for (size_t s = 0; s < Strips; s++) weights[s] = strips[s];
   for (size_t start = 0; start < depth; start += kLine, tile += height * kLine) {
     _Pragma("GCC unroll 2") for (size_t i = 0; i < kLine; i++, prefetch.address += prefetch.pace) {
-      fetch<Format>(prefetch.address);
+      fetch<Format, Rows == 1>(prefetch.address);
       UNROLL for (size_t s = 0; s < Strips; s++) {
-        if (s > 0 && s % kStripsPerPanel == 0) fetch<Format>(reinterpret_cast<uintptr_t>(weights[s]) + kStreamAhead);
+        if (s > 0 && s % kStripsPerPanel == 0)
+          fetch<Format, Rows == 1>(reinterpret_cast<uintptr_t>(weights[s]) + kStreamAhead);
         const Pair w = Format::read(weights[s]);
         weights[s] += Format::kWords;
         UNROLL for (size_t r = 0; r < Rows; r++) {
@@ -179,6 +180,7 @@ inline void multiply(Workers& workers, const Product& p) {
   const bool widens = widensAhead(w.precision, tileCount);
   workers.reserve((blockRows + (widens ? F32::kWords : 0)) * depth);
   const size_t tasks = divideUp(p.rows, blockRows) * slots;
+  if (tileCount == 1) workers.willStream(w.data, slots * w.panelWords());
   workers.runInTurn(tasks, p.rows * depth * w.outputs, [&](size_t task, size_t previous, float* scratch) {
     const size_t slot = task % slots, first = task / slots * blockRows;
     const Tiles tiles{scratch, first, least(blockRows, p.rows - first), height, depth};
