@@ -77,6 +77,10 @@ struct AttentionGrad {
           pairRows<kLine>(valuePages + token * size, valuePages + token * size, size, kPageTokens, kPageTokens);
         }
       }
+      // The shares are far away in memory, and are added to once the tile is done.
+      for (size_t token = 0; token < tile.length; token++) {
+        for (size_t i = 0; i < 2 * size; i += kLine) __builtin_prefetch(share(part, head, tile.rows[token]) + i, 1, 2);
+      }
       std::memset(dKeys, 0, 2 * kKeys * padded * sizeof(float));
       const size_t unseeing = remaining(remaining(start, run.position) * group, first);
       for (size_t from = unseeing - unseeing % kEach; from < count; from += kQueries) {
@@ -85,18 +89,37 @@ struct AttentionGrad {
         pagedProduct(weights, kStride, false, {queries + from * padded, padded, 1}, keyColumns, rows, seen, size);
         pagedProduct<Products>(dScores, kStride, false, {dOutAcross + down, padded / kEach, 1}, valueColumns, rows,
                                seen, size / kEach);
-        for (size_t q = 0; q < rows; q++) {
-          const size_t visible = remaining(visibleTo(from + q), start);
-          const float normalizer = normalizers[from + q], mean = means[from + q];
-          for (size_t i = 0, at = q * kStride; i < width; i += kLanes, at += kLanes) {
-            const Vec weight = exp(load(weights + at) - normalizer);
-            store(weights + at, keep(weight, remaining(visible, i), 0));
-            store(dScores + at, keep(weight * (load(dScores + at) - mean), remaining(visible, i), 0));
+        // Two queries by two vectors of keys at a time, if they are to be paired both ways.
+        for (size_t q = 0; q < rows; q += kEach) {
+          size_t visible[kEach];
+          Vec normalizer[kEach], mean[kEach];
+          UNROLL for (size_t r = 0; r < kEach; r++) {
+            const size_t query = from + least(q + r, rows - 1);
+            visible[r] = q + r < rows ? remaining(visibleTo(query), start) : 0;
+            normalizer[r] = splat(normalizers[query]), mean[r] = splat(means[query]);
           }
-          if (kPaired) pairRows<1>(dScoresAcross + q * kStride, dScores + q * kStride, width / kLine, kLine, kLine);
+          for (size_t i = 0; i < width; i += kEach * kLanes) {
+            Vec weight[kEach][kEach], dScore[kEach][kEach];
+            UNROLL for (size_t r = 0; r < kEach; r++) {
+              UNROLL for (size_t v = 0; v < kEach; v++) {
+                const size_t key = i + v * kLanes, at = (q + r) * kStride + key, kept = remaining(visible[r], key);
+                const Vec share = exp(load(weights + at) - normalizer[r]);
+                weight[r][v] = keep(share, kept, 0);
+                dScore[r][v] = keep(share * (load(dScores + at) - mean[r]), kept, 0);
+              }
+            }
+            const size_t at = q / kEach * kStride + i;
+            if constexpr (kPaired) {
+              UNROLL for (size_t n = 0; n < 2; n++) {
+                storePairs(weights + at + n * kLanes, weight[0][n], weight[1][n]);
+                storePairs(dScores + at + n * kLanes, dScore[0][n], dScore[1][n]);
+                storePairs(dScoresAcross + (q + n) * kStride + i / 2, dScore[n][0], dScore[n][1]);
+              }
+            } else {
+              store(weights + at, weight[0][0]), store(dScores + at, dScore[0][0]);
+            }
+          }
         }
-        if (kPaired)
-          pairRows<1>(weights, weights, rows, seen, kStride), pairRows<1>(dScores, dScores, rows, seen, kStride);
         const size_t depth = divideUp(rows, kEach);
         pagedProduct<Products>(dQueries + from * padded, padded, start > 0, {dScoresAcross, kStride, 1},
                                Strided{keyRows, padded}, rows, size, width / kEach);

@@ -5,28 +5,31 @@
 
 namespace temperkit::ISA {
 
-// `fma` for words that hold two steps of the depth. It is assembly so that the compiler uses the extension nowhere
-// else.
-struct PairProducts;
+// These are in assembly so that the compiler uses the extension nowhere else.
 #if defined(__AVX512F__)
+// `fma` for words that hold two steps of the depth.
 struct PairProducts {
   static INLINE Vec add(Vec a, Vec b, Vec sums) {
     asm("vdpbf16ps %2, %1, %0" : "+v"(sums) : "v"(a), "v"(b));
     return sums;
   }
 };
+
+// Rounds to nearest, with ties to even.
+INLINE void storePairs(float* to, Vec first, Vec second) {
+  __m512i halves;
+  asm("vcvtne2ps2bf16 %1, %2, %0" : "=v"(halves) : "v"(first), "v"(second));
+  const Ints lanes = laneNumbers(LaneIndices{});
+  store(to, (Vec)_mm512_permutexvar_epi16((__m512i)(lanes | (lanes + 16) << 16), halves));
+}
+#else
+struct PairProducts;
+void storePairs(float* to, Vec first, Vec second);
 #endif
 
-// Rounds to nearest, with ties away from zero. A NaN stays one.
-INLINE void storePairs(float* to, Vec first, Vec second) {
-  const auto rounded = [](Vec v) { return v == v ? (Bits)v + 0x8000u : (Bits)splat(NAN); };
-  store(to, (Vec)(rounded(first) >> 16 | (rounded(second) & 0xffff0000u)));
-}
-
-// Pairs each row with the one `Distance` further on, or with zeros, and gives how many rows that makes. It may work in
-// place.
+// Pairs each row with the one `Distance` further on, or with zeros. It may work in place.
 template <size_t Distance>
-INLINE size_t pairRows(float* to, const float* from, size_t rows, size_t width, size_t stride) {
+INLINE void pairRows(float* to, const float* from, size_t rows, size_t width, size_t stride) {
   const size_t pairs = roundUp(rows, 2 * Distance) / 2;
   for (size_t pair = 0; pair < pairs; pair++) {
     const size_t first = pair / Distance * 2 * Distance + pair % Distance;
@@ -35,7 +38,6 @@ INLINE size_t pairRows(float* to, const float* from, size_t rows, size_t width, 
       storePairs(to + pair * stride + i, at(first), at(first + Distance));
     }
   }
-  return pairs;
 }
 
 }  // namespace temperkit::ISA

@@ -169,7 +169,11 @@ INLINE void transpose(Vec (&rows)[kLanes]) {
 // Within 2 ulp from -87 to 88. Below that it is 0, above it saturates, and NaN stays NaN.
 INLINE Vec exp(Vec x) {
   constexpr float kRounder = 12582912.0f;  // 1.5 × 2^23: adding it leaves the nearest integer in the low bits.
+#if defined(__AVX512F__)
+  const Vec bounded = _mm512_maskz_min_ps(0xffff, splat(88.0f), x);
+#else
   const Vec bounded = select(x > 88.0f, splat(88.0f), x);
+#endif
   const Vec shifted = fma(bounded, splat(1.44269504f), splat(kRounder));
   const Vec n = shifted - kRounder;
   // ln 2 in two parts, the first so short that its product with n is exact.
@@ -177,8 +181,12 @@ INLINE Vec exp(Vec x) {
   Vec series = splat(1.0f / 5040);
   constexpr float kTaylor[] = {1.0f / 720, 1.0f / 120, 1.0f / 24, 1.0f / 6, 0.5f, 1.0f, 1.0f};
   UNROLL for (const float term : kTaylor) series = fma(series, r, splat(term));
+#if defined(__AVX512F__)
+  return _mm512_maskz_scalef_ps(_mm512_cmp_ps_mask(x, splat(-87.0f), _CMP_NLT_UQ), series, n);
+#else
   const Vec power = (Vec)(((Bits)shifted + 127) << 23);
   return select(x < -87.0f, Vec{}, series * power);
+#endif
 }
 
 INLINE Vec sqrt(Vec v) {
