@@ -15,9 +15,9 @@ export interface RuntimeOptions {
   /** For `native`. Default: one for each processor, up to 16. Results do not depend on it. */
   threads?: number;
   /**
-   * For `native`. By default forward products are in f32, and the backward products of a bf16 model and of its attention are in bf16
-   * where that is faster. `f32` keeps those in f32 too. With `int16`, an x86 processor multiplies by a frozen base in
-   * 16-bit integers, which is faster and rounds less than bf16 would.
+   * For `native`. By default forward products are in f32, and on x86 the backward products of a bf16 model are in
+   * 16 bits. `f32` keeps those in f32 too. With `int16`, an x86 processor multiplies by a frozen base in 16-bit
+   * integers both ways, which is faster and rounds less than bf16 would.
    */
   matmul?: Matmul;
   /** For `native` on a CPU: the bits of each of AdamW's moments, for large bf16 matrices. Default 8. */

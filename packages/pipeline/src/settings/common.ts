@@ -108,7 +108,7 @@ const runtimeSchema = z.strictObject({
     .enum(['f32', 'int16'])
     .optional()
     .describe(
-      'With int16, an x86 processor multiplies by a frozen model in integers. By default f32, but bf16 in the backward pass where that is faster.',
+      'With int16, an x86 processor multiplies by a frozen model in integers. By default f32, but 16 bits in the backward pass on x86.',
     ),
   optimizerBits: z
     .literal([8, 32])
