@@ -1,5 +1,6 @@
 """transformers on PyTorch, as bare loops with none of generate()'s or Trainer's overhead."""
 
+from itertools import product
 from time import perf_counter
 
 import torch
@@ -23,26 +24,29 @@ def train(model, ids):
     return ids.numel(), perf_counter() - start
 
 
-def choose_experts(model, work):
-    """Leaves the model on its fastest implementation of routed experts, and gives its name.
+def fastest_mixture(work):
+    """The model and its set-up, in the fastest type and implementation of routed experts. Small ones may favour f32.
 
     batched_mm is left out: it copies an expert's weights for each token, which suits only a few tokens on a GPU.
     """
 
-    def seconds(name):
+    def candidate(dtype, name):
+        model, setup = load(job, dtype)
         model.set_experts_implementation(name)
+        return model, f"{setup}, {name} experts"
+
+    def seconds(choice):
+        model, _ = candidate(*choice)
         return min(work(model, torch.tensor(job["rounds"][0]))[1] for _ in range(3))
 
-    fastest = min(["eager", "grouped_mm"], key=seconds)
-    model.set_experts_implementation(fastest)
-    return fastest
+    return candidate(*min(product([torch.float32, torch.bfloat16], ["eager", "grouped_mm"]), key=seconds))
 
 
 if __name__ == "__main__":
     model, setup = load(job)
     work = {"decode": decode, "train": train}[job["kind"]]
     if hasattr(model.config, "num_experts"):
-        setup += f", {choose_experts(model, work)} experts"
+        model, setup = fastest_mixture(work)
     elif work is train:
         setup += compile_layers(model)
     for prompts in rounds():

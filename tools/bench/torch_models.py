@@ -23,11 +23,11 @@ def faster_dtype():
     return min([torch.float32, torch.bfloat16], key=seconds)
 
 
-def load(job):
+def load(job, dtype=None):
     """The model, and its set-up in words. In bf16 it has no f32 masters, which is PyTorch's fastest way to train."""
     torch.set_num_threads(job["threads"])
     transformers.utils.logging.disable_progress_bar()
-    dtype = faster_dtype()
+    dtype = dtype or faster_dtype()
     model = transformers.AutoModelForCausalLM.from_pretrained(job["model"], dtype=dtype, attn_implementation="sdpa")
     setup = f"PyTorch {torch.__version__}, transformers {transformers.__version__}, {str(dtype)[6:]}, SDPA"
     if "rank" not in job:
