@@ -43,7 +43,7 @@ describe.runIf(process.env.TEMPERKIT_TEST_ON === 'cuda')('on cuda', () => {
       const full = await workspace.cli(`${run} --device cuda`, { env: { TEMPERKIT_EMULATED_MB: '2' } });
       expect(full.code, full.stderr).toBe(1);
       expect(full.stderr).toMatch(
-        /sft 6\/6[\s\S]*\nerror: .*out of GPU memory: asked for \d+ MB with \d+ MB in use.*\n.*last checkpoint/,
+        /sft 6\/6[\s\S]*\nerror: .*out of GPU memory: asked for \d+ MB with \d+ MB in use\. Everything accumulated since the last step was dropped: send those rows again too\.\n.*last checkpoint/,
       );
       expect((await workspace.cli(`${run} --device cuda`, { env: NO_GPU })).stderr).toContain('sees no GPU');
       const resumed = await workspace.cli(`${run} --device cpu`);

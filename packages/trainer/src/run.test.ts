@@ -203,6 +203,7 @@ it('sizes a resumed run for the machine that it began on, and warns if this one 
   await expect(run(stages, out, { abortAt: 1 })).rejects.toThrow('stopped');
   limit.mockReturnValue(5e8);
   const { warnings } = (await run(stages, out)).summary;
-  expect(open.mock.calls.slice(0, 2).map(([options]) => options.machineMemory)).toEqual([1e9, 1e9]);
+  // The last is `run` above, reading the result back.
+  expect(open.mock.calls.map(([options]) => options.machineMemory)).toEqual([1e9, 1e9, undefined]);
   expect(JSON.stringify(warnings)).toContain('began on a machine with more memory');
 });
