@@ -103,9 +103,9 @@ struct AttentionGrad {
             UNROLL for (size_t r = 0; r < kEach; r++) {
               UNROLL for (size_t v = 0; v < kEach; v++) {
                 const size_t key = i + v * kLanes, at = (q + r) * kStride + key, kept = remaining(visible[r], key);
-                const Vec share = exp(load(weights + at) - normalizer[r]);
-                weight[r][v] = keep(share, kept, 0);
-                dScore[r][v] = keep(share * (load(dScores + at) - mean[r]), kept, 0);
+                const Vec softmax = exp(load(weights + at) - normalizer[r]);
+                weight[r][v] = keep(softmax, kept, 0);
+                dScore[r][v] = keep(softmax * (load(dScores + at) - mean[r]), kept, 0);
               }
             }
             const size_t at = q / kEach * kStride + i;
