@@ -11,6 +11,7 @@ namespace temperkit {
 
 // Families with a table and a translation unit of their own.
 struct CompoundKernels;
+struct ConvolutionKernels;
 struct DeltaKernels;
 struct GateKernels;
 struct MemoryKernels;
@@ -47,22 +48,24 @@ struct Kernels {
   void (*scaleAdd)(Workers&, float* out, const float* x, const float* y, float scale, size_t count);
   // out[ids[i]] += x[i]
   void (*addRows)(Workers&, float* out, const float* x, const int32_t* ids, size_t count, size_t width);
-  void (*rmsNorm)(Workers&, float* y, const float* x, const float* gain, Slices, float epsilon);
+  void (*rmsNorm)(Workers&, float* y, const float* x, const float* gain, Slices, Norm);
   // Sets the slices of dx, and adds into dGain (or null).
   void (*rmsNormGrad)(Workers&, float* dx, float* dGain, const float* dy, const float* x, const float* gain, Slices,
-                      float epsilon);
+                      Norm);
   // y [rows, width] = silu(gate) up, where a row of gateUp is gate, then up
   void (*swiglu)(Workers&, float* y, const float* gateUp, size_t rows, size_t width);
   void (*swigluGrad)(Workers&, float* dGateUp, const float* dy, const float* gateUp, size_t rows, size_t width);
-  // Rotates queries and keys by `sign` times the angles, of which a row of `table` holds cosines, then sines.
-  void (*rotate)(Workers&, float* out, const float* qkv, const float* table, size_t rows, Heads, float sign);
+  // Rotates the first `rotated` features of each query and key by `sign` times the angles. A row of `table` is as wide,
+  // and holds their cosines, then their sines.
+  void (*rotate)(Workers&, float* out, const float* qkv, const float* table, size_t rows, Heads, size_t rotated,
+                 float sign);
 
   // logSums [tokens, queries] is each softmax's log-normaliser, which the backward pass needs.
-  void (*attention)(Workers&, float* y, float* logSums, const float* qkv, Heads, const Forest&);
+  void (*attention)(Workers&, float* y, float* logSums, const float* qkv, Attention, const Forest&);
   void (*attentionGrad)(Workers&, float* dqkv, const float* dy, const float* y, const float* logSums, const float* qkv,
-                        Heads, const Forest&);
+                        Attention, const Forest&);
   // Appends the new keys and values to their pages, then attends. Bit for bit the same as `attention`.
-  void (*cachedAttention)(Workers&, float* y, const float* qkv, Heads, const CachedBatch&);
+  void (*cachedAttention)(Workers&, float* y, const float* qkv, Attention, const CachedBatch&);
 
   void (*logprobs)(Workers&, float* out, const float* logits, const int32_t* targets, const float* temperatures,
                    size_t rows, size_t vocabulary);
@@ -85,6 +88,7 @@ struct Kernels {
   void (*probeBandwidth)(Workers&, const float* x, size_t count, size_t streams);
 
   const CompoundKernels* compound;
+  const ConvolutionKernels* convolution;
   const DeltaKernels* delta;
   const GateKernels* gates;
   const MemoryKernels* memory;

@@ -66,6 +66,16 @@ struct Heads {
   constexpr size_t pageWords() const { return keys * 2 * halfPageWords(); }
 };
 
+// Causal attention. A token sees the last `window` tokens, itself included, and `scale` multiplies its scores.
+struct Attention : Heads {
+  size_t window;
+  float scale;
+
+  constexpr size_t firstSeen(size_t position) const { return position < window ? 0 : position + 1 - window; }
+  // The tokens of the whole pages that lie before the window.
+  constexpr size_t skipped(size_t position) const { return firstSeen(position) / kPageTokens * kPageTokens; }
+};
+
 // Consecutive rows of a batch that hold consecutive tokens of one sequence, the first of them at `position`.
 struct Run {
   size_t row, count, position;
@@ -95,6 +105,11 @@ struct CachedBatch {
 // In each of `rows` rows of `stride` floats, `groups` slices of `width` floats from `offset` on.
 struct Slices {
   size_t rows, stride, offset, groups, width;
+};
+
+// y = x / √(mean(x²) + epsilon) × (gainOffset + gain)
+struct Norm {
+  float epsilon, gainOffset;
 };
 
 struct AdamW {

@@ -4,6 +4,7 @@ import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
 import { messageOf, TemperkitError } from '@temperkit/core';
 import type {
+  AttentionOptions,
   BufferHandle,
   HeadArguments,
   MatrixArguments,
@@ -11,6 +12,7 @@ import type {
   ScaleRuleCode,
   SliceArguments,
 } from './arguments.ts';
+import type { ConvolutionMethods } from './convolution-methods.ts';
 import type { DeltaMethods } from './delta-methods.ts';
 import type { ExpertMethods } from './expert-methods.ts';
 import type { ColumnMethods, GateMethods } from './gate-methods.ts';
@@ -24,6 +26,7 @@ type B = BufferHandle;
 /** Memory and kernels. Calls take effect in order, arrays are row-major f32, and a bad argument throws a `RangeError`. */
 export interface Device
   extends ColumnMethods,
+    ConvolutionMethods,
     DeltaMethods,
     GateMethods,
     ExpertMethods,
@@ -70,25 +73,35 @@ export interface Device
   /** dw += dyᵀ x, where dw is not packed. */
   linearWeightGrad(outputs: number, inputs: number, rows: number, dw: B, dy: B, x: B): void;
 
-  rmsNorm(...args: [...SliceArguments, epsilon: number, y: B, x: B, gain: B]): void;
+  /** `gainOffset` is added to each gain. */
+  rmsNorm(...args: [...SliceArguments, epsilon: number, y: B, x: B, gain: B, gainOffset?: number]): void;
   /** Sets the slices of dx, and adds into dGain (optional). */
-  rmsNormGrad(...args: [...SliceArguments, epsilon: number, dx: B, dGain: B, dy: B, x: B, gain: B]): void;
+  rmsNormGrad(
+    ...args: [...SliceArguments, epsilon: number, dx: B, dGain: B, dy: B, x: B, gain: B, gainOffset?: number]
+  ): void;
   /** y = silu(gate) × up, where a row of `gateUp` is `width` gates, then `width` ups. */
   swiglu(rows: number, width: number, y: B, gateUp: B): void;
   swigluGrad(rows: number, width: number, dGateUp: B, dy: B, gateUp: B): void;
 
-  /** Rotates queries and keys. A row of `table` is half a head of cosines, then of sines. -1 is the backward pass. */
-  rotate(...args: [...HeadArguments, rows: number, sign: 1 | -1, out: B, qkv: B, table: B]): void;
+  /**
+   * Rotates the first `rotated` features of each query and key, by default all. A row of `table` is as wide, and holds
+   * cosines, then sines. -1 is the backward pass.
+   */
+  rotate(...args: [...HeadArguments, rows: number, sign: 1 | -1, out: B, qkv: B, table: B, rotated?: number]): void;
   /** Each token attends to itself and its ancestors. `parents` names the token before each, or is -1. */
-  attention(...args: [...HeadArguments, parents: Int32Array, y: B, logSums: B, qkv: B]): void;
-  attentionGrad(...args: [...HeadArguments, parents: Int32Array, dqkv: B, dy: B, y: B, logSums: B, qkv: B]): void;
+  attention(...args: [...HeadArguments, parents: Int32Array, y: B, logSums: B, qkv: B, ...AttentionOptions]): void;
+  attentionGrad(
+    ...args: [...HeadArguments, parents: Int32Array, dqkv: B, dy: B, y: B, logSums: B, qkv: B, ...AttentionOptions]
+  ): void;
   /** The size of the buffer for a cache page. */
   pageFloats(...heads: HeadArguments): number;
   /**
    * Appends new tokens to their sequences' pages, and attends. For each sequence, `lengths` has the cached tokens and
    * the new ones, and `pages` has the handles that hold them all.
    */
-  cachedAttention(...args: [...HeadArguments, lengths: Int32Array, pages: Float64Array, y: B, qkv: B]): void;
+  cachedAttention(
+    ...args: [...HeadArguments, lengths: Int32Array, pages: Float64Array, y: B, qkv: B, ...AttentionOptions]
+  ): void;
 
   logprobs(vocabulary: number, targets: Int32Array, temperatures: Float32Array, out: Float32Array, logits: B): void;
   /** dLogits = weights × d logprob / d logits */

@@ -20,5 +20,7 @@ export const PAGE_TOKENS = 16;
 export type MatrixArguments = [matrix: BufferHandle, precision: PrecisionCode, outputs: number, inputs: number];
 /** A token's row of `qkv` is its query heads, then its key heads, then its value heads. */
 export type HeadArguments = [queryHeads: number, keyHeads: number, headSize: number];
+/** A token sees the last `window` tokens, by default all. `scale` multiplies scores, and is by default 1/√headSize. */
+export type AttentionOptions = [window?: number, scale?: number];
 /** In each of `rows` rows of `stride` floats, `groups` slices of `width` floats from `offset` on. */
 export type SliceArguments = [rows: number, stride: number, offset: number, groups: number, width: number];

@@ -18,6 +18,11 @@ export interface GateMethods {
   /** y = a tanh(gate / a) sigmoid(gate) × b tanh(up / b), for the bounds a and b. Rows are as for `swiglu`. */
   situ(rows: number, width: number, gateBound: number, upBound: number, y: B, gateUp: B): void;
   situGrad(rows: number, width: number, gateBound: number, upBound: number, dGateUp: B, dy: B, gateUp: B): void;
+  /** y = gelu(gate) × up, with GELU in its tanh form. Rows are as for `swiglu`. */
+  geglu(rows: number, width: number, y: B, gateUp: B): void;
+  gegluGrad(rows: number, width: number, dGateUp: B, dy: B, gateUp: B): void;
+  /** y = a × b, value by value */
+  multiply(count: number, y: B, a: B, b: B): void;
   /** y = x × sigmoid(gate) */
   sigmoidGate(count: number, y: B, x: B, gate: B): void;
   sigmoidGateGrad(count: number, dx: B, dGate: B, dy: B, x: B, gate: B): void;

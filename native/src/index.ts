@@ -1,4 +1,5 @@
 export {
+  type AttentionOptions,
   type BufferHandle,
   type Device,
   type HeadArguments,

@@ -1,4 +1,4 @@
-import type { BufferHandle, HeadArguments, MatrixArguments } from './arguments.ts';
+import type { AttentionOptions, BufferHandle, HeadArguments, MatrixArguments } from './arguments.ts';
 
 type B = BufferHandle;
 
@@ -22,7 +22,9 @@ export interface TrainingMethods {
   /** `linearWeightGrad`, in 16 bits. */
   weightGrad16(outputs: number, inputs: number, rows: number, dw: B, dy: B, x: B): void;
   /** `attentionGrad`, with all products but the scores in bf16, if that is the type. A head's size is a multiple of 32. */
-  attentionGrad16(...args: [...HeadArguments, parents: Int32Array, dqkv: B, dy: B, y: B, logSums: B, qkv: B]): void;
+  attentionGrad16(
+    ...args: [...HeadArguments, parents: Int32Array, dqkv: B, dy: B, y: B, logSums: B, qkv: B, ...AttentionOptions]
+  ): void;
 
   /** narrow = scale × x downᵀ, in rows that are padded to a multiple of 16, and y += narrow upᵀ */
   addAdapter(...args: [...AdapterArguments, rows: number, y: B, narrow: B, x: B]): void;

@@ -69,21 +69,22 @@ describe.each(describeCpu().supported.filter(hasBackward16))('in 16 bits, on %s'
   });
 
   test.each([
-    [3, 1, 32, 301],
-    [2, 2, 64, 37],
-    [5, 1, 32, 150],
+    [3, 1, 32, 301, undefined],
+    [2, 2, 64, 37, undefined],
+    [5, 1, 32, 150, undefined],
+    [3, 1, 32, 301, 139],
   ])(
-    "attention's gradient is that of f32, with %d queries, %d keys of %d, and %d tokens",
-    (queries, keys, width, tokens) => {
+    "attention's gradient is that of f32, with %d queries, %d keys of %d, %d tokens and the window %s",
+    (queries, keys, width, tokens, window) => {
       const device = testDevice({ isa });
       const parents = Int32Array.from({ length: tokens }, (_, row) => (row === 201 ? 130 : row - 1));
       const [layout, floats] = [[queries, keys, width, parents], tokens * (queries + 2 * keys) * width];
       const [qkv, dy] = [normals(1, floats), normals(2, tokens * queries * width)].map(device.upload);
       const [y, logSums] = [device.blank(tokens * queries * width), device.blank(tokens * queries)];
-      device.attention(...layout, y, logSums, qkv);
+      device.attention(...layout, y, logSums, qkv, window);
       const gradients = [device.attentionGrad16, device.attentionGrad].map((kernel) => {
         const out = device.blank(floats);
-        kernel(...layout, out, dy, y, logSums, qkv);
+        kernel(...layout, out, dy, y, logSums, qkv, window);
         return device.download(out, floats);
       });
       expect(relativeError(...gradients)).toBeLessThan(2 ** -8);

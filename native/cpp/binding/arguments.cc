@@ -88,6 +88,19 @@ std::pair<size_t, size_t> Arguments::panelsOf(const Matrix& w) {
   return {first, count};
 }
 
+bool Arguments::skipsOptional() {
+  if (!info_[next_].IsUndefined()) return false;
+  next_++;
+  return true;
+}
+
+std::vector<float*> Arguments::buffers(const char* name, size_t floats, size_t count) {
+  const auto handles = doubles(name, count);
+  std::vector<float*> all(handles.length);
+  for (size_t i = 0; i < all.size(); i++) all[i] = resolve(name, handles.data[i], floats);
+  return all;
+}
+
 Heads Arguments::heads() {
   constexpr size_t kLimit = 4096;
   const Heads result{size("queryHeads", 1, kLimit), size("keyHeads", 1, kLimit), size("headSize", 2, kLimit)};

@@ -31,6 +31,8 @@ class Arguments {
   const TrainingKernels& training() const;
   const Backward16Kernels& backward16() const;
 
+  // Passes over the next argument if it is undefined, and says whether it did.
+  bool skipsOptional();
   double real(const char* name);
   // A whole number from `least` to `limit`. By default so bounded that the product of two cannot overflow.
   size_t size(const char* name, size_t least = 0, size_t limit = size_t{1} << 28);
@@ -66,6 +68,8 @@ class Arguments {
   Array<uint8_t> bytes(const char* name, size_t length = kAnyLength);
   // A copy, since another thread may write to a shared array, with every value from `least` to below `limit`.
   std::vector<int32_t> indices(const char* name, int64_t least, size_t limit);
+  // Live buffers that each hold at least `floats`.
+  std::vector<float*> buffers(const char* name, size_t floats, size_t count = kAnyLength);
   // A forest: each token names -1, or an earlier token of its tree.
   std::vector<int32_t> parents();
 
@@ -88,6 +92,7 @@ std::vector<Binding> memoryBindings();
 std::vector<Binding> matrixBindings();
 std::vector<Binding> rowBindings();
 std::vector<Binding> columnBindings();
+std::vector<Binding> convolutionBindings();
 std::vector<Binding> deltaBindings();
 std::vector<Binding> gateBindings();
 std::vector<Binding> attentionBindings();

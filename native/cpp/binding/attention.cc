@@ -18,9 +18,19 @@ Napi::Value rotate(Arguments& a) {
   const size_t rows = a.size("rows");
   const auto sign = static_cast<float>(a.real("sign"));
   float* out = a.buffer("out", rows * heads.stride());
-  const float *qkv = a.buffer("qkv", rows * heads.stride()), *table = a.buffer("table", rows * heads.size);
-  a.kernels.rotate(a.workers, out, qkv, table, rows, heads, sign);
+  const float* qkv = a.buffer("qkv", rows * heads.stride());
+  const double table = a.real("table");
+  const size_t rotated = a.skipsOptional() ? heads.size : a.size("rotated", 2, heads.size);
+  if (rotated % 2 != 0) a.fail("rotated must be even");
+  a.kernels.rotate(a.workers, out, qkv, a.resolve("table", table, rows * rotated), rows, heads, rotated, sign);
   return a.nothing();
+}
+
+// Two optional arguments: the window and the scale.
+Attention readAttention(Arguments& a, Heads heads) {
+  const size_t window = a.skipsOptional() ? SIZE_MAX : a.size("window", 1);
+  const float usual = 1 / std::sqrt(static_cast<float>(heads.size));
+  return {heads, window, a.skipsOptional() ? usual : static_cast<float>(a.real("scale"))};
 }
 
 Napi::Value attention(Arguments& a) {
@@ -29,7 +39,8 @@ Napi::Value attention(Arguments& a) {
   const Forest forest = owned.view();
   const size_t queries = forest.tokens * heads.queries;
   float *y = a.buffer("y", queries * heads.size), *logSums = a.buffer("logSums", queries);
-  a.kernels.attention(a.workers, y, logSums, a.buffer("qkv", forest.tokens * heads.stride()), heads, forest);
+  const float* qkv = a.buffer("qkv", forest.tokens * heads.stride());
+  a.kernels.attention(a.workers, y, logSums, qkv, readAttention(a, heads), forest);
   return a.nothing();
 }
 
@@ -43,18 +54,16 @@ Napi::Value attentionGrad(Arguments& a) {
   float* dqkv = a.buffer("dqkv", floats);
   const float *dy = a.buffer("dy", queries * heads.size), *y = a.buffer("y", queries * heads.size);
   const float *logSums = a.buffer("logSums", queries), *qkv = a.buffer("qkv", floats);
-  (In16Bits ? a.backward16().attentionGrad : a.kernels.attentionGrad)(a.workers, dqkv, dy, y, logSums, qkv, heads,
-                                                                      forest);
+  (In16Bits ? a.backward16().attentionGrad : a.kernels.attentionGrad)(a.workers, dqkv, dy, y, logSums, qkv,
+                                                                      readAttention(a, heads), forest);
   return a.nothing();
 }
 
 Napi::Value cachedAttention(Arguments& a) {
   const Heads heads = a.heads();
   const auto lengths = a.indices("lengths", 0, size_t{1} << 24);
-  const auto handles = a.doubles("pages");
+  const auto pages = a.buffers("pages", heads.pageWords());
   if (lengths.size() % 2 != 0) a.fail("lengths must hold two numbers a sequence");
-  std::vector<float*> pages(handles.length);
-  for (size_t i = 0; i < pages.size(); i++) pages[i] = a.resolve("a page", handles.data[i], heads.pageWords());
 
   std::vector<Run> runs;
   std::vector<float* const*> tables;
@@ -76,7 +85,8 @@ Napi::Value cachedAttention(Arguments& a) {
   batch.pages = tables.data();
   batch.runCount = runs.size();
   float* y = a.buffer("y", batch.tokens * heads.queries * heads.size);
-  a.kernels.cachedAttention(a.workers, y, a.buffer("qkv", batch.tokens * heads.stride()), heads, batch);
+  const float* qkv = a.buffer("qkv", batch.tokens * heads.stride());
+  a.kernels.cachedAttention(a.workers, y, qkv, readAttention(a, heads), batch);
   return a.nothing();
 }
 

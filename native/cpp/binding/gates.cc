@@ -1,4 +1,4 @@
-// SiTU-GLU, the sigmoid gate and Attention Residuals.
+// Gated activations, products and Attention Residuals.
 #include "../gates.h"
 #include "arguments.h"
 
@@ -26,6 +26,32 @@ Napi::Value situGrad(Arguments& a) {
   return a.nothing();
 }
 
+// SwiGLU, or else GEGLU.
+template <bool Silu>
+Napi::Value gated(Arguments& a) {
+  const size_t rows = a.size("rows"), width = a.size("width", 1);
+  float* y = a.buffer("y", rows * width);
+  (Silu ? a.kernels.swiglu : a.kernels.gates->geglu)(a.workers, y, a.buffer("gateUp", 2 * rows * width), rows, width);
+  return a.nothing();
+}
+
+template <bool Silu>
+Napi::Value gatedGrad(Arguments& a) {
+  const size_t rows = a.size("rows"), width = a.size("width", 1);
+  float* dGateUp = a.buffer("dGateUp", 2 * rows * width);
+  const float *dy = a.buffer("dy", rows * width), *gateUp = a.buffer("gateUp", 2 * rows * width);
+  (Silu ? a.kernels.swigluGrad : a.kernels.gates->gegluGrad)(a.workers, dGateUp, dy, gateUp, rows, width);
+  return a.nothing();
+}
+
+Napi::Value multiply(Arguments& a) {
+  const size_t count = a.extent("count");
+  float* y = a.buffer("y", count);
+  const float *first = a.buffer("a", count), *second = a.buffer("b", count);
+  a.kernels.gates->multiply(a.workers, y, first, second, count);
+  return a.nothing();
+}
+
 Napi::Value sigmoidGate(Arguments& a) {
   const size_t count = a.extent("count");
   float* y = a.buffer("y", count);
@@ -42,20 +68,13 @@ Napi::Value sigmoidGateGrad(Arguments& a) {
   return a.nothing();
 }
 
-std::vector<float*> readBuffers(Arguments& a, const char* name, size_t floats, size_t count = Arguments::kAnyLength) {
-  const auto handles = a.doubles(name, count);
-  std::vector<float*> buffers(handles.length);
-  for (size_t i = 0; i < buffers.size(); i++) buffers[i] = a.resolve(name, handles.data[i], floats);
-  return buffers;
-}
-
 // The result points into `values`.
 ResidualMix readMix(Arguments& a, std::vector<float*>& values) {
   const size_t rows = a.size("rows"), width = a.size("width", 1);
   const auto epsilon = static_cast<float>(a.real("epsilon"));
   const float *query = a.buffer("query", width), *keyGain = a.buffer("keyGain", width);
   const float* gain = a.optionalBuffer("gain", width);
-  values = readBuffers(a, "values", rows * width);
+  values = a.buffers("values", rows * width);
   if (values.empty()) a.fail("values must name at least one buffer");
   return {rows, width, values.size(), epsilon, query, keyGain, gain, values.data()};
 }
@@ -70,7 +89,7 @@ Napi::Value mixResiduals(Arguments& a) {
 Napi::Value mixResidualsGrad(Arguments& a) {
   std::vector<float*> values;
   const ResidualMix mix = readMix(a, values);
-  const auto dValues = readBuffers(a, "dValues", mix.rows * mix.width, mix.count);
+  const auto dValues = a.buffers("dValues", mix.rows * mix.width, mix.count);
   const ResidualMixGrads grads{a.optionalBuffer("dQuery", mix.width), a.optionalBuffer("dKeyGain", mix.width),
                                a.optionalBuffer("dGain", mix.width), dValues.data()};
   a.kernels.gates->mixResidualsGrad(a.workers, grads, a.buffer("dy", mix.rows * mix.width), mix);
@@ -82,6 +101,11 @@ Napi::Value mixResidualsGrad(Arguments& a) {
 std::vector<Binding> gateBindings() {
   return {{"situ", situ},
           {"situGrad", situGrad},
+          {"swiglu", gated<true>},
+          {"swigluGrad", gatedGrad<true>},
+          {"geglu", gated<false>},
+          {"gegluGrad", gatedGrad<false>},
+          {"multiply", multiply},
           {"sigmoidGate", sigmoidGate},
           {"sigmoidGateGrad", sigmoidGateGrad},
           {"mixResiduals", mixResiduals},

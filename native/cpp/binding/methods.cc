@@ -5,8 +5,9 @@ namespace temperkit {
 Napi::Object methodsOf(Napi::Env env, std::shared_ptr<Device> device) {
   Napi::Object methods = Napi::Object::New(env);
   const auto families = {
-      memoryBindings(), matrixBindings(), rowBindings(),  attentionBindings(), expertBindings(),
-      columnBindings(), deltaBindings(),  gateBindings(), unrolledBindings(),  trainingBindings(),
+      memoryBindings(),   matrixBindings(),   rowBindings(),         attentionBindings(),
+      expertBindings(),   columnBindings(),   deltaBindings(),       gateBindings(),
+      unrolledBindings(), trainingBindings(), convolutionBindings(),
   };
   for (const auto& bindings : families) {
     for (const Binding& binding : bindings) {

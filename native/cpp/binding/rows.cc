@@ -28,12 +28,14 @@ Slices readSlices(Arguments& a) {
   return s;
 }
 
+float readGainOffset(Arguments& a) { return a.skipsOptional() ? 0 : static_cast<float>(a.real("gainOffset")); }
+
 Napi::Value rmsNorm(Arguments& a) {
   const Slices s = readSlices(a);
   const auto epsilon = static_cast<float>(a.real("epsilon"));
   float* y = a.buffer("y", s.rows * s.stride);
   const float *x = a.buffer("x", s.rows * s.stride), *gain = a.buffer("gain", s.width);
-  a.kernels.rmsNorm(a.workers, y, x, gain, s, epsilon);
+  a.kernels.rmsNorm(a.workers, y, x, gain, s, {epsilon, readGainOffset(a)});
   return a.nothing();
 }
 
@@ -42,22 +44,8 @@ Napi::Value rmsNormGrad(Arguments& a) {
   const auto epsilon = static_cast<float>(a.real("epsilon"));
   float *dx = a.buffer("dx", s.rows * s.stride), *dGain = a.optionalBuffer("dGain", s.width);
   const float *dy = a.buffer("dy", s.rows * s.stride), *x = a.buffer("x", s.rows * s.stride);
-  a.kernels.rmsNormGrad(a.workers, dx, dGain, dy, x, a.buffer("gain", s.width), s, epsilon);
-  return a.nothing();
-}
-
-Napi::Value swiglu(Arguments& a) {
-  const size_t rows = a.size("rows"), width = a.size("width", 1);
-  float* y = a.buffer("y", rows * width);
-  a.kernels.swiglu(a.workers, y, a.buffer("gateUp", 2 * rows * width), rows, width);
-  return a.nothing();
-}
-
-Napi::Value swigluGrad(Arguments& a) {
-  const size_t rows = a.size("rows"), width = a.size("width", 1);
-  float* dGateUp = a.buffer("dGateUp", 2 * rows * width);
-  const float *dy = a.buffer("dy", rows * width), *gateUp = a.buffer("gateUp", 2 * rows * width);
-  a.kernels.swigluGrad(a.workers, dGateUp, dy, gateUp, rows, width);
+  const float* gain = a.buffer("gain", s.width);
+  a.kernels.rmsNormGrad(a.workers, dx, dGain, dy, x, gain, s, {epsilon, readGainOffset(a)});
   return a.nothing();
 }
 
@@ -109,10 +97,9 @@ Napi::Value draftLoss(Arguments& a) {
 }  // namespace
 
 std::vector<Binding> rowBindings() {
-  return {
-      {"gatherRows", gatherRows}, {"addRows", addRows},       {"rmsNorm", rmsNorm},   {"rmsNormGrad", rmsNormGrad},
-      {"swiglu", swiglu},         {"swigluGrad", swigluGrad}, {"logprobs", logprobs}, {"logprobsGrad", logprobsGrad},
-      {"sample", sample},         {"draftLoss", draftLoss}};
+  return {{"gatherRows", gatherRows},   {"addRows", addRows},    {"rmsNorm", rmsNorm},
+          {"rmsNormGrad", rmsNormGrad}, {"logprobs", logprobs},  {"logprobsGrad", logprobsGrad},
+          {"sample", sample},           {"draftLoss", draftLoss}};
 }
 
 }  // namespace temperkit

@@ -62,14 +62,17 @@ void addMaps(Cases& c, size_t rows, size_t width) {
   add("swigluGrad", 5, [=](Rig& r, auto& b) { r.k.swigluGrad(r.workers, b.out, b.b, b.a, rows, width); });
   add("situ", 3, [=](Rig& r, auto& b) { r.k.gates->situ(r.workers, b.out, b.a, rows, width, kBounds); });
   add("situGrad", 5, [=](Rig& r, auto& b) { r.k.gates->situGrad(r.workers, b.out, b.b, b.a, rows, width, kBounds); });
+  add("geglu", 3, [=](Rig& r, auto& b) { r.k.gates->geglu(r.workers, b.out, b.a, rows, width); });
+  add("gegluGrad", 5, [=](Rig& r, auto& b) { r.k.gates->gegluGrad(r.workers, b.out, b.b, b.a, rows, width); });
+  add("multiply", 3, [=](Rig& r, auto& b) { r.k.gates->multiply(r.workers, b.out, b.b, b.a, count); });
   add("sigmoidGate", 3, [=](Rig& r, auto& b) { r.k.gates->sigmoidGate(r.workers, b.out, b.b, b.a, count); });
   add("sigmoidGateGrad", 5,
       [=](Rig& r, auto& b) { r.k.gates->sigmoidGateGrad(r.workers, b.out, b.other, b.c, b.b, b.a, count); });
   const Slices slices =
       width > 1 && width < 64 ? Slices{rows, 2 * width, 1, 3, width / 2} : Slices{rows, width, 0, 1, width};
-  add("rmsNorm", 2, [=](Rig& r, auto& b) { r.k.rmsNorm(r.workers, b.out, b.a, b.b, slices, 0.01f); });
+  add("rmsNorm", 2, [=](Rig& r, auto& b) { r.k.rmsNorm(r.workers, b.out, b.a, b.b, slices, {0.01f, 1}); });
   add("rmsNormGrad", 3,
-      [=](Rig& r, auto& b) { r.k.rmsNormGrad(r.workers, b.out, b.other, b.c, b.a, b.b, slices, 0.01f); });
+      [=](Rig& r, auto& b) { r.k.rmsNormGrad(r.workers, b.out, b.other, b.c, b.a, b.b, slices, {0.01f, 1}); });
 }
 
 void addMixes(Cases& c, size_t rows, size_t width, size_t sources) {

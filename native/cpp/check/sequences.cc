@@ -1,4 +1,7 @@
-// Attention and Kimi Delta Attention, over forests and over caches.
+// Attention, the short convolution and delta attention, over forests and over caches.
+#include <cmath>
+
+#include "../convolution.h"
 #include "../forest.h"
 #include "../memory.h"
 #include "rig.h"
@@ -10,7 +13,11 @@ namespace {
 Cases::Shape lengthsOf(const Cases::Shape& s) { return {s.begin() + 3, s.end()}; }
 
 void addAttention(Cases& c, const Cases::Shape& s) {
-  const Heads heads{s[0], s[1], s[2]};
+  // Odd lengths in the last place get a window, and rotate half of a head.
+  const bool isPartial = s.size() > 4 && s.back() % 2 == 1;
+  const Attention heads{
+      {s[0], s[1], s[2]}, isPartial ? s[2] + 1 : SIZE_MAX, 0.9f / std::sqrt(static_cast<float>(s[2]))};
+  const size_t rotated = isPartial ? s[2] / 4 * 2 : s[2];
   size_t tokens = 0;
   double operations = 0;
   for (const size_t length : lengthsOf(s)) tokens += length, operations += 2.0 * length * length * heads.keyOffset(0);
@@ -18,7 +25,7 @@ void addAttention(Cases& c, const Cases::Shape& s) {
 
   c.add("rotate", s, kRounding, [=](Rig& r) {
     float *qkv = r.input(floats), *table = r.input(tokens * heads.size), *out = r.output("out", floats);
-    r.run({8.0 * floats}, [&] { r.k.rotate(r.workers, out, qkv, table, tokens, heads, tokens % 2 ? -1 : 1); });
+    r.run({8.0 * floats}, [&] { r.k.rotate(r.workers, out, qkv, table, tokens, heads, rotated, tokens % 2 ? -1 : 1); });
   });
   for (const bool isBackward : {false, true}) {
     c.add(isBackward ? "attentionGrad" : "attention", s, kRounding, [=](Rig& r) {
@@ -79,6 +86,25 @@ void addAttention(Cases& c, const Cases::Shape& s) {
                           {sequences, longest, lasts.data(), lastTables.data(), sequences, false});
     });
   });
+}
+
+// The first two sizes are the width and the taps.
+void addConvolution(Cases& c, const Cases::Shape& s) {
+  const Cases::Shape lengths(s.begin() + 2, s.end());
+  for (const bool isBackward : {false, true}) {
+    c.add(isBackward ? "convolveGrad" : "convolve", s, kRounding, [=](Rig& r) {
+      const auto parents = r.forest(lengths);
+      const Convolution shape{parents.size(), s[0], s[1], r.input(s[0] * s[1])};
+      const size_t floats = shape.rows * shape.width;
+      const float *x = r.input(floats), *dy = r.input(floats);
+      float *out = r.output("out", floats), *dWeights = r.output("dWeights", s[0] * s[1]);
+      const auto inputs = tapsInForest(x, parents.data(), shape);
+      r.run({(isBackward ? 12.0 : 8.0) * floats}, [&] {
+        isBackward ? r.k.convolution->backward(r.workers, out, dWeights, dy, x, parents.data(), shape)
+                   : r.k.convolution->forward(r.workers, out, inputs.data(), shape);
+      });
+    });
+  }
 }
 
 DeltaLayer layerOf(Rig& r, const DeltaShape& shape) {
@@ -159,6 +185,9 @@ void addSequenceCases(Cases& c) {
   for (const auto& s : c.pick({{2, 1, 8}, {1, 1, 2, 1}, {6, 2, 10, 5, 1, 37}, {2, 1, 136, 150, 17}},
                               {{heads, heads / 4, 128, n, n, n, n}})) {
     addAttention(c, s);
+  }
+  for (const auto& s : c.pick({{8, 3}, {1, 1, 1}, {37, 3, 5, 1, 37}, {300, 4, 33}}, {{2 * n, 3, n, n, n, n}})) {
+    addConvolution(c, s);
   }
   for (const auto& s :
        c.pick({{2, 8, 4}, {1, 1, 1, 1}, {3, 10, 4, 5, 1, 37}, {2, 40, 3, 33, 16}}, {{heads, 128, 4, n, n, n, n}})) {

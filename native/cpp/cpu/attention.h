@@ -1,7 +1,7 @@
 // Causal grouped-query attention, for the trainer over a forest of tokens and for the sampler over a paged cache.
 //
 // The trainer gathers a sequence's keys and values into pages, and then both run `attend`. A query's softmax is taken
-// whole, not online, and keys beyond its position add exact zeros, so its result does not depend on its neighbours.
+// whole, not online, and keys outside its window add exact zeros, so its result does not depend on its neighbours.
 #pragma once
 
 #include "paged_product.h"
@@ -16,11 +16,19 @@ constexpr size_t scoreStride(size_t context) { return (divideUp(context, kLine) 
 constexpr size_t attendFloats(Heads heads, size_t longest) {
   return kQueryBlock * (heads.padded() + scoreStride(longest));
 }
-inline float queryScale(Heads heads) { return 1.0f / __builtin_sqrtf(static_cast<float>(heads.size)); }
+
+// Only distances matter, so a run may count from the first page that it sees.
+constexpr Run withinWindow(Run run, Attention heads) {
+  return {run.row, run.count, run.position - heads.skipped(run.position)};
+}
+
+INLINE void hide(float* scores, size_t count) {
+  for (size_t i = 0; i < count; i++) scores[i] = -INFINITY;
+}
 
 // Attends from the queries of `run` that share key head `head`. `logSums` may be null.
 template <class Pages>
-void attend(float* y, float* logSums, const float* qkv, Heads heads, size_t head, Run run, Pages keys, Pages values,
+void attend(float* y, float* logSums, const float* qkv, Attention heads, size_t head, Run run, Pages keys, Pages values,
             float* scratch) {
   const size_t group = heads.group(), padded = heads.padded(), stride = scoreStride(run.position + run.count);
   float *vectors = scratch, *scores = scratch + kQueryBlock * padded;
@@ -32,13 +40,13 @@ void attend(float* y, float* logSums, const float* qkv, Heads heads, size_t head
     for (size_t q = 0; q < queries; q++) {
       const size_t row = run.row + (first + q) / group, queryHead = head * group + (first + q) % group;
       slots[q] = row * heads.queries + queryHead;
-      copyScaled(vectors + q * padded, qkv + row * heads.stride() + queryHead * heads.size, queryScale(heads),
-                 heads.size);
+      copyScaled(vectors + q * padded, qkv + row * heads.stride() + queryHead * heads.size, heads.scale, heads.size);
     }
     pagedProduct(scores, stride, false, {vectors, padded, 1}, TokenColumns<Pages>{keys}, queries, context, heads.size);
     for (size_t q = 0; q < queries; q++) {
       float* line = scores + q * stride;
       const size_t visible = run.position + (first + q) / group + 1;
+      hide(line, heads.firstSeen(visible - 1));
       Vec tops = splat(-INFINITY), sum{};
       for (size_t i = 0; i < visible; i += kLanes) tops = max(keep(load(line + i), visible - i, -INFINITY), tops);
       const float top = maxOf(tops);
@@ -58,7 +66,7 @@ void attend(float* y, float* logSums, const float* qkv, Heads heads, size_t head
   }
 }
 
-// The rows of a run's whole sequence, from its first token to the run's last.
+// The rows of a run's sequence, from where its positions count to the run's last token.
 struct Path {
   const int32_t* rows;
   size_t length;
@@ -105,12 +113,13 @@ struct Path {
   }
 };
 
-inline void attention(Workers& workers, float* y, float* logSums, const float* qkv, Heads heads, const Forest& forest) {
+inline void attention(Workers& workers, float* y, float* logSums, const float* qkv, Attention heads,
+                      const Forest& forest) {
   const size_t longest = roundUp(forest.longest, kPageTokens), gathered = longest * heads.padded();
   workers.reserve(longest + 2 * gathered + attendFloats(heads, longest));
   workers.run(forest.runCount * heads.keys, forest.tokens * longest * heads.stride(), [&](size_t task, float* scratch) {
     // Later runs see more keys, so every thread's share takes some of each kind.
-    const Run run = forest.runs[forest.runCount - 1 - task % forest.runCount];
+    const Run run = withinWindow(forest.runs[forest.runCount - 1 - task % forest.runCount], heads);
     const size_t head = task / forest.runCount;
     const Path path(scratch, forest, run);
     float* pages = scratch + longest;
@@ -129,7 +138,7 @@ inline void appendToPages(float* const* table, const float* qkv, Heads heads, si
   }
 }
 
-inline void cachedAttention(Workers& workers, float* y, const float* qkv, Heads heads, const CachedBatch& batch) {
+inline void cachedAttention(Workers& workers, float* y, const float* qkv, Attention heads, const CachedBatch& batch) {
   const size_t tasks = batch.runCount * heads.keys, work = batch.tokens * batch.longest * heads.stride() * 2;
   const auto append = [&](size_t task, float*) {
     appendToPages(batch.pages[task / heads.keys], qkv, heads, task % heads.keys, batch.runs[task / heads.keys]);
@@ -139,8 +148,9 @@ inline void cachedAttention(Workers& workers, float* y, const float* qkv, Heads 
   workers.run(tasks, work, [&](size_t task, float* scratch) {
     const size_t run = task / heads.keys, head = task % heads.keys, keys = head * 2 * heads.halfPageWords();
     if (!batch.chained) append(task, scratch);
-    attend(y, nullptr, qkv, heads, head, batch.runs[run], Scattered{batch.pages[run], keys},
-           Scattered{batch.pages[run], keys + heads.halfPageWords()}, scratch);
+    float* const* pages = batch.pages[run] + heads.skipped(batch.runs[run].position) / kPageTokens;
+    attend(y, nullptr, qkv, heads, head, withinWindow(batch.runs[run], heads), Scattered{pages, keys},
+           Scattered{pages, keys + heads.halfPageWords()}, scratch);
   });
 }
 

@@ -22,7 +22,7 @@ struct AttentionGrad {
   float* shares;
   size_t parts;
   const float *dy, *y, *logSums, *qkv;
-  Heads heads;
+  Attention heads;
   const Forest& forest;
 
   size_t pathFloats() const { return roundUp(forest.longest, kLine); }
@@ -47,7 +47,7 @@ struct AttentionGrad {
     const auto visibleTo = [&](size_t q) { return run.position + (first + q) / group + 1; };
     for (size_t q = 0; q < count; q++) {
       const size_t slot = rowOf(q) * heads.queries + headOf(q);
-      copyScaled(queries + q * padded, qkv + rowOf(q) * heads.stride() + headOf(q) * size, queryScale(heads), size);
+      copyScaled(queries + q * padded, qkv + rowOf(q) * heads.stride() + headOf(q) * size, heads.scale, size);
       copyScaled(dOut + q * padded, dy + slot * size, 1.0f, size);
       normalizers[q] = logSums[slot];
       means[q] = dot(dy + slot * size, y + slot * size, size);
@@ -87,6 +87,9 @@ struct AttentionGrad {
         const size_t rows = least(kQueries, count - from), seen = least(kKeys, visibleTo(from + rows - 1) - start);
         const size_t width = kPaired ? roundUp(seen, 2 * kLine) : seen, down = from / kEach * padded;
         pagedProduct(weights, kStride, false, {queries + from * padded, padded, 1}, keyColumns, rows, seen, size);
+        for (size_t q = 0; q < rows; q++) {
+          hide(weights + q * kStride, least(seen, remaining(heads.firstSeen(visibleTo(from + q) - 1), start)));
+        }
         pagedProduct<Products>(dScores, kStride, false, {dOutAcross + down, padded / kEach, 1}, valueColumns, rows,
                                seen, size / kEach);
         // Two queries by two vectors of keys at a time, if they are to be paired both ways.
@@ -134,7 +137,7 @@ struct AttentionGrad {
       }
     }
     for (size_t q = 0; q < count; q++) {
-      copyScaled(dqkv + rowOf(q) * heads.stride() + headOf(q) * size, dQueries + q * padded, queryScale(heads), size);
+      copyScaled(dqkv + rowOf(q) * heads.stride() + headOf(q) * size, dQueries + q * padded, heads.scale, size);
     }
   }
 
@@ -143,7 +146,7 @@ struct AttentionGrad {
     const size_t rows = forest.runs[end - 1].row + forest.runs[end - 1].count - firstRow;
     std::memset(share(part, head, firstRow), 0, rows * 2 * heads.size * sizeof(float));
     for (size_t index = begin + part; index < end; index += parts) {
-      const Run run = forest.runs[index];
+      const Run run = withinWindow(forest.runs[index], heads);
       const Path path(scratch, forest, run);
       for (size_t first = 0, all = run.count * heads.group(); first < all; first += kMostQueries) {
         addQueries(part, head, run, path, first, least(kMostQueries, all - first), scratch + pathFloats());
@@ -165,7 +168,7 @@ struct AttentionGrad {
 
 template <class Products>
 void attentionGrad(Workers& workers, float* dqkv, const float* dy, const float* y, const float* logSums,
-                   const float* qkv, Heads heads, const Forest& forest) {
+                   const float* qkv, Attention heads, const Forest& forest) {
   if (forest.tokens == 0) return;
   constexpr size_t kEnoughTasks = 12;
   const size_t parts = divideUp(kEnoughTasks, forest.treeCount * heads.keys);

@@ -47,11 +47,11 @@ inline void swigluGrad(Workers& workers, float* dGateUp, const float* dy, const 
 }
 
 inline void rotate(Workers& workers, float* out, const float* qkv, const float* table, size_t rows, Heads heads,
-                   float sign) {
-  const size_t half = heads.size / 2, values = heads.valueOffset(0);
+                   size_t rotated, float sign) {
+  const size_t half = rotated / 2, values = heads.valueOffset(0);
   forRanges(workers, rows, heads.stride(), [&](size_t begin, size_t end) {
     for (size_t row = begin; row < end; row++) {
-      const float *from = qkv + row * heads.stride(), *angles = table + row * heads.size;
+      const float *from = qkv + row * heads.stride(), *angles = table + row * rotated;
       float* to = out + row * heads.stride();
       for (size_t head = 0; head < values; head += heads.size) {
         forVectors(half, [&](size_t i, size_t n) {
@@ -60,6 +60,7 @@ inline void rotate(Workers& workers, float* out, const float* qkv, const float* 
           store(to + head + i, a * cos - b * sin, n);
           store(to + head + half + i, b * cos + a * sin, n);
         });
+        copyScaled(to + head + rotated, from + head + rotated, 1.0f, heads.size - rotated);
       }
       copyScaled(to + values, from + values, 1.0f, heads.stride() - values);
     }

@@ -1,4 +1,4 @@
-// SiTU-GLU and the sigmoid gate, and the table that also holds Attention Residuals.
+// Gated activations and products, and the table that also holds Attention Residuals.
 #include "activations.h"
 #include "residual_mix.h"
 
@@ -35,12 +35,43 @@ void situGrad(Workers& workers, float* dGateUp, const float* dy, const float* ga
   });
 }
 
+void geglu(Workers& workers, float* y, const float* gateUp, size_t rows, size_t width) {
+  forRanges(workers, rows, 2 * width, [&](size_t begin, size_t end) {
+    for (size_t row = begin; row < end; row++) {
+      const float* in = gateUp + row * 2 * width;
+      forVectors(width, [&](size_t i, size_t n) {
+        const Vec gate = load(in + i, n), open = sigmoid(gate * (gate * gate * kGeluCubic + kGeluLinear));
+        store(y + row * width + i, gate * open * load(in + width + i, n), n);
+      });
+    }
+  });
+}
+
+void gegluGrad(Workers& workers, float* dGateUp, const float* dy, const float* gateUp, size_t rows, size_t width) {
+  forRanges(workers, rows, 2 * width, [&](size_t begin, size_t end) {
+    for (size_t row = begin; row < end; row++) {
+      const float* in = gateUp + row * 2 * width;
+      float* out = dGateUp + row * 2 * width;
+      forVectors(width, [&](size_t i, size_t n) {
+        const Vec gate = load(in + i, n), cubic = gate * gate * kGeluCubic, d = load(dy + row * width + i, n);
+        const Vec open = sigmoid(gate * (cubic + kGeluLinear)), gelu = gate * open;
+        store(out + i, d * load(in + width + i, n) * fma(gelu * (1.0f - open), cubic * 3.0f + kGeluLinear, open), n);
+        store(out + width + i, d * gelu, n);
+      });
+    }
+  });
+}
+
 // Calls `body(index, lanes)` across `count` floats, in parallel.
 template <class Body>
 void forAllVectors(Workers& workers, size_t count, const Body& body) {
   forRanges(workers, count, 2, [&](size_t begin, size_t end) {
     forVectors(end - begin, [&](size_t i, size_t n) __attribute__((always_inline)) { body(begin + i, n); });
   });
+}
+
+void multiply(Workers& workers, float* y, const float* a, const float* b, size_t count) {
+  forAllVectors(workers, count, [&](size_t i, size_t n) { store(y + i, load(a + i, n) * load(b + i, n), n); });
 }
 
 void sigmoidGate(Workers& workers, float* y, const float* x, const float* gate, size_t count) {
@@ -60,6 +91,7 @@ void sigmoidGateGrad(Workers& workers, float* dx, float* dGate, const float* dy,
 }  // namespace
 
 extern const GateKernels gateKernels;
-const GateKernels gateKernels = {situ, situGrad, sigmoidGate, sigmoidGateGrad, mixResiduals, mixResidualsGrad};
+const GateKernels gateKernels = {situ,        situGrad,        geglu,        gegluGrad,       multiply,
+                                 sigmoidGate, sigmoidGateGrad, mixResiduals, mixResidualsGrad};
 
 }  // namespace temperkit::ISA

@@ -23,6 +23,7 @@ namespace temperkit::ISA {
 extern const AdapterKernels adapterKernels;
 extern const Backward16Kernels bf16Kernels, int16Kernels;
 extern const CompactKernels compactKernels;
+extern const ConvolutionKernels convolutionKernels;
 extern const DeltaKernels deltaKernels;
 extern const GateKernels gateKernels;
 extern const RoutingKernels routingKernels;
@@ -47,6 +48,7 @@ const Kernels kernels = {
     sumOfSquares, adamw,
     probeArithmetic, probeBandwidth,
     &hostCompoundKernels,
+    &convolutionKernels,
     &deltaKernels,
     &gateKernels,
     &hostMemoryKernels,

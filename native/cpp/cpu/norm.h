@@ -9,21 +9,22 @@ INLINE float inverseRms(const float* x, size_t width, float epsilon) {
   return 1.0f / __builtin_sqrtf(dot(x, x, width) / static_cast<float>(width) + epsilon);
 }
 
-inline void rmsNorm(Workers& workers, float* y, const float* x, const float* gain, Slices s, float epsilon) {
+inline void rmsNorm(Workers& workers, float* y, const float* x, const float* gain, Slices s, Norm norm) {
   forRanges(workers, s.rows, s.groups * s.width, [&](size_t begin, size_t end) {
     for (size_t row = begin; row < end; row++) {
       for (size_t group = 0; group < s.groups; group++) {
         const size_t at = row * s.stride + s.offset + group * s.width;
-        const float scale = inverseRms(x + at, s.width, epsilon);
-        forVectors(s.width,
-                   [&](size_t i, size_t n) { store(y + at + i, load(x + at + i, n) * scale * load(gain + i, n), n); });
+        const float scale = inverseRms(x + at, s.width, norm.epsilon);
+        forVectors(s.width, [&](size_t i, size_t n) {
+          store(y + at + i, load(x + at + i, n) * scale * (load(gain + i, n) + norm.gainOffset), n);
+        });
       }
     }
   });
 }
 
 inline void rmsNormGrad(Workers& workers, float* dx, float* dGain, const float* dy, const float* x, const float* gain,
-                        Slices s, float epsilon) {
+                        Slices s, Norm norm) {
   // Each task sums its own share of dGain, and the shares are added in order.
   constexpr size_t kTaskRows = 32;
   const size_t tasks = divideUp(s.rows, kTaskRows), padded = roundUp(s.width, kLine);
@@ -34,16 +35,18 @@ inline void rmsNormGrad(Workers& workers, float* dx, float* dGain, const float* 
     for (size_t row = task * kTaskRows; row < least(s.rows, (task + 1) * kTaskRows); row++) {
       for (size_t group = 0; group < s.groups; group++) {
         const size_t at = row * s.stride + s.offset + group * s.width;
-        const float scale = inverseRms(x + at, s.width, epsilon);
+        const float scale = inverseRms(x + at, s.width, norm.epsilon);
         Vec along{};
         forVectors(s.width, [&](size_t i, size_t n) {
           const Vec product = load(dy + at + i, n) * (load(x + at + i, n) * scale);
           store(share + i, load(share + i) + product);
-          along = fma(product, load(gain + i, n), along);
+          along = fma(product, (load(gain + i, n) + norm.gainOffset), along);
         });
         const float radial = sumOf(along) / static_cast<float>(s.width) * scale;
         forVectors(s.width, [&](size_t i, size_t n) {
-          store(dx + at + i, (load(dy + at + i, n) * load(gain + i, n) - load(x + at + i, n) * radial) * scale, n);
+          store(dx + at + i,
+                (load(dy + at + i, n) * (load(gain + i, n) + norm.gainOffset) - load(x + at + i, n) * radial) * scale,
+                n);
         });
       }
     }

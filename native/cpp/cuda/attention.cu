@@ -10,8 +10,6 @@ namespace {
 
 constexpr unsigned kStretch = 128;
 
-__device__ float queryScale(const Heads& heads) { return 1 / sqrtf(static_cast<float>(heads.size)); }
-
 // By one thread. The features of `b` are `step` apart.
 __device__ float dot(const float* a, const float* b, size_t count, size_t step = 1) {
   float sum = 0;
@@ -46,13 +44,13 @@ struct KeyAndValue {
 
 // Gives the log of the softmax's normaliser. A key's features are `keyStep` apart.
 template <class TokenAt>
-__device__ float attend(float* y, const float* query, const Heads& heads, size_t tokens, size_t keyStep,
+__device__ float attend(float* y, const float* query, const Attention& heads, size_t tokens, size_t keyStep,
                         const TokenAt& tokenAt) {
   float top = -INFINITY, total = 0;
-  for (size_t first = 0; first < tokens; first += kStretch) {
+  for (size_t first = heads.firstSeen(tokens - 1); first < tokens; first += kStretch) {
     const bool isSeen = first + threadIdx.x < tokens;
     const KeyAndValue own = isSeen ? tokenAt(first + threadIdx.x) : KeyAndValue{};
-    const float score = isSeen ? dot(query, own.key, heads.size, keyStep) * queryScale(heads) : -INFINITY;
+    const float score = isSeen ? dot(query, own.key, heads.size, keyStep) * heads.scale : -INFINITY;
     const float raised = fmaxf(top, acrossBlock(score, Max{})), kept = expf(top - raised),
                 weight = expf(score - raised);
     top = raised;
@@ -113,13 +111,13 @@ __device__ KeyAndValue tokenIn(const float* qkv, const Heads& heads, size_t row,
 // What the backward pass needs of one query and one key.
 struct Pairs {
   const float *dy, *logSums, *means, *qkv;
-  Heads heads;
+  Attention heads;
 
   // Gives the key's weight, and the gradient of query · key.
   __device__ float2 operator()(size_t slot, KeyAndValue token) const {
-    const float score = dot(queryAt(qkv, heads, slot), token.key, heads.size) * queryScale(heads);
+    const float score = dot(queryAt(qkv, heads, slot), token.key, heads.size) * heads.scale;
     const float weight = expf(score - logSums[slot]);
-    return {weight, weight * (dot(dy + slot * heads.size, token.value, heads.size) - means[slot]) * queryScale(heads)};
+    return {weight, weight * (dot(dy + slot * heads.size, token.value, heads.size) - means[slot]) * heads.scale};
   }
 };
 
@@ -134,7 +132,7 @@ __device__ float* headPage(float* const* pages, const Heads& heads, size_t posit
 
 }  // namespace
 
-void attention(Workers& workers, float* y, float* logSums, const float* qkv, Heads heads, const Forest& forest) {
+void attention(Workers& workers, float* y, float* logSums, const float* qkv, Attention heads, const Forest& forest) {
   Call call(workers);
   const Paths paths(call, forest);
   forEachBlock(call, forest.tokens * heads.queries, kStretch, [=] __device__(size_t slot) {
@@ -148,7 +146,7 @@ void attention(Workers& workers, float* y, float* logSums, const float* qkv, Hea
 
 // One pass by queries and one by keys, so that nothing is added from two blocks.
 void attentionGrad(Workers& workers, float* dqkv, const float* dy, const float* y, const float* logSums,
-                   const float* qkv, Heads heads, const Forest& forest) {
+                   const float* qkv, Attention heads, const Forest& forest) {
   Call call(workers);
   const Paths paths(call, forest);
   const size_t size = heads.size, slots = forest.tokens * heads.queries;
@@ -161,13 +159,14 @@ void attentionGrad(Workers& workers, float* dqkv, const float* dy, const float* 
 
   forEachBlock(call, slots, kStretch, [=] __device__(size_t slot) {
     const size_t row = slot / heads.queries, head = slot % heads.queries / heads.group(), tokens = paths[row].length;
-    for (size_t first = 0; first < tokens; first += kStretch) {
+    const size_t start = heads.firstSeen(tokens - 1);
+    for (size_t first = start; first < tokens; first += kStretch) {
       Term term{};
       if (first + threadIdx.x < tokens) {
         const KeyAndValue token = tokenIn(qkv, heads, paths.ancestor(row, first + threadIdx.x), head);
         term = {pairs(slot, token).y, token.key};
       }
-      addTerms(dqkv + (queryAt(qkv, heads, slot) - qkv), first > 0, size, tokens - first, term);
+      addTerms(dqkv + (queryAt(qkv, heads, slot) - qkv), first > start, size, tokens - first, term);
     }
   });
 
@@ -178,7 +177,7 @@ void attentionGrad(Workers& workers, float* dqkv, const float* dy, const float* 
     for (size_t first = 0; first < queries; first += kStretch) {
       const size_t index = first + threadIdx.x, later = row + index / group;
       Term forKey{}, forValue{};
-      if (index < queries && paths.sees(later, row)) {
+      if (index < queries && paths.sees(later, row) && paths[later].length - paths[row].length < heads.window) {
         const size_t slot = later * heads.queries + head * group + index % group;
         const float2 pair = pairs(slot, token);
         forKey = {pair.y, queryAt(qkv, heads, slot)};
@@ -190,7 +189,7 @@ void attentionGrad(Workers& workers, float* dqkv, const float* dy, const float* 
   });
 }
 
-void cachedAttention(Workers& workers, float* y, const float* qkv, Heads heads, const CachedBatch& batch) {
+void cachedAttention(Workers& workers, float* y, const float* qkv, Attention heads, const CachedBatch& batch) {
   std::vector<Place> hostPlaces;
   std::vector<float*> hostPages;
   for (size_t r = 0, table = 0; r < batch.runCount; r++) {

@@ -1,4 +1,4 @@
-// SiTU-GLU, the sigmoid gate and Attention Residuals.
+// Gated activations, products and Attention Residuals.
 #include "launch.h"
 #include "tables.h"
 
@@ -22,6 +22,27 @@ void situGrad(Workers& workers, float* dGateUp, const float* dy, const float* ga
     dGateUp[at] = passed * (b * bounds.upBound) * (a * bounds.gateBound * (1 - open) + 1 - a * a);
     dGateUp[at + width] = passed * a * bounds.gateBound * (1 - b * b);
   });
+}
+
+void geglu(Workers& workers, float* y, const float* gateUp, size_t rows, size_t width) {
+  forEach(Call(workers), rows * width, [=] __device__(size_t i) {
+    const size_t at = i + i / width * width;
+    const float gate = gateUp[at];
+    y[i] = gate * sigmoid(gate * (kGeluLinear + kGeluCubic * gate * gate)) * gateUp[at + width];
+  });
+}
+
+void gegluGrad(Workers& workers, float* dGateUp, const float* dy, const float* gateUp, size_t rows, size_t width) {
+  forEach(Call(workers), rows * width, [=] __device__(size_t i) {
+    const size_t at = i + i / width * width;
+    const float gate = gateUp[at], cubic = kGeluCubic * gate * gate, open = sigmoid(gate * (kGeluLinear + cubic));
+    dGateUp[at] = dy[i] * gateUp[at + width] * (gate * open * (1 - open) * (kGeluLinear + 3 * cubic) + open);
+    dGateUp[at + width] = dy[i] * gate * open;
+  });
+}
+
+void multiply(Workers& workers, float* y, const float* a, const float* b, size_t count) {
+  forEach(Call(workers), count, [=] __device__(size_t i) { y[i] = a[i] * b[i]; });
 }
 
 void sigmoidGate(Workers& workers, float* y, const float* x, const float* gate, size_t count) {
@@ -85,7 +106,7 @@ void mixResiduals(Workers& workers, float* y, const ResidualMix& hostMix) {
   Call call(workers);
   const ResidualMix mix = onDevice(call, hostMix);
   weighAndMix(call, y, mix);
-  if (mix.gain) rmsNorm(workers, y, y, mix.gain, wholeRows(mix), mix.epsilon);
+  if (mix.gain) rmsNorm(workers, y, y, mix.gain, wholeRows(mix), {mix.epsilon, 0});
 }
 
 void mixResidualsGrad(Workers& workers, const ResidualMixGrads& grads, const float* dy, const ResidualMix& hostMix) {
@@ -94,7 +115,7 @@ void mixResidualsGrad(Workers& workers, const ResidualMixGrads& grads, const flo
   float* const* dValues = call.upload(grads.values, mix.count);
   float *mixture = call.borrow<float>(mix.rows * mix.width), *throughNorm = call.borrow<float>(mix.rows * mix.width);
   Source* all = weighAndMix(call, mixture, mix);
-  if (mix.gain) rmsNormGrad(workers, throughNorm, grads.gain, dy, mixture, mix.gain, wholeRows(mix), mix.epsilon);
+  if (mix.gain) rmsNormGrad(workers, throughNorm, grads.gain, dy, mixture, mix.gain, wholeRows(mix), {mix.epsilon, 0});
   const float* dMixture = mix.gain ? throughNorm : dy;
 
   forEachWarp(call, mix.rows * mix.count, [=] __device__(size_t item) {
@@ -123,6 +144,7 @@ void mixResidualsGrad(Workers& workers, const ResidualMixGrads& grads, const flo
 
 }  // namespace
 
-const GateKernels gateKernels = {situ, situGrad, sigmoidGate, sigmoidGateGrad, mixResiduals, mixResidualsGrad};
+const GateKernels gateKernels = {situ,        situGrad,        geglu,        gegluGrad,       multiply,
+                                 sigmoidGate, sigmoidGateGrad, mixResiduals, mixResidualsGrad};
 
 }  // namespace temperkit::cuda

@@ -36,6 +36,7 @@ const Kernels kernels = {
     sumOfSquares, adamw,
     probeArithmetic, probeBandwidth,
     &compoundKernels,
+    &convolutionKernels,
     &deltaKernels,
     &gateKernels,
     &memoryKernels,

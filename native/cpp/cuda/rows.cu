@@ -24,26 +24,28 @@ void scaleAdd(Workers& workers, float* out, const float* x, const float* y, floa
   forEach(Call(workers), count, [=] __device__(size_t i) { out[i] = y ? x[i] * scale + y[i] : x[i] * scale; });
 }
 
-void rmsNorm(Workers& workers, float* y, const float* x, const float* gain, Slices s, float epsilon) {
+void rmsNorm(Workers& workers, float* y, const float* x, const float* gain, Slices s, Norm norm) {
   forEachBlock(Call(workers), s.rows * s.groups, threadsFor(s.width / kSliceValues), [=] __device__(size_t slice) {
     const size_t at = startOf(slice, s);
-    const float scale = inverseRms(x + at, s.width, epsilon);
-    for (size_t i = threadIdx.x; i < s.width; i += blockDim.x) y[at + i] = x[at + i] * scale * gain[i];
+    const float scale = inverseRms(x + at, s.width, norm.epsilon);
+    for (size_t i = threadIdx.x; i < s.width; i += blockDim.x)
+      y[at + i] = x[at + i] * scale * (gain[i] + norm.gainOffset);
   });
 }
 
 void rmsNormGrad(Workers& workers, float* dx, float* dGain, const float* dy, const float* x, const float* gain,
-                 Slices s, float epsilon) {
+                 Slices s, Norm norm) {
   Call call(workers);
   float* scales = call.borrow<float>(s.rows * s.groups);
   forEachBlock(call, s.rows * s.groups, threadsFor(s.width / kSliceValues), [=] __device__(size_t slice) {
     const size_t at = startOf(slice, s);
-    const float scale = inverseRms(x + at, s.width, epsilon);
+    const float scale = inverseRms(x + at, s.width, norm.epsilon);
     float along = 0;
-    for (size_t i = threadIdx.x; i < s.width; i += blockDim.x) along += dy[at + i] * (x[at + i] * scale) * gain[i];
+    for (size_t i = threadIdx.x; i < s.width; i += blockDim.x)
+      along += dy[at + i] * (x[at + i] * scale) * (gain[i] + norm.gainOffset);
     const float radial = acrossBlock(along) / static_cast<float>(s.width) * scale;
     for (size_t i = threadIdx.x; i < s.width; i += blockDim.x) {
-      dx[at + i] = (dy[at + i] * gain[i] - x[at + i] * radial) * scale;
+      dx[at + i] = (dy[at + i] * (gain[i] + norm.gainOffset) - x[at + i] * radial) * scale;
     }
     if (threadIdx.x == 0) scales[slice] = scale;
   });
@@ -69,14 +71,17 @@ void swigluGrad(Workers& workers, float* dGateUp, const float* dy, const float* 
   });
 }
 
-void rotate(Workers& workers, float* out, const float* qkv, const float* table, size_t rows, Heads heads, float sign) {
-  const size_t half = heads.size / 2;
+void rotate(Workers& workers, float* out, const float* qkv, const float* table, size_t rows, Heads heads,
+            size_t rotated, float sign) {
+  const size_t half = rotated / 2;
+  // A thread takes two features of a head: a pair that turns, or else two neighbours.
   forEach(Call(workers), rows * heads.stride() / 2, [=] __device__(size_t pair) {
-    const size_t i = pair % half, at = 2 * (pair - i) + i;
-    const float *angles = table + at / heads.stride() * heads.size, a = qkv[at], b = qkv[at + half];
-    const bool isValue = at % heads.stride() >= heads.valueOffset(0);
-    out[at] = isValue ? a : a * angles[i] - b * angles[half + i] * sign;
-    out[at + half] = isValue ? b : b * angles[i] + a * angles[half + i] * sign;
+    const size_t i = pair % (heads.size / 2), head = 2 * (pair - i);
+    const bool turns = i < half && head % heads.stride() < heads.valueOffset(0);
+    const size_t first = head + (i < half ? i : 2 * i), second = first + (i < half ? half : 1);
+    const float *angles = table + head / heads.stride() * rotated, a = qkv[first], b = qkv[second];
+    out[first] = turns ? a * angles[i] - b * angles[half + i] * sign : a;
+    out[second] = turns ? b * angles[i] + a * angles[half + i] * sign : b;
   });
 }
 

@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include "../compound.h"
+#include "../convolution.h"
 #include "../delta.h"
 #include "../draft_loss.h"
 #include "../gates.h"
@@ -50,6 +51,7 @@ TEMPERKIT_KERNEL(DeltaKernels, backward);
 
 #undef TEMPERKIT_KERNEL
 
+extern const ConvolutionKernels convolutionKernels;
 extern const DeltaKernels deltaKernels;
 extern const GateKernels gateKernels;
 extern const MemoryKernels memoryKernels;
