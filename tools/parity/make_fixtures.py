@@ -12,9 +12,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import torch
-from reference import load, logprobs
+from reference import load, loader_for, logprobs
 from safetensors.torch import save_file
-from transformers import AutoConfig, AutoModelForCausalLM
+from transformers import AutoConfig
 
 TOKENS = 41
 
@@ -53,6 +53,38 @@ GRANITE = {
     "residual_multiplier": 0.7,
     "logits_scaling": 1.5,
 }
+
+GRANITE_4 = GRANITE | {"model_type": "granitemoehybrid", "mamba_n_heads": 8, "shared_intermediate_size": 21}
+
+# Every window is far shorter than TOKENS.
+GEMMA = {
+    "num_attention_heads": 2,
+    "num_key_value_heads": 1,
+    "head_dim": 10,
+    "query_pre_attn_scalar": 17,
+    "sliding_window": 7,
+    "sliding_window_pattern": 2,
+    "pad_token_id": None,
+}
+
+QWEN3_5 = {
+    "num_attention_heads": 2,
+    "num_key_value_heads": 1,
+    "head_dim": 12,
+    "linear_key_head_dim": 10,
+    "linear_value_head_dim": 10,
+    "rope_parameters": {
+        "rope_type": "default",
+        "rope_theta": 100.0,
+        "partial_rotary_factor": 0.5,
+        "mrope_section": [1, 1, 1],
+        "mrope_interleaved": True,
+    },
+}
+
+PHI = {"model_type": "phi3", "pad_token_id": None, "num_attention_heads": 3, "rope_theta": 100.0}
+
+TOWER = {"hidden_size": 4, "intermediate_size": 4, "patch_size": 2}
 
 
 @dataclass
@@ -202,6 +234,106 @@ FAMILIES = {
         | {"model_type": "granitemoe", "intermediate_size": 11, "num_local_experts": 5, "num_experts_per_tok": 3},
         "bfloat16",
     ),
+    "granite4": Family(
+        GRANITE_4
+        | {
+            "layer_types": ["attention"] * 2,
+            "position_embedding_type": "rope",
+            "num_local_experts": 0,
+            "num_experts_per_tok": 0,
+        },
+        "bfloat16",
+    ),
+    "granite4-moe": Family(
+        GRANITE_4
+        | {
+            "layer_types": ["attention"] * 2,
+            "position_embedding_type": "nope",
+            "intermediate_size": 7,
+            "num_local_experts": 4,
+        },
+        "bfloat16",
+        saved_config=True,
+    ),
+    "mistral": Family({"model_type": "mistral", "head_dim": 4, "sliding_window": 9, "rope_theta": 100.0}, "bfloat16"),
+    "ministral": Family(
+        {
+            "model_type": "ministral",
+            "head_dim": 4,
+            "sliding_window": 18,
+            "layer_types": ["full_attention", "sliding_attention"],
+        },
+        "bfloat16",
+        saved_config=True,
+    ),
+    "smollm3": Family(
+        {"model_type": "smollm3", "pad_token_id": None, "no_rope_layer_interval": 2, "rope_theta": 100.0}, "bfloat16"
+    ),
+    "phi3": Family(PHI | {"num_key_value_heads": 3, "sliding_window": 11}, "bfloat16"),
+    "phi4": Family(
+        PHI
+        | {
+            "num_key_value_heads": 1,
+            "tie_word_embeddings": True,
+            "partial_rotary_factor": 0.5,
+            "max_position_embeddings": 512,
+            "original_max_position_embeddings": 128,
+            "rope_scaling": {"type": "longrope", "short_factor": [1.0, 1.3, 2.1], "long_factor": [1.5, 3.0, 7.0]},
+        },
+        "bfloat16",
+    ),
+    "lfm2": Family(
+        {
+            "model_type": "lfm2",
+            "pad_token_id": None,
+            "num_hidden_layers": 3,
+            "full_attn_idxs": [1],
+            "block_ff_dim": 40,
+            "block_ffn_dim_multiplier": 1.1,
+            "block_multiple_of": 5,
+            "norm_eps": 1e-3,
+            "rope_theta": 100.0,
+        },
+        "bfloat16",
+    ),
+    "gemma3-text": Family(GEMMA | {"model_type": "gemma3_text", "rope_theta": 500.0}, "bfloat16", saved_config=True),
+    "gemma3": Family(
+        {
+            "model_type": "gemma3",
+            "mm_tokens_per_image": 1,
+            "text_config": GEMMA
+            | {"rope_local_base_freq": 50.0, "rope_scaling": {"rope_type": "linear", "factor": 8.0}},
+            "vision_config": TOWER | {"num_hidden_layers": 1, "num_attention_heads": 1, "image_size": 2},
+        },
+        "bfloat16",
+    ),
+    "qwen3.5-text": Family(
+        QWEN3_5
+        | {
+            "model_type": "qwen3_5_text",
+            "num_hidden_layers": 3,
+            "full_attention_interval": 2,
+            "linear_num_key_heads": 2,
+            "linear_num_value_heads": 4,
+        },
+        "bfloat16",
+        saved_config=True,
+    ),
+    "qwen3.5": Family(
+        {
+            "model_type": "qwen3_5",
+            "tie_word_embeddings": True,
+            "text_config": QWEN3_5
+            | {
+                "tie_word_embeddings": True,
+                "layer_types": ["linear_attention", "full_attention"],
+                "linear_num_key_heads": 3,
+                "linear_num_value_heads": 3,
+            },
+            "vision_config": TOWER | {"depth": 1, "num_heads": 1, "out_hidden_size": 36, "num_position_embeddings": 4},
+        },
+        "bfloat16",
+    ),
 }
 
 
@@ -209,7 +341,9 @@ def randomize(model):
     """Gains away from 1, biases away from 0, and attention sharp enough that a wrong position shows."""
     for name, value in model.named_parameters():
         if "norm" in name:
-            value.data.uniform_(0.5, 1.5)
+            # A norm that scales by 1 + w starts at 0.
+            least = 0.5 if value.any() or "bias" in name else -0.5
+            value.data.uniform_(least, least + 1)
         elif name.endswith("dt_bias"):
             value.data.normal_(-2, 1)
         elif name.endswith(("bias", "A_log")) or "embed" in name:
@@ -223,7 +357,7 @@ def randomize(model):
 
 def save_gradients(model, file):
     """Under the names that the weights have in their file. Some families have others in memory."""
-    if model.config.model_type not in ("kimi_linear", "granitemoe"):
+    if not model.config.model_type.startswith(("kimi", "granitemoe")) and not hasattr(model.config, "text_config"):
         save_file({name: value.grad for name, value in model.named_parameters()}, file)
         return
     for value in [*model.parameters(), *model.buffers()]:
@@ -234,8 +368,10 @@ def save_gradients(model, file):
 
 
 def write(directory, family):
-    config = SHARED | family.config
-    model = AutoModelForCausalLM.from_config(AutoConfig.for_model(**json.loads(json.dumps(config))))
+    text = family.config.get("text_config")
+    config = family.config | {"text_config": SHARED | text} if text else SHARED | family.config
+    settings = AutoConfig.for_model(**json.loads(json.dumps(config)))
+    model = loader_for(settings).from_config(settings)
     randomize(model)
     shutil.rmtree(directory, ignore_errors=True)
     model.to(getattr(torch, family.dtype))
@@ -246,7 +382,7 @@ def write(directory, family):
         (directory / "config.json").write_text(json.dumps(config, indent=2) + "\n")
 
     model = load(directory)
-    tokens = torch.randint(config["vocab_size"], (TOKENS,)).tolist()
+    tokens = torch.randint(SHARED["vocab_size"], (TOKENS,)).tolist()
     expected = logprobs(model, tokens)
     expected.mean().backward()
     record = {"formatVersion": 1, "tokens": tokens, "logprobs": [round(value, 7) for value in expected.tolist()]}

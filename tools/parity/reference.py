@@ -7,16 +7,21 @@ import json
 import sys
 
 import torch
-from transformers import AutoModelForCausalLM
+from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForImageTextToText
 from transformers.utils import logging
 
 logging.disable_progress_bar()
 
 
+def loader_for(config):
+    """A model that also reads images is loaded whole, so that a lost tower shows."""
+    return AutoModelForImageTextToText if hasattr(config, "vision_config") else AutoModelForCausalLM
+
+
 def load(directory):
     """Refuses a folder that transformers would patch up silently, by inventing or dropping a tensor."""
     plain = {"attn_implementation": "eager", "experts_implementation": "eager"}
-    model, report = AutoModelForCausalLM.from_pretrained(
+    model, report = loader_for(AutoConfig.from_pretrained(directory)).from_pretrained(
         directory, dtype=torch.float32, output_loading_info=True, **plain
     )
     if any(report.values()):

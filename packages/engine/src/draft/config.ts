@@ -4,7 +4,7 @@
  */
 import { InputError } from '@temperkit/core';
 import { z } from 'zod';
-import { LLAMA_FAMILY, type LlamaConfig, parseLlamaConfig } from '../models/llama-config.ts';
+import { LLAMA_FAMILY, type LlamaConfig, parseLlamaConfig } from '../models/llama.ts';
 import { parseAs } from '../parse.ts';
 import type { ModelFolder } from '../storage/model-folder.ts';
 import { type Qat, qatSchema } from '../weights/qat.ts';
@@ -13,7 +13,7 @@ const FORMAT_VERSION = 1;
 const NEXT_TOKEN = 'temperkit_next_token';
 const USUAL_HEAD_SIZE = 64;
 
-export type LayerShape = Pick<LlamaConfig, 'heads' | 'intermediate' | 'epsilon' | 'rope' | 'contextLength'>;
+export type LayerShape = Pick<LlamaConfig, 'heads' | 'intermediate' | 'norm' | 'rope' | 'contextLength'>;
 
 export interface TargetIdentity {
   /** For error messages. */
@@ -75,7 +75,7 @@ export function parseDraftConfig(json: unknown, place: string): DraftConfig {
   };
 }
 
-function layerJson({ heads, intermediate, epsilon, rope, contextLength }: LayerShape): Record<string, unknown> {
+function layerJson({ heads, intermediate, norm, rope, contextLength }: LayerShape): Record<string, unknown> {
   const { rope_theta, ...scaling } = rope;
   return {
     architectures: ['LlamaForCausalLMEagle3'],
@@ -85,7 +85,7 @@ function layerJson({ heads, intermediate, epsilon, rope, contextLength }: LayerS
     head_dim: heads.size,
     intermediate_size: intermediate,
     hidden_act: 'silu',
-    rms_norm_eps: epsilon,
+    rms_norm_eps: norm.epsilon,
     max_position_embeddings: contextLength,
     rope_theta,
     rope_scaling: rope.rope_type === 'default' ? null : scaling,
@@ -117,7 +117,7 @@ function layerFor({ config, architecture, directory }: ModelFolder): LayerShape 
   return {
     heads: { queries: count, keys: count, size: headSize },
     intermediate: 3 * hidden,
-    epsilon: 1e-6,
+    norm: { epsilon: 1e-6 },
     rope: { rope_type: 'default', rope_theta: 1e6 },
     contextLength,
   };

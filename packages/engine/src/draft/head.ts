@@ -5,7 +5,7 @@
  * the target's, fused from three depths, or past the target's last token the head's own output.
  */
 import type { Architecture, Attend, NextTokenSpec, ParameterSpec, Parameters } from '../models/architecture.ts';
-import { ropeAngles } from '../models/rope.ts';
+import { rotationOf } from '../models/kit/rope.ts';
 import type { Activation, Heads, Ops, Weight } from '../ops/ops.ts';
 import type { Tape } from '../tape.ts';
 import type { DraftConfig, LayerShape } from './config.ts';
@@ -98,11 +98,11 @@ const picked = (tape: Tape, x: Activation, rows: Int32Array | undefined): Activa
   rows ? tape.record(tape.ops.gatherRows(x, rows), x) : x;
 
 /** Attention reads the embedding and the features side by side, and the features alone are the residual. */
-function llamaLayer(ops: Ops, { heads, epsilon, rope }: LayerShape, { weight, projection }: Parameters): Layer {
-  const anglesAt = ropeAngles(rope, heads.size);
+function llamaLayer(ops: Ops, { heads, norm: settings, rope }: LayerShape, { weight, projection }: Parameters): Layer {
+  const rotation = rotationOf(rope, heads.size);
   const norm = (name: string): Layer['finalNorm'] => {
     const gain = weight(name);
-    return (tape, x) => tape.record(ops.rmsNorm(x, gain, epsilon), x);
+    return (tape, x) => tape.record(ops.rmsNorm(x, gain, settings), x);
   };
   const embeddingNorm = norm(`${LAYER}input_layernorm`);
   const featureNorm = norm(`${LAYER}hidden_norm`);
@@ -117,7 +117,7 @@ function llamaLayer(ops: Ops, { heads, epsilon, rope }: LayerShape, { weight, pr
       const halves = [embeddingNorm(tape, embeddings), featureNorm(tape, features)];
       const pieces = halves.map((half, source) => ({ source, from: 0, count: half.shape[1] }));
       const qkv = toQkv(tape, tape.record(ops.joinColumns(halves, pieces), ...halves));
-      const angles = tape.constant(ops.upload(anglesAt(positions), positions.length, heads.size));
+      const angles = tape.constant(ops.upload(rotation.angles(positions), positions.length, rotation.width));
       const attended = attend(tape, tape.record(ops.rotate(qkv, heads, angles), qkv));
       const residual = fromHeads(tape, picked(tape, attended, outputs), picked(tape, features, outputs));
       const gateUp = widen(tape, mlpNorm(tape, residual));

@@ -18,10 +18,10 @@ function deepestAlone({ columns }: ParameterSpec): RowSource {
   };
 }
 
-/** A head has no scale on its logits, so its gains take up the target's. */
-function finalGains({ parameters, architecture: { ends, logitScale = 1 } }: Target): RowSource {
+/** A head has no scale on its logits and no offset on its gains, so its gains take up the target's. */
+function finalGains({ parameters, architecture: { ends, gainOffset = 0, logitScale = 1 } }: Target): RowSource {
   const gains = sourceOf(parameters.weight(ends.norm), 'master');
-  return (first, count) => gains(first, count).map((gain) => gain * logitScale);
+  return (first, count) => gains(first, count).map((gain) => (gain + gainOffset) * logitScale);
 }
 
 /** `trained` has the target's multi-token prediction layer, for a head that is a copy of it. */

@@ -1,6 +1,7 @@
 /** A Llama-family config as llama.cpp's settings. What llama.cpp would compute differently is refused. */
 import { InputError } from '@temperkit/core';
-import type { LlamaConfig } from '../models/llama-config.ts';
+import type { Mixture } from '../models/kit/mixture.ts';
+import type { LlamaConfig } from '../models/llama.ts';
 import type { Metadata } from './file.ts';
 
 type Refuse = (what: string) => never;
@@ -9,6 +10,7 @@ function ropeOf({ rope, name }: LlamaConfig, refuse: Refuse): Metadata {
   if (rope.rope_type === 'default') return {};
   // It goes into a tensor, which only this architecture reads.
   if (rope.rope_type === 'llama3') return name === 'llama' ? {} : refuse(`Llama 3's RoPE in a ${name}`);
+  if (rope.rope_type === 'longrope') refuse('LongRoPE');
   const scaling = { 'rope.scaling.type': rope.rope_type, 'rope.scaling.factor': { float32: rope.factor } };
   if (rope.rope_type === 'linear') return scaling;
   const isUsual = !rope.attention_factor && (rope.beta_fast ?? 32) === 32 && (rope.beta_slow ?? 1) === 1;
@@ -16,7 +18,7 @@ function ropeOf({ rope, name }: LlamaConfig, refuse: Refuse): Metadata {
   return { ...scaling, 'rope.scaling.original_context_length': rope.original_max_position_embeddings };
 }
 
-function expertsOf({ mixtures }: LlamaConfig, refuse: Refuse): Metadata {
+function expertsOf(mixtures: readonly (Mixture | undefined)[], refuse: Refuse): Metadata {
   const [first] = mixtures;
   if (mixtures.length === 0) return {};
   if (!first || mixtures.includes(undefined)) refuse('a mixture with dense layers');
@@ -28,12 +30,12 @@ function expertsOf({ mixtures }: LlamaConfig, refuse: Refuse): Metadata {
   };
 }
 
-export function settingsOf(config: LlamaConfig, place: string): Metadata {
+export function settingsOf(config: LlamaConfig, mixtures: readonly (Mixture | undefined)[], place: string): Metadata {
   const refuse: Refuse = (what) => {
     throw new InputError(`${place}: GGUF export does not take ${what}.`);
   };
-  const { name, heads, bias } = config;
-  if (config.headNorm && bias.qkv) refuse(`a ${name} with attention_bias`);
+  const { name, heads } = config;
+  if (config.headNorm && config.attentionBias) refuse(`a ${name} with attention_bias`);
   const architecture = name.replace('_', '');
   const own: Metadata = {
     vocab_size: config.vocabularySize,
@@ -45,11 +47,11 @@ export function settingsOf(config: LlamaConfig, place: string): Metadata {
     'attention.head_count_kv': heads.keys,
     'attention.key_length': heads.size,
     'attention.value_length': heads.size,
-    'attention.layer_norm_rms_epsilon': { float32: config.epsilon },
+    'attention.layer_norm_rms_epsilon': { float32: config.norm.epsilon },
     'rope.dimension_count': heads.size,
     'rope.freq_base': { float32: config.rope.rope_theta },
     ...ropeOf(config, refuse),
-    ...expertsOf(config, refuse),
+    ...expertsOf(mixtures, refuse),
   };
   const prefixed = Object.entries(own).map(([key, value]) => [`${architecture}.${key}`, value]);
   return { 'general.architecture': architecture, ...Object.fromEntries(prefixed) };

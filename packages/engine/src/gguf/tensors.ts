@@ -2,8 +2,8 @@
 import { at } from '@temperkit/core';
 import { toGguf } from '@temperkit/qat-mxfp4';
 import { isVector, type ParameterSpec, type Part, rowsOf } from '../models/architecture.ts';
-import type { LlamaConfig } from '../models/llama-config.ts';
-import { ropeStretches } from '../models/rope.ts';
+import { ropeStretches } from '../models/kit/rope.ts';
+import type { LlamaConfig } from '../models/llama.ts';
 import type { ModelFolder } from '../storage/model-folder.ts';
 import { rowPieces } from '../weights/tensor-set.ts';
 import { type GgmlType, toF16, toQ8 } from './encodings.ts';

@@ -1,7 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '@temperkit/core';
-import { LLAMA_FAMILY, parseLlamaConfig } from '../models/llama-config.ts';
+import { LLAMA_FAMILY, parseLlamaConfig } from '../models/llama.ts';
+import { parseMixtures } from '../models/qwen3-moe.ts';
 import { writeDirectory } from '../storage/atomic-directory.ts';
 import { copyLicense } from '../storage/license-files.ts';
 import { ModelFolder } from '../storage/model-folder.ts';
@@ -39,9 +40,10 @@ export function writeGguf(options: GgufOptions): void {
     throw new InputError(`GGUF export takes ${LLAMA_FAMILY.join(', ')}, and this model is a ${family}.`);
   }
   const config = parseLlamaConfig(folder.config, 'config.json');
+  const mixtures = family === 'qwen3_moe' ? parseMixtures(folder.config, 'config.json', config) : [];
   const [end = 0, otherEnd = end] = stopTokens;
   const metadata = {
-    ...settingsOf(config, 'config.json'),
+    ...settingsOf(config, mixtures, 'config.json'),
     'general.file_type': FILE_TYPES[dtype],
     'general.quantization_version': 2,
     ...vocabularyOf(model, config.vocabularySize),

@@ -123,7 +123,7 @@ export function runPasses(
   };
 
   const left = [...sequences];
-  const canShare = gradientOf && trainer.architecture.attentionOnly && !trainer.balancer;
+  const canShare = gradientOf && !trainer.architecture.recurrent && !trainer.balancer;
   for (const { prefix, indices } of canShare ? largeFamilies(sequences, sizes.usual) : []) {
     const tails = indices.map((index): Scored => {
       const { tokens, positions, temperature } = at(sequences, index);

@@ -23,6 +23,8 @@ test.each([
   ['llama', 'full'],
   ['qwen3', { lora: { rank: 4 } }],
   ['qwen3-moe', 'full'],
+  ['gemma3', 'full'],
+  ['lfm2', 'full'],
 ])('%s with %j computes a prefix once for all its micro-batches, to the same result', async (name, train) => {
   const whole = await learn(name, train, ROWS);
   const { architecture } = new ModelFolder(fixture(name));

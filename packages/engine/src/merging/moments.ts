@@ -25,7 +25,7 @@ export class Moments {
       return (tape, x, addend, assignment) => {
         if (!assignment) {
           const own = this.#entry(name, x.shape[1]);
-          ops.addOuterProducts(own.sums, tape.record(ops.rmsNorm(x, own.ones, 1e-12), x));
+          ops.addOuterProducts(own.sums, tape.record(ops.rmsNorm(x, own.ones, { epsilon: 1e-12 }), x));
           own.tokens += x.shape[0];
         }
         return project(tape, x, addend, assignment);

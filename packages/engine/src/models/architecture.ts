@@ -1,5 +1,5 @@
 /** What the engine needs to know of a family of models. Sampling, learning and storage see nothing else. */
-import { at, type Random } from '@temperkit/core';
+import type { Random } from '@temperkit/core';
 import type { Assignment } from '../ops/expert-ops.ts';
 import type { Activation, Heads, LayerCache, Ops, Weight } from '../ops/ops.ts';
 import type { Tape } from '../tape.ts';
@@ -12,7 +12,7 @@ export interface Part {
   shape?: readonly number[];
   /** Zeros fill the rest of `shape`. A file may have any shape that holds the values, with any number of zeros. */
   padded?: boolean;
-  /** For a matrix that gives queries, keys or values, the rows of one head. */
+  /** Where it stacks heads, or matrices of one size: the rows of each. */
   headRows?: number;
 }
 
@@ -60,7 +60,7 @@ export interface Batch {
     | {
         /** For each token, the row of the one before it, or -1. */
         parents: Int32Array;
-        /** Stands in for each layer's attention, which it calls on all the rows that `parents` describes. */
+        /** Stands in for each layer's attention or convolution, which it calls on all the rows that `parents` describes. */
         intercept?(tape: Tape, qkv: Activation, layer: number, attention: Attend): Activation;
       }
     | {
@@ -112,6 +112,8 @@ export interface Architecture {
   parameters: readonly ParameterSpec[];
   /** The parameters before the first layer and after the last. With tied weights, `head` is the embedding. */
   ends: { embedding: string; norm: string; head: string };
+  /** Is added to the final norm's gains. */
+  gainOffset?: number;
   /** Multiplies the final norm's output. */
   logitScale?: number;
   /** Other names for a tensor. A file may hold either, or both if they are equal. */
@@ -120,9 +122,11 @@ export interface Architecture {
   derived: RegExp;
   /** Tensors of parts that the engine does not run, such as a vision tower. An export takes them along unchanged. */
   copied?: RegExp;
+  /** Keys of the config that name files which an export does not hold. */
+  droppedKeys?: readonly string[];
   layers: number;
-  /** Tokens meet nowhere but in `attend`, once in each layer. */
-  attentionOnly?: true;
+  /** Whether some layers carry a state from token to token, which `intercept` does not see. */
+  recurrent: boolean;
   /** What one token costs, in floats: in one layer of the tape, between two layers, and in the caches of all. */
   tapeFloats: number;
   residualFloats: number;
@@ -143,23 +147,3 @@ export const activeSizeOf = (spec: ParameterSpec): number => (sizeOf(spec) / (sp
 
 /** The name of the bias that goes with a projection. */
 export const biasName = (projection: string): string => `${projection}.bias`;
-
-/** One layer's cache of each sequence. */
-export function cachesAt({ caches }: Extract<Batch['context'], { caches: unknown }>, layer: number): LayerCache[] {
-  return caches.map((layers) => at(layers, layer));
-}
-
-/** Causal attention in one layer, over the batch's prefix tree or over its caches. */
-export function attend(
-  tape: Tape,
-  qkv: Activation,
-  heads: Heads,
-  context: Batch['context'],
-  layer: number,
-): Activation {
-  if ('parents' in context) {
-    const attention: Attend = (on, rows) => on.record(on.ops.attention(rows, heads, context.parents), rows);
-    return context.intercept?.(tape, qkv, layer, attention) ?? attention(tape, qkv);
-  }
-  return tape.constant(tape.ops.cachedAttention(qkv, heads, cachesAt(context, layer), context.counts));
-}

@@ -15,6 +15,8 @@ export interface DeltaLayer<W extends Weight = Weight> extends DeltaShape {
   epsilon: number;
   /** For each column of the queries, keys and values, its taps, the oldest first. */
   convolution: W;
+  /** Where heads share their queries and keys: for each head of all three, its block of `size` columns in `convolution`. */
+  convolutionBlocks?: Int32Array;
   /** The log of each head's rate. */
   logRates: W;
   gain: W;
@@ -24,7 +26,7 @@ export interface DeltaLayer<W extends Weight = Weight> extends DeltaShape {
 export type DeltaInputs = readonly [qkvb: Activation, forget: Activation, gate: Activation];
 
 /**
- * Kimi Delta Attention. For each head, q, k and v are SiLU of a causal convolution, q and k are scaled to the lengths
+ * Kimi Delta Attention, of which Gated DeltaNet is a special case. For each head, q, k and v are SiLU of a causal convolution, q and k are scaled to the lengths
  * 1/√size and 1, and β is the sigmoid of the write strength. Then, token by token:
  *
  *     S ← diag(decay) S;   S ← S + β k (v − Sᵀk)ᵀ;   output = sigmoid(gate) × RMSNorm(Sᵀq)

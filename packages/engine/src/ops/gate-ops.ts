@@ -18,6 +18,10 @@ export interface ResidualMix<W extends Weight = Weight> {
 export interface GateOps {
   /** a tanh(gate / a) sigmoid(gate) × b tanh(up / b) for the bounds a and b, where a row is its gates, then its ups. */
   situ(gateUp: Activation, bounds: SituBounds): Traced;
+  /** gelu(gate) × up, with GELU in its tanh form. */
+  geglu(gateUp: Activation): Traced;
+  /** a × b, value by value */
+  multiply(a: Activation, b: Activation): Traced;
   /** x × sigmoid(gate) */
   sigmoid(x: Activation, gate: Activation): Traced;
   /** For each row, Σᵢ softmaxᵢ(query · RMSNorm(valueᵢ, keyGain)) valueᵢ. */

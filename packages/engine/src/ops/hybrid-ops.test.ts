@@ -81,6 +81,12 @@ const PIECES = [
 const OPERATIONS = {
   'delta attention with a bounded decay': delta(-5),
   'delta attention with a softplus decay': delta(undefined),
+  'delta attention whose heads share a convolution'(ops, i) {
+    const shape = SHAPES[i.seed];
+    const [inputs, layer] = deltaOf(i, PREFIX_TREE.length, shape);
+    const convolutionBlocks = new Int32Array(3 * shape.heads).map((_, head) => (head < 2 ? 0 : head));
+    return ops.delta.attention(inputs, { ...layer, convolutionBlocks }, PREFIX_TREE);
+  },
   'SiTU-GLU': (ops, { seed, x }) => ops.gates.situ(x(ROWS[seed], 2 * WIDTHS[seed], 3 ** seed / 2), { gate: 4, up: 25 }),
   'the sigmoid gate': (ops, { seed, x }) => ops.gates.sigmoid(x(ROWS[seed], WIDTHS[seed]), x(ROWS[seed], WIDTHS[seed])),
   'a mixture of residuals': mix(false),

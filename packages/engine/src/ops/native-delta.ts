@@ -1,5 +1,5 @@
 import { at } from '@temperkit/core';
-import type { DeltaArguments, DeltaRows } from '@temperkit/native';
+import type { BufferHandle, DeltaArguments, DeltaRows } from '@temperkit/native';
 import { DeltaCache, type DeltaCall, release } from './delta-cache.ts';
 import { checkpointInterval, type DeltaInputs, type DeltaLayer, type DeltaOps, type DeltaShape } from './delta-ops.ts';
 import type { DeviceMemory } from './device-memory.ts';
@@ -7,10 +7,6 @@ import type { NativeWeight } from './native-weight.ts';
 import type { Activation, Traced } from './ops.ts';
 
 type Layer = DeltaLayer<NativeWeight>;
-
-function layerArguments({ heads, size, taps, floor = 0, epsilon, convolution, logRates, gain }: Layer): DeltaArguments {
-  return [heads, size, taps, floor, epsilon, convolution.inference, logRates.inference, gain.inference];
-}
 
 /** Each operation is one call to the addon, from the convolution to the gated norm. */
 export class NativeDelta implements DeltaOps {
@@ -34,23 +30,21 @@ export class NativeDelta implements DeltaOps {
   attention(inputs: DeltaInputs, layer: Layer, parents: Int32Array): Traced {
     const memory = this.#memory;
     const [tokens, width] = inputs[1].shape;
-    const settings = [...layerArguments(layer), parents] as const;
     const saved: Activation = memory.empty([tokens, 2 * width]);
     const read = [memory.bufferOf(saved), ...this.#rowsOf(inputs)] as const;
     return {
-      output: memory.compute([tokens, width], (y) => memory.device.deltaAttention(...settings, y, ...read)),
+      output: memory.compute([tokens, width], (y) =>
+        this.#withLayer(layer, (settings) => memory.device.deltaAttention(...settings, parents, y, ...read)),
+      ),
       saved: [saved],
       backward: (dy) => {
         const like = (x: Activation): Activation => memory.empty(x.shape);
         const gradients = [like(inputs[0]), like(inputs[1]), like(inputs[2])] as const;
-        const sums = [layer.convolution.gradient, layer.logRates.gradient, layer.gain.gradient] as const;
-        memory.device.deltaAttentionGrad(
-          ...settings,
-          ...this.#rowsOf(gradients),
-          ...sums,
-          memory.bufferOf(dy),
-          ...read,
-        );
+        const run = (settings: DeltaArguments, dConvolution: BufferHandle): void => {
+          const out = [...this.#rowsOf(gradients), dConvolution, layer.logRates.gradient, layer.gain.gradient] as const;
+          memory.device.deltaAttentionGrad(...settings, parents, ...out, memory.bufferOf(dy), ...read);
+        };
+        this.#withLayer(layer, run, layer.convolution.gradient);
         return [...gradients];
       },
     };
@@ -68,10 +62,45 @@ export class NativeDelta implements DeltaOps {
       for (const [index, cache] of caches.entries()) cache.extend(at(counts, index), call);
       const work = [new Int32Array(call.lengths), new Float64Array(call.buffers)] as const;
       return this.#memory.compute(inputs[1].shape, (y) =>
-        device.cachedDeltaAttention(...layerArguments(layer), ...work, y, ...this.#rowsOf(inputs)),
+        this.#withLayer(layer, (settings) =>
+          device.cachedDeltaAttention(...settings, ...work, y, ...this.#rowsOf(inputs)),
+        ),
       );
     } finally {
       release(device, call.spent);
+    }
+  }
+
+  /** The kernels take a block of the convolution for every head. Shared ones are copied out, and their gradients summed. */
+  #withLayer(layer: Layer, run: (settings: DeltaArguments, dConvolution: BufferHandle) => void, gradient = 0): void {
+    const { heads, size, taps, floor = 0, epsilon, convolution, convolutionBlocks: ids, logRates, gain } = layer;
+    const settings = (weights: BufferHandle): DeltaArguments => [
+      heads,
+      size,
+      taps,
+      floor,
+      epsilon,
+      weights,
+      logRates.inference,
+      gain.inference,
+    ];
+    if (!ids) {
+      run(settings(convolution.inference), gradient);
+      return;
+    }
+    const { device } = this.#memory;
+    const [blocks, floats] = [
+      [convolution.columns / (size * taps), size * taps, ids] as const,
+      ids.length * size * taps,
+    ];
+    const [copies, sums] = [device.allocate(floats), gradient && device.allocate(floats)];
+    try {
+      device.gatherRows(...blocks, copies, convolution.inference);
+      if (sums) device.zero(floats, sums);
+      run(settings(copies), sums);
+      if (sums) device.addRows(...blocks, gradient, sums);
+    } finally {
+      for (const buffer of [copies, sums]) if (buffer) device.release(buffer);
     }
   }
 

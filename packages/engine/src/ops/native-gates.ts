@@ -25,6 +25,24 @@ export class NativeGates implements GateOps {
     };
   }
 
+  geglu(gateUp: Activation): Traced {
+    const memory = this.#memory;
+    const [rows, width] = [gateUp.shape[0], gateUp.shape[1] / 2];
+    return {
+      output: memory.compute([rows, width], (y) => memory.device.geglu(rows, width, y, this.#of(gateUp))),
+      backward: (dy) => [
+        memory.compute(gateUp.shape, (dx) => memory.device.gegluGrad(rows, width, dx, this.#of(dy), this.#of(gateUp))),
+      ],
+    };
+  }
+
+  multiply(a: Activation, b: Activation): Traced {
+    const memory = this.#memory;
+    const product = (x: Activation, y: Activation): Activation =>
+      memory.compute(a.shape, (out) => memory.device.multiply(a.size, out, this.#of(x), this.#of(y)));
+    return { output: product(a, b), backward: (dy) => [product(dy, b), product(dy, a)] };
+  }
+
   sigmoid(x: Activation, gate: Activation): Traced {
     const memory = this.#memory;
     const inputs = [this.#of(x), this.#of(gate)] as const;

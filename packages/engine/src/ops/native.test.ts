@@ -65,18 +65,33 @@ function routing(ops, i, scoring) {
   return routed;
 }
 
+const normOf = ({ rows }) => ({ epsilon: 1e-3, gainOffset: rows % 2 });
+
+/** From a few tokens to more than a tile of keys. */
+const windowed = ({ heads, rows, int }) => ({
+  ...heads,
+  window: int(2, Math.max(2, rows - 1)),
+  scale: 0.7 / heads.size ** 0.5,
+});
+
 const OPERATIONS = {
   embed: (ops, i) => ops.embed(i.matrix(45, i.width), i.ids(i.rows, 45)),
   gatherRows: (ops, i) => ops.gatherRows(i.x(i.width), i.ids(9, i.rows)),
   joinRows: (ops, i) => ops.joinRows(i.x(i.width), i.x(i.width)),
   scale: (ops, i) => ops.scale(i.x(i.width), 0.3),
+  'scale and add': (ops, i) => ops.scale(i.x(i.width), 0.3, i.x(i.width)),
+  repeatColumns: (ops, i) => ops.repeatColumns(i.x(i.width), i.int(1, 20)),
+  geglu: (ops, i) => ops.gates.geglu(i.x(2 * i.width)),
+  multiply: (ops, i) => ops.gates.multiply(i.x(i.width), i.x(i.width)),
+  convolve: (ops, i) => ops.convolution.convolve(i.x(5 * i.width), i.vector(5 * i.width * i.int(1, 4)), prefixTree(i)),
   linear: (ops, i) => ops.linear(i.x(i.width), i.matrix(37, i.width), i.vector(37), i.x(37)),
   linearMxfp4: (ops, i) => ops.linear(i.x(96), i.matrix(37, 96, 'mxfp4'), i.vector(37), i.x(37)),
   roundToMxfp8: (ops, i) => ops.roundToMxfp8(i.x(64), 'even'),
-  rmsNorm: (ops, i) => ops.rmsNorm(i.x(i.width + 1), i.vector(i.width + 1), 1e-3),
-  headNorm: (ops, i) => ops.headNorm(i.qkv(), i.heads, i.vector(i.heads.size), i.vector(i.heads.size), 1e-3),
+  rmsNorm: (ops, i) => ops.rmsNorm(i.x(i.width + 1), i.vector(i.width + 1), normOf(i)),
+  headNorm: (ops, i) => ops.headNorm(i.qkv(), i.heads, i.vector(i.heads.size), i.vector(i.heads.size), normOf(i)),
   swiglu: (ops, i) => ops.swiglu(i.x(2 * i.width)),
   rotate: (ops, i) => ops.rotate(i.qkv(), i.heads, i.x(i.heads.size)),
+  'rotating part of a head': (ops, i) => ops.rotate(i.qkv(), i.heads, i.x(2 * i.int(1, i.heads.size / 2))),
   unrolledAttention(ops, i) {
     const first = i.qkv();
     const anchors = Int32Array.from(new Set(i.ids(9, i.rows)));
@@ -87,12 +102,32 @@ const OPERATIONS = {
     return ops.draft.unrolledAttention([first, ...later], { heads: i.heads, parents: prefixTree(i), anchors });
   },
   attention: (ops, i) => ops.attention(i.qkv(), i.heads, prefixTree(i)),
+  'attention in a window': (ops, i) => ops.attention(i.qkv(), windowed(i), prefixTree(i)),
   'softmax routing': (ops, i) => routing(ops, i, 'softmax'),
   'sigmoid routing': (ops, i) => routing(ops, i, 'sigmoid'),
   'experts reading tokens': (ops, i) => expertProduct(ops, i, 2, 2),
   'experts reading slots': (ops, i) => expertProduct(ops, i, 1, 1),
   'combining experts': (ops, i) =>
     ops.experts.combine(ops.upload(i.normals(3 * i.rows * i.width), 3 * i.rows, i.width), i.x(3), i.x(i.width)),
+};
+
+const cachedAttention = (ops, spec) => ({
+  create: (saved) => ops.createCache(spec, saved),
+  overTree: (x, parents) => ops.attention(x, spec, parents),
+  overCaches: (x, ...rest) => ops.cachedAttention(x, spec, ...rest),
+});
+
+const CACHED = {
+  attention: (ops, i) => cachedAttention(ops, i.heads),
+  'attention in a window': (ops, i) => cachedAttention(ops, windowed(i)),
+  'a convolution'({ convolution }, i, width) {
+    const taps = i.vector(width * i.int(1, 4));
+    return {
+      create: (saved) => convolution.createCache(width, saved),
+      overTree: (x, parents) => convolution.convolve(x, taps, parents),
+      overCaches: (x, ...rest) => convolution.cachedConvolve(x, taps, ...rest),
+    };
+  },
 };
 
 /** The output, then the gradient of each input and each weight. */
@@ -133,36 +168,38 @@ describe.each(describeCpu().supported)('%s against stock tfjs', (isa) => {
     expect(relativeGap(actual[1], expected[1])).toBeLessThan(1e-5);
   });
 
-  test('attention over a cache that is forked, truncated and saved on the way is the same bits as without one', () => {
-    const ops = native({ isa });
-    for (let seed = 0; seed < 12; seed++) {
-      const { heads, rows, qkv, int } = inputsFor(ops, seed);
-      const all = qkv();
-      const whole = ops
-        .attention(
+  test.each(Object.keys(CACHED))(
+    '%s over a cache that is forked, truncated and saved is the same bits as without one',
+    (name) => {
+      const ops = native({ isa });
+      for (let seed = 0; seed < 12; seed++) {
+        const inputs = inputsFor(ops, seed);
+        const { rows, qkv, int } = inputs;
+        const all = qkv();
+        const { create, overTree, overCaches } = CACHED[name](ops, inputs, all.shape[1]);
+        const whole = overTree(
           all,
-          heads,
-          Int32Array.from(Array(rows).keys(), (row) => row - 1),
-        )
-        .output.arraySync();
-      const feed = (cache, ids) =>
-        ops.cachedAttention(ops.gatherRows(all, Int32Array.from(ids)).output, heads, [cache], [ids.length]).arraySync();
-      let cache = ops.createCache(heads);
-      while (cache.length < rows) {
-        const [start, count] = [cache.length, Math.min(rows - cache.length, int(0, 1) ? 1 : int(2, 50))];
-        expect(
-          feed(
-            cache,
-            [...Array(count).keys()].map((row) => start + row),
-          ),
-        ).toEqual(whole.slice(start, start + count));
-        // A fork that goes its own way must not disturb the original.
-        const fork = cache.fork();
-        fork.truncate(int(0, cache.length));
-        feed(fork, [0, 0, 0]);
-        fork.dispose();
-        if (int(0, 3) === 0) cache = ops.createCache(heads, cache.save());
+          new Int32Array(rows).map((_, row) => row - 1),
+        ).output.arraySync();
+        const feed = (cache, ids) =>
+          overCaches(ops.gatherRows(all, Int32Array.from(ids)).output, [cache], [ids.length]).arraySync();
+        let cache = create();
+        while (cache.length < rows) {
+          const [start, count] = [cache.length, Math.min(rows - cache.length, int(0, 1) ? 1 : int(2, 50))];
+          expect(
+            feed(
+              cache,
+              [...Array(count).keys()].map((row) => start + row),
+            ),
+          ).toEqual(whole.slice(start, start + count));
+          // A fork that goes its own way must not disturb the original.
+          const fork = cache.fork();
+          fork.truncate(int(0, cache.length));
+          feed(fork, [0, 0, 0]);
+          fork.dispose();
+          if (int(0, 3) === 0) cache = create(cache.save());
+        }
       }
-    }
-  });
+    },
+  );
 });

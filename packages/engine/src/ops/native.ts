@@ -13,14 +13,26 @@ import type { Matmul } from './backend-names.ts';
 import { isBlockPrecision } from './block-rounding.ts';
 import { CompactWeight, isLargeBf16 } from './compact-weight.ts';
 import { DeviceMemory } from './device-memory.ts';
+import { NativeConvolution } from './native-convolution.ts';
 import { NativeDelta } from './native-delta.ts';
 import { NativeDraftOps } from './native-draft.ts';
 import { NativeExperts } from './native-experts.ts';
 import { NativeGates } from './native-gates.ts';
 import { type NativeAdapter, NativeLinear } from './native-linear.ts';
 import { NativeWeight } from './native-weight.ts';
-import type { Activation, ColumnPiece, Draws, Heads, Logprobs, Ops, Traced, WeightShape } from './ops.ts';
-import { PagedCache } from './paged-cache.ts';
+import type {
+  Activation,
+  Attention,
+  ColumnPiece,
+  Draws,
+  Heads,
+  Logprobs,
+  Norm,
+  Ops,
+  Traced,
+  WeightShape,
+} from './ops.ts';
+import { extendAll, PagedCache } from './paged-cache.ts';
 
 export interface NativeOptions extends DeviceOptions {
   matmul?: Matmul;
@@ -35,6 +47,7 @@ const headArguments = ({ queries, keys, size }: Heads): HeadArguments => [querie
 /** The operations on the addon's kernels. A row's result is the same bits in any batch and on any thread count. */
 export class NativeOps implements Ops {
   readonly onCpu: boolean;
+  readonly convolution: NativeConvolution;
   readonly delta: NativeDelta;
   readonly gates: NativeGates;
   readonly experts: NativeExperts;
@@ -54,6 +67,7 @@ export class NativeOps implements Ops {
     this.#compacts = options.optimizerBits !== 32 && this.onCpu;
     this.#backwardIn16Bits = options.matmul !== 'f32' && this.#device.hasBackward16() === 1;
     this.#linear = new NativeLinear(this.#memory, this.#backwardIn16Bits);
+    this.convolution = new NativeConvolution(this.#memory);
     this.delta = new NativeDelta(this.#memory);
     this.gates = new NativeGates(this.#memory);
     this.experts = new NativeExperts(this.#memory);
@@ -135,10 +149,29 @@ export class NativeOps implements Ops {
     };
   }
 
-  scale(x: Activation, factor: number): Traced {
-    const scaled = (values: Activation): Activation =>
-      this.#compute(x.shape, (out) => this.#device.scaleAdd(x.size, factor, out, this.#of(values), 0));
-    return { output: scaled(x), backward: (dy) => [scaled(dy)] };
+  repeatColumns(x: Activation, times: number): Traced {
+    const device = this.#device;
+    // Each value is a row of its own, and every piece is the whole of it.
+    const pieces = new Int32Array(3 * times).map((_, index) => Number(index % 3 === 2));
+    const join = (source: BufferHandle) => [x.size, Int32Array.of(1), Float64Array.of(source), pieces] as const;
+    return {
+      output: this.#compute([x.shape[0], x.shape[1] * times], (y) => device.joinColumns(...join(this.#of(x)), y)),
+      backward: (dy) => [
+        this.#compute(x.shape, (dx) => {
+          device.zero(x.size, dx);
+          device.joinColumnsGrad(...join(dx), this.#of(dy));
+        }),
+      ],
+    };
+  }
+
+  scale(x: Activation, factor: number, addend?: Activation): Traced {
+    const scaled = (values: Activation, plus: BufferHandle = 0): Activation =>
+      this.#compute(x.shape, (out) => this.#device.scaleAdd(x.size, factor, out, this.#of(values), plus));
+    return {
+      output: scaled(x, addend && this.#of(addend)),
+      backward: (dy) => (addend ? [scaled(dy), dy] : [scaled(dy)]),
+    };
   }
 
   roundToMxfp8(x: Activation, scaleRule: ScaleRule): Traced {
@@ -162,12 +195,12 @@ export class NativeOps implements Ops {
     this.#device.linearWeightGrad(sums.rows, sums.columns, x.shape[0], sums.gradient, this.#of(x), this.#of(x));
   }
 
-  rmsNorm(x: Activation, gain: NativeWeight, epsilon: number): Traced {
-    return this.#normalize(x, epsilon, [{ gain, slices: [x.shape[0], x.shape[1], 0, 1, x.shape[1]] }]);
+  rmsNorm(x: Activation, gain: NativeWeight, norm: Norm): Traced {
+    return this.#normalize(x, norm, [{ gain, slices: [x.shape[0], x.shape[1], 0, 1, x.shape[1]] }]);
   }
 
-  headNorm(qkv: Activation, heads: Heads, queryGain: NativeWeight, keyGain: NativeWeight, epsilon: number): Traced {
-    return this.#normalize(qkv, epsilon, [
+  headNorm(qkv: Activation, heads: Heads, queryGain: NativeWeight, keyGain: NativeWeight, norm: Norm): Traced {
+    return this.#normalize(qkv, norm, [
       { gain: queryGain, slices: [...qkv.shape, 0, heads.queries, heads.size] },
       { gain: keyGain, slices: [...qkv.shape, heads.queries * heads.size, heads.keys, heads.size] },
     ]);
@@ -185,57 +218,54 @@ export class NativeOps implements Ops {
   }
 
   rotate(qkv: Activation, heads: Heads, angles: Activation): Traced {
+    const layout = [...headArguments(heads), qkv.shape[0]] as const;
     const turn = (x: Activation, sign: 1 | -1): Activation =>
       this.#compute(x.shape, (out) =>
-        this.#device.rotate(
-          heads.queries,
-          heads.keys,
-          heads.size,
-          x.shape[0],
-          sign,
-          out,
-          this.#of(x),
-          this.#of(angles),
-        ),
+        this.#device.rotate(...layout, sign, out, this.#of(x), this.#of(angles), angles.shape[1]),
       );
     return { output: turn(qkv, 1), backward: (dy) => [turn(dy, -1)] };
   }
 
-  attention(qkv: Activation, heads: Heads, parents: Int32Array): Traced {
+  attention(qkv: Activation, heads: Attention, parents: Int32Array): Traced {
     const device = this.#device;
     const layout = [...headArguments(heads), parents] as const;
+    const rest = [this.#of(qkv), heads.window, heads.scale] as const;
     const in16Bits =
       this.#backwardIn16Bits && heads.size % 32 === 0 && heads.queries * heads.size >= LEAST_16_BIT_WIDTH;
     const attentionGrad = in16Bits ? device.attentionGrad16 : device.attentionGrad;
     const logSums: Activation = this.#memory.empty([parents.length, heads.queries]);
     const output = this.#compute([parents.length, heads.queries * heads.size], (y) =>
-      device.attention(...layout, y, this.#of(logSums), this.#of(qkv)),
+      device.attention(...layout, y, this.#of(logSums), ...rest),
     );
     return {
       output,
       saved: [logSums],
       backward: (dy) => [
         this.#compute(qkv.shape, (dx) =>
-          attentionGrad(...layout, dx, this.#of(dy), this.#of(output), this.#of(logSums), this.#of(qkv)),
+          attentionGrad(...layout, dx, this.#of(dy), this.#of(output), this.#of(logSums), ...rest),
         ),
       ],
     };
   }
 
-  cachedAttention(qkv: Activation, heads: Heads, caches: readonly PagedCache[], counts: readonly number[]): Activation {
-    const lengths = new Int32Array(2 * caches.length);
-    let pageCount = 0;
-    for (const [index, cache] of caches.entries()) {
-      lengths[2 * index] = cache.length;
-      lengths[2 * index + 1] = at(counts, index);
-      cache.extend(at(counts, index));
-      pageCount += cache.pages.length;
-    }
-    const pages = new Float64Array(pageCount);
-    let next = 0;
-    for (const cache of caches) for (const page of cache.pages) pages[next++] = page.buffer;
+  cachedAttention(
+    qkv: Activation,
+    heads: Attention,
+    caches: readonly PagedCache[],
+    counts: readonly number[],
+  ): Activation {
+    const pages = extendAll(caches, counts);
     return this.#compute([qkv.shape[0], heads.queries * heads.size], (y) =>
-      this.#device.cachedAttention(heads.queries, heads.keys, heads.size, lengths, pages, y, this.#of(qkv)),
+      this.#device.cachedAttention(
+        heads.queries,
+        heads.keys,
+        heads.size,
+        ...pages,
+        y,
+        this.#of(qkv),
+        heads.window,
+        heads.scale,
+      ),
     );
   }
 
@@ -279,18 +309,32 @@ export class NativeOps implements Ops {
   }
 
   /** With several parts, whatever lies outside them passes through, and so does its gradient. */
-  #normalize(x: Activation, epsilon: number, parts: { gain: NativeWeight; slices: SliceArguments }[]): Traced {
+  #normalize(
+    x: Activation,
+    { epsilon, gainOffset }: Norm,
+    parts: { gain: NativeWeight; slices: SliceArguments }[],
+  ): Traced {
     const device = this.#device;
     return {
       output: this.#compute(x.shape, (y) => {
         if (parts.length > 1) device.copy(x.size, y, this.#of(x));
-        for (const { gain, slices } of parts) device.rmsNorm(...slices, epsilon, y, this.#of(x), gain.inference);
+        for (const { gain, slices } of parts)
+          device.rmsNorm(...slices, epsilon, y, this.#of(x), gain.inference, gainOffset);
       }),
       backward: (dy) => [
         this.#compute(x.shape, (dx) => {
           if (parts.length > 1) device.copy(x.size, dx, this.#of(dy));
           for (const { gain, slices } of parts) {
-            device.rmsNormGrad(...slices, epsilon, dx, gain.gradient, this.#of(dy), this.#of(x), gain.inference);
+            device.rmsNormGrad(
+              ...slices,
+              epsilon,
+              dx,
+              gain.gradient,
+              this.#of(dy),
+              this.#of(x),
+              gain.inference,
+              gainOffset,
+            );
           }
         }),
       ],

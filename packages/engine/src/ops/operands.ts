@@ -91,6 +91,20 @@ export interface Heads {
   size: number;
 }
 
+/** Causal attention. */
+export interface Attention extends Heads {
+  /** How many tokens each one sees, itself included. By default all. */
+  window?: number;
+  /** Multiplies the scores. Default 1/√size. */
+  scale?: number;
+}
+
+/** x / √(mean(x²) + epsilon) × (gainOffset + gain) */
+export interface Norm {
+  epsilon: number;
+  gainOffset?: number;
+}
+
 /** Some columns of one of several activations, or zeros if `source` is -1. */
 export interface ColumnPiece {
   source: number;

@@ -5,6 +5,7 @@
  * would allocate a fresh gradient on every call.
  */
 import type { ScaleRule } from '@temperkit/qat-mxfp4';
+import type { ConvolutionOps } from './convolution-ops.ts';
 import type { DeltaOps } from './delta-ops.ts';
 import type { DraftOps } from './draft-ops.ts';
 import type { ExpertOps } from './expert-ops.ts';
@@ -12,11 +13,13 @@ import type { GateOps } from './gate-ops.ts';
 import type {
   Activation,
   Adapter,
+  Attention,
   ColumnPiece,
   Draws,
   Heads,
   LayerCache,
   Logprobs,
+  Norm,
   Traced,
   Weight,
   WeightShape,
@@ -27,6 +30,7 @@ export type * from './operands.ts';
 export interface Ops {
   /** Whether these are the CPU's native kernels. */
   readonly onCpu?: boolean;
+  readonly convolution: ConvolutionOps;
   readonly delta: DeltaOps;
   readonly gates: GateOps;
   readonly experts: ExpertOps;
@@ -43,7 +47,10 @@ export interface Ops {
   joinRows(a: Activation, b: Activation): Traced;
   /** Each row is the pieces, end to end. Every source must have a piece. */
   joinColumns(sources: readonly Activation[], pieces: readonly ColumnPiece[]): Traced;
-  scale(x: Activation, factor: number): Traced;
+  /** Each column `times` times in a row. */
+  repeatColumns(x: Activation, times: number): Traced;
+  /** factor × x + addend. Its inputs are `x`, then `addend` if given. */
+  scale(x: Activation, factor: number, addend?: Activation): Traced;
   /** x as MXFP8 holds it, in blocks of 32 features. The gradient passes straight through. */
   roundToMxfp8(x: Activation, scaleRule: ScaleRule): Traced;
   /** x Wᵀ + bias + addend. Its inputs are `x`, then `addend` if given. */
@@ -56,17 +63,22 @@ export interface Ops {
   ): ((x: Activation, addend?: Activation) => Traced) | undefined;
   /** Adds xᵀ x to the gradient of a square, trainable weight. */
   addOuterProducts(sums: Weight, x: Activation): void;
-  rmsNorm(x: Activation, gain: Weight, epsilon: number): Traced;
+  rmsNorm(x: Activation, gain: Weight, norm: Norm): Traced;
   /** RMSNorm of each query head and each key head. */
-  headNorm(qkv: Activation, heads: Heads, queryGain: Weight, keyGain: Weight, epsilon: number): Traced;
+  headNorm(qkv: Activation, heads: Heads, queryGain: Weight, keyGain: Weight, norm: Norm): Traced;
   /** silu(gate) × up, where a row is its gates, then its ups. */
   swiglu(gateUp: Activation): Traced;
-  /** Rotates queries and keys. A row of `angles` is half a head of cosines, then of sines. */
+  /** Rotates as many of the first features of each query and key as a row of `angles` has: cosines, then sines. */
   rotate(qkv: Activation, heads: Heads, angles: Activation): Traced;
   /** Each token attends to itself and its ancestors. `parents` names the token before each, or is -1. */
-  attention(qkv: Activation, heads: Heads, parents: Int32Array): Traced;
+  attention(qkv: Activation, spec: Attention, parents: Int32Array): Traced;
   /** Appends `counts[i]` rows to `caches[i]`, in order, and attends over each cache. */
-  cachedAttention(qkv: Activation, heads: Heads, caches: readonly LayerCache[], counts: readonly number[]): Activation;
+  cachedAttention(
+    qkv: Activation,
+    spec: Attention,
+    caches: readonly LayerCache[],
+    counts: readonly number[],
+  ): Activation;
 
   logprobs(logits: Activation, targets: Int32Array, temperatures: Float32Array): Logprobs;
   /** Temperature 0 takes the likeliest token, and scores it at temperature 1. */

@@ -7,7 +7,7 @@ interface Page {
   owners: number;
 }
 
-/** Keys and values in pages of 16 tokens. Forks share pages, and copy the last one before they write to it. */
+/** What a layer keeps of each token, in pages of 16 tokens. Forks share pages, and copy the last one before they write to it. */
 export class PagedCache implements LayerCache {
   length = 0;
   pages: Page[] = [];
@@ -80,4 +80,20 @@ export class PagedCache implements LayerCache {
   #pageOf(saved: Float32Array, index: number): Float32Array {
     return saved.subarray(1 + index * this.#pageFloats, 1 + (index + 1) * this.#pageFloats);
   }
+}
+
+/** Makes room in each cache for its count of tokens. Returns what a kernel needs to fill and to read the pages. */
+export function extendAll(caches: readonly PagedCache[], counts: readonly number[]): [Int32Array, Float64Array] {
+  const lengths = new Int32Array(2 * caches.length);
+  let pageCount = 0;
+  for (const [index, cache] of caches.entries()) {
+    lengths[2 * index] = cache.length;
+    lengths[2 * index + 1] = at(counts, index);
+    cache.extend(at(counts, index));
+    pageCount += cache.pages.length;
+  }
+  const pages = new Float64Array(pageCount);
+  let next = 0;
+  for (const cache of caches) for (const page of cache.pages) pages[next++] = page.buffer;
+  return [lengths, pages];
 }

@@ -1,7 +1,7 @@
 import * as tf from '@tensorflow/tfjs-core';
 import type { LayerCache } from './ops.ts';
 
-/** Each token's keys and values, as one row. The array is never written to, so forks share it. */
+/** What a layer keeps of each token, as one row. The array is never written to, so forks share it. */
 export class ReferenceCache implements LayerCache {
   readonly #width: number;
   #values: Float32Array;

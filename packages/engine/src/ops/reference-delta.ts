@@ -3,7 +3,8 @@ import * as tf from '@tensorflow/tfjs-core';
 import type { DeltaInputs, DeltaLayer, DeltaOps, DeltaShape } from './delta-ops.ts';
 import type { Activation, LayerCache, Traced } from './ops.ts';
 import { ReferenceCache } from './reference-cache.ts';
-import { columns, normalize, traced } from './reference-formulas.ts';
+import { convolve } from './reference-convolution.ts';
+import { columns, normalize, pickRows, traced } from './reference-formulas.ts';
 import type { ReferenceWeight } from './reference-weight.ts';
 
 type Layer = DeltaLayer<ReferenceWeight>;
@@ -49,20 +50,10 @@ class ReferenceDeltaCache implements LayerCache {
   }
 }
 
-/** SiLU of the convolution, for the rows from `first` on. A product with a matrix of ones fetches each tap. */
-function convolve(x: Activation, { convolution, taps }: Layer, parents: Int32Array, first: number): Activation {
-  const [rows, width] = x.shape;
-  const weights = tf.transpose(tf.reshape<tf.Rank.R2>(convolution.inference, [width, taps]));
-  let sources = Array.from({ length: rows - first }, (_, row) => first + row);
-  let sum: Activation = tf.zeros([sources.length, width]);
-  for (let tap = taps - 1; tap >= 0; tap--) {
-    const picks = new Float32Array(sources.length * rows);
-    for (const [row, source] of sources.entries()) if (source >= 0) picks[row * rows + source] = 1;
-    const inputs = tf.matMul(tf.tensor2d(picks, [sources.length, rows]), x);
-    sum = tf.add(sum, tf.mul(inputs, tf.slice(weights, [tap, 0], [1, -1])));
-    sources = sources.map((source) => parents[source] ?? -1);
-  }
-  return tf.mul(sum, tf.sigmoid(sum));
+/** The convolution's weights, with a block for each head of the queries, the keys and the values. */
+function tapsOf({ convolution, convolutionBlocks, size, taps }: Layer): Activation {
+  if (!convolutionBlocks) return convolution.inference;
+  return pickRows(tf.reshape(convolution.inference, [-1, size * taps]), convolutionBlocks);
 }
 
 function logDecays(forget: tf.Tensor, { logRates, heads, floor }: Layer): tf.Tensor {
@@ -86,7 +77,8 @@ function recur(
   const byToken = (x: tf.Tensor, axis: 2 | 3): tf.Tensor[] => tf.unstack(tf.expandDims(x, axis));
   const fresh = (x: Activation): Activation => tf.slice(x, [first, 0]);
 
-  const qkv = convolve(columns(qkvb, 0, 3 * width), layer, parents, first);
+  const sums = convolve(columns(qkvb, 0, 3 * width), tapsOf(layer), parents, first);
+  const qkv = tf.mul<Activation>(sums, tf.sigmoid(sums));
   const queries = byToken(tf.div(unit(byHead(columns(qkv, 0, width))), Math.sqrt(size)), 3);
   const keys = byToken(unit(byHead(columns(qkv, width, width))), 3);
   const values = byToken(byHead(columns(qkv, 2 * width, width)), 2);
@@ -104,7 +96,7 @@ function recur(
 }
 
 const gated = (outputs: Activation, gate: Activation, { gain, epsilon }: Layer): Activation =>
-  tf.mul(normalize(outputs, gain.inference, epsilon), tf.sigmoid(gate));
+  tf.mul(normalize(outputs, gain.inference, { epsilon }), tf.sigmoid(gate));
 
 /** The outputs of `rows`, each of which is a row of `qkvb` and then of `forget`. */
 function feed(cache: ReferenceDeltaCache, rows: Activation, layer: Layer): Activation {

@@ -1,7 +1,7 @@
 /** What the reference operations are written with. */
 import { at } from '@temperkit/core';
 import * as tf from '@tensorflow/tfjs-core';
-import type { Activation, Traced } from './ops.ts';
+import type { Activation, Norm, Traced } from './ops.ts';
 import type { ReferenceWeight } from './reference-weight.ts';
 
 /** Runs a formula of some inputs and weights, and differentiates it with tfjs's own gradients. */
@@ -33,8 +33,8 @@ export function pickRows(x: Activation, rows: Int32Array): Activation {
   return tf.matMul(tf.tensor2d(picks, [rows.length, x.shape[0]]), x);
 }
 
-export function normalize(x: Activation, gain: Activation, epsilon: number): Activation {
+export function normalize(x: Activation, gain: Activation, { epsilon, gainOffset = 0 }: Norm): Activation {
   const slices = tf.reshape(x, [-1, gain.size]);
   const scale = tf.rsqrt(tf.add(tf.mean(tf.square(slices), 1, true), epsilon));
-  return tf.reshape(tf.mul(tf.mul(slices, scale), gain), x.shape);
+  return tf.reshape(tf.mul(tf.mul(slices, scale), tf.add(gain, gainOffset)), x.shape);
 }

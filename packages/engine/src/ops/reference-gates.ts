@@ -15,6 +15,19 @@ export class ReferenceGates implements GateOps {
     });
   }
 
+  geglu(gateUp: Activation): Traced {
+    const width = gateUp.shape[1] / 2;
+    return traced([gateUp], [], () => {
+      const gate = columns(gateUp, 0, width);
+      const inner = tf.mul(tf.add(gate, tf.mul(tf.mul(tf.square(gate), gate), 0.044715)), Math.sqrt(2 / Math.PI));
+      return tf.mul(tf.mul(tf.div(gate, 2), tf.add(tf.tanh(inner), 1)), columns(gateUp, width, width));
+    });
+  }
+
+  multiply(a: Activation, b: Activation): Traced {
+    return traced([a, b], [], () => tf.mul(a, b));
+  }
+
   sigmoid(x: Activation, gate: Activation): Traced {
     return traced([x, gate], [], () => tf.mul(x, tf.sigmoid(gate)));
   }
@@ -22,13 +35,13 @@ export class ReferenceGates implements GateOps {
   mixResiduals(values: readonly Activation[], { query, keyGain, gain, epsilon }: ResidualMix<ReferenceWeight>): Traced {
     return traced([...values], gain ? [query, keyGain, gain] : [query, keyGain], () => {
       const scores = values.map((value) =>
-        tf.matMul(normalize(value, keyGain.inference, epsilon), query.inference, false, true),
+        tf.matMul(normalize(value, keyGain.inference, { epsilon }), query.inference, false, true),
       );
       const weights = tf.softmax(tf.concat(scores, 1) as Activation);
       const mixture = values
         .map((value, index) => tf.mul<Activation>(value, columns(weights, index, 1)))
         .reduce((sum, term) => tf.add(sum, term));
-      return gain ? normalize(mixture, gain.inference, epsilon) : mixture;
+      return gain ? normalize(mixture, gain.inference, { epsilon }) : mixture;
     });
   }
 }

@@ -2,8 +2,20 @@ import { at } from '@temperkit/core';
 import { fakeQuantize, type ScaleRule } from '@temperkit/qat-mxfp4';
 import * as tf from '@tensorflow/tfjs-core';
 import { chooseToken } from './choose-token.ts';
-import type { Activation, ColumnPiece, Draws, Heads, Logprobs, Ops, Traced, WeightShape } from './ops.ts';
+import type {
+  Activation,
+  Attention,
+  ColumnPiece,
+  Draws,
+  Heads,
+  Logprobs,
+  Norm,
+  Ops,
+  Traced,
+  WeightShape,
+} from './ops.ts';
 import { ReferenceCache } from './reference-cache.ts';
+import { ReferenceConvolution } from './reference-convolution.ts';
 import { ReferenceDelta } from './reference-delta.ts';
 import { ReferenceDraftOps } from './reference-draft.ts';
 import { ReferenceExperts } from './reference-experts.ts';
@@ -14,8 +26,8 @@ import { ReferenceWeight } from './reference-weight.ts';
 const HIDDEN = -1e30;
 
 /** `mask` [queries, keys] is added to the scores. */
-function attend(queries: Activation, keysAndValues: Activation, heads: Heads, mask: Activation): Activation {
-  const { keys, size } = heads;
+function attend(queries: Activation, keysAndValues: Activation, heads: Attention, mask: Activation): Activation {
+  const { keys, size, scale = 1 / Math.sqrt(size) } = heads;
   const outputs = Array.from({ length: heads.queries }, (_, head) => {
     const shared = Math.floor(head / (heads.queries / keys));
     const scores = tf.matMul(
@@ -24,7 +36,7 @@ function attend(queries: Activation, keysAndValues: Activation, heads: Heads, ma
       false,
       true,
     );
-    const weights = tf.softmax(tf.add(tf.div(scores, Math.sqrt(size)), mask));
+    const weights = tf.softmax(tf.add(tf.mul(scores, scale), mask));
     return tf.matMul<Activation>(weights, columns(keysAndValues, (keys + shared) * size, size));
   });
   return tf.concat(outputs, 1);
@@ -34,11 +46,12 @@ function splitQueries(qkv: Activation, { queries, keys, size }: Heads): [Activat
   return [columns(qkv, 0, queries * size), columns(qkv, queries * size, 2 * keys * size)];
 }
 
-function attendToAncestors(qkv: Activation, heads: Heads, parents: ArrayLike<number>): Activation {
+function attendToAncestors(qkv: Activation, heads: Attention, parents: ArrayLike<number>): Activation {
   const tokens = parents.length;
   const mask = new Float32Array(tokens * tokens).fill(HIDDEN);
   for (let query = 0; query < tokens; query++) {
-    for (let key = query; key >= 0; key = at(parents, key)) mask[query * tokens + key] = 0;
+    let left = heads.window ?? tokens;
+    for (let key = query; key >= 0 && left-- > 0; key = at(parents, key)) mask[query * tokens + key] = 0;
   }
   return attend(...splitQueries(qkv, heads), heads, tf.tensor2d(mask, [tokens, tokens]));
 }
@@ -52,6 +65,7 @@ function logSoftmax(logits: Activation, temperatures: Float32Array): Activation 
 
 /** The operations in stock tfjs, on its active backend. They are the oracle for the kernels, and run without them. */
 export class ReferenceOps implements Ops {
+  readonly convolution = new ReferenceConvolution();
   readonly delta = new ReferenceDelta();
   readonly gates = new ReferenceGates();
   readonly experts = new ReferenceExperts();
@@ -91,7 +105,12 @@ export class ReferenceOps implements Ops {
     return traced([...sources], [], () => tf.concat(pieces.map(cut), 1));
   }
 
-  scale(x: Activation, factor: number): Traced {
+  repeatColumns(x: Activation, times: number): Traced {
+    return traced([x], [], () => tf.reshape(tf.mul(tf.reshape(x, [-1, 1]), tf.ones([1, times])), [x.shape[0], -1]));
+  }
+
+  scale(x: Activation, factor: number, addend?: Activation): Traced {
+    if (addend) return traced([x, addend], [], () => tf.add(tf.mul(x, factor), addend));
     return traced([x], [], () => tf.mul(x, factor));
   }
 
@@ -112,21 +131,15 @@ export class ReferenceOps implements Ops {
     sums.addGradient(tf.matMul(x, x, true));
   }
 
-  rmsNorm(x: Activation, gain: ReferenceWeight, epsilon: number): Traced {
-    return traced([x], [gain], () => normalize(x, gain.inference, epsilon));
+  rmsNorm(x: Activation, gain: ReferenceWeight, norm: Norm): Traced {
+    return traced([x], [gain], () => normalize(x, gain.inference, norm));
   }
 
-  headNorm(
-    qkv: Activation,
-    heads: Heads,
-    queryGain: ReferenceWeight,
-    keyGain: ReferenceWeight,
-    epsilon: number,
-  ): Traced {
+  headNorm(qkv: Activation, heads: Heads, queryGain: ReferenceWeight, keyGain: ReferenceWeight, norm: Norm): Traced {
     const [queries, keys] = [heads.queries * heads.size, heads.keys * heads.size];
     return traced([qkv], [queryGain, keyGain], () => {
-      const normedQueries = normalize(columns(qkv, 0, queries), queryGain.inference, epsilon);
-      const normedKeys = normalize(columns(qkv, queries, keys), keyGain.inference, epsilon);
+      const normedQueries = normalize(columns(qkv, 0, queries), queryGain.inference, norm);
+      const normedKeys = normalize(columns(qkv, queries, keys), keyGain.inference, norm);
       return tf.concat([normedQueries, normedKeys, columns(qkv, queries + keys, keys)], 1);
     });
   }
@@ -140,24 +153,25 @@ export class ReferenceOps implements Ops {
   }
 
   rotate(qkv: Activation, { queries, keys, size }: Heads, angles: Activation): Traced {
-    const half = size / 2;
+    const half = angles.shape[1] / 2;
     return traced([qkv], [], () => {
       const [cos, sin] = [columns(angles, 0, half), columns(angles, half, half)];
       const rotated = Array.from({ length: queries + keys }, (_, head) => {
         const [a, b] = [columns(qkv, head * size, half), columns(qkv, head * size + half, half)];
-        return [tf.sub(tf.mul(a, cos), tf.mul(b, sin)), tf.add(tf.mul(b, cos), tf.mul(a, sin))];
+        const rest = size > 2 * half ? [columns(qkv, head * size + 2 * half, size - 2 * half)] : [];
+        return [tf.sub(tf.mul(a, cos), tf.mul(b, sin)), tf.add(tf.mul(b, cos), tf.mul(a, sin)), ...rest];
       });
       return tf.concat([...rotated.flat(), columns(qkv, (queries + keys) * size, keys * size)], 1);
     });
   }
 
-  attention(qkv: Activation, heads: Heads, parents: Int32Array): Traced {
+  attention(qkv: Activation, heads: Attention, parents: Int32Array): Traced {
     return traced([qkv], [], () => attendToAncestors(qkv, heads, parents));
   }
 
   cachedAttention(
     qkv: Activation,
-    heads: Heads,
+    heads: Attention,
     caches: readonly ReferenceCache[],
     counts: readonly number[],
   ): Activation {
@@ -166,9 +180,10 @@ export class ReferenceOps implements Ops {
         const [queries, fresh] = splitQueries(rows, heads);
         const all = at(caches, index).append(fresh);
         const [count, length] = [rows.shape[0], all.shape[0]];
-        const mask = new Float32Array(count * length);
+        const mask = new Float32Array(count * length).fill(HIDDEN);
         for (let query = 0; query < count; query++) {
-          mask.fill(HIDDEN, query * length + (length - count + query + 1), (query + 1) * length);
+          const visible = length - count + query + 1;
+          mask.subarray(query * length).fill(0, Math.max(0, visible - (heads.window ?? length)), visible);
         }
         return attend(queries, all, heads, tf.tensor2d(mask, [count, length]));
       });

@@ -39,6 +39,7 @@ function weightFiles(directory: string): string[] {
 }
 
 function sameValues(a: StoredTensor, b: StoredTensor): boolean {
+  if (a === b) return true;
   if (String(a.shape) !== String(b.shape)) return false;
   return [...rowPieces(valuesIn(a.shape), 1)].every((piece) =>
     Buffer.from(readValues(a, ...piece).buffer).equals(Buffer.from(readValues(b, ...piece).buffer)),
@@ -58,7 +59,9 @@ export function readConfig(
     throw new InputError(`${place}: quantization_config is ${JSON.stringify(scheme).slice(0, 200)}. ${supported}`);
   }
   const quantizationConfig = scheme ? parseQuantizationConfig(scheme, place) : undefined;
-  return { config, quantizationConfig, architecture: architectureOf(config, place) };
+  const architecture = architectureOf(config, place);
+  for (const key of architecture.droppedKeys ?? []) delete config[key];
+  return { config, quantizationConfig, architecture };
 }
 
 /** A Hugging Face folder whose config is supported, and whose tensors are exactly those that the config asks for. */

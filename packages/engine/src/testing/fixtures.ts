@@ -22,6 +22,18 @@ export const FAMILIES = [
   'qwen3-moe-fused',
   'granite',
   'granitemoe',
+  'granite4',
+  'granite4-moe',
+  'mistral',
+  'ministral',
+  'smollm3',
+  'phi3',
+  'phi4',
+  'lfm2',
+  'gemma3-text',
+  'gemma3',
+  'qwen3.5-text',
+  'qwen3.5',
 ] as const;
 export const VOCABULARY = 67;
 

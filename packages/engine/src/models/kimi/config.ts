@@ -7,14 +7,12 @@ import { z } from 'zod';
 import type { DeltaShape } from '../../ops/delta-ops.ts';
 import type { RoutingRule } from '../../ops/expert-ops.ts';
 import type { SituBounds } from '../../ops/gate-ops.ts';
+import type { Norm } from '../../ops/ops.ts';
 import { parseAs } from '../../parse.ts';
-import { absent, only, size } from '../config-fields.ts';
-import { checkRule } from '../mixture.ts';
-
-export const KIMI_FAMILY = ['kimi_linear', 'kimi_k3'] as const;
+import { absent, only, size, taps } from '../kit/config-fields.ts';
+import { checkRule } from '../kit/mixture.ts';
 
 const few = size.max(4096);
-const taps = size.max(16);
 const count = z.int().min(0).max(4096);
 const flag = z.boolean().nullish();
 const layerNumbers = z.array(z.int().min(1, 'layers are counted from 1')).nullish();
@@ -136,12 +134,12 @@ export interface LayerConfig {
 }
 
 export interface KimiConfig {
-  name: (typeof KIMI_FAMILY)[number];
+  name: 'kimi_linear' | 'kimi_k3';
   vocabularySize: number;
   contextLength: number;
   hidden: number;
   intermediate: number;
-  epsilon: number;
+  norm: Norm;
   tied: boolean;
   layers: LayerConfig[];
   latent: LatentConfig;
@@ -241,7 +239,7 @@ export function parseKimiConfig(json: unknown, place: string): KimiConfig {
     contextLength: raw.max_position_embeddings ?? raw.model_max_length ?? 2 ** 20,
     hidden: raw.hidden_size,
     intermediate: raw.intermediate_size,
-    epsilon: raw.rms_norm_eps,
+    norm: { epsilon: raw.rms_norm_eps },
     tied: raw.tie_word_embeddings,
     layers,
     latent: {

@@ -1,49 +1,14 @@
-/** A layer of Kimi Delta Attention: the projections around `ops.delta`. */
-import type { Random } from '@temperkit/core';
-import type { DeltaInputs, DeltaLayer } from '../../ops/delta-ops.ts';
-import type { Activation } from '../../ops/ops.ts';
-import type { Tape } from '../../tape.ts';
-import { type Batch, biasName, cachesAt, type ParameterSpec, type Part } from '../architecture.ts';
+/** A layer of Kimi Delta Attention: the projections around the recurrence. */
+import type { ParameterSpec } from '../architecture.ts';
+import { tapsSpec } from '../kit/convolution.ts';
+import { recurrence } from '../kit/delta.ts';
+import { allOf, chain, linear, type Mixer, type Piece, type Place } from '../kit/pieces.ts';
 import type { DeltaConfig, KimiConfig } from './config.ts';
-import { allOf, chain, gain, linear, matrix, type Piece } from './pieces.ts';
-
-export type Mixer = (tape: Tape, x: Activation, context: Batch['context'], addend?: Activation) => Activation;
 
 const QKV = ['q', 'k', 'v'];
-/** softplus(dt_bias) starts log-uniform between these. */
-const [LEAST_STEP, MOST_STEP] = [0.001, 0.1];
 
-const initialBias = (random: Random): number => Math.log(Math.expm1(LEAST_STEP * (MOST_STEP / LEAST_STEP) ** random()));
-
-function vectorSpecs(prefix: string, { name: family }: KimiConfig, delta: DeltaConfig): ParameterSpec[] {
-  const { heads, size, taps } = delta;
-  const width = heads * size;
-  const vector = (name: string, parts: Part[], initial: ParameterSpec['initial']): ParameterSpec => ({
-    name,
-    role: 'bias',
-    columns: 1,
-    parts,
-    initial,
-  });
-  // K3's checkpoint pads its 96 rates with zeros to 128, the size of a head.
-  const ratesShape = family === 'kimi_k3' ? [Math.max(heads, size)] : [1, 1, heads, 1];
-  return [
-    vector(
-      `${prefix}conv1d`,
-      QKV.map((part) => ({ tensor: `${prefix}${part}_conv1d.weight`, rows: width * taps, shape: [width, 1, taps] })),
-      (random) => (2 * random() - 1) / Math.sqrt(taps),
-    ),
-    vector(`${prefix}A_log`, [{ tensor: `${prefix}A_log`, rows: heads, shape: ratesShape, padded: true }], (random) =>
-      delta.floor ? 0 : Math.log(1 + 15 * random()),
-    ),
-    vector(biasName(`${prefix}f_b_proj`), [{ tensor: `${prefix}dt_bias`, rows: width }], initialBias),
-    gain(`${prefix}o_norm`, size),
-  ];
-}
-
-export function deltaAttention(prefix: string, config: KimiConfig, delta: DeltaConfig, index: number): Piece<Mixer> {
-  const { hidden, epsilon } = config;
-  const { heads, size } = delta;
+export function deltaAttention(place: Place, config: KimiConfig, delta: DeltaConfig): Piece<Mixer> {
+  const [{ prefix }, { hidden }, { heads, size }] = [place, config, delta];
   const width = heads * size;
   const lowRank = (letter: string): ReturnType<typeof chain> =>
     chain(linear(`${prefix}${letter}_a_proj`, size, hidden), linear(`${prefix}${letter}_b_proj`, width, size));
@@ -58,31 +23,25 @@ export function deltaAttention(prefix: string, config: KimiConfig, delta: DeltaC
       { tensor: `${prefix}b_proj.weight`, rows: heads },
     ],
   };
-  const output = matrix(`${prefix}o_proj`, hidden, width);
-  const specs = [input, ...vectorSpecs(prefix, config, delta), output];
+  const convolutions = Object.fromEntries(QKV.map((part) => [`${prefix}${part}_conv1d`, width]));
+  const core = recurrence(place, {
+    ...delta,
+    ...config.norm,
+    convolution: tapsSpec(`${prefix}conv1d`, convolutions, delta.taps),
+    // K3's checkpoint pads its 96 rates with zeros to 128, the size of a head.
+    rates: { shape: config.name === 'kimi_k3' ? [Math.max(heads, size)] : [1, 1, heads, 1], padded: true },
+    forget: { name: `${prefix}f_b_proj`, rows: width },
+    normName: 'o_norm',
+  });
+  const output = linear(`${prefix}o_proj`, hidden, width);
 
   return {
-    ...allOf(forget, gate, { specs, tapeFloats: 6 * width + heads + hidden }),
+    ...allOf(forget, gate, { specs: [input], tapeFloats: 3 * width + heads }, core, output),
     build(parameters) {
-      const { weight, projection } = parameters;
-      const [toQkvb, fromHeads] = [projection(input.name), projection(output.name)];
-      const [toForget, toGate] = [forget.build(parameters), gate.build(parameters)];
-      const layer: DeltaLayer = {
-        ...delta,
-        epsilon,
-        convolution: weight(`${prefix}conv1d`),
-        logRates: weight(`${prefix}A_log`),
-        gain: weight(`${prefix}o_norm`),
-      };
-      return (tape, x, context, addend) => {
-        const { ops } = tape;
-        const inputs: DeltaInputs = [toQkvb(tape, x), toForget(tape, x), toGate(tape, x)];
-        const read =
-          'parents' in context
-            ? tape.record(ops.delta.attention(inputs, layer, context.parents), ...inputs)
-            : tape.constant(ops.delta.cachedAttention(inputs, layer, cachesAt(context, index), context.counts));
-        return fromHeads(tape, read, addend);
-      };
+      const [toQkvb, toForget] = [parameters.projection(input.name), forget.build(parameters)];
+      const [toGate, recur, fromHeads] = [gate.build(parameters), core.build(parameters), output.build(parameters)];
+      return (tape, x, pass, addend) =>
+        fromHeads(tape, recur(tape, [toQkvb(tape, x), toForget(tape, x), toGate(tape, x)], pass), addend);
     },
   };
 }

@@ -7,13 +7,13 @@
 import type { Activation, ColumnPiece, Heads } from '../../ops/ops.ts';
 import type { Tape } from '../../tape.ts';
 import type { Attend } from '../architecture.ts';
+import { allOf, chain, linear, matrix, norm, type Piece } from '../kit/pieces.ts';
 import type { KimiConfig, LatentConfig } from './config.ts';
-import { allOf, chain, linear, matrix, norm, type Piece } from './pieces.ts';
 
 export type LatentAttention = (tape: Tape, x: Activation, attend: Attend, addend?: Activation) => Activation;
 
 /** Whatever `rms_norm_eps` says. */
-const INNER_EPSILON = 1e-6;
+const INNER_NORM = { epsilon: 1e-6 };
 
 /** Attention has one even size for keys and values, so zeros pad them to it. */
 export function latentHeads({ heads, own, shared, value }: LatentConfig): Heads {
@@ -44,14 +44,14 @@ export function latentAttention(prefix: string, { hidden, latent }: KimiConfig):
   const queries = queryRank
     ? chain(
         linear(`${prefix}q_a_proj`, queryRank, hidden),
-        norm(`${prefix}q_a_layernorm`, queryRank, INNER_EPSILON),
-        linear(`${prefix}q_b_proj`, heads * key, queryRank, key),
+        norm(`${prefix}q_a_layernorm`, queryRank, INNER_NORM),
+        linear(`${prefix}q_b_proj`, heads * key, queryRank, { headRows: key }),
       )
-    : linear(`${prefix}q_proj`, heads * key, hidden, key);
+    : linear(`${prefix}q_proj`, heads * key, hidden, { headRows: key });
   const compression = linear(`${prefix}kv_a_proj_with_mqa`, rank + shared, hidden);
   const expansion = chain(
-    norm(`${prefix}kv_a_layernorm`, rank, INNER_EPSILON),
-    linear(`${prefix}kv_b_proj`, heads * (own + value), rank, own + value),
+    norm(`${prefix}kv_a_layernorm`, rank, INNER_NORM),
+    linear(`${prefix}kv_b_proj`, heads * (own + value), rank, { headRows: own + value }),
   );
   const gate = latent.gated ? linear(`${prefix}g_proj`, heads * value, hidden) : undefined;
   const output = matrix(`${prefix}o_proj`, hidden, heads * value);

@@ -1,42 +1,39 @@
 /** Kimi Linear, and the text model of Kimi K3: layers of delta or latent attention, each with an MLP or experts. */
 import { at } from '@temperkit/core';
-import { deltaCacheFloats } from '../../ops/delta-ops.ts';
 import type { Activation } from '../../ops/ops.ts';
 import type { Tape } from '../../tape.ts';
-import { type Architecture, type Attend, attend, type Batch, type ParameterSpec } from '../architecture.ts';
-import type { KimiConfig } from './config.ts';
-import { deltaAttention, type Mixer } from './delta-attention.ts';
+import type { Architecture, Attend, ParameterSpec } from '../architecture.ts';
+import { decoderAround, type Stack } from '../kit/decoder.ts';
+import { attend, keysAndValues } from '../kit/over-tokens.ts';
+import { allOf, type Mixer, type Pass, type Piece, type Place } from '../kit/pieces.ts';
+import { type KimiConfig, parseKimiConfig } from './config.ts';
+import { deltaAttention } from './delta-attention.ts';
 import { feedForward } from './feed-forward.ts';
 import { latentAttention, latentHeads } from './latent-attention.ts';
 import { nextTokenLayer } from './next-token.ts';
-import { allOf, matrix, norm, type Piece } from './pieces.ts';
 import { reader } from './residuals.ts';
 
 /** Returns the new running sum. A layer that opens a block has none yet, and reads only the finished ones. */
-type Layer = (
-  tape: Tape,
-  finished: readonly Activation[],
-  running: Activation | undefined,
-  context: Batch['context'],
-) => Activation;
+type Layer = (tape: Tape, finished: readonly Activation[], running: Activation | undefined, pass: Pass) => Activation;
 
-function mixerOf(prefix: string, config: KimiConfig, index: number): Piece<Mixer> {
-  const { delta } = at(config.layers, index);
-  if (delta) return deltaAttention(prefix, config, delta, index);
-  const [latent, heads] = [latentAttention(prefix, config), latentHeads(config.latent)];
+function mixerOf(place: Place, config: KimiConfig): Piece<Mixer> {
+  const { delta } = at(config.layers, place.index);
+  if (delta) return deltaAttention(place, config, delta);
+  const [latent, heads] = [latentAttention(place.prefix, config), latentHeads(config.latent)];
   return {
     ...latent,
+    caches: [keysAndValues(heads)],
     build(parameters) {
       const attention = latent.build(parameters);
-      return (tape, x, context, addend) =>
-        attention(tape, x, (_, qkv) => attend(tape, qkv, heads, context, index), addend);
+      return (tape, x, { context }, addend) =>
+        attention(tape, x, (_, qkv) => attend(tape, qkv, heads, context, place.index), addend);
     },
   };
 }
 
 function layerOf(prefix: string, config: KimiConfig, index: number): Piece<Layer> {
   const mixerInput = reader(`${prefix}self_attention_res_`, `${prefix}input_layernorm`, config);
-  const mixer = mixerOf(`${prefix}self_attn.`, config, index);
+  const mixer = mixerOf({ prefix: `${prefix}self_attn.`, index }, config);
   const mlpInput = reader(`${prefix}mlp_res_`, `${prefix}post_attention_layernorm`, config);
   const mlp = feedForward(prefix, config, at(config.layers, index).experts);
   return {
@@ -44,8 +41,8 @@ function layerOf(prefix: string, config: KimiConfig, index: number): Piece<Layer
     build(parameters) {
       const [readForMixer, mix] = [mixerInput.build(parameters), mixer.build(parameters)];
       const [readForMlp, feed] = [mlpInput.build(parameters), mlp.build(parameters)];
-      return (tape, finished, running, context) => {
-        const sum = mix(tape, readForMixer(tape, running ? [...finished, running] : finished), context, running);
+      return (tape, finished, running, pass) => {
+        const sum = mix(tape, readForMixer(tape, running ? [...finished, running] : finished), pass, running);
         return feed(tape, readForMlp(tape, [...finished, sum]), sum);
       };
     },
@@ -65,74 +62,56 @@ function denseAliases(specs: readonly ParameterSpec[]): Record<string, string> {
   return Object.fromEntries(tensors.map(({ tensor }) => [tensor.replace('.mlp.', '.block_sparse_moe.'), tensor]));
 }
 
-export function kimi(config: KimiConfig): Architecture {
-  const { hidden, blockSize, tied } = config;
-  const isK3 = config.name === 'kimi_k3';
-  const root = isK3 ? 'language_model.' : '';
-  const table = (name: string): ParameterSpec => ({
-    ...matrix(root + name, config.vocabularySize, hidden),
-    role: 'table',
-  });
-  const [embedding, head] = [table('model.embed_tokens'), table('lm_head')];
-  const ends = { embedding: embedding.name, norm: `${root}model.norm`, head: (tied ? embedding : head).name };
-  const layers = config.layers.map((_, index) => layerOf(`${root}model.layers.${index}.`, config, index));
-  const [output, finalNorm] = [
-    reader(`${root}model.output_attn_res_`, undefined, config),
-    norm(ends.norm, hidden, config.epsilon),
-  ];
-  const nextToken = config.hasNextToken ? nextTokenLayer(`${root}model.layers.${layers.length}.`, config) : undefined;
-  const heads = latentHeads(config.latent);
-  const body = allOf(...layers, output, finalNorm).specs;
-
+function stackOf(root: string, config: KimiConfig): Piece<Stack> {
+  const { blockSize } = config;
+  const layers = config.layers.map((_, index) => layerOf(`${root}layers.${index}.`, config, index));
+  const output = reader(`${root}output_attn_res_`, undefined, config);
   return {
-    name: config.name,
-    vocabularySize: config.vocabularySize,
-    contextLength: config.contextLength,
-    parameters: [...(tied ? [embedding] : [embedding, head]), ...body, ...(nextToken?.parameters ?? [])],
-    ends,
-    aliases: { ...denseAliases(body), ...(tied && { [`${head.name}.weight`]: `${embedding.name}.weight` }) },
-    derived: /\.rotary_emb\.inv_freq$/,
-    copied: isK3 ? /^(vision_tower|mm_projector)\./ : undefined,
-    layers: layers.length,
+    ...allOf(...layers, output),
     tapeFloats: Math.max(...layers.map(({ tapeFloats }) => tapeFloats)),
-    residualFloats: hidden,
-    cacheFloats: config.layers.reduce(
-      (sum, { delta }) => sum + (delta ? deltaCacheFloats(delta) : 2 * heads.keys * heads.size),
-      0,
-    ),
+    build(parameters) {
+      const [built, readOutput] = [layers.map((layer) => layer.build(parameters)), output.build(parameters)];
+      return (tape, embedded, pass, onLayer) => {
+        let x = embedded;
+        let finished: readonly Activation[] = [];
+        for (const [index, layer] of built.entries()) {
+          const opens = blockSize !== undefined && index % blockSize === 0;
+          if (opens) finished = [...finished, x];
+          const sums = finished;
+          x = tape.block(x, (inner, running) => layer(inner, sums, opens ? undefined : running, pass), sums);
+          if (index === built.length - 1) x = readOutput(tape, [...sums, x]);
+          onLayer?.(index, x);
+        }
+        return x;
+      };
+    },
+  };
+}
+
+export function kimi(json: unknown, place: string): Architecture {
+  const config = parseKimiConfig(json, place);
+  const outer = config.name === 'kimi_k3' ? 'language_model.' : '';
+  const root = `${outer}model.`;
+  const model = decoderAround({ ...config, root, headName: `${outer}lm_head` }, stackOf(root, config));
+  const nextToken = config.hasNextToken ? nextTokenLayer(`${root}layers.${model.layers}.`, config) : undefined;
+  return {
+    ...model,
+    parameters: [...model.parameters, ...(nextToken?.parameters ?? [])],
+    aliases: { ...denseAliases(model.parameters), ...model.aliases },
+    copied: outer ? /^(vision_tower|mm_projector)\./ : undefined,
     featureLayers: featureLayersOf(config),
     nextToken,
     build(ops, parameters) {
-      const built = layers.map((layer) => layer.build(parameters));
-      const [readOutput, normalize] = [output.build(parameters), finalNorm.build(parameters)];
-      const tokenRows = parameters.weight(ends.embedding);
-      const ahead = nextToken?.build(ops, parameters);
+      const network = model.build(ops, parameters);
+      if (!nextToken) return network;
+      const [ahead, tokenRows] = [nextToken.build(ops, parameters), parameters.weight(model.ends.embedding)];
       return {
-        createCaches: (saved) =>
-          config.layers.map(({ delta }, index) =>
-            delta ? ops.delta.createCache(delta, saved?.[index]) : ops.createCache(heads, saved?.[index]),
-          ),
-        forward(tape, { tokens, outputs, context }, onLayer) {
-          let x = tape.record(ops.embed(tokenRows, tokens));
-          let finished: readonly Activation[] = [];
-          for (const [index, layer] of built.entries()) {
-            const opens = blockSize !== undefined && index % blockSize === 0;
-            if (opens) finished = [...finished, x];
-            const sums = finished;
-            x = tape.block(x, (inner, running) => layer(inner, sums, opens ? undefined : running, context), sums);
-            if (index === built.length - 1) x = readOutput(tape, [...sums, x]);
-            onLayer?.(index, x);
-          }
-          return normalize(tape, tape.record(ops.gatherRows(x, outputs), x));
+        ...network,
+        predictAhead(tape, features, tokens, parents) {
+          const overPrefixTree: Attend = (_, qkv) => tape.record(ops.attention(qkv, nextToken.heads, parents), qkv);
+          const embeddings = tape.record(ops.embed(tokenRows, tokens));
+          return ahead.finalNorm(tape, ahead.forward(tape, features, embeddings, overPrefixTree));
         },
-        logits: parameters.projection(ends.head),
-        predictAhead:
-          ahead &&
-          ((tape, features, tokens, parents) => {
-            const overPrefixTree: Attend = (_, qkv) => tape.record(ops.attention(qkv, heads, parents), qkv);
-            const embeddings = tape.record(ops.embed(tokenRows, tokens));
-            return ahead.finalNorm(tape, ahead.forward(tape, features, embeddings, overPrefixTree));
-          }),
       };
     },
   };

@@ -4,14 +4,14 @@
  */
 import { at } from '@temperkit/core';
 import type { NextTokenSpec } from '../architecture.ts';
+import { allOf, linear, norm } from '../kit/pieces.ts';
 import type { KimiConfig } from './config.ts';
 import { feedForward } from './feed-forward.ts';
 import { latentAttention, latentHeads } from './latent-attention.ts';
-import { allOf, linear, norm } from './pieces.ts';
 
 export function nextTokenLayer(prefix: string, config: KimiConfig): NextTokenSpec {
-  const { hidden, epsilon, layers } = config;
-  const normNamed = (name: string): ReturnType<typeof norm> => norm(prefix + name, hidden, epsilon);
+  const { hidden, layers } = config;
+  const normNamed = (name: string): ReturnType<typeof norm> => norm(prefix + name, hidden, config.norm);
   const pieces = {
     embeddingNorm: normNamed('enorm'),
     featureNorm: normNamed('hnorm'),

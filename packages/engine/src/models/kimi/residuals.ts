@@ -3,8 +3,8 @@ import { at } from '@temperkit/core';
 import type { Activation } from '../../ops/ops.ts';
 import type { Tape } from '../../tape.ts';
 import type { ParameterSpec } from '../architecture.ts';
+import { gain, type Piece } from '../kit/pieces.ts';
 import type { KimiConfig } from './config.ts';
-import { gain, type Piece } from './pieces.ts';
 
 export type Reader = (tape: Tape, sums: readonly Activation[]) => Activation;
 
@@ -13,7 +13,7 @@ export type Reader = (tape: Tape, sums: readonly Activation[]) => Activation;
  * One sum is its own mixture, which is all that there is without Attention Residuals.
  */
 export function reader(prefix: string, normName: string | undefined, config: KimiConfig): Piece<Reader> {
-  const { hidden, epsilon, blockSize } = config;
+  const { hidden, norm, blockSize } = config;
   // It starts at zero, so that the mixture starts as a mean.
   const query: ParameterSpec = {
     name: `${prefix}proj`,
@@ -27,11 +27,11 @@ export function reader(prefix: string, normName: string | undefined, config: Kim
     tapeFloats: hidden,
     build({ weight }) {
       const gains = normName ? weight(normName) : undefined;
-      const mix = blockSize && { query: weight(query.name), keyGain: weight(keyGain.name), gain: gains, epsilon };
+      const mix = blockSize && { query: weight(query.name), keyGain: weight(keyGain.name), gain: gains, ...norm };
       return (tape, sums) => {
         if (mix && sums.length > 1) return tape.record(tape.ops.gates.mixResiduals(sums, mix), ...sums);
         const only = at(sums, 0);
-        return gains ? tape.record(tape.ops.rmsNorm(only, gains, epsilon), only) : only;
+        return gains ? tape.record(tape.ops.rmsNorm(only, gains, norm), only) : only;
       };
     },
   };

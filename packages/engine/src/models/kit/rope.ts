@@ -3,7 +3,7 @@ import { at } from '@temperkit/core';
 import { z } from 'zod';
 
 const positive = z.number().positive();
-const base = { rope_theta: positive, partial_rotary_factor: z.literal(1).nullish() };
+const base = { rope_theta: positive, partial_rotary_factor: positive.max(1).nullish() };
 
 export const ropeSchema = z.discriminatedUnion('rope_type', [
   z.strictObject({ ...base, rope_type: z.literal('default') }),
@@ -26,6 +26,15 @@ export const ropeSchema = z.discriminatedUnion('rope_type', [
     beta_slow: positive.nullish(),
     truncate: z.boolean().default(true),
   }),
+  z.strictObject({
+    ...base,
+    rope_type: z.literal('longrope'),
+    factor: positive,
+    original_max_position_embeddings: positive,
+    attention_factor: positive.nullish(),
+    short_factor: z.array(positive),
+    long_factor: z.array(positive),
+  }),
 ]);
 
 export type RopeConfig = z.infer<typeof ropeSchema>;
@@ -34,7 +43,7 @@ const clampToUnit = (value: number): number => Math.min(1, Math.max(0, value));
 
 /** How much of the stretch the `pair`-th frequency takes: 0 leaves it, 1 divides it by the whole factor. */
 function stretchShare(rope: RopeConfig, frequency: number, pair: number, headSize: number): number {
-  if (rope.rope_type === 'default') return 0;
+  if (rope.rope_type === 'default' || rope.rope_type === 'longrope') return 0;
   if (rope.rope_type === 'linear') return 1;
   const turnsAtFrequencyOne = rope.original_max_position_embeddings / (2 * Math.PI);
   if (rope.rope_type === 'llama3') {
@@ -56,6 +65,7 @@ function pairsOf(rope: RopeConfig, headSize: number): { frequency: number; kept:
   const factor = rope.rope_type === 'default' ? 1 : rope.factor;
   return Array.from({ length: half }, (_, pair) => {
     const frequency = 1 / Math.fround(rope.rope_theta ** Math.fround(pair / half));
+    if (rope.rope_type === 'longrope') return { frequency, kept: 1 / at(rope.short_factor, pair) };
     const share = stretchShare(rope, frequency, pair, headSize);
     return { frequency, kept: 1 - share + share / factor };
   });
@@ -65,28 +75,40 @@ function pairsOf(rope: RopeConfig, headSize: number): { frequency: number; kept:
 export const ropeStretches = (rope: RopeConfig, headSize: number): Float32Array =>
   Float32Array.from(pairsOf(rope, headSize), ({ kept }) => 1 / kept);
 
-/**
- * Gives, for each position, half a head of cosines and then of sines. Angles are f32, which shows at long positions.
- * Queries and keys that they rotate give `scoreScale` times the scores.
- */
-export function ropeAngles(
-  rope: RopeConfig,
-  headSize: number,
-  scoreScale = 1,
-): (positions: Int32Array) => Float32Array {
-  const half = headSize / 2;
-  const frequencies = Float32Array.from(pairsOf(rope, headSize), ({ frequency, kept }) => frequency * kept);
-  const yarn = rope.rope_type === 'yarn' ? (rope.attention_factor ?? 1 + 0.1 * Math.log(Math.max(1, rope.factor))) : 1;
-  const gain = yarn * Math.sqrt(scoreScale);
-  return (positions) => {
-    const table = new Float32Array(positions.length * headSize);
-    for (const [row, position] of positions.entries()) {
-      for (let pair = 0; pair < half; pair++) {
-        const angle = Math.fround(position * at(frequencies, pair));
-        table[row * headSize + pair] = gain * Math.cos(angle);
-        table[row * headSize + half + pair] = gain * Math.sin(angle);
+/** What the rotated features are multiplied by. */
+function gainOf(rope: RopeConfig): number {
+  if (rope.rope_type !== 'yarn' && rope.rope_type !== 'longrope') return 1;
+  const log = Math.log(Math.max(1, rope.factor));
+  if (rope.rope_type === 'yarn') return rope.attention_factor ?? 1 + 0.1 * log;
+  return rope.attention_factor ?? Math.sqrt(1 + log / Math.log(rope.original_max_position_embeddings));
+}
+
+export const rotatedWidth = (rope: RopeConfig, headSize: number): number =>
+  Math.floor(headSize * (rope.partial_rotary_factor ?? 1));
+
+export interface Rotation {
+  /** How many of a head's features turn. */
+  width: number;
+  /** For each position, half of `width` in cosines and then in sines. Angles are f32, which shows at long positions. */
+  angles(positions: Int32Array): Float32Array;
+}
+
+export function rotationOf(rope: RopeConfig, headSize: number): Rotation {
+  const width = rotatedWidth(rope, headSize);
+  const [half, gain] = [width / 2, gainOf(rope)];
+  const frequencies = Float32Array.from(pairsOf(rope, width), ({ frequency, kept }) => frequency * kept);
+  return {
+    width,
+    angles(positions) {
+      const table = new Float32Array(positions.length * width);
+      for (const [row, position] of positions.entries()) {
+        for (let pair = 0; pair < half; pair++) {
+          const angle = Math.fround(position * at(frequencies, pair));
+          table[row * width + pair] = gain * Math.cos(angle);
+          table[row * width + half + pair] = gain * Math.sin(angle);
+        }
       }
-    }
-    return table;
+      return table;
+    },
   };
 }

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { ModelFolder } from '../storage/model-folder.ts';
 import {
   expectedOf,
   FAMILIES,
@@ -28,7 +29,8 @@ describe.each(['native', 'wasm'] as const)('on %s, against transformers', (backe
     await learner.accumulate([rowOf(tokens)]);
     const sums = slotOf(model, 'gradient');
     const specs = model.weights.trainable.parameters.map(({ spec }) => spec);
-    const stored = listTensors(join(fixture(name), 'gradients.safetensors'));
+    const { copied } = new ModelFolder(fixture(name)).architecture;
+    const stored = listTensors(join(fixture(name), 'gradients.safetensors')).filter(({ name }) => !copied?.test(name));
     const expected = new TensorSet(splitFusedExperts(stored, specs), name);
     expect(specs.flatMap((spec) => spec.parts).length).toBe(expected.tensors.size);
     for (const spec of specs) {

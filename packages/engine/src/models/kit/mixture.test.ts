@@ -2,7 +2,7 @@ import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '@temperkit/core';
 import { expect, test } from 'vitest';
-import { ModelFolder } from '../storage/model-folder.ts';
+import { ModelFolder } from '../../storage/model-folder.ts';
 import {
   fixture,
   largestGap,
@@ -13,8 +13,8 @@ import {
   rowOf,
   scratchDirectory,
   slotOf,
-} from '../testing/fixtures.ts';
-import { activeSizeOf } from './architecture.ts';
+} from '../../testing/fixtures.ts';
+import { activeSizeOf } from '../architecture.ts';
 
 const LORA = { lora: { rank: 3 } };
 const tokens = randomTokens(1, 30);

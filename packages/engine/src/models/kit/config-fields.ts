@@ -8,3 +8,4 @@ export const size = z
 export const only = <const T extends z.core.util.Literal>(values: readonly T[], what: string) =>
   z.literal(values, `${what} is not supported`).nullish();
 export const absent = (what: string) => z.null(`${what} is not supported`).optional();
+export const taps = size.max(16);

@@ -1,0 +1,106 @@
+/** A whole model: an embedding, layers, a norm and a head. */
+import { sum } from '@temperkit/core';
+import type { Activation, Norm } from '../../ops/ops.ts';
+import type { Tape } from '../../tape.ts';
+import type { Architecture, Network, ParameterSpec } from '../architecture.ts';
+import type { Layer } from './layers.ts';
+import { allOf, matrix, norm, type Pass, type Piece, type Place } from './pieces.ts';
+import type { Rotation } from './rope.ts';
+
+export interface DecoderOptions extends Pick<Architecture, 'name' | 'vocabularySize' | 'contextLength'> {
+  hidden: number;
+  norm: Norm;
+  tied: boolean;
+  /** What the names of all tensors but the head start with. Default `model.`. */
+  root?: string;
+  /** Default `lm_head`. */
+  headName?: string;
+  /** Under `root`. Default `norm`. */
+  normName?: string;
+  /** These multiply the embeddings, and the final norm's output. */
+  embeddingScale?: number;
+  logitScale?: number;
+}
+
+/** All of the layers. Its `tapeFloats` is that of the largest. */
+export type Stack = (tape: Tape, x: Activation, pass: Pass, onLayer: Parameters<Network['forward']>[2]) => Activation;
+
+const scaled = (tape: Tape, x: Activation, factor = 1): Activation =>
+  factor === 1 ? x : tape.record(tape.ops.scale(x, factor), x);
+
+/** For a model whose layers do not simply follow one another. */
+export function decoderAround(options: DecoderOptions, stack: Piece<Stack>): Architecture {
+  const { name, vocabularySize, contextLength, hidden, tied, root = 'model.', embeddingScale, logitScale } = options;
+  const table = (module: string): ParameterSpec => ({ ...matrix(module, vocabularySize, hidden), role: 'table' });
+  const [embedding, head] = [table(`${root}embed_tokens`), table(options.headName ?? 'lm_head')];
+  const ends = {
+    embedding: embedding.name,
+    norm: root + (options.normName ?? 'norm'),
+    head: (tied ? embedding : head).name,
+  };
+  const finalNorm = norm(ends.norm, hidden, options.norm);
+  const { specs, caches } = allOf(stack, finalNorm);
+  return {
+    ...{ name, vocabularySize, contextLength, ends, logitScale, gainOffset: options.norm.gainOffset },
+    parameters: [embedding, ...(tied ? [] : [head]), ...specs],
+    aliases: tied ? { [`${head.name}.weight`]: `${embedding.name}.weight` } : {},
+    derived: /\.rotary_emb\.inv_freq$/,
+    layers: caches.length,
+    recurrent: caches.some(({ recurrent }) => recurrent),
+    tapeFloats: stack.tapeFloats,
+    residualFloats: hidden,
+    cacheFloats: sum(caches.map(({ floats }) => floats)),
+    build(ops, parameters) {
+      const [run, normalize] = [stack.build(parameters), finalNorm.build(parameters)];
+      const tokenRows = parameters.weight(ends.embedding);
+      return {
+        createCaches: (saved) => caches.map((cache, index) => cache.create(ops, saved?.[index])),
+        forward(tape, { tokens, positions, outputs, context }, onLayer) {
+          const tables = new Map<Rotation, Activation>();
+          const anglesOf = (rotation: Rotation): Activation => {
+            const angles =
+              tables.get(rotation) ??
+              tape.constant(ops.upload(rotation.angles(positions), tokens.length, rotation.width));
+            tables.set(rotation, angles);
+            return angles;
+          };
+          const embedded = scaled(tape, tape.record(ops.embed(tokenRows, tokens)), embeddingScale);
+          const x = run(tape, embedded, { context, anglesOf }, onLayer);
+          return scaled(tape, normalize(tape, tape.record(ops.gatherRows(x, outputs), x)), logitScale);
+        },
+        logits: parameters.projection(ends.head),
+      };
+    },
+  };
+}
+
+export function decoder(
+  options: DecoderOptions & { layers: number },
+  layerAt: (place: Place) => Piece<Layer>,
+): Architecture {
+  const layers = Array.from({ length: options.layers }, (_, index) =>
+    layerAt({ prefix: `${options.root ?? 'model.'}layers.${index}.`, index }),
+  );
+  return decoderAround(options, {
+    ...allOf(...layers),
+    tapeFloats: Math.max(...layers.map(({ tapeFloats }) => tapeFloats)),
+    build(parameters) {
+      const built = layers.map((layer) => layer.build(parameters));
+      return (tape, embedded, pass, onLayer) =>
+        built.reduce((input, layer, index) => {
+          const output = tape.block(input, (inner, x) => layer(inner, x, pass));
+          onLayer?.(index, output);
+          return output;
+        }, embedded);
+    },
+  });
+}
+
+/** The same model, whose file may have `other` where a tensor's name has `usual`. */
+export function alsoNamed(architecture: Architecture, usual: string, other: string): Architecture {
+  const tensors = architecture.parameters.flatMap(({ parts }) => parts.map(({ tensor }) => tensor));
+  const pairs = tensors
+    .filter((tensor) => tensor.includes(usual))
+    .map((tensor) => [tensor.replace(usual, other), tensor]);
+  return { ...architecture, aliases: { ...Object.fromEntries(pairs), ...architecture.aliases } };
+}
