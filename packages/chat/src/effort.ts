@@ -30,13 +30,27 @@ export function addEffort(
       ? [{ ...first, content: first.content + PROBE }, ...rest]
       : [{ role: 'system', content: PROBE }, ...escaped];
   const [before = '', ...after] = template.renderPrompt(probed).split(PROBE);
+  // Early Mistral templates drop the system message once a tool has answered.
+  if (after.length === 0) return { tokens: [...plain] };
   const head = tokenizer.encodeMarkup(before);
   const tail = tokenizer.encodeMarkup(after.join(''), { inside: true });
 
   const shared = commonPrefixLength(plain.toReversed(), tail.toReversed());
-  const start = plain.length - shared;
-  const opening = commonPrefixLength(plain, head) >= start ? head.slice(start) : [];
-  const closing = tail.slice(0, tail.length - shared);
+  const agreed = commonPrefixLength(plain, head);
+  let start = plain.length - shared;
+  let opening = agreed >= start ? head.slice(start) : [];
+  let closing = tail.slice(0, tail.length - shared);
+  if (agreed < start && first?.role !== 'system') {
+    // With a system message, a token at the edge of its place is spelled otherwise.
+    const [edge = '', lead = '', trail = ''] = [plain.slice(agreed, start), head.slice(agreed), closing].map(
+      tokenizer.decode,
+    );
+    const inside = (markup: string): number[] => tokenizer.encodeMarkup(markup, { inside: true });
+    if (lead.startsWith(edge)) opening = inside(lead.slice(edge.length));
+    else if (edge.trim() !== '' && trail.endsWith(edge.trim())) {
+      [start, opening, closing] = [agreed, head.slice(agreed), inside(trail.slice(0, -edge.trim().length))];
+    }
+  }
 
   const previous = opening.at(-1) ?? plain[start - 1];
   const followsText =

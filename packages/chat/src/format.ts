@@ -80,6 +80,8 @@ export interface ChatFormat {
     /** Those of the next turn. The tools are the same as they were for `reply`. */
     options?: TurnOptions;
   }): number[] | undefined;
+  /** How much of the unsent end of a growing response is surely text, and no part of a call. `isFirst`: none was sent. */
+  textBeforeCalls?(unsent: string, isFirst: boolean): number;
   /** Reads what was sampled after `prompt`, whether or not the turn is finished. No ids make it throw. */
   parse(prompt: readonly number[], sampled: readonly number[], options?: TurnOptions): ParsedReply;
 }

@@ -1,4 +1,5 @@
 export { type ChatModelOptions, createChatModel } from './chat-model.ts';
+export { startOfTag } from './conventions/convention.ts';
 export { EFFORT_SENTENCES } from './effort.ts';
 export { encodeConversation, encodePrompt, type TrainingSpan } from './encode.ts';
 export type {
@@ -16,9 +17,10 @@ export { type ChatFormatOptions, loadChatFormat } from './load.ts';
 export { loadXtmlFormat } from './load-xtml.ts';
 export { readEfforts } from './model-files.ts';
 export { type PortableChat, portableChat } from './portable/templates.ts';
+export type { ToolCalls } from './preamble.ts';
 export { createRecorder, type Recorder, type RecorderOptions } from './recorder.ts';
 export type { RecorderState } from './recorder-state.ts';
-export { createReplyReader, type ReplyDelta, type ReplyReader, startOfTag } from './reply-reader.ts';
+export { createReplyReader, type ReplyDelta, type ReplyReader } from './reply-reader.ts';
 export { type SaveOptions, saveChatFormat } from './save.ts';
 export { createStreamDecoder, type StreamDecoder } from './stream.ts';
 export { writeTinyTokenizer } from './tiny-tokenizer.ts';

@@ -1,4 +1,7 @@
 import { InputError, type Json } from '@temperkit/core';
+import { findNativeTools } from './conventions/find.ts';
+import { hermes } from './conventions/hermes.ts';
+import { clockAt, FIXED_DATE } from './date.ts';
 import type { ChatFormat } from './format.ts';
 import { xtmlFormatOf } from './load-xtml.ts';
 import { PROBE } from './markup.ts';
@@ -16,9 +19,6 @@ export interface ChatFormatOptions extends TemplateChoice {
   /** Under XTML, adds in memory the markers that the tokenizer lacks, and lists them in the format's `newTokens`. */
   addMarkers?: boolean;
 }
-
-/** Llama 3's own fallback. Left to write today's date, its template would change every prompt of a run at midnight. */
-export const FIXED_DATE = '26 Jul 2024';
 
 function afterReply(template: ChatTemplate): string {
   const rendered = template.renderHistory([
@@ -48,21 +48,23 @@ export function xtmlModeOf(
   );
 }
 
-const compile = (
-  { template, namedTokens }: ModelFiles,
-  tokenizer: MarkupTokenizer,
-  variables: Variables,
-): ChatTemplate =>
-  compileTemplate({
-    ...template,
+export function loadTemplate(
+  directory: string,
+  { template: text, namedTokens, ...files }: ModelFiles,
+  variables: Variables = {},
+  tokenizer: MarkupTokenizer = loadTokenizer(directory, files.tokenizer, text.source),
+): LoadedTemplate {
+  const { isGiven, declaration, toolCalls, date } = text;
+  const template = compileTemplate({
+    ...text,
     variables: { date_string: FIXED_DATE, ...namedTokens, ...variables },
     escapeText: tokenizer.escape,
+    clock: clockAt(date),
   });
-
-export function loadTemplate(directory: string, files: ModelFiles, variables: Variables = {}): LoadedTemplate {
-  const tokenizer = loadTokenizer(directory, files.tokenizer, files.template.source);
-  const { isGiven, declaration } = files.template;
-  return { template: compile(files, tokenizer, variables), tokenizer, isGiven, declaration };
+  const found = toolCalls === 'hermes' ? undefined : findNativeTools(template, tokenizer);
+  // A user's own spelling of `<tool_call>` blocks is followed with the argument text kept as it is.
+  const native = isGiven && found?.convention === hermes ? undefined : found;
+  return { template, tokenizer, isGiven, declaration, native, date };
 }
 
 /** Loads the tokenizer and the chat template of a Hugging Face model folder. A model that was saved with XTML gets XTML. */
@@ -88,11 +90,14 @@ export async function loadChatFormat(directory: string, options: ChatFormatOptio
   }
   const escapeStrings = (variables: Variables): Variables =>
     JSON.parse(JSON.stringify(variables), (_, value) => (typeof value === 'string' ? tokenizer.escape(value) : value));
-  const formatWith = (variables: Variables, compiled = compile(files, tokenizer, variables)): ChatFormat => ({
-    ...createTemplateFormat({ ...loaded, template: compiled }, stopTokens),
+  const formatWith = (
+    variables: Variables,
+    compiled = loadTemplate(directory, files, variables, tokenizer),
+  ): ChatFormat => ({
+    ...createTemplateFormat(compiled, stopTokens),
     withVariables: (more) => formatWith({ ...variables, ...escapeStrings(more) }),
   });
-  const format = formatWith(options.variables ?? {}, template);
+  const format = formatWith(options.variables ?? {}, loaded);
   return isGiven && end !== undefined && !ownEnds.includes(end)
     ? { ...format, unfamiliarEnd: tokenizer.decode([end]) }
     : format;

@@ -12,6 +12,11 @@ const ESCAPED = new RegExp(`${OPEN}(\\d+)${CLOSE}`, 'g');
 /** Put in a message to find where a template writes it. Escaped text never holds it. */
 export const PROBE = '\uFDD2';
 
+/** Escaped text as one word, which no template respells. `HELD` matches it. */
+export const hold = (escaped: string): string => `${OPEN}x${Buffer.from(escaped, 'utf16le').toString('hex')}${CLOSE}`;
+export const release = (held: string): string => Buffer.from(held.slice(2, -1), 'hex').toString('utf16le');
+export const HELD = `${OPEN}x[\\da-f]*${CLOSE}`;
+
 export interface Escaper {
   escape(text: string): string;
   /** Hides the `optional` words as well, in text that is already escaped. */

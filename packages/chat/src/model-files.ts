@@ -7,7 +7,7 @@ import { readText as readUserText } from '@temperkit/data';
 import { z } from 'zod';
 import { CHATML } from './chatml.ts';
 import type { ToolDeclaration } from './hermes/declaration.ts';
-import { type TemplateText, withoutPreamble } from './preamble.ts';
+import { type TemplateText, type ToolCalls, withoutPreamble } from './preamble.ts';
 import { xtmlTemplate } from './xtml/jinja.ts';
 
 const addedToken = z.looseObject({
@@ -37,6 +37,10 @@ export interface TemplateChoice {
   templateName?: string;
   /** For a template that declares no tools. Default `schemas`. A model that `saveChatFormat` wrote keeps its own. */
   toolDeclaration?: ToolDeclaration;
+  /** `hermes` teaches `<tool_call>` blocks even where the template has a way of its own. A saved model keeps its own. */
+  toolCalls?: ToolCalls;
+  /** The day, as 2026-01-31, for a template that prints today's date. Default: a saved model's own, or else today. */
+  date?: string;
 }
 
 export interface ModelFiles {
@@ -138,7 +142,8 @@ export async function readModelFiles(directory: string, choice: TemplateChoice):
   }
   const { source, origin } = await chooseTemplate(directory, config?.chat_template, choice);
   const isGiven = (choice.template ?? choice.templateFile) !== undefined;
-  const template = { ...withoutPreamble({ source, isGiven, declaration: choice.toolDeclaration }), origin };
+  const { toolDeclaration: declaration, toolCalls, date } = choice;
+  const template = { ...withoutPreamble({ source, isGiven, declaration, toolCalls, date }), origin };
   return { tokenizer, template, namedTokens, endIds: ends, efforts: config?.reasoning_efforts ?? [] };
 }
 

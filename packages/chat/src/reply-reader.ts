@@ -1,9 +1,9 @@
 /** Parts a turn into thinking and response while it is being sampled, under any format. */
 import type { AssistantMessage } from '@temperkit/core';
+import { startOfTag } from './conventions/convention.ts';
 import type { ChatFormat, TurnOptions } from './format.ts';
 import { createStreamDecoder } from './stream.ts';
 import { THINK_CLOSE, THINK_OPEN, thinkingAfterTokens } from './thinking.ts';
-import { CALL_OPEN } from './tool-tags.ts';
 import { strictSchema } from './turn-options.ts';
 import { isXtml, type XtmlFormat } from './xtml/format.ts';
 import { createXtmlParser } from './xtml/parser.ts';
@@ -25,15 +25,6 @@ function xtmlReader(format: XtmlFormat): ReplyReader {
   const parser = createXtmlParser(format);
   const textOf = (events: XtmlEvent[]): ReplyDelta[] => events.filter((event) => event.type !== 'call');
   return { push: (token) => textOf(parser.push(token)), finish: () => textOf(parser.finish().events) };
-}
-
-/** Where a tag starts in the text, or else where one might be starting at its end. */
-export function startOfTag(text: string, tag: string): number {
-  const whole = text.indexOf(tag);
-  if (whole >= 0) return whole;
-  let start = Math.max(0, text.length - tag.length + 1);
-  while (!tag.startsWith(text.slice(start))) start++;
-  return start;
 }
 
 function templateReader(format: ChatFormat, prompt: readonly number[], options: TurnOptions): ReplyReader {
@@ -68,8 +59,8 @@ function templateReader(format: ChatFormat, prompt: readonly number[], options: 
     }
     if (trimsStart) held = held.trimStart();
     if (channel === 'response') {
-      const end = mayCall ? held.slice(0, startOfTag(held, CALL_OPEN)).replace(/\n$/, '').length : held.length;
-      return send('response', end);
+      const certain = mayCall ? format.textBeforeCalls?.(held, sent.response === '') : undefined;
+      return send('response', certain ?? held.length);
     }
     const isClosed = held.includes(THINK_CLOSE);
     const end = isLast && !isClosed ? held.length : startOfTag(held, THINK_CLOSE);

@@ -41,7 +41,12 @@ async function templateToSave(base: string, options: ChatFormatOptions): Promise
  */
 export async function saveChatFormat(base: string, target: string, settings: SaveOptions): Promise<void> {
   const { efforts, ...options } = settings;
-  const hasOptions = Object.values({ ...options, toolDeclaration: undefined }).some((value) => value !== undefined);
+  const hasOptions = Object.values({
+    ...options,
+    toolDeclaration: undefined,
+    toolCalls: undefined,
+    date: undefined,
+  }).some((value) => value !== undefined);
   const template = await templateToSave(base, options).catch((error) => {
     if (hasOptions || !InputError.is(error)) throw error;
   });

@@ -1,11 +1,14 @@
 import { type AssistantMessage, at, commonPrefixLength, EFFORTS, InputError, type Message } from '@temperkit/core';
+import type { NativeTools } from './conventions/find.ts';
+import { hermes } from './conventions/hermes.ts';
+import { parseReplyWithCalls, textBeforeCalls } from './conventions/parse.ts';
+import { nativeTools, requireSameCalls } from './conventions/write.ts';
 import { addEffort } from './effort.ts';
 import type { ChatFormat, EncodeOptions, Prompt } from './format.ts';
 import type { ToolDeclaration } from './hermes/declaration.ts';
-import { parseReplyWithCalls } from './hermes/parse.ts';
 import { teachTools } from './hermes/write.ts';
-import { PROBE } from './markup.ts';
-import type { ChatTemplate } from './template.ts';
+import { anyOf, PROBE } from './markup.ts';
+import { type ChatTemplate, writtenAs } from './template.ts';
 import { parseJsonReply, parseReply, splitThinking, THINK_CLOSE, THINK_OPEN, thinkingAfter } from './thinking.ts';
 import type { MarkupTokenizer } from './tokenizer.ts';
 import { holdsForOneTurn, strictSchema } from './turn-options.ts';
@@ -16,6 +19,10 @@ export interface LoadedTemplate {
   /** The user chose the template, so its way with tools is never replaced. */
   isGiven: boolean;
   declaration?: ToolDeclaration;
+  /** Its own way with tools. Without one it is taught `<tool_call>` blocks. */
+  native?: NativeTools;
+  /** The day that it prints as today's, if that is fixed. */
+  date?: string;
 }
 
 /** A group's attempts start together, so a short memory lets them share one rendering. */
@@ -24,9 +31,10 @@ const REMEMBERED_PROMPTS = 64;
 const thinkingOf = (turn: Message): AssistantMessage =>
   'reasoning_content' in turn ? turn : splitThinking(turn.content, 'unopened');
 
-/** A turn written without the template's help, for a template that drops thinking from whatever it renders. */
-function writeTurn(turn: Message, prompt: string): string {
-  const { content, reasoning_content: thinking } = thinkingOf(turn);
+const callsOf = (turn: Message) => (turn.role === 'assistant' ? turn.tool_calls : undefined);
+
+/** Thinking written without the template's help, for a template that drops it from whatever it renders. */
+function writeTurn(thinking: string | undefined, content: string, prompt: string): string {
   const state = thinkingAfter(prompt);
   if (state === 'open') {
     const gap = prompt.endsWith('\n') ? '\n' : '';
@@ -35,19 +43,28 @@ function writeTurn(turn: Message, prompt: string): string {
   return thinking === undefined || state === 'closed' ? content : THINK_OPEN + thinking + THINK_CLOSE + content;
 }
 
+/** The last turn, for a template that moves the system message as the conversation grows. Empty if that does not help. */
+function withoutSystem(template: ChatTemplate, [first, ...turns]: readonly Message[]): string {
+  if (first?.role !== 'system' || turns.length < 2) return '';
+  const [prompt, rendered] = [template.renderPrompt(turns.slice(0, -1)), template.renderHistory(turns)];
+  return rendered.startsWith(prompt) ? rendered.slice(prompt.length) : '';
+}
+
 function thinks(message: Message): boolean {
   return 'reasoning_content' in message || message.content.includes(THINK_CLOSE);
 }
 
 /** A `ChatFormat` from a Hugging Face chat template. The first stop token is the one that ends a written turn. */
 export function createTemplateFormat(
-  { template: own, tokenizer, isGiven, declaration }: LoadedTemplate,
+  { template: own, tokenizer, isGiven, declaration, native }: LoadedTemplate,
   stopTokens: readonly number[],
 ): ChatFormat {
   const isStop = (token: number): boolean => stopTokens.includes(token);
   const prompts = new Map<string, Prompt & { markup: string }>();
 
-  const withTools = teachTools(own, tokenizer, isGiven, declaration);
+  const anyStop = anyOf(stopTokens.map((token) => tokenizer.decode([token])).filter(Boolean));
+  const reader = { tokenizer, stopTokens, convention: hermes, writesIds: false, ...native };
+  const withTools = native ? nativeTools(own, tokenizer, native) : teachTools(own, tokenizer, isGiven, declaration);
   const templateFor = (options: EncodeOptions = {}): ChatTemplate => {
     const { toolChoice, responseFormat } = options;
     if (!holdsForOneTurn(strictSchema(options) ? { toolChoice } : { toolChoice, responseFormat }))
@@ -79,6 +96,51 @@ export function createTemplateFormat(
     return prompt;
   };
 
+  /** A rendering, parted where a turn of calls ends. One part if the template drops the text beside them. */
+  const partAfterCalls = (rendered: string, start: number, turn: Message): string[] => {
+    const end = start + rendered.slice(start).search(anyStop);
+    const isWhole = end >= start && rendered.slice(start, end).includes(thinkingOf(turn).content.trim());
+    return isWhole ? [rendered.slice(0, end), rendered.slice(end)] : [rendered];
+  };
+
+  const writeReply: ChatFormat['reply'] = (history, message, options) => {
+    const template = templateFor(options);
+    const escaped = template.escape([...history, message]);
+    const turn = at(escaped, escaped.length - 1);
+    const { markup: prompt, tokens: promptTokens } = rememberedPrompt(history, { ...options, effort: null });
+    // In context where that leaves the prompt's ids alone, since a tokenizer may treat the start of a text specially.
+    const encodeAfterPrompt = (markup: string): number[] => {
+      const whole = tokenizer.encodeMarkup(prompt + markup);
+      return commonPrefixLength(whole, promptTokens) === promptTokens.length
+        ? whole.slice(promptTokens.length)
+        : tokenizer.encodeMarkup(markup, { inside: true });
+    };
+
+    const isOff = thinks(turn) && thinkingAfter(prompt) === 'closed';
+    if (isOff && thinkingOf(turn).reasoning_content?.trim()) {
+      throw new InputError(
+        `messages[${history.length}] has thinking, and the chat template has thinking switched off, as by ` +
+          'enable_thinking: false. Remove the thinking, or switch it on.',
+      );
+    }
+
+    const rendered = template.renderHistory(escaped);
+    const written = rendered.startsWith(prompt) ? rendered.slice(prompt.length) : withoutSystem(template, escaped);
+    if (!isOff && (!thinks(turn) || written.includes(THINK_CLOSE))) {
+      const tokens = encodeAfterPrompt(written);
+      const end = tokens.findIndex(isStop);
+      if (end >= 0) return tokens.slice(0, end + 1);
+    }
+    const { content, reasoning_content: thinking } = thinkingOf(turn);
+    const tool_calls = callsOf(turn);
+    const [body = ''] = tool_calls
+      ? writtenAs(template.renderHistory, escaped.slice(0, -1), { role: 'assistant', content, tool_calls }).split(
+          anyStop,
+        )
+      : [content];
+    return [...encodeAfterPrompt(writeTurn(thinking, body, prompt)), at(stopTokens, 0)];
+  };
+
   return {
     tokenizer,
     stopTokens,
@@ -90,34 +152,13 @@ export function createTemplateFormat(
     },
 
     reply(history, message, options) {
-      const template = templateFor(options);
-      const escaped = template.escape([...history, message]);
-      const turn = at(escaped, escaped.length - 1);
-      const { markup: prompt, tokens: promptTokens } = rememberedPrompt(history, { ...options, effort: null });
-      // In context where that leaves the prompt's ids alone, since a tokenizer may treat the start of a text specially.
-      const encodeAfterPrompt = (markup: string): number[] => {
-        const whole = tokenizer.encodeMarkup(prompt + markup);
-        return commonPrefixLength(whole, promptTokens) === promptTokens.length
-          ? whole.slice(promptTokens.length)
-          : tokenizer.encodeMarkup(markup, { inside: true });
-      };
-
-      const isOff = thinks(turn) && thinkingAfter(prompt) === 'closed';
-      if (isOff && thinkingOf(turn).reasoning_content?.trim()) {
-        throw new InputError(
-          `messages[${history.length}] has thinking, and the chat template has thinking switched off, as by ` +
-            'enable_thinking: false. Remove the thinking, or switch it on.',
-        );
+      const tokens = writeReply(history, message, options);
+      if (native && message.tool_calls?.length) {
+        const { tokens: prompt } = rememberedPrompt(history, { ...options, effort: null });
+        const read = parseReplyWithCalls(reader, prompt, tokens, options?.tools ?? []).message;
+        requireSameCalls(message, read, `messages[${history.length}]`);
       }
-
-      const rendered = template.renderHistory(escaped);
-      const written = rendered.slice(prompt.length);
-      if (!isOff && rendered.startsWith(prompt) && (!thinks(turn) || written.includes(THINK_CLOSE))) {
-        const tokens = encodeAfterPrompt(written);
-        const end = tokens.findIndex(isStop);
-        if (end >= 0) return tokens.slice(0, end + 1);
-      }
-      return [...encodeAfterPrompt(writeTurn(turn, prompt)), at(stopTokens, 0)];
+      return tokens;
     },
 
     bridge({ history, reply, stopped, added, options }) {
@@ -126,8 +167,9 @@ export function createTemplateFormat(
       const place = template.escape(history).length;
       const turn = at(escaped, place);
       const prompt = template.renderPrompt(escaped.slice(0, place)).trimEnd();
-      const probed = escaped.with(place, { ...turn, content: turn.content + PROBE });
-      const [before = '', after] = template.renderPrompt(probed).split(PROBE);
+      const [before = '', after] = callsOf(turn)
+        ? partAfterCalls(template.renderPrompt(escaped), prompt.length, turn)
+        : template.renderPrompt(escaped.with(place, { ...turn, content: turn.content + PROBE })).split(PROBE);
       if (after === undefined || !before.startsWith(prompt)) return undefined;
       if (thinks(turn) && !before.includes(THINK_CLOSE, prompt.length)) return undefined;
 
@@ -140,6 +182,10 @@ export function createTemplateFormat(
     parse: (prompt, sampled, options) =>
       strictSchema(options)
         ? parseJsonReply({ tokenizer, stopTokens }, sampled)
-        : (options?.tools?.length ? parseReplyWithCalls : parseReply)({ tokenizer, stopTokens }, prompt, sampled),
+        : options?.tools?.length
+          ? parseReplyWithCalls(reader, prompt, sampled, options.tools)
+          : parseReply(reader, prompt, sampled),
+
+    textBeforeCalls: (unsent, isFirst) => textBeforeCalls(reader.convention, unsent, isFirst),
   };
 }

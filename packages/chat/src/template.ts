@@ -1,6 +1,7 @@
-import { Template } from '@huggingface/jinja';
 import { type AssistantMessage, InputError, type Json, type Message, messageOf } from '@temperkit/core';
 import { PROBE } from './markup.ts';
+import { compileJinja } from './python/jinja.ts';
+import type { Value } from './python/values.ts';
 import { liftEmptyThinking, THINK_CLOSE, THINK_OPEN } from './thinking.ts';
 
 /** A Jinja chat template that renders escaped messages to markup. */
@@ -10,11 +11,13 @@ export interface ChatTemplate {
   readonly writesThinking: boolean;
   /** It puts empty tags before a reply that has no thinking. */
   readonly writesEmptyTags: boolean;
-  /** Makes the text of messages safe to render. Tool calls are left to `teachTools`. */
+  /** Makes the text of messages safe to render. Tool calls are left out. */
   escape(messages: readonly Message[]): Message[];
   /** Ends with the opening of the assistant's next turn. */
   renderPrompt(escaped: readonly Message[], tools?: Json): string;
   renderHistory(escaped: readonly Message[], tools?: Json): string;
+  /** The same template after some Jinja, and given each call's arguments as a value. */
+  adapted(adapter: string, argumentsOf: (text: string) => Value): ChatTemplate;
 }
 
 export interface TemplateSource {
@@ -23,6 +26,29 @@ export interface TemplateSource {
   origin: string;
   variables: { readonly [name: string]: Json };
   escapeText(text: string): string;
+  clock(format: string): string;
+  argumentsOf?(text: string): Value;
+}
+
+const afterJinja = (first: string, source: string): string => (first ? `${first}{# #}\n${source}` : source);
+
+/** Empty if the template refuses. */
+export function orEmpty(render: () => string): string {
+  try {
+    return render();
+  } catch (error) {
+    if (InputError.is(error)) return '';
+    throw error;
+  }
+}
+
+/** What a template writes for a turn after `history`, from where its text would start. */
+export function writtenAs(render: (messages: Message[]) => string, history: readonly Message[], turn: Message): string {
+  const [opening = ''] = render([...history, { role: 'assistant', content: PROBE }]).split(PROBE);
+  const rendered = render([...history, turn]);
+  let start = 0;
+  while (start < opening.length && opening[start] === rendered[start]) start++;
+  return rendered.slice(start);
 }
 
 /** Thinking that was written inline, as many data sets have it, keeps its tags. */
@@ -55,7 +81,16 @@ function inlineThinking(message: AssistantMessage): AssistantMessage {
   return { ...rest, content: THINK_OPEN + thinking + THINK_CLOSE + message.content };
 }
 
-export function compileTemplate({ source, origin, variables, escapeText }: TemplateSource): ChatTemplate {
+export function compileTemplate(given: TemplateSource): ChatTemplate {
+  const { source, origin, variables, escapeText, clock, argumentsOf } = given;
+  const withValues = (message: Message): object => {
+    if (!argumentsOf || message.role !== 'assistant' || !message.tool_calls) return message;
+    const tool_calls = message.tool_calls.map(({ function: { name, arguments: text }, ...call }) => ({
+      ...call,
+      function: { name, arguments: argumentsOf(text) },
+    }));
+    return { ...message, tool_calls };
+  };
   const attempt = <T>(failure: string, work: () => T): T => {
     try {
       return work();
@@ -63,27 +98,31 @@ export function compileTemplate({ source, origin, variables, escapeText }: Templ
       throw new InputError(`${origin}: the chat template ${failure}: ${messageOf(error)}`, { cause: error });
     }
   };
-  const template = attempt('is not valid Jinja', () => new Template(source));
+  const template = attempt('is not valid Jinja', () => compileJinja(source));
   const run = (messages: readonly Message[], add_generation_prompt: boolean, tools?: Json): string =>
     attempt(`refused the messages (${messages.map(({ role }) => role).join(', ')})`, () =>
-      template.render({
+      template({
+        strftime_now: clock,
         tools: null,
         documents: null,
         ...variables,
         ...(tools !== undefined && { tools }),
-        messages,
+        messages: messages.map(withValues),
         add_generation_prompt,
       }),
     );
 
-  const sample = (thinking: Pick<AssistantMessage, 'reasoning_content'>): string =>
-    run(
+  // From the user's words on, since a default system message may itself speak of the tags.
+  const sample = (thinking: Pick<AssistantMessage, 'reasoning_content'>): string => {
+    const rendered = run(
       [
-        { role: 'user', content: 'a' },
+        { role: 'user', content: PROBE },
         { role: 'assistant', content: 'b', ...thinking },
       ],
       false,
     );
+    return rendered.slice(rendered.indexOf(PROBE) + 1);
+  };
   const writesThinking = source.includes('reasoning_content') && sample({ reasoning_content: PROBE }).includes(PROBE);
   const writesEmptyTags = source.includes(THINK_CLOSE) && sample({}).includes(THINK_CLOSE);
   const placeThinking = (message: Message): Message => {
@@ -97,8 +136,12 @@ export function compileTemplate({ source, origin, variables, escapeText }: Templ
   const checkRoles = (messages: readonly Message[], generate: boolean): void => {
     for (const { role } of messages) {
       if (knownRoles.has(role)) continue;
-      const probed = messages.map((message) => ({ ...message, content: message.role === role ? PROBE : 'a' }));
-      if (!run(probed, generate).includes(PROBE)) {
+      const probed = messages.map((message) =>
+        'tool_calls' in message ? message : { ...message, content: message.role === role ? PROBE : 'a' },
+      );
+      // Some write the system message only while the user has the last word.
+      const opening = probed.slice(0, probed.findIndex((message) => message.role === 'user') + 1);
+      if (!run(probed, generate).includes(PROBE) && !orEmpty(() => run(opening, true)).includes(PROBE)) {
         throw new InputError(`${origin}: the chat template leaves out "${role}" messages. Use one that writes them.`);
       }
       knownRoles.add(role);
@@ -117,5 +160,6 @@ export function compileTemplate({ source, origin, variables, escapeText }: Templ
     escape: (messages) => messages.map((message, index) => escapeMessage(message, index, escapeText)),
     renderPrompt: (escaped, tools) => render(escaped, true, tools),
     renderHistory: (escaped, tools) => render(escaped, false, tools),
+    adapted: (adapter, read) => compileTemplate({ ...given, source: afterJinja(adapter, source), argumentsOf: read }),
   };
 }

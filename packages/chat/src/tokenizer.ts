@@ -8,7 +8,7 @@ import { memoize } from './memo.ts';
 import type { TokenizerFile } from './model-files.ts';
 import { packSpellings, pieceReader } from './spellings.ts';
 import { THINK_CLOSE, THINK_OPEN } from './thinking.ts';
-import { TOOL_TAGS } from './tool-tags.ts';
+import { UNWRITTEN_TAGS } from './tool-tags.ts';
 
 export interface MarkupTokenizer extends Tokenizer {
   readonly fingerprint: string;
@@ -42,7 +42,7 @@ export function createTokenizer(file: TokenizerFile, template: string): MarkupTo
       special || thinkTags.includes(content) || (TAG.test(content) && template.includes(content)),
   );
   const controlIds = new Set(controls.map(({ id }) => id));
-  const toolTags = TOOL_TAGS.filter((tag) => added.has(tag));
+  const toolTags = UNWRITTEN_TAGS.filter((tag) => added.has(tag));
   const escaper = createEscaper([...controls.map(({ content }) => content), ...thinkTags], toolTags);
 
   const encodeText = (text: string, isFirst: boolean): number[] => {

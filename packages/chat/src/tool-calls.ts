@@ -1,4 +1,4 @@
-import type { ToolCall } from '@temperkit/core';
+import { type Message, parseInput, type ToolCall, type ToolSpec } from '@temperkit/core';
 import { z } from 'zod';
 import { writeJson } from './json-text.ts';
 
@@ -21,7 +21,22 @@ export function argumentText(value: unknown, place: string): string {
   return typeof value === 'string' ? value : writeJson(value ?? {}, place);
 }
 
-/** No format writes ids, so a call is named for its place in the turn, counted from 1. */
+/** Each tool as escaped JSON text. */
+export const escapedSpecs = (tools: readonly ToolSpec[] | undefined, escapeText: (text: string) => string): string[] =>
+  parseInput(toolsSchema, tools ?? [], '"tools"').map((tool) => escapeText(writeJson(tool, '"tools"')));
+
+export function mapTexts(message: Message, change: (text: string) => string): Message {
+  const copy = { ...message, content: change(message.content) };
+  if (copy.name) copy.name = change(copy.name);
+  if (copy.role === 'tool' && copy.tool_call_id) copy.tool_call_id = change(copy.tool_call_id);
+  if (copy.role === 'assistant' && copy.reasoning_content) copy.reasoning_content = change(copy.reasoning_content);
+  return copy;
+}
+
+/** The form of an id that a model writes itself, as Mistral's do. No id that is made here has it. */
+export const isWrittenId = (id: string): boolean => /^[A-Za-z\d]{9}$/.test(id);
+
+/** Few formats write ids, so a call is named for its place in the turn, counted from 1. */
 export function toolCall(position: number, name: string, text: string): ToolCall {
   return { id: `call_${position}`, type: 'function', function: { name, arguments: text } };
 }

@@ -1,6 +1,7 @@
 import type { AssistantMessage, Effort, Message, Sample, StopReason } from '@temperkit/core';
 import type { ChatFormat, TurnOptions } from './format.ts';
 import type { OpenTurn, RecorderState } from './recorder-state.ts';
+import { isWrittenId } from './tool-calls.ts';
 import { holdsForOneTurn } from './turn-options.ts';
 
 /** What a format can write of a message. Key order and a client's own fields don't rewrite history. */
@@ -81,8 +82,13 @@ export function closeTurn(
   const [prompt, sampled] = [span.tokens.slice(0, promptLength), span.tokens.slice(promptLength)];
   const { message, tokenCounts } = format.parse(prompt, sampled, settings.options);
   // Unique in the episode, and the same after a resume.
-  for (const [index, call] of (message.tool_calls ?? []).entries())
-    call.id = `call_${state.turns.length + 1}_${index + 1}`;
+  const taken = new Set(
+    messages.flatMap((turn) => (turn.role === 'assistant' && turn.tool_calls) || []).map(({ id }) => id),
+  );
+  for (const [index, call] of (message.tool_calls ?? []).entries()) {
+    if (!isWrittenId(call.id) || taken.has(call.id)) call.id = `call_${state.turns.length + 1}_${index + 1}`;
+    taken.add(call.id);
+  }
   const index = thread ?? state.threads.length;
   const closed = { span, messages: [...messages, structuredClone(message)], ...settings, stopReason };
   return {

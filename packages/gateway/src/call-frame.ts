@@ -37,11 +37,12 @@ export function callFrames(format: ChatFormat, tools: readonly ToolSpec[]) {
     /** False where the format has no place for thinking, and so cannot close any. */
     allowsThinking: afterThinking > 0,
 
-    /** Up to the quotation mark before the tool's name. */
+    /** Up to the tool's name, and short of any quotation mark before it, since the name is sampled as a JSON string. */
     name(hasThought: boolean): Frame {
       const { thinking, from } = begin(hasThought);
       const whole = reply(thinking, '0', '0');
-      const opening = whole.slice(from, commonPrefixLength(whole, reply(thinking, '1', '0')) - 1);
+      const lead = whole.slice(from, commonPrefixLength(whole, reply(thinking, '1', '0')));
+      const opening = spell(at(lead, lead.length - 1)).includes('"') ? lead.slice(0, -1) : lead;
       return { spellings, opening, closing: whole.slice(-1) };
     },
 

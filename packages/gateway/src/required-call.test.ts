@@ -6,6 +6,7 @@ import { loadChatFormat } from '@temperkit/chat';
 import { createRuntime, writeRandomModel } from '@temperkit/engine';
 import { afterAll, expect, it, onTestFinished } from 'vitest';
 import { z } from 'zod';
+import { CONVENTION_NAMES, loadConvention } from '../../chat/fixtures/conventions.ts';
 import { clientsOf, serve, tinyFormat } from './testing/serve.ts';
 
 const ARGUMENTS = {
@@ -35,40 +36,47 @@ async function randomModel({ tokenizer }, options) {
 const formatOf = (name) =>
   ['chatml', 'xtml'].includes(name)
     ? tinyFormat(name)
-    : loadChatFormat(fileURLToPath(new URL(`../../chat/fixtures/${name}`, import.meta.url)));
+    : name.startsWith('native ')
+      ? loadConvention(name.slice('native '.length))
+      : loadChatFormat(fileURLToPath(new URL(`../../chat/fixtures/${name}`, import.meta.url)));
 
-it.for(['chatml', 'xtml', 'qwen3', 'llama3', 'r1', 'zephyr'])('under %s, any model makes the call', async (name) => {
-  const format = await formatOf(name);
-  const { openai, anthropic } = await serve(format, [], { sampler: await randomModel(format) });
-  const chat = async (tool_choice, seed) => {
-    const stream = openai.chat.completions.stream({ messages, tools, tool_choice, seed, max_tokens: 300 });
-    const [{ message, finish_reason }] = (await stream.finalChatCompletion()).choices;
-    expect([finish_reason, message.content]).toEqual(['tool_calls', null]);
-    return message.tool_calls[0].function;
-  };
-  const response = async (tool_choice) => {
-    const flat = specs.map((spec) => ({ type: 'function', ...spec }));
-    return (await openai.responses.create({ input: 'Hi', tools: flat, tool_choice, max_output_tokens: 300 })).output.at(
-      -1,
-    );
-  };
-  const message = async (tool_choice) => {
-    const declared = specs.map(({ name, parameters }) => ({ name, input_schema: parameters }));
-    const { content } = await anthropic.messages.create({ messages, tools: declared, tool_choice, max_tokens: 300 });
-    return { name: content.at(-1).name, arguments: JSON.stringify(content.at(-1).input) };
-  };
-  const calls = await Promise.all([
-    chat(named('add'), 1),
-    response({ type: 'function', name: 'find' }),
-    message({ type: 'tool', name: 'find' }),
-    response('required'),
-    message({ type: 'any' }),
-    ...[1, 2, 3, 4, 5, 6].map((seed) => chat('required', seed)),
-  ]);
-  expect(calls.slice(0, 3).map((call) => call.name)).toEqual(['add', 'find', 'find']);
-  for (const call of calls) ARGUMENTS[call.name].parse(JSON.parse(call.arguments));
-  expect(new Set(calls.slice(5).map((call) => call.name)).size).toBe(2);
-});
+const NATIVE = CONVENTION_NAMES.filter((name) => !name.includes(',')).map((name) => `native ${name}`);
+
+it.for(['chatml', 'xtml', 'qwen3', 'llama3', 'r1', 'zephyr', ...NATIVE])(
+  'under %s, any model makes the call',
+  async (name) => {
+    const format = await formatOf(name);
+    const { openai, anthropic } = await serve(format, [], { sampler: await randomModel(format) });
+    const chat = async (tool_choice, seed) => {
+      const stream = openai.chat.completions.stream({ messages, tools, tool_choice, seed, max_tokens: 300 });
+      const [{ message, finish_reason }] = (await stream.finalChatCompletion()).choices;
+      expect([finish_reason, message.content]).toEqual(['tool_calls', null]);
+      return message.tool_calls[0].function;
+    };
+    const response = async (tool_choice) => {
+      const flat = specs.map((spec) => ({ type: 'function', ...spec }));
+      return (
+        await openai.responses.create({ input: 'Hi', tools: flat, tool_choice, max_output_tokens: 300 })
+      ).output.at(-1);
+    };
+    const message = async (tool_choice) => {
+      const declared = specs.map(({ name, parameters }) => ({ name, input_schema: parameters }));
+      const { content } = await anthropic.messages.create({ messages, tools: declared, tool_choice, max_tokens: 300 });
+      return { name: content.at(-1).name, arguments: JSON.stringify(content.at(-1).input) };
+    };
+    const calls = await Promise.all([
+      chat(named('add'), 1),
+      response({ type: 'function', name: 'find' }),
+      message({ type: 'tool', name: 'find' }),
+      response('required'),
+      message({ type: 'any' }),
+      ...[1, 2, 3, 4, 5, 6].map((seed) => chat('required', seed)),
+    ]);
+    expect(calls.slice(0, 3).map((call) => call.name)).toEqual(['add', 'find', 'find']);
+    for (const call of calls) ARGUMENTS[call.name].parse(JSON.parse(call.arguments));
+    expect(new Set(calls.slice(5).map((call) => call.name)).size).toBe(2);
+  },
+);
 
 const call = (name, text) => ({ id: 'x', type: 'function', function: { name, arguments: text } });
 const ADD = call('add', '{"a": 1, "b": true}');

@@ -2,7 +2,7 @@
 import { type AssistantMessage, InputError, type Json, type Message } from '@temperkit/core';
 import { readMembers } from '../json-text.ts';
 import { PROBE } from '../markup.ts';
-import type { ChatTemplate } from '../template.ts';
+import { type ChatTemplate, orEmpty } from '../template.ts';
 import { CALL_CLOSE, CALL_OPEN, RESULT_OPEN } from '../tool-tags.ts';
 
 /** Where a call's name, as a JSON string, and its arguments go in a block. */
@@ -53,23 +53,13 @@ const reply = (content: string, calls = 0): AssistantMessage => {
   return { role: 'assistant', content, ...(calls > 0 && { tool_calls: Array(calls).fill(call) }) };
 };
 
-/** Empty if the template refuses. */
-export function orEmpty(render: () => string): string {
-  try {
-    return render();
-  } catch (error) {
-    if (InputError.is(error)) return '';
-    throw error;
-  }
-}
-
 function wrapsResults(template: ChatTemplate): boolean {
   const answered = [QUESTION, reply('b'), { role: 'tool', content: PROBE } as const];
   const [before = '', after] = orEmpty(() => template.renderPrompt(answered)).split(PROBE);
   return after !== undefined && before.trimEnd().endsWith(RESULT_OPEN);
 }
 
-/** Of a model's own template. One with another convention, such as Llama 3's, counts as knowing nothing. */
+/** Of a model's own template. One with another convention counts as knowing nothing. */
 function ownSupport(template: ChatTemplate): ToolSupport {
   const declared = orEmpty(() => template.renderPrompt([QUESTION], TOOLS));
   const declares = [PROBE, CALL_OPEN, '"arguments"'].every((part) => declared.includes(part));

@@ -1,8 +1,7 @@
 import { at, type Json, type Message, parseInput, type ToolSpec } from '@temperkit/core';
-import { writeJson } from '../json-text.ts';
 import type { ChatTemplate } from '../template.ts';
 import type { MarkupTokenizer } from '../tokenizer.ts';
-import { argumentText, inCallOrder, toolCallsSchema, toolsSchema } from '../tool-calls.ts';
+import { argumentText, escapedSpecs, inCallOrder, mapTexts, toolCallsSchema } from '../tool-calls.ts';
 import { RESULT_CLOSE, RESULT_OPEN } from '../tool-tags.ts';
 import { declareTools, type ToolDeclaration } from './declaration.ts';
 import { type CallStyle, NAME_SLOT, probeSupport, SLOTS, type ToolSupport, withBlocks } from './support.ts';
@@ -19,14 +18,6 @@ function writeCalls(
       escapeText(slot === NAME_SLOT ? JSON.stringify(call.name) : argumentText(call.arguments, place) || '{}'),
     ),
   );
-}
-
-function mapTexts(message: Message, change: (text: string) => string): Message {
-  const copy = { ...message, content: change(message.content) };
-  if (copy.name) copy.name = change(copy.name);
-  if (copy.role === 'tool' && copy.tool_call_id) copy.tool_call_id = change(copy.tool_call_id);
-  if (copy.role === 'assistant' && copy.reasoning_content) copy.reasoning_content = change(copy.reasoning_content);
-  return copy;
 }
 
 /** Returns the template that writes a conversation with these tools, and the calls and results in it. */
@@ -71,7 +62,7 @@ export function teachTools(
   };
 
   return (tools) => {
-    const specs = parseInput(toolsSchema, tools ?? [], '"tools"').map((tool) => escapeText(writeJson(tool, '"tools"')));
+    const specs = escapedSpecs(tools, escapeText);
     const declared: Json | undefined =
       specs.length > 0 && support().declares ? specs.map((spec) => JSON.parse(spec)) : undefined;
     return {

@@ -1,10 +1,12 @@
 import type { Message, ToolSpec } from '@temperkit/core';
+import { IN_CALL_ORDER } from '../call-order-jinja.ts';
+import { findNativeTools } from '../conventions/find.ts';
+import { dateInJinja, FIXED_DATE } from '../date.ts';
 import { toolsInJinja } from '../hermes/jinja.ts';
-import { orEmpty, probeSupport } from '../hermes/support.ts';
+import { probeSupport } from '../hermes/support.ts';
 import { teachTools } from '../hermes/write.ts';
-import { FIXED_DATE } from '../load.ts';
 import { withPreamble } from '../preamble.ts';
-import type { ChatTemplate } from '../template.ts';
+import { type ChatTemplate, orEmpty } from '../template.ts';
 import type { LoadedTemplate } from '../template-format.ts';
 import { THINK_CLOSE, THINK_OPEN } from '../thinking.ts';
 
@@ -12,7 +14,11 @@ const inlineThinking = ({ writesEmptyTags }: ChatTemplate): string => `{%- set t
 {%- for message in messages -%}
   {%- set turn = message -%}
   {%- if message.role == 'assistant' and message.reasoning_content${writesEmptyTags ? '' : ' is string'} -%}
-    {%- set turn = {'role': 'assistant', 'content': '${THINK_OPEN}' ~ message.reasoning_content ~ '${THINK_CLOSE}' ~ (message.content or ''), 'name': message.name} -%}
+    {%- set text = '${THINK_OPEN}' ~ message.reasoning_content ~ '${THINK_CLOSE}' ~ (message.content or '') -%}
+    {%- set turn = {'role': 'assistant', 'content': text, 'name': message.name} -%}
+    {%- if message.tool_calls -%}
+      {%- set turn = {'role': 'assistant', 'content': text, 'name': message.name, 'tool_calls': message.tool_calls} -%}
+    {%- endif -%}
   {%- endif -%}
   {%- set temperkit.turns = temperkit.turns + [turn] -%}
 {%- endfor -%}
@@ -42,12 +48,14 @@ function toolsPreamble({ template, tokenizer, isGiven, declaration }: LoadedTemp
 
 /** `source`, which is `loaded` with perhaps some lines before it, made to render by itself what this package renders with it. */
 export function selfContained(loaded: LoadedTemplate, source: string): string {
-  const { template, isGiven } = loaded;
-  const parts = [
-    toolsPreamble(loaded),
-    !template.writesThinking && inlineThinking(template),
-    source.includes('date_string') && DATE,
-  ];
-  const preamble = parts.filter(Boolean).join('\n');
-  return preamble || isGiven ? withPreamble(preamble, { source, isGiven }) : source;
+  const { template, tokenizer, isGiven, native, date } = loaded;
+  const thinking = !template.writesThinking && inlineThinking(template);
+  const days = [source.includes('date_string') && DATE, date !== undefined && dateInJinja(source, date)];
+  const turns = native ? [thinking, native.adapter] : [toolsPreamble(loaded), thinking];
+  const parts = [...turns, ...days].filter(Boolean);
+  // With no preamble to say otherwise, a template is loaded with its own way.
+  const isOverruled = !native && findNativeTools(template, tokenizer) !== undefined;
+  if (parts.length === 0 && !isGiven && !isOverruled) return source;
+  const preamble = [...(native ? [IN_CALL_ORDER] : []), ...parts].join('\n');
+  return withPreamble(preamble, { source, isGiven, toolCalls: native ? 'native' : 'hermes' });
 }
