@@ -3,7 +3,7 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createRuntime } from '@temperkit/engine';
-import { loadRecipe, readMetrics, readSummary, runRecipe } from '@temperkit/pipeline';
+import { findCheckpoint, loadRecipe, readMetrics, readSummary, runRecipe } from '@temperkit/pipeline';
 import { afterAll, describe, expect, test } from 'vitest';
 import { ROOT, run } from '../release/workspace.ts';
 import { FIXTURES, PLACEHOLDER, relocate, scoresOf } from './fixture.ts';
@@ -24,6 +24,11 @@ describe.each(readdirSync(FIXTURES))('%s', (name) => {
     const expected = Object.entries(JSON.parse(readFileSync(join(project, 'expected.json'), 'utf8')));
     const close = expected.map(([key, values]) => [key, values.map((value) => expect.closeTo(value, 2))]);
     expect(await scoresOf(runtime, project)).toEqual(Object.fromEntries(close));
+  });
+
+  test('a run that names no way to call tools keeps the <tool_call> blocks that it was trained on', async () => {
+    const { model } = JSON.parse(readFileSync(join(project, 'finished/recipe.json'), 'utf8'));
+    expect((await findCheckpoint(join(project, 'finished'))).toolCalls).toBe(model.toolCalls ?? 'hermes');
   });
 
   test('a finished run keeps its scores, trains no further, decodes with its draft head and has a report', async () => {

@@ -1,3 +1,4 @@
+import { basename, dirname, resolve } from 'node:path';
 import { type DraftOptions, InputError, type OpenOptions, QUANTIZE_FORMATS } from '@temperkit/core';
 import { findCheckpoint, isRunFolder, type Recipe } from '@temperkit/pipeline';
 import { type Command, InvalidArgumentError, Option } from 'commander';
@@ -89,6 +90,12 @@ export function draftOf(
 /** The weights that `--model`, `--checkpoint` and `--quantize` name. */
 export async function findModel({ model, checkpoint, quantize }: ModelOptions): ReturnType<typeof findCheckpoint> {
   if (await isRunFolder(model)) return { ...(await findCheckpoint(model, checkpoint)), ...(quantize && { quantize }) };
-  if (checkpoint === undefined) return { name: model, base: model, quantize, efforts: [] };
+  if (checkpoint === undefined) {
+    // An export with no preamble does not say how it was taught to call tools, but its run does.
+    const run = dirname(resolve(model));
+    const isExport = basename(resolve(model)) === 'model' && (await isRunFolder(run));
+    const { toolCalls } = isExport ? await findCheckpoint(run, 'base') : { toolCalls: undefined };
+    return { name: model, base: model, quantize, efforts: [], ...(toolCalls && { toolCalls }) };
+  }
   throw new InputError(`--checkpoint needs a run folder, and ${model} is not one. Pass the --out of a run as --model.`);
 }

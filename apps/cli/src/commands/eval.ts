@@ -104,8 +104,7 @@ export function evalCommand(program: Command): void {
 
   command.action((options: Options) =>
     withContext(command, async ({ signal, progress, print, startRuntime }) => {
-      const { name, base, checkpoint, qat, quantize, draft, efforts, template, templateVariables, toolDeclaration } =
-        await findModel(options);
+      const { name, base, checkpoint, qat, quantize, draft, efforts, ...chat } = await findModel(options);
       const recipe = await recipeOf(options);
       const transcripts = options.transcripts === undefined ? undefined : transcriptFile(options.transcripts);
       const evals = await evaluate({
@@ -117,9 +116,8 @@ export function evalCommand(program: Command): void {
         qat,
         quantize,
         draft: draftOf(options, draft),
-        template: options.template ?? template,
-        templateVariables,
-        toolDeclaration,
+        ...chat,
+        template: options.template ?? chat.template,
         efforts: options.effort ?? efforts,
         greedy:
           options.greedyOnly || (options.greedy && !options.samples && recipe?.eval.greedy === 'only')

@@ -1,4 +1,9 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { afterAll, expect, it } from 'vitest';
+import { CONVENTIONS } from '../../../chat/fixtures/conventions.ts';
+import { asBegun } from '../recipe/defaults.ts';
+import type { Recipe } from '../recipe/schema.ts';
 import { planRun } from '../run/plan.ts';
 import { loaded } from '../testing/runs.ts';
 import { scratchFolder } from '../testing/scratch.ts';
@@ -72,5 +77,27 @@ it('declares tools in the flat shape, and trains the calls of ShareGPT', async (
   expect(textWhere(0)).toEqual([expect.stringContaining('add(): Adds.'), expect.stringMatching(/Adds\..*\nok\n/s)]);
   expect(textWhere(1)[1]).toMatch(
     /^<tool_call>\n\{"name": "add", "arguments": \{"a": ?1\}\}\n<\/tool_call><\|im_end\|>3/,
+  );
+});
+
+it("trains calls in the template's own way, and in <tool_call> blocks where a stored recipe names no way", async () => {
+  const [base, file, out] = ['markup-model', 'markup.jsonl', 'markup-run'].map((name) => world.path(name));
+  await writeModel(base, { contextLength: 4096 });
+  await writeFile(join(base, 'chat_template.jinja'), CONVENTIONS.markup.template);
+  await writeLines(file, [{ messages: calling('add'), tools }]);
+  const recipe = world.recipe(`model.base=${base}`, `sft.data=${file}`);
+  const trainedUnder = async (given: Recipe): Promise<string> => {
+    const { inputs, sft } = await loaded(given);
+    return inputs.format.tokenizer.decode(
+      sft.spans.flatMap(({ tokens, mask }) => [...tokens].filter((_, i) => mask[i])),
+    );
+  };
+  expect(await trainedUnder(recipe)).toContain('<function=add>\n<parameter=a>\n1\n');
+
+  const stage = { kind: 'sft', name: 'cold-start', settings: {} };
+  await mkdir(out);
+  await writeFile(join(out, 'recipe.json'), JSON.stringify({ ...recipe, model: { base } }));
+  expect(await trainedUnder(await asBegun(recipe, { directory: out, stages: { sft: stage } }))).toContain(
+    '{"name": "add"',
   );
 });

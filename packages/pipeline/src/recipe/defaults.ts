@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { readJson } from '@temperkit/core/node';
 import { RECIPE_FILE, type SavedRun } from '@temperkit/trainer';
 import { z } from 'zod';
-import { trainedDomains } from '../settings/common.ts';
+import { RUN_DATE, trainedDomains } from '../settings/common.ts';
 import { isRecord, valueAt } from '../settings/problems.ts';
 import { withValue } from './overrides.ts';
 import type { Recipe } from './schema.ts';
@@ -27,6 +27,7 @@ const ADAPTER_DEFAULTS = {
 /** What a stored recipe means by leaving one of these out. */
 const UNWRITTEN: Record<string, unknown> = {
   'model.toolDeclaration': 'schemas',
+  'model.toolCalls': 'hermes',
   'rl.revisitShare': 0,
   'mopd.from': 'cold-start',
 };
@@ -55,6 +56,8 @@ export function withDependentDefaults(recipe: Recipe, written: unknown): Recipe 
     ...(recipe.mopd ? ['mopd.from'] : []),
     ...(recipe.draft ? ['draft.loss'] : []),
     'model.toolDeclaration',
+    'model.toolCalls',
+    'model.date',
     'rollouts.maxTokens',
     'rollouts.cache',
   ].filter((key) => valueOfKey(written, key) === undefined);
@@ -63,6 +66,8 @@ export function withDependentDefaults(recipe: Recipe, written: unknown): Recipe 
     ...(recipe.model.lora ? adapted : []),
     // Only SFT teaches a model to read signatures, and given teachers have had theirs.
     ['model.toolDeclaration', recipe.sft || recipe.mopd?.teachers ? 'short' : 'schemas'],
+    ['model.toolCalls', 'native'],
+    ['model.date', RUN_DATE],
     ['mopd.from', recipe.rl && trained.length === 1 ? 'expert' : 'cold-start'],
   ] as const;
   return withValues(recipe, Object.fromEntries(values.filter(([key]) => keys.includes(key))), keys);

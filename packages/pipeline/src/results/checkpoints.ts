@@ -16,6 +16,8 @@ export const TAUGHT_EFFORTS = "the teachers' efforts";
 /** As much of a stored recipe as its checkpoints depend on. */
 const storedSchema = z.object({
   model: modelSchema,
+  /** Absent in a run of `runStages`, which has no recipe of its own. */
+  rollouts: z.unknown().optional(),
   rl: z.object({ efforts: z.record(z.string(), z.unknown()).optional() }).optional(),
 });
 
@@ -53,6 +55,8 @@ export async function readCheckpoints(directory: string): Promise<RunCheckpoints
     throw new InputError(`${directory} is not a run folder: it lacks ${STATE_FILE} or ${RECIPE_FILE}.`);
 
   const { lora: _, merge, ...model } = recipe.model;
+  // A stored recipe that names no way to call tools was trained on `<tool_call>` blocks.
+  if (recipe.rollouts) model.toolCalls ??= 'hermes';
   if (merge) model.base = resolve(directory, MERGED_BASE);
   if (existsSync(join(directory, MARKED_BASE))) model.base = resolve(directory, MARKED_BASE);
   const checkpoints: NamedCheckpoint[] = [{ name: 'base', ...model, efforts: [] }];

@@ -14,6 +14,7 @@ import { withReplyCap } from '../recipe/reply-cap.ts';
 import type { RecipeInput } from '../recipe/schema.ts';
 import type { RunEvent } from '../results/events.ts';
 import type { EvalResult, Transcript } from '../results/summary.ts';
+import { RUN_DATE } from '../settings/common.ts';
 import { managedJudge } from '../settings/judge.ts';
 import type { TemplateSettings } from '../settings/template.ts';
 import { scoreAll } from '../stages/eval/scoring.ts';
@@ -53,7 +54,7 @@ export interface EvaluateOptions
 /** Scores one model as a run's final evaluation does. With the same settings and seed it returns the same numbers. */
 export async function evaluate(options: EvaluateOptions): Promise<EvalResult[]> {
   const { runtime, base, checkpoint, name = 'model', split = 'test', efforts = [], signal, onEvent } = options;
-  const { template, templateVariables, toolDeclaration } = options;
+  const { template, templateVariables, toolDeclaration, toolCalls, date = RUN_DATE } = options;
   const { samples, greedy, by, tasks, temperature, topP, maxTokens, maxPromptTokens, seed, coldStart } = options;
   const domains = Object.entries(options.domains).flatMap(([key, domain]): [string, object][] => {
     const { train, validation: _validation, test, holdOut, generate, ...grading } = domain;
@@ -67,7 +68,16 @@ export async function evaluate(options: EvaluateOptions): Promise<EvalResult[]> 
   const settings = { split, samples, greedy, by, tasks, temperature, topP, maxTokens };
   const recipe = parseSettings(
     {
-      model: { base, qat: options.qat, quantize: options.quantize, template, templateVariables, toolDeclaration },
+      model: {
+        base,
+        qat: options.qat,
+        quantize: options.quantize,
+        template,
+        templateVariables,
+        toolDeclaration,
+        toolCalls,
+        date,
+      },
       seed,
       domains: Object.fromEntries(domains),
       rollouts: { maxPromptTokens, temperature: coldStart?.temperature, maxTokens: coldStart?.maxTokens },

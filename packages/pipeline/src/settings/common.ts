@@ -5,6 +5,8 @@ import { z } from 'zod';
 import { agentFields } from './agent.ts';
 import { byteSize, columnMap, count, encoding, file, OR_TEXT, templateVariables } from './fields.ts';
 
+export const RUN_DATE = '2026-01-01';
+
 const qatSchema = z.strictObject({
   scaleRule: z
     .enum(['even', 'floor', 'rceil'])
@@ -48,6 +50,18 @@ export const modelSchema = z.strictObject({
     .optional()
     .describe(
       'How tools are declared if the template does not: as signatures, or as JSON Schemas with instructions. An export of temperkit keeps its own. By default short with sft or mopd.teachers, and otherwise schemas.',
+    ),
+  toolCalls: z
+    .enum(['native', 'hermes'])
+    .optional()
+    .describe(
+      "native calls tools in the template's own way, if it has one. hermes teaches <tool_call> blocks of JSON under any template. An export of temperkit keeps its own. By default native.",
+    ),
+  date: z.iso
+    .date()
+    .optional()
+    .describe(
+      `The day for a template that prints today's date, so that prompts do not change at midnight. By default ${RUN_DATE}.`,
     ),
   lora: z
     .strictObject({

@@ -1,7 +1,10 @@
 import type { ChatFormatOptions } from '@temperkit/chat';
-import type { CommonSettings } from './common.ts';
+import { type CommonSettings, RUN_DATE } from './common.ts';
 
-export type TemplateSettings = Pick<CommonSettings['model'], 'template' | 'templateVariables' | 'toolDeclaration'>;
+export type TemplateSettings = Pick<
+  CommonSettings['model'],
+  'template' | 'templateVariables' | 'toolDeclaration' | 'toolCalls' | 'date'
+>;
 
 /** Any other template is a file. */
 export const isNamedTemplate = (template: string | undefined): boolean => template === 'chatml' || template === 'xtml';
@@ -11,11 +14,24 @@ export function chatOptionsOf({
   template,
   templateVariables: variables,
   toolDeclaration,
+  toolCalls,
+  date,
 }: TemplateSettings): ChatFormatOptions {
-  const rest = { variables, ...(toolDeclaration && { toolDeclaration }) };
+  const rest = {
+    variables,
+    ...(toolDeclaration && { toolDeclaration }),
+    ...(toolCalls && { toolCalls }),
+    ...(date && { date }),
+  };
   return isNamedTemplate(template) ? { template, ...rest } : { templateFile: template, ...rest };
 }
 
-/** What the declaration adds to a stored key. Nothing for `schemas`, which keys that name none stand for. */
-export const declarationKey = ({ toolDeclaration }: TemplateSettings): string[] =>
-  toolDeclaration === 'short' ? [toolDeclaration] : [];
+/** How prompts are written, as stored keys hold it. A key that leaves one out stands for `schemas`, `hermes` and the default date. */
+export const promptSettings = ({ toolDeclaration, toolCalls, date }: TemplateSettings) => ({
+  toolDeclaration: toolDeclaration === 'short' ? toolDeclaration : undefined,
+  toolCalls: toolCalls === 'hermes' ? undefined : 'native',
+  date: date === RUN_DATE ? undefined : date,
+});
+
+export const promptKey = (model: TemplateSettings): string[] =>
+  Object.values(promptSettings(model)).filter((value) => value !== undefined);

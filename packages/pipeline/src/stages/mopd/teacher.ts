@@ -49,7 +49,7 @@ export async function requireReadable(
   if (hasTools && declarationOf(own) !== declarationOf(format)) {
     throw new InputError(
       `${key}: ${base} was trained with tools declared in another way than the student's, whose prompts it would read. ` +
-        'Set model.toolDeclaration or model.template to match.',
+        'Set model.toolDeclaration, model.toolCalls or model.template to match.',
     );
   }
   const reads = `${key} reads at most ${teacher.contextLength} tokens`;

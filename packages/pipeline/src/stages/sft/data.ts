@@ -18,7 +18,7 @@ import { limitOf, requireSomeRows } from '../../data/report.ts';
 import { longestReplyIn, type SftSpan, SpanPacker, unpackSpans } from '../../data/spans.ts';
 import { askerOf, withValidation } from '../../data/validation.ts';
 import type { DataReport } from '../../results/summary.ts';
-import { declarationKey } from '../../settings/template.ts';
+import { promptKey } from '../../settings/template.ts';
 import type { Inputs } from '../shared/stage.ts';
 import type { SftSettings } from './schema.ts';
 
@@ -117,7 +117,7 @@ export async function loadSftData(inputs: Inputs, sft: SftSettings): Promise<Sft
     template,
     recipe.model.templateVariables,
     context.limit.tokens,
-    ...declarationKey(recipe.model),
+    ...promptKey(recipe.model),
   ];
   const { train, validated, asked, longestReply } = await cache.remember('sft', facts, async () => {
     const parts = await divide(await read());

@@ -18,7 +18,7 @@ import type { RecipeDomain } from '../../domains/domain.ts';
 import type { Emit } from '../../results/events.ts';
 import type { DataReport } from '../../results/summary.ts';
 import type { CommonSettings } from '../../settings/common.ts';
-import { declarationKey } from '../../settings/template.ts';
+import { promptKey, promptSettings } from '../../settings/template.ts';
 import type { Assumptions } from './assumptions.ts';
 import type { Workload } from './workload.ts';
 
@@ -103,7 +103,7 @@ export function modelSettings({ recipe, info, format, template, coldStart }: Inp
     'model.base': { content: [info.fingerprint, format.fingerprint] },
     'model.template': template && { content: template },
     ...keyed('model.templateVariables', recipe.model.templateVariables ?? {}),
-    'model.toolDeclaration': declarationKey(recipe.model)[0],
+    ...keyed('model', promptSettings(recipe.model)),
     'model.lora': recipe.model.lora,
     'model.qat': recipe.model.qat,
     'model.quantize': recipe.model.quantize,
@@ -123,7 +123,7 @@ export const qatKey = ({ model: { qat, quantize } }: CommonSettings): unknown[] 
 
 /** Identifies the model at some saved weights, for the store of its measurements. */
 export function identityOf({ recipe, info }: Inputs, weights: unknown): unknown[] {
-  return [info.fingerprint, weights, ...qatKey(recipe), ...declarationKey(recipe.model)];
+  return [info.fingerprint, weights, ...qatKey(recipe), ...promptKey(recipe.model)];
 }
 
 /** The limit on prompts is left out: if it drops other tasks, their digest shows it. */
