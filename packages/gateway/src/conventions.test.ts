@@ -1,6 +1,5 @@
 import { expect, it } from 'vitest';
-import { CONVENTION_NAMES, loadConvention } from '../../chat/fixtures/conventions.ts';
-import { clientsOf, serve } from './testing/serve.ts';
+import { CONVENTIONS, clientsOf, serve, tinyFormat } from './testing/serve.ts';
 
 const parameters = { type: 'object', properties: { a: { type: 'string' }, b: { type: 'number' } } };
 const tools = [{ type: 'function', function: { name: 'any', parameters } }];
@@ -11,8 +10,8 @@ const tool_calls = ARGUMENTS.map((given) => ({
   function: { name: 'any', arguments: JSON.stringify(given) },
 }));
 
-it.for(CONVENTION_NAMES)('under %s, a client finishes a tool loop in one span, whole or streamed', async (name) => {
-  const { gateway, scripts } = await serve(await loadConvention(name), [{ tool_calls }, { content: '{"sum": 2}' }]);
+it.for(CONVENTIONS)('under %s, a client finishes a tool loop in one span, whole or streamed', async (name) => {
+  const { gateway, scripts } = await serve(await tinyFormat(name), [{ tool_calls }, { content: '{"sum": 2}' }]);
   for (const streams of [false, true]) {
     const attempt = gateway.record({ seed: 1 });
     const { completions } = clientsOf(attempt).openai.chat;

@@ -6,7 +6,6 @@ import { loadChatFormat } from '@temperkit/chat';
 import { createRuntime, writeRandomModel } from '@temperkit/engine';
 import { afterAll, expect, it, onTestFinished } from 'vitest';
 import { z } from 'zod';
-import { CONVENTION_NAMES, loadConvention } from '../../chat/fixtures/conventions.ts';
 import { clientsOf, serve, tinyFormat } from './testing/serve.ts';
 
 const ARGUMENTS = {
@@ -33,14 +32,11 @@ async function randomModel({ tokenizer }, options) {
   return runtime.open({ base, ...options });
 }
 
+const NATIVE = ['markup', 'llama', 'mistral-list', 'mistral', 'python'];
 const formatOf = (name) =>
-  ['chatml', 'xtml'].includes(name)
+  ['chatml', 'xtml', ...NATIVE].includes(name)
     ? tinyFormat(name)
-    : name.startsWith('native ')
-      ? loadConvention(name.slice('native '.length))
-      : loadChatFormat(fileURLToPath(new URL(`../../chat/fixtures/${name}`, import.meta.url)));
-
-const NATIVE = CONVENTION_NAMES.filter((name) => !name.includes(',')).map((name) => `native ${name}`);
+    : loadChatFormat(fileURLToPath(new URL(`../../chat/fixtures/${name}`, import.meta.url)));
 
 it.for(['chatml', 'xtml', 'qwen3', 'llama3', 'r1', 'zephyr', ...NATIVE])(
   'under %s, any model makes the call',

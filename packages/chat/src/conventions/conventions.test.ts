@@ -4,7 +4,7 @@ import { type AssistantMessage, at, type Message, type ToolSpec } from '@temperk
 import { scriptedSampler } from '@temperkit/core/testing';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { CONVENTION_NAMES, CONVENTIONS, loadConvention, writeConvention } from '../../fixtures/conventions.ts';
+import { loadConvention, TOKENS, writeConvention } from '../../fixtures/conventions.ts';
 import { scratchFolder } from '../../fixtures/formats.ts';
 import { call, calling, SEEDED } from '../../fixtures/turns.ts';
 import {
@@ -25,7 +25,7 @@ const tools: ToolSpec[] = [{ type: 'function', function: { name: 'add', paramete
 const OPTIONS = { tools };
 const CALLS = [call(1, 'add', '{"text": "é\\n", "count": 1.0}'), call(2, 'add', '{}')];
 
-const TAGS = [...new Set(Object.values(CONVENTIONS).flatMap(({ words }) => words)), '<|im_end|>', '</think>'];
+const TAGS = [...new Set(Object.values(TOKENS).flat()), '<|im_end|>', '</think>'];
 const PIECES = [
   '7',
   'true',
@@ -74,16 +74,16 @@ const functionsOf = ({ tool_calls: calls }: AssistantMessage) => calls?.map((mad
 const resultsOf = ({ tool_calls: calls = [] }: AssistantMessage): Message[] =>
   calls.map(({ id }, index) => ({ role: 'tool', tool_call_id: id, content: `OUT${index}` }));
 
-describe.each(await Promise.all(CONVENTION_NAMES.map(async (name) => [name, await loadConvention(name)] as const)))(
+describe.each(await Promise.all(Object.keys(TOKENS).map(async (name) => [name, await loadConvention(name)] as const)))(
   '%s',
   (name, format) => {
     const prompt = format.prompt([QUESTION], OPTIONS).tokens;
-    const keepsText = name !== 'llama' && name !== 'mistral list';
+    const keepsText = name !== 'llama' && name !== 'mistral-list';
     const whole = format.reply([QUESTION], { ...calling(...CALLS), reasoning_content: 't', content: 'So.' }, OPTIONS);
 
     it('parses what it renders', () => {
       // With no escapes, a quotation mark before a bracket can end the string.
-      const text = anyText.filter((value) => name !== 'python, unescaped' || !/'\)/.test(value));
+      const text = anyText.filter((value) => name !== 'python-unescaped' || !/'\)/.test(value));
       const property = fc.property(
         anyText,
         anyText,

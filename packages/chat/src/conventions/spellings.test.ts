@@ -1,7 +1,7 @@
 import { at, type Message, type ToolSpec } from '@temperkit/core';
 import { scriptedSampler } from '@temperkit/core/testing';
 import { expect, it } from 'vitest';
-import { CONVENTIONS, type ConventionName, loadConvention } from '../../fixtures/conventions.ts';
+import { loadConvention, templateOf } from '../../fixtures/conventions.ts';
 import { call, calling, TOOLS } from '../../fixtures/turns.ts';
 import { createRecorder, createReplyReader } from '../index.ts';
 
@@ -10,9 +10,9 @@ const TWO = calling(call(1, 'add', '{"a":"it\'s","b":[true,1e2]}'), call(2, 'add
 const JSON_ARGUMENTS = '{"a": "it\'s", "b": [true, 100.0]}';
 const hermes = (text: string) => `<tool_call>\n{"name": "add", "arguments": ${text}}\n</tool_call>`;
 
-it.each<[ConventionName, string]>([
+it.each<[string, string]>([
   ['hermes', `${hermes(JSON_ARGUMENTS)}\n${hermes('{}')}`],
-  ['hermes, only asked for', `${hermes(JSON_ARGUMENTS)}\n${hermes('{}')}`],
+  ['hermes-asked', `${hermes(JSON_ARGUMENTS)}\n${hermes('{}')}`],
   [
     'markup',
     "<tool_call>\n<function=add>\n<parameter=a>\nit's\n</parameter>\n<parameter=b>\n[true, 100.0]\n</parameter>\n</function>\n</tool_call>\n<tool_call>\n<function=add>\n</function>\n</tool_call>",
@@ -20,18 +20,18 @@ it.each<[ConventionName, string]>([
   ['llama', `{"name": "add", "parameters": ${JSON_ARGUMENTS}}; {"name": "add", "parameters": {}}`],
   ['granite', `<|tool_call|>[{"name": "add", "arguments": ${JSON_ARGUMENTS}}, {"name": "add", "arguments": {}}]`],
   [
-    'mistral list',
+    'mistral-list',
     `[TOOL_CALLS][{"name": "add", "arguments": ${JSON_ARGUMENTS}, "id": "call00001"}, {"name": "add", "arguments": {}, "id": "call00002"}]`,
   ],
   ['mistral', `[TOOL_CALLS]add[ARGS]${JSON_ARGUMENTS}[TOOL_CALLS]add[ARGS]{}`],
   ['python', '<|tool_call_start|>[add(a="it\'s", b=[True, 100.0]), add()]<|tool_call_end|>'],
-  ['python, only asked for', '<|tool_call_start|>[add(a="it\'s", b=[true, 100.0]), add()]<|tool_call_end|>'],
+  ['python-asked', '<|tool_call_start|>[add(a="it\'s", b=[true, 100.0]), add()]<|tool_call_end|>'],
 ])('writes two calls under %s as Python would', async (name, written) => {
   const format = await loadConvention(name);
   expect(format.tokenizer.decode(format.reply([QUESTION], TWO, { tools: TOOLS }))).toBe(`${written}<|im_end|>`);
 });
 
-async function read(name: ConventionName, written: string, tools: ToolSpec[] = TOOLS) {
+async function read(name: string, written: string, tools: ToolSpec[] = TOOLS) {
   const format = await loadConvention(name);
   const { content, tool_calls: calls = [] } = format.parse([], format.tokenizer.encodeRaw?.(written) ?? [], {
     tools,
@@ -39,7 +39,7 @@ async function read(name: ConventionName, written: string, tools: ToolSpec[] = T
   return [content, ...calls.map(({ function: made }) => `${made.name} ${made.arguments}`)];
 }
 
-it.each<[ConventionName, string, string[]]>([
+it.each<[string, string, string[]]>([
   ['llama', '<|python_tag|>{"type": "function", "name": "f", "parameters": {"x": 1.0}}', ['', 'f {"x": 1.0}']],
   ['llama', '{"name": "f", "parameters": {"x": 1,}}', ['', 'f {"x": 1,}']],
   ['granite', 'So.<|tool_call|>{"arguments": {}, "name": "f"} Done.', ['So.\nDone.', 'f {}']],
@@ -53,7 +53,7 @@ it.each<[ConventionName, string, string[]]>([
   ['python', '<|tool_call_start|>[f(1, x=2)]<|tool_call_end|>', ['', 'f 1, x=2']],
   ['python', `<|tool_call_start|>[f(x=${'['.repeat(9000)}`, ['', `f x=${'['.repeat(9000)}`]],
   [
-    'python, unescaped',
+    'python-unescaped',
     "<|tool_call_start|>[f(x='it's C:\\new', y='')]<|tool_call_end|>",
     ['', 'f {"x": "it\'s C:\\\\new", "y": ""}'],
   ],
@@ -65,7 +65,7 @@ it.each<[ConventionName, string, string[]]>([
   ],
 ])('reads under %s: case %#', async (name, written, expected) => expect(await read(name, written)).toEqual(expected));
 
-it.each<[ConventionName, string]>([
+it.each<[string, string]>([
   ['llama', '{"name": "Ada", "age": 36}'],
   ['llama', 'Write {"name": "f", "parameters": {}}'],
   ['granite', '<|tool_call|>[{"tool": "f"}]'],
@@ -94,9 +94,9 @@ it.each([
   ]);
 });
 
-it.each<[ConventionName, string]>([
+it.each<[string, string]>([
   ['markup', 'a\n</parameter>\n<parameter=y>\nb'],
-  ['python, unescaped', "a', y='b"],
+  ['python-unescaped', "a', y='b"],
 ])('under %s, refuses to train a value that would read back as two', async (name, x) => {
   const format = await loadConvention(name);
   expect(() => format.reply([QUESTION], calling(call(1, 'add', JSON.stringify({ x }))), { tools: TOOLS })).toThrow(
@@ -113,7 +113,7 @@ it('streams an answer at once under llama, braces and all', async () => {
 });
 
 it('keeps the id that a model wrote, unless it is taken, and answers it by that id', async () => {
-  const format = await loadConvention('mistral with ids');
+  const format = await loadConvention('mistral-with-ids');
   const written = '[TOOL_CALLS]add[CALL_ID]abcDEF123[ARGS]{ }<|im_end|>';
   const sampler = scriptedSampler(() => format.tokenizer.encodeRaw?.(written) ?? []);
   const recorder = createRecorder({ sampler, format, seed: 1 });
@@ -129,7 +129,7 @@ it('keeps the id that a model wrote, unless it is taken, and answers it by that 
 });
 
 it('starts a new span where the template drops the text beside a call', async () => {
-  const format = await loadConvention('mistral list');
+  const format = await loadConvention('mistral-list');
   const sampled = [...format.tokenizer.encode('So.'), ...format.reply([QUESTION], TWO, { tools: TOOLS })];
   const recorder = createRecorder({ sampler: scriptedSampler(() => sampled), format, seed: 1 });
   const { message } = await recorder.complete({ messages: [QUESTION], tools: TOOLS });
@@ -138,6 +138,6 @@ it('starts a new span where the template drops the text beside a call', async ()
 });
 
 it('follows the convention of a template that is given', async () => {
-  const format = await loadConvention('hermes', { template: CONVENTIONS.markup.template });
+  const format = await loadConvention('hermes', { template: await templateOf('markup') });
   expect(format.tokenizer.decode(format.reply([QUESTION], TWO, { tools: TOOLS }))).toContain('<function=add>');
 });

@@ -1,4 +1,5 @@
-import { mkdtemp, rm } from 'node:fs/promises';
+import { readFileSync } from 'node:fs';
+import { copyFile, mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import Anthropic from '@anthropic-ai/sdk';
@@ -9,10 +10,20 @@ import OpenAI from 'openai';
 import { onTestFinished } from 'vitest';
 import { type GatewayOptions, startGateway } from '../gateway.ts';
 
-export async function tinyFormat(template: 'chatml' | 'xtml'): Promise<ChatFormat> {
+const conventionFile = (name: string): URL => new URL(`../../../chat/fixtures/conventions/${name}`, import.meta.url);
+const TOKENS: Record<string, string[]> = JSON.parse(readFileSync(conventionFile('tokens.json'), 'utf8'));
+/** The small templates that each call tools in a way of their own. */
+export const CONVENTIONS = Object.keys(TOKENS);
+
+/** Under `chatml`, `xtml` or one of `CONVENTIONS`. */
+export async function tinyFormat(template: string): Promise<ChatFormat> {
   const directory = await mkdtemp(join(tmpdir(), 'temperkit-gateway-'));
-  await writeTinyTokenizer(directory, { words: ['ab'] });
-  return loadChatFormat(directory, { template, addMarkers: true }).finally(() => rm(directory, { recursive: true }));
+  const words = TOKENS[template];
+  await writeTinyTokenizer(directory, { words: words ?? ['ab'] });
+  if (words) await copyFile(conventionFile(`${template}.jinja`), join(directory, 'chat_template.jinja'));
+  return loadChatFormat(directory, words ? {} : { template, addMarkers: true }).finally(() =>
+    rm(directory, { recursive: true }),
+  );
 }
 
 export function clientsOf({ url, apiKey = 'none' }: { url: string; apiKey?: string }) {

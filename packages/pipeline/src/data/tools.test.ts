@@ -1,7 +1,6 @@
-import { mkdir, writeFile } from 'node:fs/promises';
+import { copyFile, mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterAll, expect, it } from 'vitest';
-import { CONVENTIONS } from '../../../chat/fixtures/conventions.ts';
 import { asBegun } from '../recipe/defaults.ts';
 import type { Recipe } from '../recipe/schema.ts';
 import { planRun } from '../run/plan.ts';
@@ -83,7 +82,10 @@ it('declares tools in the flat shape, and trains the calls of ShareGPT', async (
 it("trains calls in the template's own way, and in <tool_call> blocks where a stored recipe names no way", async () => {
   const [base, file, out] = ['markup-model', 'markup.jsonl', 'markup-run'].map((name) => world.path(name));
   await writeModel(base, { contextLength: 4096 });
-  await writeFile(join(base, 'chat_template.jinja'), CONVENTIONS.markup.template);
+  await copyFile(
+    new URL('../../../chat/fixtures/conventions/markup.jinja', import.meta.url),
+    join(base, 'chat_template.jinja'),
+  );
   await writeLines(file, [{ messages: calling('add'), tools }]);
   const recipe = world.recipe(`model.base=${base}`, `sft.data=${file}`);
   const trainedUnder = async (given: Recipe): Promise<string> => {
