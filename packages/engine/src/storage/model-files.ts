@@ -22,12 +22,16 @@ const COMPANIONS = [
   'generation_config.json',
 ];
 
+/** A key, and its number or its list of numbers. */
+const NUMBERS = /"(\w+)"\s*:\s*(-?\d[\d.eE+-]*|\[[\s\d.,eE+-]*)/g;
+
 /** JavaScript writes 1.0 as 1, which transformers refuses for a float. This spells such keys as the base does. */
 function respellFloats(baseConfig: string, config: string): void {
-  const floats = readFileSync(baseConfig, 'utf8').matchAll(/"(\w+)"\s*:\s*-?\d+[.eE]/g);
-  const keys = new Set(Array.from(floats, ([, key]) => key));
-  const respelt = (entry: string, key: string): string => (keys.has(key) ? `${entry}.0` : entry);
-  writeFileSync(config, readFileSync(config, 'utf8').replace(/"(\w+)": -?\d+(?=,?$)/gm, respelt));
+  const entries = [...readFileSync(baseConfig, 'utf8').matchAll(NUMBERS)];
+  const keys = new Set(entries.filter(([, , numbers = '']) => /[.eE]/.test(numbers)).map(([, key]) => key));
+  const respelt = (entry: string, key: string): string =>
+    keys.has(key) ? entry.replace(/ -?\d+(?=,?$)/gm, '$&.0') : entry;
+  writeFileSync(config, readFileSync(config, 'utf8').replace(NUMBERS, respelt));
 }
 
 /** Completes a folder whose config and weights were made from the base's. */
