@@ -84,6 +84,14 @@ QWEN3_5 = {
 
 PHI = {"model_type": "phi3", "pad_token_id": None, "num_attention_heads": 3, "rope_theta": 100.0}
 
+PHI_4 = PHI | {
+    "num_key_value_heads": 1,
+    "tie_word_embeddings": True,
+    "partial_rotary_factor": 0.5,
+    "max_position_embeddings": 512,
+    "rope_scaling": {"type": "longrope", "short_factor": [1.0, 1.3, 2.1], "long_factor": [1.5, 3.0, 7.0]},
+}
+
 TOWER = {"hidden_size": 4, "intermediate_size": 4, "patch_size": 2}
 
 
@@ -270,18 +278,7 @@ FAMILIES = {
         {"model_type": "smollm3", "pad_token_id": None, "no_rope_layer_interval": 2, "rope_theta": 100.0}, "bfloat16"
     ),
     "phi3": Family(PHI | {"num_key_value_heads": 3, "sliding_window": 11}, "bfloat16"),
-    "phi4": Family(
-        PHI
-        | {
-            "num_key_value_heads": 1,
-            "tie_word_embeddings": True,
-            "partial_rotary_factor": 0.5,
-            "max_position_embeddings": 512,
-            "original_max_position_embeddings": 128,
-            "rope_scaling": {"type": "longrope", "short_factor": [1.0, 1.3, 2.1], "long_factor": [1.5, 3.0, 7.0]},
-        },
-        "bfloat16",
-    ),
+    "phi4": Family(PHI_4 | {"original_max_position_embeddings": 128}, "bfloat16"),
     "lfm2": Family(
         {
             "model_type": "lfm2",
@@ -334,6 +331,7 @@ FAMILIES = {
         },
         "bfloat16",
     ),
+    "phi4-long": Family(PHI_4 | {"original_max_position_embeddings": 24}, "bfloat16"),
 }
 
 

@@ -22,9 +22,10 @@ import { type FoundDraft, Speculator } from './draft/speculator.ts';
 import { targetOf } from './draft/target.ts';
 import { Balancer } from './learning/balancer.ts';
 import { likeliestTokens } from './learning/likeliest.ts';
+import { atLength, runByLength } from './learning/long-sequences.ts';
 import type { Scored } from './learning/micro-batches.ts';
 import { Optimizer } from './learning/optimizer.ts';
-import { runPasses, type Trainer } from './learning/passes.ts';
+import type { Trainer } from './learning/passes.ts';
 import type { LoadedWeights } from './load.ts';
 import type { Ops } from './ops/ops.ts';
 import { checkCut, checkRow, checkSample, checkScore } from './requests.ts';
@@ -76,6 +77,7 @@ export class LocalModel implements Model {
     const decoder: Decoder = {
       version: () => this.version,
       contextLength: architecture.contextLength,
+      longAfter: architecture.longAfter,
       cacheTokens: cacheBytes / tokenBytes,
       feedsTwins: !speculator,
       createCaches: (saved) => (speculator ?? network).createCaches(saved),
@@ -106,7 +108,7 @@ export class LocalModel implements Model {
       const sequences: Scored[] = [];
       const results = new Promise((next) => setImmediate(next)).then(() => {
         this.#scoring = undefined;
-        return runPasses(this.#trainer, sequences);
+        return runByLength(this.#trainer, sequences);
       });
       this.#scoring = { sequences, results };
     }
@@ -116,7 +118,8 @@ export class LocalModel implements Model {
 
   async likeliest(request: LikeliestRequest): Promise<Likeliest> {
     this.#checkOpen();
-    return likeliestTokens(this.#trainer, checkScore(request, this.#base.architecture), checkCut(request));
+    const sequence = checkScore(request, this.#base.architecture);
+    return likeliestTokens(atLength(this.#trainer, sequence.tokens.length), sequence, checkCut(request));
   }
 
   async close(): Promise<void> {
@@ -176,7 +179,7 @@ export class LocalModel implements Model {
     // The coming step makes them stale, and the tape can use their memory.
     this.#scheduler.dropIdle();
     try {
-      const results = runPasses(
+      const results = runByLength(
         this.#trainer,
         sequences,
         (row, first, logprobs) => Float32Array.from(objectiveGradient(at(rows, row).objective, logprobs, first)),

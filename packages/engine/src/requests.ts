@@ -135,5 +135,5 @@ export function checkRow(row: Row, index: number, limits: Limits): Scored {
   }
   // The objective's settings are checked with its gradient. Ask for one now, before any gradient has been added.
   objectiveGradient(row.objective, [], 0);
-  return { tokens, positions, temperature };
+  return { tokens, positions, temperature, sampled: objective.kind !== 'weights' };
 }

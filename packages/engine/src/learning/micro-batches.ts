@@ -12,6 +12,8 @@ export interface Scored {
   tokens: ArrayLike<number>;
   positions: ArrayLike<number>;
   temperature: number;
+  /** Whether the log-probabilities must be those that the sampler gave. */
+  sampled?: boolean;
 }
 
 export interface MicroBatch extends Batch {

@@ -54,6 +54,8 @@ export type Projection = (tape: Tape, x: Activation, addend?: Activation, assign
 export interface Batch {
   tokens: Int32Array;
   positions: Int32Array;
+  /** Whether a row is of a sequence that is past `longAfter`. By default all are if any position is. */
+  isLong?: (row: number) => boolean;
   /** The rows whose hidden states are wanted. */
   outputs: Int32Array;
   context:
@@ -109,6 +111,8 @@ export interface Architecture {
   name: string;
   vocabularySize: number;
   contextLength: number;
+  /** Under LongRoPE, every token of a sequence of more tokens than this has other angles. It is otherwise infinite. */
+  longAfter: number;
   parameters: readonly ParameterSpec[];
   /** The parameters before the first layer and after the last. With tied weights, `head` is the embedding. */
   ends: { embedding: string; norm: string; head: string };

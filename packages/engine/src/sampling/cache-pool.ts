@@ -31,7 +31,7 @@ type OnHost = Label & { tier: 'host'; saved: Float32Array[] };
 type OnDisk = Label & { tier: 'disk'; spilled: Spilled };
 export type Entry = OnDevice | OnHost | OnDisk;
 
-const labelOf = ({ tokens, cached, version, kept }: Label): Label => ({ tokens, cached, version, kept });
+const labelOf = ({ tokens, cached, version, long, kept }: Label): Label => ({ tokens, cached, version, long, kept });
 const bytesOf = (saved: readonly Float32Array[]): number => saved.reduce((sum, { byteLength }) => sum + byteLength, 0);
 
 /** Whether `tokens` go on from all that the entry has cached. Its last token rules out most entries at once. */
@@ -65,18 +65,19 @@ export class CachePool {
 
   /** Takes the prefix's caches, and leaves it empty. */
   add(prefix: Prefix, kept: boolean): void {
-    const { tokens, cached, version, caches } = prefix;
-    if (cached > 0) this.#device.add({ tier: 'device', tokens, cached, version, kept, caches: caches.splice(0) });
+    const { tokens, cached, version, long, caches } = prefix;
+    if (cached > 0) this.#device.add({ tier: 'device', tokens, cached, version, long, kept, caches: caches.splice(0) });
     dropCaches(prefix);
     this.#footprint = undefined;
   }
 
   /** The longest entry that `tokens` continue whole, of those computed under `since` or later, in the nearest tier. */
-  find(tokens: readonly number[], since: number): Entry | undefined {
+  find(tokens: readonly number[], since: number, long?: boolean): Entry | undefined {
     let best: Entry | undefined;
     for (const tier of [this.#device, this.#host, this.#disk]) {
       for (const entry of tier) {
-        if (entry.version >= since && entry.cached > (best?.cached ?? 0) && continues(tokens, entry)) best = entry;
+        if (entry.version < since || entry.long !== long) continue;
+        if (entry.cached > (best?.cached ?? 0) && continues(tokens, entry)) best = entry;
       }
     }
     return best;

@@ -10,6 +10,8 @@ export interface Feed {
   /** The position of the first of `tokens`. */
   position: number;
   tokens: readonly number[];
+  /** Whether the sequence is past `longAfter`. */
+  long?: boolean;
   /** Absent while more of the prompt is to come. */
   choice?: Choice;
   /** Those of other sequences with the very same tokens, which draw from the same logits. */
@@ -51,16 +53,19 @@ export function runFeeds<T>(
   const tokens: number[] = [];
   const positions: number[] = [];
   const outputs: number[] = [];
+  const long: boolean[] = [];
   for (const feed of feeds) {
     for (const [index, token] of feed.tokens.entries()) {
       if (index >= feed.tokens.length - feed.outputs) outputs.push(tokens.length);
       tokens.push(token);
       positions.push(feed.position + index);
+      long.push(feed.long === true);
     }
   }
   const batch = {
     tokens: Int32Array.from(tokens),
     positions: Int32Array.from(positions),
+    isLong: (row: number) => at(long, row),
     // Some backends have no empty tensors.
     outputs: Int32Array.from(outputs.length > 0 ? outputs : [0]),
     context: { caches: feeds.map((feed) => feed.caches), counts: feeds.map((feed) => feed.tokens.length) },

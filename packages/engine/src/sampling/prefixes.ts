@@ -9,6 +9,8 @@ export interface Prefix {
   cached: number;
   /** Of the oldest weights that computed any of them. */
   version: number;
+  /** Whether they were computed for a sequence that is past `longAfter`. Only another such can use them. */
+  long?: boolean;
 }
 
 export interface Match {

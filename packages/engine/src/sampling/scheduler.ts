@@ -14,7 +14,7 @@ import type { LayerCache } from '../ops/ops.ts';
 import { CachePool, type TierLimits } from './cache-pool.ts';
 import type { Chosen } from './decode-step.ts';
 import { Gauges } from './gauges.ts';
-import { dropCaches, footprintOf, forkCaches, longestMatch, rollBack } from './prefixes.ts';
+import { dropCaches, footprintOf, forkCaches, longestMatch, type Prefix, rollBack } from './prefixes.ts';
 import { canBeTwins, endOf, feedOf, isKept, type Sequence, type SequenceFeed } from './sequence.ts';
 
 /** More would be no faster. Below it, the cache's memory decides. */
@@ -28,6 +28,8 @@ const ADMITTED_SHARE = 0.8;
 export interface Decoder {
   version(): number;
   readonly contextLength: number;
+  /** A sequence that grows past this is read again from its start. */
+  readonly longAfter?: number;
   /** How many tokens may be in caches on the device. A single sequence may exceed it. */
   readonly cacheTokens: number;
   /** Whether `step` also returns a token for each of a feed's `twinChoices`, after the feed's own. */
@@ -201,10 +203,12 @@ export class Scheduler {
         continue;
       }
       if (slots-- <= 0) return;
-      const { prefix, length } = longestMatch([...peers, ...this.#pool.resident], tokens, version);
-      const found = this.#pool.find(tokens, Math.min(request.keepCacheSince ?? version, version));
+      sequence.long = this.#isLong(sequence);
+      const isAlike = ({ long }: Prefix): boolean => long === sequence.long;
+      const { prefix, length } = longestMatch([...peers, ...this.#pool.resident].filter(isAlike), tokens, version);
+      const found = this.#pool.find(tokens, Math.min(request.keepCacheSince ?? version, version), sequence.long);
       const own = found && (found.cached > length || found === prefix) ? found : undefined;
-      if (peers.some((other) => isWorthWaitingFor(other, tokens, own?.cached ?? length))) continue;
+      if (peers.some((other) => isAlike(other) && isWorthWaitingFor(other, tokens, own?.cached ?? length))) continue;
       room -= tokens.length - (!own && peers.some((other) => other === prefix) ? length : 0);
       if (room < 0 && this.#running.size > 0) return;
 
@@ -225,6 +229,10 @@ export class Scheduler {
     }
   }
 
+  #isLong({ tokens }: Sequence): boolean {
+    return tokens.length > (this.#decoder.longAfter ?? Infinity);
+  }
+
   /** A twin that parts from its leader has been counted already. */
   #count({ tokens, output }: Sequence, reused: number): void {
     if (output.tokens.length > 0 && reused === tokens.length - 1) return;
@@ -233,6 +241,7 @@ export class Scheduler {
   }
 
   #nextBatch(): Fed[] {
+    const { contextLength, longAfter = Infinity } = this.#decoder;
     const suspect = [...this.#running].find(({ cached, aloneUntil }) => cached < aloneUntil);
     const batch = suspect ? [suspect] : [...this.#running];
     // Prompts are read strictly in turn. A long one that was paused must not be overtaken in every round, and start again.
@@ -243,7 +252,10 @@ export class Scheduler {
       const count = Math.min(unread, 1 + spare);
       spare -= count - 1;
       try {
-        return { sequence, feed: feedOf(sequence, count, this.#decoder.contextLength) };
+        return {
+          sequence,
+          feed: feedOf(sequence, count, sequence.long ? contextLength : Math.min(contextLength, longAfter + 1)),
+        };
       } catch (error) {
         sequence.settle({ error });
         return [];
@@ -288,6 +300,8 @@ export class Scheduler {
       for (const chosen of round) this.#extend(sequence, chosen);
     }
     this.#release(leaders.flatMap((leader) => [...leader.twins].filter((twin) => !hasSameTokens(leader, twin))));
+    const grown = leaders.filter((leader) => !leader.hasEnded && leader.long !== this.#isLong(leader));
+    if (grown.length > 0) this.#preempt(grown);
   }
 
   #extend(sequence: Sequence, { token, logprob }: Chosen): void {

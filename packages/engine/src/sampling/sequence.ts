@@ -35,11 +35,12 @@ function choiceOf({ tokens, request: { temperature = 1, topP = 1, seed }, guide 
 
 /** The next `count` tokens that are not in the sequence's caches. */
 export function feedOf(sequence: Sequence, count: number, contextLength: number): SequenceFeed {
-  const { tokens, caches, cached, request, output, twins } = sequence;
+  const { tokens, caches, cached, long, request, output, twins } = sequence;
   const end = cached + count;
   return {
     caches,
     position: cached,
+    long,
     tokens: tokens.slice(cached, end),
     ...(end === tokens.length && { choice: choiceOf(sequence), twinChoices: [...twins].map(choiceOf) }),
     request,

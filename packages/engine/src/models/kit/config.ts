@@ -76,17 +76,18 @@ export function readDecoder<Raw extends Keys>(
     refuse(`layer_types has ${raw.layer_types.length} entries for ${layers} layers`);
   }
   const declared = raw.max_position_embeddings ?? defaults.max_position_embeddings ?? 2048;
-  const { rope, contextLength } = ropeOf(
+  const positions = ropeOf(
     raw,
     { headSize: heads.size, declared, partial: 'partial_rotary_factor' in defaults },
     place,
   );
   const config = {
-    ...{ name: raw.model_type, vocabularySize: raw.vocab_size, contextLength, layers, hidden, heads, rope },
+    ...{ name: raw.model_type, vocabularySize: raw.vocab_size, layers, hidden, heads },
+    ...positions,
     intermediate: raw.intermediate_size,
     norm: { epsilon: raw.rms_norm_eps },
     tied: raw.tie_word_embeddings,
-    rotation: rotationOf(rope, heads.size),
+    rotation: rotationOf(positions.rope, heads.size),
   };
   return { raw, config };
 }

@@ -11,6 +11,7 @@ export interface DecoderOptions extends Pick<Architecture, 'name' | 'vocabularyS
   hidden: number;
   norm: Norm;
   tied: boolean;
+  longAfter?: number;
   /** What the names of all tensors but the head start with. Default `model.`. */
   root?: string;
   /** Default `lm_head`. */
@@ -31,6 +32,7 @@ const scaled = (tape: Tape, x: Activation, factor = 1): Activation =>
 /** For a model whose layers do not simply follow one another. */
 export function decoderAround(options: DecoderOptions, stack: Piece<Stack>): Architecture {
   const { name, vocabularySize, contextLength, hidden, tied, root = 'model.', embeddingScale, logitScale } = options;
+  const { longAfter = Number.POSITIVE_INFINITY } = options;
   const table = (module: string): ParameterSpec => ({ ...matrix(module, vocabularySize, hidden), role: 'table' });
   const [embedding, head] = [table(`${root}embed_tokens`), table(options.headName ?? 'lm_head')];
   const ends = {
@@ -41,7 +43,7 @@ export function decoderAround(options: DecoderOptions, stack: Piece<Stack>): Arc
   const finalNorm = norm(ends.norm, hidden, options.norm);
   const { specs, caches } = allOf(stack, finalNorm);
   return {
-    ...{ name, vocabularySize, contextLength, ends, logitScale, gainOffset: options.norm.gainOffset },
+    ...{ name, vocabularySize, contextLength, longAfter, ends, logitScale, gainOffset: options.norm.gainOffset },
     parameters: [embedding, ...(tied ? [] : [head]), ...specs],
     aliases: tied ? { [`${head.name}.weight`]: `${embedding.name}.weight` } : {},
     derived: /\.rotary_emb\.inv_freq$/,
@@ -55,12 +57,15 @@ export function decoderAround(options: DecoderOptions, stack: Piece<Stack>): Arc
       const tokenRows = parameters.weight(ends.embedding);
       return {
         createCaches: (saved) => caches.map((cache, index) => cache.create(ops, saved?.[index])),
-        forward(tape, { tokens, positions, outputs, context }, onLayer) {
+        forward(tape, { tokens, positions, isLong, outputs, context }, onLayer) {
+          const anyIsLong = positions.some((position) => position >= longAfter);
           const tables = new Map<Rotation, Activation>();
           const anglesOf = (rotation: Rotation): Activation => {
             const angles =
               tables.get(rotation) ??
-              tape.constant(ops.upload(rotation.angles(positions), tokens.length, rotation.width));
+              tape.constant(
+                ops.upload(rotation.angles(positions, isLong ?? (() => anyIsLong)), tokens.length, rotation.width),
+              );
             tables.set(rotation, angles);
             return angles;
           };

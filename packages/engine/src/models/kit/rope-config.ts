@@ -28,7 +28,7 @@ export function ropeOf(
   raw: z.output<z.ZodObject<typeof ropeKeys>>,
   { headSize, declared, partial }: Model,
   place: string,
-): { rope: RopeConfig; contextLength: number } {
+): { rope: RopeConfig; contextLength: number; longAfter?: number } {
   const key = raw.rope_scaling ? 'rope_scaling' : 'rope_parameters';
   // The sections of multimodal RoPE all turn alike for text.
   const { type, mrope_section: _sections, mrope_interleaved: _order, ...given } = raw[key] ?? {};
@@ -55,8 +55,7 @@ export function ropeOf(
       if (rope[name].length !== width / 2)
         refuse(`${key}.${name} has ${rope[name].length} values for ${width / 2} pairs`);
     }
-    const changes = String(rope.short_factor) !== String(rope.long_factor);
-    return { rope, contextLength: changes ? Math.min(declared, rope.original_max_position_embeddings) : declared };
+    return { rope, contextLength: declared, longAfter: rope.original_max_position_embeddings };
   }
   // YaRN is usually switched on by adding rope_scaling alone, with max_position_embeddings left as it was.
   const stretched = rope.rope_type === 'yarn' ? Math.floor(rope.factor * rope.original_max_position_embeddings) : 0;

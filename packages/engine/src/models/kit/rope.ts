@@ -60,12 +60,13 @@ function stretchShare(rope: RopeConfig, frequency: number, pair: number, headSiz
 }
 
 /** For each pair of a head: its frequency, rounded to f32 where transformers rounds it, and what scaling leaves of it. */
-function pairsOf(rope: RopeConfig, headSize: number): { frequency: number; kept: number }[] {
+function pairsOf(rope: RopeConfig, headSize: number, long = false): { frequency: number; kept: number }[] {
   const half = headSize / 2;
   const factor = rope.rope_type === 'default' ? 1 : rope.factor;
   return Array.from({ length: half }, (_, pair) => {
     const frequency = 1 / Math.fround(rope.rope_theta ** Math.fround(pair / half));
-    if (rope.rope_type === 'longrope') return { frequency, kept: 1 / at(rope.short_factor, pair) };
+    if (rope.rope_type === 'longrope')
+      return { frequency, kept: 1 / at(long ? rope.long_factor : rope.short_factor, pair) };
     const share = stretchShare(rope, frequency, pair, headSize);
     return { frequency, kept: 1 - share + share / factor };
   });
@@ -90,18 +91,21 @@ export interface Rotation {
   /** How many of a head's features turn. */
   width: number;
   /** For each position, half of `width` in cosines and then in sines. Angles are f32, which shows at long positions. */
-  angles(positions: Int32Array): Float32Array;
+  angles(positions: Int32Array, isLong?: (row: number) => boolean): Float32Array;
 }
 
 export function rotationOf(rope: RopeConfig, headSize: number): Rotation {
   const width = rotatedWidth(rope, headSize);
   const [half, gain] = [width / 2, gainOf(rope)];
-  const frequencies = Float32Array.from(pairsOf(rope, width), ({ frequency, kept }) => frequency * kept);
+  const frequenciesOf = (long: boolean): Float32Array =>
+    Float32Array.from(pairsOf(rope, width, long), ({ frequency, kept }) => frequency * kept);
+  const [short, long] = [frequenciesOf(false), frequenciesOf(true)];
   return {
     width,
-    angles(positions) {
+    angles(positions, isLong) {
       const table = new Float32Array(positions.length * width);
       for (const [row, position] of positions.entries()) {
+        const frequencies = isLong?.(row) ? long : short;
         for (let pair = 0; pair < half; pair++) {
           const angle = Math.fround(position * at(frequencies, pair));
           table[row * width + pair] = gain * Math.cos(angle);
