@@ -24,6 +24,23 @@ const MODELS = {
   },
   GraniteMoE: { ...SHARED, model_type: 'granitemoe', num_local_experts: 4, attention_multiplier: 0.2 },
 };
+const WIDE_HEADS = { ...SHARED, head_dim: 32, pad_token_id: null };
+/** Only their exports are checked. */
+const OTHER_FAMILIES = {
+  'Granite 4': {
+    ...{ ...SHARED, model_type: 'granitemoehybrid', num_local_experts: 0, shared_intermediate_size: 64 },
+    ...{ layer_types: ['attention', 'attention', 'attention'], mamba_n_heads: 8, attention_multiplier: 0.2 },
+  },
+  'Qwen3.5': {
+    ...{ ...WIDE_HEADS, model_type: 'qwen3_5_text', full_attention_interval: 2 },
+    ...{ linear_num_key_heads: 1, linear_num_value_heads: 2, linear_key_head_dim: 32, linear_value_head_dim: 32 },
+  },
+  'Gemma 3': { ...WIDE_HEADS, model_type: 'gemma3_text', sliding_window: 8 },
+  LFM2: { ...WIDE_HEADS, model_type: 'lfm2', full_attn_idxs: [1] },
+  SmolLM3: { ...WIDE_HEADS, model_type: 'smollm3', bos_token_id: 1, eos_token_id: 2 },
+  Mistral: { ...WIDE_HEADS, model_type: 'mistral', sliding_window: 8 },
+  'Phi-3': { ...WIDE_HEADS, model_type: 'phi3', eos_token_id: 2 },
+};
 const LEARNING_RATE = 3e-3;
 const AFTERWARDS = 'quantised afterwards';
 const WAYS: Record<string, Pick<OpenOptions, 'train' | 'qat'>> = {
@@ -69,7 +86,7 @@ async function compareTraining(): Promise<void> {
 
 try {
   const cases: Case[] = [];
-  for (const [name, config] of Object.entries(MODELS)) {
+  for (const [name, config] of Object.entries({ ...MODELS, ...OTHER_FAMILIES })) {
     const base = join(scratch, config.model_type);
     await writeRandomModel(base, config, { seed: 0, dtype: 'bf16' });
     for (const [way, options] of Object.entries(WAYS))

@@ -1,7 +1,7 @@
 /**
  * Checks our log-probabilities against transformers in f32, live: a real model, each family's fixture, and the folders
  * that we export after training them. It also trains one fixture with our Muon and with PyTorch's.
- * `npm run parity -- [--model NAME_OR_FOLDER] [--backend native|wasm] [--only FIXTURE]`
+ * `npm run parity -- [--model NAME_OR_FOLDER] [--backend native|wasm] [--only FIXTURE] [--untrained]`
  */
 import { mkdtemp, readdir, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
@@ -37,6 +37,7 @@ const { values } = parseArgs({
   options: {
     model: { type: 'string', default: 'HuggingFaceTB/SmolLM2-135M-Instruct' },
     backend: { type: 'string', default: 'native' },
+    untrained: { type: 'boolean' },
     only: { type: 'string', multiple: true },
   },
 });
@@ -68,7 +69,7 @@ async function casesOf(name: string, base: string, tokens: number[], learningRat
   await untrained.close();
   const cases = [{ name, directory: base, tokens, ours: before }];
 
-  for (const [mode, train] of Object.entries(MODES)) {
+  for (const [mode, train] of Object.entries(values.untrained ? {} : MODES)) {
     const trained = await exportedCase(runtime, scratch, { base, train, tokens, learningRate });
     const change = largestGap(trained.ours, before);
     if (!(change > 10 * TOLERANCE)) throw new Error(`${name}, ${mode}: training changed too little`);
