@@ -1,6 +1,6 @@
 /** A tag, then `[{"name": "add", "arguments": {"a": 1}}, …]`: Granite 3, and Mistral 7B v0.3 and Nemo, which add an `id`. */
 import { matchAt } from '../python/literal.ts';
-import { GRANITE_CALLS } from '../tool-tags.ts';
+import { CALL_OPEN, GRANITE_CALLS } from '../tool-tags.ts';
 import { type Call, type Convention, readTagged, startOfTag } from './convention.ts';
 import { AROUND_JSON_KEY, jsonCallInJinja, readJsonCall, soundJsonEnd } from './json-call.ts';
 
@@ -21,14 +21,19 @@ function readList(body: string): Call[] {
   return calls;
 }
 
-export const callList = (open: string): Convention => ({
-  read: (reply) => readTagged(reply, { open, soundEnd: soundJsonEnd, read: readList }),
-  start: (response) => startOfTag(response, open),
+/** A reply's lists are those of the first tag that opens any. */
+export const callList = (...tags: string[]): Convention => ({
+  read: (reply) =>
+    tags
+      .map((open) => readTagged(reply, { open, soundEnd: soundJsonEnd, read: readList }))
+      .find(({ length }) => length > 0) ?? [],
+  start: (response) => Math.min(...tags.map((tag) => startOfTag(response, tag))),
   aroundKey: AROUND_JSON_KEY,
 });
 
+/** Its template asks for its own token, and Granite 3.1 often spells `<tool_call>` instead. */
 export const granite: Convention = {
-  ...callList(GRANITE_CALLS),
+  ...callList(GRANITE_CALLS, CALL_OPEN),
   jinja: `{{- text ~ '${GRANITE_CALLS}[' -}}
 {%- for item in calls -%}{{- ${jsonCallInJinja('arguments')} ~ (']' if loop.last else ', ') -}}{%- endfor -%}`,
   isAskedFor: (prompt) => prompt.includes(GRANITE_CALLS),

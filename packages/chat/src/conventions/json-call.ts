@@ -1,6 +1,6 @@
 /** A call as a JSON object of a name and arguments, which several conventions share. */
 import { tryParseJson } from '@temperkit/core';
-import { endOfValue, readMembers } from '../json-text.ts';
+import { endOfValue, readMembers, typeOfJson } from '../json-text.ts';
 import { skipSpace } from '../python/literal.ts';
 import type { Call, Convention } from './convention.ts';
 
@@ -16,13 +16,19 @@ export function soundJsonEnd(text: string, from: number): number | undefined {
   return tryParseJson(text.slice(start, end)) === undefined ? undefined : end;
 }
 
+/** Granite 4 often writes the object inside a string, as OpenAI's API does. */
+function unquoted(text: string): string {
+  const inner = text.startsWith('"') && tryParseJson(text);
+  return typeof inner === 'string' && typeOfJson(inner) === 'object' ? inner : text;
+}
+
 /** The call, with its argument text as written. None if the body is too broken to show a name and arguments. */
 export function readJsonCall(body: string, isClosed: boolean): Call[] {
   const members = readMembers(body);
   if (members) {
     const fields = new Map(members);
     const [name, id] = ['name', 'id'].map((key) => tryParseJson(fields.get(key) ?? ''));
-    const text = fields.get('arguments') ?? fields.get('parameters') ?? '{}';
+    const text = unquoted(fields.get('arguments') ?? fields.get('parameters') ?? '{}');
     return typeof name === 'string' ? [{ name, arguments: text, ...(typeof id === 'string' && { id }) }] : [];
   }
   const [start = '', quoted = ''] = CALL_START.exec(body) ?? [];

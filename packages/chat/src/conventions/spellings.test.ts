@@ -44,6 +44,9 @@ it.each<[string, string, string[]]>([
   ['llama', '{"name": "f", "parameters": {"x": 1,}}', ['', 'f {"x": 1,}']],
   ['granite', 'So.<|tool_call|>{"arguments": {}, "name": "f"} Done.', ['So.\nDone.', 'f {}']],
   ['granite', '<|tool_call|>[{"name": "f", "arguments": {}}, {"name": "g", "arguments": {"x', ['', 'f {}', 'g {"x']],
+  ['granite', '<tool_call>[{"arguments": {"x": 1}, "name": "f"}]', ['', 'f {"x": 1}']],
+  ['hermes', '<tool_call>{"name": "f", "arguments": "{\\"x\\": 1.0}"}</tool_call>', ['', 'f {"x": 1.0}']],
+  ['hermes', '<tool_call>{"name": "f", "arguments": "[1]"}</tool_call>', ['', 'f "[1]"']],
   ['mistral', '[TOOL_CALLS]f[ARGS]{x}[TOOL_CALLS]g[ARGS]{}', ['', 'f {x}', 'g {}']],
   [
     'python',
