@@ -96,6 +96,24 @@ void gatherInputs(float* to, const float* x, const uint32_t* sources, size_t cou
   for (size_t i = 0; i < count; i++) copyRow(to + i * inputs, x + sources[i] * inputs, inputs);
 }
 
+void scatterRows(float* to, size_t stride, const uint32_t* slots, const float* rows, size_t count, size_t width) {
+  for (size_t i = 0; i < count; i++) copyRow(to + slots[i] * stride, rows + i * width, width);
+}
+
+Adapter adapterFor(const Adapter& stacked, const Task& task, size_t outputs) {
+  return {stacked.down, Window(stacked.up, task).matrix, stacked.scale, task.origin / outputs * stacked.rank()};
+}
+
+auto inputGradOf(const Kernels& kernels, const Assignment& a) {
+  return a.in16Bits ? a.in16Bits->inputGrad : kernels.linearInputGrad;
+}
+
+void sumSlots(const Kernels& kernels, Workers& workers, float* dx, const float* bySlot, const Assignment& a,
+              size_t inputs) {
+  if (a.sharing > 1)
+    kernels.routing->combine(workers, dx, bySlot, nullptr, nullptr, a.slots / a.sharing, a.sharing, inputs);
+}
+
 }  // namespace
 
 void expertLinear(const Kernels& kernels, Workers& workers, float* y, const float* x, Matrix stack, const Assignment& a,
@@ -145,11 +163,10 @@ void expertLinearInputGrad(const Kernels& kernels, Workers& workers, float* dx, 
     for (size_t i = 0; i < task.count; i++) {
       copyRow(gathered + i * width + window.before, dy + task.slots[i] * outputs, outputs);
     }
-    kernels.linearInputGrad(alone, scratch, gathered, window.matrix, task.count);
-    for (size_t i = 0; i < task.count; i++) copyRow(bySlot + task.slots[i] * inputs, scratch + i * inputs, inputs);
+    inputGradOf(kernels, a)(alone, scratch, gathered, window.matrix, task.count);
+    scatterRows(bySlot, inputs, task.slots, scratch, task.count, inputs);
   });
-  if (a.sharing == 1) return;
-  kernels.routing->combine(workers, dx, bySlot, nullptr, nullptr, a.slots / a.sharing, a.sharing, inputs);
+  sumSlots(kernels, workers, dx, bySlot, a, inputs);
 }
 
 void expertLinearWeightGrad(const Kernels& kernels, Workers& workers, float* dw, const float* dy, const float* x,
@@ -174,9 +191,57 @@ void expertLinearWeightGrad(const Kernels& kernels, Workers& workers, float* dw,
       for (size_t i = 0; i < count; i++) {
         copyRow(gathered + i * task.outputs, dy + task.slots[first + i] * outputs + task.output, task.outputs);
       }
-      kernels.linearWeightGrad(alone, sums, gathered, scratch, count, task.outputs, inputs);
+      (a.in16Bits ? a.in16Bits->weightGrad : kernels.linearWeightGrad)(alone, sums, gathered, scratch, count,
+                                                                       task.outputs, inputs);
     }
   });
+}
+
+// The adapter works on the rows that were gathered for the base's product, while they are in the cache.
+void adaptedExpertLinear(const Kernels& kernels, Workers& workers, float* y, float* narrow, const float* x,
+                         Matrix stack, const Adapter& lora, const Assignment& a) {
+  const size_t outputs = stack.outputs / a.experts, inputs = stack.inputs, width = lora.narrowWidth();
+  Groups groups(a, outputs, kForwardSlots);
+  groups.spread(workers.threads(), kPanel);
+  workers.reserve(groups.largest * (inputs + width + outputs));
+  workers.runNested(groups.tasks.size(), a.slots * outputs * inputs, [&](size_t index, float* rows, Workers& alone) {
+    const Task& task = groups.tasks[index];
+    float *narrowed = rows + task.count * inputs, *products = narrowed + task.count * width;
+    gatherInputs(rows, x, task.sources, task.count, inputs);
+    kernels.linear(alone, products, rows, Window(stack, task).matrix, task.count, nullptr, nullptr);
+    kernels.training->adapter->add(alone, products, narrowed, rows, adapterFor(lora, task, outputs), task.count);
+    scatterRows(y + task.output, outputs, task.slots, products, task.count, task.outputs);
+    if (task.output == 0) scatterRows(narrow, width, task.slots, narrowed, task.count, width);
+  });
+}
+
+void adaptedExpertLinearGrad(const Kernels& kernels, Workers& workers, float* dx, float* dDown, float* dUp,
+                             const float* dy, const float* narrow, const float* x, Matrix stack, const Adapter& lora,
+                             const Assignment& a) {
+  const size_t outputs = stack.outputs / a.experts, inputs = stack.inputs, width = lora.narrowWidth();
+  // An expert's slots stay in one task, so that its sums have one order.
+  const Groups groups(a, outputs, std::max<size_t>(a.slots, 1));
+  float* bySlot = a.sharing > 1 ? workers.shared(a.slots * inputs) : dx;
+  const size_t most = std::min(groups.largest, kBackwardSlots);
+  workers.reserve(most * (2 * inputs + width + outputs));
+  workers.runNested(groups.tasks.size(), a.slots * outputs * inputs, [&](size_t index, float* rows, Workers& alone) {
+    const Task& task = groups.tasks[index];
+    const Adapter own = adapterFor(lora, task, outputs);
+    float *dRows = rows + most * inputs, *narrowed = dRows + most * inputs, *dProducts = narrowed + most * width;
+    const size_t each = divideUp(task.count, divideUp(task.count, kBackwardSlots));
+    for (size_t first = 0; first < task.count; first += each) {
+      const size_t count = std::min(each, task.count - first);
+      const uint32_t* slots = task.slots + first;
+      gatherInputs(dProducts, dy, slots, count, outputs);
+      inputGradOf(kernels, a)(alone, dRows, dProducts, Window(stack, task).matrix, count);
+      gatherInputs(rows, x, task.sources + first, count, inputs);
+      gatherInputs(narrowed, narrow, slots, count, width);
+      kernels.training->adapter->addGrad(alone, dRows, dDown + own.first * inputs, dUp + task.origin * own.rank(),
+                                         dProducts, narrowed, rows, own, count);
+      scatterRows(bySlot, inputs, slots, dRows, count, inputs);
+    }
+  });
+  sumSlots(kernels, workers, dx, bySlot, a, inputs);
 }
 
 }  // namespace temperkit

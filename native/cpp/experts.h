@@ -2,7 +2,7 @@
 // t × chosen + j. Outputs come first, and the arguments are trusted, as in kernels.h.
 #pragma once
 
-#include "kernels.h"
+#include "training.h"
 
 namespace temperkit {
 
@@ -36,6 +36,8 @@ struct RoutingKernels {
 struct Assignment {
   const int32_t* choices;
   size_t slots, experts, sharing;
+  // Where it is not null, it runs the backward products of large experts, which are then in bf16.
+  const Backward16Kernels* in16Bits = nullptr;
 };
 
 // `stack` holds the experts' matrices one below the other. y [slots, outputs of an expert] = x Wᵀ + addend (or null)
@@ -46,5 +48,12 @@ void expertLinearInputGrad(const Kernels&, Workers&, float* dx, const float* dy,
 // dw [outputs of all experts, inputs] += dyᵀ x
 void expertLinearWeightGrad(const Kernels&, Workers&, float* dw, const float* dy, const float* x, size_t outputs,
                             size_t inputs, const Assignment&);
+
+// The first two with LoRA, on the CPU alone. `lora` stacks the experts' adapters, and an expert has whole panels.
+// narrow [slots, narrowWidth] is kept for the backward pass, which adds into dDown and dUp.
+void adaptedExpertLinear(const Kernels&, Workers&, float* y, float* narrow, const float* x, Matrix stack,
+                         const Adapter& lora, const Assignment&);
+void adaptedExpertLinearGrad(const Kernels&, Workers&, float* dx, float* dDown, float* dUp, const float* dy,
+                             const float* narrow, const float* x, Matrix stack, const Adapter& lora, const Assignment&);
 
 }  // namespace temperkit

@@ -21,8 +21,12 @@ struct Backward16Kernels {
 struct Adapter {
   Matrix down, up;
   float scale;
+  // Where `down` stacks several, this one's first row. It is a multiple of the rank, which then divides 16 or is a
+  // multiple of it. A row of `narrow` holds whole lines of that stack's outputs.
+  size_t first = 0;
 
-  constexpr size_t narrowWidth() const { return roundUp(down.outputs, kLine); }
+  constexpr size_t rank() const { return up.inputs; }
+  constexpr size_t narrowWidth() const { return roundUp(rank(), kLine); }
 };
 
 struct AdapterKernels {

@@ -19,6 +19,7 @@ function validCalls(device, b) {
   const join = () => [2, i32(3, 2), handles(6, 4), i32(1, 1, 1, -1, 0, 2, 0, 0, 3), b(12)];
   const packed = (precision, ...shape) => [b(device.packedFloats(precision, ...shape)), precision, ...shape];
   const adapter = () => [...packed(0, 3, 16), ...packed(0, 48, 3), 2, 2];
+  const adaptedExperts = () => [...packed(1, 96, 16), 3, 2, i32(2, 0), ...packed(0, 12, 16), ...packed(0, 96, 4), 2];
   const [compact, stateIn] = [() => packed(1, 40, 32), (slot) => b(device.compactFloats(40, 32, slot))];
   return {
     ...(device.hasBackward16() && {
@@ -95,6 +96,8 @@ function validCalls(device, b) {
     route: [6, 2, 3, 2, 1, 1, 2.5, 2, i32(0, 0, 0, 0), b(4), b(12), b(6)],
     routeGrad: [6, 2, 1, 1, 0, 0, 1, i32(5, 0), b(6), b(2), b(6)],
     expertLinear: [...matrix(), 4, 2, i32(3, 0), b(20), b(5), b(20)],
+    adaptedExpertLinear: [...adaptedExperts(), b(64), b(32), b(16)],
+    adaptedExpertLinearGrad: [...adaptedExperts(), b(16), b(192), b(384), b(64), b(32), b(16), 0],
     expertLinearInputGrad: [...matrix(), 4, 2, i32(3, 0), b(5), b(20)],
     expertLinearWeightGrad: [40, 5, 4, 1, i32(3, 0), b(200), b(20), b(10)],
     combineExperts: [2, 2, 3, b(6), b(12), b(4), b(6)],

@@ -101,6 +101,14 @@ std::vector<float*> Arguments::buffers(const char* name, size_t floats, size_t c
   return all;
 }
 
+Adapter Arguments::adapter(size_t experts) {
+  const Adapter lora{matrix(), matrix(), static_cast<float>(real("scale"))};
+  if (lora.down.precision != Precision::f32 || lora.up.precision != Precision::f32) fail("an adapter must be in f32");
+  if (lora.down.outputs != experts * lora.rank()) fail("down and up must have the same rank");
+  if (lora.down.inputs % kLine || lora.up.outputs % kLine) fail("inputs and outputs must be multiples of 16");
+  return lora;
+}
+
 Heads Arguments::heads() {
   constexpr size_t kLimit = 4096;
   const Heads result{size("queryHeads", 1, kLimit), size("keyHeads", 1, kLimit), size("headSize", 2, kLimit)};

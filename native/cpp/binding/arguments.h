@@ -52,6 +52,8 @@ class Arguments {
   Matrix matrix();
   // Two arguments: the first row and how many, in whole panels or up to the last row.
   std::pair<size_t, size_t> panelsOf(const Matrix&);
+  // Nine arguments: down, up and the scale. Each matrix may stack those of several experts.
+  Adapter adapter(size_t experts = 1);
   // Three arguments: query heads, key heads, head size.
   Heads heads();
 

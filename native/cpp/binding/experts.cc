@@ -87,6 +87,12 @@ struct Slots {
 
   size_t outputFloats() const { return choices.size() * outputs; }
   Assignment assignment() const { return {choices.data(), choices.size(), experts, sharing}; }
+  // For a backward product, whose optional last argument says whether it is in 16 bits.
+  Assignment backward(Arguments& a, Precision precision) const {
+    if (a.skipsOptional() || !a.size("in16Bits", 0, 1)) return assignment();
+    if (precision != Precision::bf16) a.fail("precision must be bf16");
+    return {choices.data(), choices.size(), experts, sharing, &a.backward16()};
+  }
 };
 
 Matrix stack(Arguments& a) {
@@ -108,8 +114,8 @@ Napi::Value linearInputGrad(Arguments& a) {
   const Matrix w = stack(a);
   const Slots slots(a, w.outputs);
   float* dx = a.buffer("dx", slots.rows * w.inputs);
-  a.kernels.compound->expertLinearInputGrad(a.kernels, a.workers, dx, a.buffer("dy", slots.outputFloats()), w,
-                                            slots.assignment());
+  const float* dy = a.buffer("dy", slots.outputFloats());
+  a.kernels.compound->expertLinearInputGrad(a.kernels, a.workers, dx, dy, w, slots.backward(a, w.precision));
   return a.nothing();
 }
 
@@ -118,7 +124,41 @@ Napi::Value linearWeightGrad(Arguments& a) {
   const Slots slots(a, outputs);
   float* dw = a.buffer("dw", outputs * inputs);
   const float *dy = a.buffer("dy", slots.outputFloats()), *x = a.buffer("x", slots.rows * inputs);
-  a.kernels.compound->expertLinearWeightGrad(a.kernels, a.workers, dw, dy, x, outputs, inputs, slots.assignment());
+  a.kernels.compound->expertLinearWeightGrad(a.kernels, a.workers, dw, dy, x, outputs, inputs,
+                                             slots.backward(a, Precision::bf16));
+  return a.nothing();
+}
+
+Adapter adapterOf(Arguments& a, const Matrix& w, const Slots& slots) {
+  a.training();
+  const Adapter lora = a.adapter(slots.experts);
+  if (lora.down.inputs != w.inputs || lora.up.outputs != w.outputs) a.fail("the adapter must fit the experts");
+  if (slots.outputs % kPanel != 0) a.fail("an expert's outputs must be a multiple of 32");
+  if (lora.rank() % kLine != 0 && kLine % lora.rank() != 0) a.fail("the rank must divide 16, or be a multiple of it");
+  return lora;
+}
+
+Napi::Value adapted(Arguments& a) {
+  const Matrix w = stack(a);
+  const Slots slots(a, w.outputs);
+  const Adapter lora = adapterOf(a, w, slots);
+  float *y = a.buffer("y", slots.outputFloats()),
+        *narrow = a.buffer("narrow", slots.choices.size() * lora.narrowWidth());
+  adaptedExpertLinear(a.kernels, a.workers, y, narrow, a.buffer("x", slots.rows * w.inputs), w, lora,
+                      slots.assignment());
+  return a.nothing();
+}
+
+Napi::Value adaptedGrad(Arguments& a) {
+  const Matrix w = stack(a);
+  const Slots slots(a, w.outputs);
+  const Adapter lora = adapterOf(a, w, slots);
+  float *dx = a.buffer("dx", slots.rows * w.inputs), *dDown = a.buffer("dDown", lora.down.outputs * w.inputs);
+  float* dUp = a.buffer("dUp", w.outputs * lora.rank());
+  const float* dy = a.buffer("dy", slots.outputFloats());
+  const float *narrow = a.buffer("narrow", slots.choices.size() * lora.narrowWidth()),
+              *x = a.buffer("x", slots.rows * w.inputs);
+  adaptedExpertLinearGrad(a.kernels, a.workers, dx, dDown, dUp, dy, narrow, x, w, lora, slots.backward(a, w.precision));
   return a.nothing();
 }
 
@@ -130,6 +170,8 @@ std::vector<Binding> expertBindings() {
           {"combineExperts", combine},
           {"combineExpertsGrad", combineGrad},
           {"expertLinear", linear},
+          {"adaptedExpertLinear", adapted},
+          {"adaptedExpertLinearGrad", adaptedGrad},
           {"expertLinearInputGrad", linearInputGrad},
           {"expertLinearWeightGrad", linearWeightGrad}};
 }

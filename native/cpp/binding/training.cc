@@ -31,18 +31,8 @@ Napi::Value weightGrad16(Arguments& a) {
   return a.nothing();
 }
 
-// Nine arguments: down, up and the scale.
-Adapter adapterOf(Arguments& a) {
-  const char* problem = "an adapter must be in f32";
-  const Adapter adapter{matrixIn(a, Precision::f32, problem), matrixIn(a, Precision::f32, problem),
-                        static_cast<float>(a.real("scale"))};
-  if (adapter.down.outputs != adapter.up.inputs) a.fail("down and up must have the same rank");
-  if (adapter.down.inputs % kLine || adapter.up.outputs % kLine) a.fail("inputs and outputs must be multiples of 16");
-  return adapter;
-}
-
 Napi::Value addAdapter(Arguments& a) {
-  const Adapter lora = adapterOf(a);
+  const Adapter lora = a.adapter();
   const size_t rows = a.size("rows");
   float *y = a.buffer("y", rows * lora.up.outputs), *narrow = a.buffer("narrow", rows * lora.narrowWidth());
   a.training().adapter->add(a.workers, y, narrow, a.buffer("x", rows * lora.down.inputs), lora, rows);
@@ -50,7 +40,7 @@ Napi::Value addAdapter(Arguments& a) {
 }
 
 Napi::Value addAdapterGrad(Arguments& a) {
-  const Adapter lora = adapterOf(a);
+  const Adapter lora = a.adapter();
   const size_t rows = a.size("rows"), inputs = lora.down.inputs, outputs = lora.up.outputs, rank = lora.up.inputs;
   float *dx = a.buffer("dx", rows * inputs), *dDown = a.buffer("dDown", rank * inputs);
   float* dUp = a.buffer("dUp", outputs * rank);

@@ -21,8 +21,9 @@ export interface Trainer extends Scorer {
 }
 
 const adapterFloatsOf = (spec: ParameterSpec, { rank }: Lora, onCpu: boolean): number =>
-  (onCpu && !spec.experts && inPlaceAdapterFloats(rowsOf(spec), spec.columns, rank)) ||
-  (spec.chosen ?? 1) * (rowsOf(spec) / (spec.experts ?? 1) + 2 * rank);
+  (spec.chosen ?? 1) *
+  ((onCpu && inPlaceAdapterFloats(rowsOf(spec), spec.columns, rank, spec.experts)) ||
+    rowsOf(spec) / (spec.experts ?? 1) + 2 * rank);
 
 /** What a token costs on the tape: with every block kept, and with one at a time beside each block's input. */
 export function tapeBytesPerToken(

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { Architecture } from './architecture.ts';
 import { attention } from './kit/attention.ts';
 import { decoderSchema, readDecoder } from './kit/config.ts';
-import { size } from './kit/config-fields.ts';
+import { only, size } from './kit/config-fields.ts';
 import { decoder } from './kit/decoder.ts';
 import { layer } from './kit/layers.ts';
 import { mlp } from './kit/mlp.ts';
@@ -15,6 +15,9 @@ const longRope = ropeSettings.transform((given) =>
 );
 const schema = decoderSchema.extend({
   sliding_window: size.nullish(),
+  attention_bias: only([false], 'a bias in Phi-3'),
+  mlp_bias: only([false], 'a bias in Phi-3'),
+  lm_head_bias: only([false], 'a bias in Phi-3'),
   rope_scaling: longRope.optional(),
   rope_parameters: longRope.optional(),
   // The published folders hold a copy of transformers' own code.

@@ -15,6 +15,7 @@ const few = size.max(4096);
 const schema = decoderSchema.extend({
   attention_bias: flag,
   attn_output_gate: only([true], 'attention without its gate'),
+  output_gate_type: only(['silu', 'swish'], 'a gate other than "silu"'),
   layer_types: z.array(z.enum(['linear_attention', 'full_attention'])).nullish(),
   full_attention_interval: size.default(4),
   linear_conv_kernel_dim: taps.default(4),

@@ -4,7 +4,7 @@
  * A token has one slot for each expert that it goes to: slot j of token t is row t × chosen + j. Between two products
  * any operation that works a row at a time can serve as the activation.
  */
-import type { Activation, Traced, Weight } from './operands.ts';
+import type { Activation, Adapter, Traced, Weight } from './operands.ts';
 
 export interface RoutingRule {
   experts: number;
@@ -42,6 +42,8 @@ export interface ExpertOps {
    * slot, or for each token. Its inputs are `x`, then `addend` if given.
    */
   linear(x: Activation, stack: Weight, assignment: Assignment, addend?: Activation): Traced;
+  /** `linear` with each expert's adapter added in place, where the device can do that for these sizes. */
+  adapted?(stack: Weight, adapter: Adapter): ((x: Activation, assignment: Assignment) => Traced) | undefined;
   /** The weighted sum of each token's slots + addend. Its inputs are `slots`, `weights`, then `addend` if given. */
   combine(slots: Activation, weights: Activation, addend?: Activation): Traced;
 }

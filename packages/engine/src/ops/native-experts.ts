@@ -1,6 +1,8 @@
 import { type BufferHandle, type RuleArguments, SCORING, type SlotArguments } from '@temperkit/native';
+import { isLargeBf16 } from './compact-weight.ts';
 import type { DeviceMemory } from './device-memory.ts';
 import type { Assignment, ExpertOps, Routed, RoutingRule } from './expert-ops.ts';
+import { inPlaceAdapterFloats, type NativeAdapter } from './native-linear.ts';
 import type { NativeWeight } from './native-weight.ts';
 import type { Activation, Traced } from './ops.ts';
 
@@ -9,12 +11,20 @@ function ruleArguments(rule: RoutingRule): RuleArguments {
   return [experts, chosen, groups, chosenGroups, SCORING[scoring], normalize ? 1 : 0, scale];
 }
 
+const slotsOf = (x: Activation, { experts, choices }: Assignment): SlotArguments => [
+  experts,
+  choices.length / x.shape[0] || 1,
+  choices,
+];
+
 /** Each operation is one call to the addon, however many experts there are. */
 export class NativeExperts implements ExpertOps {
   readonly #memory: DeviceMemory;
+  readonly #backwardIn16Bits: boolean;
 
-  constructor(memory: DeviceMemory) {
+  constructor(memory: DeviceMemory, backwardIn16Bits: boolean) {
     this.#memory = memory;
+    this.#backwardIn16Bits = backwardIn16Bits;
   }
 
   route(logits: Activation, rule: RoutingRule, bias?: NativeWeight): Routed {
@@ -37,19 +47,52 @@ export class NativeExperts implements ExpertOps {
   linear(x: Activation, stack: NativeWeight, { experts, choices }: Assignment, addend?: Activation): Traced {
     const memory = this.#memory;
     const { device } = memory;
-    const slots: SlotArguments = [experts, choices.length / x.shape[0] || 1, choices];
+    const slots: SlotArguments = slotsOf(x, { experts, choices });
     return {
       output: memory.compute([choices.length, stack.rows / experts], (y) =>
         device.expertLinear(...stack.matrix, ...slots, y, this.#of(x), this.#of(addend)),
       ),
       backward: (dy) => {
-        const dOut = this.#of(dy);
+        const [dOut, in16Bits] = [this.#of(dy), this.#in16Bits(stack, experts)];
         if (stack.trainable) {
-          device.expertLinearWeightGrad(stack.rows, stack.columns, ...slots, stack.gradient, dOut, this.#of(x));
+          device.expertLinearWeightGrad(
+            stack.rows,
+            stack.columns,
+            ...slots,
+            stack.gradient,
+            dOut,
+            this.#of(x),
+            in16Bits,
+          );
         }
-        const dx = memory.compute(x.shape, (out) => device.expertLinearInputGrad(...stack.matrix, ...slots, out, dOut));
+        const dx = memory.compute(x.shape, (out) =>
+          device.expertLinearInputGrad(...stack.matrix, ...slots, out, dOut, in16Bits),
+        );
         return addend ? [dx, dy] : [dx];
       },
+    };
+  }
+
+  adapted(stack: NativeWeight, { down, up, scale }: NativeAdapter) {
+    const memory = this.#memory;
+    const { device } = memory;
+    const experts = down.rows / up.columns;
+    const width = inPlaceAdapterFloats(stack.rows, stack.columns, up.columns, experts);
+    if (!width || !device.isCpu()) return undefined;
+    return (x: Activation, assignment: Assignment): Traced => {
+      const layout = [...stack.matrix, ...slotsOf(x, assignment), ...down.matrix, ...up.matrix, scale] as const;
+      const narrow: Activation = memory.empty([assignment.choices.length, width]);
+      const read = [this.#of(narrow), this.#of(x)] as const;
+      return {
+        output: memory.compute([narrow.shape[0], stack.rows / experts], (y) =>
+          device.adaptedExpertLinear(...layout, y, ...read),
+        ),
+        saved: [narrow],
+        backward: (dy) => {
+          const rest = [down.gradient, up.gradient, this.#of(dy), ...read, this.#in16Bits(stack, experts)] as const;
+          return [memory.compute(x.shape, (dx) => device.adaptedExpertLinearGrad(...layout, dx, ...rest))];
+        },
+      };
     };
   }
 
@@ -68,6 +111,10 @@ export class NativeExperts implements ExpertOps {
         return addend ? [...gradients, dy] : gradients;
       },
     };
+  }
+
+  #in16Bits({ precision, rows, columns }: NativeWeight, experts: number): 0 | 1 {
+    return this.#backwardIn16Bits && isLargeBf16({ precision, rows: rows / experts, columns }) ? 1 : 0;
   }
 
   #of(x: Activation | undefined): BufferHandle {

@@ -7,9 +7,18 @@ import type { Activation, Adapter, Traced } from './ops.ts';
 /** The adapter's kernels work on whole runs of this many values. */
 const LINE = 16;
 
-/** What a token takes on the tape for an adapter that the CPU adds in place, if it can at these sizes. */
-export const inPlaceAdapterFloats = (rows: number, columns: number, rank: number): number | undefined =>
-  rows % LINE === 0 && columns % LINE === 0 ? Math.ceil(rank / LINE) * LINE : undefined;
+/** What a token or a slot takes on the tape for an adapter that the CPU adds in place, if it can at these sizes. */
+export function inPlaceAdapterFloats(
+  rows: number,
+  columns: number,
+  rank: number,
+  experts?: number,
+): number | undefined {
+  const rowsFit = experts
+    ? rows % (2 * LINE * experts) === 0 && (rank % LINE === 0 || LINE % rank === 0)
+    : rows % LINE === 0;
+  return rowsFit && columns % LINE === 0 ? Math.ceil(rank / LINE) * LINE : undefined;
+}
 
 export interface NativeAdapter extends Adapter {
   down: NativeWeight;

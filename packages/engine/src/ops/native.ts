@@ -70,7 +70,7 @@ export class NativeOps implements Ops {
     this.convolution = new NativeConvolution(this.#memory);
     this.delta = new NativeDelta(this.#memory);
     this.gates = new NativeGates(this.#memory);
-    this.experts = new NativeExperts(this.#memory);
+    this.experts = new NativeExperts(this.#memory, this.#backwardIn16Bits);
     this.draft = new NativeDraftOps(this.#memory);
   }
 

@@ -90,7 +90,9 @@ export function parametersOf(sets: readonly WeightSet[], lora?: Lora, qat?: Qat)
       if (fused)
         return (tape, x, addend) => (addend ? tape.record(fused(x, addend), x, addend) : tape.record(fused(x), x));
       const [down, up] = [linear(adapter.down.name), linear(adapter.up.name)];
+      const fusedExperts = spec.experts && ops.experts.adapted?.(weight, weights);
       return (tape, x, addend, assignment) => {
+        if (fusedExperts && assignment && !addend) return tape.record(fusedExperts(x, assignment), x);
         const narrow = down(tape, x, undefined, assignment);
         const scaled = tape.record(tape.ops.scale(narrow, scale), narrow);
         return up(tape, scaled, base(tape, x, addend, assignment), assignment);
