@@ -3,8 +3,9 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createRuntime } from '@temperkit/engine';
-import { findCheckpoint, loadRecipe, readMetrics, readSummary, runRecipe } from '@temperkit/pipeline';
+import { loadRecipe, readMetrics, readSummary, runRecipe } from '@temperkit/pipeline';
 import { afterAll, describe, expect, test } from 'vitest';
+import { findModel } from '../../apps/cli/src/options.ts';
 import { ROOT, run } from '../release/workspace.ts';
 import { FIXTURES, PLACEHOLDER, relocate, scoresOf } from './fixture.ts';
 
@@ -28,7 +29,9 @@ describe.each(readdirSync(FIXTURES))('%s', (name) => {
 
   test('a run that names no way to call tools keeps the <tool_call> blocks that it was trained on', async () => {
     const { model } = JSON.parse(readFileSync(join(project, 'finished/recipe.json'), 'utf8'));
-    expect((await findCheckpoint(join(project, 'finished'))).toolCalls).toBe(model.toolCalls ?? 'hermes');
+    for (const folder of ['finished', 'finished/model']) {
+      expect((await findModel({ model: join(project, folder) })).toolCalls).toBe(model.toolCalls ?? 'hermes');
+    }
   });
 
   test('a finished run keeps its scores, trains no further, decodes with its draft head and has a report', async () => {

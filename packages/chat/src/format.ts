@@ -58,6 +58,8 @@ export interface ChatFormat {
   readonly unfamiliarEnd?: string;
   /** Tokens that the model's own files lack, each with old ones of similar meaning for its embedding to start near. */
   readonly newTokens?: readonly { id: number; like: readonly number[] }[];
+  /** What a template writes round thinking. Default `<think>` and `</think>`. */
+  readonly thinkTags?: readonly [open: string, close: string];
   /** Equal for two models when every id means the same to both. */
   readonly fingerprint: string;
   /** The same format with further template variables, whose strings stay text. */

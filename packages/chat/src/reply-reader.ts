@@ -3,7 +3,7 @@ import type { AssistantMessage } from '@temperkit/core';
 import { startOfTag } from './conventions/convention.ts';
 import type { ChatFormat, TurnOptions } from './format.ts';
 import { createStreamDecoder } from './stream.ts';
-import { THINK_CLOSE, THINK_OPEN, thinkingAfterTokens } from './thinking.ts';
+import { THINK_CLOSE, THINK_OPEN, thinkingAfterTokens, withPlainTags } from './thinking.ts';
 import { strictSchema } from './turn-options.ts';
 import { isXtml, type XtmlFormat } from './xtml/format.ts';
 import { createXtmlParser } from './xtml/parser.ts';
@@ -28,9 +28,10 @@ function xtmlReader(format: XtmlFormat): ReplyReader {
 }
 
 function templateReader(format: ChatFormat, prompt: readonly number[], options: TurnOptions): ReplyReader {
-  const decoder = createStreamDecoder(format);
+  const tokenizer = withPlainTags(format.tokenizer, format.thinkTags);
+  const decoder = createStreamDecoder({ ...format, tokenizer });
   const mayCall = Boolean(options.tools?.length) && !strictSchema(options);
-  const isOpened = thinkingAfterTokens(format.tokenizer, prompt) === 'open';
+  const isOpened = thinkingAfterTokens(tokenizer, prompt) === 'open';
   let channel: ReplyDelta['type'] | undefined;
   let held = '';
   let trimsStart = false;

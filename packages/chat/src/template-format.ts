@@ -9,7 +9,15 @@ import type { ToolDeclaration } from './hermes/declaration.ts';
 import { teachTools } from './hermes/write.ts';
 import { anyOf, PROBE } from './markup.ts';
 import { type ChatTemplate, writtenAs } from './template.ts';
-import { parseJsonReply, parseReply, splitThinking, THINK_CLOSE, THINK_OPEN, thinkingAfter } from './thinking.ts';
+import {
+  parseJsonReply,
+  parseReply,
+  splitThinking,
+  THINK_CLOSE,
+  type ThinkTags,
+  thinkingAfter,
+  withPlainTags,
+} from './thinking.ts';
 import type { MarkupTokenizer } from './tokenizer.ts';
 import { holdsForOneTurn, strictSchema } from './turn-options.ts';
 
@@ -34,13 +42,13 @@ const thinkingOf = (turn: Message): AssistantMessage =>
 const callsOf = (turn: Message) => (turn.role === 'assistant' ? turn.tool_calls : undefined);
 
 /** Thinking written without the template's help, for a template that drops it from whatever it renders. */
-function writeTurn(thinking: string | undefined, content: string, prompt: string): string {
+function writeTurn(thinking: string | undefined, content: string, prompt: string, [open, close]: ThinkTags): string {
   const state = thinkingAfter(prompt);
   if (state === 'open') {
     const gap = prompt.endsWith('\n') ? '\n' : '';
     return (thinking ?? '') + gap + THINK_CLOSE + gap + gap + content;
   }
-  return thinking === undefined || state === 'closed' ? content : THINK_OPEN + thinking + THINK_CLOSE + content;
+  return thinking === undefined || state === 'closed' ? content : open + thinking + close + content;
 }
 
 /** The last turn, for a template that moves the system message as the conversation grows. Empty if that does not help. */
@@ -63,7 +71,15 @@ export function createTemplateFormat(
   const prompts = new Map<string, Prompt & { markup: string }>();
 
   const anyStop = anyOf(stopTokens.map((token) => tokenizer.decode([token])).filter(Boolean));
-  const reader = { tokenizer, stopTokens, convention: hermes, writesIds: false, ...native };
+  const { thinkTags } = own;
+  const closesThinking = (markup: string): boolean => markup.includes(THINK_CLOSE) || markup.includes(thinkTags[1]);
+  const reader = {
+    tokenizer: withPlainTags(tokenizer, thinkTags),
+    stopTokens,
+    convention: hermes,
+    writesIds: false,
+    ...native,
+  };
   const withTools = native ? nativeTools(own, tokenizer, native) : teachTools(own, tokenizer, isGiven, declaration);
   const templateFor = (options: EncodeOptions = {}): ChatTemplate => {
     const { toolChoice, responseFormat } = options;
@@ -126,7 +142,7 @@ export function createTemplateFormat(
 
     const rendered = template.renderHistory(escaped);
     const written = rendered.startsWith(prompt) ? rendered.slice(prompt.length) : withoutSystem(template, escaped);
-    if (!isOff && (!thinks(turn) || written.includes(THINK_CLOSE))) {
+    if (!isOff && (!thinks(turn) || closesThinking(written))) {
       const tokens = encodeAfterPrompt(written);
       const end = tokens.findIndex(isStop);
       if (end >= 0) return tokens.slice(0, end + 1);
@@ -138,12 +154,13 @@ export function createTemplateFormat(
           anyStop,
         )
       : [content];
-    return [...encodeAfterPrompt(writeTurn(thinking, body, prompt)), at(stopTokens, 0)];
+    return [...encodeAfterPrompt(writeTurn(thinking, body, prompt, thinkTags)), at(stopTokens, 0)];
   };
 
   return {
     tokenizer,
     stopTokens,
+    thinkTags,
     fingerprint: tokenizer.fingerprint,
 
     prompt(messages, options = {}) {
@@ -171,7 +188,7 @@ export function createTemplateFormat(
         ? partAfterCalls(template.renderPrompt(escaped), prompt.length, turn)
         : template.renderPrompt(escaped.with(place, { ...turn, content: turn.content + PROBE })).split(PROBE);
       if (after === undefined || !before.startsWith(prompt)) return undefined;
-      if (thinks(turn) && !before.includes(THINK_CLOSE, prompt.length)) return undefined;
+      if (thinks(turn) && !closesThinking(before.slice(prompt.length))) return undefined;
 
       const tokens = tokenizer.encodeMarkup(after, { inside: true });
       if (!stopped) return tokens;

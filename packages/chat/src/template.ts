@@ -2,13 +2,14 @@ import { type AssistantMessage, InputError, type Json, type Message, messageOf }
 import { PROBE } from './markup.ts';
 import { compileJinja } from './python/jinja.ts';
 import type { Value } from './python/values.ts';
-import { liftEmptyThinking, THINK_CLOSE, THINK_OPEN } from './thinking.ts';
+import { liftEmptyThinking, THINK_CLOSE, THINK_OPEN, type ThinkTags, thinkTagsOf } from './thinking.ts';
 
 /** A Jinja chat template that renders escaped messages to markup. */
 export interface ChatTemplate {
   readonly origin: string;
   /** It knows `reasoning_content`. For any other, thinking is put before the reply's text. */
   readonly writesThinking: boolean;
+  readonly thinkTags: ThinkTags;
   /** It puts empty tags before a reply that has no thinking. */
   readonly writesEmptyTags: boolean;
   /** Makes the text of messages safe to render. Tool calls are left out. */
@@ -75,10 +76,10 @@ function escapeMessage(message: Message, index: number, escapeText: (text: strin
     : { ...rest, content: escapeReply({ role: 'assistant', content: message.content }, escapeText) };
 }
 
-function inlineThinking(message: AssistantMessage): AssistantMessage {
+function inlineThinking(message: AssistantMessage, [open, close]: ThinkTags): AssistantMessage {
   if (message.reasoning_content === undefined) return message;
   const { reasoning_content: thinking, ...rest } = message;
-  return { ...rest, content: THINK_OPEN + thinking + THINK_CLOSE + message.content };
+  return { ...rest, content: open + thinking + close + message.content };
 }
 
 export function compileTemplate(given: TemplateSource): ChatTemplate {
@@ -125,10 +126,11 @@ export function compileTemplate(given: TemplateSource): ChatTemplate {
   };
   const writesThinking = source.includes('reasoning_content') && sample({ reasoning_content: PROBE }).includes(PROBE);
   const writesEmptyTags = source.includes(THINK_CLOSE) && sample({}).includes(THINK_CLOSE);
+  const thinkTags = thinkTagsOf(source);
   const placeThinking = (message: Message): Message => {
     if (message.role !== 'assistant') return message;
     const reply = writesEmptyTags ? liftEmptyThinking(message) : message;
-    return writesThinking || (writesEmptyTags && !reply.reasoning_content) ? reply : inlineThinking(reply);
+    return writesThinking || (writesEmptyTags && !reply.reasoning_content) ? reply : inlineThinking(reply, thinkTags);
   };
 
   // Many templates pass over a role that they don't know, and the message would vanish without a word.
@@ -156,6 +158,7 @@ export function compileTemplate(given: TemplateSource): ChatTemplate {
   return {
     origin,
     writesThinking,
+    thinkTags,
     writesEmptyTags,
     escape: (messages) => messages.map((message, index) => escapeMessage(message, index, escapeText)),
     renderPrompt: (escaped, tools) => render(escaped, true, tools),

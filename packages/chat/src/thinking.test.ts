@@ -1,7 +1,8 @@
 import { at } from '@temperkit/core';
 import { expect, it } from 'vitest';
+import { chatWith } from '../fixtures/custom-tools.ts';
 import { scratchFolder } from '../fixtures/formats.ts';
-import { loadChatFormat, writeTinyTokenizer } from './index.ts';
+import { createReplyReader, loadChatFormat, writeTinyTokenizer } from './index.ts';
 
 // A token a byte, so the counts can be read off the text. Each reply ends with the end token.
 it.each([
@@ -22,4 +23,26 @@ it.each([
     message: { role: 'assistant', ...message },
     tokenCounts: { thinking, response, toolArguments: 0 },
   });
+});
+
+it('thinks between the tags that the template writes', async () => {
+  const folder = await scratchFolder();
+  await writeTinyTokenizer(folder, { words: ['[THINK]', '[/THINK]'] });
+  const template = chatWith(
+    '',
+    "{{ '[THINK]' ~ m.reasoning_content ~ '[/THINK]' if m.reasoning_content }}{{ m.content }}",
+  );
+  const format = await loadChatFormat(folder, { template });
+  const reply = { role: 'assistant', content: 'b', reasoning_content: 'a' } as const;
+  const sampled = format.reply([{ role: 'user', content: 'q' }], reply);
+  expect(format.tokenizer.decode(sampled)).toBe('[THINK]a[/THINK]b<|im_end|>');
+  expect(format.parse([], sampled)).toEqual({
+    message: reply,
+    tokenCounts: { thinking: 3, response: 2, toolArguments: 0 },
+  });
+  const reader = createReplyReader(format, []);
+  expect(sampled.flatMap((token) => reader.push(token))).toEqual([
+    { type: 'thinking', text: 'a' },
+    { type: 'response', text: 'b' },
+  ]);
 });

@@ -4,6 +4,25 @@ import type { ChatFormat, ParsedReply, Tokenizer } from './format.ts';
 export const THINK_OPEN = '<think>';
 export const THINK_CLOSE = '</think>';
 
+export type ThinkTags = readonly [open: string, close: string];
+const BRACKETS: ThinkTags = ['[THINK]', '[/THINK]'];
+
+/** The tags round a template's thinking. Mistral's have brackets. */
+export const thinkTagsOf = (source: string): ThinkTags =>
+  source.includes(BRACKETS[1]) ? BRACKETS : [THINK_OPEN, THINK_CLOSE];
+
+/** The tokenizer, decoding those tags as `<think>` and `</think>`, which is how they are looked for. */
+export const withPlainTags = <T extends Tokenizer>(
+  tokenizer: T,
+  [open, close]: ThinkTags = [THINK_OPEN, THINK_CLOSE],
+): T =>
+  close === THINK_CLOSE
+    ? tokenizer
+    : {
+        ...tokenizer,
+        decode: (tokens) => tokenizer.decode(tokens).replaceAll(open, THINK_OPEN).replaceAll(close, THINK_CLOSE),
+      };
+
 /** Enough tokens to hold a tag and the blank line after it, at one token a byte. */
 const PROMPT_END_TOKENS = 16;
 

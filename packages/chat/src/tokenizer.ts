@@ -86,7 +86,8 @@ export function createTokenizer(file: TokenizerFile, template: string): MarkupTo
     const read = pieceReader(file.decoder);
     const spellingOf = (id: number): Uint8Array => {
       const piece = controlIds.has(id) || id === model.unk_token_id ? '' : (parts.id_to_token(id) ?? '');
-      return added.has(piece) ? Buffer.from(piece) : read(piece);
+      // Gemma's added tokens include runs of `▁`, which its decoder reads as spaces.
+      return added.has(piece) && !piece.includes('▁') ? Buffer.from(piece) : read(piece);
     };
     return packSpellings(Array.from({ length: model.vocab.length }, (_, id) => spellingOf(id)));
   };

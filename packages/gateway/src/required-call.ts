@@ -40,6 +40,7 @@ export async function sampleCall(
   const mostThinking = frames.allowsThinking ? (1 - ARGUMENTS_SHARE) * (room - opening.length - closing.length) : 0;
 
   const reader = createReplyReader(format, prompt, { tools });
+  const tagEnd = format.thinkTags?.[1].at(-1) ?? '>';
   const astray = new AbortController();
   const held: number[] = [];
   let kept = 0;
@@ -48,7 +49,7 @@ export async function sampleCall(
     held.push(token);
     const deltas = reader.push(token);
     // A token that ends a tag may release the last of the thinking, and closing that is the frame's part.
-    const thinks = deltas.some(({ type }) => type === 'thinking') && !format.tokenizer.decode([token]).includes('>');
+    const thinks = deltas.some(({ type }) => type === 'thinking') && !format.tokenizer.decode([token]).includes(tagEnd);
     const answers = deltas.some(({ type, text }) => type === 'response' && text.trim());
     if (answers || (thinks && kept + held.length > mostThinking)) astray.abort();
     else if (thinks) {

@@ -26,7 +26,7 @@ export interface Block {
 /** One way in which models write calls. */
 export interface Convention {
   read(reply: ReplyText, tools: readonly ToolSpec[]): Block[];
-  /** In the end of a growing response, where calls start or may be starting, or else its length. `isFirst`: it is all of it. */
+  /** Where calls start or may be starting in unsent text, or else its length. `isFirst`: none was sent before. */
   start(response: string, isFirst: boolean): number;
   /** The white space between a reply's text and its first call. */
   gap?: RegExp;

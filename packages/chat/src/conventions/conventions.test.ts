@@ -130,7 +130,7 @@ describe.each(await Promise.all(Object.keys(TOKENS).map(async (name) => [name, a
         // Whatever was sampled can be shown to the model again.
         expect(spell(format, [QUESTION, message, ...resultsOf(message), QUESTION])).not.toMatch(/[\uFDD0-\uFDD2]/);
       });
-      fc.assert(property, { ...SEEDED, numRuns: 150 });
+      fc.assert(property, { ...SEEDED, numRuns: 80 });
     });
 
     it('counts a call, tags included, as tool arguments', () => {

@@ -40,7 +40,7 @@ export function withEffort(format: ChatFormat, { template, native }: LoadedTempl
   const takesItsOwn = template.renderPrompt([{ role: 'system', content: `${standing}a` }, QUESTION]).includes(standing);
   const withoutSystem = takesItsOwn
     ? "{%- set messages = [{'role': 'system', 'content': leads.standing + sentences[effort]}] + messages -%}"
-    : "{%- set temperkit_effort = sentences[effort] + '\\n\\n' -%}";
+    : '{%- set temperkit_effort = sentences[effort] -%}';
   const dial = `{%- set sentences = ${JSON.stringify(EFFORT_SENTENCES)} -%}
 {%- set leads = ${JSON.stringify(withTools)} if tools else ${JSON.stringify(plain)} -%}
 {%- if effort in sentences and messages[0].role == 'system' -%}
@@ -51,9 +51,12 @@ export function withEffort(format: ChatFormat, { template, native }: LoadedTempl
   ${withoutSystem}
 {%- endif -%}`;
   if (takesItsOwn) return whenAsked(dial, source);
-  const quoted = JSON.stringify(standing);
-  return whenAsked(
-    dial,
-    `{% set temperkit_prompt %}\n${source.replace(/\n$/, '')}{% endset %}{{- temperkit_prompt.replace(${quoted}, ${quoted} ~ (temperkit_effort or ''), 1) -}}`,
+  const { tokens, effortRange = [] } = format.prompt([QUESTION], { effort: 'low' });
+  const [before = '', after = ''] = format.tokenizer.decode(tokens.slice(...effortRange)).split(EFFORT_SENTENCES.low);
+  const [own, lead, trail] = [standing.slice(0, standing.length - before.length), before, after].map((text) =>
+    JSON.stringify(text),
   );
+  const stated = `temperkit_prompt.replace(${own}, ${own} ~ ${lead} ~ temperkit_effort ~ ${trail}, 1)`;
+  const captured = `{% set temperkit_prompt %}\n${source.replace(/\n$/, '')}{% endset %}`;
+  return whenAsked(dial, `${captured}{{- ${stated} if temperkit_effort else temperkit_prompt -}}`);
 }

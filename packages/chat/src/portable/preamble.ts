@@ -8,13 +8,15 @@ import { teachTools } from '../hermes/write.ts';
 import { withPreamble } from '../preamble.ts';
 import { type ChatTemplate, orEmpty } from '../template.ts';
 import type { LoadedTemplate } from '../template-format.ts';
-import { THINK_CLOSE, THINK_OPEN } from '../thinking.ts';
 
-const inlineThinking = ({ writesEmptyTags }: ChatTemplate): string => `{%- set temperkit = namespace(turns=[]) -%}
+const inlineThinking = ({
+  writesEmptyTags,
+  thinkTags: [open, close],
+}: ChatTemplate): string => `{%- set temperkit = namespace(turns=[]) -%}
 {%- for message in messages -%}
   {%- set turn = message -%}
   {%- if message.role == 'assistant' and message.reasoning_content${writesEmptyTags ? '' : ' is string'} -%}
-    {%- set text = '${THINK_OPEN}' ~ message.reasoning_content ~ '${THINK_CLOSE}' ~ (message.content or '') -%}
+    {%- set text = '${open}' ~ message.reasoning_content ~ '${close}' ~ (message.content or '') -%}
     {%- set turn = {'role': 'assistant', 'content': text, 'name': message.name} -%}
     {%- if message.tool_calls -%}
       {%- set turn = {'role': 'assistant', 'content': text, 'name': message.name, 'tool_calls': message.tool_calls} -%}

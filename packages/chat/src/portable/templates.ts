@@ -1,6 +1,5 @@
 import { loadChatFormat, loadTemplate } from '../load.ts';
 import { readModelFiles } from '../model-files.ts';
-import { THINK_CLOSE, THINK_OPEN } from '../thinking.ts';
 import { isXtml } from '../xtml/format.ts';
 import { whenAsked, withEffort } from './effort.ts';
 import { framingOf } from './framing.ts';
@@ -28,7 +27,7 @@ export async function portableChat(directory: string): Promise<PortableChat> {
   const loaded = isXtml(format) ? undefined : loadTemplate(directory, files);
   const stops = [...stopTokens.map((token) => tokenizer.decode([token])), ...(isXtml(format) ? [XTML_STOP] : [])];
   const lines = [
-    `TEMPLATE """${ollamaTemplate(framing, isXtml(format) ? XTML_TAGS : [THINK_OPEN, THINK_CLOSE], files.efforts)}"""`,
+    `TEMPLATE """${ollamaTemplate(framing, loaded?.template.thinkTags ?? XTML_TAGS, files.efforts)}"""`,
     ...stops.map((stop) => `PARAMETER stop """${stop}"""`),
     // Ollama's default penalises the digits that working repeats.
     'PARAMETER repeat_penalty 1',

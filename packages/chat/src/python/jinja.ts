@@ -1,6 +1,7 @@
 /**
- * @huggingface/jinja, made to agree with Python's Jinja where published templates tell them apart: how a value is printed,
- * filters of what is undefined, `select` and `reject`, `strip` with characters, `==` on containers, and that a mapping is iterable.
+ * @huggingface/jinja, made to agree with Python's Jinja where published templates tell them apart: how a value is
+ * printed, filters of what is undefined, `select` and `reject`, `strip` with characters, `==` on containers, and that a
+ * mapping is iterable.
  */
 import { Environment, Interpreter, Template } from '@huggingface/jinja';
 import { at } from '@temperkit/core';
