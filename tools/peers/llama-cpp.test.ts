@@ -7,6 +7,7 @@ import { createRuntime, resolveModel, writeRandomModel } from '@temperkit/engine
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { llamaConfig } from '../../apps/cli/src/recipes/tiny-model.ts';
 import { createWorkspace } from '../../apps/cli/src/testing/workspace.ts';
+import { TOKENS, writeConvention } from '../../packages/chat/fixtures/conventions.ts';
 import { freePort } from '../../packages/cluster/src/testing/server.ts';
 import { startPeer } from './server.ts';
 
@@ -166,6 +167,20 @@ describe('llama.cpp', () => {
       }
     },
   );
+
+  test.each(Object.keys(TOKENS))('writes them as they are trained, in the convention %s', async (name) => {
+    const base = await writeConvention(await tinyModel(`calls-${name}`, {}), name);
+    await workspace.json(`export ${base} --format gguf --out calls-${name}-gguf`);
+    const [ask, format] = [await serve(`calls-${name}-gguf`), await loadChatFormat(base)];
+    for (const messages of toolChats('{"a":1}', '{"a": 2.5, "b": "é"}')) {
+      const { prompt } = await ask('/apply-template', {
+        messages,
+        tools: TOOLS,
+        chat_template_kwargs: { reasoning_effort: 'low' },
+      });
+      expect(prompt).toBe(format.tokenizer.decode(format.prompt(messages, { tools: TOOLS, effort: 'low' }).tokens));
+    }
+  });
 
   test('gets back as a call what a model was trained to call, with default settings', async () => {
     const [messages, tools] = [[user('Add.')], TOOLS.slice(0, 1)];
