@@ -1,5 +1,6 @@
 import { InputError, TemperkitError, tryParseJson } from '@temperkit/core';
 import { z } from 'zod';
+import { PROCESSOR_FILES } from '../models/kit/wrapper.ts';
 import { isLicenseFile, MODEL_CARD } from '../storage/license-files.ts';
 import { type Connection, networkError, request } from './request.ts';
 
@@ -12,6 +13,7 @@ export const SMALL_FILES = [
   'added_tokens.json',
   'chat_template.jinja',
   'chat_template.json',
+  ...PROCESSOR_FILES,
   'LICENSE',
 ];
 export const COMMIT = /^[0-9a-f]{40}$/;

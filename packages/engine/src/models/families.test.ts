@@ -134,3 +134,17 @@ test('an export keeps lists of floats as floats, and names no Python file that i
     expect(exported).toContain(kept);
   expect(exported).not.toContain('auto_map');
 });
+
+test.each(['gemma3', 'qwen3.5'])("an export of %s keeps its tower and its processor's settings", async (name) => {
+  const [base, directory] = [join(scratchDirectory(), 'base'), join(scratchDirectory(), 'export')];
+  cpSync(fixture(name), base, { recursive: true });
+  writeFileSync(join(base, 'preprocessor_config.json'), '{"size": 2}');
+  await localRuntime().export({ base, directory });
+  const namesIn = (folder) =>
+    listTensors(join(folder, 'model.safetensors'))
+      .map((tensor) => tensor.name)
+      .sort();
+  expect(namesIn(directory)).toEqual(namesIn(base));
+  expect(namesIn(directory).join()).toMatch(/vision_tower|visual/);
+  expect(readFileSync(join(directory, 'preprocessor_config.json'), 'utf8')).toBe('{"size": 2}');
+});

@@ -36,14 +36,16 @@ const schema = decoderSchema
   }));
 /** The larger models' configs leave out whatever is the default. */
 const DEFAULTS = {
-  ...{ vocab_size: 262_208, hidden_size: 2304, intermediate_size: 9216, num_hidden_layers: 26, num_attention_heads: 8 },
-  ...{
-    num_key_value_heads: 4,
-    head_dim: 256,
-    max_position_embeddings: 131_072,
-    rope_theta: 1e6,
-    tie_word_embeddings: true,
-  },
+  vocab_size: 262_208,
+  hidden_size: 2304,
+  intermediate_size: 9216,
+  num_hidden_layers: 26,
+  num_attention_heads: 8,
+  num_key_value_heads: 4,
+  head_dim: 256,
+  max_position_embeddings: 131_072,
+  rope_theta: 1e6,
+  tie_word_embeddings: true,
 };
 const NORMS = {
   before: ['input_layernorm', 'pre_feedforward_layernorm'],

@@ -8,7 +8,7 @@ import { NativeOps } from './native.ts';
 const EXPERTS = 5;
 
 /** The output and every gradient, by one call or by three products. The first expert takes most slots, and the last none. */
-function outcome(options, { rank, outputs, inputs, tokens, sharing, precision = 'bf16' }, fused) {
+function outcome(options, { rank, outputs, inputs, tokens, sharing, precision = 'bf16', trainable = false }, fused) {
   const ops = new NativeOps(options);
   onTestFinished(() => ops.close());
   const random = createRandom(rank);
@@ -18,7 +18,7 @@ function outcome(options, { rank, outputs, inputs, tokens, sharing, precision = 
     weight.write('master', 0, normals(weight.rows * columns));
     return weight;
   };
-  const stack = matrix(outputs, inputs, precision, false);
+  const stack = matrix(outputs, inputs, precision, trainable);
   const [down, up] = [matrix(rank, inputs, 'f32', true), matrix(outputs, rank, 'f32', true)];
   const slots = tokens * sharing;
   const assignment = {
@@ -43,7 +43,11 @@ function outcome(options, { rank, outputs, inputs, tokens, sharing, precision = 
     const [dx] = tape.backward(y, dy, [x]);
     return {
       alone,
-      results: [output, dx.dataSync(), ...[down, up].map((weight) => weight.read('gradient', 0, weight.rows))],
+      results: [
+        output,
+        dx.dataSync(),
+        ...[down, up, ...(trainable ? [stack] : [])].map((weight) => weight.read('gradient', 0, weight.rows)),
+      ],
     };
   });
 }
@@ -68,9 +72,9 @@ describe.each(describeCpu().supported)("on %s, experts' adapters in place", (isa
 test.each([true, false])(
   "a large expert's backward product in 16 bits is within their rounding (in place: %s)",
   (fused) => {
-    const sizes = { rank: 16, outputs: 544, inputs: 512, tokens: 40, sharing: 2 };
+    const sizes = { rank: 16, outputs: 544, inputs: 512, tokens: 40, sharing: 2, trainable: !fused };
     const [usual, exact] = [{}, { matmul: 'f32' }].map((options) => outcome(options, sizes, fused).results);
     expect(bytesOf([usual[0]]).equals(bytesOf([exact[0]]))).toBe(true);
-    expect(relativeGap(usual[1], exact[1])).toBeLessThan(2 ** -8);
+    for (const [index, values] of usual.entries()) expect(relativeGap(values, exact[index])).toBeLessThan(2 ** -8);
   },
 );

@@ -1,6 +1,7 @@
 /** Writes the files of a Hugging Face folder. */
 import { copyFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { PROCESSOR_FILES } from '../models/kit/wrapper.ts';
 import { textConfigOf, withTextSettings } from '../models/registry.ts';
 import { bytesOf, type NewTensor, writeTensors } from '../weights/safetensors.ts';
 import { copyLicense } from './license-files.ts';
@@ -20,6 +21,7 @@ const COMPANIONS = [
   'chat_template.jinja',
   'chat_template.json',
   'generation_config.json',
+  ...PROCESSOR_FILES,
 ];
 
 /** A key, and its number or its list of numbers. */

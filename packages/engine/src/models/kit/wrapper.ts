@@ -4,6 +4,9 @@ import { parseAs } from '../../parse.ts';
 import { causalLanguageModels } from './config.ts';
 import { absent } from './config-fields.ts';
 
+/** Other programs need these to load the whole, even for text alone. */
+export const PROCESSOR_FILES = ['processor_config.json', 'preprocessor_config.json', 'video_preprocessor_config.json'];
+
 const schema = z.object({
   model_type: z.string(),
   architectures: causalLanguageModels('ForConditionalGeneration'),
@@ -16,5 +19,5 @@ const schema = z.object({
 export function textSection(json: unknown, place: string): [config: Record<string, unknown>, place: string] {
   const { model_type, text_config, tie_word_embeddings } = parseAs(schema, json, place);
   const tied = tie_word_embeddings === undefined ? {} : { tie_word_embeddings };
-  return [{ ...tied, ...text_config, model_type, architectures: null }, `${place}: text_config`];
+  return [{ ...text_config, ...tied, model_type, architectures: null }, `${place}: text_config`];
 }
