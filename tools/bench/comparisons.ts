@@ -1,6 +1,7 @@
 import type { Comparison } from './comparison.ts';
 import { gateway } from './gateway.ts';
 import { k3Miniature } from './k3-miniature.ts';
+import { moeReal } from './moe-real.ts';
 import { moeTrain, moeTrainMini } from './moe-train.ts';
 import { mxfp4Decode } from './mxfp4-decode.ts';
 import { partialRollouts } from './partial-rollouts.ts';
@@ -17,6 +18,7 @@ export const COMPARISONS: readonly Comparison[] = [
   scheduling,
   moeTrain,
   moeTrainMini,
+  moeReal,
   k3Miniature,
   gateway,
   mxfp4Decode,

@@ -2,7 +2,7 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { at } from '@temperkit/core';
-import { median } from './comparison.ts';
+import { type BenchContext, median, type Result } from './comparison.ts';
 import { type SideName, startSide, type Timing } from './side.ts';
 import { createJob, type Workload } from './workloads.ts';
 
@@ -53,4 +53,23 @@ export async function measure(
     const { peakBytes, setup } = at(at(timings, index), repeats - 1);
     return { side, rate: median(rates), rates, peakBytes, setup };
   });
+}
+
+/** One row for each peer, or with no peers one for us alone. */
+export async function compare(
+  workload: Workload,
+  peers: readonly SideName[],
+  context: Omit<BenchContext, 'model'> & { model: string },
+): Promise<Result[]> {
+  const measurements = await measure(workload, ['temperkit', ...(context.peers ? peers : [])], context);
+  const ours = at(measurements, 0);
+  return (context.peers ? measurements.slice(1) : [undefined]).map((peer) => ({
+    name: workload.name,
+    ours: ours.rate,
+    peer: peer?.rate ?? null,
+    peerName: peer?.side ?? null,
+    unit: 'tokens/s',
+    ratio: peer ? ours.rate / peer.rate : null,
+    details: { ours, peer: peer ?? null },
+  }));
 }

@@ -1,8 +1,7 @@
 import { join } from 'node:path';
-import { at } from '@temperkit/core';
 import { writeRandomModel } from '@temperkit/engine';
 import type { Comparison } from './comparison.ts';
-import { measure } from './measure.ts';
+import { compare } from './measure.ts';
 import type { Workload } from './workloads.ts';
 
 const SHARED = {
@@ -28,23 +27,10 @@ function training(name: string, shape: object, batch: Pick<Workload, 'prompts' |
   };
   return {
     name,
-    async run({ scratch, threads, repeats, peers }) {
-      const model = join(scratch, name);
+    async run(context) {
+      const model = join(context.scratch, name);
       await writeRandomModel(model, { ...SHARED, ...shape }, { seed: 0, dtype: 'bf16' });
-      const sides = peers ? (['temperkit', 'transformers'] as const) : (['temperkit'] as const);
-      const measurements = await measure(workload, sides, { model, scratch, threads, repeats });
-      const [ours, peer] = [at(measurements, 0), measurements[1]];
-      return [
-        {
-          name,
-          ours: ours.rate,
-          peer: peer?.rate ?? null,
-          peerName: peer?.side ?? null,
-          unit: 'tokens/s',
-          ratio: peer ? ours.rate / peer.rate : null,
-          details: { ours, peer: peer ?? null },
-        },
-      ];
+      return compare(workload, ['transformers'], { ...context, model });
     },
   };
 }

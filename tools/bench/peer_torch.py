@@ -5,7 +5,7 @@ from time import perf_counter
 
 import torch
 from protocol import job, reply, rounds
-from torch_models import compile_layers, load
+from torch_models import compile_layers, is_mixture, load
 
 
 @torch.inference_mode()
@@ -24,8 +24,8 @@ def train(model, ids):
     return ids.numel(), perf_counter() - start
 
 
-def fastest_mixture(work):
-    """The model and its set-up, in the fastest type and implementation of routed experts. Small ones may favour f32.
+def fastest_mixture(work, dtypes):
+    """The model and its set-up, in the fastest of these types and of the implementations of routed experts.
 
     batched_mm is left out: it copies an expert's weights for each token, which suits only a few tokens on a GPU.
     """
@@ -39,14 +39,17 @@ def fastest_mixture(work):
         model, _ = candidate(*choice)
         return min(work(model, torch.tensor(job["rounds"][0]))[1] for _ in range(3))
 
-    return candidate(*min(product([torch.float32, torch.bfloat16], ["eager", "grouped_mm"]), key=seconds))
+    return candidate(*min(product(dtypes, ["eager", "grouped_mm"]), key=seconds))
 
 
 if __name__ == "__main__":
     model, setup = load(job)
     work = {"decode": decode, "train": train}[job["kind"]]
-    if hasattr(model.config, "num_experts"):
-        model, setup = fastest_mixture(work)
+    if is_mixture(model):
+        # Small experts may favour f32 where large matrices do not.
+        dtypes = [torch.float32, torch.bfloat16] if model.config.hidden_size < 512 else [model.dtype]
+        del model
+        model, setup = fastest_mixture(work, dtypes)
     elif work is train:
         setup += compile_layers(model)
     for prompts in rounds():

@@ -6,7 +6,7 @@ import resource
 import sys
 from pathlib import Path
 
-job = json.loads(Path(sys.argv[1]).read_text())
+job = json.loads(Path(sys.argv[-1]).read_text())
 
 # Whatever the libraries print goes to standard error, so that standard output holds only replies.
 replies = os.fdopen(os.dup(1), "w")

@@ -28,6 +28,7 @@ const COMMANDS = {
   transformers: python('peer_torch.py', []),
   PyTorch: python('peer_torch.py', []),
   PEFT: python('peer_torch.py', ['peft']),
+  'PEFT on attention alone': () => [...python('peer_torch.py', ['peft'])(), '--attention-only'],
   TRL: python('peer_trl.py', ['trl', 'datasets']),
   'TRL with PEFT': python('peer_trl.py', ['trl', 'datasets', 'peft']),
 };

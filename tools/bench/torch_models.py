@@ -1,11 +1,17 @@
 """Loads the job's model for PyTorch, in whichever type is faster on this machine."""
 
+import sys
 from time import perf_counter
 
 import torch
 import transformers
 
 PROJECTIONS = ["q_proj", "k_proj", "v_proj", "o_proj", "gate_proj", "up_proj", "down_proj"]
+EXPERTS = ["experts.gate_up_proj", "experts.down_proj"]
+
+
+def is_mixture(model):
+    return any(name.endswith(".experts") for name, _ in model.named_modules())
 
 
 def faster_dtype():
@@ -34,7 +40,10 @@ def load(job, dtype=None):
         return model, setup
     import peft
 
-    config = peft.LoraConfig(r=job["rank"], lora_alpha=2 * job["rank"], target_modules=PROJECTIONS)
+    stacks = EXPERTS if is_mixture(model) and "--attention-only" not in sys.argv else None
+    config = peft.LoraConfig(
+        r=job["rank"], lora_alpha=2 * job["rank"], target_modules=PROJECTIONS, target_parameters=stacks
+    )
     return peft.get_peft_model(model, config, autocast_adapter_dtype=False), f"PEFT {peft.__version__}, {setup}"
 
 

@@ -49,9 +49,9 @@ const workloadSchema = z.object({
 });
 export type Workload = z.infer<typeof workloadSchema>;
 
-const ONE = { kind: 'decode', prompts: 1, promptTokens: 32, attempts: 1, newTokens: 128 } as const;
+export const ONE = { kind: 'decode', prompts: 1, promptTokens: 32, attempts: 1, newTokens: 128 } as const;
 const SIXTEEN = { ...ONE, prompts: 16, newTokens: 64 };
-const TRAIN = { kind: 'train', prompts: 1, promptTokens: 512, attempts: 1, newTokens: 0 } as const;
+export const TRAIN = { kind: 'train', prompts: 1, promptTokens: 512, attempts: 1, newTokens: 0 } as const;
 const RL = { kind: 'rl', prompts: 4, promptTokens: 80, attempts: 8, newTokens: 64 } as const;
 const LORA = { quantize: 'int8', rank: 16 } as const;
 

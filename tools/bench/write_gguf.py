@@ -1,6 +1,6 @@
 """Converts a model to GGUF without a tokenizer: write_gguf.py FOLDER FILE f16|bf16.
 
-It takes a tied Llama, or a Qwen3-MoE whose experts are packed in MXFP4, and keeps their bits.
+It takes a tied Llama or GraniteMoE, or a Qwen3-MoE whose experts are packed in MXFP4, and keeps their bits.
 """
 
 import json
@@ -16,7 +16,11 @@ config = json.loads((folder / "config.json").read_text())
 tensors = load_file(folder / "model.safetensors")
 head_width = config.get("head_dim", config["hidden_size"] // config["num_attention_heads"])
 experts = config.get("num_experts", 0)
-architecture = gguf.MODEL_ARCH.QWEN3MOE if experts else gguf.MODEL_ARCH.LLAMA
+architecture = {
+    "llama": gguf.MODEL_ARCH.LLAMA,
+    "granitemoe": gguf.MODEL_ARCH.GRANITE_MOE,
+    "qwen3_moe": gguf.MODEL_ARCH.QWEN3MOE,
+}[config["model_type"]]
 
 
 def ggml_blocks(module):
@@ -54,12 +58,25 @@ if experts:
             name = f"blk.{layer}.ffn_{part}_exps.weight"
             writer.add_tensor(name, np.stack(stack), raw_dtype=gguf.GGMLQuantizationType.MXFP4)
 
+if architecture == gguf.MODEL_ARCH.GRANITE_MOE:
+    writer.add_expert_count(config["num_local_experts"])
+    writer.add_expert_used_count(config["num_experts_per_tok"])
+    writer.add_attention_scale(config["attention_multiplier"])
+    writer.add_embedding_scale(config["embedding_multiplier"])
+    writer.add_residual_scale(config["residual_multiplier"])
+    writer.add_logit_scale(config["logits_scaling"])
+    for layer in range(config["num_hidden_layers"]):
+        halves = tensors.pop(f"model.layers.{layer}.block_sparse_moe.input_linear.weight").chunk(2, dim=1)
+        tensors |= {
+            f"blk.{layer}.ffn_{part}_exps.weight": half for part, half in zip(["gate", "up"], halves, strict=True)
+        }
+
 for name, tensor in tensors.items():
     values = tensor.float().numpy()
     if not experts and name.endswith(("q_proj.weight", "k_proj.weight")):
         # llama.cpp's Llama rotates neighbouring pairs; transformers pairs the two halves of a head.
         values = values.reshape(-1, 2, head_width // 2, values.shape[1]).swapaxes(1, 2).reshape(values.shape)
-    kind = gguf.GGMLQuantizationType[dtype.upper() if values.ndim == 2 else "F32"]
+    kind = gguf.GGMLQuantizationType[dtype.upper() if values.ndim > 1 and "router" not in name else "F32"]
     writer.add_tensor(names.get_name(name, try_suffixes=[".weight"]), gguf.quantize(values, kind), raw_dtype=kind)
 
 writer.write_header_to_file()
