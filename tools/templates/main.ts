@@ -41,14 +41,13 @@ const peer = startTransformers(python);
 /** Prints each failure, and returns a row of the table. */
 async function checkTemplate(name: string, kind: string): Promise<string> {
   const [folder, saved] = [join(scratch, name), join(scratch, `${name}-saved`)];
-  const date = '2026-03-04';
   const variables = name.endsWith('nothink') ? { enable_thinking: true } : undefined;
   await cp(folder, saved, { recursive: true });
-  await saveChatFormat(folder, saved, { date, variables });
+  await saveChatFormat(folder, saved, { variables });
   const { chatTemplate } = await portableChat(saved);
   const template = await readFile(join(folder, 'chat_template.jinja'), 'utf8').catch(() => undefined);
   const [own, given] = [await loadChatFormat(folder), await loadChatFormat(folder, { template })];
-  const [trained, reloaded] = [await loadChatFormat(folder, { date, variables }), await loadChatFormat(saved)];
+  const [trained, reloaded] = [await loadChatFormat(folder, { variables }), await loadChatFormat(saved)];
 
   let [passed, failed, spans] = [0, 0, 0];
   const check = async (what: string, work: () => unknown): Promise<void> => {

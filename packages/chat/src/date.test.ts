@@ -1,6 +1,5 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { Template } from '@huggingface/jinja';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { chatWith } from '../fixtures/custom-tools.ts';
 import { editedFolder } from '../fixtures/formats.ts';
@@ -8,7 +7,7 @@ import { type ChatFormatOptions, loadChatFormat, saveChatFormat } from './index.
 
 const messages = [{ role: 'user', content: 'q' } as const];
 
-it("prints today's date, or the day that was named, which a saved template keeps", async () => {
+it("prints today's date, or the day that was named, and a saved template goes by the clock again", async () => {
   vi.useFakeTimers({ now: new Date(2031, 1, 3), toFake: ['Date'] });
   onTestFinished(() => void vi.useRealTimers());
   const folder = await editedFolder('smollm', {
@@ -25,8 +24,6 @@ it("prints today's date, or the day that was named, which a saved template keeps
   await expect(dayIn({ date: '2026-02-30' })).rejects.toThrow('"date" is "2026-02-30"');
 
   await saveChatFormat(folder, folder, { date: '2026-03-04' });
-  expect(await dayIn({ date: '2026-01-01' })).toBe('March 04, 2026/Wed');
-  expect(new Template(await readFile(join(folder, 'chat_template.jinja'), 'utf8')).render({ messages })).toMatch(
-    /^March 04, 2026\/Wed</,
-  );
+  expect(await dayIn({})).toBe('February 03, 2031/Mon');
+  expect(await readFile(join(folder, 'chat_template.jinja'), 'utf8')).not.toContain('2026');
 });

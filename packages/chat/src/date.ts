@@ -4,8 +4,6 @@ import { InputError } from '@temperkit/core';
 /** Llama 3's own fallback, which its template prints in place of today's date. */
 export const FIXED_DATE = '26 Jul 2024';
 
-const PINNED = /\{%- set temperkit_date = '([\d-]+)' -%\}/;
-
 function strftime(format: string, day: Date): string {
   const named = (options: Intl.DateTimeFormatOptions) => (): string => day.toLocaleString('en-US', options);
   const padded = (value: number) => (): string => String(value).padStart(2, '0');
@@ -33,14 +31,3 @@ export function clockAt(date: string | undefined): (format: string) => string {
   if (strftime('%Y-%m-%d', day) !== date) throw new InputError(`"date" is "${date}". Give a day such as 2026-01-31.`);
   return (format) => strftime(format, day);
 }
-
-/** Jinja that makes the `strftime_now` of `source` give that day. Empty if it asks for none. */
-export function dateInJinja(source: string, date: string): string {
-  const formats = [...source.matchAll(/strftime_now\(\s*(['"])(.*?)\1/g)].map(([, , format = '']) => format);
-  if (formats.length === 0) return '';
-  const written = JSON.stringify(Object.fromEntries(formats.map((format) => [format, clockAt(date)(format)])));
-  return `{%- set temperkit_date = '${date}' -%}
-{%- macro strftime_now(format) -%}{%- set days = ${written} -%}{{- days[format] -}}{%- endmacro -%}`;
-}
-
-export const dateIn = (preamble: string): string | undefined => PINNED.exec(preamble)?.[1];

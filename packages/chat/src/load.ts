@@ -64,7 +64,7 @@ export function loadTemplate(
   const found = toolCalls === 'hermes' ? undefined : findNativeTools(template, tokenizer);
   // A user's own spelling of `<tool_call>` blocks is followed with the argument text kept as it is.
   const native = isGiven && found?.convention === hermes ? undefined : found;
-  return { template, tokenizer, isGiven, declaration, native, date };
+  return { template, tokenizer, isGiven, declaration, native };
 }
 
 /** Loads the tokenizer and the chat template of a Hugging Face model folder. A model that was saved with XTML gets XTML. */

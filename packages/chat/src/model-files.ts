@@ -39,7 +39,7 @@ export interface TemplateChoice {
   toolDeclaration?: ToolDeclaration;
   /** `hermes` teaches `<tool_call>` blocks even where the template has a way of its own. A saved model keeps its own. */
   toolCalls?: ToolCalls;
-  /** The day, as 2026-01-31, for a template that prints today's date. Default: a saved model's own, or else today. */
+  /** The day, as 2026-01-31, for a template that prints today's date. Default: today. It is never saved. */
   date?: string;
 }
 

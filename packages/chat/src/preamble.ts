@@ -3,7 +3,6 @@
  * that does the same for other programs. Loading takes it off again, since it cannot keep text apart from markup.
  */
 
-import { dateIn } from './date.ts';
 import { declarationIn, type ToolDeclaration } from './hermes/declaration.ts';
 
 /** `native` is the template's own way to call tools, if it has one. `hermes` is `<tool_call>` blocks of JSON. */
@@ -37,5 +36,5 @@ export function withoutPreamble(template: TemplateText): TemplateText {
   if (!kind || end < 0) return template;
   const preamble = template.source.slice(0, end);
   const source = template.source.slice(end + CLOSING.length);
-  return { source, ...kind, declaration: declarationIn(preamble), date: dateIn(preamble) ?? template.date };
+  return { source, ...kind, declaration: declarationIn(preamble), date: template.date };
 }

@@ -29,8 +29,6 @@ export interface LoadedTemplate {
   declaration?: ToolDeclaration;
   /** Its own way with tools. Without one it is taught `<tool_call>` blocks. */
   native?: NativeTools;
-  /** The day that it prints as today's, if that is fixed. */
-  date?: string;
 }
 
 /** A group's attempts start together, so a short memory lets them share one rendering. */

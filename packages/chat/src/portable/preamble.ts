@@ -1,7 +1,7 @@
 import type { Message, ToolSpec } from '@temperkit/core';
 import { IN_CALL_ORDER } from '../call-order-jinja.ts';
 import { findNativeTools } from '../conventions/find.ts';
-import { dateInJinja, FIXED_DATE } from '../date.ts';
+import { FIXED_DATE } from '../date.ts';
 import { toolsInJinja } from '../hermes/jinja.ts';
 import { probeSupport } from '../hermes/support.ts';
 import { teachTools } from '../hermes/write.ts';
@@ -50,11 +50,10 @@ function toolsPreamble({ template, tokenizer, isGiven, declaration }: LoadedTemp
 
 /** `source`, which is `loaded` with perhaps some lines before it, made to render by itself what this package renders with it. */
 export function selfContained(loaded: LoadedTemplate, source: string): string {
-  const { template, tokenizer, isGiven, native, date } = loaded;
+  const { template, tokenizer, isGiven, native } = loaded;
   const thinking = !template.writesThinking && inlineThinking(template);
-  const days = [source.includes('date_string') && DATE, date !== undefined && dateInJinja(source, date)];
   const turns = native ? [thinking, native.adapter] : [toolsPreamble(loaded), thinking];
-  const parts = [...turns, ...days].filter(Boolean);
+  const parts = [...turns, source.includes('date_string') && DATE].filter(Boolean);
   // With no preamble to say otherwise, a template is loaded with its own way.
   const isOverruled = !native && findNativeTools(template, tokenizer) !== undefined;
   if (parts.length === 0 && !isGiven && !isOverruled) return source;
