@@ -22,9 +22,10 @@ class Decoder:
             f"llama-cpp-python {lib.__version__}, {dtype}, flash attention {'on' if flash else 'off'}, "
             f"{'one cache' if unified else 'a cache a sequence'}"
         )
-        self.model = lib.llama_model_load_from_file(
-            bytes(convert(job["model"], dtype)), lib.llama_model_default_params()
-        )
+        loading = lib.llama_model_default_params()
+        # Read into huge pages, weights stream faster than from a mapped file.
+        loading.load_mode = lib.LLAMA_LOAD_MODE_NONE
+        self.model = lib.llama_model_load_from_file(bytes(convert(job["model"], dtype)), loading)
         params = lib.llama_context_default_params()
         params.n_ctx = SEQUENCES * (job["promptTokens"] + job["newTokens"])
         params.n_seq_max = SEQUENCES

@@ -1,5 +1,8 @@
 """transformers on PyTorch, as bare loops with none of generate()'s or Trainer's overhead."""
 
+import ctypes
+import gc
+import sys
 from itertools import product
 from time import perf_counter
 
@@ -33,13 +36,21 @@ def fastest_mixture(work, dtypes):
     def candidate(dtype, name):
         model, setup = load(job, dtype)
         model.set_experts_implementation(name)
+        # Weights that are still mapped from their file can be dropped between turns.
+        for weight in model.parameters():
+            weight.data = weight.data.clone()
         return model, f"{setup}, {name} experts"
 
     def seconds(choice):
         model, _ = candidate(*choice)
         return min(work(model, torch.tensor(job["rounds"][0]))[1] for _ in range(3))
 
-    return candidate(*min(product(dtypes, ["eager", "grouped_mm"]), key=seconds))
+    fastest = min(product(dtypes, ["eager", "grouped_mm"]), key=seconds)
+    # This malloc keeps its pages, and the losers' would crowd the other sides out of memory.
+    gc.collect()
+    if sys.platform == "linux":
+        ctypes.CDLL(None).malloc_trim(0)
+    return candidate(*fastest)
 
 
 if __name__ == "__main__":
