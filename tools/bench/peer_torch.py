@@ -33,19 +33,22 @@ def fastest_mixture(work, dtypes):
     batched_mm is left out: it copies an expert's weights for each token, which suits only a few tokens on a GPU.
     """
 
-    def candidate(dtype, name):
+    def candidate(dtype, name, compiled=False):
         model, setup = load(job, dtype)
         model.set_experts_implementation(name)
         # Weights that are still mapped from their file can be dropped between turns.
         for weight in model.parameters():
             weight.data = weight.data.clone()
-        return model, f"{setup}, {name} experts"
+        return model, f"{setup}, {name} experts{compile_layers(model) if compiled else ''}"
 
     def seconds(choice):
         model, _ = candidate(*choice)
-        return min(work(model, torch.tensor(job["rounds"][0]))[1] for _ in range(3))
+        return min(work(model, torch.tensor(job["rounds"][0]))[1] for _ in range(4 if choice[2:] else 3))
 
-    fastest = min(product(dtypes, ["eager", "grouped_mm"]), key=seconds)
+    choices = list(product(dtypes, ["eager", "grouped_mm"]))
+    if "rank" in job:
+        choices.append((dtypes[-1], "grouped_mm", True))
+    fastest = min(choices, key=seconds)
     # This malloc keeps its pages, and the losers' would crowd the other sides out of memory.
     gc.collect()
     if sys.platform == "linux":
