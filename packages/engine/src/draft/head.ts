@@ -5,6 +5,8 @@
  * the target's, fused from three depths, or past the target's last token the head's own output.
  */
 import type { Architecture, Attend, NextTokenSpec, ParameterSpec, Parameters } from '../models/architecture.ts';
+import { swiglu } from '../models/kit/mlp.ts';
+import { gain, matrix } from '../models/kit/pieces.ts';
 import { rotationOf } from '../models/kit/rope.ts';
 import type { Activation, Heads, Ops, Weight } from '../ops/ops.ts';
 import type { Tape } from '../tape.ts';
@@ -40,13 +42,6 @@ interface Layer {
   finalNorm(tape: Tape, features: Activation): Activation;
 }
 
-const single = (name: string, role: ParameterSpec['role'], rows: number, columns = 1): ParameterSpec => ({
-  name,
-  role,
-  columns,
-  parts: [{ tensor: `${name}.weight`, rows }],
-});
-
 function layerSpecs({ heads, intermediate }: LayerShape, hidden: number): ParameterSpec[] {
   const stacked = (name: string, columns: number, parts: Record<string, number>, headRows?: number): ParameterSpec => ({
     name: LAYER + name,
@@ -56,9 +51,7 @@ function layerSpecs({ heads, intermediate }: LayerShape, hidden: number): Parame
   });
   const [queries, keys] = [heads.queries * heads.size, heads.keys * heads.size];
   return [
-    ...['input_layernorm', 'hidden_norm', 'post_attention_layernorm'].map((name) =>
-      single(LAYER + name, 'gain', hidden),
-    ),
+    ...['input_layernorm', 'hidden_norm', 'post_attention_layernorm'].map((name) => gain(LAYER + name, hidden)),
     stacked(
       'self_attn.qkv_proj',
       2 * hidden,
@@ -69,13 +62,13 @@ function layerSpecs({ heads, intermediate }: LayerShape, hidden: number): Parame
       },
       heads.size,
     ),
-    single(`${LAYER}self_attn.o_proj`, 'projection', hidden, queries),
+    matrix(`${LAYER}self_attn.o_proj`, hidden, queries),
     {
       ...stacked('mlp.gate_up_proj', hidden, { 'mlp.gate_proj': intermediate, 'mlp.up_proj': intermediate }),
       mlp: true,
     },
-    { ...single(`${LAYER}mlp.down_proj`, 'projection', hidden, intermediate), mlp: true },
-    single(FINAL_NORM, 'gain', hidden),
+    { ...matrix(`${LAYER}mlp.down_proj`, hidden, intermediate), mlp: true },
+    gain(FINAL_NORM, hidden),
   ];
 }
 
@@ -88,9 +81,9 @@ function nextTokenOf({ nextToken, name }: Architecture): NextTokenSpec {
 export function draftParameters(config: DraftConfig, target: Architecture): ParameterSpec[] {
   const { hidden, layer, vocabularySize } = config;
   return [
-    single(FUSION, 'projection', hidden, 3 * hidden),
+    matrix(FUSION, hidden, 3 * hidden),
     ...(layer ? layerSpecs(layer, hidden) : nextTokenOf(target).parameters),
-    single(LOGITS, 'table', vocabularySize, hidden),
+    { ...matrix(LOGITS, vocabularySize, hidden), role: 'table' },
   ];
 }
 
@@ -101,8 +94,8 @@ const picked = (tape: Tape, x: Activation, rows: Int32Array | undefined): Activa
 function llamaLayer(ops: Ops, { heads, norm: settings, rope }: LayerShape, { weight, projection }: Parameters): Layer {
   const rotation = rotationOf(rope, heads.size);
   const norm = (name: string): Layer['finalNorm'] => {
-    const gain = weight(name);
-    return (tape, x) => tape.record(ops.rmsNorm(x, gain, settings), x);
+    const gains = weight(name);
+    return (tape, x) => tape.record(ops.rmsNorm(x, gains, settings), x);
   };
   const embeddingNorm = norm(`${LAYER}input_layernorm`);
   const featureNorm = norm(`${LAYER}hidden_norm`);
@@ -121,7 +114,7 @@ function llamaLayer(ops: Ops, { heads, norm: settings, rope }: LayerShape, { wei
       const attended = attend(tape, tape.record(ops.rotate(qkv, heads, angles), qkv));
       const residual = fromHeads(tape, picked(tape, attended, outputs), picked(tape, features, outputs));
       const gateUp = widen(tape, mlpNorm(tape, residual));
-      return narrow(tape, tape.record(ops.swiglu(gateUp), gateUp), residual);
+      return narrow(tape, swiglu(tape, gateUp), residual);
     },
     finalNorm: norm(FINAL_NORM),
   };
