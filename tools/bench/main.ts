@@ -8,7 +8,7 @@ import { type Limits, measureLimits } from '@temperkit/native';
 import { z } from 'zod';
 import { describeResult, type Result } from './comparison.ts';
 import { COMPARISONS } from './comparisons.ts';
-import { type Measurement, measure } from './measure.ts';
+import { type Measurement, measure, rowsOf } from './measure.ts';
 import { roofline } from './roofline.ts';
 import type { SideName } from './side.ts';
 import { CONFIG, WORKLOADS, type Workload } from './workloads.ts';
@@ -35,22 +35,10 @@ function readOptions() {
   }
 }
 
-/** One row for each peer, or with no peers one for us alone. */
-function resultsOf(workload: Workload, measurements: Measurement[], limits: Limits) {
+function resultsOf(workload: Workload, measurements: Measurement[], limits: Limits): Result[] {
   const { rate: limit, bound } = roofline(workload, limits);
   const detail = ({ rate, rates, peakBytes, setup }: Measurement) => ({ share: rate / limit, peakBytes, rates, setup });
-  const ours = at(measurements, 0);
-  return (measurements.length > 1 ? measurements.slice(1) : [undefined]).map((peer) => ({
-    name: workload.name,
-    ours: ours.rate,
-    peer: peer?.rate ?? null,
-    peerName: peer?.side ?? null,
-    unit: 'tokens/s',
-    ratio: peer ? ours.rate / peer.rate : null,
-    limit,
-    bound,
-    details: { ours: detail(ours), peer: peer ? detail(peer) : null },
-  }));
+  return rowsOf(workload.name, measurements, detail).map((row) => ({ ...row, limit, bound }));
 }
 
 function print(workload: Workload, measurements: Measurement[], limits: Limits): void {

@@ -56,20 +56,28 @@ export async function measure(
 }
 
 /** One row for each peer, or with no peers one for us alone. */
+export function rowsOf(
+  name: string,
+  measurements: readonly Measurement[],
+  detail: (side: Measurement) => unknown,
+): Result[] {
+  const ours = at(measurements, 0);
+  return (measurements.length > 1 ? measurements.slice(1) : [undefined]).map((peer) => ({
+    name,
+    ours: ours.rate,
+    peer: peer?.rate ?? null,
+    peerName: peer?.side ?? null,
+    unit: 'tokens/s',
+    ratio: peer ? ours.rate / peer.rate : null,
+    details: { ours: detail(ours), peer: peer ? detail(peer) : null },
+  }));
+}
+
 export async function compare(
   workload: Workload,
   peers: readonly SideName[],
   context: Omit<BenchContext, 'model'> & { model: string },
 ): Promise<Result[]> {
   const measurements = await measure(workload, ['temperkit', ...(context.peers ? peers : [])], context);
-  const ours = at(measurements, 0);
-  return (context.peers ? measurements.slice(1) : [undefined]).map((peer) => ({
-    name: workload.name,
-    ours: ours.rate,
-    peer: peer?.rate ?? null,
-    peerName: peer?.side ?? null,
-    unit: 'tokens/s',
-    ratio: peer ? ours.rate / peer.rate : null,
-    details: { ours, peer: peer ?? null },
-  }));
+  return rowsOf(workload.name, measurements, (side) => side);
 }
