@@ -7,6 +7,7 @@ export const ROLES = [
   'thinking',
   'completion',
   'answer',
+  'class',
   'id',
   'history',
   'choices',
@@ -47,6 +48,9 @@ export function parseColumnMap(map: string | ColumnMap): ColumnMap {
   }
   if (parsed.messages && parsed.prompt) {
     throw new InputError('The column map has both "messages" and "prompt". Keep the one that holds the prompt.');
+  }
+  if (parsed.class && parsed.answer) {
+    throw new InputError('The column map has both "class" and "answer". A class is the answer, so keep one.');
   }
   return parsed;
 }

@@ -4,6 +4,7 @@ import { InputError, type Message, type Task } from '@temperkit/core';
 import { readSolution } from './answers.ts';
 import { type Choice, choiceOf } from './choice-rows.ts';
 import { type AnswerStyle, inferStyles } from './choices.ts';
+import { withCommonSpellings } from './classes.ts';
 import { type ColumnMap, columnsIn, parseColumnMap, type Role } from './column-map.ts';
 import { type Layout, resolveColumns } from './columns.ts';
 import { type Example, toExample } from './example.ts';
@@ -61,9 +62,11 @@ async function* convertRows<T extends object>(
   convert: (example: Example) => T,
   required: readonly Role[] = [],
 ): AsyncGenerator<T | Skipped> {
-  const map = parseColumnMap(options.map ?? {});
+  const { class: classes, ...given } = parseColumnMap(options.map ?? {});
+  const map = classes ? { ...given, answer: classes } : given;
   const layoutOf = layoutsUnder(map, required);
-  const { all, styles } = await withAnswerStyles(readRecords(file, { ...options, columns: columnsIn(map) }), layoutOf);
+  const records = readRecords(file, { ...options, columns: columnsIn(map) });
+  const { all, styles } = await withAnswerStyles(classes ? withCommonSpellings(records, classes) : records, layoutOf);
   let firstSkipped: Skipped | undefined;
   let columns: string[] | undefined;
   let usable = 0;

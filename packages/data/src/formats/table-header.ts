@@ -18,16 +18,25 @@ function cellsOf(text: string, delimiter: string): string[] {
   return cells;
 }
 
+/** A word such as "question" that stands in the same place in other rows is a label, and names no column. */
+function withoutValues(cells: readonly string[], lines: readonly string[], delimiter: string): string[] {
+  const related = lines.filter((text) => cells.some((cell) => text.includes(cell)));
+  const others = related.map((text) => cellsOf(text, delimiter)).filter((row) => String(row) !== String(cells));
+  return cells.filter((cell, column) => !others.some((row) => row.length > 1 && row[column] === cell));
+}
+
 /**
  * Finds a table's header and delimiter together: the line and the delimiter that give the most known column names.
  * With none known, it is the first of the widest lines, so that the error can list the columns.
  */
 export function findHeader(head: string, wanted: readonly string[]): Header {
   let best = { line: 1, delimiter: ',', known: 0, width: 0, cells: 0 };
-  for (const [index, text] of head.split('\n', MAX_TITLE_LINES + 1).entries()) {
+  const lines = head.split('\n', 4 * MAX_TITLE_LINES);
+  for (const [index, text] of lines.slice(0, MAX_TITLE_LINES + 1).entries()) {
     for (const delimiter of DELIMITERS) {
       const cells = cellsOf(text, delimiter);
-      const known = countKnownNames(cells, wanted);
+      const mayWin = index > 0 && countKnownNames(cells, wanted) > best.known;
+      const known = countKnownNames(mayWin ? withoutValues(cells, lines, delimiter) : cells, wanted);
       const width = cells.filter((cell) => cell.trim() !== '').length;
       const isSameLine = best.line === index + 1;
       const isWider = isSameLine ? cells.length > best.cells : known === 0 && best.width < 2 && width > best.width;
