@@ -7,6 +7,8 @@ export {
 export { spansOf } from './data/conversations.ts';
 export { createJudge, type ProtocolSettings } from './judge/create.ts';
 export { convertRows, promptOf, readPairs } from './judge/pairs.ts';
+export { parseOverride, withValue } from './recipe/overrides.ts';
 export { type ChatModelSettings, chatModelNamed, chatModelSchema } from './settings/chat-model.ts';
 export { PROTOCOLS } from './settings/judge.ts';
+export { valueAt } from './settings/problems.ts';
 export { contentOf, importUserModule } from './settings/user-module.ts';

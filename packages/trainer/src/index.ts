@@ -31,5 +31,5 @@ export { type PlanContext, type RunControl, type RunPlan, type RunStagesOptions,
 export { type Epochs, inEpochs } from './training/batches.ts';
 export { trainStage } from './training/loop.ts';
 export { changedKey, checkStages, checkUnchanged } from './training/resume.ts';
-export type { Schedule } from './training/schedule.ts';
+export { DECAY_SHARE, type Schedule } from './training/schedule.ts';
 export * from './training/stage.ts';

@@ -170,12 +170,11 @@ async function runInOrder(
     comparedTokens: sum(Object.values(records).map(({ comparedTokens }) => comparedTokens)),
     warnings: warnings.all(),
     model: { name: trained.at(-1)?.name ?? 'base', directory: null },
-    stages: trained.map(({ id, steps }) => ({
-      id,
-      steps,
-      trainedTokens: records[id]?.trainedTokens ?? 0,
-      seconds: seconds[id] ?? 0,
-    })),
+    stages: trained.map(({ id, steps }) => {
+      const { trainedTokens = 0, selection } = records[id] ?? {};
+      const validation = selection && { start: selection.start, best: selection.best };
+      return { id, steps, trainedTokens, seconds: seconds[id] ?? 0, ...(validation && { validation }) };
+    }),
     evals: [],
     ...added,
   };

@@ -54,7 +54,7 @@ export const byteSize = z.union([z.number(), z.string()]).transform((value, cont
   return z.NEVER;
 });
 
-const SCHEDULES = ['constant', 'linear', 'cosine'] as const;
+const SCHEDULES = ['constant', 'linear', 'cosine', 'wsd'] as const;
 const beta = z.number().min(0).lt(1);
 
 /** The optimizer and its schedule. Every stage has these keys, with its own defaults. */
@@ -71,7 +71,10 @@ export function optimizerFields(defaults: {
       .max(1)
       .default(defaults.learningRate)
       .describe('The peak learning rate. Under model.lora it has another default, except for a draft head.'),
-    schedule: z.enum(SCHEDULES).default(defaults.schedule).describe('How the rate falls after the warm-up, towards 0.'),
+    schedule: z
+      .enum(SCHEDULES)
+      .default(defaults.schedule)
+      .describe('How the rate falls after the warm-up, towards 0. wsd falls only over the last quarter.'),
     warmupSteps: z
       .int()
       .min(0)

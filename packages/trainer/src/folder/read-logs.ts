@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { readJson, readLines } from '@temperkit/core/node';
 import { z } from 'zod';
 import { METRICS } from './logs.ts';
+import type { Selection } from './state.ts';
 
 export const SUMMARY_FILE = 'summary.json';
 export const STAGES_FILE = 'stages.json';
@@ -69,7 +70,14 @@ export interface RunSummary {
   comparedTokens: number;
   /** Every warning of the run, over all its resumes. */
   warnings: string[];
-  stages: { id: string; steps: number; trainedTokens: number; seconds: number }[];
+  stages: {
+    id: string;
+    steps: number;
+    trainedTokens: number;
+    seconds: number;
+    /** Of a stage that validates: how it started, and how the checkpoint that it kept did. */
+    validation?: Pick<Selection, 'start' | 'best'>;
+  }[];
   /** The checkpoint that the run ends in, and its export, relative to the run folder. */
   model: { name: string; directory: string | null };
   evals: unknown[];

@@ -14,12 +14,16 @@ const whole = z.int().min(0);
 /** `null` is the base model. A location inside the run folder is relative to it, so the folder can move. */
 const weightsSchema = z.object({ location: z.string(), version: z.number() }).nullable();
 
+const validationSchema = z.object({ step: whole }).catchall(z.number());
+
 const selectionSchema = z.object({
   /** The last step that was validated. */
   validated: whole,
   /** The `score` of the weights that the stage started from, if its validation has one. */
   startScore: z.number().optional(),
-  best: z.object({ step: whole }).catchall(z.number()),
+  /** Format 1 did not keep the start's. */
+  start: validationSchema.optional(),
+  best: validationSchema,
   bestWeights: weightsSchema,
   /** Whatever else the validator kept of them, such as for a stage that starts from these weights. */
   bestOutcomes: z.unknown().optional(),

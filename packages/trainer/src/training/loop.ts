@@ -186,6 +186,7 @@ async function loop(run: RunContext, stage: TrainingStage, parts: Parts, start: 
     const kept = best
       ? {
           startScore: selection ? selection.startScore : metrics.score,
+          start: selection ? selection.start : validation,
           best: validation,
           bestWeights: step === 0 ? record.weights : await saveWeights(),
           bestOutcomes: outcomes,

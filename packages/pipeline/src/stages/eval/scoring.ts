@@ -140,7 +140,9 @@ export async function scoreAll(
         scored.push({ result, byTask });
         inputs.emit({ type: 'eval', result, index: scored.length, total });
         const { truncatedShare = 0 } = result;
-        if (truncatedShare >= TRUNCATED_SHARE_TO_WARN) {
+        // A base that has yet to be taught the bare answer would not match it with more tokens either.
+        const isUntaught = subject.model === 'base' && inputs.coldStart && domain.settings.verifier === 'exact';
+        if (truncatedShare >= TRUNCATED_SHARE_TO_WARN && !isUntaught) {
           const message =
             `${job.label}: ${Math.round(100 * truncatedShare)}% of the attempts were cut off, at ${maxTokens} tokens ` +
             `or the end of the context${domain.agent ? ' or of their turns' : ''}. If they are not loops, raise eval.maxTokens and rollouts.maxTokens.`;
