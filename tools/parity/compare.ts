@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import {
   at,
+  type ExportOptions,
   type Learner,
   type Model,
   type OpenOptions,
@@ -17,6 +18,7 @@ import { z } from 'zod';
 
 export const TOLERANCE = 2e-3;
 export const STEPS = 3;
+export const FIXTURES = fileURLToPath(new URL('../../packages/engine/fixtures', import.meta.url));
 
 export interface Case {
   name: string;
@@ -53,17 +55,16 @@ export async function trainOn({ learner }: Model, tokens: number[], options: Ste
   return learner;
 }
 
-interface Trial extends OpenOptions {
+interface Trial extends OpenOptions, Pick<ExportOptions, 'format' | 'shardBytes'> {
   tokens: number[];
   learningRate: number;
-  shardBytes?: number;
 }
 
 /** Opens a model, trains it a little if asked to, and exports it. `ours` comes from the live model, not the export. */
 export async function exportedCase(
   runtime: Required<Runtime>,
   scratch: string,
-  { tokens, learningRate, shardBytes, ...options }: Trial,
+  { tokens, learningRate, shardBytes, format, ...options }: Trial,
 ): Promise<Omit<Case, 'name'>> {
   const model = await runtime.open(options);
   const learner = options.train && (await trainOn(model, tokens, { learningRate }));
@@ -72,7 +73,7 @@ export async function exportedCase(
   const checkpoint = await learner?.save({ directory: join(folder, 'checkpoint'), optimizer: false });
   await model.close();
   const directory = join(folder, 'export');
-  await runtime.export({ base: options.base, qat: options.qat, checkpoint, directory, shardBytes });
+  await runtime.export({ base: options.base, qat: options.qat, checkpoint, directory, shardBytes, format });
   return { directory, tokens, ours };
 }
 

@@ -6,7 +6,6 @@
 import { mkdtemp, readdir, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { encodePrompt, loadChatFormat } from '@temperkit/chat';
 import type { TrainMode } from '@temperkit/core';
@@ -17,6 +16,7 @@ import {
   type Case,
   checkAgainstTransformers,
   exportedCase,
+  FIXTURES,
   inPython,
   largestGap,
   report,
@@ -26,7 +26,6 @@ import {
 } from './compare.ts';
 
 const MODES: Record<string, TrainMode> = { full: 'full', 'merged LoRA': { lora: { rank: 4 } } };
-const FIXTURES = fileURLToPath(new URL('../../packages/engine/fixtures', import.meta.url));
 const MUON_FIXTURE = 'qwen3-moe';
 const PROMPT =
   'A ferry carries 48 cars on each crossing and crosses 7 times a day. On Sunday two crossings are cancelled and the ' +

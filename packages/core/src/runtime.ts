@@ -27,7 +27,7 @@ export const QUANTIZE_FORMATS = ['int8', 'int4', 'mxfp4'] as const;
 export type QuantizeFormat = (typeof QUANTIZE_FORMATS)[number];
 
 export interface OpenOptions {
-  /** A Hugging Face folder, or a name on the hub. */
+  /** A Hugging Face folder, a PEFT adapter's folder, or a name on the hub. */
   base: string;
   checkpoint?: CheckpointRef;
   /** Leave out to sample and score only. */
@@ -85,6 +85,8 @@ export interface ExportOptions {
   checkpoint?: CheckpointRef;
   /** Written whole or not at all. It must not exist yet, or be empty. */
   directory: string;
+  /** `peft` writes only the checkpoint's adapters, as PEFT saves them. Default `safetensors`, the whole model. */
+  format?: 'safetensors' | 'peft';
   /** By default the values that the sampler reads, unchanged; a merged LoRA is f32. */
   dtype?: 'f32' | 'bf16';
   /** As in `OpenOptions`. Those matrices are packed, whatever `dtype` is. */

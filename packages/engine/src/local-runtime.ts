@@ -32,6 +32,9 @@ import { openOps } from './ops/backends.ts';
 import type { Ops } from './ops/ops.ts';
 import { type RuntimeOptions, type Settings, settingsOf } from './options.ts';
 import { parseAs } from './parse.ts';
+import { isAdapter } from './peft/config.ts';
+import { openFolder, resolveBase } from './peft/open.ts';
+import { writeAdapter } from './peft/write.ts';
 import { checkTokens } from './requests.ts';
 import { writeWithTokens } from './storage/add-tokens.ts';
 import { Checkpoint } from './storage/checkpoint.ts';
@@ -54,6 +57,7 @@ const exportSchema = z.object({
   base,
   checkpoint: checkpoint.optional(),
   directory: z.string().min(1),
+  format: z.enum(['safetensors', 'peft']).optional(),
   dtype: z.enum(['f32', 'bf16']).optional(),
   shardBytes: z.number().positive().optional(),
   draft: z.string().min(1).optional(),
@@ -87,7 +91,7 @@ export class LocalRuntime implements Runtime {
   readonly name: string;
   readonly #settings: Settings;
   readonly #onDownload: RuntimeOptions['onDownload'];
-  readonly #folders = new Map<string, { folder: ModelFolder; stamp: string }>();
+  readonly #folders = new Map<string, { directory: string; folder: ModelFolder; stamp: string }>();
   #device: Promise<{ ops: Ops; loader: Loader }> | undefined;
 
   constructor(options: RuntimeOptions = {}) {
@@ -151,6 +155,7 @@ export class LocalRuntime implements Runtime {
   async export(options: ExportOptions): Promise<void> {
     const folder = await this.#folder(parseAs(exportSchema, options, 'export').base);
     const saved = options.checkpoint && new Checkpoint(options.checkpoint.location, folder);
+    if (options.format === 'peft') return writeAdapter(folder, saved, options);
     const draft = options.draft && readDraft(options.draft, folder.architecture, identityOf(folder, saved));
     exportModel(folder, saved, options, (staging) => {
       if (draft) copyDraft(draft, staging, { ...identityOf(new ModelFolder(staging)), name: draft.config.target.name });
@@ -189,8 +194,11 @@ export class LocalRuntime implements Runtime {
   async estimateMemory(options: EstimateOptions): Promise<MemoryEstimate> {
     const { base: name } = options;
     const known = this.#folders.get(name)?.folder;
-    const configOf = async () =>
-      readConfig(join(await resolveModel(name, { weights: false }), CONFIG_FILE), `${name}: ${CONFIG_FILE}`);
+    const configOf = async () => {
+      const own = await resolveModel(name, { weights: false });
+      const directory = isAdapter(own) ? (await resolveBase(own, { weights: false })).directory : own;
+      return readConfig(join(directory, CONFIG_FILE), `${name}: ${CONFIG_FILE}`);
+    };
     const layout = known ? layoutOf(known, options) : likelyLayoutOf(await configOf(), options);
     return estimateMemory(layout, options, this.#settings);
   }
@@ -219,13 +227,15 @@ export class LocalRuntime implements Runtime {
   /** A name is resolved once, so that a run never changes its base when the hub's branch moves. */
   async #folder(name: string, signal?: AbortSignal): Promise<ModelFolder> {
     const checkConfig = (file: string): void => void readConfig(file, `${name}: config.json`);
-    const directory =
-      this.#folders.get(name)?.folder.directory ??
-      (await resolveModel(name, { signal, checkConfig, onDownload: this.#onDownload }));
+    const options = { signal, checkConfig, onDownload: this.#onDownload };
+    const directory = this.#folders.get(name)?.directory ?? (await resolveModel(name, options));
     const known = this.#folders.get(name);
     if (known && known.stamp === stampOf(known.folder)) return known.folder;
-    const folder = new ModelFolder(directory);
-    this.#folders.set(name, { folder, stamp: stampOf(folder) });
+    const folder = await openFolder(directory, options);
+    // Calls that came together must share one folder, and so one copy of its weights.
+    const other = this.#folders.get(name);
+    if (other?.stamp === stampOf(folder)) return other.folder;
+    this.#folders.set(name, { directory, folder, stamp: stampOf(folder) });
     return folder;
   }
 }

@@ -7,7 +7,7 @@ import { type Command, Option } from 'commander';
 import { withContext } from '../context.ts';
 import { checkpointOption, type EngineOptions, findModel, withEngineOptions } from '../options.ts';
 
-const DTYPES = { safetensors: ['f32', 'bf16'], gguf: ['f16', 'q8_0'] } as const;
+const DTYPES = { safetensors: ['f32', 'bf16'], peft: ['f32', 'bf16'], gguf: ['f16', 'q8_0'] } as const;
 type Format = keyof typeof DTYPES;
 
 interface Options extends EngineOptions {
@@ -71,7 +71,7 @@ export function exportCommand(program: Command): void {
     );
 
   withEngineOptions(command).action((run: string, options: Options) =>
-    withContext(command, async ({ print, startRuntime }) => {
+    withContext(command, async ({ print, progress, startRuntime }) => {
       const found = await findModel({ model: run, checkpoint: options.checkpoint });
       const { name } = found;
       const [directory, qat] = [resolve(options.out), options.qat && found.qat];
@@ -79,7 +79,13 @@ export function exportCommand(program: Command): void {
       if (options.format === 'gguf') {
         await writeForLlamaCpp(runtime, found, { directory, qat, dtype: dtypeOf('gguf', options.dtype) });
       } else {
-        await writeModel(runtime, found, { directory, qat, dtype: dtypeOf('safetensors', options.dtype) });
+        const { format } = options;
+        await writeModel(runtime, found, { directory, qat, format, dtype: dtypeOf(format, options.dtype) });
+      }
+      if (options.format === 'peft' && found.quantize) {
+        progress.say(
+          `warning: it was trained over its base in ${found.quantize}. Over the exact base it acts a little differently.`,
+        );
       }
       print({ name, directory }, () => [`Exported ${name} to ${options.out}`]);
     }),

@@ -10,7 +10,7 @@ import { CONFIG_FILE, INDEX_FILE, type ModelFolder, WEIGHTS_FILE } from './model
 export const SHARD_BYTES = 5e9;
 
 /** What travels with the weights, where the base has it. */
-const COMPANIONS = [
+export const COMPANIONS = [
   'tokenizer.json',
   'tokenizer_config.json',
   'tokenizer.model',
@@ -39,6 +39,10 @@ function respellFloats(baseConfig: string, config: string): void {
 /** Completes a folder whose config and weights were made from the base's. */
 export function copyCompanions(base: ModelFolder, directory: string): void {
   respellFloats(join(base.directory, CONFIG_FILE), join(directory, CONFIG_FILE));
+  copyTokenizerAndLicense(base, directory);
+}
+
+export function copyTokenizerAndLicense(base: ModelFolder, directory: string): void {
   for (const name of COMPANIONS) {
     if (existsSync(join(base.directory, name))) copyFileSync(join(base.directory, name), join(directory, name));
   }

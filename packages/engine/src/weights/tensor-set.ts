@@ -27,7 +27,7 @@ function checkPadding(tensor: StoredTensor, used: number): void {
 }
 
 /** The parts that hold `count` of a parameter's rows from `first` on: which of their rows, and where those go. */
-function* stretchesOf(
+export function* stretchesOf(
   spec: ParameterSpec,
   first: number,
   count: number,
