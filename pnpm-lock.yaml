@@ -103,6 +103,9 @@ importers:
       '@temperkit/task-factory':
         specifier: workspace:^
         version: link:../../packages/task-factory
+      '@temperkit/trainer':
+        specifier: workspace:^
+        version: link:../../packages/trainer
       cli-progress:
         specifier: ^3.12.0
         version: 3.12.0
@@ -112,6 +115,9 @@ importers:
       openai:
         specifier: ^6.49.0
         version: 6.49.0(zod@4.6.7)
+      yaml:
+        specifier: ^2.9.1
+        version: 2.9.1
       zod:
         specifier: ^4.1.0
         version: 4.6.7

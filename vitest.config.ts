@@ -11,7 +11,7 @@ const ALL = ['{packages,apps}/*/src/**/*.test.ts', 'native/src/**/*.test.ts', '{
 const NEVER = ['**/node_modules/**', '**/.venv/**'];
 /** `npm run test:slow`: these start a browser, a process for each example, or many whole runs. */
 const SLOW = [
-  'apps/cli/src/{agents,commands,devices,draft,export,external,faults,inspecting,limits,merge,report,resume}.test.ts',
+  'apps/cli/src/{agents,commands,devices,draft,export,external,faults,inspecting,limits,merge,report,resume,train}.test.ts',
   'apps/cli/src/{judge/training,recipes/starter}.test.ts',
   'packages/cluster/src/cluster.test.ts',
   'packages/engine/src/{elsewhere,long-context}.test.ts',

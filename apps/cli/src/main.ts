@@ -15,6 +15,7 @@ import { runCommand } from './commands/run.ts';
 import { scoreCommand } from './commands/score.ts';
 import { serveCommand } from './commands/serve.ts';
 import { tasksCommand } from './commands/tasks.ts';
+import { trainCommand } from './commands/train.ts';
 import { workerCommand } from './commands/worker.ts';
 import { Interrupted } from './interrupts.ts';
 import { printable } from './terminal/text.ts';
@@ -30,6 +31,7 @@ const program = new Command('temperkit')
   .showHelpAfterError('Add --help for usage.')
   .exitOverride();
 const commands = [
+  trainCommand,
   runCommand,
   initCommand,
   reportCommand,

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { InputError } from '@temperkit/core';
-import { findCheckpoint, type JudgeUsage, planRun, type RunEvent, runRecipe, type Summary } from '@temperkit/pipeline';
+import { findCheckpoint, type JudgeUsage, planRun, runRecipe, type Summary } from '@temperkit/pipeline';
 import type { Command } from 'commander';
 import { type ClusterFlags, clusterOf, withClusterOptions } from '../cluster.ts';
 import { withContext } from '../context.ts';
@@ -8,7 +8,7 @@ import { untilInterrupted } from '../interrupts.ts';
 import { usageLines } from '../judge/batch.ts';
 import { repeated } from '../options.ts';
 import { type RecipeFlags, recipeOf, withRecipeOptions } from '../recipes/flags.ts';
-import { REPORT_FILE, saveReport, warningLines } from '../run-report.ts';
+import { REPORT_FILE, runWithReport } from '../run-report.ts';
 import { showEvents } from '../terminal/events.ts';
 import { planLines } from '../terminal/plan.ts';
 import { scoreTable } from '../terminal/scores.ts';
@@ -84,26 +84,16 @@ export function runCommand(program: Command): void {
       signal.addEventListener('abort', () =>
         progress.say(`Run the same command again to resume${redo ? ', without --redo' : ''}.`),
       );
-      const show = showEvents(progress);
-      let hasStarted = false;
-      const onEvent = (event: RunEvent): void => {
-        hasStarted ||= event.type === 'start';
-        show(event);
-      };
       const dispatcher = options.cluster
         ? await (await import('@temperkit/cluster')).connectCluster(clusterOf(options, progress))
         : undefined;
-      const summary = await runRecipe({ recipe, runtime, out, redo, signal, onEvent, dispatcher, spreadExperts })
-        .finally(() => dispatcher?.close())
-        .catch(async (error: unknown) => {
-          // The curves of a run that has failed are the first thing to look at.
-          if (hasStarted) await saveReport(out, progress);
-          throw error;
-        });
-      const report = await saveReport(out, progress);
-      for (const line of report ? warningLines(report) : []) progress.say(line);
+      const { summary, hasReport } = await runWithReport(out, progress, (onEvent) =>
+        runRecipe({ recipe, runtime, out, redo, signal, onEvent, dispatcher, spreadExperts }).finally(() =>
+          dispatcher?.close(),
+        ),
+      );
       const { efforts } = await findCheckpoint(out, summary.model.name);
-      print(summary, () => summaryLines(summary, efforts, out, examplePrompt, Boolean(report)));
+      print(summary, () => summaryLines(summary, efforts, out, examplePrompt, hasReport));
     }),
   );
 }

@@ -7,19 +7,28 @@ export interface RecipeFlags extends EngineOptions {
   set?: string[];
 }
 
-export function withRecipeOptions(command: Command): Command {
+export const withRecipeOptions = (command: Command): Command =>
+  withOverrideOptions(
+    command.argument('<recipe>', `a YAML, JSON or TypeScript file, or a built-in name: ${BUILT_IN_NAMES.join(', ')}`),
+  );
+
+export function withOverrideOptions(command: Command): Command {
   return withEngineOptions(
     command
-      .argument('<recipe>', `a YAML, JSON or TypeScript file, or a built-in name: ${BUILT_IN_NAMES.join(', ')}`)
       .option('--seed <n>', "replaces the recipe's seed", whole)
       .option('--set <key=value>', 'replaces a value of the recipe, such as rl.steps=20; repeatable', repeated),
   );
 }
 
-export function recipeOf(
-  name: string,
-  { seed, set = [], backend, device, threads }: RecipeFlags,
-): ReturnType<typeof findRecipe> {
-  const flags = Object.entries({ backend, device, threads }).filter(([, value]) => value !== undefined);
-  return findRecipe(name, { set: [...set, ...flags.map(([key, value]) => `runtime.${key}=${value}`)], seed });
+/** The flags, each as `key=value`. */
+export function overridesOf({ seed, set = [], backend, device, matmul, threads }: RecipeFlags): string[] {
+  const flags = Object.entries({ backend, device, matmul, threads }).filter(([, value]) => value !== undefined);
+  return [
+    ...set,
+    ...flags.map(([key, value]) => `runtime.${key}=${value}`),
+    ...(seed === undefined ? [] : [`seed=${seed}`]),
+  ];
 }
+
+export const recipeOf = (name: string, flags: RecipeFlags): ReturnType<typeof findRecipe> =>
+  findRecipe(name, { set: overridesOf(flags) });

@@ -10,10 +10,11 @@ export function printable(text: string): string {
     .replace(UNPRINTABLE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
+export const commandWord = (arg: string): string => (/^[\w@%+=:,./-]+$/.test(arg) ? arg : shellWord(arg));
+
 /** A command that can be pasted into the user's shell, started the way that they started this one. */
 export function commandLine(...args: string[]): string {
-  const quote = (arg: string) => (/^[\w@%+=:,./-]+$/.test(arg) ? arg : shellWord(arg));
-  return `  ${process.env.TEMPERKIT_COMMAND ?? 'temperkit'} ${args.map(quote).join(' ')}`;
+  return `  ${process.env.TEMPERKIT_COMMAND ?? 'temperkit'} ${args.map(commandWord).join(' ')}`;
 }
 
 export function formatDuration(seconds: number): string {

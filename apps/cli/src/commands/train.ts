@@ -1,0 +1,102 @@
+import { join } from 'node:path';
+import { planRun, type RunEvent } from '@temperkit/pipeline';
+import { type Command, Option } from 'commander';
+import { type Context, withContext } from '../context.ts';
+import { positive } from '../options.ts';
+import { overridesOf, type RecipeFlags, withOverrideOptions } from '../recipes/flags.ts';
+import { REPORT_FILE, runWithReport } from '../run-report.ts';
+import { showEvents } from '../terminal/events.ts';
+import { commandLine, formatDuration } from '../terminal/text.ts';
+import { KINDS, type Kind, readContents } from '../train/contents.ts';
+import { runInTime } from '../train/fit-to-time.ts';
+import { contentsLines, scoreLines, splitLine } from '../train/lines.ts';
+import { recipeFor } from '../train/recipe.ts';
+import { quantizeToFit, savedSizes, sizesFor } from '../train/sizing.ts';
+import { RECIPE_YAML, WrittenRecipe } from '../train/written-recipe.ts';
+
+interface Options extends RecipeFlags {
+  out: string;
+  minutes?: number;
+  as?: Kind;
+  map?: string;
+  encoding?: string;
+}
+
+const LONGEST_PROMPT_SHOWN = 120;
+
+/** A recipe's author is told that test tasks are kept out of SFT. Here that is the very plan. */
+const isExpected = (event: RunEvent): boolean =>
+  event.type === 'warning' && event.message.includes(' rows are left out of sft.data, ');
+
+async function train(base: string, file: string, options: Options, context: Context): Promise<void> {
+  const { signal, progress, print, startRuntime } = context;
+  const { out, map, encoding, minutes = Number.POSITIVE_INFINITY } = options;
+  const contents = await readContents(file, { map, encoding, signal }, options.as);
+  const { kind, prompt } = contents;
+  for (const line of contentsLines(file, contents)) progress.say(line);
+
+  const recipeAt = (parameters: number): WrittenRecipe =>
+    new WrittenRecipe(recipeFor(contents, { base, parameters, file, encoding }), overridesOf(options));
+  const { recipe: first } = recipeAt(0);
+  const runtime = await startRuntime(first.runtime);
+  const asked = process.uptime();
+  const { parameters } = await runtime.describe(first.model.base, { signal });
+  // A download is not counted.
+  const end = 60 * minutes + process.uptime() - asked;
+
+  const saved = await savedSizes(kind, out);
+  const unsized = recipeAt(parameters).with(saved ?? { 'model.quantize': await quantizeToFit(first, runtime) });
+  const planOf = ({ recipe }: WrittenRecipe) => planRun({ recipe, runtime, signal, onEvent: showEvents(progress) });
+  const whole = await planOf(unsized);
+  const sizes = saved ? {} : sizesFor(contents, unsized.recipe, whole, 60 * minutes);
+  const written = unsized.with(sizes);
+  const plan = 'eval.tasks' in sizes ? await planOf(written) : whole;
+  progress.say(splitLine(plan));
+  const { quantize } = written.recipe.model;
+  if (quantize) progress.say(`The base is rounded to ${quantize} under the adapters.`);
+
+  signal.addEventListener('abort', () => progress.say('Run the same command again to resume.'));
+  const { summary, hasReport } = await runWithReport(out, progress, (onEvent) =>
+    runInTime(written, {
+      kind,
+      runtime,
+      out,
+      signal,
+      plan,
+      end,
+      onEvent: (event) => isExpected(event) || onEvent(event),
+    }),
+  );
+  const question = prompt && prompt.length <= LONGEST_PROMPT_SHOWN && /^[^-].*$/.test(prompt) ? [prompt] : [];
+  print(summary, () => [
+    '',
+    ...scoreLines(summary),
+    '',
+    `Trained in ${formatDuration(summary.trainSeconds)}, by the recipe in ${join(out, RECIPE_YAML)}.`,
+    ...(summary.model.directory
+      ? [`The model is in ${join(out, summary.model.directory)}, as a Hugging Face folder.`]
+      : []),
+    ...(hasReport ? [`Open ${join(out, REPORT_FILE)} for the charts.`] : []),
+    '',
+    'Try next:',
+    commandLine('chat', '--model', out, ...(summary.evals.length > 0 ? ['--temperature', '0'] : []), ...question),
+    commandLine('export', out, '--format', 'onnx', '--out', `${out.replace(/\/+$/, '')}-onnx`),
+  ]);
+}
+
+export function trainCommand(program: Command): void {
+  const command = program
+    .command('train')
+    .description('train a model on one file, with no recipe; run it again to resume')
+    .argument('<model>', 'a Hugging Face folder, a name on the hub, an adapter or a run folder')
+    .argument('<file>', 'labelled texts, conversations, pairs or problems, in CSV, TSV, JSONL, JSON or Parquet')
+    .requiredOption('--out <dir>', 'the run folder')
+    .option('--minutes <n>', 'end within about this time, by training less', positive)
+    .addOption(new Option('--as <kind>', 'what the file holds (default: as it looks)').choices(KINDS))
+    .option('--map <role=column,...>', 'which column holds what, such as prompt=Message,answer=Team')
+    .option('--encoding <name>', 'such as shift_jis; UTF-8, UTF-16 and Windows-1252 are recognised');
+
+  withOverrideOptions(command).action((base: string, file: string, options: Options) =>
+    withContext(command, (context) => train(base, file, options, context)),
+  );
+}
