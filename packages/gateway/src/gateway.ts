@@ -1,4 +1,4 @@
-import { randomBytes, randomInt } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { type ChatRequest, createLimiter, InputError, type Trajectory } from '@temperkit/core';
 import { type Api, type Call, newId, unixTime } from './apis/api.ts';
@@ -8,14 +8,16 @@ import { messages } from './apis/messages.ts';
 import { describeModels } from './apis/models.ts';
 import { responses } from './apis/responses.ts';
 import { StoredItems } from './apis/stored-items.ts';
+import { answerCors, parseOrigin } from './cors.ts';
 import { exchange, sendJson } from './exchange.ts';
 import { authorize, isLoopback, listen, readJsonBody } from './http.ts';
 import { checkBody, checkLength, checkSize } from './prompt-size.ts';
 import { Recording, type RecordingOptions } from './recording.ts';
 import { Refusal } from './refusal.ts';
 import type { ServedModel } from './request.ts';
-import { formatFor, promptOf } from './templating.ts';
-import { type TakeTurn, type TurnContext, takeTurn } from './turn.ts';
+import { takeSingleTurn } from './single-turn.ts';
+import { promptOf } from './templating.ts';
+import type { TakeTurn, TurnContext } from './turn.ts';
 
 export const DEFAULT_LIMITS = {
   /** Calls that sample at once. */
@@ -43,6 +45,8 @@ export interface GatewayOptions extends ServedModel {
   /** By default any that is free. */
   port?: number;
   apiKey?: string;
+  /** The origins whose pages may call it from a browser, such as `http://localhost:5173`. By default none. */
+  cors?: readonly string[];
   limits?: Partial<typeof DEFAULT_LIMITS>;
   /** For requests that do not say. */
   defaults?: Pick<ChatRequest, 'effort' | 'temperature' | 'topP'>;
@@ -88,22 +92,15 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
   if (apiKey === '' || (apiKey === undefined && !isLoopback(host))) {
     throw new InputError(`On ${host} with no key, whoever reaches the port could use the model. Give an API key.`);
   }
+  const origins = (options.cors ?? []).map(parseOrigin);
   const limits = { ...DEFAULT_LIMITS, ...options.limits };
   const inTurn = createLimiter(limits.running);
   const created = unixTime();
   let admitted = 0;
 
-  const once: TakeTurn = async (asked, context) => {
+  const once: TakeTurn = (asked, context) => {
     const { effort = defaults.effort, temperature = defaults.temperature, topP = defaults.topP } = asked;
-    const { turn } = await takeTurn(
-      { ...options, format: formatFor(format, asked) },
-      { ...asked, effort, temperature, topP, seed: undefined },
-      { seed: asked.seed ?? randomInt(2 ** 32) },
-      context,
-    );
-    // A recorder numbers calls within its attempt, and this one has seen only one turn of the conversation.
-    for (const call of turn.message.tool_calls ?? []) call.id = newId('call_');
-    return turn;
+    return takeSingleTurn(options, { ...asked, effort, temperature, topP }, context);
   };
   const tenantOf = (own: Omit<Tenant, 'items' | 'calls'>): Tenant => ({
     ...own,
@@ -195,7 +192,7 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
     const [, attempt, path] = /^(?:\/attempts\/(\w+))?([^?]*)/.exec(request.url ?? '') ?? [];
     const route = `${request.method} ${path}`;
     try {
-      await answer(request, response, attempt, route);
+      if (!answerCors(request, response, origins, apiKey)) await answer(request, response, attempt, route);
     } catch (error) {
       if (response.destroyed) return;
       const refusal = Refusal.of(error);

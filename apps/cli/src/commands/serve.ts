@@ -1,7 +1,7 @@
 import { basename, resolve } from 'node:path';
 import { type ChatRequest, EFFORTS, InputError, messageOf } from '@temperkit/core';
 import { secretIn } from '@temperkit/core/node';
-import { DEFAULT_LIMITS, startGateway } from '@temperkit/gateway';
+import { DEFAULT_LIMITS, parseOrigin, startGateway } from '@temperkit/gateway';
 import { isLoopback } from '@temperkit/gateway/http';
 import { type Command, Option } from 'commander';
 import { withContext } from '../context.ts';
@@ -13,6 +13,7 @@ import {
   type ModelOptions,
   port,
   quantizeOption,
+  repeated,
   share,
   temperature,
   templateOption,
@@ -25,6 +26,7 @@ interface Options extends ModelOptions, DraftFlags, Pick<ChatRequest, 'effort' |
   host: string;
   port: number;
   keyEnv?: string;
+  cors?: string[];
   name?: string;
   maxTokens: number;
   maxRunning: number;
@@ -38,6 +40,7 @@ export function serveCommand(program: Command): void {
     .option('--port <n>', '0 takes a free one', port, 8000)
     .option('--host <address>', 'any but a loopback address needs --key-env', '127.0.0.1')
     .option('--key-env <name>', 'the environment variable that holds the key which clients must send')
+    .option('--cors <origin>', 'let pages of this origin call it, such as http://localhost:5173 (repeatable)', repeated)
     .option('--name <name>', 'what replies call the model (default: the last part of --model)')
     .addOption(templateOption())
     .addOption(new Option('--effort <effort>', 'for requests that give none').choices(EFFORTS))
@@ -56,10 +59,12 @@ export function serveCommand(program: Command): void {
       if (!apiKey && !isLoopback(host)) {
         throw new InputError(`On ${host}, whoever reaches the port could use your model. Add --key-env NAME.`);
       }
+      // Before the model loads, which can take minutes.
+      const cors = options.cors?.map(parseOrigin);
       const { maxTokens, maxRunning: running, maxQueued: queued, maxBody: bodyBytes } = options;
       const gateway = await startGateway({
         ...(await openModel(options, context)),
-        ...{ host, port, apiKey, name },
+        ...{ host, port, apiKey, cors, name },
         defaults: { effort, temperature, topP },
         limits: { maxTokens, running, queued, bodyBytes },
         onError: (error) => progress.say(`A call failed: ${messageOf(error)}`),
