@@ -1,0 +1,3 @@
+export type { TemperkitLanguageModelOptions } from './call.ts';
+export type { TemperkitModelSettings } from './models.ts';
+export { createTemperkit, type TemperkitProvider, temperkit } from './provider.ts';
