@@ -50,7 +50,7 @@ export function answerCors(
     .writeHead(204, {
       'access-control-allow-methods': 'GET, POST',
       'access-control-allow-headers': wanted,
-      'access-control-max-age': 600,
+      'access-control-max-age': '600',
     })
     .end();
   return true;
