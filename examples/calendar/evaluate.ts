@@ -10,11 +10,12 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
-import { at, codeOf, InputError, jsonLines, messageOf, parseInput } from '@temperkit/core';
+import { at, InputError, jsonLines, parseInput } from '@temperkit/core';
 import { createRuntime } from '@temperkit/engine';
 import { evaluate, findCheckpoint, isRunFolder } from '@temperkit/pipeline';
 import { z } from 'zod';
 import { drawRestraintTest } from './dataset.ts';
+import { LIMITS, runScript } from './scoring.ts';
 import { readWorkBench } from './workbench.ts';
 
 const ENVIRONMENT = fileURLToPath(new URL('environment.ts', import.meta.url));
@@ -36,9 +37,17 @@ async function main(): Promise<void> {
   try {
     const test = join(scratch, 'test.jsonl');
     await writeFile(test, jsonLines(tasks));
-    const harness = { from: [{ prompt: 'none' }], limits: { turns: 16 } };
+    const harness = { from: [{ prompt: 'none' }], limits: { turns: LIMITS.turns } };
     const results = await evaluate({
-      ...{ ...weights, runtime, efforts: [], draft: undefined, greedy: 'only', by: 'kind', maxTokens: 320 },
+      ...{
+        ...weights,
+        runtime,
+        efforts: [],
+        draft: undefined,
+        greedy: 'only',
+        by: 'kind',
+        maxTokens: LIMITS.turnTokens,
+      },
       domains: { calendar: { environment: ENVIRONMENT, harness, test } },
     });
     const { score, ci95, n, by = [] } = at(results, 0);
@@ -51,7 +60,4 @@ async function main(): Promise<void> {
   }
 }
 
-main().catch((error: unknown) => {
-  console.error(messageOf(error));
-  process.exitCode = InputError.is(error) || codeOf(error)?.startsWith('ERR_PARSE_ARGS') ? 2 : 1;
-});
+runScript(main);
