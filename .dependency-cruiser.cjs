@@ -5,7 +5,7 @@ const ORDER = [
   ...METHOD,
   ...['sandbox', 'data', 'chat', 'harness', 'environments', 'task-factory'],
   ...['native', 'engine', 'remote'],
-  ...['gateway', 'trainer', 'rollouts', 'pipeline', 'cluster'],
+  ...['gateway', 'ai-sdk-provider', 'trainer', 'rollouts', 'pipeline', 'cluster'],
   ...['apps/report', 'apps/cli'],
 ];
 

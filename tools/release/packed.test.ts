@@ -19,6 +19,9 @@ const NODES = [
   ...(process.env.TEMPERKIT_OTHER_NODE ? [[process.env.TEMPERKIT_OTHER_NODE]] : []),
 ];
 
+/** The AI SDK is an ES module that needs Node 22, where CommonJS can require it. */
+const AI_SDK_NODES = process.versions.node.startsWith('20.') ? NODES.slice(1) : [[process.execPath], ...NODES.slice(1)];
+
 const scratch = mkdtempSync(join(tmpdir(), 'temperkit-packed-'));
 const [tarballs, queue] = await Promise.all([pack(join(scratch, 'packs')), startQueueServer()]);
 const variables = { HF_HUB_OFFLINE: '1', XDG_CACHE_HOME: join(scratch, 'cache') };
@@ -30,10 +33,10 @@ function asCommonJs(example) {
   return `${example.match(imports).join('')}void (async () => {\n${example.replace(imports, '')}})();\n`;
 }
 
-/** The report's example reads a finished run. */
+/** The examples of the report and the provider read a finished run. */
 function workingFolder(parent) {
   const folder = mkdtempSync(join(parent, 'cwd-'));
-  if (!parent.endsWith('report')) return folder;
+  if (!/(report|provider)$/.test(parent)) return folder;
   relocate(join(FIXTURES, 'format-1'), folder, PLACEHOLDER, folder);
   cpSync(join(folder, 'finished'), join(folder, 'runs/first'), { recursive: true });
   return folder;
@@ -66,18 +69,19 @@ describe.concurrent.each(tarballs.filter(({ name, folder }) => folder && name !=
     const folder = join(scratch, tarball.folder);
     const example = await readmeExample(tarball.folder);
     const imported = tarballs.filter(({ name }) => new RegExp(`from '${name}['/]`).test(example));
-    await install(withDependencies(imported, tarballs), folder);
+    const needsSdk = example.includes("from 'ai'");
+    await install(withDependencies(imported, tarballs), folder, needsSdk ? ['ai@7'] : []);
     if (METHOD.test(tarball.name)) {
       const installed = readdirSync(join(folder, 'node_modules'), { recursive: true });
       expect(installed.filter((path) => /^@tensorflow|^@temperkit\/native|\.node$/.test(path))).toEqual([]);
     }
     writeFileSync(join(folder, 'example.mts'), example);
     writeFileSync(join(folder, 'example.cts'), asCommonJs(example));
-    const flags = '--strict --skipLibCheck --module node16 --target es2023 --lib es2023 --types node --typeRoots'.split(
-      ' ',
-    );
+    const module = needsSdk ? 'node20' : 'node16';
+    const flags =
+      `--strict --skipLibCheck --module ${module} --target es2023 --lib es2023 --types node --typeRoots`.split(' ');
     await run([toolNamed('tsc'), ...flags, join(ROOT, 'node_modules/@types'), 'example.mts', 'example.cts'], folder);
-    for (const node of NODES) {
+    for (const node of needsSdk ? AI_SDK_NODES : NODES) {
       for (const file of ['example.mjs', 'example.cjs']) {
         // That of `remote` needs a server, which `npm run test:skyrl` gives it.
         const entry = tarball.name === '@temperkit/remote' ? importOnly(folder, file) : join(folder, file);
