@@ -1,49 +1,16 @@
-/**
- * One model in huggingface_hub's cache: `blobs/HASH`, links to them in `snapshots/COMMIT/`, a commit in each file of
- * `refs/`, and an empty file in `.no_exist/COMMIT/` for each that the commit lacks.
- *
- * `@huggingface/hub` writes this layout too, but it checks no hash, resumes nothing, writes no refs and prints to
- * standard output.
- */
-
 import { existsSync, readFileSync } from 'node:fs';
-import { mkdir, rename, rm, symlink, writeFile } from 'node:fs/promises';
-import { dirname, join, relative } from 'node:path';
-import { codeOf } from '@temperkit/core';
-import { writeAtomic } from '@temperkit/core/node';
-import { COMMIT, SHARD_INDEX, SMALL_FILES, shardsOf, WEIGHTS } from './repository.ts';
+import { mkdir, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { CachedRepository } from '@temperkit/hub/internal';
+import { SHARD_INDEX, SMALL_FILES, shardsOf, WEIGHTS } from './repository.ts';
 
-export class CachedModel {
-  readonly directory: string;
-  /** Keeps our own processes from fetching a file twice. Other clients need none: files appear by renaming. */
-  readonly lock: string;
+/** A model in huggingface_hub's cache, which has an empty file in `.no_exist/COMMIT/` for each that the commit lacks. */
+export class CachedModel extends CachedRepository {
   readonly #name: string;
 
   constructor(cache: string, name: string) {
-    const folder = `models--${name.replace('/', '--')}`;
+    super(cache, 'model', name);
     this.#name = name;
-    this.directory = join(cache, folder);
-    this.lock = join(cache, '.locks', folder, 'temperkit');
-  }
-
-  snapshot(commit: string): string {
-    return join(this.directory, 'snapshots', commit);
-  }
-
-  /** The commit that a ref names, if its snapshot is here. */
-  commitOf(ref: string): string | undefined {
-    try {
-      const commit = readFileSync(join(this.directory, 'refs', ref), 'utf8').trim();
-      return COMMIT.test(commit) && existsSync(this.snapshot(commit)) ? commit : undefined;
-    } catch {
-      return undefined;
-    }
-  }
-
-  async setRef(ref: string, commit: string): Promise<void> {
-    const file = join(this.directory, 'refs', ref);
-    await mkdir(dirname(file), { recursive: true });
-    await writeAtomic(file, commit, { shared: true });
   }
 
   /** Whether the model can be opened. Other clients fetch single files, so a snapshot may hold any part of it. */
@@ -68,17 +35,6 @@ export class CachedModel {
   async markAbsent(commit: string, files: readonly string[]): Promise<void> {
     await mkdir(this.#absences(commit), { recursive: true });
     for (const file of files) await writeFile(join(this.#absences(commit), file), '');
-  }
-
-  async link(commit: string, file: string, blob: string): Promise<void> {
-    const pointer = join(this.snapshot(commit), file);
-    await mkdir(dirname(pointer), { recursive: true });
-    // It may be a link whose blob was deleted.
-    await rm(pointer, { force: true });
-    await symlink(relative(dirname(pointer), blob), pointer).catch(async (error: unknown) => {
-      // Where a file system has no links, the layout has the file itself in the snapshot.
-      if (codeOf(error) !== 'EEXIST') await rename(blob, pointer);
-    });
   }
 
   #absences(commit: string): string {

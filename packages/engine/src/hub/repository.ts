@@ -1,8 +1,7 @@
 import { InputError, TemperkitError, tryParseJson } from '@temperkit/core';
+import { COMMIT, type Connection, isLicenseFile, MODEL_CARD, request, textOf } from '@temperkit/hub/internal';
 import { z } from 'zod';
 import { PROCESSOR_FILES } from '../models/kit/wrapper.ts';
-import { isLicenseFile, MODEL_CARD } from '../storage/license-files.ts';
-import { type Connection, networkError, request } from './request.ts';
 
 export const SMALL_FILES = [
   'config.json',
@@ -16,7 +15,6 @@ export const SMALL_FILES = [
   ...PROCESSOR_FILES,
   'LICENSE',
 ];
-export const COMMIT = /^[0-9a-f]{40}$/;
 export const WEIGHTS = 'model.safetensors';
 export const SHARD_INDEX = 'model.safetensors.index.json';
 
@@ -37,11 +35,8 @@ export interface Listing {
 
 export async function listModelFiles(connection: Connection, name: string, revision: string): Promise<Listing> {
   const { label, endpoint } = connection;
-  const { body } = await request(connection, `api/models/${name}/revision/${encodeURIComponent(revision)}`);
-  const text = await body.text().catch((error: unknown) => {
-    throw networkError(connection, error);
-  });
-  const listing = tryParseJson(text, listingSchema);
+  const answer = await request(connection, `api/models/${name}/revision/${encodeURIComponent(revision)}`);
+  const listing = tryParseJson(await textOf(connection, answer), listingSchema);
   if (!listing)
     throw new TemperkitError(`${label}: ${endpoint} did not answer as a model hub does. Check HF_ENDPOINT.`);
 

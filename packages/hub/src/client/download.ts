@@ -27,6 +27,8 @@ interface RemoteFile {
   hash: string;
 }
 
+/** Not `.incomplete`, which other clients write to under a lock that Node cannot take. */
+export const INCOMPLETE_SUFFIX = '.temperkit.incomplete';
 const REPORT_EVERY_BYTES = 1 << 20;
 
 async function describe(connection: Connection, path: string): Promise<RemoteFile> {
@@ -37,7 +39,7 @@ async function describe(connection: Connection, path: string): Promise<RemoteFil
   if (hash && Number.isSafeInteger(size)) return { path, size, hash };
   throw new TemperkitError(
     `${connection.label}: ${connection.endpoint} gives no size and hash for ${path}, so a download could not be ` +
-      'checked. Check HF_ENDPOINT, or pass a local folder.',
+      'checked. Check HF_ENDPOINT, or use a local copy.',
   );
 }
 
@@ -90,12 +92,13 @@ export async function download(
   options: { source: string; file: string; blobs: string; onDownload?: (progress: DownloadProgress) => void },
 ): Promise<string> {
   const { source, file, blobs, onDownload } = options;
-  const remote = await withRetries(connection, () => describe(connection, `${source}/${file}`));
+  const remote = await withRetries(connection, () =>
+    describe(connection, `${source}/${file.split('/').map(encodeURIComponent).join('/')}`),
+  );
   const blob = join(blobs, remote.hash);
   if (existsSync(blob)) return blob;
   const report = (received: number) => onDownload?.({ file, received, total: remote.size });
-  // Not `HASH.incomplete`, which other clients write to under a lock that Node cannot take.
-  const part = `${blob}.temperkit.incomplete`;
+  const part = blob + INCOMPLETE_SUFFIX;
   await mkdir(blobs, { recursive: true });
   const out = await open(part, 'a');
   try {

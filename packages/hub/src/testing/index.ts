@@ -1,0 +1,1 @@
+export { type MockHub, type MockRepository, startMockHub } from './mock-hub.ts';
