@@ -1,3 +1,4 @@
+export { isDatasetAddress, withDefaultSplit } from '@temperkit/hub';
 export { type ColumnMap, parseColumnMap } from './column-map.ts';
 export { type KnownTasks, type MatchOptions, type QuestionRow, taskMatcher } from './overlap.ts';
 export {

@@ -1,4 +1,5 @@
-import { type RecordOptions, readRecords } from './formats/records.ts';
+import type { RecordOptions } from './formats/records.ts';
+import { readRecords } from './records.ts';
 import type { Fields, Skipped } from './types.ts';
 
 /** A file's rows with their columns as they are, for data that is not tasks. */

@@ -7,8 +7,10 @@ export interface ReadOptions {
   /** A label that `TextDecoder` knows, such as `shift_jis`. By default it is detected. */
   encoding?: string;
   signal?: AbortSignal;
-  /** Called as the file is read, with the bytes so far and the file's size. In Parquet, with rows. */
+  /** Called as the file is read, with the bytes so far and the file's size. In a local Parquet file, with rows. */
   onProgress?: (done: number, total: number) => void;
+  /** Called as a data set on the hub is fetched, with the bytes so far and all that the cache lacked. */
+  onDownload?: (received: number, total: number) => void;
 }
 
 export interface StreamOptions extends ReadOptions {

@@ -1,4 +1,5 @@
-import { InputError, type Json, messageOf } from '@temperkit/core';
+import { InputError, type Json, messageOf, tryParseJson } from '@temperkit/core';
+import { type ClassNames, classNamesIn } from '@temperkit/hub';
 import type { SchemaElement } from 'hyparquet';
 import { markLongInteger } from '../exact-json.ts';
 import { ROWS_PER_TURN } from '../limits.ts';
@@ -28,6 +29,15 @@ function asWritten(value: unknown, column: SchemaElement | undefined): unknown {
   if (column?.type !== 'FLOAT') return value;
   const candidates = [6, 7, 8, 9].map((digits) => Number(value.toPrecision(digits)));
   return candidates.find((candidate) => Math.fround(candidate) === value) ?? value;
+}
+
+/** The names of class labels, which `datasets` keeps in a file's metadata. */
+export async function storedClassNames(path: string): Promise<ClassNames> {
+  const { asyncBufferFromFile, parquetMetadataAsync } = await import('hyparquet');
+  // Reading the rows says what is wrong with the file.
+  const metadata = await parquetMetadataAsync(await asyncBufferFromFile(path)).catch(() => undefined);
+  const stored = metadata?.key_value_metadata?.find(({ key }) => key === 'huggingface')?.value;
+  return classNamesIn(Object(tryParseJson(stored ?? '')).info?.features);
 }
 
 /** Parquet, one row group at a time. */

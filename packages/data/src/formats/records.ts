@@ -77,7 +77,7 @@ async function* readContent(
 }
 
 /** A file's records. Its content decides the format, and its name only where that leaves a doubt. */
-export async function* readRecords(file: string, options: RecordOptions): AsyncGenerator<RawRecord | Skipped> {
+export async function* readFileRecords(file: string, options: RecordOptions): AsyncGenerator<RawRecord | Skipped> {
   options.signal?.throwIfAborted();
   const stream = createReadStream(file);
   try {
