@@ -12,6 +12,7 @@ export {
 } from './folder/read-logs.ts';
 export { readSavedRun } from './folder/redo.ts';
 export { RunFolder } from './folder/run-folder.ts';
+export type { DatedLine, MetricsSink } from './folder/sinks.ts';
 export {
   CHECKPOINTS,
   locate,
@@ -27,6 +28,7 @@ export {
   weightsIn,
 } from './folder/state.ts';
 export { readWarnings } from './folder/warnings.ts';
+export { checkMlflow, type MlflowOptions } from './mlflow/track.ts';
 export { type PlanContext, type RunControl, type RunPlan, type RunStagesOptions, runPlan, runStages } from './run.ts';
 export { type Epochs, inEpochs } from './training/batches.ts';
 export { trainStage } from './training/loop.ts';

@@ -10,6 +10,7 @@ import { forgetStages, readSavedRun, withoutStages } from './folder/redo.ts';
 import { RunFolder } from './folder/run-folder.ts';
 import { RECIPE_FILE, type RunState, type SavedRun } from './folder/state.ts';
 import { collectWarnings, type Warnings } from './folder/warnings.ts';
+import { checkMlflow, type EndTracking, type MlflowOptions, trackInMlflow } from './mlflow/track.ts';
 import { trainStage } from './training/loop.ts';
 import { checkRedo, checkStages, checkUnchanged, verifyCheckpoints, withAllNeeds } from './training/resume.ts';
 import { isTraining, type RunContext, type RunModel, type Stage } from './training/stage.ts';
@@ -24,6 +25,8 @@ export interface RunControl<Event = never> {
   /** Aborting saves the steps that have finished, then rejects with the signal's reason. */
   signal?: AbortSignal;
   onEvent?: (event: TrainerEvent | Event) => void;
+  /** Sends the metrics to the MLflow server at `MLFLOW_TRACKING_URI`. */
+  mlflow?: MlflowOptions;
 }
 
 export interface RunStagesOptions extends RunControl, RunModel {
@@ -78,9 +81,12 @@ export function runPlan<Event extends { type: string } = never>(
   const warnings = collectWarnings<Event>(control.onEvent);
   const { emit } = warnings;
   return abortingBeforeExit(control.signal, async (signal) => {
+    if (control.mlflow) checkMlflow();
     const plan = await makePlan({ saved: await readSavedRun(out, redo), signal, emit });
     let folder: RunFolder | undefined;
     let clock: Clock | undefined;
+    let endTracking: EndTracking | undefined;
+    let summary: RunSummary | undefined;
     try {
       checkStages(plan.stages);
       folder = await RunFolder.open(out, (state, directory) => resumable(plan, runtime, directory, state, redo));
@@ -88,8 +94,15 @@ export function runPlan<Event extends { type: string } = never>(
       await writeJson(join(folder.directory, RECIPE_FILE), plan.recipe);
       await warnings.keepIn(folder);
       const run = { ...plan.model, runtime, folder, emit, signal };
-      return await runInOrder(run, (await plan.start?.(run, clock.switchTo)) ?? plan.stages, clock, warnings);
+      const stages = (await plan.start?.(run, clock.switchTo)) ?? plan.stages;
+      endTracking =
+        control.mlflow &&
+        (await trackInMlflow(run, stages, { ...control.mlflow, recipe: plan.recipe, isRedone: redo.length > 0 }));
+      summary = await runInOrder(run, stages, clock, warnings);
+      return summary;
     } finally {
+      warnings.switchTo(undefined);
+      await endTracking?.(summary);
       await plan.close?.();
       await clock?.stop();
       await warnings.saved();

@@ -13,6 +13,7 @@ import {
   writeJson,
 } from '@temperkit/core/node';
 import { type Logs, openLogs } from './logs.ts';
+import { type MetricsSink, withSink } from './sinks.ts';
 import {
   CHECKPOINTS,
   locate,
@@ -45,15 +46,15 @@ const attemptFilesOf = (records: readonly StageRecord[]): string[] =>
 /** A run folder, locked for this process. */
 export class RunFolder {
   readonly directory: string;
-  readonly logs: Logs;
   /** They lie beside the checkpoints, and go as those do once nothing names them. */
   readonly attempts: AttemptFiles;
   readonly close: () => Promise<void>;
   #state: RunState;
+  #logs: Logs;
 
   private constructor(directory: string, state: RunState, logs: Logs, release: () => Promise<void>) {
     this.directory = directory;
-    this.logs = logs;
+    this.#logs = logs;
     this.attempts = new AttemptFiles(join(directory, CHECKPOINTS));
     this.close = release;
     this.#state = state;
@@ -91,6 +92,15 @@ export class RunFolder {
   /** As of the last commit. */
   get state(): Readonly<RunState> {
     return this.#state;
+  }
+
+  get logs(): Logs {
+    return this.#logs;
+  }
+
+  /** Gives the sink the metrics so far, and all that follow. */
+  async addSink(sink: MetricsSink): Promise<void> {
+    this.#logs = await withSink(this.directory, this.#logs, sink);
   }
 
   locate(weights: Weights): CheckpointRef | undefined {

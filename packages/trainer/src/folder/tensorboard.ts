@@ -2,20 +2,13 @@
 
 import { appendFile, mkdir, readdir, rm, rmdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { sum } from '@temperkit/core';
 import { ifMissing } from '@temperkit/core/node';
-import { type Logs, METRICS } from '../folder/logs.ts';
-import { type MetricsLine, metricsLineOf, readMetrics } from '../folder/read-logs.ts';
+import type { Logs } from './logs.ts';
+import { scalarsOf, withSink } from './sinks.ts';
 import { headerEvent, scalarsEvent } from './tensorboard-events.ts';
 
 const FOLDER = 'tensorboard';
 const OWN_FILE = /events\.out\.tfevents\.\d+\.temperkit$/;
-
-function eventOf({ type, step, values }: MetricsLine, seconds: number): Buffer {
-  const group = type === 'step' ? 'train' : 'validation';
-  const scalars = Object.entries(values).map(([name, value = 0]) => [`${group}/${name}`, value] as const);
-  return scalarsEvent(seconds, step, scalars);
-}
 
 async function removeOwnFiles(root: string): Promise<void> {
   const names = (await readdir(root, { recursive: true }).catch(ifMissing)) ?? [];
@@ -44,26 +37,13 @@ export async function withTensorBoard(directory: string, logs: Logs): Promise<Lo
   };
 
   await removeOwnFiles(root);
-  const earlier = await readMetrics(directory);
-  // The log has durations and no dates, so earlier steps are laid end to end before this moment.
-  let clock = Date.now() / 1000 - sum(earlier.map(({ values }) => values.seconds ?? 0));
-  for (const stage of new Set(earlier.map(({ stage }) => stage))) {
-    const events: Buffer[] = [];
-    for (const line of earlier.filter((line) => line.stage === stage)) {
-      clock += line.values.seconds ?? 0;
-      events.push(eventOf(line, clock));
+  return withSink(directory, logs, async (lines) => {
+    for (const stage of new Set(lines.map(({ stage }) => stage))) {
+      const own = lines.filter((line) => line.stage === stage);
+      await write(
+        stage,
+        own.map((line) => scalarsEvent(line.time / 1000, line.step, scalarsOf(line))),
+      );
     }
-    await write(stage, events);
-  }
-
-  return {
-    ...logs,
-    async append(log, records) {
-      await logs.append(log, records);
-      if (log !== METRICS) return;
-      for (const line of records.flatMap((record) => metricsLineOf(record) ?? [])) {
-        await write(line.stage, [eventOf(line, Date.now() / 1000)]);
-      }
-    },
-  };
+  });
 }
