@@ -5,6 +5,7 @@ import { mkdir, readFile, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
 import { digest } from '@temperkit/core/node';
+import { isDatasetAddress } from '@temperkit/hub';
 import manifest from '../../package.json' with { type: 'json' };
 
 const FOLDER = 'tokenized';
@@ -12,7 +13,10 @@ const FOLDER = 'tokenized';
 export interface InputCache {
   /** What `compute` returned before under the same facts, or returns now. */
   remember<T>(name: string, facts: readonly unknown[], compute: () => Promise<T>): Promise<T>;
-  /** Identifies a file's bytes. It is `undefined` for a file that cannot be read, whose reader will say why. */
+  /**
+   * Identifies a file's bytes. A data set's address does so itself, since a run has put a commit in it. It is
+   * `undefined` for a file that cannot be read, whose reader will say why.
+   */
   contentOf(file: string): Promise<string | undefined>;
   /** Writes what was computed. Until the run has locked its folder, nothing may be. */
   save(): Promise<void>;
@@ -56,6 +60,7 @@ export function openInputCache(directory: string | undefined, signal: AbortSigna
       return value;
     },
     async contentOf(file) {
+      if (isDatasetAddress(file)) return file;
       const hash = createHash('sha256');
       try {
         // A pipe can be read only once, and may give other rows each time.

@@ -36,4 +36,5 @@ export async function eachRow<T>(
 export const watchedReading = (file: string, { signal, emit }: Watchers) => ({
   signal,
   onProgress: (done: number, total: number) => emit?.({ type: 'loading', activity: 'reading', file, done, total }),
+  onDownload: (done: number, total: number) => emit?.({ type: 'loading', activity: 'downloading', file, done, total }),
 });

@@ -37,7 +37,12 @@ const defaulted = new WeakMap<Recipe, readonly string[]>();
 
 const valueOfKey = (root: unknown, key: string): unknown => valueAt(root, key.split('.'));
 
-function withValues(recipe: Recipe, values: Record<string, unknown>, left: readonly string[]): Recipe {
+/** A copy with other values at these keys. `left` are the keys that are still left to a default. */
+export function withValues(
+  recipe: Recipe,
+  values: Record<string, unknown>,
+  left = defaulted.get(recipe) ?? [],
+): Recipe {
   const entries = Object.entries(values);
   const changed = entries.reduce((root, [key, value]) => withValue(root, key.split('.'), value) as Recipe, recipe);
   defaulted.set(changed, left);

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
-import { tryParseJson } from '@temperkit/core';
+import { messageOf, tryParseJson } from '@temperkit/core';
+import { isDatasetAddress, withDefaultSplit } from '@temperkit/hub';
 import { ADVANTAGE_RULES } from '@temperkit/rl';
 import { STATE_FILE, SUMMARY_FILE } from '@temperkit/trainer';
 import { z } from 'zod';
@@ -9,11 +10,12 @@ import { builtInNamed, isFileName } from '../settings/agent-conflicts.ts';
 import { type ChatModelSettings, chatModelProblems } from '../settings/chat-model.ts';
 import { hint, type KeyPath, type Problem, problemAt } from '../settings/problems.ts';
 import { isNamedTemplate } from '../settings/template.ts';
+import { dataFilesOf } from './data-files.ts';
 import type { Recipe } from './schema.ts';
 
 const exportedSchema = z.object({ model: z.object({ directory: z.string() }) });
 
-/** Makes the recipe's paths absolute, in place, and lists those that lead nowhere. */
+/** Makes the recipe's paths absolute, in place, and lists those that lead nowhere. A data set gets its key's split. */
 export function resolvePaths(recipe: Recipe, locate: (file: string, path: KeyPath) => string): Problem[] {
   const problems: Problem[] = [];
   const existing = (file: string, ...path: KeyPath): string => {
@@ -55,10 +57,12 @@ export function resolvePaths(recipe: Recipe, locate: (file: string, path: KeyPat
   if (recipe.runtime.vllm) recipe.runtime.vllm.base = model(recipe.runtime.vllm.base, 'runtime', 'vllm', 'base');
   if (recipe.synthesize?.model) chatModel(recipe.synthesize.model, 'synthesize', 'model');
   if (recipe.synthesize?.solver) recipe.synthesize.solver = existing(recipe.synthesize.solver, 'synthesize', 'solver');
-  for (const key of ['sft', 'dpo', 'draft'] as const) {
-    const section: { data?: string[]; validation?: string | number } = recipe[key] ?? {};
-    section.data &&= section.data.map((file, i) => existing(file, key, 'data', i));
-    if (typeof section.validation === 'string') section.validation = existing(section.validation, key, 'validation');
+  for (const { path, file, split, replace } of dataFilesOf(recipe)) {
+    try {
+      replace(isDatasetAddress(file) ? withDefaultSplit(file, split) : existing(file, ...path));
+    } catch (error) {
+      problems.push({ path, message: messageOf(error) });
+    }
   }
   const { rl, stages = [] } = recipe;
   if (rl?.advantage && !Object.hasOwn(ADVANTAGE_RULES, rl.advantage)) {
@@ -73,12 +77,8 @@ export function resolvePaths(recipe: Recipe, locate: (file: string, path: KeyPat
   }
   for (const [i, stage] of stages.entries()) stage.use = existing(stage.use, 'stages', i, 'use');
   for (const [name, domain] of Object.entries(recipe.domains)) {
-    for (const key of ['train', 'validation', 'test', 'reward'] as const) {
-      const file = domain[key];
-      if (file) domain[key] = existing(file, 'domains', name, key);
-    }
+    domain.reward &&= existing(domain.reward, 'domains', name, 'reward');
     const { environment, options, harness, judge } = domain;
-    if (judge?.calibration) judge.calibration = existing(judge.calibration, 'domains', name, 'judge', 'calibration');
     if (judge?.grader) judge.grader = existing(judge.grader, 'domains', name, 'judge');
     else if (judge && !judge.coldStart) chatModel(judge, 'domains', name, 'judge');
     if (environment && isFileName(environment))

@@ -1,5 +1,5 @@
 import { type CostEstimate, type Runtime, sum } from '@temperkit/core';
-import { checkStages, checkUnchanged, readSavedRun, type SavedRun, type Stage } from '@temperkit/trainer';
+import { checkMlflow, checkStages, checkUnchanged, readSavedRun, type SavedRun, type Stage } from '@temperkit/trainer';
 import type { Recipe } from '../recipe/schema.ts';
 import type { RunEvent } from '../results/events.ts';
 import type { DataReport } from '../results/summary.ts';
@@ -63,6 +63,7 @@ const RL_PEAK_TO_MEAN = 2;
 export async function planRun(options: PlanOptions): Promise<Plan> {
   const { runtime, out, signal, onEvent: emit = () => {} } = options;
   const redo = [options.redo ?? []].flat();
+  if (options.recipe.mlflow) checkMlflow();
   const saved = out ? await readSavedRun(out, redo) : undefined;
   return deferring(async (defer) => {
     const loaded = await loadToTrain(options.recipe, { runtime, signal, emit, saved, defer });

@@ -9,12 +9,14 @@ import { type ExpertStage, summarizeExperts } from '../stages/rl/stage.ts';
 import { saveMigration } from '../stages/sft/migration.ts';
 import { SFT_STAGE } from '../stages/sft/stage.ts';
 import { startJudges } from '../stages/shared/judges.ts';
+import { type Commits, saveCommits } from './datasets.ts';
 import { runModelOf, writeDerivedBase } from './derived-base.ts';
 import { deferring } from './inputs.ts';
+import { mlflowOf } from './mlflow.ts';
 import { projectHash, trainExpertsOnWorkers } from './remote-experts.ts';
 import { type LoadedRecipe, loadToTrain, reportsOf, withSynthesizedRows } from './stages.ts';
 
-export interface RunOptions extends RunControl<RunEvent> {
+export interface RunOptions extends Omit<RunControl<RunEvent>, 'mlflow'> {
   /** From `loadRecipe` or `parseRecipe`. */
   recipe: Recipe;
   /** Sends training's rollouts, and their grading, to workers. The caller closes it. */
@@ -34,13 +36,15 @@ export async function runRecipe(options: RunOptions): Promise<Summary> {
     );
   }
   const summary = deferring((defer) =>
-    runPlan(options, async (context) => planOf(await loadToTrain(recipe, { ...context, runtime, defer }), options)),
+    runPlan({ ...options, mlflow: mlflowOf(recipe) }, async (context) =>
+      planOf(await loadToTrain(recipe, { ...context, runtime, defer }), options),
+    ),
   );
   // The stages add the rest.
   return summary as Promise<Summary>;
 }
 
-function planOf(given: LoadedRecipe, { out, dispatcher, spreadExperts }: RunOptions): RunPlan {
+function planOf(given: LoadedRecipe & { commits: Commits }, { out, dispatcher, spreadExperts }: RunOptions): RunPlan {
   const { recipe, inputs, experts, sft } = given;
   const warn = (messages: readonly string[]): void => {
     for (const message of messages) inputs.emit({ type: 'warning', message });
@@ -54,6 +58,7 @@ function planOf(given: LoadedRecipe, { out, dispatcher, spreadExperts }: RunOpti
     close: async () => stopJudges?.(),
     async start(run, timeAs) {
       const { directory, state } = run.folder;
+      await saveCommits(directory, given.commits);
       if (sft?.migration) await saveMigration(directory, sft.migration);
       await inputs.leftOut.save(directory);
       await inputs.cache.save();

@@ -30,6 +30,7 @@ import type { Inputs, RecipeStage } from '../stages/shared/stage.ts';
 import { loadSynthesis, type Synthesis } from '../stages/synthesize/sources.ts';
 import { type SynthesizeStage, synthesizeStage } from '../stages/synthesize/stage.ts';
 import { SYNTHESIZE_STAGE } from '../stages/synthesize/store.ts';
+import { type Commits, pinDatasets } from './datasets.ts';
 import { type LoadContext, loadInputs } from './inputs.ts';
 import { requireMemory } from './memory.ts';
 
@@ -59,16 +60,16 @@ export function reportsOf({ domains }: Inputs, stages: readonly Stage[]): DataRe
 }
 
 /** For a run or its plan: under the defaults that the run began with, and only if it fits in memory. */
-export async function loadToTrain(given: Recipe, context: LoadContext): Promise<LoadedRecipe> {
+export async function loadToTrain(given: Recipe, context: LoadContext): Promise<LoadedRecipe & { commits: Commits }> {
   const { runtime, emit, saved } = context;
-  const recipe = saved ? await asBegun(given, saved) : given;
+  const { recipe, commits } = await pinDatasets(saved ? await asBegun(given, saved) : given, context);
   for (const file of recipe.sft?.data ?? []) {
     // Opening the model's files takes a moment too, so the wait is announced first.
     const { size = 0 } = (await stat(file).catch(() => undefined)) ?? {};
     emit({ type: 'loading', activity: 'reading', file, done: 0, total: size });
   }
   await requireMemory(recipe, runtime);
-  return loadStages(recipe, context);
+  return { ...(await loadStages(recipe, context)), commits };
 }
 
 export function loadStages(recipe: Recipe, context: LoadContext): Promise<LoadedRecipe> {

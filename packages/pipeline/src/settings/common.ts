@@ -235,6 +235,15 @@ const checkpointsSchema = z.strictObject({
   everyMinutes: z.number().positive().default(10).describe('Save after this many minutes.'),
 });
 
+const mlflowSchema = z.strictObject({
+  experiment: z
+    .string()
+    .min(1)
+    .optional()
+    .describe('It is created if need be. Default: MLFLOW_EXPERIMENT_NAME, or else temperkit.'),
+  name: z.string().min(1).optional().describe("What MLflow calls the run. Default: the run folder's name."),
+});
+
 // A domain's name goes into file names, on file systems that ignore case too.
 const domainName = z
   .string()
@@ -259,6 +268,9 @@ export const commonFields = {
     ),
   rollouts: rolloutsSchema.prefault({}).describe('How attempts are sampled in RL and distillation.'),
   checkpoints: checkpointsSchema.prefault({}).describe('How often a stage saves: whichever comes first.'),
+  mlflow: mlflowSchema
+    .optional()
+    .describe('Send the metrics to the MLflow server at MLFLOW_TRACKING_URI. {} is enough.'),
 };
 
 export type CommonSettings = z.output<z.ZodObject<typeof commonFields>>;
