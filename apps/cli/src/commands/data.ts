@@ -6,6 +6,7 @@ import { chatOptionsOf, isRunFolder } from '@temperkit/pipeline';
 import type { Command } from 'commander';
 import { type Context, withContext } from '../context.ts';
 import { findModel, type ModelOptions, templateOption, whole } from '../options.ts';
+import { showDownload } from '../terminal/events.ts';
 import { formatCount } from '../terminal/text.ts';
 import { renderedLines, renderRows } from './data-rendered.ts';
 
@@ -109,7 +110,7 @@ export function dataCommand(program: Command): void {
     .description('look at data files')
     .command('inspect')
     .description('show how a file is read, and which rows are skipped')
-    .argument('<file>', 'JSONL, JSON, CSV, TSV or Parquet')
+    .argument('<file>', 'JSONL, JSON, CSV, TSV or Parquet, or hf://datasets/OWNER/NAME')
     .option('--map <role=column,...>', 'which column holds what, such as prompt=Question,answer=Result')
     .option('--encoding <name>', 'such as shift_jis; UTF-8, UTF-16 and Windows-1252 are recognised')
     .option('--model <model>', 'show rows as SFT would train this model on them, with their tokens counted')
@@ -118,10 +119,11 @@ export function dataCommand(program: Command): void {
 
   command.action((file: string, options: Options) =>
     withContext(command, async (context) => {
-      const { json, signal, print } = context;
+      const { json, signal, progress, print } = context;
       const { model, template, map, encoding, show } = options;
+      const reading = { map, encoding, signal, onDownload: showDownload(progress, file) };
       if (model !== undefined) {
-        const read = await renderRows(file, await formatOf({ model, template }, context), { map, encoding, signal });
+        const read = await renderRows(file, await formatOf({ model, template }, context), reading);
         const reasons = read.skipped.slice(0, MOST_SKIPPED).map(({ line, reason }) => `  line ${line}: ${reason}`);
         return print(read, () => [
           ...renderedLines(read.rows, show),
@@ -131,7 +133,7 @@ export function dataCommand(program: Command): void {
       }
       if (template !== undefined) throw new InputError('--template needs --model, whose tokenizer it uses.');
       const unused: string[] = [];
-      const items = streamRows(file, { map, encoding, signal, onUnused: (name) => unused.push(name) });
+      const items = streamRows(file, { ...reading, onUnused: (name) => unused.push(name) });
       if (json) return printJson(items, unused);
       const lines = await summarize(items, unused, show);
       print(undefined, () => lines);

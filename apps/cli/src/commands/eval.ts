@@ -64,7 +64,7 @@ function transcriptFile(file: string): (transcript: Transcript) => void {
 export function evalCommand(program: Command): void {
   const command = withDraftOptions(withModelOptions(program.command('eval').addOption(quantizeOption())))
     .description('score a model on a file of tasks')
-    .option('--data <file>', "the tasks (default: the run's own)")
+    .option('--data <file>', "the tasks: a file, or hf://datasets/OWNER/NAME (default: the run's own)")
     .option('--recipe <file>', "take the domains and the defaults from this recipe (default: the run's)")
     .option('--map <role=column,...>', 'which column holds what, such as prompt=Question,answer=Result')
     .addOption(
@@ -81,10 +81,10 @@ export function evalCommand(program: Command): void {
     )
     .option('--cluster <column>', 'a column that groups related tasks; intervals resample groups')
     .addOption(
-      new Option('--split <name>', "which of the run's files (default: its eval.split)").choices([
-        'test',
-        'validation',
-      ]),
+      new Option(
+        '--split <name>',
+        "which of the run's files, or which split of a data set (default: the run's eval.split, or test)",
+      ).choices(['test', 'validation']),
     )
     .addOption(
       new Option('--effort <efforts...>', 'default: those that the checkpoint was trained for').choices(EFFORTS),

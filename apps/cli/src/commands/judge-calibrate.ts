@@ -1,4 +1,5 @@
 import { at, createRandom, shuffled, TemperkitError } from '@temperkit/core';
+import { withDefaultSplit } from '@temperkit/data';
 import { readPairs } from '@temperkit/pipeline/internal';
 import { type Calibration, calibrate, calibrationTrials, type Share } from '@temperkit/reward-judge';
 import type { Command } from 'commander';
@@ -69,8 +70,9 @@ export function calibrateCommand(judge: Command): void {
       .option('--seed <n>', 'of the draw', whole, 0),
   );
 
-  command.action((file: string, options: Options) =>
+  command.action((named: string, options: Options) =>
     withContext(command, async (context) => {
+      const file = withDefaultSplit(named, 'test');
       const { pairs: all, skipped } = await readPairs(file, { ...options, signal: context.signal });
       saySkipped(file, skipped, context);
       // A larger draw begins with the smaller one, so it finds those replies in the cache.

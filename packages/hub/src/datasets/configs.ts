@@ -40,9 +40,9 @@ const cardSchema = z.object({
 });
 
 const KEYWORDS = {
-  train: 'train|training',
-  validation: 'validation|valid|dev|val',
-  test: 'test|testing|eval|evaluation',
+  train: ['train', 'training'],
+  validation: ['validation', 'valid', 'dev', 'val'],
+  test: ['test', 'testing', 'eval', 'evaluation'],
 };
 const GAP = '[-._ 0-9]';
 const SHARD = /^data\/([^/]+)-\d{5}-of-\d{5}[^/]*\.[^/]*$/;
@@ -62,17 +62,20 @@ function grouped(files: readonly string[], keyOf: (file: string) => string | und
 function inferSplits(files: readonly string[], folder: string): Splits {
   const all = matching(files, `${folder}**`).filter((file) => inOneFormat([file]).length > 0);
   const inside = (file: string): string => file.slice(folder.length);
-  const byKeyword = (ending: string): Splits =>
+  const byKeyword = (...endings: string[]): Splits =>
     new Map(
       Object.entries(KEYWORDS).flatMap(([split, words]) => {
-        const test = new RegExp(`(?:^|/|${GAP})(?:${words})${ending}`);
-        const found = all.filter((file) => test.test(inside(file)));
-        return found.length > 0 ? [[split, found] as const] : [];
+        // The order of the tests is that of the files.
+        const tests = words.flatMap((word) =>
+          ['(?:^|/)', GAP].flatMap((start) => endings.map((ending) => new RegExp(start + word + ending))),
+        );
+        const found = new Set(tests.flatMap((test) => all.filter((file) => test.test(inside(file)))));
+        return found.size > 0 ? [[split, [...found]] as const] : [];
       }),
     );
   const layouts = [
     grouped(all, (file) => SHARD.exec(inside(file))?.[1]),
-    byKeyword(`(?:${GAP}[^/]*)?/`),
+    byKeyword('/', `${GAP}[^/]*/`),
     byKeyword(`${GAP}[^/]*$`),
   ];
   return layouts.find(({ size }) => size > 0) ?? grouped(all, () => 'train');

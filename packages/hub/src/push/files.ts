@@ -6,7 +6,7 @@ import { z } from 'zod';
 import { BASE_CARD, isLicenseFile, MODEL_CARD } from '../client/license-files.ts';
 
 /** What holds the weights in each format. */
-export const WEIGHTS = {
+const WEIGHTS = {
   safetensors: /^model(?:-\d+-of-\d+)?\.safetensors$/,
   peft: /^adapter_model\.safetensors$/,
   gguf: /^\w[\w.-]*\.gguf$/,
@@ -47,8 +47,20 @@ export interface ModelFiles {
 export const formatsIn = (paths: readonly string[]): Format[] =>
   (Object.keys(WEIGHTS) as Format[]).filter((format) => paths.some((path) => WEIGHTS[format].test(path)));
 
-/** Whether a model in safetensors replaces this file of an earlier one, even if it has none of that name. */
-export const isReplaced = (path: string): boolean => WEIGHTS.safetensors.test(path) || READ_IF_PRESENT.includes(path);
+/** The files of an earlier model in a repository that a loader would mix with this one. */
+export function replacedIn(repo: string, remote: readonly string[], { formats, files }: ModelFiles): string[] {
+  // A GGUF file holds its own config and tokenizer. The other formats each have theirs, under the same names.
+  const own = formats.filter((format) => CONFIGS[format]);
+  if (own.length === 0) return [];
+  const other = formatsIn(remote).find((format) => CONFIGS[format] && !formats.includes(format));
+  if (other) {
+    throw new InputError(
+      `${repo} holds a model as ${other}, which cannot share its config and tokenizer with one as ${own[0]}. Name another repository.`,
+    );
+  }
+  const isStale = (path: string) => READ_IF_PRESENT.includes(path) || own.some((format) => WEIGHTS[format].test(path));
+  return remote.filter((path) => isStale(path) && !files.some((file) => file.path === path));
+}
 
 const tensorsSchema = z.record(z.string(), z.object({ data_offsets: z.array(z.number()).optional() }));
 const indexSchema = z.object({ weight_map: z.record(z.string(), z.string()) });

@@ -152,7 +152,8 @@ test('a model replaces what would be loaded with it, and leaves other formats an
   expect(hub.text()).toContain('First.');
   expect((await hub.push(SHARDED)).removed.sort()).toEqual(['chat_template.jinja', 'model.safetensors']);
   expect(hub.names()).toEqual(expect.arrayContaining(['notes.md', 'model.gguf', ...Object.keys(SHARDED)]));
-  await expect(hub.push(adapterOf('org/base'))).rejects.toThrow('both a whole model and an adapter');
+  for (const other of [adapterOf('org/base'), { 'config.json': '{}', 'onnx/model.onnx': 'a' }])
+    await expect(hub.push(other)).rejects.toThrow('holds a model as safetensors');
 });
 
 test.for([

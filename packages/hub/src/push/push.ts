@@ -12,7 +12,7 @@ import { type Connection, connect, request, textOf, withRetries } from '../clien
 import { isOffline, type Variables } from '../client/settings.ts';
 import { baseNamedIn, hubNameOf, withoutLocalPaths } from './base.ts';
 import { type CardFacts, isUnedited, renderCard } from './card.ts';
-import { formatsIn, isReplaced, type ModelFiles, modelFiles } from './files.ts';
+import { formatsIn, type ModelFiles, modelFiles, replacedIn } from './files.ts';
 
 export interface PushOptions {
   /** An export: safetensors, a PEFT adapter, GGUF or ONNX. */
@@ -111,17 +111,7 @@ async function commitModel(upload: Upload): Promise<Pick<Pushed, 'commit' | 'fil
   const repo = { type: 'model', name } as const;
   const remote = (await filesOf(library, repo, 'main')).map(({ path }) => path);
   const files = model.files.map(({ path }) => path);
-  const together = formatsIn([...files, ...remote]);
-  const isClashing = (['safetensors', 'peft'] as const).every((format) => together.includes(format));
-  if (isClashing && model.formats.some((format) => format === 'safetensors' || format === 'peft')) {
-    throw new InputError(
-      `${name} would hold both a whole model and an adapter, and transformers would load one for the other. ` +
-        'Give each a folder and a repository of its own.',
-    );
-  }
-  const removed = model.formats.includes('safetensors')
-    ? remote.filter((path) => isReplaced(path) && !files.includes(path))
-    : [];
+  const removed = replacedIn(name, remote, model);
   const card = await cardFor(upload, remote);
   const operations: CommitOperation[] = removed.map((path) => ({ operation: 'delete', path }));
   for (const path of files) operations.push({ operation: 'addOrUpdate', path, content: await contentOf(upload, path) });
