@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
 import { InputError, messageOf, TemperkitError, tryParseJson } from '@temperkit/core';
-import { retry, retryAfterMs } from '@temperkit/core/node';
+import { anySignal, retry, retryAfterMs } from '@temperkit/core/node';
 import type { Dispatcher } from 'undici';
 import { z } from 'zod';
 import { type HubSettings, readHubSettings, type Variables } from './settings.ts';
@@ -41,7 +41,8 @@ export async function connect(
   const { EnvHttpProxyAgent } = await import('undici');
   const { proxy, noProxy } = settings;
   const dispatcher = new EnvHttpProxyAgent({ httpProxy: proxy, httpsProxy: proxy, noProxy, proxyTunnel: false });
-  return { ...settings, label, purpose, signal, dispatcher };
+  // An upload has more requests open at once than Node lets watch a plain signal without a warning.
+  return { ...settings, label, purpose, signal: signal && anySignal(signal), dispatcher };
 }
 
 export function networkError({ label, endpoint, proxy, signal, purpose }: Connection, error: unknown): TransientError {
