@@ -3,7 +3,7 @@ const METHOD = ['rl', 'budget-control', 'mopd', 'partial-rollouts', 'reward-judg
 const ORDER = [
   'core',
   ...METHOD,
-  ...['sandbox', 'data', 'chat', 'harness', 'environments', 'task-factory'],
+  ...['sandbox', 'hub', 'data', 'chat', 'harness', 'environments', 'task-factory'],
   ...['native', 'engine', 'remote'],
   ...['gateway', 'ai-sdk-provider', 'trainer', 'rollouts', 'pipeline', 'cluster'],
   ...['apps/report', 'apps/cli'],
@@ -13,7 +13,7 @@ const folderOf = (name) => (name === 'native' || name.startsWith('apps/') ? name
 const within = (names) => `^(${names.map(folderOf).join('|')})/`;
 const WORKSPACE = '^(packages|native|apps|tools|examples)/';
 /** Tests, their support, and the `testing` folders that no package exports. */
-const TESTS = ['\\.test(?:-support|)\\.ts$', '^(?!packages/(?:core|environments)/).*/src/testing/'];
+const TESTS = ['\\.test(?:-support|)\\.ts$', '^(?!packages/(?:core|environments|hub)/).*/src/testing/'];
 
 const rules = [
   ...ORDER.map((name, index) => ({

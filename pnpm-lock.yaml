@@ -79,6 +79,9 @@ importers:
       '@temperkit/harness':
         specifier: workspace:^
         version: link:../../packages/harness
+      '@temperkit/hub':
+        specifier: workspace:^
+        version: link:../../packages/hub
       '@temperkit/native':
         specifier: workspace:^
         version: link:../../native
@@ -344,6 +347,9 @@ importers:
       '@temperkit/core':
         specifier: workspace:^
         version: link:../core
+      '@temperkit/hub':
+        specifier: workspace:^
+        version: link:../hub
       csv-parse:
         specifier: ^7.0.3
         version: 7.0.3
@@ -362,6 +368,9 @@ importers:
       '@temperkit/core':
         specifier: workspace:^
         version: link:../core
+      '@temperkit/hub':
+        specifier: workspace:^
+        version: link:../hub
       '@temperkit/native':
         specifier: workspace:^
         version: link:../../native
@@ -383,9 +392,6 @@ importers:
       '@tensorflow/tfjs-core':
         specifier: 4.22.0
         version: 4.22.0
-      undici:
-        specifier: ^7.30.5
-        version: 7.30.5
       zod:
         specifier: ^4.1.0
         version: 4.6.7
@@ -508,6 +514,24 @@ importers:
         specifier: ^6.49.0
         version: 6.49.0(zod@4.6.7)
 
+  packages/hub:
+    dependencies:
+      '@huggingface/hub':
+        specifier: ^2.17.11
+        version: 2.17.11
+      '@temperkit/core':
+        specifier: workspace:^
+        version: link:../core
+      undici:
+        specifier: ^7.30.5
+        version: 7.30.5
+      yaml:
+        specifier: ^2.9.1
+        version: 2.9.1
+      zod:
+        specifier: ^4.1.0
+        version: 4.6.7
+
   packages/mopd:
     dependencies:
       '@temperkit/core':
@@ -546,6 +570,9 @@ importers:
       '@temperkit/harness':
         specifier: workspace:^
         version: link:../harness
+      '@temperkit/hub':
+        specifier: workspace:^
+        version: link:../hub
       '@temperkit/mopd':
         specifier: workspace:^
         version: link:../mopd
@@ -781,6 +808,9 @@ importers:
       '@temperkit/harness':
         specifier: workspace:^
         version: link:../packages/harness
+      '@temperkit/hub':
+        specifier: workspace:^
+        version: link:../packages/hub
       '@temperkit/native':
         specifier: workspace:^
         version: link:../native

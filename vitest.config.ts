@@ -11,8 +11,8 @@ const ALL = ['{packages,apps}/*/src/**/*.test.ts', 'native/src/**/*.test.ts', '{
 const NEVER = ['**/node_modules/**', '**/.venv/**'];
 /** `npm run test:slow`: these start a browser, a process for each example, or many whole runs. */
 const SLOW = [
-  'apps/cli/src/{agents,commands,devices,draft,export,external,faults,inspecting,limits,merge,report,resume,train}.test.ts',
-  'apps/cli/src/{judge/training,recipes/starter}.test.ts',
+  'apps/cli/src/{agents,commands,devices,draft,export,external,faults,inspecting,limits,merge}.test.ts',
+  'apps/cli/src/{push,report,resume,train,judge/training,recipes/starter}.test.ts',
   'packages/cluster/src/cluster.test.ts',
   'packages/engine/src/{elsewhere,long-context}.test.ts',
   'packages/environments/src/coding/{page/page,verdicts}.test.ts',
@@ -26,6 +26,7 @@ const PEERS = ['tools/peers/*.test.ts'];
 /** A process for each file, since these mock a module or use tfjs, whose backend is global. The others share theirs. */
 const ISOLATED = [
   '{native,packages/engine}/src/**/*.test.ts',
+  'packages/hub/src/{datasets/fetch,push/push}.test.ts',
   'packages/pipeline/src/domains/workspace.test.ts',
   'packages/spec-decode/src/lossless.test.ts',
 ];

@@ -9,6 +9,7 @@ import { evalCommand } from './commands/eval.ts';
 import { exportCommand } from './commands/export.ts';
 import { initCommand } from './commands/init.ts';
 import { judgeCommand } from './commands/judge.ts';
+import { pushCommand } from './commands/push.ts';
 import { quantizeCommand } from './commands/quantize.ts';
 import { reportCommand } from './commands/report.ts';
 import { runCommand } from './commands/run.ts';
@@ -41,6 +42,7 @@ const commands = [
   workerCommand,
   scoreCommand,
   exportCommand,
+  pushCommand,
   quantizeCommand,
   judgeCommand,
   dataCommand,

@@ -1,5 +1,5 @@
-export { classKey } from './classes.ts';
 export { isDatasetAddress, withDefaultSplit } from '@temperkit/hub';
+export { classKey } from './classes.ts';
 export { type ColumnMap, parseColumnMap } from './column-map.ts';
 export { type KnownTasks, type MatchOptions, type QuestionRow, taskMatcher } from './overlap.ts';
 export {

@@ -8,6 +8,7 @@ export { spansOf } from './data/conversations.ts';
 export { createJudge, type ProtocolSettings } from './judge/create.ts';
 export { convertRows, promptOf, readPairs } from './judge/pairs.ts';
 export { parseOverride, withValue } from './recipe/overrides.ts';
+export { cardFactsOf } from './run/card.ts';
 export { type ChatModelSettings, chatModelNamed, chatModelSchema } from './settings/chat-model.ts';
 export { PROTOCOLS } from './settings/judge.ts';
 export { valueAt } from './settings/problems.ts';

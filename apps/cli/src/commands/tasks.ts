@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { InputError, type Task, TemperkitError } from '@temperkit/core';
-import { readTasks, type Skipped } from '@temperkit/data';
+import { readTasks, type Skipped, withDefaultSplit } from '@temperkit/data';
 import type { FactoryEvent, FactoryOptions, FactoryReport } from '@temperkit/task-factory';
 import { type Command, Option } from 'commander';
 import { type Context, withContext } from '../context.ts';
@@ -28,7 +28,7 @@ function saySkipped(file: string, [first, ...others]: readonly Skipped[], { prog
 async function evaluationOf({ exclude = [], map }: Options, context: Context): Promise<Task[]> {
   const sets: Task[][] = [];
   for (const file of exclude) {
-    const { tasks, skipped } = await readTasks(file, { map, signal: context.signal });
+    const { tasks, skipped } = await readTasks(withDefaultSplit(file, 'test'), { map, signal: context.signal });
     saySkipped(file, skipped, context);
     sets.push(tasks);
   }

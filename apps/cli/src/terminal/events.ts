@@ -19,6 +19,13 @@ function headline(metrics: StepMetrics): string {
   return [...shown.slice(0, 1), ...speed, ...shown.slice(1)].join('  ');
 }
 
+/** For a reader's `onDownload`. */
+export const showDownload =
+  (progress: Progress, file: string) =>
+  (done: number, total: number): void => {
+    if (total >= LARGE_FILE_BYTES) progress.show({ label: file, done, total, format: formatBytes, eager: true });
+  };
+
 /** Shows a run's or an evaluation's events as they come. */
 export function showEvents(progress: Progress): (event: RunEvent) => void {
   const positions = new Map<string, string>();
@@ -27,6 +34,7 @@ export function showEvents(progress: Progress): (event: RunEvent) => void {
     switch (event.type) {
       case 'loading': {
         const { activity, file, done, total } = event;
+        if (activity === 'downloading') return showDownload(progress, file)(done, total);
         const isReading = activity === 'reading';
         if (isReading && total >= LARGE_FILE_BYTES && !announced.has(file)) {
           announced.add(file);

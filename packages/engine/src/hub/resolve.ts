@@ -1,13 +1,24 @@
 import { existsSync, statSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import { codeOf, InputError, messageOf, TemperkitError } from '@temperkit/core';
+import { codeOf, InputError } from '@temperkit/core';
 import { waitForLock } from '@temperkit/core/node';
+import {
+  COMMIT,
+  type Connection,
+  cacheDirectory,
+  cacheError,
+  connect,
+  type DownloadProgress,
+  download,
+  expandHome,
+  hubHome,
+  isOffline,
+  type Variables,
+  withRetries,
+} from '@temperkit/hub/internal';
 import { CachedModel } from './cache.ts';
-import { type DownloadProgress, download } from './download.ts';
-import { COMMIT, type Listing, listModelFiles, SHARD_INDEX, SMALL_FILES } from './repository.ts';
-import { type Connection, connect, withRetries } from './request.ts';
-import { cacheDirectory, expandHome, hubHome, isOffline, type Variables } from './settings.ts';
+import { type Listing, listModelFiles, SHARD_INDEX, SMALL_FILES } from './repository.ts';
 
 export type { DownloadProgress };
 
@@ -88,9 +99,7 @@ export async function resolveModel(base: string, options: ResolveOptions = {}): 
   } catch (error) {
     // As in huggingface_hub, a cached model still opens when the hub is away or refuses.
     if (signal?.aborted || !codeOf(error)) return await useCached(error);
-    const fix = 'Free some space or set HF_HUB_CACHE to a folder that you can write, then run again.';
-    const message = `${base}: cannot write to the cache (${messageOf(error)}). ${fix}`;
-    return await useCached(new TemperkitError(message, { cause: error }));
+    return await useCached(cacheError(base, error));
   } finally {
     await connection.dispatcher.destroy();
   }

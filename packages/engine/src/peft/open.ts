@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { InputError, messageOf } from '@temperkit/core';
+import { expandHome, hubHome } from '@temperkit/hub/internal';
 import { type ResolveOptions, resolveModel } from '../hub/resolve.ts';
-import { expandHome, hubHome } from '../hub/settings.ts';
 import { ModelFolder } from '../storage/model-folder.ts';
 import { AdaptedFolder } from './adapted-folder.ts';
 import { ADAPTER_CONFIG, isAdapter, readAdapterConfig } from './config.ts';

@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { at, type ExportOptions, InputError, sum } from '@temperkit/core';
-import { expandHome } from '../hub/settings.ts';
+import { expandHome } from '@temperkit/hub/internal';
 import { type ParameterSpec, rowsOf } from '../models/architecture.ts';
 import { writeDirectory } from '../storage/atomic-directory.ts';
 import type { Checkpoint } from '../storage/checkpoint.ts';
