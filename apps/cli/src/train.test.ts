@@ -92,6 +92,7 @@ test('an exported adapter chats as its run does, and trains further', async () =
 test.each([
   ['./base one.csv', 'has one column, "Message"'],
   ['./base absent.csv', 'absent.csv does not exist'],
+  ['./base hf://datasets/nobody/nothing', 'nobody/nothing'],
   ['./absent labels.csv', 'absent does not exist'],
   ['nobody/nothing labels.csv', 'nobody/nothing'],
 ])('train %s is refused, and writes nothing', async (args, message) => {

@@ -27,7 +27,7 @@ export const QUANTIZE_FORMATS = ['int8', 'int4', 'mxfp4'] as const;
 export type QuantizeFormat = (typeof QUANTIZE_FORMATS)[number];
 
 export interface OpenOptions {
-  /** A Hugging Face folder, a PEFT adapter's folder, or a name on the hub. */
+  /** A Hugging Face model or a PEFT adapter, as a folder or a name on the hub. */
   base: string;
   checkpoint?: CheckpointRef;
   /** Leave out to sample and score only. */

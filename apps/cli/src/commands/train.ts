@@ -5,7 +5,7 @@ import { type Context, withContext } from '../context.ts';
 import { positive } from '../options.ts';
 import { overridesOf, type RecipeFlags, withOverrideOptions } from '../recipes/flags.ts';
 import { REPORT_FILE, runWithReport } from '../run-report.ts';
-import { showEvents } from '../terminal/events.ts';
+import { showDownload, showEvents } from '../terminal/events.ts';
 import { commandLine, formatDuration } from '../terminal/text.ts';
 import { KINDS, type Kind, readContents } from '../train/contents.ts';
 import { runInTime } from '../train/fit-to-time.ts';
@@ -31,7 +31,8 @@ const isExpected = (event: RunEvent): boolean =>
 async function train(base: string, file: string, options: Options, context: Context): Promise<void> {
   const { signal, progress, print, startRuntime } = context;
   const { out, map, encoding, minutes = Number.POSITIVE_INFINITY } = options;
-  const contents = await readContents(file, { map, encoding, signal }, options.as);
+  const reading = { map, encoding, signal, onDownload: showDownload(progress, file) };
+  const contents = await readContents(file, reading, options.as);
   const { kind, prompt } = contents;
   for (const line of contentsLines(file, contents)) progress.say(line);
 

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { CachedRepository } from '@temperkit/hub/internal';
-import { SHARD_INDEX, SMALL_FILES, shardsOf, WEIGHTS } from './repository.ts';
+import { ADAPTER_CONFIG, ADAPTER_WEIGHTS, SHARD_INDEX, SMALL_FILES, shardsOf, WEIGHTS } from './repository.ts';
 
 /** A model in huggingface_hub's cache, which has an empty file in `.no_exist/COMMIT/` for each that the commit lacks. */
 export class CachedModel extends CachedRepository {
@@ -16,6 +16,7 @@ export class CachedModel extends CachedRepository {
   /** Whether the model can be opened. Other clients fetch single files, so a snapshot may hold any part of it. */
   canOpen(commit: string, weights: boolean): boolean {
     const has = (file: string): boolean => existsSync(join(this.snapshot(commit), file));
+    if (has(ADAPTER_CONFIG) && (!weights || has(ADAPTER_WEIGHTS))) return true;
     if (!has('config.json')) return false;
     if (!weights || has(WEIGHTS)) return true;
     return has(SHARD_INDEX) && this.shards(commit).every(has);

@@ -17,6 +17,7 @@ export const SMALL_FILES = [
 ];
 export const WEIGHTS = 'model.safetensors';
 export const SHARD_INDEX = 'model.safetensors.index.json';
+export const [ADAPTER_CONFIG, ADAPTER_WEIGHTS] = ['adapter_config.json', 'adapter_model.safetensors'];
 
 const listingSchema = z.object({
   sha: z.string().regex(COMMIT),
@@ -41,17 +42,18 @@ export async function listModelFiles(connection: Connection, name: string, revis
     throw new TemperkitError(`${label}: ${endpoint} did not answer as a model hub does. Check HF_ENDPOINT.`);
 
   const present = new Set(listing.siblings.map((sibling) => sibling.rfilename));
-  const weights = [WEIGHTS, SHARD_INDEX].find((file) => present.has(file));
-  if (!weights || !present.has('config.json')) {
+  const weights = [WEIGHTS, SHARD_INDEX, ADAPTER_WEIGHTS].find((file) => present.has(file));
+  const config = weights === ADAPTER_WEIGHTS ? ADAPTER_CONFIG : 'config.json';
+  if (!weights || !present.has(config)) {
     throw new InputError(
-      `${label} has no ${weights ? 'config.json' : WEIGHTS}. Name a transformers model with safetensors weights, ` +
-        'not an adapter or a GGUF, ONNX or .bin copy.',
+      `${label} has no ${weights ? config : WEIGHTS}. Name a transformers model or a PEFT adapter with safetensors weights, ` +
+        'not a GGUF, ONNX or .bin copy.',
     );
   }
   const licenses = [...present].filter(isLicenseFile);
   // Many models name their license only in their card.
   const terms = licenses.length > 0 ? licenses : [MODEL_CARD];
-  const files = [...new Set(['config.json', ...terms, ...SMALL_FILES])].filter((file) => present.has(file));
+  const files = [...new Set([config, ...terms, ...SMALL_FILES])].filter((file) => present.has(file));
   return { commit: listing.sha, files, weights };
 }
 

@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readdirSync, statSync, symlinkSync } from 'node:
 import { basename, join } from 'node:path';
 import { at, codeOf, InputError } from '@temperkit/core';
 import { digest } from '@temperkit/core/node';
+import { ADAPTER_CONFIG, ADAPTER_WEIGHTS } from '../hub/repository.ts';
 import { type ParameterSpec, rowsOf } from '../models/architecture.ts';
 import { architectureOf, withTextSettings } from '../models/registry.ts';
 import type { PlainPrecision } from '../ops/ops.ts';
@@ -11,7 +12,7 @@ import { ModelFolder } from '../storage/model-folder.ts';
 import { merged } from '../weights/lora.ts';
 import type { StoredTensor } from '../weights/safetensors.ts';
 import { stretchesOf, TensorSet } from '../weights/tensor-set.ts';
-import { ADAPTER_CONFIG, ADAPTER_WEIGHTS, type AdapterConfig } from './config.ts';
+import type { AdapterConfig } from './config.ts';
 import { type Changes, readChanges, type Update } from './updates.ts';
 
 /** In place. `values` are the rows of `spec` from `first` on. */

@@ -3,10 +3,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '@temperkit/core';
 import { z } from 'zod';
+import { ADAPTER_CONFIG, SHARD_INDEX, WEIGHTS } from '../hub/repository.ts';
 import { parseAs, readJson } from '../parse.ts';
-
-export const ADAPTER_CONFIG = 'adapter_config.json';
-export const ADAPTER_WEIGHTS = 'adapter_model.safetensors';
 
 const pattern = z.string().refine((source) => {
   try {
@@ -45,9 +43,10 @@ const HARMLESS = ['use_rslora', 'use_dora', 'eva_config', 'megatron_config', 'ru
 const isSet = (value: unknown): boolean =>
   Boolean(typeof value === 'object' && value ? Object.keys(value).length : value);
 
-/** A folder that has a model's own config is that model, whatever else lies in it. */
+/** A folder that has a model's own weights is that model, whatever else lies in it. */
 export const isAdapter = (directory: string): boolean =>
-  existsSync(join(directory, ADAPTER_CONFIG)) && !existsSync(join(directory, 'config.json'));
+  existsSync(join(directory, ADAPTER_CONFIG)) &&
+  ![WEIGHTS, SHARD_INDEX].some((name) => existsSync(join(directory, name)));
 
 export function readAdapterConfig(directory: string): AdapterConfig {
   const file = join(directory, ADAPTER_CONFIG);

@@ -2,10 +2,11 @@ import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { InputError, messageOf } from '@temperkit/core';
 import { expandHome, hubHome } from '@temperkit/hub/internal';
+import { ADAPTER_CONFIG } from '../hub/repository.ts';
 import { type ResolveOptions, resolveModel } from '../hub/resolve.ts';
 import { ModelFolder } from '../storage/model-folder.ts';
 import { AdaptedFolder } from './adapted-folder.ts';
-import { ADAPTER_CONFIG, isAdapter, readAdapterConfig } from './config.ts';
+import { isAdapter, readAdapterConfig } from './config.ts';
 
 /** The model that an adapter adapts. PEFT looks for a folder from the working directory; the adapter's is tried too. */
 export async function resolveBase(

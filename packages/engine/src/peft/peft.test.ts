@@ -22,6 +22,7 @@ import {
   rowOf,
   scratchDirectory,
 } from '../testing/fixtures.ts';
+import { createHub } from '../testing/hub.ts';
 import { transposed } from './updates.ts';
 
 const TOKENS = randomTokens(1, 20);
@@ -101,6 +102,18 @@ test('an adapter exports as a whole model, and its folder of links holds no weig
   expect(readdirSync(info.directory)).toContain('config.json');
   expect(readdirSync(info.directory).join()).not.toContain('safetensors');
   expect(info.fingerprint).not.toBe((await runtime.describe(fixture('llama'))).fingerprint);
+});
+
+test('an adapter on the hub loads by its name, and then with no network', async () => {
+  const directory = copyWith({});
+  const names = ['adapter_config.json', 'adapter_model.safetensors'];
+  const hub = await createHub(Object.fromEntries(names.map((name) => [name, readFileSync(join(directory, name))])));
+  for (const [name, value] of Object.entries({ ...hub.env, HF_HUB_OFFLINE: '' })) vi.stubEnv(name, value);
+  const expected = await scoreOf(directory);
+  expect((await localRuntime().estimateMemory({ base: 'acme/tiny' })).weightBytes).toBeGreaterThan(0);
+  expect(await scoreOf('acme/tiny')).toEqual(expected);
+  hub.status = 500;
+  expect(await scoreOf('acme/tiny')).toEqual(expected);
 });
 
 test("an adapter's own template wins over its base's", async () => {

@@ -2,9 +2,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { at, InputError } from '@temperkit/core';
+import { ADAPTER_CONFIG, ADAPTER_WEIGHTS } from '../hub/repository.ts';
 import { type Architecture, type ParameterSpec, rowsOf } from '../models/architecture.ts';
 import { listTensors, placeOf, readValues, type StoredTensor } from '../weights/safetensors.ts';
-import { ADAPTER_CONFIG, ADAPTER_WEIGHTS, type AdapterConfig, rankAndScaleOf } from './config.ts';
+import { type AdapterConfig, rankAndScaleOf } from './config.ts';
 import { KEY_PREFIX, unwrapped } from './names.ts';
 
 /** scale × up × down, laid out as the engine's own adapters are. */

@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { at, type ExportOptions, InputError, sum } from '@temperkit/core';
 import { expandHome } from '@temperkit/hub/internal';
+import { ADAPTER_CONFIG, ADAPTER_WEIGHTS } from '../hub/repository.ts';
 import { type ParameterSpec, rowsOf } from '../models/architecture.ts';
 import { writeDirectory } from '../storage/atomic-directory.ts';
 import type { Checkpoint } from '../storage/checkpoint.ts';
@@ -14,7 +15,6 @@ import { adapterSpecs } from '../weights/lora.ts';
 import { type NewTensor, writeTensors } from '../weights/safetensors.ts';
 import { stretchesOf } from '../weights/tensor-set.ts';
 import { AdaptedFolder } from './adapted-folder.ts';
-import { ADAPTER_CONFIG, ADAPTER_WEIGHTS } from './config.ts';
 import { KEY_PREFIX, moduleOf, wrapperOf } from './names.ts';
 import { transposed, type Update } from './updates.ts';
 
