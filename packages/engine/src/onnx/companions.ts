@@ -5,6 +5,7 @@ import { z } from 'zod';
 import { parseAs, readJson } from '../parse.ts';
 import { writeJson } from '../storage/model-files.ts';
 import { CONFIG_FILE, type ModelFolder } from '../storage/model-folder.ts';
+import { printingAsPython } from './template.ts';
 
 export interface OnnxChat {
   /** Jinja source. Default: that of tokenizer_config.json, if any. */
@@ -50,7 +51,7 @@ export function writeTokenizer(model: string, directory: string, { chatTemplate 
   writeJson(join(directory, 'tokenizer_config.json'), {
     ...config,
     ...Object.fromEntries(named),
-    chat_template: chatTemplate ?? config.chat_template,
+    chat_template: chatTemplate ? printingAsPython(chatTemplate) : config.chat_template,
     // By default it would drop spaces before punctuation, and pad a batch where the next token is read.
     clean_up_tokenization_spaces: false,
     padding_side: 'left',
