@@ -303,7 +303,7 @@ describe('a published model', () => {
     const seen = rowsAbout(['lamp', 'kettle', 'desk', 'phone', 'jacket', 'printer']);
     writeFileSync(path('labels.jsonl'), jsonLines(seen.map((messages) => ({ messages }))));
     const model = { base: await resolveModel(SMOLLM2), lora: { rank: 8 } };
-    const sft = { data: 'labels.jsonl', epochs: 5, batchSize: 6, learningRate: 1e-3 };
+    const sft = { data: 'labels.jsonl', epochs: 10, batchSize: 3, learningRate: 1e-3 };
     writeFileSync(path('labels.json'), JSON.stringify({ model, sft, runtime: { threads: 1 } }));
     await json('run labels.json --out labels');
     const directory = await exported('labels', 'labels-onnx');
