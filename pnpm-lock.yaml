@@ -365,6 +365,9 @@ importers:
 
   packages/engine:
     dependencies:
+      '@bufbuild/protobuf':
+        specifier: ^2.2.0
+        version: 2.17.0
       '@temperkit/core':
         specifier: workspace:^
         version: link:../core

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, rm } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { portableChat, saveChatFormat } from '@temperkit/chat';
@@ -7,7 +8,12 @@ import { type Command, Option } from 'commander';
 import { withContext } from '../context.ts';
 import { checkpointOption, type EngineOptions, findModel, withEngineOptions } from '../options.ts';
 
-const DTYPES = { safetensors: ['f32', 'bf16'], peft: ['f32', 'bf16'], gguf: ['f16', 'q8_0'] } as const;
+const DTYPES = {
+  safetensors: ['f32', 'bf16'],
+  peft: ['f32', 'bf16'],
+  gguf: ['f16', 'q8_0'],
+  onnx: ['fp32', 'q8'],
+} as const;
 type Format = keyof typeof DTYPES;
 
 interface Options extends EngineOptions {
@@ -36,30 +42,60 @@ function dtypeOf<F extends Format>(format: F, given: string | undefined): (typeo
   throw new InputError(`--dtype is ${given}. With --format ${format}, use ${DTYPES[format].join(' or ')}.`);
 }
 
+type Target = Pick<ExportOptions, 'directory' | 'qat'>;
+
 /** By way of a Hugging Face folder beside it, which has the adapters merged and the chat format in its files. */
-async function writeForLlamaCpp(
+async function convert(
   runtime: Runtime,
   found: NamedCheckpoint,
-  { directory, qat, dtype }: Pick<ExportOptions, 'directory' | 'qat'> & { dtype?: 'f16' | 'q8_0' },
+  { directory, qat }: Target,
+  write: (model: string) => Promise<void>,
 ): Promise<void> {
-  const { writeGguf } = await import('@temperkit/engine');
   await mkdir(dirname(directory), { recursive: true });
   const scratch = await mkdtemp(join(dirname(directory), '.export-'));
   const model = join(scratch, 'model');
   try {
     await writeModel(runtime, { ...found, draft: undefined }, { directory: model, qat });
-    const { modelfile, ...chat } = await portableChat(model);
-    writeGguf({ model, directory, dtype, ...chat, beside: { Modelfile: `FROM ./model.gguf\n${modelfile}` } });
+    await write(model);
   } finally {
     await rm(scratch, { recursive: true, force: true });
   }
 }
 
+async function writeForLlamaCpp(
+  runtime: Runtime,
+  found: NamedCheckpoint,
+  { directory, qat, dtype }: Target & { dtype?: 'f16' | 'q8_0' },
+): Promise<void> {
+  const { writeGguf } = await import('@temperkit/engine');
+  await convert(runtime, found, { directory, qat }, async (model) => {
+    const { modelfile, ...chat } = await portableChat(model);
+    writeGguf({ model, directory, dtype, ...chat, beside: { Modelfile: `FROM ./model.gguf\n${modelfile}` } });
+  });
+}
+
+async function writeForTransformersJs(
+  runtime: Runtime,
+  found: NamedCheckpoint,
+  { directory, qat, dtype }: Target & { dtype?: 'fp32' | 'q8' },
+): Promise<void> {
+  const { checkOnnx, writeOnnx } = await import('@temperkit/engine');
+  checkOnnx((await runtime.describe(found.base)).directory);
+  await convert(runtime, found, { directory, qat }, async (model) => {
+    // A base model that cannot chat has no template.
+    const chat = existsSync(join(model, 'chat_template.jinja')) ? await portableChat(model) : undefined;
+    writeOnnx({ model, directory, dtype, chatTemplate: chat?.chatTemplate, stopTokens: chat?.stopTokens });
+  });
+}
+
 export function exportCommand(program: Command): void {
-  const format = new Option('--format <format>', 'gguf is for llama.cpp and Ollama').choices(Object.keys(DTYPES));
+  const format = new Option(
+    '--format <format>',
+    'peft is an adapter, gguf is for llama.cpp and Ollama, onnx for transformers.js',
+  ).choices(Object.keys(DTYPES));
   const command = program
     .command('export')
-    .description("write one of a run's checkpoints as a Hugging Face folder, or as GGUF")
+    .description("write one of a run's checkpoints as a Hugging Face folder, a PEFT adapter, GGUF or ONNX")
     .argument('<run>', 'the run folder, or a model')
     .requiredOption('--out <dir>', 'a new or empty folder')
     .addOption(checkpointOption())
@@ -67,7 +103,7 @@ export function exportCommand(program: Command): void {
     .option('--no-qat', 'of a run in MXFP4, write the unquantised weights')
     .option(
       '--dtype <type>',
-      'f32 or bf16 (default: as sampled, or f32 for a merged LoRA); for gguf, f16 (default) or q8_0',
+      'f32 or bf16 (default: as sampled, or f32 for a merged LoRA); for gguf, f16 (default) or q8_0; for onnx, fp32 or q8 (default: both)',
     );
 
   withEngineOptions(command).action((run: string, options: Options) =>
@@ -78,6 +114,8 @@ export function exportCommand(program: Command): void {
       const runtime = await startRuntime(options);
       if (options.format === 'gguf') {
         await writeForLlamaCpp(runtime, found, { directory, qat, dtype: dtypeOf('gguf', options.dtype) });
+      } else if (options.format === 'onnx') {
+        await writeForTransformersJs(runtime, found, { directory, qat, dtype: dtypeOf('onnx', options.dtype) });
       } else {
         const { format } = options;
         await writeModel(runtime, found, { directory, qat, format, dtype: dtypeOf(format, options.dtype) });

@@ -3,6 +3,7 @@ import type { Random } from '@temperkit/core';
 import type { Assignment } from '../ops/expert-ops.ts';
 import type { Activation, Heads, LayerCache, Ops, Weight } from '../ops/ops.ts';
 import type { Tape } from '../tape.ts';
+import type { Rotation } from './kit/rope.ts';
 
 /** One of the file's tensors. */
 export interface Part {
@@ -56,6 +57,8 @@ export interface Batch {
   positions: Int32Array;
   /** Whether a row is of a sequence that is past `longAfter`. By default all are if any position is. */
   isLong?: (row: number) => boolean;
+  /** Stands in for a rotation's angles at `positions`. */
+  anglesOf?(rotation: Rotation): Activation;
   /** The rows whose hidden states are wanted. */
   outputs: Int32Array;
   context:

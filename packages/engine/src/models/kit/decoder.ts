@@ -57,7 +57,7 @@ export function decoderAround(options: DecoderOptions, stack: Piece<Stack>): Arc
       const tokenRows = parameters.weight(ends.embedding);
       return {
         createCaches: (saved) => caches.map((cache, index) => cache.create(ops, saved?.[index])),
-        forward(tape, { tokens, positions, isLong, outputs, context }, onLayer) {
+        forward(tape, { tokens, positions, isLong, outputs, context, anglesOf: given }, onLayer) {
           const anyIsLong = positions.some((position) => position >= longAfter);
           const tables = new Map<Rotation, Activation>();
           const anglesOf = (rotation: Rotation): Activation => {
@@ -70,7 +70,7 @@ export function decoderAround(options: DecoderOptions, stack: Piece<Stack>): Arc
             return angles;
           };
           const embedded = scaled(tape, tape.record(ops.embed(tokenRows, tokens)), embeddingScale);
-          const x = run(tape, embedded, { context, anglesOf }, onLayer);
+          const x = run(tape, embedded, { context, anglesOf: given ?? anglesOf }, onLayer);
           return scaled(tape, normalize(tape, tape.record(ops.gatherRows(x, outputs), x)), logitScale);
         },
         logits: parameters.projection(ends.head),

@@ -90,6 +90,9 @@ export const rotatedWidth = (rope: RopeConfig, headSize: number): number =>
 export interface Rotation {
   /** How many of a head's features turn. */
   width: number;
+  /** Of each pair, in a sequence that is not long. `gain` multiplies the cosines and sines. */
+  frequencies: Float32Array;
+  gain: number;
   /** For each position, half of `width` in cosines and then in sines. Angles are f32, which shows at long positions. */
   angles(positions: Int32Array, isLong?: (row: number) => boolean): Float32Array;
 }
@@ -102,6 +105,8 @@ export function rotationOf(rope: RopeConfig, headSize: number): Rotation {
   const [short, long] = [frequenciesOf(false), frequenciesOf(true)];
   return {
     width,
+    frequencies: short,
+    gain,
     angles(positions, isLong) {
       const table = new Float32Array(positions.length * width);
       for (const [row, position] of positions.entries()) {
