@@ -32,6 +32,6 @@ test('a stage uses its time without going over, and is cut before its rate would
   fc.assert(property, { seed: 3, numRuns: 300 });
 });
 
-test('steps that trained nothing are not taken again', () => {
-  expect(play({ steps: 60, end: 25, pace: 1, decayShare: 0, trainedTokens: 0 })).toEqual({ step: 20, total: 1 });
+test('steps that trained nothing are not all taken again, and one more still fits', () => {
+  expect(play({ steps: 60, end: 25, pace: 1, decayShare: 0, trainedTokens: 0 })).toEqual({ step: 19, total: 1 });
 });

@@ -35,12 +35,13 @@ export function watchPace(deadline: Deadline, cut: (steps: number) => void): (ev
     const { step, steps, metrics } = event;
     hasTrained ||= first.step > 0 || Boolean(metrics.trainedTokens);
     const pace = (time - first.at) / (step - first.step);
-    const affordable = step + Math.floor((end - closingSeconds(validationSeconds) - time) / pace);
+    // Steps that trained nothing are not saved, so a run that is cut there begins again, with one.
+    const closing = closingSeconds(validationSeconds) + (hasTrained ? 0 : validationSeconds + pace);
+    const affordable = step + Math.floor((end - closing - time) / pace);
     /** The fewest steps under which the first `taken` are all at the level rate. */
     const fewest = (taken: number): number => Math.max(taken, Math.ceil((taken - 1) / (1 - decayShare)));
     const expected = Math.min(steps, Math.max(affordable, fewest(step)));
     const isLastChance = fewest(step + 1) > Math.min(affordable, steps - 1);
-    // Steps that trained nothing are not saved, and would be taken again.
     if (expected < steps && isLastChance) cut(hasTrained ? expected : 1);
     return { ...event, steps: expected, secondsLeft: (expected - step) * pace };
   };
