@@ -11,7 +11,6 @@ export {
   type ScaleRuleCode,
   type SliceArguments,
 } from './addon.ts';
-export { NativeBackend } from './backend.ts';
 export { type CpuDescription, describeCpu } from './cpu.ts';
 export type { DeltaArguments, DeltaRows } from './delta-methods.ts';
 export { createDevice, type DeviceOptions } from './device.ts';

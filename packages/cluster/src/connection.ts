@@ -1,5 +1,6 @@
 import { InputError, messageOf, OutageError } from '@temperkit/core';
-import { Redis } from 'ioredis';
+import { ifNotInstalled } from '@temperkit/core/node';
+import type { Redis } from 'ioredis';
 
 export interface ClusterOptions {
   /** Of a Valkey or Redis server, such as `redis://10.0.0.5:6379`. There is no default. */
@@ -13,6 +14,7 @@ export interface ClusterOptions {
 export interface Connection {
   redis: Redis;
   prefix: string;
+  bullmq: typeof import('bullmq');
 }
 
 export interface Envelope {
@@ -37,6 +39,9 @@ export async function connect({ url, name = 'temperkit', onWarning }: ClusterOpt
     throw new InputError("The cluster's address must be like redis://10.0.0.5:6379, or rediss:// for TLS.");
   }
   if (!/^[\w-]{1,64}$/.test(name)) throw new InputError("A cluster's name has up to 64 letters, digits, - and _.");
+  const [bullmq, { Redis }] = await Promise.all([import('bullmq'), import('ioredis')]).catch(
+    ifNotInstalled('A cluster', ['bullmq@6', 'ioredis@5']),
+  );
   const retryStrategy = (times: number): number => Math.min(50 * times, MOST_RETRY_MS);
   const redis = new Redis(url, { lazyConnect: true, maxRetriesPerRequest: null, retryStrategy });
   let latest: unknown;
@@ -54,5 +59,5 @@ export async function connect({ url, name = 'temperkit', onWarning }: ClusterOpt
     redis.once('ready', () => redis.once('reconnecting', warn));
   };
   redis.once('reconnecting', warn);
-  return { redis, prefix: name };
+  return { redis, prefix: name, bullmq };
 }

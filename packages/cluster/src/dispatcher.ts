@@ -5,7 +5,7 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';
 import { type Bundle, type Dispatcher, InputError, type Job, OutageError, TemperkitError } from '@temperkit/core';
-import { Queue, QueueEvents } from 'bullmq';
+import type { Queue, QueueEvents } from 'bullmq';
 import { BundleLost, dropBundle, getBundle, hasBundle, putBundle } from './bundles.ts';
 import { type ClusterOptions, connect, type Envelope, type Outcome, stopKeyOf } from './connection.ts';
 
@@ -36,6 +36,7 @@ const briefly = (work: Promise<unknown>): Promise<unknown> =>
 
 export async function connectCluster(options: ClusterOptions): Promise<Cluster> {
   const connection = await connect(options);
+  const { Queue, QueueEvents } = connection.bullmq;
   const settings = { connection: connection.redis, prefix: connection.prefix };
   const lines = new Map<string, { queue: Queue<Envelope, Outcome>; events: QueueEvents; isWarned: boolean }>();
   const jobEvents = new EventEmitter();

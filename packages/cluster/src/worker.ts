@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { once, setMaxListeners } from 'node:events';
 import { InputError, type JobContext, type JobHandler, messageOf, OutageError } from '@temperkit/core';
 import { anySignal } from '@temperkit/core/node';
-import { type Job, WaitingError, Worker } from 'bullmq';
+import type { Job } from 'bullmq';
 import { BundleLost, getBundle, putBundle } from './bundles.ts';
 import { type ClusterOptions, connect, type Envelope, type Outcome, stopKeyOf } from './connection.ts';
 
@@ -26,6 +26,7 @@ const LOOK_EVERY_MS = 500;
 export async function serveJobs(options: WorkerOptions): Promise<void> {
   const { hash, jobs, leaseMs = 30_000 } = options;
   const connection = await connect(options);
+  const { WaitingError, Worker } = connection.bullmq;
   const refusal = new AbortController();
   const signal = anySignal(options.signal, refusal.signal);
 

@@ -9,6 +9,11 @@ import { llamaConfig } from '../recipes/tiny-model.ts';
 import { formatBytes, table } from '../terminal/text.ts';
 
 const PROBE = { tokens: [1, 5, 2, 7, 3, 3, 9, 4] };
+/**
+ * What the reference operations give for the probe. They share no arithmetic with the kernels, but need tfjs, which an
+ * install lacks. A test holds these values to them.
+ */
+export const REFERENCE = [-4.275544, -3.986002, -2.870273, -2.839731, -2.594906, -2.728731, -2.939914];
 const TOLERANCE = 1e-4;
 
 async function describeAddon(): Promise<string> {
@@ -27,29 +32,26 @@ async function describeGpu(): Promise<string> {
   return `${name}, sm_${architecture}, ${formatBytes(memoryBytes)}: ${await compareWithReference('cuda')}. Use it with --device cuda`;
 }
 
-/** Scores a tiny random model on a device's kernels and on the reference operations, which share no arithmetic. */
-async function compareWithReference(device: 'cpu' | 'cuda'): Promise<string> {
+/** The log-probabilities of a few tokens under a tiny random model. */
+export async function scoreProbe(options: RuntimeOptions): Promise<Float32Array> {
   const { createRuntime, writeRandomModel } = await import('@temperkit/engine');
   const scratch = await mkdtemp(join(tmpdir(), 'temperkit-doctor-'));
-  const base = join(scratch, 'model');
-  const score = async (options: RuntimeOptions): Promise<Float32Array> => {
-    const runtime = createRuntime(options);
-    try {
-      return await (await runtime.open({ base })).score(PROBE);
-    } finally {
-      await runtime.close();
-    }
-  };
+  const [base, runtime] = [join(scratch, 'model'), createRuntime(options)];
   try {
     await writeRandomModel(base, llamaConfig({ vocabularySize: 16, width: 64, layers: 2 }), { seed: 0 });
-    const [reference, native] = [await score({ backend: 'wasm' }), await score({ backend: 'native', device })];
-    const gap = Math.max(...native.map((value, i) => Math.abs(value - at(reference, i))));
-    if (gap <= TOLERANCE) return `native and wasm agree within ${gap.toExponential(0)}`;
-    const advice = device === 'cpu' ? 'Try TEMPERKIT_ISA=baseline' : 'Run temperkit-cuda-check';
-    throw new TemperkitError(`native and wasm differ by ${gap}. ${advice}, and report this.`);
+    return await (await runtime.open({ base })).score(PROBE);
   } finally {
+    await runtime.close();
     await rm(scratch, { recursive: true, force: true });
   }
+}
+
+async function compareWithReference(device: 'cpu' | 'cuda'): Promise<string> {
+  const native = await scoreProbe({ backend: 'native', device });
+  const gap = Math.max(...REFERENCE.map((value, i) => Math.abs(value - at(native, i))));
+  if (gap <= TOLERANCE) return `native and the reference agree within ${gap.toExponential(0)}`;
+  const advice = device === 'cpu' ? 'Try TEMPERKIT_ISA=baseline' : 'Run temperkit-cuda-check';
+  throw new TemperkitError(`native and the reference differ by ${gap}. ${advice}, and report this.`);
 }
 
 const CHECKS: Record<string, () => Promise<string>> = {

@@ -16,6 +16,7 @@ export { onIdle } from './idle.ts';
 export { type Journal, openJournal } from './journal.ts';
 export { isLockFile, lockFolder, waitForLock } from './lock.ts';
 export { machineMemory } from './machine-memory.ts';
+export { ifNotInstalled } from './optional.ts';
 export { type RetryOptions, retry, retryAfterMs } from './retry.ts';
 export { secretIn } from './secret.ts';
 export { abortingBeforeExit, traced, UncaughtError, watchUncaught } from './uncaught.ts';

@@ -3,7 +3,7 @@ import { machineMemory } from '@temperkit/core/node';
 import { findGpu } from '@temperkit/native';
 import type { Settings } from '../options.ts';
 
-/** Node, tfjs, the tokenizer and the chunks of logits. */
+/** Node, the tokenizer and the chunks of logits. */
 export const FIXED_BYTES = 400 * 2 ** 20;
 /** Of what the weights leave. The rest is for a shared prefix, gradients on their way, and the host's caches. */
 const [ACTIVATION_SHARE, CACHE_SHARE] = [0.4, 0.4];

@@ -11,6 +11,7 @@ import {
   slotOf,
 } from '../testing/fixtures.ts';
 import { tinyK3 } from '../testing/k3.ts';
+import { rowsOf } from '../testing/rows.ts';
 
 const base = fixture('kimi-linear');
 const [EXPERTS, CHOSEN] = [5, 2];
@@ -54,7 +55,7 @@ describe('the new bias', () => {
     const [route, logits] = [experts.route.bind(experts), [[], []]];
     let calls = 0;
     vi.spyOn(experts, 'route').mockImplementation((x, ...rest) => {
-      logits[calls++ % 2].push(...x.arraySync());
+      logits[calls++ % 2].push(...rowsOf(x));
       return route(x, ...rest);
     });
     for (const { tokens } of ROWS) await model.score({ tokens });

@@ -1,33 +1,32 @@
 import { TemperkitError } from '@temperkit/core';
 import { type BufferHandle, createDevice, type Device, type DeviceOptions } from '@temperkit/native';
-import { type DataType, type DataTypeMap, type Rank, Tensor } from '@tensorflow/tfjs-core';
+import type { DataType, DataTypeMap } from '@tensorflow/tfjs-core';
 import type { Activation } from './operands.ts';
 
-const NO_DATA = {};
-
-/**
- * An activation that tfjs does not track, and that none of its operations can take. A decoding step makes hundreds, and
- * tracking them cost a tenth of a small model's time.
- */
-class DeviceTensor extends Tensor<Rank.R2> {
+/** An activation in a device's memory. */
+class DeviceTensor implements Activation {
   readonly #device: Device;
+  #isDisposed = false;
+  readonly shape: [number, number];
+  readonly size: number;
   readonly handle: BufferHandle;
 
   constructor(device: Device, shape: [number, number]) {
-    super(shape, 'float32', NO_DATA, 0);
     this.#device = device;
+    this.shape = [...shape];
+    this.size = shape[0] * shape[1];
     this.handle = device.allocate(this.size);
   }
 
-  override dataSync<D extends DataType>(): DataTypeMap[D] {
+  dataSync<D extends DataType>(): DataTypeMap[D] {
     const values = new Float32Array(this.size);
     this.#device.read(0, values, this.handle);
     return values as DataTypeMap[D];
   }
 
-  override dispose(): void {
-    if (!this.isDisposed) this.#device.release(this.handle);
-    this.isDisposedInternal = true;
+  dispose(): void {
+    if (!this.#isDisposed) this.#device.release(this.handle);
+    this.#isDisposed = true;
   }
 }
 

@@ -2,6 +2,7 @@ import { createRandom, randomInt, randomNormal } from '@temperkit/core';
 import { describeCpu } from '@temperkit/native';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { relativeGap } from '../testing/fixtures.ts';
+import { rowsOf } from '../testing/rows.ts';
 import { openOps } from './backends.ts';
 import { NativeOps } from './native.ts';
 
@@ -177,12 +178,10 @@ describe.each(describeCpu().supported)('%s against stock tfjs', (isa) => {
         const { rows, qkv, int } = inputs;
         const all = qkv();
         const { create, overTree, overCaches } = CACHED[name](ops, inputs, all.shape[1]);
-        const whole = overTree(
-          all,
-          new Int32Array(rows).map((_, row) => row - 1),
-        ).output.arraySync();
+        const chain = new Int32Array(rows).map((_, row) => row - 1);
+        const whole = rowsOf(overTree(all, chain).output);
         const feed = (cache, ids) =>
-          overCaches(ops.gatherRows(all, Int32Array.from(ids)).output, [cache], [ids.length]).arraySync();
+          rowsOf(overCaches(ops.gatherRows(all, Int32Array.from(ids)).output, [cache], [ids.length]));
         let cache = create();
         while (cache.length < rows) {
           const [start, count] = [cache.length, Math.min(rows - cache.length, int(0, 1) ? 1 : int(2, 50))];

@@ -2,8 +2,8 @@
 import type { Quantized, ScaleRule } from '@temperkit/qat-mxfp4';
 import type { Tensor2D } from '@tensorflow/tfjs-core';
 
-/** [tokens, features] in f32. */
-export type Activation = Tensor2D;
+/** [tokens, features] in f32. Only the reference operations' are tensors of tfjs, so the native ones run without it. */
+export type Activation = Pick<Tensor2D, 'shape' | 'size' | 'dataSync' | 'dispose'>;
 
 /** The precisions in which each value stands alone. */
 export type PlainPrecision = 'f32' | 'bf16';

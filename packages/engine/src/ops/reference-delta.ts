@@ -1,13 +1,15 @@
 import { at } from '@temperkit/core';
+import type { Tensor2D } from '@tensorflow/tfjs-core';
 import * as tf from '@tensorflow/tfjs-core';
-import type { DeltaInputs, DeltaLayer, DeltaOps, DeltaShape } from './delta-ops.ts';
-import type { Activation, LayerCache, Traced } from './ops.ts';
+import type { DeltaLayer, DeltaOps, DeltaShape } from './delta-ops.ts';
+import type { LayerCache, Traced } from './ops.ts';
 import { ReferenceCache } from './reference-cache.ts';
 import { convolve } from './reference-convolution.ts';
 import { columns, normalize, pickRows, traced } from './reference-formulas.ts';
 import type { ReferenceWeight } from './reference-weight.ts';
 
 type Layer = DeltaLayer<ReferenceWeight>;
+type DeltaInputs = readonly [qkvb: Tensor2D, forget: Tensor2D, gate: Tensor2D];
 
 const LENGTH_EPSILON = 1e-6;
 
@@ -51,7 +53,7 @@ class ReferenceDeltaCache implements LayerCache {
 }
 
 /** The convolution's weights, with a block for each head of the queries, the keys and the values. */
-function tapsOf({ convolution, convolutionBlocks, size, taps }: Layer): Activation {
+function tapsOf({ convolution, convolutionBlocks, size, taps }: Layer): Tensor2D {
   if (!convolutionBlocks) return convolution.inference;
   return pickRows(tf.reshape(convolution.inference, [-1, size * taps]), convolutionBlocks);
 }
@@ -63,22 +65,22 @@ function logDecays(forget: tf.Tensor, { logRates, heads, floor }: Layer): tf.Ten
 
 /** The outputs before their norm, and the last state, for the rows from `first` on. `start` is the state before. */
 function recur(
-  [qkvb, forget]: readonly [Activation, Activation],
+  [qkvb, forget]: readonly [Tensor2D, Tensor2D],
   layer: Layer,
   parents: Int32Array,
   first = 0,
   start: tf.Tensor = tf.zeros([layer.heads, layer.size, layer.size]),
-): { outputs: Activation; state: tf.Tensor } {
+): { outputs: Tensor2D; state: tf.Tensor } {
   const { heads, size } = layer;
   const width = heads * size;
-  const byHead = (x: Activation): tf.Tensor => tf.reshape(x, [x.shape[0], heads, -1]);
+  const byHead = (x: Tensor2D): tf.Tensor => tf.reshape(x, [x.shape[0], heads, -1]);
   const unit = (x: tf.Tensor): tf.Tensor => tf.mul(x, tf.rsqrt(tf.add(tf.sum(tf.square(x), 2, true), LENGTH_EPSILON)));
   // Each token's vectors as [heads, size, 1] or [heads, 1, size].
   const byToken = (x: tf.Tensor, axis: 2 | 3): tf.Tensor[] => tf.unstack(tf.expandDims(x, axis));
-  const fresh = (x: Activation): Activation => tf.slice(x, [first, 0]);
+  const fresh = (x: Tensor2D): Tensor2D => tf.slice(x, [first, 0]);
 
   const sums = convolve(columns(qkvb, 0, 3 * width), tapsOf(layer), parents, first);
-  const qkv = tf.mul<Activation>(sums, tf.sigmoid(sums));
+  const qkv = tf.mul<Tensor2D>(sums, tf.sigmoid(sums));
   const queries = byToken(tf.div(unit(byHead(columns(qkv, 0, width))), Math.sqrt(size)), 3);
   const keys = byToken(unit(byHead(columns(qkv, width, width))), 3);
   const values = byToken(byHead(columns(qkv, 2 * width, width)), 2);
@@ -95,11 +97,11 @@ function recur(
   return { outputs: tf.concat(outputs, 0), state: at(states, states.length - 1) };
 }
 
-const gated = (outputs: Activation, gate: Activation, { gain, epsilon }: Layer): Activation =>
+const gated = (outputs: Tensor2D, gate: Tensor2D, { gain, epsilon }: Layer): Tensor2D =>
   tf.mul(normalize(outputs, gain.inference, { epsilon }), tf.sigmoid(gate));
 
 /** The outputs of `rows`, each of which is a row of `qkvb` and then of `forget`. */
-function feed(cache: ReferenceDeltaCache, rows: Activation, layer: Layer): Activation {
+function feed(cache: ReferenceDeltaCache, rows: Tensor2D, layer: Layer): Tensor2D {
   const { heads, size } = layer;
   const [before, { settled }] = [cache.length, cache];
   const all = cache.inputs.append(rows);
@@ -132,9 +134,9 @@ export class ReferenceDelta implements DeltaOps {
     layer: Layer,
     caches: readonly ReferenceDeltaCache[],
     counts: readonly number[],
-  ): Activation {
+  ): Tensor2D {
     return tf.tidy(() => {
-      const sequences = tf.split<Activation>(tf.concat([qkvb, forget], 1), [...counts], 0);
+      const sequences = tf.split<Tensor2D>(tf.concat([qkvb, forget], 1), [...counts], 0);
       const outputs = sequences.map((rows, index) => feed(at(caches, index), rows, layer));
       return gated(tf.concat(outputs, 0), gate, layer);
     });

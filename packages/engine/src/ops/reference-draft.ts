@@ -1,11 +1,12 @@
 import { at, type DraftLossName } from '@temperkit/core';
 import { type DraftLoss, draftVocabulary, hybridLoss, klLoss, lkLoss } from '@temperkit/spec-decode';
+import type { Tensor2D } from '@tensorflow/tfjs-core';
 import * as tf from '@tensorflow/tfjs-core';
 import type { DraftLosses, DraftOps, DraftTargets, Unrolling } from './draft-ops.ts';
-import type { Activation, Heads, Traced } from './ops.ts';
+import type { Heads, Traced } from './ops.ts';
 import { traced } from './reference-formulas.ts';
 
-type PrefixTreeAttention = (qkv: Activation, heads: Heads, parents: ArrayLike<number>) => Activation;
+type PrefixTreeAttention = (qkv: Tensor2D, heads: Heads, parents: ArrayLike<number>) => Tensor2D;
 
 /** For each row, the target's probabilities of the draft's ids, and last that of all other ids together. */
 function distributionsOf({ logits, rows, pivots }: DraftTargets): Float32Array[] {
@@ -20,7 +21,7 @@ function distributionsOf({ logits, rows, pivots }: DraftTargets): Float32Array[]
   });
 }
 
-function lossesOf(name: DraftLossName, logits: Activation, targets: DraftTargets): DraftLoss[] {
+function lossesOf(name: DraftLossName, logits: Tensor2D, targets: DraftTargets): DraftLoss[] {
   const [values, size] = [logits.dataSync<'float32'>(), logits.shape[1]];
   const vocabulary = draftVocabulary(new Array(size).keys(), size + 1);
   const rows = distributionsOf(targets).map((target, row) => ({
@@ -43,7 +44,7 @@ export class ReferenceDraftOps implements DraftOps {
   }
 
   /** All steps as one prefix tree, in which a row's parent is the same row of the step before. */
-  unrolledAttention(steps: readonly Activation[], { heads, parents, anchors }: Unrolling): Traced {
+  unrolledAttention(steps: readonly Tensor2D[], { heads, parents, anchors }: Unrolling): Traced {
     const prefixTree = [...parents];
     let before = [...anchors];
     for (const step of steps.slice(1)) {
@@ -54,7 +55,7 @@ export class ReferenceDraftOps implements DraftOps {
     );
   }
 
-  loss(name: DraftLossName, logits: Activation, targets: DraftTargets, weights: Float32Array): DraftLosses {
+  loss(name: DraftLossName, logits: Tensor2D, targets: DraftTargets, weights: Float32Array): DraftLosses {
     const losses = lossesOf(name, logits, targets);
     const dLogits = new Float32Array(logits.size);
     for (const [row, { gradient }] of losses.entries()) {

@@ -1,7 +1,8 @@
 import { at } from '@temperkit/core';
+import type { Tensor2D } from '@tensorflow/tfjs-core';
 import * as tf from '@tensorflow/tfjs-core';
 import type { Assignment, ExpertOps, Routed, RoutingRule } from './expert-ops.ts';
-import type { Activation, Traced } from './ops.ts';
+import type { Traced } from './ops.ts';
 import { pickRows, traced } from './reference-formulas.ts';
 import type { ReferenceWeight } from './reference-weight.ts';
 
@@ -23,10 +24,10 @@ function choose(biased: Float32Array, { experts, chosen, groups, chosenGroups }:
 
 /** The choice is made on plain arrays. What it selects is written as products with one-hot rows. */
 export class ReferenceExperts implements ExpertOps {
-  route(logits: Activation, rule: RoutingRule, bias?: ReferenceWeight): Routed {
+  route(logits: Tensor2D, rule: RoutingRule, bias?: ReferenceWeight): Routed {
     const { experts, chosen } = rule;
     const tokens = logits.shape[0];
-    const scores = (): Activation => (rule.scoring === 'softmax' ? tf.softmax(logits) : tf.sigmoid(logits));
+    const scores = (): Tensor2D => (rule.scoring === 'softmax' ? tf.softmax(logits) : tf.sigmoid(logits));
     const biased = tf.tidy(() => tf.add(scores(), bias?.inference ?? 0).dataSync<'float32'>());
     const choices = Int32Array.from(
       upTo(tokens).flatMap((token) => choose(biased.subarray(token * experts, (token + 1) * experts), rule)),
@@ -41,7 +42,7 @@ export class ReferenceExperts implements ExpertOps {
     return { ...weights, assignment: { experts, choices } };
   }
 
-  linear(x: Activation, stack: ReferenceWeight, { experts, choices }: Assignment, addend?: Activation): Traced {
+  linear(x: Tensor2D, stack: ReferenceWeight, { experts, choices }: Assignment, addend?: Tensor2D): Traced {
     const sharing = choices.length / x.shape[0];
     const groups = upTo(experts).map((): number[] => []);
     for (const [slot, expert] of choices.entries()) at(groups, expert).push(slot);
@@ -53,14 +54,14 @@ export class ReferenceExperts implements ExpertOps {
         if (slots.length === 0) return [];
         const rows = Int32Array.from(slots, (slot) => slot / sharing);
         const matrix = tf.slice(stack.inference, [expert * outputs, 0], [outputs, -1]);
-        return tf.matMul<Activation>(stack.rounding(pickRows(x, rows)), matrix, false, true);
+        return tf.matMul<Tensor2D>(stack.rounding(pickRows(x, rows)), matrix, false, true);
       });
       const y = pickRows(tf.concat(products, 0), places);
       return addend ? tf.add(y, addend) : y;
     });
   }
 
-  combine(slots: Activation, weights: Activation, addend?: Activation): Traced {
+  combine(slots: Tensor2D, weights: Tensor2D, addend?: Tensor2D): Traced {
     return traced(addend ? [slots, weights, addend] : [slots, weights], [], () => {
       const weighted = tf.mul(tf.reshape(slots, [...weights.shape, -1]), tf.reshape(weights, [...weights.shape, 1]));
       return addend ? tf.add(tf.sum(weighted, 1), addend) : tf.sum(weighted, 1);

@@ -1,13 +1,14 @@
+import type { Tensor2D } from '@tensorflow/tfjs-core';
 import * as tf from '@tensorflow/tfjs-core';
 import type { GateOps, ResidualMix, SituBounds } from './gate-ops.ts';
-import type { Activation, Traced } from './ops.ts';
+import type { Traced } from './ops.ts';
 import { columns, normalize, traced } from './reference-formulas.ts';
 import type { ReferenceWeight } from './reference-weight.ts';
 
-const capped = (x: Activation, bound: number): Activation => tf.mul(tf.tanh(tf.div(x, bound)), bound);
+const capped = (x: Tensor2D, bound: number): Tensor2D => tf.mul(tf.tanh(tf.div(x, bound)), bound);
 
 export class ReferenceGates implements GateOps {
-  situ(gateUp: Activation, bounds: SituBounds): Traced {
+  situ(gateUp: Tensor2D, bounds: SituBounds): Traced {
     const width = gateUp.shape[1] / 2;
     return traced([gateUp], [], () => {
       const [gate, up] = [columns(gateUp, 0, width), columns(gateUp, width, width)];
@@ -15,7 +16,7 @@ export class ReferenceGates implements GateOps {
     });
   }
 
-  geglu(gateUp: Activation): Traced {
+  geglu(gateUp: Tensor2D): Traced {
     const width = gateUp.shape[1] / 2;
     return traced([gateUp], [], () => {
       const gate = columns(gateUp, 0, width);
@@ -24,22 +25,22 @@ export class ReferenceGates implements GateOps {
     });
   }
 
-  multiply(a: Activation, b: Activation): Traced {
+  multiply(a: Tensor2D, b: Tensor2D): Traced {
     return traced([a, b], [], () => tf.mul(a, b));
   }
 
-  sigmoid(x: Activation, gate: Activation): Traced {
+  sigmoid(x: Tensor2D, gate: Tensor2D): Traced {
     return traced([x, gate], [], () => tf.mul(x, tf.sigmoid(gate)));
   }
 
-  mixResiduals(values: readonly Activation[], { query, keyGain, gain, epsilon }: ResidualMix<ReferenceWeight>): Traced {
+  mixResiduals(values: readonly Tensor2D[], { query, keyGain, gain, epsilon }: ResidualMix<ReferenceWeight>): Traced {
     return traced([...values], gain ? [query, keyGain, gain] : [query, keyGain], () => {
       const scores = values.map((value) =>
         tf.matMul(normalize(value, keyGain.inference, { epsilon }), query.inference, false, true),
       );
-      const weights = tf.softmax(tf.concat(scores, 1) as Activation);
+      const weights = tf.softmax(tf.concat(scores, 1) as Tensor2D);
       const mixture = values
-        .map((value, index) => tf.mul<Activation>(value, columns(weights, index, 1)))
+        .map((value, index) => tf.mul<Tensor2D>(value, columns(weights, index, 1)))
         .reduce((sum, term) => tf.add(sum, term));
       return gain ? normalize(mixture, gain.inference, { epsilon }) : mixture;
     });

@@ -1,19 +1,9 @@
 import { at } from '@temperkit/core';
 import { fakeQuantize, type ScaleRule } from '@temperkit/qat-mxfp4';
+import type { Tensor2D } from '@tensorflow/tfjs-core';
 import * as tf from '@tensorflow/tfjs-core';
 import { chooseToken } from './choose-token.ts';
-import type {
-  Activation,
-  Attention,
-  ColumnPiece,
-  Draws,
-  Heads,
-  Logprobs,
-  Norm,
-  Ops,
-  Traced,
-  WeightShape,
-} from './ops.ts';
+import type { Attention, ColumnPiece, Draws, Heads, Logprobs, Norm, Ops, Traced, WeightShape } from './ops.ts';
 import { ReferenceCache } from './reference-cache.ts';
 import { ReferenceConvolution } from './reference-convolution.ts';
 import { ReferenceDelta } from './reference-delta.ts';
@@ -26,7 +16,7 @@ import { ReferenceWeight } from './reference-weight.ts';
 const HIDDEN = -1e30;
 
 /** `mask` [queries, keys] is added to the scores. */
-function attend(queries: Activation, keysAndValues: Activation, heads: Attention, mask: Activation): Activation {
+function attend(queries: Tensor2D, keysAndValues: Tensor2D, heads: Attention, mask: Tensor2D): Tensor2D {
   const { keys, size, scale = 1 / Math.sqrt(size) } = heads;
   const outputs = Array.from({ length: heads.queries }, (_, head) => {
     const shared = Math.floor(head / (heads.queries / keys));
@@ -37,16 +27,16 @@ function attend(queries: Activation, keysAndValues: Activation, heads: Attention
       true,
     );
     const weights = tf.softmax(tf.add(tf.mul(scores, scale), mask));
-    return tf.matMul<Activation>(weights, columns(keysAndValues, (keys + shared) * size, size));
+    return tf.matMul<Tensor2D>(weights, columns(keysAndValues, (keys + shared) * size, size));
   });
   return tf.concat(outputs, 1);
 }
 
-function splitQueries(qkv: Activation, { queries, keys, size }: Heads): [Activation, Activation] {
+function splitQueries(qkv: Tensor2D, { queries, keys, size }: Heads): [Tensor2D, Tensor2D] {
   return [columns(qkv, 0, queries * size), columns(qkv, queries * size, 2 * keys * size)];
 }
 
-function attendToAncestors(qkv: Activation, heads: Attention, parents: ArrayLike<number>): Activation {
+function attendToAncestors(qkv: Tensor2D, heads: Attention, parents: ArrayLike<number>): Tensor2D {
   const tokens = parents.length;
   const mask = new Float32Array(tokens * tokens).fill(HIDDEN);
   for (let query = 0; query < tokens; query++) {
@@ -56,7 +46,7 @@ function attendToAncestors(qkv: Activation, heads: Attention, parents: ArrayLike
   return attend(...splitQueries(qkv, heads), heads, tf.tensor2d(mask, [tokens, tokens]));
 }
 
-function logSoftmax(logits: Activation, temperatures: Float32Array): Activation {
+function logSoftmax(logits: Tensor2D, temperatures: Float32Array): Tensor2D {
   const sharpened = tf.div(logits, tf.tensor2d(temperatures, [temperatures.length, 1]));
   // The shift is a constant, so that no gradient goes through the maximum.
   const shifted = tf.sub(sharpened, tf.tensor2d(tf.max(sharpened, 1).dataSync(), [temperatures.length, 1]));
@@ -79,11 +69,11 @@ export class ReferenceOps implements Ops {
     return new ReferenceCache(2 * keys * size, saved?.slice());
   }
 
-  upload(values: Float32Array, rows: number, width: number): Activation {
+  upload(values: Float32Array, rows: number, width: number): Tensor2D {
     return tf.tensor2d(values, [rows, width]);
   }
 
-  add(a: Activation, b: Activation): Activation {
+  add(a: Tensor2D, b: Tensor2D): Tensor2D {
     return tf.add(a, b);
   }
 
@@ -91,35 +81,35 @@ export class ReferenceOps implements Ops {
     return traced([], [table], () => pickRows(table.inference, ids));
   }
 
-  gatherRows(x: Activation, rows: Int32Array): Traced {
+  gatherRows(x: Tensor2D, rows: Int32Array): Traced {
     return traced([x], [], () => pickRows(x, rows));
   }
 
-  joinRows(a: Activation, b: Activation): Traced {
+  joinRows(a: Tensor2D, b: Tensor2D): Traced {
     return traced([a, b], [], () => tf.concat([a, b], 0));
   }
 
-  joinColumns(sources: readonly Activation[], pieces: readonly ColumnPiece[]): Traced {
-    const cut = ({ source, from, count }: ColumnPiece): Activation =>
+  joinColumns(sources: readonly Tensor2D[], pieces: readonly ColumnPiece[]): Traced {
+    const cut = ({ source, from, count }: ColumnPiece): Tensor2D =>
       source < 0 ? tf.zeros([at(sources, 0).shape[0], count]) : columns(at(sources, source), from, count);
     return traced([...sources], [], () => tf.concat(pieces.map(cut), 1));
   }
 
-  repeatColumns(x: Activation, times: number): Traced {
+  repeatColumns(x: Tensor2D, times: number): Traced {
     return traced([x], [], () => tf.reshape(tf.mul(tf.reshape(x, [-1, 1]), tf.ones([1, times])), [x.shape[0], -1]));
   }
 
-  scale(x: Activation, factor: number, addend?: Activation): Traced {
+  scale(x: Tensor2D, factor: number, addend?: Tensor2D): Traced {
     if (addend) return traced([x, addend], [], () => tf.add(tf.mul(x, factor), addend));
     return traced([x], [], () => tf.mul(x, factor));
   }
 
-  roundToMxfp8(x: Activation, scaleRule: ScaleRule): Traced {
+  roundToMxfp8(x: Tensor2D, scaleRule: ScaleRule): Traced {
     const rounded = fakeQuantize(x.dataSync(), { format: 'mxfp8', scaleRule, nonFinite: 'nan', shape: x.shape });
     return { output: tf.tensor2d(rounded, x.shape), backward: (dy) => [dy] };
   }
 
-  linear(x: Activation, weight: ReferenceWeight, bias?: ReferenceWeight, addend?: Activation): Traced {
+  linear(x: Tensor2D, weight: ReferenceWeight, bias?: ReferenceWeight, addend?: Tensor2D): Traced {
     return traced(addend ? [x, addend] : [x], bias ? [weight, bias] : [weight], () => {
       const product = tf.matMul(weight.rounding(x), weight.inference, false, true);
       const biased = bias ? tf.add(product, bias.inference) : product;
@@ -127,15 +117,15 @@ export class ReferenceOps implements Ops {
     });
   }
 
-  addOuterProducts(sums: ReferenceWeight, x: Activation): void {
+  addOuterProducts(sums: ReferenceWeight, x: Tensor2D): void {
     sums.addGradient(tf.matMul(x, x, true));
   }
 
-  rmsNorm(x: Activation, gain: ReferenceWeight, norm: Norm): Traced {
+  rmsNorm(x: Tensor2D, gain: ReferenceWeight, norm: Norm): Traced {
     return traced([x], [gain], () => normalize(x, gain.inference, norm));
   }
 
-  headNorm(qkv: Activation, heads: Heads, queryGain: ReferenceWeight, keyGain: ReferenceWeight, norm: Norm): Traced {
+  headNorm(qkv: Tensor2D, heads: Heads, queryGain: ReferenceWeight, keyGain: ReferenceWeight, norm: Norm): Traced {
     const [queries, keys] = [heads.queries * heads.size, heads.keys * heads.size];
     return traced([qkv], [queryGain, keyGain], () => {
       const normedQueries = normalize(columns(qkv, 0, queries), queryGain.inference, norm);
@@ -144,7 +134,7 @@ export class ReferenceOps implements Ops {
     });
   }
 
-  swiglu(gateUp: Activation): Traced {
+  swiglu(gateUp: Tensor2D): Traced {
     const width = gateUp.shape[1] / 2;
     return traced([gateUp], [], () => {
       const gate = columns(gateUp, 0, width);
@@ -152,7 +142,7 @@ export class ReferenceOps implements Ops {
     });
   }
 
-  rotate(qkv: Activation, { queries, keys, size }: Heads, angles: Activation): Traced {
+  rotate(qkv: Tensor2D, { queries, keys, size }: Heads, angles: Tensor2D): Traced {
     const half = angles.shape[1] / 2;
     return traced([qkv], [], () => {
       const [cos, sin] = [columns(angles, 0, half), columns(angles, half, half)];
@@ -165,18 +155,18 @@ export class ReferenceOps implements Ops {
     });
   }
 
-  attention(qkv: Activation, heads: Attention, parents: Int32Array): Traced {
+  attention(qkv: Tensor2D, heads: Attention, parents: Int32Array): Traced {
     return traced([qkv], [], () => attendToAncestors(qkv, heads, parents));
   }
 
   cachedAttention(
-    qkv: Activation,
+    qkv: Tensor2D,
     heads: Attention,
     caches: readonly ReferenceCache[],
     counts: readonly number[],
-  ): Activation {
+  ): Tensor2D {
     return tf.tidy(() => {
-      const outputs = tf.split<Activation>(qkv, [...counts], 0).map((rows, index) => {
+      const outputs = tf.split<Tensor2D>(qkv, [...counts], 0).map((rows, index) => {
         const [queries, fresh] = splitQueries(rows, heads);
         const all = at(caches, index).append(fresh);
         const [count, length] = [rows.shape[0], all.shape[0]];
@@ -191,7 +181,7 @@ export class ReferenceOps implements Ops {
     });
   }
 
-  logprobs(logits: Activation, targets: Int32Array, temperatures: Float32Array): Logprobs {
+  logprobs(logits: Tensor2D, targets: Int32Array, temperatures: Float32Array): Logprobs {
     const { output, backward } = traced([logits], [], () => logSoftmax(logits, temperatures));
     const all = output.dataSync();
     output.dispose();
@@ -201,12 +191,12 @@ export class ReferenceOps implements Ops {
       backward: (weights) => {
         const dy = new Float32Array(logits.size);
         for (const [row, weight] of weights.entries()) dy[indexOf(row)] = weight;
-        return tf.tidy(() => at(backward(tf.tensor2d(dy, logits.shape)), 0));
+        return tf.tidy(() => at(backward(tf.tensor2d(dy, logits.shape)), 0) as Tensor2D);
       },
     };
   }
 
-  sample(logits: Activation, { temperatures, draws }: Draws): { ids: Int32Array; logprobs: Float32Array } {
+  sample(logits: Tensor2D, { temperatures, draws }: Draws): { ids: Int32Array; logprobs: Float32Array } {
     const all = logits.dataSync<'float32'>();
     const width = logits.shape[1];
     const ids = Int32Array.from(draws, (draw, row) =>

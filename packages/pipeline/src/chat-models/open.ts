@@ -1,7 +1,7 @@
 import { type ChatModelOptions, createChatModel, loadChatFormat } from '@temperkit/chat';
 import { type ChatModel, InputError, onDemand, type Runtime } from '@temperkit/core';
 import { fromOpenAI } from '@temperkit/core/adapters';
-import { digest, secretIn } from '@temperkit/core/node';
+import { digest, ifNotInstalled, secretIn } from '@temperkit/core/node';
 import { type GuardedModel, type GuardOptions, guardModel } from '@temperkit/reward-judge';
 import { findCheckpoint, isRunFolder, type NamedCheckpoint } from '../results/checkpoints.ts';
 import type { ChatModelSettings } from '../settings/chat-model.ts';
@@ -64,7 +64,7 @@ function concealing(secret: string, model: ChatModel): ChatModel {
 async function fromServer(baseURL: string, settings: ChatModelSettings, { key }: ChatModelContext): Promise<Source> {
   const { name: model = '', keyEnv, legacyMaxTokens } = settings;
   const apiKey = keyEnv ? secretIn(keyEnv, key.startsWith('--') ? '--key-env' : `${key}.keyEnv`) : 'none';
-  const { default: OpenAI } = await import('openai');
+  const { default: OpenAI } = await import('openai').catch(ifNotInstalled('A chat model at a URL', ['openai@6']));
   // Left unset, these would be read from OPENAI_* variables and sent to whatever server was named.
   const account = { apiKey, organization: null, project: null };
   const client = new OpenAI({ baseURL, ...account, fetch: untimedFetch });

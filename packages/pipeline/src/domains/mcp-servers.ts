@@ -1,5 +1,6 @@
 import type { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { InputError, messageOf, type Tool } from '@temperkit/core';
+import { ifNotInstalled } from '@temperkit/core/node';
 import { type McpClient, mcpTools } from '@temperkit/harness';
 import { untimedFetch } from '../chat-models/slow-replies.ts';
 import type { ServerSettings } from '../settings/agent.ts';
@@ -11,6 +12,11 @@ interface ServerContext {
   defer: Defer;
   signal: AbortSignal | undefined;
 }
+
+const loadSdk = () =>
+  import('@modelcontextprotocol/sdk/client/index.js').catch(
+    ifNotInstalled('An MCP server', ['@modelcontextprotocol/sdk@1']),
+  );
 
 function variable(name: string): string {
   const value = process.env[name];
@@ -33,7 +39,7 @@ async function transportFor({ command = '', args, cwd, env = [], url, tokenEnv }
 }
 
 async function connect(server: ServerSettings, signal: AbortSignal | undefined): Promise<Client> {
-  const sdk = await import('@modelcontextprotocol/sdk/client/index.js');
+  const sdk = await loadSdk();
   const client = new sdk.Client({ name: 'temperkit', version: '1' });
   try {
     await client.connect(await transportFor(server), { signal });
@@ -105,6 +111,8 @@ export async function connectServers(
 ): Promise<Tool[]> {
   const tools: Tool[] = [];
   for (const [name, server] of Object.entries(servers)) {
+    // First, so that its absence is not blamed on the server.
+    await loadSdk();
     try {
       tools.push(...(await mcpTools(lastingClient(server, context), { prefix: `${name}_` })));
     } catch (cause) {

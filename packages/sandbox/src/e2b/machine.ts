@@ -1,20 +1,10 @@
 /** Starts and wakes machines. Everything else goes through the SDK's own `Sandbox`. */
-import { codeOf, InputError } from '@temperkit/core';
+import { InputError } from '@temperkit/core';
+import { ifNotInstalled } from '@temperkit/core/node';
 import type { Sandbox as Machine } from 'e2b';
 import type { E2bSettings } from '../settings.ts';
 
 export type { Machine };
-
-type Sdk = typeof import('e2b');
-
-async function loadSdk(): Promise<Sdk> {
-  try {
-    return await import('e2b');
-  } catch (error) {
-    if (!codeOf(error)?.endsWith('MODULE_NOT_FOUND')) throw error;
-    throw new InputError('The e2b sandbox needs the e2b package. Run: npm install e2b');
-  }
-}
 
 function bodyOf<T>({ data, error, response }: { data?: T; error?: { message?: string }; response: Response }): T {
   if (data !== undefined && response.ok) return data;
@@ -28,7 +18,7 @@ function bodyOf<T>({ data, error, response }: { data?: T; error?: { message?: st
  * client on the unversioned routes, which both servers describe.
  */
 export async function connectServer({ apiUrl, sandboxUrl, idleMs, snapshot }: E2bSettings) {
-  const sdk = await loadSdk();
+  const sdk = await import('e2b').catch(ifNotInstalled('The e2b sandbox', ['e2b@2']));
   const connection = { apiUrl, sandboxUrl: sandboxUrl ?? (process.env.E2B_SANDBOX_URL || apiUrl) };
   const config = new sdk.ConnectionConfig(connection);
   if (!config.apiKey) throw new InputError('The e2b sandbox needs a key. Set E2B_API_KEY.');

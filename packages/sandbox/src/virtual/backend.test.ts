@@ -5,6 +5,20 @@ import { expect, test } from 'vitest';
 import { createSandbox } from '../index.ts';
 import { open, textOf } from '../testing/fixtures.ts';
 
+// The build puts these libraries inside the worker.
+test.for([
+  ["echo 'a: [1, 2]' | yq -o json -c .a", '[1,2]\n'],
+  ["printf '<a><b>1</b></a>' | yq -p xml -o json -c .a", '{"b":"1"}\n'],
+  ["printf 'a = 1' | yq -p toml .a", '1\n'],
+  ["printf 'a,b\\n1,2\\n' | xan select b", 'b\n2\n'],
+  ['echo 1 > a; echo 2 > b; diff a b', '1c1\n< 1\n---\n> 2\n'],
+  ['echo hi | gzip > z; file z', 'z: gzip compressed data\n'],
+  ["echo '<h1>Hi</h1>' | html-to-markdown", '# Hi\n'],
+  ['touch a; tar -cjf t a && tar -tjf t', 'a\n'],
+])('%s finds the library that it needs', async ([command, stdout]) => {
+  expect(await (await open({ kind: 'virtual' })).exec(command)).toMatchObject({ stdout, stderr: '' });
+});
+
 test('forks and snapshots behave as full copies would', async () => {
   const step = fc.record({
     action: fc.constantFrom('write', 'write', 'append', 'remove', 'fork', 'restore'),

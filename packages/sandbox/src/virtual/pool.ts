@@ -21,7 +21,8 @@ function startWorker(heapMib: number): Worker {
   // The built entry, whether this module is ESM, CommonJS or source. The parent's loaders and flags do not apply.
   const entry = createRequire(import.meta.url).resolve('@temperkit/sandbox/worker');
   const resourceLimits = { maxOldGenerationSizeMb: heapMib, stackSizeMb: 32 };
-  return new Worker(entry, { execArgv: [], env: {}, resourceLimits });
+  // Node keeps quiet about a library's deprecated calls only under node_modules, and the worker has its libraries inside it.
+  return new Worker(entry, { execArgv: ['--no-deprecation'], env: {}, resourceLimits });
 }
 
 class Pool {

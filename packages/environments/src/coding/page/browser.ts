@@ -2,6 +2,7 @@ import { accessSync, constants } from 'node:fs';
 import { createRequire } from 'node:module';
 import { delimiter, join } from 'node:path';
 import { InputError, messageOf, OutageError } from '@temperkit/core';
+import { ifNotInstalled } from '@temperkit/core/node';
 import type { Browser } from 'playwright-core';
 import { z } from 'zod';
 
@@ -40,10 +41,8 @@ function isProgram(path: string): boolean {
 function findBrowser({ executablePath = process.env.CHROME_PATH }: BrowserSettings): string {
   try {
     createRequire(import.meta.url).resolve('playwright-core');
-  } catch (cause) {
-    throw new InputError('Checking web pages needs playwright-core. Install it with "npm install playwright-core".', {
-      cause,
-    });
+  } catch (error) {
+    ifNotInstalled('Checking web pages', ['playwright-core@1'])(error);
   }
   const folders = (process.env.PATH ?? '').split(delimiter).filter(Boolean);
   const usual = [...NAMES.flatMap((name) => folders.map((folder) => join(folder, name))), ...MAC_PATHS];
