@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { freePort } from '../../packages/cluster/src/testing/server.ts';
+import { adviceOf, expectAdvice, expectDefaultsToWork, expectSmall, follow } from '../release/app-checks.ts';
 import { install } from '../release/pack.ts';
 import { listPackages, ROOT, run } from '../release/workspace.ts';
 import { startPeer } from './server.ts';
@@ -83,9 +84,17 @@ test('one command releases to a registry, from which the app installs and builds
   expect([JSON.parse(await temperkit(app, 'doctor --json')).ok, existsSync(built)]).toEqual([true, true]);
 });
 
-test('the app installs from a git URL, and runs smoke', async () => {
+test('the app from a git URL is small, runs, and finds the packages that it asks for', async () => {
   const app = at('from-git');
-  await install([], app, [`git+${pathToFileURL(ROOT)}`, '--allow-git=all']);
-  await temperkit(app, 'run smoke --out smoke');
-  await run([process.execPath, '.ci/check-smoke.mjs', join(app, 'smoke/summary.json')]);
+  const command = (args) => temperkit(app, args);
+  // Without a lockfile, the next `npm install` would build it again.
+  await install([], app, [`git+${pathToFileURL(ROOT)}`, '--allow-git=all', '--package-lock']);
+  await expectSmall(app);
+  await expectDefaultsToWork(app, command);
+  await expectAdvice(app, command);
+
+  const score = (backend) => command(`score --model smoke/model --tokens 1,2,3 --json --backend ${backend}`);
+  await follow(await adviceOf(score('wasm')), app);
+  const [native, wasm] = [await score('native'), await score('wasm')].map((text) => JSON.parse(text).logprobs);
+  expect(wasm).toEqual(native.map((value) => expect.closeTo(value, 2)));
 });

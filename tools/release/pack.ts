@@ -3,6 +3,7 @@ import { copyFile, mkdir, mkdtemp, readdir, rm, writeFile } from 'node:fs/promis
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createLimiter } from '@temperkit/core';
+import { writePages } from './pages.ts';
 import { listPackages, type Package, ROOT, run, toolNamed } from './workspace.ts';
 
 export type Tarball = Pick<Package, 'name' | 'version' | 'dependencies'> & { file: string; folder?: string };
@@ -20,8 +21,18 @@ async function findAddons(prebuilt: string | undefined): Promise<[platform: stri
   return existsSync(own) ? [[`${process.platform}-${process.arch}`, own]] : [];
 }
 
+/** `fill` writes the package into a scratch folder, and returns where in it. */
+async function packFolder(out: string, fill: (scratch: string) => Promise<string>): Promise<void> {
+  const scratch = await mkdtemp(join(tmpdir(), 'temperkit-pack-'));
+  try {
+    await run(['npm', 'pack', '--ignore-scripts', '--pack-destination', out], await fill(scratch));
+  } finally {
+    await rm(scratch, { recursive: true });
+  }
+}
+
 async function packAddon(
-  { version, license }: Package,
+  { version, license, keywords, engines }: Package,
   platform: string,
   addon: string,
   out: string,
@@ -32,21 +43,20 @@ async function packAddon(
     name,
     version,
     description,
+    keywords: [...keywords, 'prebuilt', platform],
     license,
+    engines,
     main: ADDON,
     os: [os],
     cpu: [cpu],
     ...(os === 'linux' && { libc: ['glibc'] }),
   };
-  const folder = await mkdtemp(join(tmpdir(), 'temperkit-addon-'));
-  try {
+  await packFolder(out, async (folder) => {
     await writeFile(join(folder, 'package.json'), JSON.stringify(manifest, null, 2));
     await writeFile(join(folder, 'README.md'), `${description}, which installs it.\n`);
     await Promise.all([copyFile(addon, join(folder, ADDON)), copyFile(join(ROOT, 'LICENSE'), join(folder, 'LICENSE'))]);
-    await run(['npm', 'pack', '--pack-destination', out], folder);
-  } finally {
-    await rm(folder, { recursive: true });
-  }
+    return folder;
+  });
   return { name, version, dependencies: {}, file: fileOf(out, manifest) };
 }
 
@@ -59,8 +69,15 @@ export async function pack(out: string, prebuilt?: string): Promise<Tarball[]> {
   const binaries = await Promise.all(addons.map((addon) => packAddon(native, ...addon, out)));
   const variables = { TEMPERKIT_PLATFORMS: addons.map(([platform]) => platform).join(' ') };
   const inTurn = createLimiter(2);
-  const packOne = ({ folder }: Package) =>
-    run([toolNamed('pnpm'), 'pack', '--pack-destination', out], join(ROOT, folder), variables);
+  const packOne = (one: Package) =>
+    packFolder(out, async (scratch) => {
+      // pnpm writes the manifest as it is published, but has no hook for other files.
+      await run([toolNamed('pnpm'), 'pack', '--pack-destination', scratch], join(ROOT, one.folder), variables);
+      await run(['tar', '-xzf', fileOf(scratch, one)], scratch);
+      const unpacked = join(scratch, 'package');
+      await writePages(one, unpacked, packages);
+      return unpacked;
+    });
   await Promise.all(packages.map((one) => inTurn(() => packOne(one))));
   const own = binaries.filter(({ name }) => name === `${NATIVE}-${process.platform}-${process.arch}`);
   for (const { name, version } of own) native.dependencies[name] = version;

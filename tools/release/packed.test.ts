@@ -1,13 +1,15 @@
-/** Each tarball as its user meets it. TEMPERKIT_OTHER_NODE names a second Node to run everything on. */
-import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+/** Each tarball as its user meets it. TEMPERKIT_OTHER_NODE names more Nodes to run everything on, as PATH would. */
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { isBuiltin } from 'node:module';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { publint } from 'publint';
 import { formatMessage } from 'publint/utils';
 import { afterAll, describe, expect, test } from 'vitest';
 import { startQueueServer } from '../../packages/cluster/src/testing/server.ts';
 import { FIXTURES, PLACEHOLDER, relocate } from '../formats/fixture.ts';
 import { readmeExample } from '../readme-example.ts';
+import { adviceOf, expectAdvice, expectDefaultsToWork, expectSmall, follow } from './app-checks.ts';
 import { install, pack } from './pack.ts';
 import { ROOT, run, toolNamed, withDependencies } from './workspace.ts';
 
@@ -16,7 +18,10 @@ const METHOD = /\/(core|rl|budget-control|mopd|partial-rollouts|reward-judge|qat
 const NO_REQUIRE_ESM = process.features.require_module ? ['--no-experimental-require-module'] : [];
 const NODES = [
   [process.execPath, ...NO_REQUIRE_ESM],
-  ...(process.env.TEMPERKIT_OTHER_NODE ? [[process.env.TEMPERKIT_OTHER_NODE]] : []),
+  ...(process.env.TEMPERKIT_OTHER_NODE ?? '')
+    .split(delimiter)
+    .filter(Boolean)
+    .map((node) => [node]),
 ];
 
 const scratch = mkdtempSync(join(tmpdir(), 'temperkit-packed-'));
@@ -47,6 +52,55 @@ async function lint({ file }) {
   expect(messages.map((message) => formatMessage(message, pkg))).toEqual([]);
 }
 
+/** Under the package's name, as in node_modules. */
+async function unpack({ name, file }) {
+  const folder = join(scratch, 'unpacked', name);
+  mkdirSync(folder, { recursive: true });
+  await run(['tar', '-xzf', file, '--strip-components=1'], folder);
+  const read = (path) => readFileSync(join(folder, path), 'utf8');
+  const filesLike = (pattern) => readdirSync(folder, { recursive: true }).filter((path) => pattern.test(path));
+  return { name, folder, read, filesLike, manifest: JSON.parse(read('package.json')) };
+}
+
+describe.each(await Promise.all(tarballs.map(unpack)))(
+  'the tarball of $name',
+  ({ folder, read, filesLike, manifest }) => {
+    test('has a description, keywords, engines, a license and a README', () => {
+      expect(Object.keys(manifest)).toEqual(expect.arrayContaining(['description', 'keywords', 'engines', 'license']));
+      expect(filesLike(/^(LICENSE|README\.md)$/)).toHaveLength(2);
+    });
+
+    test('has no dead link, and names no page that is not packed', () => {
+      const dead = filesLike(/\.md$/).flatMap((page) => {
+        const text = read(page).replace(/^```.*?^```/gms, '');
+        const links = [...text.replace(/`[^`\n]*`/g, '').matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(
+          ([, path]) => path,
+        );
+        const named = [...text.matchAll(/`(@?temperkit\/[^`#]+\.(?:md|png))[`#]/g)].map(([, path]) => path);
+        return [
+          // A registry shows the README alone, so not even a link to a packed file would work.
+          ...links.filter((path) => page === 'README.md' || !existsSync(join(folder, dirname(page), path))),
+          ...named.filter((path) => !existsSync(join(scratch, 'unpacked', path))),
+        ].map((path) => `${page}: ${path}`);
+      });
+      expect(dead).toEqual([]);
+    });
+
+    test('has types that need only what is installed with it', () => {
+      const { dependencies, peerDependencies, peerDependenciesMeta } = manifest;
+      const isThere = (name) =>
+        dependencies?.[name] || (peerDependencies?.[name] && !peerDependenciesMeta?.[name]?.optional);
+      // The entry point `@temperkit/native/tfjs` is for programs that have tfjs.
+      const imported = filesLike(/(?<!tfjs)\.d\.c?ts$/).flatMap((file) =>
+        [
+          ...read(file).matchAll(/(?:^import |^(?:import|export) .*from |import\()['"]((?:@[\w-]+\/)?[\w-]+)['"/]/gm),
+        ].map(([, name]) => name),
+      );
+      expect(imported.filter((name) => !isBuiltin(name) && !isThere(name))).toEqual([]);
+    });
+  },
+);
+
 describe.concurrent.each(tarballs.filter(({ name, folder }) => folder && name !== 'temperkit'))('$name', (tarball) => {
   test('passes publint and are-the-types-wrong', async () => {
     await lint(tarball);
@@ -66,7 +120,8 @@ describe.concurrent.each(tarballs.filter(({ name, folder }) => folder && name !=
     const folder = join(scratch, tarball.folder);
     const example = await readmeExample(tarball.folder);
     const imported = tarballs.filter(({ name }) => new RegExp(`from '${name}['/]`).test(example));
-    await install(withDependencies(imported, tarballs), folder);
+    const peers = tarball.name === '@temperkit/cluster' ? ['bullmq@6', 'ioredis@5'] : [];
+    await install(withDependencies(imported, tarballs), folder, peers);
     if (METHOD.test(tarball.name)) {
       const installed = readdirSync(join(folder, 'node_modules'), { recursive: true });
       expect(installed.filter((path) => /^@tensorflow|^@temperkit\/native|\.node$/.test(path))).toEqual([]);
@@ -97,20 +152,22 @@ function importOnly(folder, file) {
   return join(folder, file);
 }
 
-test('the app runs smoke on the prebuilt addon, and falls back on WebAssembly without one', async () => {
+test('the app is small, runs on the prebuilt addon, and falls back on WebAssembly once tfjs is added', async () => {
   const [folder, app] = [join(scratch, 'app'), tarballs.find(({ name }) => name === 'temperkit')];
-  await Promise.all([lint(app), install(withDependencies([app], tarballs), folder)]);
+  await Promise.all([lint(app), install(tarballs, folder)]);
   expect(existsSync(join(folder, 'node_modules/@temperkit/native/build'))).toBe(false);
   const temperkit = (args) =>
     run([...NODES.at(-1), 'node_modules/.bin/temperkit', ...args.split(' ')], folder, variables);
-  await temperkit('run smoke --out smoke');
-  await run([process.execPath, '.ci/check-smoke.mjs', join(folder, 'smoke/summary.json')]);
-  expect(readFileSync(join(folder, 'smoke/report.html'), 'utf8')).toContain('Score against tokens');
+  await expectSmall(folder);
+  await expectDefaultsToWork(folder, temperkit);
+  await expectAdvice(folder, temperkit);
 
   const score = async () => JSON.parse(await temperkit('score --model smoke/model --tokens 1,2,3 --json')).logprobs;
   const native = await score();
-  rmSync(join(folder, `node_modules/@temperkit/native-${process.platform}-${process.arch}`), { recursive: true });
+  // Only the binary, since npm would put a whole package back.
+  rmSync(join(folder, `node_modules/@temperkit/native-${process.platform}-${process.arch}/temperkit.node`));
   await run(['npm', 'rebuild', '@temperkit/native'], folder, { CXX: 'false' });
+  await follow(await adviceOf(score()), folder);
   await expect(temperkit('score --model smoke/model --tokens 1,2 --backend native')).rejects.toThrow('is not built');
   expect(await score()).toEqual(native.map((value) => expect.closeTo(value, 2)));
 });

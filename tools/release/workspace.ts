@@ -11,6 +11,8 @@ const manifestSchema = z.object({
   name: z.string(),
   version: z.string(),
   license: z.string(),
+  keywords: z.array(z.string()).default([]),
+  engines: z.object({ node: z.string() }),
   dependencies: z.record(z.string(), z.string()).default({}),
   exports: z.record(z.string(), z.unknown()),
 });
