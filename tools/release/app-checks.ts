@@ -44,7 +44,10 @@ export const follow = (advice: string, project: string): Promise<string> =>
 
 export async function expectAdvice(project: string, temperkit: Temperkit): Promise<void> {
   const domain = { environment: 'office', generate: { train: 4 }, harness: { mcp: { notes: { command: 'node' } } } };
-  writeFileSync(join(project, 'mcp.json'), JSON.stringify({ model: 'smoke/model', domains: { office: domain } }));
+  writeFileSync(
+    join(project, 'mcp.json'),
+    JSON.stringify({ model: 'smoke/model', rl: {}, domains: { office: domain } }),
+  );
   const server = createServer((socket) => socket.destroy());
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void server.close());
@@ -54,7 +57,7 @@ export async function expectAdvice(project: string, temperkit: Temperkit): Promi
     'run mcp.json --out refused': '@modelcontextprotocol/sdk@1',
     [`run smoke --out refused --cluster redis://${host}`]: 'bullmq@6 ioredis@5',
     [`judge rank ${candidates} --url http://${host}/v1 --model any`]: 'openai@6',
-    'run smoke --out refused --backend wasm':
+    'score --model smoke/model --tokens 1,2 --backend wasm':
       '@tensorflow/tfjs@4.22.0 @tensorflow/tfjs-core@4.22.0 @tensorflow/tfjs-backend-wasm@4.22.0',
   };
   for (const [command, packages] of Object.entries(commands)) {
