@@ -9,12 +9,14 @@ import { evalCommand } from './commands/eval.ts';
 import { exportCommand } from './commands/export.ts';
 import { initCommand } from './commands/init.ts';
 import { judgeCommand } from './commands/judge.ts';
+import { pushCommand } from './commands/push.ts';
 import { quantizeCommand } from './commands/quantize.ts';
 import { reportCommand } from './commands/report.ts';
 import { runCommand } from './commands/run.ts';
 import { scoreCommand } from './commands/score.ts';
 import { serveCommand } from './commands/serve.ts';
 import { tasksCommand } from './commands/tasks.ts';
+import { trainCommand } from './commands/train.ts';
 import { workerCommand } from './commands/worker.ts';
 import { Interrupted } from './interrupts.ts';
 import { printable } from './terminal/text.ts';
@@ -30,6 +32,7 @@ const program = new Command('temperkit')
   .showHelpAfterError('Add --help for usage.')
   .exitOverride();
 const commands = [
+  trainCommand,
   runCommand,
   initCommand,
   reportCommand,
@@ -39,6 +42,7 @@ const commands = [
   workerCommand,
   scoreCommand,
   exportCommand,
+  pushCommand,
   quantizeCommand,
   judgeCommand,
   dataCommand,

@@ -4,14 +4,15 @@ import { InputError, type Message, type Task } from '@temperkit/core';
 import { readSolution } from './answers.ts';
 import { type Choice, choiceOf } from './choice-rows.ts';
 import { type AnswerStyle, inferStyles } from './choices.ts';
+import { withCommonSpellings } from './classes.ts';
 import { type ColumnMap, columnsIn, parseColumnMap, type Role } from './column-map.ts';
 import { type Layout, resolveColumns } from './columns.ts';
 import { type Example, toExample } from './example.ts';
 import { withoutWeight } from './flags.ts';
 import { peek } from './formats/peek.ts';
-import { readRecords } from './formats/records.ts';
 import { MAX_HEAP_SHARE, SAMPLE_ROWS } from './limits.ts';
 import { type Pair, pairOf, withPromptAsContext } from './pair.ts';
+import { readRecords } from './records.ts';
 import { hasTrainedReply, requireFinished } from './replies.ts';
 import { hasObjectArguments } from './tools.ts';
 import type { DataRow, RawRecord, ReadOptions, ReadReport, Skipped, StreamOptions } from './types.ts';
@@ -61,9 +62,11 @@ async function* convertRows<T extends object>(
   convert: (example: Example) => T,
   required: readonly Role[] = [],
 ): AsyncGenerator<T | Skipped> {
-  const map = parseColumnMap(options.map ?? {});
+  const { class: classes, ...given } = parseColumnMap(options.map ?? {});
+  const map = classes ? { ...given, answer: classes } : given;
   const layoutOf = layoutsUnder(map, required);
-  const { all, styles } = await withAnswerStyles(readRecords(file, { ...options, columns: columnsIn(map) }), layoutOf);
+  const records = readRecords(file, { ...options, columns: columnsIn(map) });
+  const { all, styles } = await withAnswerStyles(classes ? withCommonSpellings(records, classes) : records, layoutOf);
   let firstSkipped: Skipped | undefined;
   let columns: string[] | undefined;
   let usable = 0;
