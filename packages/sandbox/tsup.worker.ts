@@ -14,6 +14,7 @@ export default defineConfig({
   },
   removeNodeProtocol: false,
   esbuildOptions: (options) => Object.assign(options, { chunkNames: 'shell/[name]-[hash]' }),
-  esbuildPlugins: [bundledLicenses('dist/shell/LICENSES.txt')],
+  // pnpm packs the repository's license only if no file here is named like one.
+  esbuildPlugins: [bundledLicenses('dist/shell/THIRD-PARTY.txt')],
   silent: true,
 });
