@@ -164,10 +164,12 @@ test('the app is small, runs on the prebuilt addon, and falls back on WebAssembl
 
   const score = async () => JSON.parse(await temperkit('score --model smoke/model --tokens 1,2,3 --json')).logprobs;
   const native = await score();
-  // Only the binary, since npm would put a whole package back.
-  rmSync(join(folder, `node_modules/@temperkit/native-${process.platform}-${process.arch}/temperkit.node`));
+  const prebuilt = join(folder, `node_modules/@temperkit/native-${process.platform}-${process.arch}`);
+  rmSync(prebuilt, { recursive: true });
   await run(['npm', 'rebuild', '@temperkit/native'], folder, { CXX: 'false' });
   await follow(await adviceOf(score()), folder);
+  // That install has put it back.
+  rmSync(prebuilt, { recursive: true });
   await expect(temperkit('score --model smoke/model --tokens 1,2 --backend native')).rejects.toThrow('is not built');
   expect(await score()).toEqual(native.map((value) => expect.closeTo(value, 2)));
 });
