@@ -115,9 +115,6 @@ importers:
       commander:
         specifier: ^14.0.3
         version: 14.0.3
-      openai:
-        specifier: ^6.49.0
-        version: 6.49.0(zod@4.6.7)
       yaml:
         specifier: ^2.9.1
         version: 2.9.1
@@ -128,6 +125,9 @@ importers:
       '@types/cli-progress':
         specifier: ^3.11.6
         version: 3.11.6
+      openai:
+        specifier: ^6.49.0
+        version: 6.49.0(zod@4.6.7)
       playwright-core:
         specifier: ^1.66.1
         version: 1.66.1
@@ -246,9 +246,6 @@ importers:
       '@temperkit/core':
         specifier: workspace:^
         version: link:../packages/core
-      '@tensorflow/tfjs-core':
-        specifier: 4.22.0
-        version: 4.22.0
       cmake-js:
         specifier: ^8.0.0
         version: 8.0.0
@@ -259,6 +256,9 @@ importers:
       '@temperkit/qat-mxfp4':
         specifier: workspace:^
         version: link:../packages/qat-mxfp4
+      '@tensorflow/tfjs-core':
+        specifier: 4.22.0
+        version: 4.22.0
 
   packages/ai-sdk-provider:
     dependencies:
@@ -314,15 +314,16 @@ importers:
       '@temperkit/core':
         specifier: workspace:^
         version: link:../core
+      zod:
+        specifier: ^4.1.0
+        version: 4.6.7
+    devDependencies:
       bullmq:
         specifier: ^6.9.0
         version: 6.9.0(ioredis@5.11.1)
       ioredis:
         specifier: ^5.8.0
         version: 5.11.1
-      zod:
-        specifier: ^4.1.0
-        version: 4.6.7
 
   packages/core:
     devDependencies:
@@ -386,15 +387,6 @@ importers:
       '@temperkit/spec-decode':
         specifier: workspace:^
         version: link:../spec-decode
-      '@tensorflow/tfjs':
-        specifier: 4.22.0
-        version: 4.22.0(seedrandom@3.0.5)
-      '@tensorflow/tfjs-backend-wasm':
-        specifier: 4.22.0
-        version: 4.22.0(@tensorflow/tfjs-core@4.22.0)
-      '@tensorflow/tfjs-core':
-        specifier: 4.22.0
-        version: 4.22.0
       zod:
         specifier: ^4.1.0
         version: 4.6.7
@@ -405,6 +397,15 @@ importers:
       '@huggingface/hub':
         specifier: ^2.17.11
         version: 2.17.11
+      '@tensorflow/tfjs':
+        specifier: 4.22.0
+        version: 4.22.0(seedrandom@3.0.5)
+      '@tensorflow/tfjs-backend-wasm':
+        specifier: 4.22.0
+        version: 4.22.0(@tensorflow/tfjs-core@4.22.0)
+      '@tensorflow/tfjs-core':
+        specifier: 4.22.0
+        version: 4.22.0
       ajv:
         specifier: ^8.20.0
         version: 8.20.0
@@ -552,9 +553,6 @@ importers:
 
   packages/pipeline:
     dependencies:
-      '@modelcontextprotocol/sdk':
-        specifier: ^1.32.3
-        version: 1.32.3(zod@4.6.7)
       '@temperkit/budget-control':
         specifier: workspace:^
         version: link:../budget-control
@@ -603,9 +601,6 @@ importers:
       jiti:
         specifier: ^2.7.0
         version: 2.7.0
-      openai:
-        specifier: ^6.49.0
-        version: 6.49.0(zod@4.6.7)
       undici:
         specifier: ^7.30.5
         version: 7.30.5
@@ -616,12 +611,18 @@ importers:
         specifier: ^4.1.0
         version: 4.6.7
     devDependencies:
+      '@modelcontextprotocol/sdk':
+        specifier: ^1.32.3
+        version: 1.32.3(zod@4.6.7)
       '@temperkit/partial-rollouts':
         specifier: workspace:^
         version: link:../partial-rollouts
       ajv:
         specifier: ^8.20.0
         version: 8.20.0
+      openai:
+        specifier: ^6.49.0
+        version: 6.49.0(zod@4.6.7)
 
   packages/qat-mxfp4:
     dependencies:
@@ -710,9 +711,6 @@ importers:
       events:
         specifier: ^3.3.0
         version: 3.3.0
-      just-bash:
-        specifier: ^3.6.0
-        version: 3.6.0
       node-inspect-extracted:
         specifier: ^3.3.3
         version: 3.3.3
@@ -729,6 +727,9 @@ importers:
       e2b:
         specifier: 2.52.0
         version: 2.52.0
+      just-bash:
+        specifier: ^3.6.0
+        version: 3.6.0
       vitest:
         specifier: ^4.1.12
         version: 4.1.12(@opentelemetry/api@1.10.0)(@types/node@20.19.43)(vite@6.4.6(@types/node@20.19.43)(jiti@2.7.0)(lightningcss@1.33.0)(tsx@4.23.16)(yaml@2.9.1))
@@ -854,6 +855,9 @@ importers:
       publint:
         specifier: ^0.3.25
         version: 0.3.25
+      semver:
+        specifier: ^7.7.0
+        version: 7.8.6
 
 packages:
 
