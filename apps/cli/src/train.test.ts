@@ -93,6 +93,7 @@ test.each([
   ['./base one.csv', 'has one column, "Message"'],
   ['./base absent.csv', 'absent.csv does not exist'],
   ['./base hf://datasets/nobody/nothing', 'nobody/nothing'],
+  ['./base labels.csv --minutes 1 --set sft.schedule=linear', 'cannot cut a linear schedule'],
   ['./absent labels.csv', 'absent does not exist'],
   ['nobody/nothing labels.csv', 'nobody/nothing'],
 ])('train %s is refused, and writes nothing', async (args, message) => {

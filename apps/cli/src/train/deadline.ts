@@ -16,8 +16,11 @@ export interface Deadline {
   closingSeconds(validationSeconds: number): number;
 }
 
-/** Returns a function that passes events on with the steps that are expected. It calls `cut` with those to stop at. */
-export function watchPace(deadline: Deadline, cut: (steps: number) => void): (event: RunEvent) => RunEvent {
+/** Returns a function that passes events on with the steps that are expected. It calls `cut` with those to stop at, and a validation's time. */
+export function watchPace(
+  deadline: Deadline,
+  cut: (steps: number, validationSeconds: number) => void,
+): (event: RunEvent) => RunEvent {
   const { end, now, decayShare, closingSeconds } = deadline;
   let [first, latest, validationSeconds] = [{ step: 0, at: now() }, now(), 0];
   let hasTrained = false;
@@ -42,7 +45,7 @@ export function watchPace(deadline: Deadline, cut: (steps: number) => void): (ev
     const fewest = (taken: number): number => Math.max(taken, Math.ceil((taken - 1) / (1 - decayShare)));
     const expected = Math.min(steps, Math.max(affordable, fewest(step)));
     const isLastChance = fewest(step + 1) > Math.min(affordable, steps - 1);
-    if (expected < steps && isLastChance) cut(hasTrained ? expected : 1);
+    if (expected < steps && isLastChance) cut(hasTrained ? expected : 1, validationSeconds);
     return { ...event, steps: expected, secondsLeft: (expected - step) * pace };
   };
 }

@@ -1,10 +1,11 @@
-import type { Runtime } from '@temperkit/core';
+import { InputError, type Runtime } from '@temperkit/core';
 import { anySignal } from '@temperkit/core/node';
 import { type Plan, type RunEvent, runRecipe, type Summary } from '@temperkit/pipeline';
 import { DECAY_SHARE } from '@temperkit/trainer';
 import type { Kind } from './contents.ts';
 import { watchPace } from './deadline.ts';
 import { STAGES } from './recipe.ts';
+import { evaluationFor } from './sizing.ts';
 import type { WrittenRecipe } from './written-recipe.ts';
 
 export interface TimedRun {
@@ -31,20 +32,20 @@ export async function runInTime(written: WrittenRecipe, run: TimedRun): Promise<
   const shown = new Set<string>();
   let fewer: WrittenRecipe | undefined;
 
-  const rowsIn = (key: string, most = Number.POSITIVE_INFINITY): number =>
-    Math.min(most, plan.data.find((report) => report.key.endsWith(key))?.rows ?? 0);
-  const closingSeconds = (validation: number): number => {
-    // A plan can only guess how long the replies to problems are.
-    const measured =
-      (2 * validation * rowsIn('.test', recipe.eval.tasks)) / rowsIn('.validation', recipe.rl?.validationTasks);
-    const evaluation = recipe.rl && measured > 0 ? measured : (plan.eval.seconds ?? 0);
-    return startSeconds + validation + EXPORT_SECONDS_PER_PARAMETER * plan.model.parameters + evaluation;
-  };
   const schedule = recipe[section]?.schedule;
-  const canCut = schedule === 'wsd' || schedule === 'constant';
-  const deadline = { end, now: process.uptime, decayShare: schedule === 'wsd' ? DECAY_SHARE : 0, closingSeconds };
-  const paced = watchPace({ ...deadline, end: canCut ? end : Number.POSITIVE_INFINITY }, (steps) => {
-    fewer = written.with({ [stepsKey]: steps });
+  if (Number.isFinite(end) && schedule !== 'wsd' && schedule !== 'constant') {
+    throw new InputError(
+      `--minutes cannot cut a ${schedule} schedule short. Set ${section}.schedule to wsd or constant.`,
+    );
+  }
+  const closingSeconds = (validation: number): number =>
+    startSeconds +
+    validation +
+    EXPORT_SECONDS_PER_PARAMETER * plan.model.parameters +
+    evaluationFor(recipe, plan, { end, validation }).seconds;
+  const decayShare = schedule === 'wsd' ? DECAY_SHARE : 0;
+  const paced = watchPace({ end, now: process.uptime, decayShare, closingSeconds }, (steps, validation) => {
+    fewer = written.with({ [stepsKey]: steps, 'eval.tasks': evaluationFor(recipe, plan, { end, validation }).tasks });
     stopper.abort();
   });
 
@@ -52,7 +53,10 @@ export async function runInTime(written: WrittenRecipe, run: TimedRun): Promise<
   const summary = await runRecipe({
     ...{ recipe, runtime, out, signal },
     onEvent(event) {
-      if (event.type === 'start') [startSeconds, saving] = [process.uptime() - started, written.save(out)];
+      if (event.type === 'start') {
+        startSeconds = process.uptime() - started;
+        saving = written.save(out).catch((error: unknown) => stopper.abort(error));
+      }
       if (event.type === 'warning') shown.add(JSON.stringify(event));
       onEvent(paced(event));
     },

@@ -33,6 +33,12 @@ export async function quantizeToFit({ model, runtime: settings }: Recipe, runtim
   return 'int4';
 }
 
+const rowsIn = ({ data }: Plan, key: string, most = Number.POSITIVE_INFINITY): number =>
+  Math.min(most, data.find((report) => report.key.endsWith(key))?.rows ?? 0);
+
+const affordable = (seconds: number, rowSeconds: number): number =>
+  Math.max(LEAST_HELD_OUT, Math.floor(seconds / rowSeconds));
+
 /** How much to hold out and how often to validate, so that most of `seconds` goes to training. */
 export function sizesFor(
   { kind, rows }: Contents,
@@ -47,20 +53,29 @@ export function sizesFor(
   if (kind !== 'labels') {
     sizes[`${section}.validateEvery`] = Math.max(2, Math.ceil(Math.min(steps, seconds / stepSeconds) / VALIDATIONS));
   }
-  const rowsIn = (key: string): number => plan.data.find((report) => report.key.endsWith(key))?.rows ?? 0;
-  const [tested, validated] = [rowsIn('.test'), rowsIn('.validation')];
-  const affordable = (share: number, rowSeconds: number): number =>
-    Math.max(LEAST_HELD_OUT, Math.floor((share * seconds) / rowSeconds));
+  const [tested, validated] = [rowsIn(plan, '.test'), rowsIn(plan, '.validation')];
 
   // Both the base and the export answer each test task.
   const taskSeconds = (plan.eval.seconds ?? 0) / (2 * tested);
-  const tasks = affordable(EVAL_SHARE, 2 * taskSeconds);
+  const tasks = affordable(EVAL_SHARE * seconds, 2 * taskSeconds);
   if (tasks < tested) sizes['eval.tasks'] = tasks;
   const { batchSize = 1 } = recipe.sft ?? recipe.dpo ?? {};
-  const held = affordable(VALIDATION_SHARE, recipe.rl ? taskSeconds : (SCORE_COST * stepSeconds) / batchSize);
+  const held = affordable(VALIDATION_SHARE * seconds, recipe.rl ? taskSeconds : (SCORE_COST * stepSeconds) / batchSize);
   if (held < validated && recipe.rl) sizes['rl.validationTasks'] = held;
   else if (held < validated) sizes[`${section}.validation`] = Number((held / rows).toPrecision(2));
   return sizes;
+}
+
+/** The final scoring's tasks and time. A plan can only guess how long replies to problems are, so a validation corrects it. */
+export function evaluationFor(
+  { rl, eval: { tasks } }: Recipe,
+  plan: Plan,
+  { end, validation }: { end: number; validation: number },
+): { tasks: number | undefined; seconds: number } {
+  if (!rl || validation === 0) return { tasks, seconds: plan.eval.seconds ?? 0 };
+  const seconds = (2 * validation) / rowsIn(plan, '.validation', rl.validationTasks);
+  const fitting = Math.min(rowsIn(plan, '.test', tasks), affordable(EVAL_SHARE * end, seconds));
+  return { tasks: fitting, seconds: fitting * seconds };
 }
 
 /** The sizes that the run in a folder began with, since another timing would give others. */
