@@ -1,19 +1,14 @@
 /** Compares prompts, replies and exports with transformers under each family's published chat template. */
-import { execFileSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
 import { cp, mkdtemp, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { type ChatFormat, loadChatFormat, portableChat, saveChatFormat } from '@temperkit/chat';
 import { messageOf } from '@temperkit/core';
-import { pythonWith, TRANSFORMERS } from '../peers.ts';
 import { type Case, parsesBack, type Render, recordsAsTrained, rendersAlike, statesEffortAlike } from './checks.ts';
 import { AWKWARD_LOOP, CHATS, THINKING_LOOP, TOOL_LOOPS, TOOLS } from './conversations.ts';
+import { python, writeFolders } from './folders.ts';
 import { startTransformers } from './peer.ts';
 
-/** They need an older numpy than the other peers, so they have a folder of their own. */
-const MISTRAL_PACKAGES = ['mistral-common==1.13.1', 'sentencepiece==0.2.1', 'protobuf==6.33.0'];
 /** These know nothing of tools, and are taught `<tool_call>` blocks. */
 const TAUGHT = /^(SmolLM2.*|llama3|gemma3|phi.*|mistral(_v\d)?)$/;
 /** These declare tools and pass over `tool_calls`. */
@@ -26,14 +21,6 @@ const IN_TEXT: Record<string, string> = {
 /** These put the system message between a space and the user's first word, which are one token without it. */
 const SYSTEM_AFTER_SPACE = /^mistral(_v2|-common-v3-spm)?$/;
 const ONE_CALL_A_TURN = /^llama3_/;
-
-const pathOf = (name: string): string => fileURLToPath(new URL(name, import.meta.url));
-const python = pythonWith([...TRANSFORMERS, 'trl']);
-const site = pathOf('../../.cache/mistral-common');
-if (!existsSync(site))
-  execFileSync(python, ['-m', 'pip', 'install', '--quiet', '--target', site, ...MISTRAL_PACKAGES], {
-    stdio: ['ignore', 2, 2],
-  });
 
 const scratch = await mkdtemp(join(tmpdir(), 'temperkit-templates-'));
 const peer = startTransformers(python);
@@ -105,16 +92,13 @@ async function checkTemplate(name: string, kind: string): Promise<string> {
 }
 
 try {
-  const listing = execFileSync(python, [pathOf('folders.py'), scratch, site], {
-    encoding: 'utf8',
-    stdio: ['ignore', 'pipe', 2],
-  });
+  const kinds = writeFolders(scratch);
   const only = process.argv.slice(2);
-  const chosen = Object.entries<string>(JSON.parse(listing)).filter(
+  const chosen = Object.entries(kinds).filter(
     ([name]) => only.length === 0 || only.includes(name),
   );
   if (chosen.length === 0)
-    throw new Error(`No such template. There are: ${Object.keys(JSON.parse(listing)).join(', ')}`);
+    throw new Error(`No such template. There are: ${Object.keys(kinds).join(', ')}`);
   console.log('| Template | Tokenizer | Calls | Spans in a loop | Checks passed |\n|---|---|---|---|---|');
   for (const [name, kind] of chosen) console.log(await checkTemplate(name, kind));
 } finally {

@@ -7,7 +7,7 @@ import type { LoadedTemplate } from '../template-format.ts';
 const SYSTEM = 'temperkitsystemtext';
 const TOOL: ToolSpec = { type: 'function', function: { name: 'f', description: 'a', parameters: { type: 'object' } } };
 const QUESTION: Message = { role: 'user', content: 'a' };
-const PUNCTUATION = '.,:;!?)]}>"*`';
+export const PUNCTUATION = '.,:;!?)]}>"*`';
 
 /** Jinja that runs `dial`, with `effort` set, if a request names one. A template's own use of that name was not trained. */
 export const whenAsked = (dial: string, source: string): string => `{%- if reasoning_effort is defined -%}

@@ -1,9 +1,12 @@
+import { at } from '@temperkit/core';
+import { IN_CALL_ORDER } from '../call-order-jinja.ts';
 import { loadChatFormat, loadTemplate } from '../load.ts';
 import { readModelFiles } from '../model-files.ts';
+import type { MarkupTokenizer } from '../tokenizer.ts';
 import { isXtml } from '../xtml/format.ts';
 import { whenAsked, withEffort } from './effort.ts';
-import { framingOf } from './framing.ts';
-import { ollamaTemplate } from './ollama.ts';
+import type { Prompter } from './framing.ts';
+import { ollamaLines } from './ollama.ts';
 import { selfContained } from './preamble.ts';
 
 /** A model's chat format for programs that cannot add the effort themselves. */
@@ -14,29 +17,45 @@ export interface PortableChat {
   modelfile: string;
   stopTokens: readonly number[];
   startToken?: number;
+  /** False under XTML, which does without the space that some tokenizers put before a text. */
+  spacePrefix: boolean;
 }
 
 const XTML_TAGS = ['<|open|>think<|sep|>', '<|close|>think<|sep|><|open|>response<|sep|>'] as const;
 const XTML_STOP = '<|close|>response';
 const XTML_DIAL = "{%- if effort in ['low', 'high', 'max'] -%}{%- set thinking_effort = effort -%}{%- endif -%}";
 
+/** Decodes to the text that gives these ids, and so without the space that some tokenizers put after each control token. */
+function sourceReader({ decode, encodeMarkup, isControl }: MarkupTokenizer, end: number): (tokens: number[]) => string {
+  if (!decode([end, ...encodeMarkup('a', { inside: true })]).endsWith(' a')) return decode;
+  return (tokens) => {
+    const starts = [0, ...tokens.flatMap((token, index) => (isControl(token) ? [index + 1] : []))];
+    return starts.map((start, index) => decode(tokens.slice(start, starts[index + 1]))).join('');
+  };
+}
+
+/** A template that needs no other help is saved as it is, and would take results in the order given. */
+const inCallOrder = (source: string): string => (source.includes(IN_CALL_ORDER) ? source : `${IN_CALL_ORDER}\n${source}`);
+
 export async function portableChat(directory: string): Promise<PortableChat> {
   const [format, files] = await Promise.all([loadChatFormat(directory), readModelFiles(directory, {})]);
   const { tokenizer, stopTokens } = format;
-  const framing = framingOf(format);
   const loaded = isXtml(format) ? undefined : loadTemplate(directory, files);
   const stops = [...stopTokens.map((token) => tokenizer.decode([token])), ...(isXtml(format) ? [XTML_STOP] : [])];
+  const decode = loaded ? sourceReader(loaded.tokenizer, at(stopTokens, 0)) : tokenizer.decode;
+  const prompt: Prompter = (messages, tools, effort) => decode(format.prompt(messages, { tools, effort }).tokens);
   const lines = [
-    `TEMPLATE """${ollamaTemplate(framing, loaded?.template.thinkTags ?? XTML_TAGS, files.efforts)}"""`,
+    ...ollamaLines(prompt, loaded?.template.thinkTags ?? XTML_TAGS, files.efforts),
     ...stops.map((stop) => `PARAMETER stop """${stop}"""`),
     // Ollama's default penalises the digits that working repeats.
     'PARAMETER repeat_penalty 1',
   ];
   const { source } = files.template;
   return {
-    chatTemplate: loaded ? selfContained(loaded, withEffort(format, loaded, source)) : whenAsked(XTML_DIAL, source),
+    chatTemplate: loaded ? inCallOrder(selfContained(loaded, withEffort(format, loaded, source))) : whenAsked(XTML_DIAL, source),
     modelfile: `${lines.join('\n')}\n`,
     stopTokens,
+    spacePrefix: loaded !== undefined,
     startToken: files.tokenizer.added_tokens.find(({ content }) => content === files.namedTokens.bos_token)?.id,
   };
 }

@@ -7,7 +7,7 @@ const ALIGNMENT = 32;
 const CODES = { uint32: 4, int32: 5, float32: 6, bool: 7, string: 8, array: 9 };
 
 /** A bare number is a uint32. */
-export type Value = string | boolean | number | { float32: number } | { strings: string[] } | { int32s: number[] };
+export type Value = string | boolean | number | { float32: number } | { strings: string[] } | Int32Array | Float32Array;
 export type Metadata = Record<string, Value>;
 
 export interface Tensor {
@@ -18,7 +18,7 @@ export interface Tensor {
   pieces(): Iterable<NodeJS.TypedArray>;
 }
 
-const bytesOf = ({ buffer, byteOffset, byteLength }: NodeJS.TypedArray): Buffer =>
+export const bytesOf = ({ buffer, byteOffset, byteLength }: NodeJS.TypedArray): Buffer =>
   Buffer.from(buffer, byteOffset, byteLength);
 const uint32 = (...values: number[]): Buffer => bytesOf(Uint32Array.from(values));
 const uint64 = (...values: number[]): Buffer => bytesOf(BigUint64Array.from(values, BigInt));
@@ -30,8 +30,9 @@ function encodeValue(value: Value): Buffer[] {
   if (typeof value === 'boolean') return [uint32(CODES.bool), Buffer.of(Number(value))];
   if (typeof value === 'number') return [uint32(CODES.uint32, value)];
   if ('float32' in value) return [uint32(CODES.float32), bytesOf(Float32Array.of(value.float32))];
-  if ('int32s' in value) {
-    return [uint32(CODES.array, CODES.int32), uint64(value.int32s.length), bytesOf(Int32Array.from(value.int32s))];
+  if (ArrayBuffer.isView(value)) {
+    const code = value instanceof Int32Array ? CODES.int32 : CODES.float32;
+    return [uint32(CODES.array, code), uint64(value.length), bytesOf(value)];
   }
   return [uint32(CODES.array, CODES.string), uint64(value.strings.length), Buffer.concat(value.strings.flatMap(text))];
 }

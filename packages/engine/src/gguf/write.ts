@@ -1,13 +1,11 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '@temperkit/core';
-import { LLAMA_FAMILY, parseLlamaConfig } from '../models/llama.ts';
-import { parseMixtures } from '../models/qwen3-moe.ts';
 import { writeDirectory } from '../storage/atomic-directory.ts';
 import { copyLicense } from '../storage/license-files.ts';
 import { ModelFolder } from '../storage/model-folder.ts';
+import { FAMILIES } from './families.ts';
 import { writeGgufFile } from './file.ts';
-import { settingsOf } from './settings.ts';
 import { ggufTensorsOf } from './tensors.ts';
 import { vocabularyOf } from './vocabulary.ts';
 
@@ -27,33 +25,41 @@ export interface GgufOptions {
   stopTokens: readonly number[];
   /** The id that the template knows as `bos_token`. */
   startToken?: number;
+  /** `false` turns off the space that a SentencePiece tokenizer may put before each text. */
+  spacePrefix?: boolean;
   /** More files for the folder, by name. */
   beside?: Record<string, string>;
 }
 
-/** Converts a Llama, Qwen2, Qwen3 or Qwen3-MoE for llama.cpp. It streams from file to file, with no device. */
+/** Converts a model for llama.cpp. It streams from file to file, with no device. */
 export function writeGguf(options: GgufOptions): void {
-  const { model, directory, dtype = 'f16', chatTemplate, stopTokens, startToken, beside = {} } = options;
+  const { model, directory, dtype = 'f16', chatTemplate, stopTokens, startToken, spacePrefix = true, beside = {} } = options;
   const folder = new ModelFolder(model);
-  const family = folder.architecture.name;
-  if (!LLAMA_FAMILY.some((name) => name === family)) {
-    throw new InputError(`GGUF export takes ${LLAMA_FAMILY.join(', ')}, and this model is a ${family}.`);
+  const { name, vocabularySize } = folder.architecture;
+  const family = FAMILIES[name];
+  if (!family) {
+    throw new InputError(`GGUF export takes ${Object.keys(FAMILIES).join(', ')}, and this model is a ${name}.`);
   }
-  const config = parseLlamaConfig(folder.config, 'config.json');
-  const mixtures = family === 'qwen3_moe' ? parseMixtures(folder.config, 'config.json', config) : [];
+  const { architecture, settings, ...layout } = family(folder.config, 'config.json', (what) => {
+    throw new InputError(`config.json: GGUF export does not take ${what}.`);
+  });
   const [end = 0, otherEnd = end] = stopTokens;
   const metadata = {
-    ...settingsOf(config, mixtures, 'config.json'),
+    'general.architecture': architecture,
+    ...Object.fromEntries(Object.entries(settings).map(([key, value]) => [`${architecture}.${key}`, value])),
     'general.file_type': FILE_TYPES[dtype],
     'general.quantization_version': 2,
-    ...vocabularyOf(model, config.vocabularySize),
+    ...vocabularyOf(model, vocabularySize),
+    ...(!spacePrefix && { 'tokenizer.ggml.add_space_prefix': false }),
     'tokenizer.ggml.bos_token_id': startToken ?? end,
     'tokenizer.ggml.eos_token_id': end,
     'tokenizer.ggml.eot_token_id': otherEnd,
+    // Ollama's own engine reads this in place of the two above.
+    'tokenizer.ggml.eos_token_ids': Int32Array.from(stopTokens),
     'tokenizer.chat_template': chatTemplate,
   };
   writeDirectory(directory, (staging) => {
-    writeGgufFile(join(staging, GGUF_FILE), metadata, ggufTensorsOf(folder, config, dtype));
+    writeGgufFile(join(staging, GGUF_FILE), metadata, ggufTensorsOf(folder, layout, dtype));
     copyLicense(model, staging);
     for (const [name, text] of Object.entries(beside)) writeFileSync(join(staging, name), text);
   });

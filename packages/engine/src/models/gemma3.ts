@@ -52,28 +52,34 @@ const NORMS = {
   after: ['post_attention_layernorm', 'post_feedforward_layernorm'],
 } as const;
 
+/** `slides` says of each layer whether it has the window, and `localRope` is the RoPE of those that do. */
+export function readGemma3(json: unknown, place: string) {
+  const { raw, config } = readDecoder(schema, json, place, DEFAULTS);
+  const { rope } = ropeOf(raw.localRope, { headSize: config.heads.size, declared: config.contextLength }, place);
+  const slides = Array.from({ length: config.layers }, (_, index) =>
+    raw.layer_types ? raw.layer_types[index] === 'sliding_attention' : (index + 1) % raw.sliding_window_pattern > 0,
+  );
+  return { raw, config, slides, localRope: rope };
+}
+
 export function gemma3Text(
   json: unknown,
   place: string,
   names?: Pick<DecoderOptions, 'root' | 'headName'>,
 ): Architecture {
-  const { raw, config: common } = readDecoder(schema, json, place, DEFAULTS);
-  const { heads, hidden, contextLength } = common;
+  const { raw, config: common, slides, localRope } = readGemma3(json, place);
+  const { heads, hidden } = common;
   const config = { ...common, ...names, norm: { ...common.norm, gainOffset: 1 }, embeddingScale: Math.sqrt(hidden) };
-  const { rope } = ropeOf(raw.localRope, { headSize: heads.size, declared: contextLength }, place);
   const full = {
     ...config,
     headNorm: true,
     attentionBias: raw.attention_bias,
     scale: raw.query_pre_attn_scalar ** -0.5,
   };
-  const local = { ...full, window: raw.sliding_window, rotation: rotationOf(rope, heads.size) };
+  const local = { ...full, window: raw.sliding_window, rotation: rotationOf(localRope, heads.size) };
   return decoder(config, (at) => {
-    const slides = raw.layer_types
-      ? raw.layer_types[at.index] === 'sliding_attention'
-      : (at.index + 1) % raw.sliding_window_pattern;
     const feed = mlp(`${at.prefix}mlp.`, { ...config, activation: geglu });
-    return layer(at, { ...config, ...NORMS }, attention(at, slides ? local : full), feed);
+    return layer(at, { ...config, ...NORMS }, attention(at, slides[at.index] ? local : full), feed);
   });
 }
 

@@ -12,11 +12,11 @@ const MATRICES = { gateUp: 'input_linear', down: 'output_linear' };
 const NO_MAMBA = 'Mamba layers are not supported';
 
 const count = z.int().min(0).max(65_536);
-const moeSchema = graniteSchema.extend({
+export const moeSchema = graniteSchema.extend({
   num_local_experts: count.min(1).default(8),
   num_experts_per_tok: count.default(2),
 });
-const hybridSchema = moeSchema.extend({
+export const hybridSchema = moeSchema.extend({
   num_local_experts: count.default(8),
   shared_intermediate_size: size.default(1024),
   position_embedding_type: z.enum(['rope', 'nope']).nullish(),

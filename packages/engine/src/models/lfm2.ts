@@ -42,15 +42,21 @@ function intermediateOf(raw: z.output<typeof schema>): number {
   return factor === null ? narrowed : step * Math.ceil(Math.floor(factor * narrowed) / step);
 }
 
+/** `attends` says of each layer whether it is one of attention. */
+export function readLfm2(json: unknown, place: string) {
+  const { raw, config } = readDecoder(schema, json, place, DEFAULTS);
+  const own = { norm: { epsilon: raw.norm_eps }, tied: raw.tie_embedding ?? config.tied };
+  const attends = Array.from({ length: config.layers }, (_, index) =>
+    raw.layer_types ? raw.layer_types[index] !== 'conv' : (raw.full_attn_idxs?.includes(index) ?? true),
+  );
+  return { raw, config: { ...config, ...own, intermediate: intermediateOf(raw) }, attends };
+}
+
 export function lfm2(json: unknown, place: string): Architecture {
-  const { raw, config: common } = readDecoder(schema, json, place, DEFAULTS);
-  const config = { ...common, norm: { epsilon: raw.norm_eps }, tied: raw.tie_embedding ?? common.tied };
-  const shape = { ...config, intermediate: intermediateOf(raw), names: MATRICES };
+  const { raw, config, attends } = readLfm2(json, place);
+  const shape = { ...config, names: MATRICES };
   return decoder({ ...config, normName: 'embedding_norm' }, (at) => {
-    const attends = raw.layer_types
-      ? raw.layer_types[at.index] !== 'conv'
-      : (raw.full_attn_idxs?.includes(at.index) ?? true);
-    const mixer = attends
+    const mixer = attends[at.index]
       ? attention(at, { ...config, headNorm: true, names: HEAD_NAMES })
       : gatedConvolution(at, { ...config, taps: raw.conv_L_cache });
     return layer(

@@ -31,8 +31,10 @@ const DEFAULTS = {
 };
 const MATRICES = { gateUp: 'gate_up_proj', down: 'down_proj' };
 
+export const readPhi3 = (json: unknown, place: string) => readDecoder(schema, json, place, DEFAULTS);
+
 export function phi3(json: unknown, place: string): Architecture {
-  const { raw, config } = readDecoder(schema, json, place, DEFAULTS);
+  const { raw, config } = readPhi3(json, place);
   const model = decoder(config, (at) => {
     const mixer = attention(at, { ...config, fused: true, window: raw.sliding_window ?? undefined });
     return layer(at, config, mixer, mlp(`${at.prefix}mlp.`, { ...config, names: MATRICES }));

@@ -32,8 +32,17 @@ const DEFAULTS = {
 };
 const WRAPPED = 'model.language_model.';
 
+/** `attends` says of each layer whether it is one of attention. */
+export function readQwen35(json: unknown, place: string) {
+  const { raw, config } = readDecoder(schema, json, place, DEFAULTS);
+  const attends = Array.from({ length: config.layers }, (_, index) =>
+    raw.layer_types ? raw.layer_types[index] === 'full_attention' : (index + 1) % raw.full_attention_interval === 0,
+  );
+  return { raw, config, attends };
+}
+
 function textModel(json: unknown, place: string, root: string): Architecture {
-  const { raw, config: common } = readDecoder(schema, json, place, DEFAULTS);
+  const { raw, config: common, attends } = readQwen35(json, place);
   const { linear_num_value_heads: heads, linear_num_key_heads: keyHeads, linear_key_head_dim: size } = raw;
   if (raw.linear_value_head_dim !== size) {
     throw new InputError(
@@ -47,12 +56,9 @@ function textModel(json: unknown, place: string, root: string): Architecture {
   }
   const config = { ...common, root, norm: { ...common.norm, gainOffset: 1 } };
   const model = decoder(config, (at) => {
-    const recurs = raw.layer_types
-      ? raw.layer_types[at.index] === 'linear_attention'
-      : (at.index + 1) % raw.full_attention_interval;
-    const mixer = recurs
-      ? gatedDeltaNet(at, { ...config, heads, keyHeads, size, taps: raw.linear_conv_kernel_dim })
-      : attention(at, { ...config, headNorm: true, gated: true, attentionBias: raw.attention_bias });
+    const mixer = attends[at.index]
+      ? attention(at, { ...config, headNorm: true, gated: true, attentionBias: raw.attention_bias })
+      : gatedDeltaNet(at, { ...config, heads, keyHeads, size, taps: raw.linear_conv_kernel_dim });
     return layer(at, config, mixer, mlp(`${at.prefix}mlp.`, config));
   });
   return { ...model, copied: /^(model\.visual|mtp)\./ };

@@ -24,15 +24,25 @@ const DEFAULTS = {
   tie_word_embeddings: true,
 };
 
-export function smollm3(json: unknown, place: string): Architecture {
+/** `rotates` says of each layer whether it has RoPE. */
+export function readSmollm3(json: unknown, place: string) {
   const { raw, config } = readDecoder(schema, json, place, DEFAULTS);
-  const { no_rope_layers: listed, attention_bias: attentionBias, mlp_bias: mlpBias } = raw;
+  const { no_rope_layers: listed } = raw;
   if (listed && listed.length < config.layers) {
     throw new InputError(`${place}: no_rope_layers has ${listed.length} entries for ${config.layers} layers.`);
   }
+  const rotates = Array.from({ length: config.layers }, (_, index) =>
+    Boolean(listed?.[index] ?? (index + 1) % raw.no_rope_layer_interval),
+  );
+  return { raw, config, rotates };
+}
+
+export function smollm3(json: unknown, place: string): Architecture {
+  const { raw, config, rotates } = readSmollm3(json, place);
+  const { attention_bias: attentionBias, mlp_bias: mlpBias } = raw;
   return decoder(config, (at) => {
-    const rotates = listed?.[at.index] ?? (at.index + 1) % raw.no_rope_layer_interval;
-    const mixer = attention(at, { ...config, attentionBias, rotation: rotates ? config.rotation : undefined });
+    const rotation = rotates[at.index] ? config.rotation : undefined;
+    const mixer = attention(at, { ...config, attentionBias, rotation });
     return layer(at, config, mixer, mlp(`${at.prefix}mlp.`, { ...config, mlpBias }));
   });
 }
