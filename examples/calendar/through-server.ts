@@ -21,21 +21,33 @@ async function main(): Promise<void> {
   const baseURL = parseInput(z.url({ protocol: /^https?$/ }), values.url, '--url');
   const limit = createLimiter(parseInput(z.coerce.number().int().positive().default(4), values.parallel, '--parallel'));
   // With no key of its own, the client would send OPENAI_API_KEY to this server.
-  const client = new OpenAI({ baseURL, apiKey: 'none' });
+  const client = new OpenAI({ baseURL, apiKey: 'none', maxRetries: 0 });
   const model = fromOpenAI(client, { model: values.model ?? 'calendar', maxTokensField: 'max_tokens' });
   const harness = { config: { prompt: 'none' }, limits: { turns: 16, turnTokens: 320 }, sampling: { temperature: 0 } };
 
   const tasks = (await readWorkBench(values.data)).map(
     ({ messages, ...metadata }, id): Task => ({ id: String(id), messages, metadata }),
   );
-  async function passes(task: Task): Promise<boolean> {
-    const trajectory = await runAgent({ environment, task, model, ...harness });
-    const passed = at(await environment.grade(task, [trajectory]), 0) === 1;
-    console.error(`${task.id}\t${passed ? 'passed' : 'failed'}\t${trajectory.stopReason}`);
-    return passed;
+  async function attempt(task: Task): Promise<'passed' | 'failed' | 'unread'> {
+    try {
+      const trajectory = await runAgent({ environment, task, model, ...harness });
+      return at(await environment.grade(task, [trajectory]), 0) === 1 ? 'passed' : 'failed';
+    } catch (error) {
+      // llama.cpp answers so when it cannot parse a reply, such as a call to a tool that there is not. The task is lost.
+      if (!(error instanceof OpenAI.InternalServerError)) throw error;
+      console.error(error.message);
+      return 'unread';
+    }
   }
-  const passed = (await Promise.all(tasks.map((task) => limit(() => passes(task))))).filter(Boolean).length;
-  console.log(JSON.stringify({ passed, total: tasks.length }));
+  const outcomes = await Promise.all(
+    tasks.map(async (task) => {
+      const outcome = await limit(() => attempt(task));
+      console.error(`${task.id}\t${outcome}`);
+      return outcome;
+    }),
+  );
+  const [passed, serverErrors] = ['passed', 'unread'].map((kind) => outcomes.filter((each) => each === kind).length);
+  console.log(JSON.stringify({ passed, total: tasks.length, serverErrors }));
 }
 
 main().catch((error: unknown) => {

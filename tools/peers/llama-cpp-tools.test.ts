@@ -2,7 +2,7 @@
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadChatFormat, portableChat, saveChatFormat, writeTinyTokenizer } from '@temperkit/chat';
-import { createRandom, EFFORTS, InputError, pick } from '@temperkit/core';
+import { createRandom, EFFORTS, pick } from '@temperkit/core';
 import { writeGguf, writeRandomModel } from '@temperkit/engine';
 import { expect, test } from 'vitest';
 import { llamaConfig } from '../../apps/cli/src/recipes/tiny-model.ts';
@@ -17,10 +17,16 @@ const toolOf = (name, properties, required) => ({
 const [number, string] = [{ type: 'number' }, { type: 'string', description: "It's a word" }];
 const TOOLS = [
   toolOf('add', { b: number, a: number, unit: { type: 'string', enum: ['m', 'km'] } }, ['b', 'a']),
-  toolOf('look_up', { word: string, exact: { type: 'boolean' }, tags: { type: 'array', items: { type: 'string' } } }, ['word']),
+  toolOf('look_up', { word: string, exact: { type: 'boolean' }, tags: { type: 'array', items: { type: 'string' } } }, [
+    'word',
+  ]),
 ];
 const ARGUMENTS = { add: { b: 2.5, a: 1 }, look_up: { word: 'é <b> "c"', exact: true, tags: ["it's"] } };
-const call = (name) => ({ id: `call_${name}`, type: 'function', function: { name, arguments: JSON.stringify(ARGUMENTS[name]) } });
+const call = (name) => ({
+  id: `call_${name}`,
+  type: 'function',
+  function: { name, arguments: JSON.stringify(ARGUMENTS[name]) },
+});
 const result = (name) => ({ role: 'tool', tool_call_id: `call_${name}`, content: `"result" of ${name}\n` });
 const reply = (content, calls = [], thinking) => ({
   ...{ role: 'assistant', content, reasoning_content: thinking },
@@ -30,7 +36,14 @@ const SYSTEM = { role: 'system', content: 'Be exact.' };
 const LOOPS = [
   [user('Add.'), reply('', ['add']), result('add')],
   [SYSTEM, user('Add.'), reply('', ['add'], 'First.'), result('add'), reply('Now.', ['look_up']), result('look_up')],
-  [SYSTEM, user('Add.'), reply('Adding.', ['add', 'look_up'], 'Two calls.'), result('look_up'), result('add'), user('Thanks.')],
+  [
+    SYSTEM,
+    user('Add.'),
+    reply('Adding.', ['add', 'look_up'], 'Two calls.'),
+    result('look_up'),
+    result('add'),
+    user('Thanks.'),
+  ],
 ];
 const THOUGHT = [user('Hi\n'), reply('Hello', [], 'Greet.'), user('Again')];
 
@@ -40,13 +53,21 @@ const copyOf = (name) => (folder) => cpSync(workspace.path('published', name), f
 /** Each writes a tokenizer's files, and may return options for the format. */
 const FORMATS = {
   ...Object.fromEntries(Object.keys(published).map((name) => [name, copyOf(name)])),
-  ...Object.fromEntries(Object.keys(TOKENS).map((name) => [`small-${name}`, async (to) => void (await writeConvention(to, name))])),
+  ...Object.fromEntries(
+    Object.keys(TOKENS).map((name) => [`small-${name}`, async (to) => void (await writeConvention(to, name))]),
+  ),
   taught: async (folder) => void (await writeTinyTokenizer(folder)),
   short: async (folder) => (await writeTinyTokenizer(folder)) && { toolDeclaration: 'short' },
   xtml: async (folder) => (await writeTinyTokenizer(folder)) && { template: 'xtml' },
 };
 const STUDENTS = /^(small-.*|taught|short|xtml|SmolLM.*|qwen3|gemma3|llama3_1)$/;
+/** These write no text beside a call, or only one call. */
+const ONE_CALL = /^(llama3_.*|small-llama|small-mistral-list|mistral-common-v3.*)$/;
+/** These write `True`, and strings as Python does, which llama.cpp does not read right. */
+const PLAIN_VALUES = /^(lfm2.*|small-python.*|qwen3_coder(_v2)?|qwen3_5.*)$/;
 const NOT_IN_OLLAMA = /^(xtml|qwen3_coder.*)$/;
+/** llama.cpp cannot read their calls, and says so. */
+const UNREAD = /^(xtml|small-python.*|small-mistral-with-ids|mistral-common-v11)$/;
 
 /** Cuts a reply into pieces of a few characters, of which none repeats. An added token is a piece when it first occurs. */
 function piecesOf(format, tokens, added, prompt) {
@@ -57,7 +78,8 @@ function piecesOf(format, tokens, added, prompt) {
     if (text.endsWith('\uFFFD')) continue;
     const next = text.slice(sent.length || format.tokenizer.decode([format.stopTokens[0]]).length);
     sent = text;
-    if (pending && added.has(token) && !pieces.includes(next)) pieces.push(pieces.pop() + pending, next);
+    if (pending && added.has(token) && !pieces.includes(next) && !prompt.endsWith(next))
+      pieces.push(pieces.pop() + pending, next);
     else if ((pending += next).length < 4 || pieces.includes(pending) || prompt.endsWith(pending)) continue;
     else pieces.push(pending);
     pending = '';
@@ -86,7 +108,11 @@ async function exportParrot(name, base, message) {
   const width = 16 * Math.ceil((chain.length + 1) / 16);
   const shape = { intermediate_size: 8, max_position_embeddings: 8192, tie_word_embeddings: false };
   const model = workspace.path(`${name}-model`);
-  await writeRandomModel(model, { ...llamaConfig({ vocabularySize, width, layers: 1 }), ...shape, initializer_range: 1e-9 }, { seed: 0 });
+  await writeRandomModel(
+    model,
+    { ...llamaConfig({ vocabularySize, width, layers: 1 }), ...shape, initializer_range: 1e-9 },
+    { seed: 0 },
+  );
   rewriteTensors(model, ({ name }, values) => {
     const place = (id) => chain.indexOf(id);
     if (name.includes('embed')) for (let id = 0; id < vocabularySize; id++) values[id * width + place(id) + 1] = 1;
@@ -95,7 +121,12 @@ async function exportParrot(name, base, message) {
   });
   const write = (folder, text) => {
     writeFileSync(join(model, 'tokenizer.json'), text);
-    writeGguf({ model, directory: workspace.path(folder), ...chat, beside: { Modelfile: `FROM ./model.gguf\n${chat.modelfile}` } });
+    writeGguf({
+      model,
+      directory: workspace.path(folder),
+      ...chat,
+      beside: { Modelfile: `FROM ./model.gguf\n${chat.modelfile}` },
+    });
   };
   write(name, original);
   write(`${name}-parrot`, JSON.stringify(tokenizer));
@@ -105,74 +136,222 @@ async function exportParrot(name, base, message) {
 const forOllama = (messages) =>
   messages.map(({ reasoning_content: thinking, tool_calls: calls, ...message }) => ({
     ...{ ...message, thinking },
-    tool_calls: calls?.map(({ id, function: { name, arguments: text } }) => ({ id, function: { name, arguments: JSON.parse(text) } })),
+    tool_calls: calls?.map(({ id, function: { name, arguments: text } }) => ({
+      id,
+      function: { name, arguments: JSON.parse(text) },
+    })),
   }));
 const fromOllama = ({ thinking, tool_calls: calls, ...message }) => ({
   ...{ ...message, reasoning_content: thinking },
-  tool_calls: calls?.map(({ id, function: call }) => ({ id, function: { ...call, arguments: JSON.stringify(call.arguments) } })),
+  tool_calls: calls?.map(({ id, function: call }) => ({
+    id,
+    function: { ...call, arguments: JSON.stringify(call.arguments) },
+  })),
 });
 const answered = (message) => [
   ...[user('Add.'), message],
   ...message.tool_calls.map(({ id }) => ({ role: 'tool', tool_call_id: id, content: 'Done' })),
 ];
 const outline = (calls = []) =>
-  calls.map(({ function: { name, arguments: given } }) => [name, typeof given === 'string' ? JSON.parse(given) : given]);
+  calls.map(({ function: { name, arguments: given } }) => [
+    name,
+    typeof given === 'string' ? JSON.parse(given) : given,
+  ]);
+
+/** A conversation of any turns that an agent may take. */
+function randomChat(random) {
+  const say = () => pick(['Yes', 'Yes.', 'Two\nlines', 'é & "more"'], random);
+  const think = () => (random() < 0.5 ? say() : undefined);
+  const messages = [...pick([[], [{ role: 'system', content: say() }]], random), user(say())];
+  for (let turn = 0; turn < 4; turn++) {
+    const calls = pick([[], ['add'], ['look_up', 'add']], random);
+    messages.push(reply(calls.length > 0 ? pick(['', say()], random) : say(), calls, think()), ...calls.map(result));
+    if (calls.length === 0 || random() < 0.2) messages.push(user(say()));
+  }
+  return messages;
+}
+
+/** For each program, the prompt that it writes, and what it reads from the parrot. `stop` ends that before its calls. */
+function programsOf(llamaCpp, parrot, model) {
+  const chat = ({ messages, stop, ...rest }) => {
+    const options = { temperature: 0, num_thread: 1, num_ctx: 8192, num_predict: 200, stop };
+    return ollama.ask('/api/chat', { model, messages: forOllama(messages), options, stream: false, ...rest });
+  };
+  return {
+    'llama.cpp': {
+      render: async ({ effort, ...request }) =>
+        (await llamaCpp('/apply-template', { ...request, chat_template_kwargs: { reasoning_effort: effort } })).prompt,
+      answer: async (request) =>
+        (await parrot('/v1/chat/completions', { ...request, temperature: 0, max_tokens: 200 })).choices[0].message,
+    },
+    Ollama: {
+      render: async ({ effort = false, ...request }) =>
+        (await chat({ ...request, think: effort, _debug_render_only: true }))._debug_info.rendered_template,
+      answer: async (request) => fromOllama((await chat(request)).message),
+    },
+  };
+}
 
 test.each(Object.keys(FORMATS))('%s', async (template) => {
   const name = `m-${template.toLowerCase()}`;
   const base = workspace.path(`${name}-format`);
   const efforts = STUDENTS.test(template) ? EFFORTS : [];
   await saveChatFormat(base, base, { ...(await FORMATS[template](base)), efforts });
-  const calls = /llama3_|small-llama/.test(template) ? ['look_up'] : ['add', 'look_up'];
-  const { format, said } = await exportParrot(name, base, reply('Adding.', calls, 'Two calls.'));
+  const calls = ONE_CALL.test(template) ? ['look_up'] : PLAIN_VALUES.test(template) ? ['add'] : ['add', 'look_up'];
+  const { format, said } = await exportParrot(
+    name,
+    base,
+    reply(ONE_CALL.test(template) ? '' : 'Adding up.', calls, template.endsWith('nothink') ? undefined : 'Some calls.'),
+  );
   const [llamaCpp, parrot] = await Promise.all([serve(name, 8192), serve(`${name}-parrot`, 8192)]);
-  const options = { temperature: 0, num_thread: 1, num_ctx: 8192, num_predict: 200 };
-  const inOllama = { model: ollama.create(`${name}-parrot`), options, stream: false };
-  const hasTools = !NOT_IN_OLLAMA.test(template);
-
-  const programs = {
-    'llama.cpp': {
-      render: async (messages, tools, reasoning_effort) =>
-        (await llamaCpp('/apply-template', { messages, tools, chat_template_kwargs: { reasoning_effort } })).prompt,
-      answer: async (messages, tools) =>
-        (await parrot('/v1/chat/completions', { messages, tools, temperature: 0, max_tokens: 200 })).choices[0].message,
-    },
-    Ollama: {
-      async render(messages, tools, think = false) {
-        const request = { ...inOllama, messages: forOllama(messages), tools, think, _debug_render_only: true };
-        return (await ollama.ask('/api/chat', request))._debug_info.rendered_template;
-      },
-      answer: async (messages, tools) => fromOllama((await ollama.ask('/api/chat', { ...inOllama, messages, tools })).message),
-    },
-  };
+  const random = createRandom(Object.keys(FORMATS).indexOf(template));
+  const loops = [...CHATS.slice(0, 2), ...LOOPS, randomChat(random), randomChat(random), randomChat(random)];
   const { decode } = format.tokenizer;
-  const problems = [];
-  const note = (what, a, b) => {
-    if (a === b) return;
-    let i = 0; while (a[i] === b[i]) i++;
-    problems.push(`${what}: got ${JSON.stringify(a.slice(Math.max(0, i - 25), i + 50))} want ${JSON.stringify(b.slice(Math.max(0, i - 25), i + 50))}`);
-  };
-  for (const [program, { render, answer }] of Object.entries(programs)) {
-    const canCall = hasTools || program !== 'Ollama';
-    async function expectPrompt(messages, tools, effort, given = messages) {
-      const content = await render(given, tools, effort).catch((e) => e.message);
+
+  for (const [program, { render, answer }] of Object.entries(
+    programsOf(llamaCpp, parrot, ollama.create(`${name}-parrot`)),
+  )) {
+    async function expectPrompt({ messages, ...options }, given = messages) {
+      const content = await render({ messages: given, ...options });
       const { tokens } = await llamaCpp('/tokenize', { content, add_special: true });
-      const trained = format.prompt(messages, { tools, effort }).tokens;
+      const trained = format.prompt(messages, options).tokens;
+      expect(decode(tokens), program).toBe(decode(trained));
       // In training, an effort's sentence is tokenised alone.
-      const shown = (ids) => (effort ? decode(ids) : ids.map((id) => decode([id])).join('|') + ids);
-      note(`${program} ${given === messages ? '' : 'ROUND'} ${effort ? 'effort' : ''}`, shown(tokens), shown(trained));
+      if (!options.effort) expect(tokens, program).toEqual(trained);
     }
-    for (const effort of [undefined, ...efforts]) {
-      for (const messages of [...CHATS, THOUGHT]) await expectPrompt(messages, undefined, effort);
-      if (canCall) for (const messages of [...CHATS, ...LOOPS]) await expectPrompt(messages, TOOLS, effort);
+    const declares = program !== 'Ollama' || !NOT_IN_OLLAMA.test(template);
+    const requests = [
+      ...[...CHATS, THOUGHT].map((messages) => ({ messages })),
+      ...(declares ? loops.map((messages) => ({ messages, tools: TOOLS })) : []),
+    ];
+    for (const [index, request] of requests.entries()) {
+      await expectPrompt(request);
+      if (efforts.length > 0) await expectPrompt({ ...request, effort: efforts[index % efforts.length] });
     }
-    if (!canCall) {
-      await expect(answer(CHATS[0], TOOLS)).rejects.toThrow('does not support tools');
-      continue;
+
+    const request = { messages: [user('Add.')], tools: TOOLS };
+    if (!ONE_CALL.test(template) && template !== 'xtml') {
+      const cut = await answer({ ...request, tools: declares ? TOOLS : undefined, stop: [' up'] });
+      expect(cut.content, program).toMatch(/^(<think>[^<]*<\/think>)?Adding$/);
     }
-    const found = await answer([user('Add.')], TOOLS).catch((e) => ({ e: e.message.slice(0, 300) }));
-    try { expect(outline(found.tool_calls)).toEqual(outline(said.tool_calls)); } catch { problems.push(`${program} READ ${JSON.stringify(found).slice(0, 600)}`); continue; }
-    await expectPrompt(answered(said), TOOLS, undefined, answered(found));
+    if (!declares) await expect(answer(request)).rejects.toThrow('does not support tools');
+    else if (program === 'llama.cpp' && UNREAD.test(template))
+      await expect(answer(request)).rejects.toThrow('Failed to parse');
+    else {
+      const found = await answer(request);
+      expect(outline(found.tool_calls), program).toEqual(outline(said.tool_calls));
+      await expectPrompt({ messages: answered(said), tools: TOOLS }, answered(found));
+    }
   }
-  console.log([...new Set(problems)].slice(0, 9).map((p) => `P ${template} ${p}`).join('\n') || `P ${template} ok`);
+});
+
+test('Ollama parts thinking from the response under XTML', async () => {
+  const base = workspace.path('thinks-format');
+  await saveChatFormat(base, base, await FORMATS.xtml(base));
+  await exportParrot('thinks', base, reply('Hello there.', [], 'A greeting.'));
+  const { Ollama } = programsOf(undefined, undefined, ollama.create('thinks-parrot'));
+  expect(await Ollama.answer({ messages: [user('Hi')] })).toMatchObject({
+    content: 'Hello there.',
+    reasoning_content: 'A greeting.',
+  });
+});
+
+test('Ollama states no effort to a model that was trained on none, and refuses what it cannot write', async () => {
+  const base = workspace.path('plain-format');
+  await writeTinyTokenizer(base);
+  const { format } = await exportParrot('plain', base, reply('Hello'));
+  const { Ollama } = programsOf(undefined, undefined, ollama.create('plain'));
+  for (const messages of CHATS) {
+    expect(await Ollama.render({ messages, effort: 'low' })).toBe(
+      format.tokenizer.decode(format.prompt(messages).tokens),
+    );
+  }
+  await expect(Ollama.render({ messages: [user('Hi'), result('add')] })).rejects.toThrow(
+    'does not write such a conversation',
+  );
+});
+
+test('both get back as a call what a model was trained to call, with default settings', async () => {
+  const [messages, tools] = [[user('Add.')], TOOLS.slice(0, 1)];
+  writeFileSync(workspace.path('calls.jsonl'), JSON.stringify({ messages: [...messages, reply('', ['add'])], tools }));
+  const sft = { data: 'calls.jsonl', epochs: 120, batchSize: 1, learningRate: 1e-2 };
+  writeFileSync(workspace.path('calls.json'), JSON.stringify({ model: './base', runtime: { threads: 1 }, sft }));
+  await workspace.json('run calls.json --out calls');
+  await workspace.json('export calls --format gguf --out calls-gguf');
+  const ask = await serve('calls-gguf');
+  for (const { answer } of Object.values(programsOf(ask, ask, ollama.create('calls-gguf')))) {
+    const { content, tool_calls } = await answer({ messages, tools });
+    expect([content, outline(tool_calls)]).toEqual(['', [['add', ARGUMENTS.add]]]);
+  }
+});
+
+const ENDING = "(?i:'s|'t|'re|'ve|'m|'ll|'d)";
+const [UPPER, LOWER] = [String.raw`[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]`, String.raw`[\p{Ll}\p{Lm}\p{Lo}\p{M}]`];
+/** Rules for splitting words whose own tokenizers are not at hand: Qwen3.5's as transformers has it, and Phi-4-mini's as tiktoken does. */
+const RULES = {
+  qwen35: String.raw`${ENDING}|[^\r\n\p{L}\p{N}]?[\p{L}\p{M}]+|\p{N}| ?[^\s\p{L}\p{M}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+`,
+  o200k: [
+    String.raw`[^\r\n\p{L}\p{N}]?${UPPER}*${LOWER}+${ENDING}?`,
+    String.raw`[^\r\n\p{L}\p{N}]?${UPPER}+${LOWER}*${ENDING}?`,
+    String.raw`\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+`,
+  ].join('|'),
+};
+const WORDS = [
+  "It's",
+  "DON'T",
+  'naïve',
+  'camelCase',
+  '数学',
+  'привет',
+  '🙂',
+  '12345',
+  '3.14',
+  'a/b',
+  '...',
+  ' ',
+  '   ',
+  '\t',
+  '\n',
+  '\n\n',
+  '\r\n',
+];
+
+test.each([
+  ...[
+    'granite-3.1-1b-a400m-instruct',
+    'granite-4.0-350m',
+    'SmolLM3-3B',
+    'qwen3',
+    'gemma3',
+    'phi3',
+    'mistral',
+    'mistral-common-v3',
+  ],
+  ...Object.keys(RULES),
+])('llama.cpp tokenises random texts as %s does', async (source) => {
+  const name = `words-${source.toLowerCase()}`;
+  const base = workspace.path(`${name}-format`);
+  copyOf(source in RULES ? 'qwen3' : source)(base);
+  const tokenizer = JSON.parse(readFileSync(join(base, 'tokenizer.json'), 'utf8'));
+  if (source in RULES) tokenizer.pre_tokenizer.pretokenizers[0].pattern.Regex = RULES[source];
+  writeFileSync(join(base, 'tokenizer.json'), JSON.stringify(tokenizer));
+  const format = await loadChatFormat(base);
+  await writeRandomModel(base, llamaConfig({ vocabularySize: format.tokenizer.vocabularySize, width: 16, layers: 1 }), {
+    seed: 0,
+  });
+  writeGguf({
+    model: base,
+    directory: workspace.path(name),
+    chatTemplate: '{{ messages }}',
+    stopTokens: format.stopTokens,
+  });
+  const [ask, random] = [await serve(name), createRandom(0)];
+  for (let trial = 0; trial < 50; trial++) {
+    const text = Array.from({ length: 12 }, () => pick(WORDS, random) + pick(['', ' '], random)).join('');
+    const content = `${format.tokenizer.decode(format.stopTokens.slice(0, 1))}a${text}`;
+    const trained = format.tokenizer.encodeRaw(content);
+    expect((await ask('/tokenize', { content })).tokens, content).toEqual(
+      trained.slice(trained.indexOf(format.stopTokens[0])),
+    );
+  }
 });

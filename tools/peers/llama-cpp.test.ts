@@ -42,7 +42,12 @@ const fromLlamaCpp = (ask) => async (prompt) => {
 const fromOllama = (model) => async (tokens) => {
   const options = { num_predict: 1, num_thread: 1, num_ctx: 256 };
   const request = { model, prompt: String.fromCharCode(...tokens), raw: true, stream: false, options };
-  const { logprobs } = await ollama.ask('/api/generate', { ...request, format: { type: 'object' }, logprobs: true, top_logprobs: 20 });
+  const { logprobs } = await ollama.ask('/api/generate', {
+    ...request,
+    format: { type: 'object' },
+    logprobs: true,
+    top_logprobs: 20,
+  });
   const known = logprobs[0].top_logprobs.filter(({ token }) => /^[ -~]$/.test(token));
   return known.slice(0, 3).map(({ token, logprob }) => ({ id: token.charCodeAt(0), logprob }));
 };
@@ -100,7 +105,9 @@ const PACKED = { 'qwen3-moe': 'experts', granite4: 'projections', 'qwen3.5-text'
 async function variedModel(name, family) {
   const base = await tinyModel(name, FAMILIES[family]);
   const random = createRandom(1);
-  rewriteTensors(base, ({ shape }, values) => (shape.length > 1 ? values : values.map((v) => v + 0.6 * random() - 0.3)));
+  rewriteTensors(base, ({ shape }, values) =>
+    shape.length > 1 ? values : values.map((v) => v + 0.6 * random() - 0.3),
+  );
   return base;
 }
 
@@ -115,12 +122,15 @@ describe('a tiny model agrees with the engine', () => {
     const model = ollama.create(`${name}-gguf`);
     if (name === 'kimi-linear') await expect(fromOllama(model)(prompt)).rejects.toThrow('unable to load model');
     // Its window is one token wider, which shows in one as narrow as this.
-    else if (name !== 'gemma3-text') expect(meanOf(`${name} in Ollama`, await gapsOf(fromOllama(model), base, prompt))).toBeLessThan(0.01);
+    else if (name !== 'gemma3-text')
+      expect(meanOf(`${name} in Ollama`, await gapsOf(fromOllama(model), base, prompt))).toBeLessThan(0.01);
   });
 
   test.each(Object.entries(PACKED))('%s in MXFP4', async (family, weights) => {
     const name = `${family}-mxfp4`;
-    const { directory } = await workspace.json(`quantize --model ${await variedModel(name, family)} --weights ${weights} --out ${name}-packed`);
+    const { directory } = await workspace.json(
+      `quantize --model ${await variedModel(name, family)} --weights ${weights} --out ${name}-packed`,
+    );
     await workspace.json(`export ${directory} --format gguf --out ${name}-gguf`);
     // llama.cpp rounds the inputs of an MXFP4 product to 8 bits.
     expect(meanOf(name, await gapsOf(fromLlamaCpp(await serve(`${name}-gguf`)), directory, prompt))).toBeLessThan(0.05);
@@ -174,7 +184,13 @@ describe('Ollama', () => {
     await workspace.json(`export ${smollm2} --format gguf --dtype q8_0 --out answers`);
     const messages = [user('What is the capital of France?')];
     const options = { temperature: 0, num_predict: 100, num_thread: 1 };
-    const reply = await ollama.ask('/api/chat', { model: ollama.create('answers'), messages, think: 'low', stream: false, options });
+    const reply = await ollama.ask('/api/chat', {
+      model: ollama.create('answers'),
+      messages,
+      think: 'low',
+      stream: false,
+      options,
+    });
     expect(reply).toMatchObject({ done_reason: 'stop', message: { content: expect.stringContaining('Paris') } });
   });
 });

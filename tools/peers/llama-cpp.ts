@@ -8,7 +8,12 @@ import { afterAll, expect, onTestFinished } from 'vitest';
 import { llamaConfig } from '../../apps/cli/src/recipes/tiny-model.ts';
 import { createWorkspace } from '../../apps/cli/src/testing/workspace.ts';
 import { freePort } from '../../packages/cluster/src/testing/server.ts';
-import { listTensors, readValues, type StoredTensor, writeTensors } from '../../packages/engine/src/weights/safetensors.ts';
+import {
+  listTensors,
+  readValues,
+  type StoredTensor,
+  writeTensors,
+} from '../../packages/engine/src/weights/safetensors.ts';
 import { startPeer } from './server.ts';
 
 export const user = (content: string) => ({ role: 'user', content });
@@ -64,11 +69,16 @@ export async function tinyModel(name: string, settings: object | ((llama: object
     ...llamaConfig({ vocabularySize: vocabularySize + 5, width: 64, layers: 2 }),
     ...{ eos_token_id: stopToken, initializer_range: 0.15, num_key_value_heads: 2 },
   };
-  await writeRandomModel(base, typeof settings === 'function' ? settings(llama) : { ...llama, ...settings }, { seed: 0 });
+  await writeRandomModel(base, typeof settings === 'function' ? settings(llama) : { ...llama, ...settings }, {
+    seed: 0,
+  });
   return base;
 }
 
-export function rewriteTensors(base: string, change: (tensor: StoredTensor, values: Float32Array) => Float32Array): void {
+export function rewriteTensors(
+  base: string,
+  change: (tensor: StoredTensor, values: Float32Array) => Float32Array,
+): void {
   const file = join(base, 'model.safetensors');
   const tensors = listTensors(file).map((tensor) => {
     const values = change(tensor, readValues(tensor));

@@ -94,11 +94,8 @@ async function checkTemplate(name: string, kind: string): Promise<string> {
 try {
   const kinds = writeFolders(scratch);
   const only = process.argv.slice(2);
-  const chosen = Object.entries(kinds).filter(
-    ([name]) => only.length === 0 || only.includes(name),
-  );
-  if (chosen.length === 0)
-    throw new Error(`No such template. There are: ${Object.keys(kinds).join(', ')}`);
+  const chosen = Object.entries(kinds).filter(([name]) => only.length === 0 || only.includes(name));
+  if (chosen.length === 0) throw new Error(`No such template. There are: ${Object.keys(kinds).join(', ')}`);
   console.log('| Template | Tokenizer | Calls | Spans in a loop | Checks passed |\n|---|---|---|---|---|');
   for (const [name, kind] of chosen) console.log(await checkTemplate(name, kind));
 } finally {

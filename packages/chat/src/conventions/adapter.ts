@@ -80,3 +80,11 @@ export const SPACE_FOR_EMPTY_REPLY = rewriting(
     ${replyWith("'content': ' '")}
   {%- endif -%}`,
 );
+
+/** For a server that leaves the white space before a call in the text. */
+export const TRIMMED_BEFORE_CALLS = rewriting(
+  '',
+  `  {%- if message.tool_calls and message.content is string and message.content != message.content.rstrip() -%}
+    ${replyWith("'content': message.content.rstrip(), 'tool_calls': message.tool_calls")}
+  {%- endif -%}`,
+);

@@ -56,7 +56,12 @@ export function withEffort(format: ChatFormat, { template, native }: LoadedTempl
   const [own, lead, trail] = [standing.slice(0, standing.length - before.length), before, after].map((text) =>
     JSON.stringify(text),
   );
-  const stated = `temperkit_prompt.replace(${own}, ${own} ~ ${lead} ~ temperkit_effort ~ ${trail}, 1)`;
+  // llama.cpp's `replace` takes no count.
+  const parts = `temperkit_prompt.split(${own})`;
+  const stated = `${parts}[0] ~ ${own} ~ ${lead} ~ temperkit_effort ~ ${trail} ~ (${parts}[1:] | join(${own}))`;
   const captured = `{% set temperkit_prompt %}\n${source.replace(/\n$/, '')}{% endset %}`;
-  return whenAsked(dial, `${captured}{{- ${stated} if temperkit_effort else temperkit_prompt -}}`);
+  return whenAsked(
+    dial,
+    `${captured}{{- (${stated}) if temperkit_effort and ${own} in temperkit_prompt else temperkit_prompt -}}`,
+  );
 }

@@ -13,6 +13,8 @@ export interface Situation {
   step: string;
   /** `asked` is the last user message, and `last` the same where nothing follows it. */
   place: 'before' | 'asked' | 'last' | 'after';
+  /** Whether no reply comes later. */
+  latest: 'yes' | 'no';
   /** How the opening system message ends, on which the gap before an effort's sentence depends. */
   system: 'none' | 'space' | 'word' | 'mark';
   declared: 'yes' | 'no';
@@ -41,17 +43,20 @@ export type Prompter = (messages: Message[], tools: ToolSpec[], effort?: Effort)
 const CHATS = [
   'user',
   'user text user thinking-text user text user',
+  'user thinking-text user',
   'text user text user',
+  'text user',
   'user text system user text system user',
   'user system text user system',
 ];
 const CALLING = ['calls', 'text-calls', 'thinking-calls', 'thinking-text-calls'];
-const twice = (turn: string): string => `user ${turn} result ${turn} call call result result result`;
+const twice = (turn: string): string => `user ${turn} result ${turn} result ${turn} call result result`;
 const LOOPS = [
-  ...CALLING.map(twice),
-  `${CALLING.map(twice).join(' text ')} thinking-text user calls result user`,
-  'user calls result text user calls result user calls result',
+  ...CALLING.flatMap((turn) => [twice(turn), `user ${turn} result user`, `user calls result ${turn} result user`]),
+  ...CALLING.map((turn) => `user ${turn} result`),
+  `${CALLING.map(twice).join(' text ')} thinking-text user calls result user calls result`,
   'user calls result text user',
+  'user calls result thinking-text user',
 ];
 
 /** More line breaks than any template writes in a row. They show whether a text is trimmed. */
@@ -71,7 +76,8 @@ function messagesOf(turns: string[]): Message[] {
   for (const [step, turn] of turns.entries()) {
     const content = padded('content', step);
     if (turn === 'user' || turn === 'system') messages.push({ role: turn, content });
-    else if (turn === 'result') messages.push({ role: 'tool', content, tool_call_id: `temperkit-${unanswered.shift()}` });
+    else if (turn === 'result')
+      messages.push({ role: 'tool', content, tool_call_id: `temperkit-${unanswered.shift()}` });
     else if (turn !== 'call') {
       const thinking = turn.includes('thinking') && { reasoning_content: padded('thinking', step) };
       messages.push({ role: 'assistant', content: turn.includes('text') ? content : '', ...thinking });
@@ -122,11 +128,11 @@ function cut(text: string, steps: number): Sample['pieces'][] | undefined {
 
 const endOf = (turn: string): string => (isCall(turn) ? 'call' : turn.endsWith('text') ? 'text' : turn);
 
-/** Empty if the template refuses the conversation. */
+/** Empty if the template refuses the conversation, and undefined if it writes it in a way that has no steps. */
 function samplesOf(
   prompt: Prompter,
   turns: string[],
-  request: Omit<Situation, 'step' | 'place'>,
+  request: Omit<Situation, 'step' | 'place' | 'latest'>,
   tools?: ToolTexts,
 ): Sample[] | undefined {
   const { system, declared, effort } = request;
@@ -134,34 +140,46 @@ function samplesOf(
   const messages: Message[] = [...(content ? [{ role: 'system', content } as const] : []), ...messagesOf(turns)];
   const text = orEmpty(() => prompt(messages, declared === 'yes' ? TOOLS : [], effort === 'none' ? undefined : effort));
   if (!text) return [];
-  const whole = system === 'word' || system === 'mark' ? text.replace(standIn('system') + SYSTEM_ENDS[system], standIn('system') + PAD) : text;
+  const whole =
+    system === 'word' || system === 'mark'
+      ? text.replace(standIn('system') + SYSTEM_ENDS[system], standIn('system') + PAD)
+      : text;
   const asked = turns.lastIndexOf('user');
   return cut(withStandIns(whole, turns, tools), turns.length)?.map((pieces, step) => {
-    const before = turns[step - 1] ?? (content ? 'opening' : 'start');
+    const before =
+      step === 1 && turns[0] === 'text' ? 'greeting' : (turns[step - 1] ?? (content ? 'opening' : 'start'));
     const own = asked === turns.length - 1 ? 'last' : 'asked';
     const place = step < asked ? 'before' : step > asked ? 'after' : own;
-    return { ...request, step: `${endOf(before)} ${turns[step] ?? 'end'}`, place, pieces };
+    const latest = turns.slice(step + 1).some((turn) => /(text|calls)$/.test(turn)) ? 'no' : 'yes';
+    return { ...request, step: `${endOf(before)} ${turns[step] ?? 'end'}`, place, latest, pieces };
   });
 }
 
+const keyOf = (sample: Sample): string => JSON.stringify({ ...sample, pieces: [] });
+const holdsSystem = ({ pieces }: Sample): boolean =>
+  pieces.some((piece) => typeof piece !== 'string' && piece.field === 'system');
+
 /** Undefined if the format cannot be written step by step, as when it numbers its turns. */
 export function framingOf(prompt: Prompter, efforts: readonly Effort[], tools?: ToolTexts): Sample[] | undefined {
-  const systems = efforts.length > 0 ? (['none', 'space', 'word', 'mark'] as const) : (['none', 'space'] as const);
-  const requests = systems.flatMap((system) =>
+  const requestsOf = (systems: Situation['system'][], stated: Situation['effort'][]) =>
     (tools ? (['no', 'yes'] as const) : (['no'] as const)).flatMap((declared) =>
-      (['none', ...efforts] as const).map((effort) => ({ system, declared, effort })),
-    ),
-  );
+      systems.flatMap((system) => stated.map((effort) => ({ system, declared, effort }))),
+    );
+  const plain = requestsOf(['none', 'space'], ['none']);
+  const varied = efforts.length > 0 ? requestsOf(['none', 'space', 'word', 'mark'], ['none', ...efforts]) : [];
   const known = new Map<string, Sample>();
   for (const conversation of tools ? [...CHATS, ...LOOPS] : CHATS) {
-    const found = requests.map((request) => samplesOf(prompt, conversation.split(' '), request, tools));
+    const under = (requests: typeof plain) =>
+      requests.flatMap((request) => samplesOf(prompt, conversation.split(' '), request, tools));
+    const found = under(plain);
+    // An effort changes only the step that holds the system message.
+    if (found.some((sample) => sample && holdsSystem(sample) && !known.has(keyOf(sample))))
+      found.push(...under(varied));
     // A template may move a later system message, or pass over it. Such a conversation is then refused.
     if (found.includes(undefined) && conversation.includes('system')) continue;
-    for (const sample of found.flat()) {
-      if (!sample) return undefined;
-      const key = JSON.stringify({ ...sample, pieces: [] });
-      if (JSON.stringify(known.get(key) ?? sample) !== JSON.stringify(sample)) return undefined;
-      known.set(key, sample);
+    for (const sample of found) {
+      if (!sample || JSON.stringify(known.get(keyOf(sample)) ?? sample) !== JSON.stringify(sample)) return undefined;
+      known.set(keyOf(sample), sample);
     }
   }
   return [...known.values()];

@@ -43,7 +43,8 @@ interface Style {
 /** Goes through what Ollama's `json` wrote, byte by byte. That is compact, and escapes what HTML would read. */
 function respell({ comma, colon, margin, isPython }: Style): string {
   const unescaped = ['003c', '003e', '0026', '2028', '2029'].map(
-    (code) => `{{ if eq (printf "%.6s" $rest) "\\\\u${code}" }}{{ $escape = "\\u${code}" }}{{ $skip = "u${code}" }}{{ end }}`,
+    (code) =>
+      `{{ if eq (printf "%.6s" $rest) "\\\\u${code}" }}{{ $escape = "\\u${code}" }}{{ $skip = "u${code}" }}{{ end }}`,
   );
   return String.raw`{{ $quote := "" }}{{ $skip := "" }}{{ $margin := ${quote(margin ?? '')} }}
 {{ range $at := len $ }}{{ $rest := slice $ $at }}{{ $byte := slice $rest 0 1 }}
@@ -67,7 +68,10 @@ const indented = (value: unknown): string => JSON.stringify(value, null, 4);
 export const SPELLINGS: Record<string, [(value: unknown) => string, string]> = {
   compact: [(value) => JSON.stringify(value), respell({ comma: ',', colon: ':' })],
   spaced: [spaced, respell({ comma: ', ', colon: ': ' })],
-  nested: [(value) => indented(value).replaceAll('\n', '\n    '), respell({ comma: ',\n', colon: ': ', margin: '    ' })],
+  nested: [
+    (value) => indented(value).replaceAll('\n', '\n    '),
+    respell({ comma: ',\n', colon: ': ', margin: '    ' }),
+  ],
   indented: [indented, respell({ comma: ',\n', colon: ': ', margin: '' })],
   python: [
     (value) => spaced(value).replaceAll('"', "'").replace('true', 'True').replace('null', 'None'),
@@ -83,5 +87,8 @@ export function program(main: string, templates: Record<string, string>): string
       if (source.includes(`{{ template "${name}" `)) used.set(name, `{{ define "${name}" }}${body}{{ end }}`);
     }
   }
-  return [...used.values()].toReversed().join('\n').replace(/\n+\{\{ /g, '\n{{- ');
+  return [...used.values()]
+    .toReversed()
+    .join('\n')
+    .replace(/\n+\{\{ /g, '\n{{- ');
 }

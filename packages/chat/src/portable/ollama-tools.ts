@@ -98,7 +98,11 @@ export function findArgumentStyle(render: Render): ArgumentStyle | undefined {
   const written = (...values: unknown[]): string => {
     const members = values.map((value, index) => [key + index, value]);
     const call = { name: 'f', arguments: JSON.stringify(Object.fromEntries(members)) };
-    const reply: Message = { role: 'assistant', content: '', tool_calls: [{ id: 'a', type: 'function', function: call }] };
+    const reply: Message = {
+      role: 'assistant',
+      content: '',
+      tool_calls: [{ id: 'a', type: 'function', function: call }],
+    };
     return render([QUESTION, reply, { role: 'tool', content: 'a', tool_call_id: 'a' }], TOOLS);
   };
   const [none, one] = [written(), written(NUMBER)];

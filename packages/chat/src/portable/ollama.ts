@@ -29,7 +29,7 @@ function slotOf({ field, trimsStart, trimsEnd }: Slot, fields: Record<string, st
 }
 
 type Case = Situation & { go: string };
-const DETAILS = ['effort', 'system', 'declared', 'place'] as const;
+const DETAILS = ['place', 'latest', 'declared', 'system', 'effort'] as const;
 
 function groupBy(cases: readonly Case[], keyOf: (each: Case) => string): [string, Case[]][] {
   return [...new Set(cases.map(keyOf))].map((key) => [key, cases.filter((each) => keyOf(each) === key)]);
@@ -86,19 +86,21 @@ function loopOver(cases: Case[], efforts: readonly Effort[], hasTools: boolean):
     );
   };
   return `{{ $before := "start" }}{{ $opening := "" }}{{ $system := "none" }}{{ $effort := "none" }}{{ $asked := 0 }}
-{{ $declared := "no" }}${hasTools ? '{{ if .Tools }}{{ $declared = "yes" }}{{ end }}' : ''}
+{{ $replied := 0 }}{{ $declared := "no" }}${hasTools ? '{{ if .Tools }}{{ $declared = "yes" }}{{ end }}' : ''}
 {{ $called := "" }}{{ $answered := "" }}{{ $results := "" }}{{ $calls := "" }}{{ $caller := 0 }}{{ $isOpen := false }}
 {{ range $index, $message := .Messages }}{{ if eq .Role "user" }}{{ $asked = $index }}{{ end }}
+{{ if eq .Role "assistant" }}{{ $replied = $index }}{{ end }}
 {{ if and (not $index) (eq .Role "system") }}{{ $before = "opening" }}{{ $opening = .Content }}{{ $system = "space" }}{{ end }}
 {{ end }}${efforts.length > 0 ? readEffort(efforts) : ''}
 {{ range $index, $message := .Messages }}{{ if and (not $index) (eq .Role "system") }}{{ continue }}{{ end }}
-{{ $isLast := eq (len (slice $.Messages $index)) 1 }}{{ $place := "after" }}
+{{ $isLast := eq (len (slice $.Messages $index)) 1 }}{{ $place := "after" }}{{ $latest := or (and (lt $index $replied) "no") "yes" }}
 {{ if lt $index $asked }}{{ $place = "before" }}{{ else if eq $index $asked }}{{ $place = or (and $isLast "last") "asked" }}{{ end }}
 {{ $content := .Content }}{{ $turn := .Role }}{{ $next := .Role }}{{ $call := "" }}
 {{ if $message.ToolCalls }}${trimEnd('$content')}
 {{ $turn = print (and $content "text-") "calls" }}{{ $next = "call" }}{{ $call = index $message.ToolCalls 0 }}
 {{ $calls = $message.ToolCalls }}{{ $caller = $index }}{{ $results = "" }}{{ $answered = $called }}{{ $called = print $called "." }}
 {{ else if eq .Role "assistant" }}{{ $turn = "text" }}{{ $next = "text" }}{{ $isOpen = $isLast }}
+{{ if eq $before "start" "opening" }}{{ $next = "greeting" }}{{ end }}
 {{ else if eq .Role "tool" }}{{ $turn = "result" }}{{ $next = "result" }}${hasTools ? `{{ if $calls }}${NEXT_RESULT}{{ end }}` : ''}
 {{ end }}{{ if and (eq .Role "assistant") $message.Thinking }}{{ $turn = print "thinking-" $turn }}{{ end }}
 {{ $step := print $before " " $turn }}
@@ -112,11 +114,11 @@ ${write(/ end$/, REFUSAL)}{{ end }}`;
 
 /**
  * How Ollama is to find calls that are written as in `go`. By itself it reads JSON after a tag, and it has parsers for other
- * conventions. Of those, the ones for a model that `thinks` take all text for thinking until that is closed.
+ * conventions. Those for thinking take all text as such until it is closed. LFM2's misses an opening tag of several tokens.
  */
-function callReader(go: string, thinks: boolean): { parser?: string; tag?: string } {
-  if (go.includes('<function=')) return { parser: thinks ? 'qwen3.5' : 'qwen3-coder' };
-  if (go.includes(`${FIELDS.name}{{ "(`)) return { parser: thinks ? 'lfm2-thinking' : 'lfm2' };
+function callReader(go: string, isOpen: boolean, isStudent: boolean): { parser?: string; tag?: string } {
+  if (go.includes('<function=')) return { parser: isOpen || isStudent ? 'qwen3.5' : 'qwen3-coder' };
+  if (go.includes(`${FIELDS.name}{{ "(`)) return { parser: isOpen ? 'lfm2-thinking' : 'lfm2' };
   if (go.includes(`${FIELDS.name}{{ "[ARGS]`)) return { parser: 'ministral' };
   return { tag: [MISTRAL_CALLS, GRANITE_CALLS, CALL_OPEN].find((tag) => go.includes(tag)) };
 }
@@ -135,8 +137,12 @@ export function ollamaLines(prompt: Prompter, thinkTags: ThinkTags, efforts: rea
     ...situation,
     go: pieces.map((piece) => (typeof piece === 'string' ? literal(piece) : slotOf(piece, fields))).join(''),
   }));
-  const thinks = efforts.length > 0 || thinkingAfter(render([{ role: 'user', content: 'a' }], [])) === 'open';
-  const { parser, tag } = callReader(cases.find(({ step }) => step === 'user calls')?.go ?? '', thinks);
+  const isOpen = thinkingAfter(render([{ role: 'user', content: 'a' }], [])) === 'open';
+  const { parser, tag } = callReader(
+    cases.find(({ step }) => step === 'user calls')?.go ?? '',
+    isOpen,
+    efforts.length > 0,
+  );
   const template = program(`${loopOver(cases, efforts, Boolean(withTools))}\n${tagsOf(thinkTags, tag)}`, {
     ...TRIMS,
     ...Object.fromEntries(Object.entries(SPELLINGS).map(([name, [, go]]) => [name, go])),

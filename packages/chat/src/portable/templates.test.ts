@@ -1,6 +1,7 @@
 import { Template } from '@huggingface/jinja';
 import { EFFORTS } from '@temperkit/core';
 import { expect, test } from 'vitest';
+import { templateOf } from '../../fixtures/conventions.ts';
 import { editedFolder } from '../../fixtures/formats.ts';
 import { EFFORT_SENTENCES, loadChatFormat, portableChat, saveChatFormat } from '../index.ts';
 import { readModelFiles } from '../model-files.ts';
@@ -45,4 +46,48 @@ test("a template's own text cannot end the Modelfile's quotes, or become an acti
   const { modelfile } = await portableChat(await editedFolder('smollm', { 'chat_template.jinja': template }));
   expect(modelfile).toContain(String.raw`{{ "\"\"\"{{ .System }}" }}`);
   expect(modelfile.slice(0, modelfile.indexOf('PARAMETER')).split('"""')).toHaveLength(3);
+});
+
+test.each([
+  ['hermes', '{{ if .ToolCalls }}<tool_call>{{ end }}'],
+  ['mistral-list', '{{ if .ToolCalls }}[TOOL_CALLS]{{ end }}'],
+  ['mistral', '\nPARSER ministral\n'],
+  ['markup', '\nPARSER qwen3-coder\n'],
+  ['python', '\nPARSER lfm2\n'],
+])('the Modelfile tells Ollama how to find calls in the convention %s', async (name, line) => {
+  const { modelfile } = await portableChat(
+    await editedFolder('smollm', { 'chat_template.jinja': await templateOf(name) }),
+  );
+  expect(modelfile).toContain(line);
+  expect(modelfile).toContain('.Tools');
+});
+
+test.each([
+  ['declares in a way of its own', (source) => source.replace('tools | tojson', 'tools[0].function.name')],
+  ['numbers its results', (source) => source.replace("'tool' %}", "'tool' %}{{ loop.index }}")],
+])('the Modelfile has no tools, and so Ollama refuses them, if the template %s', async (_, edit) => {
+  const folder = await editedFolder('smollm', {});
+  await saveChatFormat(folder, folder, { template: edit(await templateOf('markup')) });
+  const { modelfile } = await portableChat(folder);
+  expect(modelfile).not.toMatch(/\.Tools|PARSER/);
+  expect(modelfile).toContain('<|im_start|>user:');
+});
+
+test('what llama.cpp adds to a request does not reach the prompt', async () => {
+  const own = "{{ date_string }}{{ 'thinks' if enable_thinking }}";
+  const folder = await editedFolder('smollm', { 'chat_template.jinja': own + (await templateOf('hermes')) });
+  const [format, { chatTemplate }] = [await loadChatFormat(folder), await portableChat(folder)];
+  const loop = (content, given) => [
+    user,
+    {
+      role: 'assistant',
+      content,
+      tool_calls: [{ id: 'a', type: 'function', function: { name: 'f', arguments: given } }],
+    },
+    { role: 'tool', tool_call_id: 'a', content: 'b' },
+  ];
+  const added = { date_string: '01 Jan 2030', enable_thinking: true, add_generation_prompt: true };
+  expect(new Template(chatTemplate).render({ messages: loop('Now.\n', {}), ...added })).toBe(
+    format.tokenizer.decode(format.prompt(loop('Now.', '{}')).tokens),
+  );
 });

@@ -1,11 +1,11 @@
 import { at } from '@temperkit/core';
-import { IN_CALL_ORDER } from '../call-order-jinja.ts';
 import { loadChatFormat, loadTemplate } from '../load.ts';
 import { readModelFiles } from '../model-files.ts';
 import type { MarkupTokenizer } from '../tokenizer.ts';
 import { isXtml } from '../xtml/format.ts';
 import { whenAsked, withEffort } from './effort.ts';
 import type { Prompter } from './framing.ts';
+import { forLlamaCpp } from './llama-cpp.ts';
 import { ollamaLines } from './ollama.ts';
 import { selfContained } from './preamble.ts';
 
@@ -34,9 +34,6 @@ function sourceReader({ decode, encodeMarkup, isControl }: MarkupTokenizer, end:
   };
 }
 
-/** A template that needs no other help is saved as it is, and would take results in the order given. */
-const inCallOrder = (source: string): string => (source.includes(IN_CALL_ORDER) ? source : `${IN_CALL_ORDER}\n${source}`);
-
 export async function portableChat(directory: string): Promise<PortableChat> {
   const [format, files] = await Promise.all([loadChatFormat(directory), readModelFiles(directory, {})]);
   const { tokenizer, stopTokens } = format;
@@ -52,7 +49,9 @@ export async function portableChat(directory: string): Promise<PortableChat> {
   ];
   const { source } = files.template;
   return {
-    chatTemplate: loaded ? inCallOrder(selfContained(loaded, withEffort(format, loaded, source))) : whenAsked(XTML_DIAL, source),
+    chatTemplate: loaded
+      ? forLlamaCpp(selfContained(loaded, withEffort(format, loaded, source)), format, loaded.native?.convention)
+      : whenAsked(XTML_DIAL, source),
     modelfile: `${lines.join('\n')}\n`,
     stopTokens,
     spacePrefix: loaded !== undefined,

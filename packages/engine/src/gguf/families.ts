@@ -53,7 +53,11 @@ const qwen: Family = (json, place, refuse) => {
   if (!first || mixtures.includes(undefined)) return refuse('a mixture with dense layers');
   if (!first.rule.normalize) refuse('a mixture without norm_topk_prob');
   const { rule, intermediate } = first;
-  const settings = { expert_count: rule.experts, expert_used_count: rule.chosen, expert_feed_forward_length: intermediate };
+  const settings = {
+    expert_count: rule.experts,
+    expert_used_count: rule.chosen,
+    expert_feed_forward_length: intermediate,
+  };
   return decoder('qwen3moe', config, refuse, { settings });
 };
 

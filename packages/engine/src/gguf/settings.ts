@@ -44,7 +44,10 @@ function ropeOf(architecture: string, config: DecoderConfig, refuse: Refuse): Pi
   if (rope.rope_type === 'longrope') {
     if (architecture !== 'phi3') refuse(`LongRoPE in a ${name}`);
     // llama.cpp chooses the factors by the size of its context, and not by a sequence's length. So it gets only the short.
-    const gain = at(rotation.angles(Int32Array.of(0), () => false), 0);
+    const gain = at(
+      rotation.angles(Int32Array.of(0), () => false),
+      0,
+    );
     return {
       settings: { ...original, 'rope.scaling.attn_factor': { float32: gain } },
       vectors: { rope_factors_short: stretches, rope_factors_long: stretches },

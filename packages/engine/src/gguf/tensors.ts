@@ -104,7 +104,8 @@ export function ggufTensorsOf({ architecture, tensors }: ModelFolder, layout: La
       const bytes = bytesOf(read(least, span));
       const width = bytes.length / span;
       const out = new Uint8Array(count * width);
-      for (const [to, row] of taken.entries()) bytes.copy(out, to * width, (row - least) * width, (row - least + 1) * width);
+      for (const [to, row] of taken.entries())
+        bytes.copy(out, to * width, (row - least) * width, (row - least + 1) * width);
       return out;
     };
     const count = rows?.length ?? rowsOf(spec);
@@ -121,13 +122,22 @@ export function ggufTensorsOf({ architecture, tensors }: ModelFolder, layout: La
     .flatMap((fused) =>
       [...new Set(fused.parts.map((part) => nameOf(part, names)))].flatMap((name) => {
         const spec = { ...fused, parts: fused.parts.filter((part) => nameOf(part, names) === name) };
-        const shape = [spec.experts ?? [], rowsOf(spec) / (spec.experts ?? 1), isVector(spec) ? [] : spec.columns].flat();
+        const shape = [
+          spec.experts ?? [],
+          rowsOf(spec) / (spec.experts ?? 1),
+          isVector(spec) ? [] : spec.columns,
+        ].flat();
         const edit = edits[name.replace(/^blk\.\d+\.|\.(weight|bias)$/g, '')];
         return [edit?.({ name, shape }) ?? { name, shape }].flat().map((view) => tensorOf(spec, view));
       }),
     );
   const further = Object.entries(vectors).map(
-    ([name, values]): Tensor => ({ name: `${name}.weight`, type: 'f32', shape: [values.length], pieces: () => [values] }),
+    ([name, values]): Tensor => ({
+      name: `${name}.weight`,
+      type: 'f32',
+      shape: [values.length],
+      pieces: () => [values],
+    }),
   );
   return [...own, ...further];
 }

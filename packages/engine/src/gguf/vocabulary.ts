@@ -127,7 +127,8 @@ export function vocabularyOf(directory: string, rows: number): Metadata {
       `${file}: GGUF export knows the tokenizers of GPT-2, SmolLM, Qwen, Llama, Granite, LFM2, Gemma, Mistral and Phi, and this is none of them.`,
     );
   }
-  const strips = tokenizer.added_tokens.some(({ rstrip }) => rstrip) && STRIPPING.needs.every((it) => tokens.includes(it));
+  const strips =
+    tokenizer.added_tokens.some(({ rstrip }) => rstrip) && STRIPPING.needs.every((it) => tokens.includes(it));
   return {
     ...(strips && { 'general.name': STRIPPING.name }),
     ...rule,

@@ -33,7 +33,16 @@ export interface GgufOptions {
 
 /** Converts a model for llama.cpp. It streams from file to file, with no device. */
 export function writeGguf(options: GgufOptions): void {
-  const { model, directory, dtype = 'f16', chatTemplate, stopTokens, startToken, spacePrefix = true, beside = {} } = options;
+  const {
+    model,
+    directory,
+    dtype = 'f16',
+    chatTemplate,
+    stopTokens,
+    startToken,
+    spacePrefix = true,
+    beside = {},
+  } = options;
   const folder = new ModelFolder(model);
   const { name, vocabularySize } = folder.architecture;
   const family = FAMILIES[name];
