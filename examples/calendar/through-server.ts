@@ -2,7 +2,7 @@
  * Scores the agent as `evaluate.ts` does, through a server that speaks OpenAI's Chat Completions:
  *
  *     temperkit export runs/calendar --format gguf --out gguf
- *     llama-server -m gguf/model.gguf --jinja
+ *     llama-server -m gguf/model.gguf --jinja -np 4 -c 32768
  *     npx tsx examples/calendar/through-server.ts --url http://127.0.0.1:8080/v1 --data FOLDER [--model NAME] [--parallel 4]
  */
 import { parseArgs } from 'node:util';

@@ -78,10 +78,13 @@ function piecesOf(format, tokens, added, prompt) {
     if (text.endsWith('\uFFFD')) continue;
     const next = text.slice(sent.length || format.tokenizer.decode([format.stopTokens[0]]).length);
     sent = text;
-    if (pending && added.has(token) && !pieces.includes(next) && !prompt.endsWith(next))
-      pieces.push(pieces.pop() + pending, next);
-    else if ((pending += next).length < 4 || pieces.includes(pending) || prompt.endsWith(pending)) continue;
-    else pieces.push(pending);
+    const isNew = (piece) => !pieces.includes(piece) && !prompt.endsWith(piece);
+    if (pending && added.has(token) && isNew(next)) pieces.push(pieces.pop() + pending, next);
+    else if ((pending + next).length >= 4 && isNew(pending + next)) pieces.push(pending + next);
+    else {
+      pending += next;
+      continue;
+    }
     pending = '';
   }
   return pieces.with(-1, pieces.at(-1) + pending);

@@ -49,7 +49,7 @@ export async function serve(folder: string, context = 1024) {
 /** Starts Ollama for the rest of the file. `create` takes an export's folder, and returns the model's name. */
 export async function withOllama() {
   const host = `127.0.0.1:${await freePort()}`;
-  const own = { OLLAMA_HOST: host, OLLAMA_NO_CLOUD: '1', OLLAMA_MAX_LOADED_MODELS: '1', OLLAMA_FLASH_ATTENTION: '0' };
+  const own = { OLLAMA_HOST: host, OLLAMA_NO_CLOUD: '1', OLLAMA_MAX_LOADED_MODELS: '1' };
   const env = { PATH: process.env.PATH, HOME: workspace.path(), ...own };
   afterAll((await startPeer(['ollama', 'serve'], `http://${host}/api/version`, { env })).stop);
   return {

@@ -39,24 +39,17 @@ export interface ToolTexts extends Pick<ArgumentStyle, 'textOf'> {
 
 export type Prompter = (messages: Message[], tools: ToolSpec[], effort?: Effort) => string;
 
-/** Each is a list of steps. Templates refuse some, so those stand apart. */
-const CHATS = [
-  'user',
-  'user text user thinking-text user text user',
-  'user thinking-text user',
-  'text user text user',
-  'text user',
-  'user text system user text system user',
-  'user system text user system',
-];
-const CALLING = ['calls', 'text-calls', 'thinking-calls', 'thinking-text-calls'];
-const twice = (turn: string): string => `user ${turn} result ${turn} result ${turn} call result result`;
-const LOOPS = [
-  ...CALLING.flatMap((turn) => [twice(turn), `user ${turn} result user`, `user calls result ${turn} result user`]),
-  ...CALLING.map((turn) => `user ${turn} result`),
-  `${CALLING.map(twice).join(' text ')} thinking-text user calls result user calls result`,
-  'user calls result text user',
-  'user calls result thinking-text user',
+const CALLING = ['calls', 'text-calls', 'thinking-calls', 'thinking-text-calls', 'calls call result'];
+const inTurn = (starts: string[], ends: string[]): string[] =>
+  starts.flatMap((start) => ends.map((end) => `${start} ${end}`.trim()));
+const ASKED = ['user', 'user calls result'];
+const REPLIED = ['', 'text', ...inTurn(ASKED, ['text', 'thinking-text', 'system text', 'text system'])];
+const ANSWERED = [...inTurn(inTurn(ASKED, CALLING), ['result']), 'user calls result system'];
+/** Lists of steps, which have each step after each other in every place. Templates refuse some, so they are short. */
+const CONVERSATIONS = [
+  ...inTurn([...REPLIED, ...ANSWERED], [...ASKED, 'user text user']),
+  ...inTurn(ANSWERED, ['', 'calls result']),
+  'user system',
 ];
 
 /** More line breaks than any template writes in a row. They show whether a text is trimmed. */
@@ -168,7 +161,7 @@ export function framingOf(prompt: Prompter, efforts: readonly Effort[], tools?: 
   const plain = requestsOf(['none', 'space'], ['none']);
   const varied = efforts.length > 0 ? requestsOf(['none', 'space', 'word', 'mark'], ['none', ...efforts]) : [];
   const known = new Map<string, Sample>();
-  for (const conversation of tools ? [...CHATS, ...LOOPS] : CHATS) {
+  for (const conversation of CONVERSATIONS.filter((each) => tools || !isCall(each))) {
     const under = (requests: typeof plain) =>
       requests.flatMap((request) => samplesOf(prompt, conversation.split(' '), request, tools));
     const found = under(plain);
