@@ -79,7 +79,8 @@ function piecesOf(format, tokens, added, prompt) {
     const next = text.slice(sent.length || format.tokenizer.decode([format.stopTokens[0]]).length);
     sent = text;
     const isNew = (piece) => !pieces.includes(piece) && !prompt.endsWith(piece);
-    if (pending && added.has(token) && isNew(next)) pieces.push(pieces.pop() + pending, next);
+    if (pending && added.has(token) && isNew(next) && isNew(pieces.at(-1) + pending))
+      pieces.push(pieces.pop() + pending, next);
     else if ((pending + next).length >= 4 && isNew(pending + next)) pieces.push(pending + next);
     else {
       pending += next;
@@ -214,6 +215,11 @@ test.each(Object.keys(FORMATS))('%s', async (template) => {
   for (const [program, { render, answer }] of Object.entries(
     programsOf(llamaCpp, parrot, ollama.create(`${name}-parrot`)),
   )) {
+    if (program === 'llama.cpp' && template === 'mistral_medium_3_5') {
+      // As published, it calls a macro without all of its arguments.
+      await expect(render({ messages: LOOPS[0] })).rejects.toThrow('Not enough arguments');
+      continue;
+    }
     async function expectPrompt({ messages, ...options }, given = messages) {
       const content = await render({ messages: given, ...options });
       const { tokens } = await llamaCpp('/tokenize', { content, add_special: true });
@@ -248,11 +254,16 @@ test.each(Object.keys(FORMATS))('%s', async (template) => {
   }
 });
 
-test('Ollama parts thinking from the response under XTML', async () => {
+test('under XTML, Ollama parts thinking from the response, and llama.cpp leaves markup in it', async () => {
   const base = workspace.path('thinks-format');
   await saveChatFormat(base, base, await FORMATS.xtml(base));
   await exportParrot('thinks', base, reply('Hello there.', [], 'A greeting.'));
-  const { Ollama } = programsOf(undefined, undefined, ollama.create('thinks-parrot'));
+  const { Ollama, 'llama.cpp': llamaCpp } = programsOf(
+    undefined,
+    await serve('thinks-parrot'),
+    ollama.create('thinks-parrot'),
+  );
+  expect((await llamaCpp.answer({ messages: [user('Hi')] })).content).toContain('<|sep|>Hello there.');
   expect(await Ollama.answer({ messages: [user('Hi')] })).toMatchObject({
     content: 'Hello there.',
     reasoning_content: 'A greeting.',
