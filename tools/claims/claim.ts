@@ -12,7 +12,7 @@ import {
   readSummary,
   type Transcript,
 } from '@temperkit/pipeline';
-import { writeModel } from '../../apps/cli/src/commands/export.ts';
+import { writeModel } from '../../apps/cli/src/write-model.ts';
 import type { ClaimResult } from './result.ts';
 
 export interface ClaimContext {

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { readFile, truncate, writeFile } from 'node:fs/promises';
+import { readFile, rm, truncate, writeFile } from 'node:fs/promises';
 import { jsonLines } from '@temperkit/core';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { parse } from 'yaml';
@@ -8,6 +8,8 @@ import { createWorkspace, type Workspace } from './testing/workspace.ts';
 let workspace: Workspace;
 const rows = (count, make) => Array.from({ length: count }, (_, i) => make(i));
 const recipeIn = async (run) => parse(await readFile(workspace.path(run, 'recipe.yaml'), 'utf8'));
+const TEMPLATE =
+  '{% for turn in messages %}{{ turn.role }}: {{ turn.content }}{{ eos_token }}{% endfor %}{% if add_generation_prompt %}assistant: {% endif %}';
 /** The tiny model's weights are random, so it has to learn its head too. */
 const WHOLE = '--set model.lora= --set sft.learningRate=0.005 --threads 1';
 
@@ -87,6 +89,16 @@ test('an exported adapter chats as its run does, and trains further', async () =
   const cutOff = await cli('train ./adapter chat.jsonl --out broken');
   expect(cutOff).toMatchObject({ code: 2, stderr: expect.stringMatching(/adapter_model.safetensors.*cut off/) });
   expect(existsSync(path('broken'))).toBe(false);
+});
+
+test('an export whose template has gone leaves no folder', async () => {
+  const { cli, json, path } = workspace;
+  await writeFile(path('own.jinja'), TEMPLATE);
+  await json('train ./base chat.jsonl --out templated --threads 1 --set model.template=own.jinja --set sft.maxSteps=1');
+  await rm(path('own.jinja'));
+  const refused = await cli('export templated --format peft --out half');
+  expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining('own.jinja: no such template') });
+  expect(existsSync(path('half'))).toBe(false);
 });
 
 test.each([

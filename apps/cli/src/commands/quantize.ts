@@ -6,7 +6,7 @@ import { type Command, Option } from 'commander';
 import { withContext } from '../context.ts';
 import { findModel, type ModelOptions, positive, withModelOptions } from '../options.ts';
 import { formatBytes, formatCount, table } from '../terminal/text.ts';
-import { writeModel } from './export.ts';
+import { writeModel } from '../write-model.ts';
 
 interface Options extends ModelOptions, QatOptions {
   out: string;
