@@ -49,3 +49,12 @@ it("counts an agent's tokens as the run will, to within 30%", async () => {
   expect(stages[0].trainTokens / summary.stages[1].trainedTokens).toBeGreaterThan(0.7);
   expect(stages[0].trainTokens / summary.stages[1].trainedTokens).toBeLessThan(1.3);
 });
+
+it('plans no reply of the evaluation to be longer than eval.maxTokens', async () => {
+  const sampled = async (limit) => {
+    const recipe = world.recipe('eval.split=test', `eval.maxTokens=${limit}`);
+    return (await planRun({ recipe, runtime: createTableRuntime() })).eval.sampleTokens;
+  };
+  expect(await sampled(1)).toBeGreaterThan(0);
+  expect(await sampled(2)).toBe(2 * (await sampled(1)));
+});

@@ -90,7 +90,7 @@ export function evalStage(
         const left = resultRowsOf(inputs, settings, subject).filter((row) => !(isSettled && isStored(row)));
         const model = subject.stage === null && coldStart ? 'base' : undefined;
         const work = left.map(({ domain, set, tasks, samples }) =>
-          assumed.attemptsIn(domain, model).sampling(set, { tasks: tasks.length, samples }),
+          assumed.attemptsIn(domain, model, settings.maxTokens).sampling(set, { tasks: tasks.length, samples }),
         );
         return total([...work, { opens: Number(left.length > 0) }]);
       });

@@ -36,7 +36,8 @@ export interface Attempts extends AttemptSize {
 export interface Assumptions {
   /** The mean length of one turn. */
   replyTokens: number;
-  attemptsIn(domain: RecipeDomain, model?: 'base'): Attempts;
+  /** `turnLimit` replaces `rollouts.maxTokens`. */
+  attemptsIn(domain: RecipeDomain, model?: 'base', turnLimit?: number): Attempts;
 }
 
 interface Known {
@@ -124,9 +125,10 @@ export async function assume(
 
   return {
     replyTokens,
-    attemptsIn(domain, model) {
+    attemptsIn(domain, model, turnLimit = maxTokens) {
       // A model that has yet to learn the tools answers at once.
-      const size = model === 'base' ? { turns: 1, sampled: usual, read: 0 } : sizeIn(domain);
+      const whole = model === 'base' ? { turns: 1, sampled: usual, read: 0 } : sizeIn(domain);
+      const size = { ...whole, sampled: Math.min(whole.sampled, whole.turns * turnLimit) };
       const promptTokens = (set: TaskSet, together: number) => promptTokensOf(inputs, domain, set, together);
       return {
         ...size,
@@ -135,7 +137,7 @@ export async function assume(
         sampling: (set, { tasks, samples, atOnce = Math.ceil(ATTEMPTS_IN_FLIGHT / samples) }) => ({
           sampleTokens: tasks * samples * size.sampled,
           scoreTokens: tasks && tasks * (promptTokens(set, Math.min(tasks, atOnce)) + samples * size.read),
-          passes: Math.ceil(tasks / atOnce) * Math.min(LONGEST_TO_MEAN * size.sampled, size.turns * maxTokens),
+          passes: Math.ceil(tasks / atOnce) * Math.min(LONGEST_TO_MEAN * size.sampled, size.turns * turnLimit),
         }),
       };
     },
