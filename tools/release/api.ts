@@ -15,7 +15,10 @@ const entries = listPackages().flatMap(({ name, folder, exports }) =>
   Object.entries(exports).flatMap(([path, targets]) => {
     const types = entrySchema.safeParse(targets).data?.import.types;
     const report = join(name.replace('@temperkit/', ''), path).replace('/', '-');
-    return types ? { report, folder: join(ROOT, folder), file: join(ROOT, folder, types) } : [];
+    // `internal` is shared between our own packages, and is no API.
+    return types && path !== './internal'
+      ? { report, folder: join(ROOT, folder), file: join(ROOT, folder, types) }
+      : [];
   }),
 );
 const compilerOptions = {

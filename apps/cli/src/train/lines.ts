@@ -45,7 +45,11 @@ export function scoreLines({ evals, stages, data }: Summary): string[] {
   if (before && after) {
     const interval = after.ci95.map(percent).join(' to ');
     const scores = `${percent(before.score)} before, ${percent(after.score)} after (95% interval ${interval})`;
-    return [`Accuracy on ${formatCount(after.n)} held-out rows: ${scores}.`];
+    const hasGained = after.ci95[0] > before.score;
+    return [
+      `Accuracy on ${formatCount(after.n)} held-out rows: ${scores}.`,
+      ...(hasGained ? [] : ['That is no clear gain. More time, more rows or a larger model may give one.']),
+    ];
   }
   const { start, best } = stages.at(-1)?.validation ?? {};
   if (start?.loss === undefined || best?.loss === undefined) return [];
