@@ -102,7 +102,7 @@ test('doctor passes on a machine that runs these tests', async () => {
 });
 
 test.for([
-  ['train', /unknown command/],
+  ['tune', /unknown command/],
   ['run recipe.json', /--out/],
   ['run recipe.json --out x --seed 1.5', /whole number/],
   ['run recipe.json --out x --set rl.stepz=1', /rl\.stepz/],
