@@ -32,7 +32,19 @@ test('labeled texts train a model that replies to a text with its label', async 
   expect(stderr).toMatch(/holds 100 labelled texts.*Training on 80 rows, and holding out 20/s);
   expect(stderr).not.toContain('warning');
   expect(stdout).toContain('Accuracy on 20 held-out rows: 0.0% before, 100.0% after');
-  expect((await json('chat --model labels/model --temperature 0', '777, the sum is')).message.content).toBe('yes');
+  expect((await json('chat --model labels/model', '777, the sum is')).message.content).toBe('yes');
+  // It is unsure of such a text, and would give other replies if it were sampled.
+  const repliesAt = async (flags) =>
+    new Set(
+      await Promise.all(
+        rows(6, async (seed) => (await json(`chat --seed ${seed} --max-tokens 6 ${flags}`, 'Q')).message.content),
+      ),
+    );
+  expect((await repliesAt('--model labels/model')).size).toBe(1);
+  expect((await repliesAt('--model labels/model --temperature 2')).size).toBeGreaterThan(1);
+  expect(JSON.parse(await readFile(workspace.path('labels/model/generation_config.json'), 'utf8')).do_sample).toBe(
+    false,
+  );
 
   const again = await cli(`train ./base labels.csv --out labels ${WHOLE}`);
   expect(again.stderr).toContain('Every stage is already trained');

@@ -4,7 +4,7 @@ import { cp, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { writeTinyTokenizer } from '@temperkit/chat';
+import { saveChatFormat, writeTinyTokenizer } from '@temperkit/chat';
 import { writeRandomModel } from '@temperkit/engine';
 import { createProviderRegistry, generateText, jsonSchema, Output, streamText, tool } from 'ai';
 import { afterAll, expect, it, onTestFinished } from 'vitest';
@@ -40,6 +40,19 @@ it('gives the same text for a seed, streamed or whole or through a registry, and
   expect(await textOf(createProviderRegistry({ temperkit }).languageModel(`temperkit:${base}`))).toBe(text);
   const unseeded = async () => (await generateText({ model, prompt: 'Hi', maxOutputTokens: 12 })).text;
   expect(new Set([text, await textOf(model, 2), await unseeded(), await unseeded()]).size).toBeGreaterThan(2);
+});
+
+it('decodes a model that was saved as greedy so, unless a call names a temperature', async () => {
+  const marked = join(folder, 'greedy');
+  await cp(base, marked, { recursive: true });
+  await saveChatFormat(base, marked, { decodeGreedily: true });
+  const at = async (model, temperature) =>
+    (await generateText({ model, prompt: 'Hi', seed: 1, maxOutputTokens: 12, temperature })).text;
+  expect(await at(model, 0)).not.toBe(await at(model, 1));
+  expect([await textOf(temperkit(marked)), await at(temperkit(marked), 1)]).toEqual([
+    await at(model, 0),
+    await at(model, 1),
+  ]);
 });
 
 it("takes a run's export, loads it once, and tries again after a failure", async () => {

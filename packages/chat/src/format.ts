@@ -58,6 +58,8 @@ export interface ChatFormat {
   readonly unfamiliarEnd?: string;
   /** Tokens that the model's own files lack, each with old ones of similar meaning for its embedding to start near. */
   readonly newTokens?: readonly { id: number; like: readonly number[] }[];
+  /** Whether a request that names no temperature is to be decoded greedily, as for a model that replies with a label. */
+  readonly greedy?: boolean;
   /** What a template writes round thinking. Default `<think>` and `</think>`. */
   readonly thinkTags?: readonly [open: string, close: string];
   /** Equal for two models when every id means the same to both. */

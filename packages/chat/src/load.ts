@@ -70,6 +70,11 @@ export function loadTemplate(
 /** Loads the tokenizer and the chat template of a Hugging Face model folder. A model that was saved with XTML gets XTML. */
 export async function loadChatFormat(directory: string, options: ChatFormatOptions = {}): Promise<ChatFormat> {
   const files = await readModelFiles(directory, options);
+  const format = await formatOf(directory, files, options);
+  return files.greedy ? { ...format, greedy: true } : format;
+}
+
+async function formatOf(directory: string, files: ModelFiles, options: ChatFormatOptions): Promise<ChatFormat> {
   const xtml = xtmlModeOf(files, options);
   if (xtml) return xtmlFormatOf(directory, files, { ...xtml, addMarkers: options.addMarkers });
   const loaded = loadTemplate(directory, files, options.variables);

@@ -22,6 +22,7 @@ const namedTemplates = z.array(z.object({ name: z.string(), template: z.string()
 const tokenizerConfig = z.looseObject({
   chat_template: z.union([z.string(), namedTemplates]).nullish(),
   reasoning_efforts: z.array(z.enum(EFFORTS)).catch([]),
+  greedy_decoding: z.boolean().catch(false),
 });
 const namedToken = z.union([z.string(), z.object({ content: z.string() }).transform(({ content }) => content)]);
 const endIds = z.object({ eos_token_id: z.union([z.int(), z.array(z.int())]).nullish() });
@@ -41,6 +42,8 @@ export interface TemplateChoice {
   toolCalls?: ToolCalls;
   /** The day, as 2026-01-31, for a template that prints today's date. Default: today. It is never saved. */
   date?: string;
+  /** Decode greedily where a request names no temperature. Default: as the model was saved, or else false. */
+  decodeGreedily?: boolean;
 }
 
 export interface ModelFiles {
@@ -51,6 +54,7 @@ export interface ModelFiles {
   endIds: number[];
   /** Those that the model was trained to follow, as `saveChatFormat` notes them. */
   efforts: Effort[];
+  greedy: boolean;
 }
 
 async function readText(path: string): Promise<string | undefined> {
@@ -144,7 +148,8 @@ export async function readModelFiles(directory: string, choice: TemplateChoice):
   const isGiven = (choice.template ?? choice.templateFile) !== undefined;
   const { toolDeclaration: declaration, toolCalls, date } = choice;
   const template = { ...withoutPreamble({ source, isGiven, declaration, toolCalls, date }), origin };
-  return { tokenizer, template, namedTokens, endIds: ends, efforts: config?.reasoning_efforts ?? [] };
+  const greedy = choice.decodeGreedily ?? config?.greedy_decoding ?? false;
+  return { tokenizer, template, namedTokens, endIds: ends, efforts: config?.reasoning_efforts ?? [], greedy };
 }
 
 /** The efforts that a saved model was trained to follow. */

@@ -14,6 +14,9 @@ export interface SaveOptions extends ChatFormatOptions {
   efforts?: readonly Effort[];
 }
 
+/** transformers objects to the other keys once `do_sample` is false. */
+const NO_SAMPLING = { do_sample: false, temperature: undefined, top_p: undefined, top_k: undefined, min_p: undefined };
+
 function jinjaLiteral(value: Json): string {
   if (value === null) return 'none';
   if (typeof value !== 'object') return JSON.stringify(value);
@@ -40,7 +43,7 @@ async function templateToSave(base: string, options: ChatFormatOptions): Promise
  * programs. Under XTML the tokenizer gets the markers that it lacks. With no options, a base that cannot chat is left so.
  */
 export async function saveChatFormat(base: string, target: string, settings: SaveOptions): Promise<void> {
-  const { efforts, ...options } = settings;
+  const { efforts, decodeGreedily, ...options } = settings;
   const hasOptions = Object.values({
     ...options,
     toolDeclaration: undefined,
@@ -59,10 +62,18 @@ export async function saveChatFormat(base: string, target: string, settings: Sav
   await rm(join(target, 'chat_template.json'), { force: true });
   const configFile = join(target, 'tokenizer_config.json');
   const { chat_template: replaced, ...config } = (await readJson(configFile, z.looseObject({}))) ?? {};
-  const trained = efforts?.length ? { reasoning_efforts: efforts } : undefined;
-  if (replaced !== undefined || trained) await replaceJson(configFile, { ...config, ...trained });
+  const trained = {
+    ...(efforts?.length && { reasoning_efforts: efforts }),
+    ...(decodeGreedily !== undefined && { greedy_decoding: decodeGreedily }),
+  };
+  if (replaced !== undefined || Object.keys(trained).length > 0)
+    await replaceJson(configFile, { ...config, ...trained });
 
-  if (!stopTokens) return;
+  if (!stopTokens && !decodeGreedily) return;
   const generation = await readJson(join(base, 'generation_config.json'), z.looseObject({}));
-  await replaceJson(join(target, 'generation_config.json'), { ...generation, eos_token_id: stopTokens });
+  await replaceJson(join(target, 'generation_config.json'), {
+    ...generation,
+    ...(decodeGreedily && NO_SAMPLING),
+    ...(stopTokens && { eos_token_id: stopTokens }),
+  });
 }

@@ -8,7 +8,7 @@ import { type Turn, type TurnContext, takeTurn } from './turn.ts';
 export async function takeSingleTurn(model: ServedModel, request: TurnRequest, context: TurnContext): Promise<Turn> {
   const { turn } = await takeTurn(
     { ...model, format: formatFor(model.format, request) },
-    { ...request, seed: undefined },
+    { ...request, temperature: request.temperature ?? (model.format.greedy ? 0 : undefined), seed: undefined },
     { seed: request.seed ?? randomInt(2 ** 32) },
     context,
   );

@@ -60,7 +60,7 @@ export function chatCommand(program: Command): void {
     .addOption(new Option('--effort <effort>', 'how long to think').choices(EFFORTS))
     .addOption(templateOption())
     .option('--system <text>', 'the system message')
-    .option('--temperature <t>', '0 decodes greedily', temperature, 0.7)
+    .option('--temperature <t>', '0 decodes greedily (default: 0.7, or 0 under model.decodeGreedily)', temperature)
     .option('--top-p <p>', 'nucleus sampling', share, 1)
     .option('--max-tokens <n>', 'the most tokens in a reply', count, 512)
     .option('--seed <n>', 'default: a new one each time', whole);
@@ -68,7 +68,7 @@ export function chatCommand(program: Command): void {
   command.action((words: string[], options: Options) =>
     withContext(command, async (context) => {
       const { json, signal, progress, print } = context;
-      const { effort, temperature, topP, maxTokens, system, seed = randomInt(2 ** 32) } = options;
+      const { effort, topP, maxTokens, system, seed = randomInt(2 ** 32) } = options;
       const interactive = words.length === 0 && process.stdin.isTTY && !json;
       const piped = words.length === 0 && !process.stdin.isTTY;
       const message = piped ? (await readText(addAbortSignal(signal, process.stdin))).trim() : words.join(' ');
@@ -76,6 +76,7 @@ export function chatCommand(program: Command): void {
         throw new InputError('There is no message. Give one as an argument, or pipe it in.');
 
       const { sampler, format } = await openModel(options, context);
+      const { temperature = format.greedy ? 0 : 0.7 } = options;
       const decoder = createReplyDecoder(format);
       const write = (piece: string) => json || process.stdout.write(printable(piece));
       const recorder = createRecorder({ sampler, format, seed, onToken: (token) => write(decoder.push(token)) });

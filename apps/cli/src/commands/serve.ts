@@ -44,7 +44,11 @@ export function serveCommand(program: Command): void {
     .option('--name <name>', 'what replies call the model (default: the last part of --model)')
     .addOption(templateOption())
     .addOption(new Option('--effort <effort>', 'for requests that give none').choices(EFFORTS))
-    .option('--temperature <t>', 'for requests that give none', temperature, 1)
+    .option(
+      '--temperature <t>',
+      'for requests that give none (default: 1, or 0 under model.decodeGreedily)',
+      temperature,
+    )
     .option('--top-p <p>', 'for requests that give none', share, 1)
     .option('--max-tokens <n>', 'the most in a reply', count, DEFAULT_LIMITS.maxTokens)
     .option('--max-running <n>', 'calls that sample at once', count, DEFAULT_LIMITS.running)
@@ -54,7 +58,7 @@ export function serveCommand(program: Command): void {
   command.action((options: Options) =>
     withContext(command, async (context) => {
       const { json, signal, progress, print } = context;
-      const { host, port, keyEnv, name = basename(resolve(options.model)), effort, temperature, topP } = options;
+      const { host, port, keyEnv, name = basename(resolve(options.model)), effort, topP } = options;
       const apiKey = keyEnv === undefined ? undefined : secretIn(keyEnv, '--key-env');
       if (!apiKey && !isLoopback(host)) {
         throw new InputError(`On ${host}, whoever reaches the port could use your model. Add --key-env NAME.`);
@@ -62,8 +66,10 @@ export function serveCommand(program: Command): void {
       // Before the model loads, which can take minutes.
       const cors = options.cors?.map(parseOrigin);
       const { maxTokens, maxRunning: running, maxQueued: queued, maxBody: bodyBytes } = options;
+      const model = await openModel(options, context);
+      const { temperature = model.format.greedy ? 0 : 1 } = options;
       const gateway = await startGateway({
-        ...(await openModel(options, context)),
+        ...model,
         ...{ host, port, apiKey, cors, name },
         defaults: { effort, temperature, topP },
         limits: { maxTokens, running, queued, bodyBytes },

@@ -80,7 +80,7 @@ async function train(base: string, file: string, options: Options, context: Cont
     ...(hasReport ? [`Open ${join(out, REPORT_FILE)} for the charts.`] : []),
     '',
     'Try next:',
-    commandLine('chat', '--model', out, ...(summary.evals.length > 0 ? ['--temperature', '0'] : []), ...question),
+    commandLine('chat', '--model', out, ...question),
     commandLine('export', out, '--format', 'onnx', '--out', `${out.replace(/\/+$/, '')}-onnx`),
   ]);
 }

@@ -50,6 +50,7 @@ export function recipeFor({ kind, rows, map, verifier, answers }: Contents, sour
   if (kind === 'labels') {
     return {
       ...common,
+      model: { ...common.model, decodeGreedily: true },
       sft: training,
       domains: { labels: { train: file, ...reading, holdOut: { test: share(0.2, 500) }, verifier: 'exact' } },
       eval: { greedy: 'only', maxTokens: answers.longest + SPARE_TOKENS },

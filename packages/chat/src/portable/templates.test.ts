@@ -91,3 +91,12 @@ test('what llama.cpp adds to a request does not reach the prompt', async () => {
     format.tokenizer.decode(format.prompt(loop('Now.', '{}')).tokens),
   );
 });
+
+test('only a model that was saved as greedy has Ollama decode it so', async () => {
+  const folder = await editedFolder('smollm', {});
+  expect((await portableChat(folder)).modelfile).not.toContain('temperature');
+  await saveChatFormat(folder, folder, { decodeGreedily: true });
+  expect((await portableChat(folder)).modelfile).toContain('PARAMETER temperature 0');
+  await saveChatFormat(folder, folder, { decodeGreedily: false });
+  expect((await portableChat(folder)).greedy).toBe(false);
+});

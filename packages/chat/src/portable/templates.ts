@@ -19,6 +19,8 @@ export interface PortableChat {
   startToken?: number;
   /** False under XTML, which does without the space that some tokenizers put before a text. */
   spacePrefix: boolean;
+  /** Whether to decode greedily where a request names no temperature. */
+  greedy: boolean;
 }
 
 const XTML_TAGS = ['<|open|>think<|sep|>', '<|close|>think<|sep|><|open|>response<|sep|>'] as const;
@@ -46,6 +48,7 @@ export async function portableChat(directory: string): Promise<PortableChat> {
     ...stops.map((stop) => `PARAMETER stop """${stop}"""`),
     // Ollama's default penalises the digits that working repeats.
     'PARAMETER repeat_penalty 1',
+    ...(files.greedy ? ['PARAMETER temperature 0'] : []),
   ];
   const { source } = files.template;
   return {
@@ -54,6 +57,7 @@ export async function portableChat(directory: string): Promise<PortableChat> {
       : whenAsked(XTML_DIAL, source),
     modelfile: `${lines.join('\n')}\n`,
     stopTokens,
+    greedy: files.greedy,
     spacePrefix: loaded !== undefined,
     startToken: files.tokenizer.added_tokens.find(({ content }) => content === files.namedTokens.bos_token)?.id,
   };

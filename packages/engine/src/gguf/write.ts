@@ -27,6 +27,8 @@ export interface GgufOptions {
   startToken?: number;
   /** `false` turns off the space that a SentencePiece tokenizer may put before each text. */
   spacePrefix?: boolean;
+  /** Makes 0 llama.cpp's default temperature. */
+  greedy?: boolean;
   /** More files for the folder, by name. */
   beside?: Record<string, string>;
 }
@@ -58,6 +60,7 @@ export function writeGguf(options: GgufOptions): void {
     ...Object.fromEntries(Object.entries(settings).map(([key, value]) => [`${architecture}.${key}`, value])),
     'general.file_type': FILE_TYPES[dtype],
     'general.quantization_version': 2,
+    ...(options.greedy && { 'general.sampling.temp': { float32: 0 } }),
     ...vocabularyOf(model, vocabularySize),
     ...(!spacePrefix && { 'tokenizer.ggml.add_space_prefix': false }),
     'tokenizer.ggml.bos_token_id': startToken ?? end,

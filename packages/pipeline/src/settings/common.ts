@@ -63,6 +63,12 @@ export const modelSchema = z.strictObject({
     .describe(
       `The day for a template that prints today's date, so that prompts do not change at midnight. By default ${RUN_DATE}.`,
     ),
+  decodeGreedily: z
+    .boolean()
+    .optional()
+    .describe(
+      'Marks the export to be decoded greedily where a request names no temperature, as suits a classifier. Training and evaluation do not read it. By default as the base is marked.',
+    ),
   lora: z
     .strictObject({
       rank: count.describe("The adapters' rank."),

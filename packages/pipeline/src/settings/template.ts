@@ -3,7 +3,7 @@ import { type CommonSettings, RUN_DATE } from './common.ts';
 
 export type TemplateSettings = Pick<
   CommonSettings['model'],
-  'template' | 'templateVariables' | 'toolDeclaration' | 'toolCalls' | 'date'
+  'template' | 'templateVariables' | 'toolDeclaration' | 'toolCalls' | 'date' | 'decodeGreedily'
 >;
 
 /** Any other template is a file. */
@@ -16,12 +16,14 @@ export function chatOptionsOf({
   toolDeclaration,
   toolCalls,
   date,
+  decodeGreedily,
 }: TemplateSettings): ChatFormatOptions {
   const rest = {
     variables,
     ...(toolDeclaration && { toolDeclaration }),
     ...(toolCalls && { toolCalls }),
     ...(date && { date }),
+    ...(decodeGreedily !== undefined && { decodeGreedily }),
   };
   return isNamedTemplate(template) ? { template, ...rest } : { templateFile: template, ...rest };
 }
