@@ -106,7 +106,7 @@ test('an exported adapter chats as its run does, and trains further', async () =
 test('an export whose template has gone leaves no folder', async () => {
   const { cli, json, path } = workspace;
   await writeFile(path('own.jinja'), TEMPLATE);
-  await json('train ./base chat.jsonl --out templated --threads 1 --set model.template=own.jinja --set sft.maxSteps=1');
+  await json('train ./base chat.jsonl --out templated --threads 1 --template own.jinja --set sft.maxSteps=1');
   await rm(path('own.jinja'));
   const refused = await cli('export templated --format peft --out half');
   expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining('own.jinja: no such template') });

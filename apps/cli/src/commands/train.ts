@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { planRun, type RunEvent } from '@temperkit/pipeline';
 import { type Command, Option } from 'commander';
 import { type Context, withContext } from '../context.ts';
-import { positive } from '../options.ts';
+import { positive, templateOption } from '../options.ts';
 import { overridesOf, type RecipeFlags, withOverrideOptions } from '../recipes/flags.ts';
 import { REPORT_FILE, runWithReport } from '../run-report.ts';
 import { showDownload, showEvents } from '../terminal/events.ts';
@@ -20,6 +20,7 @@ interface Options extends RecipeFlags {
   as?: Kind;
   map?: string;
   encoding?: string;
+  template?: string;
 }
 
 const LONGEST_PROMPT_SHOWN = 120;
@@ -30,14 +31,14 @@ const isExpected = (event: RunEvent): boolean =>
 
 async function train(base: string, file: string, options: Options, context: Context): Promise<void> {
   const { signal, progress, print, startRuntime } = context;
-  const { out, map, encoding, minutes = Number.POSITIVE_INFINITY } = options;
+  const { out, map, encoding, template, minutes = Number.POSITIVE_INFINITY } = options;
   const reading = { map, encoding, signal, onDownload: showDownload(progress, file) };
   const contents = await readContents(file, reading, options.as);
   const { kind, prompt } = contents;
   for (const line of contentsLines(file, contents)) progress.say(line);
 
   const recipeAt = (parameters: number): WrittenRecipe =>
-    new WrittenRecipe(recipeFor(contents, { base, parameters, file, encoding }), overridesOf(options));
+    new WrittenRecipe(recipeFor(contents, { base, template, parameters, file, encoding }), overridesOf(options));
   const { recipe: first } = recipeAt(0);
   const runtime = await startRuntime(first.runtime);
   const asked = process.uptime();
@@ -95,6 +96,7 @@ export function trainCommand(program: Command): void {
     .option('--minutes <n>', 'end within about this time, by training less', positive)
     .addOption(new Option('--as <kind>', 'what the file holds (default: as it looks)').choices(KINDS))
     .option('--map <role=column,...>', 'which column holds what, such as prompt=Message,answer=Team')
+    .addOption(templateOption())
     .option('--encoding <name>', 'such as shift_jis; UTF-8, UTF-16 and Windows-1252 are recognised');
 
   withOverrideOptions(command).action((base: string, file: string, options: Options) =>

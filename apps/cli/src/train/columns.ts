@@ -30,10 +30,26 @@ async function tallyColumns(file: string, options: ReadOptions, map: ColumnMap):
 
 const quoted = (columns: readonly string[]): string => columns.map((column) => JSON.stringify(column)).join(', ');
 
+const namedIn = (columns: readonly string[], names: readonly string[]): string | undefined =>
+  names.flatMap((name) => columns.filter((column) => isNamed(column, name)))[0];
+
 /** The only one of `columns`, or else the one with a usual name. */
-function choose(columns: readonly string[], names: readonly string[]): string | undefined {
-  if (columns.length === 1) return columns[0];
-  return names.flatMap((name) => columns.filter((column) => isNamed(column, name)))[0];
+const choose = (columns: readonly string[], names: readonly string[]): string | undefined =>
+  columns.length === 1 ? columns[0] : namedIn(columns, names);
+
+/** The columns that are likeliest to be the prompt: by name, or else those of prose, or else of words. */
+function promptsIn(tallies: readonly [string, Tally][]): string[] {
+  const named = namedIn(
+    tallies.flatMap(([column, { filled }]) => (filled > 0 ? column : [])),
+    TEXT_NAMES,
+  );
+  if (named !== undefined) return [named];
+  // Texts may recur too, but less than their labels do.
+  const fewest = Math.min(...tallies.map(([, { labels }]) => labels?.length ?? Number.POSITIVE_INFINITY));
+  const texts = tallies.filter(([, { labels }]) => !labels || labels.length > 2 * fewest);
+  const mostly = (count: 'phrases' | 'words'): string[] =>
+    texts.flatMap(([column, tally]) => (tally[count] > tally.filled / 2 ? column : []));
+  return mostly('phrases').length > 0 ? mostly('phrases') : mostly('words');
 }
 
 /** The map, completed with a prompt and its answer or reply. `undefined` for a file that is no such table. */
@@ -62,16 +78,11 @@ export async function inferMap(file: string, options: ReadOptions, given: Column
     throw new InputError(`${file}: ${problem} (found: ${quoted(all)}). Name the columns, as in --map ${example}.`);
   };
   const isFree = (column: string): boolean => !Object.values(given).includes(column);
-  const texts = where(({ phrases, filled, labels }, column) => isFree(column) && !labels && phrases > filled / 2);
-  const reply = given.completion ?? REPLY_NAMES.flatMap((name) => all.filter((column) => isNamed(column, name)))[0];
-  const prompts = texts.filter((column) => column !== reply);
+  const reply = given.completion ?? namedIn(all, REPLY_NAMES);
+  const prompts = promptsIn([...tallies].filter(([column]) => isFree(column) && column !== reply));
   const prompt =
     given.prompt ??
-    choose(prompts, TEXT_NAMES) ??
-    choose(
-      where(({ labels }, column) => isFree(column) && !labels && column !== reply),
-      TEXT_NAMES,
-    ) ??
+    (prompts.length === 1 ? prompts[0] : undefined) ??
     refuse(`${prompts.length > 1 ? 'several columns' : 'no column'} could be the prompt`, ...prompts);
   if (given.answer || given.class || given.completion) return { ...given, prompt };
   if (reply !== undefined) return { ...given, prompt, [isNamed(reply, 'answer') ? 'answer' : 'completion']: reply };

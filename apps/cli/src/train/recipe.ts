@@ -12,6 +12,7 @@ export const STAGES = {
 
 export interface Source {
   base: string;
+  template?: string;
   parameters: number;
   file: string;
   encoding?: string;
@@ -26,13 +27,16 @@ const SPARE_TOKENS = 12;
 const rounded = (value: number): number => Number(value.toPrecision(2));
 
 export function recipeFor({ kind, rows, map, verifier, answers }: Contents, source: Source): RecipeInput {
-  const { base, parameters, file, encoding } = source;
+  const { base, template, parameters, file, encoding } = source;
   const reading = { ...(Object.keys(map).length > 0 && { map }), ...(encoding && { encoding }) };
   const share = (usual: number, mostRows: number): number => rounded(Math.min(usual, mostRows / rows));
   // The rates are those of a model of 135M parameters. A wider one needs less.
   const rate = (atSmall: number): number =>
     rounded(atSmall * Math.min(1, Math.max(0.2, Math.sqrt(135e6 / parameters))));
-  const common = { model: { base, lora: { rank: 16 } }, runtime: { matmul: 'int16' } } as const;
+  const common = {
+    model: { base, ...(template && { template }), lora: { rank: 16 } },
+    runtime: { matmul: 'int16' },
+  } as const;
 
   if (kind === 'problems') {
     const holdOut = { validation: share(0.1, 100), test: share(0.2, 200) };

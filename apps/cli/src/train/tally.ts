@@ -7,8 +7,9 @@ const [MOST_LABELS, LONGEST_LABEL] = [200, 60];
 const LEAST_ROWS_PER_LABEL = 3;
 
 export class Tally {
-  /** The values that are not empty, and those of them that have several words. */
+  /** The values that are not empty, and those of them that have a word, or several. */
   filled = 0;
+  words = 0;
   phrases = 0;
   /** In bytes, which bounds tokens. */
   longest = 0;
@@ -18,6 +19,7 @@ export class Tally {
     const key = classKey(value);
     if (key === '') return;
     this.filled++;
+    this.words += Number(/\p{L}{2}/u.test(key));
     // Chinese and Japanese put no spaces between words.
     this.phrases += Number(/\p{L}\P{L}* \P{L}*\p{L}|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Thai}]{4}/u.test(key));
     this.longest = Math.max(this.longest, Buffer.byteLength(value));
