@@ -12,6 +12,7 @@ import { runAgent } from '@temperkit/environments';
 import OpenAI from 'openai';
 import { z } from 'zod';
 import environment from './environment.ts';
+import { LIMITS } from './scoring.ts';
 import { readWorkBench } from './workbench.ts';
 
 async function main(): Promise<void> {
@@ -23,7 +24,7 @@ async function main(): Promise<void> {
   // With no key of its own, the client would send OPENAI_API_KEY to this server.
   const client = new OpenAI({ baseURL, apiKey: 'none', maxRetries: 0 });
   const model = fromOpenAI(client, { model: values.model ?? 'calendar', maxTokensField: 'max_tokens' });
-  const harness = { config: { prompt: 'none' }, limits: { turns: 16, turnTokens: 320 }, sampling: { temperature: 0 } };
+  const harness = { config: { prompt: 'none' }, limits: LIMITS, sampling: { temperature: 0 } };
 
   const tasks = (await readWorkBench(values.data)).map(
     ({ messages, ...metadata }, id): Task => ({ id: String(id), messages, metadata }),

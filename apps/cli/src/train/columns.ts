@@ -62,10 +62,8 @@ export async function inferMap(file: string, options: ReadOptions, given: Column
       `${file} has one column, ${quoted(all)}. Training needs a second, with each row's label, answer or reply.`,
     );
   }
-  const where = (test: (tally: Tally, column: string) => boolean): string[] =>
-    [...tallies].flatMap(([column, tally]) => (test(tally, column) ? column : []));
-  const labeled = where(({ labels = [] }) => labels.length > 1);
-  const [headless] = where((tally, column) => labeled.includes(column) && tally.has(column));
+  const labeled = [...tallies].flatMap(([column, { labels = [] }]) => (labels.length > 1 ? column : []));
+  const headless = labeled.find((column) => tallies.get(column)?.has(column));
   if (headless !== undefined && !LABEL_NAMES.some((name) => isNamed(headless, name))) {
     throw new InputError(
       `${file} has no header: its first row holds the label ${quoted([headless])}, as others do. ` +

@@ -46,11 +46,12 @@ const isExchange = ({ messages, answer }: DataRow): boolean => {
 const replyOf = ({ messages }: DataRow): string | undefined =>
   messages.findLast(({ role }) => role === 'assistant')?.content;
 
-const hasTarget = (row: DataRow): boolean => (row.answer ?? replyOf(row)) !== undefined;
+const targetOf = (row: DataRow): string | undefined => row.answer ?? replyOf(row);
+const hasTarget = (row: DataRow): boolean => targetOf(row) !== undefined;
 
 function verifierOf(rows: readonly DataRow[]): Contents['verifier'] {
   const isNumber = (row: DataRow): boolean => {
-    const answer = row.answer ?? replyOf(row) ?? '';
+    const answer = targetOf(row) ?? '';
     return /^\P{L}+$/u.test(answer) && checkNumber(answer, answer);
   };
   const isChoice = ({ answer = '', messages }: DataRow): boolean =>
@@ -110,7 +111,7 @@ async function contentsOf(file: string, options: ReadOptions, asked: Kind | unde
   }
   const { rows: all, map } = await readWithTargets(file, options, given);
   const rows = all.filter(hasTarget);
-  for (const row of rows) answers.add(row.answer ?? replyOf(row) ?? '');
+  for (const row of rows) answers.add(targetOf(row) ?? '');
   const prompt = rows[0]?.messages.find(({ role }) => role === 'user')?.content;
   const found = { rows: rows.length, map, verifier: verifierOf(rows), answers, prompt };
   const kind = asked ?? (given.class ? 'labels' : kindOf(rows, found, map !== given));

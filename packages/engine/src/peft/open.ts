@@ -4,7 +4,7 @@ import { InputError, messageOf } from '@temperkit/core';
 import { expandHome, hubHome } from '@temperkit/hub/internal';
 import { ADAPTER_CONFIG } from '../hub/repository.ts';
 import { type ResolveOptions, resolveModel } from '../hub/resolve.ts';
-import { ModelFolder } from '../storage/model-folder.ts';
+import { CONFIG_FILE, ModelFolder } from '../storage/model-folder.ts';
 import { AdaptedFolder } from './adapted-folder.ts';
 import { isAdapter, readAdapterConfig } from './config.ts';
 
@@ -24,7 +24,7 @@ export async function resolveBase(
     if (!InputError.is(error)) throw error;
     return refuse(messageOf(error), error);
   });
-  if (!existsSync(join(directory, 'config.json'))) refuse('That folder has no config.json.');
+  if (!existsSync(join(directory, CONFIG_FILE))) refuse('That folder has no config.json.');
   return { name, directory };
 }
 
