@@ -3,7 +3,7 @@ const METHOD = ['rl', 'budget-control', 'mopd', 'partial-rollouts', 'reward-judg
 const ORDER = [
   'core',
   ...METHOD,
-  ...['sandbox', 'hub', 'data', 'chat', 'harness', 'environments', 'task-factory'],
+  ...['sandbox', 'hub', 'images', 'data', 'chat', 'harness', 'environments', 'task-factory'],
   ...['native', 'engine', 'remote'],
   ...['gateway', 'ai-sdk-provider', 'trainer', 'rollouts', 'pipeline', 'cluster'],
   ...['apps/report', 'apps/cli'],

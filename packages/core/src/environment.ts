@@ -1,3 +1,4 @@
+import type { Image } from './images.ts';
 import type { Json, Message, ToolSpec } from './messages.ts';
 import type { Sandbox } from './sandbox.ts';
 import type { Trajectory } from './trajectory.ts';
@@ -15,10 +16,13 @@ export interface Task {
   metadata?: { readonly [key: string]: Json };
 }
 
+/** What the model reads of a call: text, or text with images. */
+export type ToolResult = string | { content: string; images: Image[] };
+
 export interface Tool {
   spec: ToolSpec;
-  /** Returns the text that the model reads. If it throws, the model reads why, unless it is an `OutageError`. */
-  run(args: { readonly [key: string]: Json }, context: { signal?: AbortSignal }): Promise<string>;
+  /** If it throws, the model reads why, unless it is an `OutageError`. */
+  run(args: { readonly [key: string]: Json }, context: { signal?: AbortSignal }): Promise<ToolResult>;
 }
 
 /** What one attempt acts on. All that its tools change is in its snapshot. */

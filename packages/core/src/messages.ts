@@ -1,4 +1,5 @@
 /** The conversation vocabulary. Messages keep OpenAI's wire shape, so logs and API bodies need no conversion. */
+import type { Image } from './images.ts';
 
 export type Json = null | boolean | number | string | readonly Json[] | { readonly [key: string]: Json };
 
@@ -24,9 +25,9 @@ export interface AssistantMessage {
 }
 
 export type Message =
-  | { role: 'system' | 'user'; content: string; name?: string }
+  | { role: 'system' | 'user'; content: string; images?: Image[]; name?: string }
   | AssistantMessage
-  | { role: 'tool'; content: string; tool_call_id?: string; name?: string };
+  | { role: 'tool'; content: string; images?: Image[]; tool_call_id?: string; name?: string };
 
 export interface ToolSpec {
   type: 'function';

@@ -1,4 +1,5 @@
 import type { DraftCounts } from './draft.ts';
+import type { Media } from './images.ts';
 import type { JsonSchema } from './messages.ts';
 import type { Row } from './row.ts';
 
@@ -25,6 +26,8 @@ export interface Constraint {
 
 export interface SampleRequest {
   prompt: ArrayLike<number>;
+  /** The images that some of the tokens stand for. A model that cannot read them must refuse. */
+  media?: readonly Media[];
   maxTokens: number;
   /**
    * The draw for a token depends on this and on the token's position in prompt plus output, and on nothing else,
@@ -94,6 +97,7 @@ export interface Sampler {
 
 export interface ScoreRequest {
   tokens: ArrayLike<number>;
+  media?: readonly Media[];
   /** Which tokens to score, each 1 or more. By default every token after the first. */
   positions?: ArrayLike<number>;
   /** Default 1. */

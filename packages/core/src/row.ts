@@ -1,4 +1,5 @@
 /** What a learner trains on. Rows are plain data, so they cross threads and sockets. */
+import type { Media } from './images.ts';
 
 /** The gradient on each trained token's log-probability is given outright. SFT is all ones. */
 export interface WeightsObjective {
@@ -35,6 +36,8 @@ export type Objective = WeightsObjective | PolicyObjective | DistillObjective;
 
 export interface Row {
   tokens: ArrayLike<number>;
+  /** The images that some of the tokens stand for. */
+  media?: readonly Media[];
   /** One a token: 1 where it is trained. Nothing predicts the first token, so its mask is 0. */
   mask: ArrayLike<number>;
   /** The temperature that the tokens were sampled at; 1 for SFT. */

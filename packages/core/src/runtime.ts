@@ -73,6 +73,8 @@ export interface ModelInfo {
   parameters: number;
   vocabularySize: number;
   contextLength: number;
+  /** Whether requests and rows may have `media`. */
+  readsImages?: boolean;
   /** Identifies config and weights by their content, wherever they lie. */
   fingerprint: string;
 }
@@ -145,6 +147,8 @@ export interface CostEstimate extends MemoryEstimate {
   headShare?: number;
   /** Beyond the tokens: a decoding pass, an optimiser step, opening the model, and saving its weights. */
   seconds?: Record<'pass' | 'step' | 'open' | 'save', number>;
+  /** To prepare one tile of an image and run the vision tower on it. */
+  tileSeconds?: number;
 }
 
 /** Where models live: this machine, or a service. Optional methods are capabilities, checked before a run starts. */

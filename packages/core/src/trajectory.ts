@@ -1,3 +1,4 @@
+import type { Media } from './images.ts';
 import type { Effort, Json, Message } from './messages.ts';
 
 /** Why an attempt ended. */
@@ -7,6 +8,8 @@ export type StopReason = (typeof STOP_REASONS)[number];
 /** A run of token ids in which each was conditioned on exactly those before it. */
 export interface Span {
   tokens: number[];
+  /** The images that some of the tokens stand for. */
+  media?: Media[];
   /** One a token: 1 where the model sampled it, 0 for prompts, framing and tool output. */
   mask: number[];
   /** One a sampled token: its log-probability under the sampler. */

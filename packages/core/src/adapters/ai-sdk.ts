@@ -1,4 +1,5 @@
 import { InputError, OutageError } from '../errors.ts';
+import { imagesOf, partsOf } from '../images.ts';
 import type {
   AssistantMessage,
   ChatModel,
@@ -10,6 +11,7 @@ import type {
   ToolCall,
 } from '../messages.ts';
 import { emptyIfAborted } from './aborted.ts';
+import { dataOf } from './images.ts';
 
 /** Version 2 of the specification gives bare values where later ones give objects. */
 type TokenCount = number | { total?: number } | undefined;
@@ -45,7 +47,17 @@ function parseArguments(text: string): unknown {
   }
 }
 
-function toPrompt(messages: readonly Message[]): unknown[] {
+/** Each version of the specification has a shape of its own for an image, and another for one in a result. */
+function toParts(message: Message, version: string): unknown[] {
+  return partsOf(message).map((part) => {
+    if (typeof part === 'string') return { type: 'text', text: part };
+    const { mediaType, base64: data } = dataOf(part);
+    if (version === 'v4') return { type: 'file', mediaType, data: { type: 'data', data } };
+    return { type: message.role !== 'tool' ? 'file' : version === 'v3' ? 'image-data' : 'media', mediaType, data };
+  });
+}
+
+function toPrompt(messages: readonly Message[], version: string): unknown[] {
   const toolNames = new Map<string, string>();
   return messages.map((message, index) => {
     const { role, content } = message;
@@ -59,8 +71,13 @@ function toPrompt(messages: readonly Message[]): unknown[] {
       }
       return { role, content: parts };
     }
-    if (message.role !== 'tool')
-      return { role, content: role === 'system' ? content : [{ type: 'text', text: content }] };
+    const hasImages = imagesOf(message).length > 0;
+    if (role === 'system' && hasImages)
+      throw new InputError(`messages[${index}]: the AI SDK has no images in a system message.`);
+    if (message.role !== 'tool') {
+      const parts = hasImages ? toParts(message, version) : [{ type: 'text', text: content }];
+      return { role, content: role === 'system' ? content : parts };
+    }
     const toolCallId = message.tool_call_id ?? '';
     const toolName = toolNames.get(toolCallId);
     if (toolName === undefined) {
@@ -68,7 +85,8 @@ function toPrompt(messages: readonly Message[]): unknown[] {
         `messages[${index}] answers no earlier tool call. Set its "tool_call_id" to that call's id.`,
       );
     }
-    return { role, content: [{ type: 'tool-result', toolCallId, toolName, output: { type: 'text', value: content } }] };
+    const output = hasImages ? { type: 'content', value: toParts(message, version) } : { type: 'text', value: content };
+    return { role, content: [{ type: 'tool-result', toolCallId, toolName, output }] };
   });
 }
 
@@ -126,7 +144,7 @@ export function fromAiSdk(model: AiSdkModel, { providerOptions }: AiSdkOptions =
           inputSchema: parameters ?? { type: 'object', properties: {} },
         }));
         const call = {
-          prompt: toPrompt(messages),
+          prompt: toPrompt(messages, model.specificationVersion),
           tools: specs?.length ? specs : undefined,
           responseFormat: responseFormat && toFormat(responseFormat),
           maxOutputTokens: maxTokens,

@@ -1,4 +1,5 @@
 import { TemperkitError } from '../errors.ts';
+import { partsOf } from '../images.ts';
 import type {
   AssistantMessage,
   ChatModel,
@@ -9,6 +10,7 @@ import type {
   ToolCall,
 } from '../messages.ts';
 import { emptyIfAborted } from './aborted.ts';
+import { dataOf } from './images.ts';
 
 interface Completion {
   choices?: {
@@ -50,8 +52,16 @@ export interface OpenAIOptions {
 const REASONING_EFFORT = { low: 'low', high: 'high', max: 'xhigh' } as const;
 
 /** The API refuses an empty list of calls. */
-function toWire(message: Message): Message {
-  return message.role === 'assistant' && !message.tool_calls?.length ? { ...message, tool_calls: undefined } : message;
+function toWire(message: Message): object {
+  if (message.role === 'assistant') return message.tool_calls?.length ? message : { ...message, tool_calls: undefined };
+  const { images = [], ...rest } = message;
+  if (images.length === 0) return rest;
+  const content = partsOf(message).map((part) =>
+    typeof part === 'string'
+      ? { type: 'text', text: part }
+      : { type: 'image_url', image_url: { url: dataOf(part).url } },
+  );
+  return { ...rest, content };
 }
 
 /** The API refuses a schema that has no name. */
