@@ -13,6 +13,7 @@ namespace temperkit {
 struct CompoundKernels;
 struct ConvolutionKernels;
 struct DeltaKernels;
+struct EncoderKernels;
 struct GateKernels;
 struct MemoryKernels;
 struct RoutingKernels;
@@ -90,6 +91,7 @@ struct Kernels {
   const CompoundKernels* compound;
   const ConvolutionKernels* convolution;
   const DeltaKernels* delta;
+  const EncoderKernels* encoder;
   const GateKernels* gates;
   const MemoryKernels* memory;
   const RoutingKernels* routing;

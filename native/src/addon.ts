@@ -14,6 +14,7 @@ import type {
 } from './arguments.ts';
 import type { ConvolutionMethods } from './convolution-methods.ts';
 import type { DeltaMethods } from './delta-methods.ts';
+import type { EncoderMethods } from './encoder-methods.ts';
 import type { ExpertMethods } from './expert-methods.ts';
 import type { ColumnMethods, GateMethods } from './gate-methods.ts';
 import type { TrainingMethods } from './training-methods.ts';
@@ -28,6 +29,7 @@ export interface Device
   extends ColumnMethods,
     ConvolutionMethods,
     DeltaMethods,
+    EncoderMethods,
     GateMethods,
     ExpertMethods,
     TrainingMethods,

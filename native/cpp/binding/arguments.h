@@ -95,6 +95,7 @@ std::vector<Binding> matrixBindings();
 std::vector<Binding> rowBindings();
 std::vector<Binding> columnBindings();
 std::vector<Binding> convolutionBindings();
+std::vector<Binding> encoderBindings();
 std::vector<Binding> deltaBindings();
 std::vector<Binding> gateBindings();
 std::vector<Binding> attentionBindings();

@@ -7,7 +7,7 @@ Napi::Object methodsOf(Napi::Env env, std::shared_ptr<Device> device) {
   const auto families = {
       memoryBindings(),   matrixBindings(),   rowBindings(),         attentionBindings(),
       expertBindings(),   columnBindings(),   deltaBindings(),       gateBindings(),
-      unrolledBindings(), trainingBindings(), convolutionBindings(),
+      unrolledBindings(), trainingBindings(), convolutionBindings(), encoderBindings(),
   };
   for (const auto& bindings : families) {
     for (const Binding& binding : bindings) {

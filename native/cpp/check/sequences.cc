@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "../convolution.h"
+#include "../encoder.h"
 #include "../forest.h"
 #include "../memory.h"
 #include "rig.h"
@@ -85,6 +86,26 @@ void addAttention(Cases& c, const Cases::Shape& s) {
       r.k.cachedAttention(r.workers, yLast, last, heads,
                           {sequences, longest, lasts.data(), lastTables.data(), sequences, false});
     });
+  });
+}
+
+// The sizes are those of the heads, then the tokens.
+void addEncoder(Cases& c, const Cases::Shape& s) {
+  const Attention heads{{s[0], s[1], s[2]}, SIZE_MAX, 1 / std::sqrt(static_cast<float>(s[2]))};
+  const size_t tokens = s[3], width = heads.stride(), floats = tokens * width;
+  c.add("layerNorm", s, kRounding, [=](Rig& r) {
+    const LayerNorm norm{tokens, width, 1e-6f, r.input(width), r.input(width)};
+    float *x = r.input(floats, -1, 3), *y = r.output("y", floats);
+    r.run({8.0 * floats}, [&] { r.k.encoder->layerNorm(r.workers, y, x, norm); });
+  });
+  c.add("gelu", s, kRounding, [=](Rig& r) {
+    float *x = r.input(floats, -6, 6), *y = r.output("y", floats);
+    r.run({8.0 * floats}, [&] { r.k.encoder->gelu(r.workers, y, x, floats); });
+  });
+  c.add("fullAttention", s, kRounding, [=](Rig& r) {
+    float *qkv = r.input(floats, -2, 2), *y = r.output("y", tokens * heads.keyOffset(0));
+    r.run({8.0 * floats, 4.0 * tokens * tokens * heads.keyOffset(0)},
+          [&] { r.k.encoder->fullAttention(r.workers, y, qkv, heads, tokens); });
   });
 }
 
@@ -186,6 +207,7 @@ void addSequenceCases(Cases& c) {
                               {{heads, heads / 4, 128, n, n, n, n}})) {
     addAttention(c, s);
   }
+  for (const auto& s : c.pick({{2, 2, 8, 1}, {6, 2, 10, 37}, {2, 2, 136, 150}}, {{12, 12, 64, n}})) addEncoder(c, s);
   for (const auto& s : c.pick({{8, 3}, {1, 1, 1}, {37, 3, 5, 1, 37}, {300, 4, 33}}, {{2 * n, 3, n, n, n, n}})) {
     addConvolution(c, s);
   }

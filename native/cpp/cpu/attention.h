@@ -26,15 +26,17 @@ INLINE void hide(float* scores, size_t count) {
   for (size_t i = 0; i < count; i++) scores[i] = -INFINITY;
 }
 
-// Attends from the queries of `run` that share key head `head`. `logSums` may be null.
+// Attends from the queries of `run` that share key head `head`. `logSums` may be null. Each sees the keys up to its
+// own, or if `all` is not 0, that many.
 template <class Pages>
 void attend(float* y, float* logSums, const float* qkv, Attention heads, size_t head, Run run, Pages keys, Pages values,
-            float* scratch) {
-  const size_t group = heads.group(), padded = heads.padded(), stride = scoreStride(run.position + run.count);
+            float* scratch, size_t all = 0) {
+  const size_t group = heads.group(), padded = heads.padded();
+  const size_t stride = scoreStride(most(all, run.position + run.count));
   float *vectors = scratch, *scores = scratch + kQueryBlock * padded;
   for (size_t first = 0; first < run.count * group; first += kQueryBlock) {
     const size_t queries = least(kQueryBlock, run.count * group - first);
-    const size_t context = run.position + (first + queries - 1) / group + 1;
+    const size_t context = most(all, run.position + (first + queries - 1) / group + 1);
     size_t slots[kQueryBlock];
     float totals[kQueryBlock];
     for (size_t q = 0; q < queries; q++) {
@@ -45,7 +47,7 @@ void attend(float* y, float* logSums, const float* qkv, Attention heads, size_t 
     pagedProduct(scores, stride, false, {vectors, padded, 1}, TokenColumns<Pages>{keys}, queries, context, heads.size);
     for (size_t q = 0; q < queries; q++) {
       float* line = scores + q * stride;
-      const size_t visible = run.position + (first + q) / group + 1;
+      const size_t visible = most(all, run.position + (first + q) / group + 1);
       hide(line, heads.firstSeen(visible - 1));
       Vec tops = splat(-INFINITY), sum{};
       for (size_t i = 0; i < visible; i += kLanes) tops = max(keep(load(line + i), visible - i, -INFINITY), tops);
@@ -75,6 +77,13 @@ struct Path {
     int32_t* list = reinterpret_cast<int32_t*>(scratch);
     int32_t row = static_cast<int32_t>(run.row + run.count - 1);
     for (size_t i = length; i-- > 0; row = forest.parents[row]) list[i] = row;
+    rows = list;
+  }
+
+  // The first `tokens` rows.
+  Path(float* scratch, size_t tokens) : length(tokens) {
+    int32_t* list = reinterpret_cast<int32_t*>(scratch);
+    for (size_t i = 0; i < length; i++) list[i] = static_cast<int32_t>(i);
     rows = list;
   }
 

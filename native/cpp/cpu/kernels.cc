@@ -25,6 +25,7 @@ extern const Backward16Kernels bf16Kernels, int16Kernels;
 extern const CompactKernels compactKernels;
 extern const ConvolutionKernels convolutionKernels;
 extern const DeltaKernels deltaKernels;
+extern const EncoderKernels encoderKernels;
 extern const GateKernels gateKernels;
 extern const RoutingKernels routingKernels;
 extern const SmallKernels smallKernels;
@@ -50,6 +51,7 @@ const Kernels kernels = {
     &hostCompoundKernels,
     &convolutionKernels,
     &deltaKernels,
+    &encoderKernels,
     &gateKernels,
     &hostMemoryKernels,
     &routingKernels,

@@ -132,6 +132,15 @@ __device__ float* headPage(float* const* pages, const Heads& heads, size_t posit
 
 }  // namespace
 
+void fullAttention(Workers& workers, float* y, const float* qkv, Attention heads, size_t tokens) {
+  Call call(workers);
+  forEachBlock(call, tokens * heads.queries, kStretch, [=] __device__(size_t slot) {
+    const size_t head = slot % heads.queries / heads.group();
+    attend(y + slot * heads.size, queryAt(qkv, heads, slot), heads, tokens, 1,
+           [&](size_t row) { return tokenIn(qkv, heads, row, head); });
+  });
+}
+
 void attention(Workers& workers, float* y, float* logSums, const float* qkv, Attention heads, const Forest& forest) {
   Call call(workers);
   const Paths paths(call, forest);

@@ -38,6 +38,7 @@ const Kernels kernels = {
     &compoundKernels,
     &convolutionKernels,
     &deltaKernels,
+    &encoderKernels,
     &gateKernels,
     &memoryKernels,
     &routingKernels,

@@ -7,6 +7,7 @@
 #include "../convolution.h"
 #include "../delta.h"
 #include "../draft_loss.h"
+#include "../encoder.h"
 #include "../gates.h"
 #include "../memory.h"
 #include "../unrolled.h"
@@ -48,11 +49,13 @@ TEMPERKIT_KERNEL(CompoundKernels, expertLinearInputGrad);
 TEMPERKIT_KERNEL(CompoundKernels, expertLinearWeightGrad);
 TEMPERKIT_KERNEL(CompoundKernels, muon);
 TEMPERKIT_KERNEL(DeltaKernels, backward);
+TEMPERKIT_KERNEL(EncoderKernels, fullAttention);
 
 #undef TEMPERKIT_KERNEL
 
 extern const ConvolutionKernels convolutionKernels;
 extern const DeltaKernels deltaKernels;
+extern const EncoderKernels encoderKernels;
 extern const GateKernels gateKernels;
 extern const MemoryKernels memoryKernels;
 extern const RoutingKernels routingKernels;
