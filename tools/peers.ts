@@ -7,6 +7,7 @@ const PYTHON = pathOf('.venv/bin/python');
 const REQUIREMENTS = pathOf('requirements.txt');
 
 export const TRANSFORMERS = ['torch', 'transformers', 'tokenizers', 'safetensors', 'numpy', 'accelerate'];
+export const VISION = [...TRANSFORMERS, 'pillow', 'torchvision'];
 
 const LIST_INSTALLED = `
 from importlib.metadata import distributions

@@ -1,7 +1,14 @@
 import { execFileSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
-import { pythonWith, TRANSFORMERS } from '../peers.ts';
+import { pythonWith, VISION } from '../peers.ts';
 
-const paths = ['make_fixtures.py', '../../packages/engine/fixtures'];
-const args = paths.map((path) => fileURLToPath(new URL(path, import.meta.url)));
-execFileSync(pythonWith(TRANSFORMERS), [...args, ...process.argv.slice(2)], { stdio: 'inherit' });
+const pathOf = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
+const names = process.argv.slice(2);
+const scripts = [
+  'make_fixtures.py',
+  ...(names.length === 0 || names.includes('idefics3') ? ['make_vision_fixture.py'] : []),
+];
+for (const script of scripts) {
+  const args = [pathOf(script), pathOf('../../packages/engine/fixtures'), ...names];
+  execFileSync(pythonWith(VISION), args, { stdio: 'inherit' });
+}

@@ -1,4 +1,4 @@
-import { InputError, type Model } from '@temperkit/core';
+import { createLimiter, InputError, type Model } from '@temperkit/core';
 import type { DraftTrainer } from './draft/trainer.ts';
 import type { LocalModel } from './local-model.ts';
 
@@ -9,22 +9,26 @@ export function withDraftLearner(model: LocalModel, trainer: DraftTrainer): Mode
     if (closed) throw new InputError('The model is closed.');
     return trainer;
   };
+  // Calls take effect in the order in which they were made, though images take time to encode.
+  const inTurn = createLimiter(1);
   return {
     version: model.version,
     gauges: model.gauges,
     sample: (request) => model.sample(request),
     score: (request) => model.score(request),
     learner: {
-      accumulate: async (rows) => open().accumulate(rows),
-      step: async (options = {}) => ({ ...open().step(options), version: model.version }),
+      accumulate: (rows) => inTurn(async () => open().accumulate(rows)),
+      step: (options = {}) => inTurn(async () => ({ ...open().step(options), version: model.version })),
       async save({ directory, optimizer = true } = {}) {
         if (!directory) throw new InputError('save: the engine keeps checkpoints in folders. Give a directory.');
-        return open().save(directory, optimizer);
+        return inTurn(async () => open().save(directory, optimizer));
       },
     },
     async close() {
-      if (!closed) trainer.close();
-      closed = true;
+      await inTurn(async () => {
+        if (!closed) trainer.close();
+        closed = true;
+      });
       await model.close();
     },
   };

@@ -11,6 +11,7 @@ import { frozenFormatOf, frozenPrecisionOf } from './storage/frozen-format.ts';
 import type { ModelFolder } from './storage/model-folder.ts';
 import { adaptedBy, type Quantization, quantizationOf } from './storage/quantization.ts';
 import { TrainedValues } from './storage/trained-values.ts';
+import type { ImageCache } from './vision/image-cache.ts';
 import { adapterSpecs, initialDown, type Lora } from './weights/lora.ts';
 import type { Qat } from './weights/qat.ts';
 import type { TensorSet } from './weights/tensor-set.ts';
@@ -29,6 +30,8 @@ export interface LoadedWeights {
   /** Which one took those steps. */
   optimizer?: OptimizerName;
   balanceExperts?: boolean;
+  /** Of a model that reads images. Other models may share it. */
+  images?: ImageCache;
 }
 
 const loraSchema = z.object({

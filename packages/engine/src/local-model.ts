@@ -35,6 +35,7 @@ import type { Gauges } from './sampling/gauges.ts';
 import { type Decoder, Scheduler } from './sampling/scheduler.ts';
 import { writeCheckpoint } from './storage/checkpoint.ts';
 import type { ModelFolder } from './storage/model-folder.ts';
+import { type WithMedia, withImages } from './vision/image-cache.ts';
 import { parametersOf, type WeightSet } from './weights/weight-set.ts';
 
 /** With MXFP8 the tape also holds a rounded copy of some projections' inputs, which are under half of it. */
@@ -56,6 +57,8 @@ export class LocalModel implements Model {
   readonly #speculator: Speculator | undefined;
   /** The score requests of this turn of the event loop, which run as one batch. */
   #scoring: { sequences: Scored[]; results: Promise<Float32Array[]> } | undefined;
+  /** Those, and the ones whose images are still being encoded. */
+  readonly #unscored = new Set<Promise<unknown>>();
   #closed = false;
 
   constructor(ops: Ops, base: ModelFolder, weights: LoadedWeights, limits: MemoryLimits, draft?: FoundDraft) {
@@ -66,6 +69,7 @@ export class LocalModel implements Model {
     const network = architecture.build(ops, {
       ...parametersOf(weights.sets, weights.lora, weights.qat),
       onRoute: balancer?.observe,
+      imageRows: weights.images?.rowsOf,
     });
     this.version = weights.version;
     this.weights = weights;
@@ -98,12 +102,22 @@ export class LocalModel implements Model {
   async sample(request: SampleRequest): Promise<Sample> {
     this.#checkOpen();
     checkSample(request, this.#base.architecture);
-    return this.#scheduler.sample(request);
+    const { prompt: tokens, media, signal } = request;
+    return this.#withImages(
+      { tokens, media },
+      ({ tokens: prompt }) => this.#scheduler.sample({ ...request, prompt }),
+      signal,
+    );
   }
 
   async score(request: ScoreRequest): Promise<Float32Array> {
     this.#checkOpen();
-    const sequence = checkScore(request, this.#base.architecture);
+    const result = this.#withImages(checkScore(request, this.#base.architecture), (sequence) => this.#score(sequence));
+    this.#unscored.add(result);
+    return result.finally(() => this.#unscored.delete(result));
+  }
+
+  async #score(sequence: Scored): Promise<Float32Array> {
     if (!this.#scoring) {
       const sequences: Scored[] = [];
       const results = new Promise((next) => setImmediate(next)).then(() => {
@@ -118,8 +132,10 @@ export class LocalModel implements Model {
 
   async likeliest(request: LikeliestRequest): Promise<Likeliest> {
     this.#checkOpen();
-    const sequence = checkScore(request, this.#base.architecture);
-    return likeliestTokens(atLength(this.#trainer, sequence.tokens.length), sequence, checkCut(request));
+    const cut = checkCut(request);
+    return this.#withImages(checkScore(request, this.#base.architecture), (sequence) =>
+      likeliestTokens(atLength(this.#trainer, sequence.tokens.length), sequence, cut),
+    );
   }
 
   async close(): Promise<void> {
@@ -137,7 +153,19 @@ export class LocalModel implements Model {
   }
 
   async #scoresDone(): Promise<void> {
-    await Promise.allSettled([this.#scoring?.results]);
+    await Promise.allSettled(this.#unscored);
+  }
+
+  async #withImages<S extends WithMedia, T>(
+    sequence: S,
+    use: (sequence: S) => T | Promise<T>,
+    signal?: AbortSignal,
+  ): Promise<T> {
+    const ifOpen = (placed: S[]): T | Promise<T> => {
+      this.#checkOpen();
+      return use(at(placed, 0));
+    };
+    return withImages(this.weights.images, [sequence], ifOpen, signal);
   }
 
   #createLearner({ parameters }: WeightSet): Learner {
@@ -151,7 +179,7 @@ export class LocalModel implements Model {
     const base = this.#base.fingerprint;
     // Calls take effect in the order in which they were made, and after the scores that were asked for before them.
     let last: Promise<unknown> = Promise.resolve();
-    const inTurn = <T>(work: () => T): Promise<T> => {
+    const inTurn = <T>(work: () => T | Promise<T>): Promise<T> => {
       const result = Promise.allSettled([last, this.#scoresDone()]).then(() => {
         this.#checkOpen();
         return work();
@@ -160,7 +188,11 @@ export class LocalModel implements Model {
       return result;
     };
     return {
-      accumulate: (rows) => inTurn(() => this.#accumulate(optimizer, rows)),
+      accumulate: (rows) =>
+        inTurn(() => {
+          const sequences = rows.map((row, index) => checkRow(row, index, this.#base.architecture));
+          return withImages(this.weights.images, sequences, (placed) => this.#accumulate(optimizer, rows, placed));
+        }),
       step: (options = {}) => inTurn(() => this.#step(optimizer, options)),
       save: ({ directory, optimizer: withOptimizer = true } = {}) =>
         inTurn((): CheckpointRef => {
@@ -174,8 +206,8 @@ export class LocalModel implements Model {
     };
   }
 
-  #accumulate(optimizer: Optimizer, rows: readonly Row[]): { logprobs: Float32Array }[] {
-    const sequences = rows.map((row, index) => checkRow(row, index, this.#base.architecture));
+  #accumulate(optimizer: Optimizer, rows: readonly Row[], sequences: Scored[]): { logprobs: Float32Array }[] {
+    this.#checkOpen();
     // The coming step makes them stale, and the tape can use their memory.
     this.#scheduler.dropIdle();
     try {

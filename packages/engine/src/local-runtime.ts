@@ -14,6 +14,7 @@ import type {
   Runtime,
   TrainDraftOptions,
 } from '@temperkit/core';
+import { machineMemory } from '@temperkit/core/node';
 import { z } from 'zod';
 import { copyDraft, readDraft } from './draft/folder.ts';
 import { findDraft } from './draft/speculator.ts';
@@ -41,6 +42,7 @@ import { Checkpoint } from './storage/checkpoint.ts';
 import { exportModel } from './storage/export.ts';
 import { requireTunedFrom, writeMerged } from './storage/merge.ts';
 import { CONFIG_FILE, ModelFolder, readConfig } from './storage/model-folder.ts';
+import { Towers } from './vision/towers.ts';
 
 const base = z.string().min(1);
 const checkpoint = z.object({ location: z.string() });
@@ -92,7 +94,7 @@ export class LocalRuntime implements Runtime {
   readonly #settings: Settings;
   readonly #onDownload: RuntimeOptions['onDownload'];
   readonly #folders = new Map<string, { directory: string; folder: ModelFolder; stamp: string }>();
-  #device: Promise<{ ops: Ops; loader: Loader }> | undefined;
+  #device: Promise<{ ops: Ops; loader: Loader; towers: Towers }> | undefined;
 
   constructor(options: RuntimeOptions = {}) {
     this.#settings = settingsOf(options);
@@ -102,17 +104,18 @@ export class LocalRuntime implements Runtime {
 
   async describe(name: string, { signal }: { signal?: AbortSignal } = {}): Promise<ModelInfo> {
     const { directory, architecture, fingerprint } = await this.#folder(name, signal);
-    const { vocabularySize, contextLength } = architecture;
+    const { name: family, vocabularySize, contextLength, vision } = architecture;
     const parameters = architecture.parameters.reduce((sum, spec) => sum + sizeOf(spec), 0);
-    return { directory, architecture: architecture.name, parameters, vocabularySize, contextLength, fingerprint };
+    const info = { directory, architecture: family, parameters, vocabularySize, contextLength, fingerprint };
+    return vision ? { ...info, readsImages: true } : info;
   }
 
   async open(options: OpenOptions): Promise<LocalModel> {
     const folder = await this.#folder(parseAs(openSchema, options, 'open').base);
-    const { ops, loader } = await this.device();
+    const { ops, loader, towers } = await this.device();
     const saved = options.checkpoint && new Checkpoint(options.checkpoint.location, folder);
     const draft = findDraft(folder, saved, options);
-    const weights = loader.load(folder, saved, options);
+    const weights = { images: towers.cacheOf(folder), ...loader.load(folder, saved, options) };
     try {
       return new LocalModel(ops, folder, weights, this.#sizes(folder, saved, options), draft);
     } catch (error) {
@@ -210,11 +213,12 @@ export class LocalRuntime implements Runtime {
   }
 
   /** Started on first use, so that describing and exporting need no backend. */
-  device(): Promise<{ ops: Ops; loader: Loader }> {
-    const { backend, device, threads, matmul, optimizerBits } = this.#settings;
+  device(): Promise<{ ops: Ops; loader: Loader; towers: Towers }> {
+    const { backend, device, threads, matmul, optimizerBits, imageCacheBytes, memory } = this.#settings;
     this.#device ??= openOps(backend, { device, threads, matmul, optimizerBits }).then((ops) => ({
       ops,
       loader: new Loader(ops),
+      towers: new Towers(ops, imageCacheBytes ?? (memory ?? machineMemory()) / 16),
     }));
     return this.#device;
   }

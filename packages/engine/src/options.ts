@@ -32,6 +32,8 @@ export interface RuntimeOptions {
   hostCacheBytes?: number;
   /** For each open model, those that are written on from host memory to disk. Default 0. */
   diskCacheBytes?: number;
+  /** The vision tower's output for the images that were read last. Default: a sixteenth of the machine's memory. */
+  imageCacheBytes?: number;
   /** On which disk. No file is ever listed there. Default: the system's temporary folder. */
   cacheDirectory?: string;
   onDownload?: (progress: DownloadProgress) => void;
@@ -48,6 +50,7 @@ const settingsSchema = z.strictObject({
   cacheBytes: z.number().positive().optional(),
   hostCacheBytes: z.number().nonnegative().optional(),
   diskCacheBytes: z.number().nonnegative().default(0),
+  imageCacheBytes: z.number().nonnegative().optional(),
   cacheDirectory: z.string().min(1).default(tmpdir),
 });
 

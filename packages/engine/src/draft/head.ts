@@ -4,7 +4,14 @@
  * At position t it reads features of token t and the embedding of token t + 1, and predicts token t + 2. The features are
  * the target's, fused from three depths, or past the target's last token the head's own output.
  */
-import type { Architecture, Attend, NextTokenSpec, ParameterSpec, Parameters } from '../models/architecture.ts';
+import {
+  type Architecture,
+  type Attend,
+  asText,
+  type NextTokenSpec,
+  type ParameterSpec,
+  type Parameters,
+} from '../models/architecture.ts';
 import { swiglu } from '../models/kit/mlp.ts';
 import { gain, matrix } from '../models/kit/pieces.ts';
 import { rotationOf } from '../models/kit/rope.ts';
@@ -143,7 +150,8 @@ export function buildHead(
   return {
     heads: layer.heads,
     fuse: parameters.projection(FUSION),
-    step: (tape, rows) => layer.forward(tape, rows, tape.record(ops.embed(target.embedding, rows.tokens))),
+    step: (tape, rows) =>
+      layer.forward(tape, rows, tape.record(ops.embed(target.embedding, asText(target.architecture, rows.tokens)))),
     logits: (tape, features) => toLogits(tape, layer.finalNorm(tape, features)),
   };
 }

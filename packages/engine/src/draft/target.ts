@@ -15,13 +15,14 @@ export interface Target {
   network: Network;
   embedding: Weight;
   qat: LoadedWeights['qat'];
+  images: LoadedWeights['images'];
 }
 
 export function targetOf(ops: Ops, { architecture }: ModelFolder, weights: LoadedWeights): Target {
-  const parameters = parametersOf(weights.sets, weights.lora, weights.qat);
+  const parameters = { ...parametersOf(weights.sets, weights.lora, weights.qat), imageRows: weights.images?.rowsOf };
   const network = architecture.build(ops, parameters);
   const embedding = parameters.weight(architecture.ends.embedding);
-  return { ops, architecture, parameters, network, embedding, qat: weights.qat };
+  return { ops, architecture, parameters, network, embedding, qat: weights.qat, images: weights.images };
 }
 
 /** It leaves out config.json, so that a model keeps its draft when a setting such as its context length is edited. */

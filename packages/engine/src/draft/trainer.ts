@@ -22,6 +22,7 @@ import { checkRow } from '../requests.ts';
 import { Checkpoint, writeCheckpoint } from '../storage/checkpoint.ts';
 import type { ModelFolder } from '../storage/model-folder.ts';
 import { TrainedValues } from '../storage/trained-values.ts';
+import { withImages } from '../vision/image-cache.ts';
 import { fill, type RowSource, sourceOf } from '../weights/transfer.ts';
 import { parametersOf, WeightSet } from '../weights/weight-set.ts';
 import { chainBatches } from './chains.ts';
@@ -129,7 +130,7 @@ export class DraftTrainer {
     this.#mostChains = Math.max(1, Math.min(USUAL_CHAINS, Math.floor(activationBytes / chainBytes)));
   }
 
-  accumulate(rows: readonly Row[]): { logprobs: Float32Array }[] {
+  async accumulate(rows: readonly Row[]): Promise<{ logprobs: Float32Array }[]> {
     const checked = rows.map((row, index) => {
       const sequence = checkRow(row, index, this.#target.architecture);
       if (row.objective.kind !== 'weights') {
@@ -139,8 +140,9 @@ export class DraftTrainer {
       return { sequence, logprobs, weights: Float32Array.from(row.objective.weights) };
     });
     const taught = checked.filter(({ logprobs }) => logprobs.length > 0);
+    const sequences = taught.map(({ sequence }) => sequence);
+    const lessons = await withImages(this.#target.images, sequences, (placed) => this.#lessons.of(placed));
     try {
-      const lessons = this.#lessons.of(taught.map(({ sequence }) => sequence));
       for (const batch of chainBatches(lessons, this.#unroller.stepWeights.length, this.#mostChains)) {
         this.#config.featureScales ??= featureScalesOf(lessons, this.#config.hidden);
         const unroller = { ...this.#unroller, featureScales: this.#config.featureScales };

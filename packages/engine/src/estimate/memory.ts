@@ -81,6 +81,7 @@ export function weightBytesOf(layout: Layout, train: EstimateOptions['train'], s
   };
   return sum([
     ...architecture.parameters.map((spec) => (sizeOf(spec) * BITS[precisionOf(spec)]) / 8),
+    ...(architecture.vision?.parameters ?? []).map((spec) => (sizeOf(spec) * BITS.bf16) / 8),
     ...trainedSpecs(layout, train).map((spec) => sizeOf(spec) * trainingBytes(spec)),
   ]);
 }

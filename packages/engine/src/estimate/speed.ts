@@ -1,6 +1,6 @@
 /** How fast a model will be here, without loading it. The rates come from timing matrices of the model's own width. */
 import { createHash } from 'node:crypto';
-import type { CostEstimate, EstimateOptions, MemoryEstimate } from '@temperkit/core';
+import { type CostEstimate, type EstimateOptions, type MemoryEstimate, sum } from '@temperkit/core';
 import { loraOf } from '../load.ts';
 import { activeSizeOf, type ParameterSpec, rowsOf, sizeOf } from '../models/architecture.ts';
 import type { Ops, Weight, WeightShape } from '../ops/ops.ts';
@@ -13,6 +13,8 @@ const PROBE_TOKENS = 256;
 const MOST_PROBE_WEIGHTS = { inference: 2 ** 25, trained: 2 ** 22 };
 /** The shares of a bare product's speed that whole passes reach, attention and all. */
 const EFFICIENCY = { train: 0.9, score: 0.9, sample: 0.75 };
+/** A whole tile against its products alone: attention, decoding and resizing. */
+const TILE_OVERHEAD = 2;
 
 function secondsOf(work: () => unknown): number {
   const start = performance.now();
@@ -62,7 +64,7 @@ export function estimateSpeed(
   layout: Layout,
   train: EstimateOptions['train'],
 ): Omit<CostEstimate, keyof MemoryEstimate> {
-  const { parameters } = layout.architecture;
+  const { parameters, vision } = layout.architecture;
   const total = (size: (spec: ParameterSpec) => number) => parameters.reduce((sum, spec) => sum + size(spec), 0);
   // Looking a token up costs next to nothing, so of the tables only the head counts.
   const head = Math.max(...parameters.filter(({ role }) => role === 'table').map(sizeOf));
@@ -105,6 +107,10 @@ export function estimateSpeed(
     scoreRate: EFFICIENCY.score * forwardRate,
     sampleRate: EFFICIENCY.sample * forwardRate,
     headShare: head / active,
+    ...(vision && {
+      tileSeconds:
+        TILE_OVERHEAD * product * (vision.tileSize / vision.patchSize) ** 2 * sum(vision.parameters.map(sizeOf)),
+    }),
     seconds: { pass: pass * active, step: step * trained, open: load * size, save: save * trained },
   };
 }

@@ -1,6 +1,6 @@
 /** From final hidden states to log-probabilities, and back. */
 import { at } from '@temperkit/core';
-import type { Architecture, Network } from '../models/architecture.ts';
+import { type Architecture, asText, type Network } from '../models/architecture.ts';
 import type { Activation, Ops } from '../ops/ops.ts';
 import { Tape } from '../tape.ts';
 
@@ -31,7 +31,11 @@ export function throughHead(
   const runChunk = (head: Tape, start: number, end: number): void => {
     const rows = Int32Array.from({ length: end - start }, (_, index) => start + index);
     const logits = network.logits(head, head.record(ops.gatherRows(hidden, rows), hidden));
-    const logprobs = ops.logprobs(logits, targets.subarray(start, end), temperatures.subarray(start, end));
+    const logprobs = ops.logprobs(
+      logits,
+      asText(architecture, targets.subarray(start, end)),
+      temperatures.subarray(start, end),
+    );
     const weights = weigh(start, logprobs.values, logits);
     if (!weights) return;
     const share = at(head.backward(logits, head.constant(logprobs.backward(weights)), [hidden]), 0);

@@ -1,4 +1,5 @@
 import { at, type Likeliest, type LikeliestRequest } from '@temperkit/core';
+import { asText } from '../models/architecture.ts';
 import { Tape } from '../tape.ts';
 import { type Scorer, throughHead } from './head.ts';
 import { microBatches, type Scored } from './micro-batches.ts';
@@ -21,11 +22,12 @@ export function likeliestTokens(scorer: Scorer, sequence: Scored, cut: Cut): Lik
   const { positions, temperature } = sequence;
   const result: Likeliest = { logprobs: new Float32Array(positions.length), top: [] };
   for (const batch of microBatches([sequence], { usual: Infinity, most: Infinity })) {
+    const targets = asText(architecture, batch.targets);
     const read = (start: number, logprobs: Float32Array, logits: Float32Array): undefined => {
       result.logprobs.set(logprobs, start);
       for (const [i, logprob] of logprobs.entries()) {
         const row = logits.subarray(i * architecture.vocabularySize, (i + 1) * architecture.vocabularySize);
-        const shift = logprob - at(row, at(batch.targets, start + i)) / temperature;
+        const shift = logprob - at(row, at(targets, start + i)) / temperature;
         result.top.push(topOf(row, temperature, shift, cut));
       }
     };

@@ -4,12 +4,13 @@
  * Sorted, each sequence shares its longest prefix with the one before it, so it adds only its tail to the prefix tree.
  * A group's prompt, or a system message, is then computed once, forwards and backwards. Nothing is padded.
  */
-import { at, commonPrefixLength } from '@temperkit/core';
+import { at, commonPrefixLength, type Media } from '@temperkit/core';
 import type { Batch } from '../models/architecture.ts';
 
 /** Tokens, and which of them to give the log-probability of. */
 export interface Scored {
   tokens: ArrayLike<number>;
+  media?: readonly Media[];
   positions: ArrayLike<number>;
   temperature: number;
   /** Whether the log-probabilities must be those that the sampler gave. */

@@ -43,6 +43,8 @@ export interface Parameters {
   projection(name: string): Projection;
   /** To be called by each router that has a bias. */
   onRoute?: RoutingObserver;
+  /** The embeddings of ids beyond the vocabulary, which are the tokens of images. */
+  imageRows?(ids: Int32Array): Float32Array;
 }
 
 /** The tensor is valid only during the call. */
@@ -110,6 +112,20 @@ export interface NextTokenSpec {
   build(ops: Ops, parameters: Parameters): NextTokenLayer;
 }
 
+/** The frozen part of a model that turns a tile of an image into the embeddings of some tokens. */
+export interface VisionSpec {
+  /** The id that stands in a prompt for each of those. */
+  token: number;
+  /** The sides of a tile and of a patch, in pixels. */
+  tileSize: number;
+  patchSize: number;
+  tokensPerTile: number;
+  /** They are not among the architecture's. */
+  parameters: readonly ParameterSpec[];
+  /** From a row for each patch to a row for each token. */
+  build(ops: Ops, parameters: Parameters): (patches: Float32Array) => Float32Array;
+}
+
 export interface Architecture {
   name: string;
   vocabularySize: number;
@@ -127,8 +143,9 @@ export interface Architecture {
   aliases: Readonly<Record<string, string>>;
   /** Tensors that old files hold, but that follow from the config. */
   derived: RegExp;
-  /** Tensors of parts that the engine does not run, such as a vision tower. An export takes them along unchanged. */
+  /** Tensors of parts that the engine never trains, such as a vision tower. An export takes them along unchanged. */
   copied?: RegExp;
+  vision?: VisionSpec;
   /** Keys of the config that name files which an export does not hold. */
   droppedKeys?: readonly string[];
   layers: number;
@@ -151,6 +168,10 @@ export const rowsOf = ({ parts }: ParameterSpec): number => parts.reduce((sum, p
 export const sizeOf = (spec: ParameterSpec): number => rowsOf(spec) * spec.columns;
 /** The values that one token reads. */
 export const activeSizeOf = (spec: ParameterSpec): number => (sizeOf(spec) / (spec.experts ?? 1)) * (spec.chosen ?? 1);
+
+/** Ids with those of images as the token that stands for them in a prompt. */
+export const asText = ({ vision, vocabularySize }: Architecture, ids: Int32Array): Int32Array =>
+  vision ? ids.map((id) => (id < vocabularySize ? id : vision.token)) : ids;
 
 /** The name of the bias that goes with a projection. */
 export const biasName = (projection: string): string => `${projection}.bias`;

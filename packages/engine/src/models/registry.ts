@@ -5,6 +5,7 @@ import type { Architecture } from './architecture.ts';
 import { gemma3, gemma3Text } from './gemma3.ts';
 import { granite } from './granite.ts';
 import { graniteHybrid, graniteMoe } from './granite-moe.ts';
+import { idefics3 } from './idefics3.ts';
 import { kimi } from './kimi/model.ts';
 import { lfm2 } from './lfm2.ts';
 import { llama } from './llama.ts';
@@ -27,6 +28,7 @@ const FAMILIES: Record<string, (config: unknown, place: string) => Architecture>
   granitemoehybrid: graniteHybrid,
   gemma3,
   gemma3_text: gemma3Text,
+  idefics3,
   lfm2,
   smollm3,
   mistral,

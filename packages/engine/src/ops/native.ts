@@ -16,6 +16,7 @@ import { DeviceMemory } from './device-memory.ts';
 import { NativeConvolution } from './native-convolution.ts';
 import { NativeDelta } from './native-delta.ts';
 import { NativeDraftOps } from './native-draft.ts';
+import { NativeEncoder } from './native-encoder.ts';
 import { NativeExperts } from './native-experts.ts';
 import { NativeGates } from './native-gates.ts';
 import { type NativeAdapter, NativeLinear } from './native-linear.ts';
@@ -49,6 +50,7 @@ export class NativeOps implements Ops {
   readonly onCpu: boolean;
   readonly convolution: NativeConvolution;
   readonly delta: NativeDelta;
+  readonly encoder: NativeEncoder;
   readonly gates: NativeGates;
   readonly experts: NativeExperts;
   readonly draft: NativeDraftOps;
@@ -69,6 +71,7 @@ export class NativeOps implements Ops {
     this.#linear = new NativeLinear(this.#memory, this.#backwardIn16Bits);
     this.convolution = new NativeConvolution(this.#memory);
     this.delta = new NativeDelta(this.#memory);
+    this.encoder = new NativeEncoder(this.#memory);
     this.gates = new NativeGates(this.#memory);
     this.experts = new NativeExperts(this.#memory, this.#backwardIn16Bits);
     this.draft = new NativeDraftOps(this.#memory);

@@ -8,6 +8,7 @@ import type { ScaleRule } from '@temperkit/qat-mxfp4';
 import type { ConvolutionOps } from './convolution-ops.ts';
 import type { DeltaOps } from './delta-ops.ts';
 import type { DraftOps } from './draft-ops.ts';
+import type { EncoderOps } from './encoder-ops.ts';
 import type { ExpertOps } from './expert-ops.ts';
 import type { GateOps } from './gate-ops.ts';
 import type {
@@ -32,6 +33,7 @@ export interface Ops {
   readonly onCpu?: boolean;
   readonly convolution: ConvolutionOps;
   readonly delta: DeltaOps;
+  readonly encoder: EncoderOps;
   readonly gates: GateOps;
   readonly experts: ExpertOps;
   readonly draft: DraftOps;

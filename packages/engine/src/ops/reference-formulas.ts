@@ -2,7 +2,7 @@
 import { at } from '@temperkit/core';
 import type { Tensor2D } from '@tensorflow/tfjs-core';
 import * as tf from '@tensorflow/tfjs-core';
-import type { Norm, Traced } from './ops.ts';
+import type { Attention, Heads, Norm, Traced } from './ops.ts';
 import type { ReferenceWeight } from './reference-weight.ts';
 
 /** Runs a formula of some inputs and weights, and differentiates it with tfjs's own gradients. */
@@ -37,4 +37,31 @@ export function normalize(x: Tensor2D, gain: Tensor2D, { epsilon, gainOffset = 0
   const slices = tf.reshape(x, [-1, gain.size]);
   const scale = tf.rsqrt(tf.add(tf.mean(tf.square(slices), 1, true), epsilon));
   return tf.reshape(tf.mul(tf.mul(slices, scale), tf.add(gain, gainOffset)), x.shape);
+}
+
+/** In its tanh form. */
+export function gelu(x: Tensor2D): Tensor2D {
+  const inner = tf.mul(tf.add(x, tf.mul(tf.mul(tf.square(x), x), 0.044715)), Math.sqrt(2 / Math.PI));
+  return tf.mul(tf.div(x, 2), tf.add(tf.tanh(inner), 1));
+}
+
+/** `mask` [queries, keys] is added to the scores. */
+export function attend(queries: Tensor2D, keysAndValues: Tensor2D, heads: Attention, mask: Tensor2D): Tensor2D {
+  const { keys, size, scale = 1 / Math.sqrt(size) } = heads;
+  const outputs = Array.from({ length: heads.queries }, (_, head) => {
+    const shared = Math.floor(head / (heads.queries / keys));
+    const scores = tf.matMul(
+      columns(queries, head * size, size),
+      columns(keysAndValues, shared * size, size),
+      false,
+      true,
+    );
+    const weights = tf.softmax(tf.add(tf.mul(scores, scale), mask));
+    return tf.matMul<Tensor2D>(weights, columns(keysAndValues, (keys + shared) * size, size));
+  });
+  return tf.concat(outputs, 1);
+}
+
+export function splitQueries(qkv: Tensor2D, { queries, keys, size }: Heads): [Tensor2D, Tensor2D] {
+  return [columns(qkv, 0, queries * size), columns(qkv, queries * size, 2 * keys * size)];
 }

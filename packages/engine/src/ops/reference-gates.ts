@@ -2,7 +2,7 @@ import type { Tensor2D } from '@tensorflow/tfjs-core';
 import * as tf from '@tensorflow/tfjs-core';
 import type { GateOps, ResidualMix, SituBounds } from './gate-ops.ts';
 import type { Traced } from './ops.ts';
-import { columns, normalize, traced } from './reference-formulas.ts';
+import { columns, gelu, normalize, traced } from './reference-formulas.ts';
 import type { ReferenceWeight } from './reference-weight.ts';
 
 const capped = (x: Tensor2D, bound: number): Tensor2D => tf.mul(tf.tanh(tf.div(x, bound)), bound);
@@ -18,11 +18,7 @@ export class ReferenceGates implements GateOps {
 
   geglu(gateUp: Tensor2D): Traced {
     const width = gateUp.shape[1] / 2;
-    return traced([gateUp], [], () => {
-      const gate = columns(gateUp, 0, width);
-      const inner = tf.mul(tf.add(gate, tf.mul(tf.mul(tf.square(gate), gate), 0.044715)), Math.sqrt(2 / Math.PI));
-      return tf.mul(tf.mul(tf.div(gate, 2), tf.add(tf.tanh(inner), 1)), columns(gateUp, width, width));
-    });
+    return traced([gateUp], [], () => tf.mul(gelu(columns(gateUp, 0, width)), columns(gateUp, width, width)));
   }
 
   multiply(a: Tensor2D, b: Tensor2D): Traced {

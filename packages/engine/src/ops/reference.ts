@@ -8,33 +8,13 @@ import { ReferenceCache } from './reference-cache.ts';
 import { ReferenceConvolution } from './reference-convolution.ts';
 import { ReferenceDelta } from './reference-delta.ts';
 import { ReferenceDraftOps } from './reference-draft.ts';
+import { ReferenceEncoder } from './reference-encoder.ts';
 import { ReferenceExperts } from './reference-experts.ts';
-import { columns, normalize, pickRows, traced } from './reference-formulas.ts';
+import { attend, columns, normalize, pickRows, splitQueries, traced } from './reference-formulas.ts';
 import { ReferenceGates } from './reference-gates.ts';
 import { ReferenceWeight } from './reference-weight.ts';
 
 const HIDDEN = -1e30;
-
-/** `mask` [queries, keys] is added to the scores. */
-function attend(queries: Tensor2D, keysAndValues: Tensor2D, heads: Attention, mask: Tensor2D): Tensor2D {
-  const { keys, size, scale = 1 / Math.sqrt(size) } = heads;
-  const outputs = Array.from({ length: heads.queries }, (_, head) => {
-    const shared = Math.floor(head / (heads.queries / keys));
-    const scores = tf.matMul(
-      columns(queries, head * size, size),
-      columns(keysAndValues, shared * size, size),
-      false,
-      true,
-    );
-    const weights = tf.softmax(tf.add(tf.mul(scores, scale), mask));
-    return tf.matMul<Tensor2D>(weights, columns(keysAndValues, (keys + shared) * size, size));
-  });
-  return tf.concat(outputs, 1);
-}
-
-function splitQueries(qkv: Tensor2D, { queries, keys, size }: Heads): [Tensor2D, Tensor2D] {
-  return [columns(qkv, 0, queries * size), columns(qkv, queries * size, 2 * keys * size)];
-}
 
 function attendToAncestors(qkv: Tensor2D, heads: Attention, parents: ArrayLike<number>): Tensor2D {
   const tokens = parents.length;
@@ -57,6 +37,7 @@ function logSoftmax(logits: Tensor2D, temperatures: Float32Array): Tensor2D {
 export class ReferenceOps implements Ops {
   readonly convolution = new ReferenceConvolution();
   readonly delta = new ReferenceDelta();
+  readonly encoder = new ReferenceEncoder();
   readonly gates = new ReferenceGates();
   readonly experts = new ReferenceExperts();
   readonly draft = new ReferenceDraftOps(attendToAncestors);

@@ -105,7 +105,7 @@ export class ModelFolder {
     return createHash('sha256').update(this.#hashes.slice(firstFile).join()).digest('hex');
   }
 
-  /** The tensors that the engine does not run, with their values as they are, for a folder made from this one. */
+  /** The tensors that the engine never trains, with their values as they are, for a folder made from this one. */
   copiedTensors(): NewTensor[] {
     const stored = [...this.tensors.tensors.values()].filter(({ name }) => this.architecture.copied?.test(name));
     return stored.map((tensor) => ({
@@ -119,8 +119,8 @@ export class ModelFolder {
   }
 
   #checkTensors(): void {
-    const { parameters, aliases, derived, copied, name: family } = this.architecture;
-    for (const spec of parameters) this.tensors.check(spec);
+    const { parameters, aliases, derived, copied, vision, name: family } = this.architecture;
+    for (const spec of [...parameters, ...(vision?.parameters ?? [])]) this.tensors.check(spec);
     const used = new Set(
       parameters.flatMap((spec) => spec.parts.flatMap((part) => this.tensors.storedNames(part.tensor))),
     );

@@ -55,6 +55,18 @@ export function decoderAround(options: DecoderOptions, stack: Piece<Stack>): Arc
     build(ops, parameters) {
       const [run, normalize] = [stack.build(parameters), finalNorm.build(parameters)];
       const tokenRows = parameters.weight(ends.embedding);
+      const embed = (tape: Tape, tokens: Int32Array): Activation => {
+        const imageIds = tokens.filter((id) => id >= vocabularySize);
+        const ids = tokens.map((id) => (id < vocabularySize ? id : 0));
+        const text = scaled(tape, tape.record(ops.embed(tokenRows, ids)), embeddingScale);
+        if (imageIds.length === 0) return text;
+        if (!parameters.imageRows) throw new RangeError(`no token has the id ${imageIds[0]}`);
+        const images = tape.constant(ops.upload(parameters.imageRows(imageIds), imageIds.length, hidden));
+        let next = tokens.length;
+        const order = tokens.map((id, row) => (id < vocabularySize ? row : next++));
+        const both = tape.record(ops.joinRows(text, images), text, images);
+        return tape.record(ops.gatherRows(both, order), both);
+      };
       return {
         createCaches: (saved) => caches.map((cache, index) => cache.create(ops, saved?.[index])),
         forward(tape, { tokens, positions, isLong, outputs, context, anglesOf: given }, onLayer) {
@@ -69,8 +81,7 @@ export function decoderAround(options: DecoderOptions, stack: Piece<Stack>): Arc
             tables.set(rotation, angles);
             return angles;
           };
-          const embedded = scaled(tape, tape.record(ops.embed(tokenRows, tokens)), embeddingScale);
-          const x = run(tape, embedded, { context, anglesOf: given ?? anglesOf }, onLayer);
+          const x = run(tape, embed(tape, tokens), { context, anglesOf: given ?? anglesOf }, onLayer);
           return scaled(tape, normalize(tape, tape.record(ops.gatherRows(x, outputs), x)), logitScale);
         },
         logits: parameters.projection(ends.head),

@@ -1,4 +1,4 @@
-/** A model that also reads images keeps its text model's settings in `text_config`. The engine runs that model alone. */
+/** A model that also reads images keeps its text model's settings in `text_config`. */
 import { z } from 'zod';
 import { parseAs } from '../../parse.ts';
 import { causalLanguageModels } from './config.ts';
