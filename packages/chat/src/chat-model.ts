@@ -1,4 +1,12 @@
-import { at, type ChatModel, type ChatRequest, type ChatResponse, InputError, type Model } from '@temperkit/core';
+import {
+  at,
+  type ChatModel,
+  type ChatRequest,
+  type ChatResponse,
+  InputError,
+  type Model,
+  mediaOf,
+} from '@temperkit/core';
 import type { ChatFormat } from './format.ts';
 import { createRecorder } from './recorder.ts';
 
@@ -14,7 +22,7 @@ async function choose(
   choices: readonly string[],
 ): Promise<ChatResponse> {
   const { messages, tools, effort } = request;
-  const { tokens: prompt } = format.prompt(messages, { tools, effort });
+  const { tokens: prompt, media } = format.prompt(messages, { tools, effort });
   const replies = choices.map((content) => format.reply(messages, { role: 'assistant', content }, { tools }));
   const parting = (replies[0] ?? []).findIndex((token, i) => replies.some((reply) => reply[i] !== token));
   if (parting < 0 || new Set(replies.map((reply) => reply[parting])).size < choices.length) {
@@ -24,7 +32,7 @@ async function choose(
   }
   const position = prompt.length + parting;
   const scores = replies.map((reply) =>
-    model.score({ tokens: [...prompt, ...reply.slice(0, parting + 1)], positions: [position] }),
+    model.score({ tokens: [...prompt, ...reply.slice(0, parting + 1)], ...mediaOf({ media }), positions: [position] }),
   );
   const probabilities = (await Promise.all(scores)).map((logprobs) => Math.exp(at(logprobs, 0)));
   return {

@@ -2,6 +2,7 @@ import type {
   AssistantMessage,
   Effort,
   Json,
+  Media,
   Message,
   ResponseFormat,
   Spellings,
@@ -40,6 +41,8 @@ export interface EncodeOptions extends TurnOptions {
 
 export interface Prompt {
   tokens: number[];
+  /** The images that some of the tokens stand for. */
+  media?: Media[];
   /** The tokens `[start, end)` that state the effort. Without them, `tokens` is the same prompt with no effort. */
   effortRange?: [start: number, end: number];
 }
@@ -62,6 +65,8 @@ export interface ChatFormat {
   readonly greedy?: boolean;
   /** What a template writes round thinking. Default `<think>` and `</think>`. */
   readonly thinkTags?: readonly [open: string, close: string];
+  /** A space that the template writes before every reply. The model samples it, and it is no part of the message. */
+  readonly replyLead?: string;
   /** Equal for two models when every id means the same to both. */
   readonly fingerprint: string;
   /** The same format with further template variables, whose strings stay text. */
@@ -84,6 +89,8 @@ export interface ChatFormat {
     /** Those of the next turn. The tools are the same as they were for `reply`. */
     options?: TurnOptions;
   }): number[] | undefined;
+  /** Where the images of `messages` lie in a bridge that was written from them. Only a format that reads images has it. */
+  locateImages?(bridge: readonly number[], messages: readonly Message[]): Media[];
   /** How much of the unsent end of a growing response is surely text, and no part of a call. `isFirst`: none was sent. */
   textBeforeCalls?(unsent: string, isFirst: boolean): number;
   /** Reads what was sampled after `prompt`, whether or not the turn is finished. No ids make it throw. */

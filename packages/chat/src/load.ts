@@ -20,6 +20,10 @@ export interface ChatFormatOptions extends TemplateChoice {
   addMarkers?: boolean;
 }
 
+/** A model from the hub lies in a folder that is named for its commit. */
+const modelNameOf = (directory: string): string =>
+  /models--([^/\\]+)[/\\]snapshots/.exec(directory)?.[1]?.replace('--', '/') ?? directory;
+
 function afterReply(template: ChatTemplate): string {
   const rendered = template.renderHistory([
     { role: 'user', content: 'a' },
@@ -57,6 +61,8 @@ export function loadTemplate(
   const { isGiven, declaration, toolCalls, date } = text;
   const template = compileTemplate({
     ...text,
+    model: modelNameOf(directory),
+    images: files.images,
     variables: { date_string: FIXED_DATE, ...namedTokens, ...variables },
     escapeText: tokenizer.escape,
     clock: clockAt(date),

@@ -12,6 +12,9 @@ const ESCAPED = new RegExp(`${OPEN}(\\d+)${CLOSE}`, 'g');
 /** Put in a message to find where a template writes it. Escaped text never holds it. */
 export const PROBE = '\uFDD2';
 
+/** On either side of an image's markup. Escaped text never holds it. */
+export const IMAGE_MARK = '\uFDD3';
+
 /** Escaped text as one word, which no template respells. `HELD` matches it. */
 export const hold = (escaped: string): string => `${OPEN}x${Buffer.from(escaped, 'utf16le').toString('hex')}${CLOSE}`;
 export const release = (held: string): string => Buffer.from(held.slice(2, -1), 'hex').toString('utf16le');
@@ -31,7 +34,7 @@ export function anyOf(words: readonly string[]): RegExp {
 }
 
 export function createEscaper(controls: readonly string[], optional: readonly string[] = []): Escaper {
-  const always = [...controls, OPEN, CLOSE, PROBE];
+  const always = [...controls, OPEN, CLOSE, PROBE, IMAGE_MARK];
   const words = [...always, ...optional];
   const hide = (pattern: RegExp) => (text: string) =>
     text.replace(pattern, (word) => `${OPEN}${words.indexOf(word)}${CLOSE}`);

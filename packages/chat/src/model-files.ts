@@ -4,9 +4,11 @@ import { join } from 'node:path';
 import { codeOf, EFFORTS, type Effort, InputError, issuesOf, messageOf } from '@temperkit/core';
 import { writeAtomic } from '@temperkit/core/node';
 import { readText as readUserText } from '@temperkit/data';
+import { readImageProcessor } from '@temperkit/images';
 import { z } from 'zod';
 import { CHATML } from './chatml.ts';
 import type { ToolDeclaration } from './hermes/declaration.ts';
+import type { ImageSettings } from './images.ts';
 import { type TemplateText, type ToolCalls, withoutPreamble } from './preamble.ts';
 import { xtmlTemplate } from './xtml/jinja.ts';
 
@@ -23,6 +25,7 @@ const tokenizerConfig = z.looseObject({
   chat_template: z.union([z.string(), namedTemplates]).nullish(),
   reasoning_efforts: z.array(z.enum(EFFORTS)).catch([]),
   greedy_decoding: z.boolean().catch(false),
+  split_images: z.boolean().catch(false),
 });
 const namedToken = z.union([z.string(), z.object({ content: z.string() }).transform(({ content }) => content)]);
 const endIds = z.object({ eos_token_id: z.union([z.int(), z.array(z.int())]).nullish() });
@@ -44,6 +47,8 @@ export interface TemplateChoice {
   date?: string;
   /** Decode greedily where a request names no temperature. Default: as the model was saved, or else false. */
   decodeGreedily?: boolean;
+  /** Show the model up to 16 tiles of each image as well as the whole. Default: as the model was saved here, or else false. */
+  splitImages?: boolean;
 }
 
 export interface ModelFiles {
@@ -55,6 +60,8 @@ export interface ModelFiles {
   /** Those that the model was trained to follow, as `saveChatFormat` notes them. */
   efforts: Effort[];
   greedy: boolean;
+  /** Of a model that reads images. */
+  images?: ImageSettings;
 }
 
 async function readText(path: string): Promise<string | undefined> {
@@ -149,7 +156,9 @@ export async function readModelFiles(directory: string, choice: TemplateChoice):
   const { toolDeclaration: declaration, toolCalls, date } = choice;
   const template = { ...withoutPreamble({ source, isGiven, declaration, toolCalls, date }), origin };
   const greedy = choice.decodeGreedily ?? config?.greedy_decoding ?? false;
-  return { tokenizer, template, namedTokens, endIds: ends, efforts: config?.reasoning_efforts ?? [], greedy };
+  const processor = readImageProcessor(directory);
+  const images = processor && { processor, split: choice.splitImages ?? config?.split_images ?? false };
+  return { tokenizer, template, namedTokens, endIds: ends, efforts: config?.reasoning_efforts ?? [], greedy, images };
 }
 
 /** The efforts that a saved model was trained to follow. */

@@ -9,6 +9,7 @@ import {
   type TokenCounts,
   type ToolSpec,
 } from '@temperkit/core';
+import { mediaSchema } from '@temperkit/images';
 import { z } from 'zod';
 import type { ResponseFormat, TurnOptions } from './format.ts';
 import { toolsSchema } from './tool-calls.ts';
@@ -48,6 +49,7 @@ const count = z.int().nonnegative();
 const conversation = {
   span: z.object({
     tokens: z.array(count),
+    media: z.array(mediaSchema).optional(),
     mask: z.array(count),
     logprobs: z.array(z.number()),
     versions: z.array(z.number()),

@@ -5,6 +5,7 @@ import {
   type ChatResponse,
   deriveSeed,
   InputError,
+  mediaOf,
   type Sample,
   type Sampler,
   type Trajectory,
@@ -62,6 +63,7 @@ export function createRecorder({ sampler, format, seed, state: saved, onToken }:
     if (written() < maxTokens) {
       const sample = await sampler.sample({
         prompt: turn.span.tokens,
+        ...mediaOf(turn.span),
         maxTokens: maxTokens - written(),
         seed: request.seed ?? deriveSeed(seed, state.turns.length),
         stop: format.stopTokens,

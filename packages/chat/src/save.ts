@@ -38,12 +38,22 @@ async function templateToSave(base: string, options: ChatFormatOptions): Promise
   return { source: selfContained(loaded, lines.join('') + files.template.source), isXtml: false };
 }
 
+/** transformers splits by default, and a model that was trained on one tile would be shown seventeen. */
+async function saveSplitting(target: string, do_image_splitting: boolean): Promise<void> {
+  const [own, whole] = [join(target, 'preprocessor_config.json'), join(target, 'processor_config.json')];
+  const settings = await readJson(own, z.looseObject({}));
+  if (settings) await replaceJson(own, { ...settings, do_image_splitting });
+  const processor = await readJson(whole, z.looseObject({ image_processor: z.looseObject({}).optional() }));
+  if (!processor?.image_processor) return;
+  await replaceJson(whole, { ...processor, image_processor: { ...processor.image_processor, do_image_splitting } });
+}
+
 /**
  * Makes `target`, a model with the tokenizer of `base`, chat with no options as `base` does with these, here and in other
  * programs. Under XTML the tokenizer gets the markers that it lacks. With no options, a base that cannot chat is left so.
  */
 export async function saveChatFormat(base: string, target: string, settings: SaveOptions): Promise<void> {
-  const { efforts, decodeGreedily, ...options } = settings;
+  const { efforts, decodeGreedily, splitImages, ...options } = settings;
   const hasOptions = Object.values({
     ...options,
     toolDeclaration: undefined,
@@ -62,7 +72,10 @@ export async function saveChatFormat(base: string, target: string, settings: Sav
   await rm(join(target, 'chat_template.json'), { force: true });
   const configFile = join(target, 'tokenizer_config.json');
   const { chat_template: replaced, ...config } = (await readJson(configFile, z.looseObject({}))) ?? {};
+  const split = (await readModelFiles(base, { ...options, splitImages })).images?.split;
+  if (split !== undefined) await saveSplitting(target, split);
   const trained = {
+    ...(split !== undefined && { split_images: split }),
     ...(efforts?.length && { reasoning_efforts: efforts }),
     ...(decodeGreedily !== undefined && { greedy_decoding: decodeGreedily }),
   };

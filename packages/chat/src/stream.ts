@@ -7,6 +7,8 @@ export interface StreamDecoder {
   flush(): string;
 }
 
+export const withoutLead = (text: string, lead = ''): string => (text.startsWith(lead) ? text.slice(lead.length) : text);
+
 /**
  * Decodes tokens as they arrive, such that the pieces add up to the text of the whole.
  *
@@ -16,10 +18,14 @@ export interface StreamDecoder {
 export function createStreamDecoder({
   tokenizer,
   stopTokens,
-}: Pick<ChatFormat, 'tokenizer' | 'stopTokens'>): StreamDecoder {
+  replyLead,
+}: Pick<ChatFormat, 'tokenizer' | 'stopTokens' | 'replyLead'>): StreamDecoder {
   let context: number[] = [];
   let held: number[] = [];
-  const heldText = (): string => tokenizer.decode([...context, ...held]).slice(tokenizer.decode(context).length);
+  const heldText = (): string =>
+    context.length === 0
+      ? withoutLead(tokenizer.decode(held), replyLead)
+      : tokenizer.decode([...context, ...held]).slice(tokenizer.decode(context).length);
   return {
     push(token) {
       if (stopTokens.includes(token)) return '';

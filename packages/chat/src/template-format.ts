@@ -1,4 +1,13 @@
-import { type AssistantMessage, at, commonPrefixLength, EFFORTS, InputError, type Message } from '@temperkit/core';
+import {
+  type AssistantMessage,
+  at,
+  commonPrefixLength,
+  EFFORTS,
+  InputError,
+  imagesOf,
+  type Message,
+  mediaOf,
+} from '@temperkit/core';
 import type { NativeTools } from './conventions/find.ts';
 import { hermes } from './conventions/hermes.ts';
 import { parseReplyWithCalls, textBeforeCalls } from './conventions/parse.ts';
@@ -7,8 +16,9 @@ import { addEffort } from './effort.ts';
 import type { ChatFormat, EncodeOptions, Prompt } from './format.ts';
 import type { ToolDeclaration } from './hermes/declaration.ts';
 import { teachTools } from './hermes/write.ts';
+import { locateImages, PLACEHOLDER } from './images.ts';
 import { anyOf, PROBE } from './markup.ts';
-import { type ChatTemplate, writtenAs } from './template.ts';
+import { type ChatTemplate, orEmpty, writtenAs } from './template.ts';
 import {
   parseJsonReply,
   parseReply,
@@ -69,15 +79,10 @@ export function createTemplateFormat(
   const prompts = new Map<string, Prompt & { markup: string }>();
 
   const anyStop = anyOf(stopTokens.map((token) => tokenizer.decode([token])).filter(Boolean));
-  const { thinkTags } = own;
+  const { thinkTags, images } = own;
+  const locate: ChatFormat['locateImages'] =
+    images && ((tokens, messages) => locateImages(tokens, messages, tokenizer.idOf(PLACEHOLDER), images));
   const closesThinking = (markup: string): boolean => markup.includes(THINK_CLOSE) || markup.includes(thinkTags[1]);
-  const reader = {
-    tokenizer: withPlainTags(tokenizer, thinkTags),
-    stopTokens,
-    convention: hermes,
-    writesIds: false,
-    ...native,
-  };
   const withTools = native ? nativeTools(own, tokenizer, native) : teachTools(own, tokenizer, isGiven, declaration);
   const templateFor = (options: EncodeOptions = {}): ChatTemplate => {
     const { toolChoice, responseFormat } = options;
@@ -102,7 +107,11 @@ export function createTemplateFormat(
 
   const rememberedPrompt = (messages: readonly Message[], options: EncodeOptions) => {
     const { effort, tools, toolChoice, responseFormat } = options;
-    const key = JSON.stringify([effort, tools, toolChoice, responseFormat, messages]);
+    const turns = messages.map((turn) => ({
+      ...turn,
+      images: imagesOf(turn).map((image) => ({ ...image, source: '' })),
+    }));
+    const key = JSON.stringify([effort, tools, toolChoice, responseFormat, turns]);
     const prompt = prompts.get(key) ?? encodePrompt(messages, options);
     prompts.set(key, prompt);
     const [oldest = key] = prompts.keys();
@@ -155,15 +164,29 @@ export function createTemplateFormat(
     return [...encodeAfterPrompt(writeTurn(thinking, body, prompt, thinkTags)), at(stopTokens, 0)];
   };
 
+  const sample = orEmpty(() => tokenizer.decode(writeReply([{ role: 'user', content: '?' }], { role: 'assistant', content: 'a' })));
+  const replyLead = sample.startsWith(' a') ? ' ' : undefined;
+  const reader = {
+    tokenizer: withPlainTags(tokenizer, thinkTags),
+    stopTokens,
+    replyLead,
+    convention: hermes,
+    writesIds: false,
+    ...native,
+  };
+
   return {
     tokenizer,
     stopTokens,
+    replyLead,
     thinkTags,
     fingerprint: tokenizer.fingerprint,
+    ...(locate && { locateImages: locate }),
 
     prompt(messages, options = {}) {
       const { tokens, effortRange } = rememberedPrompt(messages, options);
-      return { tokens: [...tokens], ...(effortRange && { effortRange: [...effortRange] }) };
+      const media = locate?.(tokens, messages);
+      return { tokens: [...tokens], ...mediaOf({ media }), ...(effortRange && { effortRange: [...effortRange] }) };
     },
 
     reply(history, message, options) {

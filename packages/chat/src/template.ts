@@ -1,4 +1,5 @@
-import { type AssistantMessage, InputError, type Json, type Message, messageOf } from '@temperkit/core';
+import { type AssistantMessage, InputError, imagesOf, type Json, type Message, messageOf } from '@temperkit/core';
+import { asParts, escapeWithImages, type ImageSettings, PLACEHOLDER, refuseImages, withoutMarks } from './images.ts';
 import { PROBE } from './markup.ts';
 import { compileJinja } from './python/jinja.ts';
 import type { Value } from './python/values.ts';
@@ -12,6 +13,10 @@ export interface ChatTemplate {
   readonly thinkTags: ThinkTags;
   /** It puts empty tags before a reply that has no thinking. */
   readonly writesEmptyTags: boolean;
+  /** Of a model that reads images. */
+  readonly images?: ImageSettings;
+  /** It writes an image that is given as a part of a message. */
+  readonly takesParts: boolean;
   /** Makes the text of messages safe to render. Tool calls are left out. */
   escape(messages: readonly Message[]): Message[];
   /** Ends with the opening of the assistant's next turn. */
@@ -25,6 +30,9 @@ export interface TemplateSource {
   source: string;
   /** Where the source came from, for errors. */
   origin: string;
+  /** The model's name, for errors. */
+  model: string;
+  images?: ImageSettings;
   variables: { readonly [name: string]: Json };
   escapeText(text: string): string;
   clock(format: string): string;
@@ -61,11 +69,16 @@ function escapeReply({ content, reasoning_content }: AssistantMessage, escapeTex
   return content.slice(0, open) + escapeText(thinking) + THINK_CLOSE + escapeText(reply);
 }
 
-function escapeMessage(message: Message, index: number, escapeText: (text: string) => string): Message {
+function escapeMessage(message: Message, index: number, { escapeText, images }: TemplateSource): Message {
   if (typeof message.content !== 'string') {
     throw new InputError(`messages[${index}].content is not a string. Give each message its text as one string.`);
   }
-  const copy = { ...message, content: escapeText(message.content) };
+  const hasImages = images && imagesOf(message).length > 0;
+  const content = hasImages
+    ? escapeWithImages(message, `messages[${index}]`, escapeText, images)
+    : escapeText(message.content);
+  const copy = { ...message, content };
+  if ('images' in copy) delete copy.images;
   if (copy.name) copy.name = escapeText(copy.name);
   if (copy.role === 'tool' && copy.tool_call_id) copy.tool_call_id = escapeText(copy.tool_call_id);
   if (copy.role !== 'assistant') return copy;
@@ -83,14 +96,15 @@ function inlineThinking(message: AssistantMessage, [open, close]: ThinkTags): As
 }
 
 export function compileTemplate(given: TemplateSource): ChatTemplate {
-  const { source, origin, variables, escapeText, clock, argumentsOf } = given;
-  const withValues = (message: Message): object => {
+  const { source, origin, model, images, variables, clock, argumentsOf } = given;
+  const withValues = (message: Message): { role: string } => {
     if (!argumentsOf || message.role !== 'assistant' || !message.tool_calls) return message;
     const tool_calls = message.tool_calls.map(({ function: { name, arguments: text }, ...call }) => ({
       ...call,
       function: { name, arguments: argumentsOf(text) },
     }));
-    return { ...message, tool_calls };
+    const turn = { ...message, tool_calls };
+    return turn;
   };
   const attempt = <T>(failure: string, work: () => T): T => {
     try {
@@ -100,7 +114,7 @@ export function compileTemplate(given: TemplateSource): ChatTemplate {
     }
   };
   const template = attempt('is not valid Jinja', () => compileJinja(source));
-  const run = (messages: readonly Message[], add_generation_prompt: boolean, tools?: Json): string =>
+  const runOn = (messages: readonly { role: string }[], add_generation_prompt: boolean, tools?: Json): string =>
     attempt(`refused the messages (${messages.map(({ role }) => role).join(', ')})`, () =>
       template({
         strftime_now: clock,
@@ -108,10 +122,20 @@ export function compileTemplate(given: TemplateSource): ChatTemplate {
         documents: null,
         ...variables,
         ...(tools !== undefined && { tools }),
-        messages: messages.map(withValues),
+        messages,
         add_generation_prompt,
       }),
     );
+  const pictured = { role: 'user', content: [{ type: 'image' }, { type: 'text', text: PROBE }] };
+  const takesParts = images !== undefined && orEmpty(() => runOn([pictured], false)).includes(PLACEHOLDER + PROBE);
+  const run = (messages: readonly Message[], generate: boolean, tools?: Json): string => {
+    const turns = messages.map((message) => ({
+      ...withValues(message),
+      content: takesParts ? asParts(message.content) : message.content,
+    }));
+    const rendered = runOn(turns, generate, tools);
+    return images ? withoutMarks(rendered) : rendered;
+  };
 
   // From the user's words on, since a default system message may itself speak of the tags.
   const sample = (thinking: Pick<AssistantMessage, 'reasoning_content'>): string => {
@@ -160,7 +184,12 @@ export function compileTemplate(given: TemplateSource): ChatTemplate {
     writesThinking,
     thinkTags,
     writesEmptyTags,
-    escape: (messages) => messages.map((message, index) => escapeMessage(message, index, escapeText)),
+    images,
+    takesParts,
+    escape(messages) {
+      if (!images) refuseImages(messages, model);
+      return messages.map((message, index) => escapeMessage(message, index, given));
+    },
     renderPrompt: (escaped, tools) => render(escaped, true, tools),
     renderHistory: (escaped, tools) => render(escaped, false, tools),
     adapted: (adapter, read) => compileTemplate({ ...given, source: afterJinja(adapter, source), argumentsOf: read }),

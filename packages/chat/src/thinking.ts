@@ -1,5 +1,6 @@
 import type { AssistantMessage } from '@temperkit/core';
 import type { ChatFormat, ParsedReply, Tokenizer } from './format.ts';
+import { withoutLead } from './stream.ts';
 
 export const THINK_OPEN = '<think>';
 export const THINK_CLOSE = '</think>';
@@ -64,7 +65,7 @@ export function liftEmptyThinking(reply: AssistantMessage): AssistantMessage {
  * otherwise a model under a budget would learn to think outside the tags.
  */
 export function parseReply(
-  { tokenizer, stopTokens }: Pick<ChatFormat, 'tokenizer' | 'stopTokens'>,
+  { tokenizer, stopTokens, replyLead }: Pick<ChatFormat, 'tokenizer' | 'stopTokens' | 'replyLead'>,
   prompt: readonly number[],
   sampled: readonly number[],
 ): ParsedReply {
@@ -82,7 +83,7 @@ export function parseReply(
     }
   }
   return {
-    message: splitThinking(text, state),
+    message: splitThinking(withoutLead(text, replyLead), state),
     tokenCounts: { thinking, response: sampled.length - thinking, toolArguments: 0 },
   };
 }

@@ -1,4 +1,13 @@
-import type { AssistantMessage, Effort, Message, Sample, StopReason } from '@temperkit/core';
+import {
+  type AssistantMessage,
+  type Effort,
+  imagesOf,
+  type Message,
+  mediaOf,
+  type Sample,
+  type StopReason,
+  shiftMedia,
+} from '@temperkit/core';
 import type { ChatFormat, TurnOptions } from './format.ts';
 import type { OpenTurn, RecorderState } from './recorder-state.ts';
 import { isWrittenId } from './tool-calls.ts';
@@ -10,7 +19,8 @@ function identity(message: Message): string {
   const reply = message.role === 'assistant' ? message : undefined;
   const calls = (reply?.tool_calls ?? []).map(({ id, function: call }) => [id, call.name, call.arguments]);
   const callId = message.role === 'tool' ? message.tool_call_id : null;
-  return JSON.stringify([role, content, name, reply?.reasoning_content, calls, callId]);
+  const images = imagesOf(message).map(({ hash, offset = 0 }) => [hash, offset]);
+  return JSON.stringify([role, content, images, name, reply?.reasoning_content, calls, callId]);
 }
 
 const sameJson = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
@@ -50,7 +60,9 @@ export function openTurn(
       continue;
     }
     const tokens = thread.span.tokens.concat(bridge);
-    const span = { ...thread.span, tokens, mask: thread.span.mask.concat(bridge.map(() => 0)) };
+    const added = format.locateImages?.(bridge, messages.slice(thread.messages.length - 1)) ?? [];
+    const media = [...(thread.span.media ?? []), ...shiftMedia(added, 0, thread.span.tokens.length)];
+    const span = { ...thread.span, tokens, ...mediaOf({ media }), mask: thread.span.mask.concat(bridge.map(() => 0)) };
     return { span, messages, ...settings, promptLength: tokens.length, thread: index };
   }
   const prompt = format.prompt(messages, { ...options, effort });

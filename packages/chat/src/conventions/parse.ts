@@ -9,6 +9,7 @@ import { type Call, type Convention, placesInText } from './convention.ts';
 export interface CallReader {
   tokenizer: MarkupTokenizer;
   stopTokens: readonly number[];
+  replyLead?: string;
   convention: Convention;
   /** The template writes a call's id beside its result, so the one that the model gave it is kept. */
   writesIds: boolean;
@@ -25,12 +26,12 @@ export function textBeforeCalls({ start, gap }: Convention, response: string, is
  * A call inside the thinking is thinking, and one that names no tool is text.
  */
 export function parseReplyWithCalls(
-  { tokenizer, stopTokens, convention, writesIds }: CallReader,
+  { tokenizer, stopTokens, replyLead, convention, writesIds }: CallReader,
   prompt: readonly number[],
   sampled: readonly number[],
   tools: readonly ToolSpec[],
 ): ParsedReply {
-  const decoder = createStreamDecoder({ tokenizer, stopTokens });
+  const decoder = createStreamDecoder({ tokenizer, stopTokens, replyLead });
   let text = '';
   const spans = sampled.map((token) => {
     const start = text.length;
@@ -51,7 +52,7 @@ export function parseReplyWithCalls(
   const blocks = convention
     .read({ text: text.slice(from), placesOf }, tools)
     .map(({ start, end, calls }) => ({ start: from + start, end: from + end, calls }));
-  if (blocks.length === 0) return parseReply({ tokenizer, stopTokens }, prompt, sampled);
+  if (blocks.length === 0) return parseReply({ tokenizer, stopTokens, replyLead }, prompt, sampled);
 
   const first = at(blocks, 0).start;
   const before = text.slice(0, first);

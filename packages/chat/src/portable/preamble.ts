@@ -8,6 +8,7 @@ import { teachTools } from '../hermes/write.ts';
 import { withPreamble } from '../preamble.ts';
 import { type ChatTemplate, orEmpty } from '../template.ts';
 import type { LoadedTemplate } from '../template-format.ts';
+import { PARTS_AS_TEXT, TEXT_AS_PARTS } from './parts.ts';
 
 const inlineThinking = ({
   writesEmptyTags,
@@ -57,6 +58,9 @@ export function selfContained(loaded: LoadedTemplate, source: string): string {
   // With no preamble to say otherwise, a template is loaded with its own way.
   const isOverruled = !native && findNativeTools(template, tokenizer) !== undefined;
   if (parts.length === 0 && !isGiven && !isOverruled) return source;
-  const preamble = [...(native ? [IN_CALL_ORDER] : []), ...parts].join('\n');
+  const steps = [...(native ? [IN_CALL_ORDER] : []), ...parts];
+  const preamble = [template.images && PARTS_AS_TEXT, ...steps, template.takesParts && TEXT_AS_PARTS]
+    .filter(Boolean)
+    .join('\n');
   return withPreamble(preamble, { source, isGiven, toolCalls: native ? 'native' : 'hermes' });
 }

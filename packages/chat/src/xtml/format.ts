@@ -1,5 +1,6 @@
 import { type AssistantMessage, at, InputError, type Message } from '@temperkit/core';
 import type { ChatFormat, EncodeOptions, Tokenizer } from '../format.ts';
+import { refuseImages } from '../images.ts';
 import { memoize } from '../memo.ts';
 import { type Segment, XTML_MARKERS, type XtmlMarkerIds } from './elements.ts';
 import { createXtmlParser } from './parser.ts';
@@ -27,6 +28,7 @@ export function createXtmlFormat(
 
   const layOutTurn = (messages: readonly Message[], options: EncodeOptions = {}): Layout => {
     if (messages.length === 0) throw new InputError('"messages" is empty. A prompt needs at least one message.');
+    refuseImages(messages, 'XTML');
     const { tools, effort, toolChoice: tool_choice, responseFormat: response_format } = options;
     const layout = layOut({ messages, tools, thinking, thinking_effort: effort, tool_choice, response_format });
     const lost = layout.messages.findIndex((segments) => segments.length === 0);
