@@ -1,5 +1,6 @@
 import { InputError } from '@temperkit/core';
 import { type ColumnMap, ROLES, type Role } from './column-map.ts';
+import { isImageName } from './media.ts';
 import { fold } from './names.ts';
 
 /** A column's name, then any keys within its value. */
@@ -158,6 +159,13 @@ export function resolveColumns(names: readonly string[], map: ColumnMap, require
   }
   const readAtOnce = ROLES.filter((role) => role !== 'tools' && role !== 'rejected');
   const read = new Set(readAtOnce.flatMap((role) => columns[role] ?? []).map(([name]) => name));
+  // An image may be the whole prompt, unless some other column may be a question about it.
+  const asksNothing =
+    map.prompt === '' ||
+    names.filter((name) => !read.has(name) && !isImageName(name)).length <=
+      (columns.answer || columns.completion || columns.label ? 0 : 1);
+  if (!columns.messages && !columns.chosen && asksNothing && (map.images || names.some(isImageName)))
+    columns.prompt ??= [];
   if (columns.messages || columns.prompt || columns.chosen) {
     return { columns, consumed, unread: names.filter((name) => !read.has(name)) };
   }

@@ -1,5 +1,5 @@
 /** A row's columns as one list of messages. */
-import { InputError, type Json, type Message } from '@temperkit/core';
+import { InputError, imagesOf, type Json, type Message } from '@temperkit/core';
 import { namesOf, onlyValue, textOf, valueAt } from './cells.ts';
 import type { Role } from './column-map.ts';
 import type { Columns, Path } from './columns.ts';
@@ -50,8 +50,11 @@ function historyOf(row: Row): Message[] {
   return [];
 }
 
+export const isImageAlone = ({ prompt, chosen }: Columns): boolean => prompt?.length === 0 && !chosen;
+
 function promptOf(row: Row): Message[] {
   const { fields, columns } = row;
+  if (isImageAlone(columns)) return [{ role: 'user', content: '' }];
   const fromText = (content: string): Message[] =>
     (columns.chosen && /Assistant:\s*$/.test(content) && readTranscript(content)?.slice(0, -1)) || [
       { role: 'user', content },
@@ -64,7 +67,10 @@ function promptOf(row: Row): Message[] {
 }
 
 function withSystem({ fields, columns }: Row, turns: Message[]): Message[] {
-  if (!turns.some(({ role, content }) => role === 'user' && content.trim() !== '')) {
+  if (
+    !isImageAlone(columns) &&
+    !turns.some((turn) => turn.role === 'user' && (turn.content.trim() !== '' || imagesOf(turn).length > 0))
+  ) {
     const names = namesOf(columns.messages ?? columns.prompt) || namesOf(columns.chosen);
     throw new InputError(`there is no prompt in ${names}. Add one, or remove the row.`);
   }

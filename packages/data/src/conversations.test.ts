@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { readConversations, readRows, readTasks } from './index.ts';
 import { assistant, trained, user } from './testing/rows.ts';
-import { save, saveLines } from './testing/scratch.ts';
+import { saveLines } from './testing/scratch.ts';
 
 const system = { role: 'system', content: 's' };
 const context = (content: string) => assistant(content, { weight: 0 });
@@ -195,31 +195,4 @@ it("leaves a spelled end token out of a task's answer", async () => {
 it('trains a reply once when a column repeats it', async () => {
   const messages = [user('q'), assistant('a')];
   expect(await trained({ conversations: messages, response: 'a' })).toEqual(messages);
-});
-
-describe('images', () => {
-  const row = { question: 'q', answer: 'a' };
-
-  it.each<[string, object]>([
-    ['"images"', { messages: [user('<image>q'), assistant('a')], images: ['cat.jpg'] }],
-    ['"image"', { ...row, image: '000123' }],
-    ['"image_2"', { ...row, image_1: null, image_2: { bytes: 'AAAA', path: null } }],
-    ['"scan"', { ...row, scan: { bytes: null, path: 'a.png' } }],
-    ['"extra"', { ...row, extra: ['data:image/png;base64,AAAA'] }],
-    ['"file"', { question: '<image>\nq', answer: 'a', file: 'a.JPG' }],
-    ['"figure_url"', { ...row, figure_url: 'https://example.com/a.png?w=3' }],
-    ['"audio"', { ...row, audio: { array: [0.1], path: 'a.wav' } }],
-    ['"images"', { messages: [user('q', { images: ['AAAA'] }), assistant('a')] }],
-    ['"image"', { prompt: [user([{ type: 'image' }, { type: 'text', text: 'q' }])], completion: 'a' }],
-    ['"image"', { messages: [user([{ image: 'a.png' }, { text: 'q' }]), assistant('a')] }],
-  ])('are refused as %s in %j', async (name, record) => {
-    await expect(readTasks(saveLines(record))).rejects.toThrow(name);
-    await expect(trained(record)).rejects.toThrow(/not supported/);
-  });
-
-  it('are not seen in an empty column, a container or a file name, and can be left out', async () => {
-    const file = saveLines({ ...row, images: [] }, { ...row, image: 'node:20' }, { ...row, writes: 'out.png' });
-    expect((await readTasks(file)).skipped).toEqual([]);
-    expect((await readTasks(save('a.csv', 'question,image\nq,a.png'), { map: 'images=' })).unused).toEqual(['image']);
-  });
 });

@@ -1,13 +1,14 @@
-import { InputError, type Json, type Message } from '@temperkit/core';
+import { InputError, imagesOf, type Json, type Message } from '@temperkit/core';
 import { readSolution, withDecimalPoint } from './answers.ts';
 import { hasValue, namesOf, onlyValue, textOf, valueAt } from './cells.ts';
 import { choiceOf, letterOf, withChoices } from './choice-rows.ts';
 import type { AnswerStyle } from './choices.ts';
-import type { Layout } from './columns.ts';
-import { conversationOf, leaveUnread, type Row } from './conversation.ts';
+import type { Layout, Path } from './columns.ts';
+import { conversationOf, isImageAlone, leaveUnread, type Row } from './conversation.ts';
 import { isList } from './exact-json.ts';
 import { withLabel } from './flags.ts';
-import { isMedia } from './media.ts';
+import { imagesIn, withImages } from './image-sources.ts';
+import { isImageName, isMedia, refuseSoundAndVideo } from './media.ts';
 import { assistantMessage } from './replies.ts';
 import { hasPadding, readTools } from './tools.ts';
 import type { DataRow, RawRecord } from './types.ts';
@@ -40,13 +41,19 @@ function labeled(row: Row, messages: Message[], hasReply: boolean): Message[] {
   return result ?? messages;
 }
 
-function refuseMedia(row: Row, spare: readonly [string, Json][], messages: readonly Message[]): void {
+/** The columns that hold the row's images: as the map says, or else those that look like it. */
+function imageColumns(row: Row, spare: readonly [string, Json][], messages: readonly Message[]): readonly Path[] {
+  if (row.columns.images) return row.columns.images;
   const prompt = messages.find(({ role }) => role === 'user')?.content ?? '';
-  const mapped = row.columns.images?.find((path) => isMedia('image', valueAt(row.fields, path), ''))?.[0];
-  const name = row.columns.images ? mapped : spare.find(([column, value]) => isMedia(column, value, prompt))?.[0];
-  if (name === undefined) return;
+  const found = spare.filter(([column, value]) => isMedia(column, value, prompt));
+  for (const [name, value] of found)
+    refuseSoundAndVideo(name, value, 'If the text stands alone, map images= to go without.');
+  const [first = '', ...others] = found.map(([name]) => name);
+  // Numbered columns are several images. Any others may well be one image, given in two ways.
+  const rival = others.find((name) => name.replace(/\d+$/, '') !== first.replace(/\d+$/, ''));
+  if (rival === undefined) return found.map(([name]) => [name]);
   throw new InputError(
-    `it has "${name}", and images, sound and video are not supported. If the text stands alone, map images= to go without.`,
+    `both "${first}" and "${rival}" could be the image. Choose one with the map images=${first}, or both with images=${first}+${rival}.`,
   );
 }
 
@@ -63,11 +70,22 @@ export function toExample(record: RawRecord, layout: Layout, styles: readonly An
   const isWorkingThinking = columns.thinking !== undefined && namesOf(columns.thinking) === namesOf(columns.answer);
   const thinking = isWorkingThinking ? solution.working : thinkingOf(row);
   const conversation = conversationOf(row, thinking);
-  const spare = Object.entries(fields).filter(([column]) => !layout.consumed.has(column));
-  refuseMedia(row, spare, conversation.messages);
+  const others = Object.entries(fields).filter(([column]) => !layout.consumed.has(column));
+  const pictured = imageColumns(row, others, conversation.messages);
+  // Of numbered columns, a row often leaves the last ones empty.
+  const isImage = (column: string): boolean =>
+    pictured.some((path) => path.length === 1 && (path[0] === column || (isImageName(column) && !fields[column])));
+  const spare = others.filter(([column]) => !isImage(column));
   if (!choice && hasValue(fields, columns.choices)) leaveUnread(row, 'choices');
   const letter = choice && letterOf(choice, styles);
-  const asked = choice ? withChoices(conversation.messages, choice, letter) : conversation.messages;
+  const asked = withImages(
+    choice ? withChoices(conversation.messages, choice, letter) : conversation.messages,
+    pictured.flatMap((path) => imagesIn(valueAt(fields, path))),
+    namesOf(pictured),
+  );
+  if (isImageAlone(columns) && asked.flatMap(imagesOf).length === 0) {
+    throw new InputError('it has neither a prompt nor an image. Add one, or map prompt=COLUMN.');
+  }
   const hasReply = asked.at(-1)?.role === 'assistant';
   if (written === '' && !hasReply && (columns.answer || columns.completion)) {
     throw new InputError(`${namesOf(columns.answer ?? columns.completion)} is empty. Fill it in, or remove the row.`);
@@ -78,7 +96,7 @@ export function toExample(record: RawRecord, layout: Layout, styles: readonly An
   if (!hasReply && written === '' && thinking !== '') leaveUnread(row, 'thinking');
   const messages = labeled(row, [...asked, ...answerReply], hasReply);
 
-  for (const column of layout.unread) row.unused.add(column);
+  for (const column of layout.unread) if (!isImage(column)) row.unused.add(column);
   const id = textOf(fields, columns.id).trim();
   return {
     row: {

@@ -11,6 +11,7 @@ export {
   readTasks,
   streamRows,
 } from './read.ts';
+export { readMessages } from './read-messages.ts';
 export { readText, type TextOptions } from './read-text.ts';
 export { streamRecords } from './stream-records.ts';
 export type { DataRow, ReadOptions, ReadReport, Skipped, StreamOptions } from './types.ts';

@@ -21,3 +21,6 @@ export const ROWS_PER_TURN = 256;
 
 /** Of Node's heap, when a file is read whole. The rest is for whatever is made of its rows. */
 export const MAX_HEAP_SHARE = 0.5;
+
+/** Rows whose images are read or fetched at the same time. */
+export const ROWS_AT_ONCE = 8;

@@ -1,9 +1,18 @@
 /** Turns in the shapes of OpenAI, Anthropic and ShareGPT. Parquet writes `null` for every key that a turn lacks. */
-import { type AssistantMessage, InputError, type Json, type Message } from '@temperkit/core';
-import { readContent } from './content.ts';
+import {
+  type AssistantMessage,
+  fromParts,
+  type Image,
+  InputError,
+  type Json,
+  type Message,
+  partsOf,
+} from '@temperkit/core';
+import { type Parts, readContent } from './content.ts';
 import { decoded, isList, isObject, writeJson } from './exact-json.ts';
 import { isTrained, LOSS_FLAGS } from './flags.ts';
-import { isMedia } from './media.ts';
+import { imagesIn } from './image-sources.ts';
+import { isMedia, refuseSoundAndVideo } from './media.ts';
 import { assistantMessage } from './replies.ts';
 import { type Call, readCalls } from './tools.ts';
 import type { Fields } from './types.ts';
@@ -29,6 +38,8 @@ const SPEAKERS: Readonly<Record<Speaker, readonly string[]>> = {
 const SPEAKER_OF = new Map(
   Object.entries(SPEAKERS).flatMap(([speaker, names]) => names.map((name) => [name, speaker as Speaker] as const)),
 );
+
+const NO_IMAGES = 'an assistant cannot write an image. Move it to a turn of the user or of a tool.';
 
 const COMMON_KEYS = ['role', 'from', 'content', 'value', 'name', ...LOSS_FLAGS.keys()];
 const THINKING_KEYS = ['reasoning_content', 'reasoning', 'thinking'];
@@ -65,24 +76,29 @@ function textAt(turn: Fields, key: string): string {
   return String(value);
 }
 
-function noteUnreadKeys(turn: Fields, speaker: Speaker, unused: Set<string>): void {
+/** Returns the images among the keys that have no other meaning, and notes the rest as unused. */
+function readOtherKeys(turn: Fields, speaker: Speaker, unused: Set<string>): Image[] {
+  const images: Image[] = [];
   const own = { assistant: REPLY_KEYS, call: REPLY_KEYS, tool: ['tool_call_id'], result: ['tool_call_id'] };
   const read = speaker === 'system' || speaker === 'user' ? [] : own[speaker];
   for (const [key, value] of Object.entries(turn)) {
     if (COMMON_KEYS.includes(key) || read.includes(key)) continue;
     if (value === null || value === '' || (isList(value) && value.length === 0)) continue;
     if (isMedia(key, value, '')) {
-      throw new InputError(`it has "${key}", and images, sound and video are not supported. Remove the row.`);
-    }
-    unused.add(key);
+      refuseSoundAndVideo(key, value, 'Remove the row.');
+      images.push(...imagesIn(value));
+    } else unused.add(key);
   }
+  return images;
 }
 
 function toReply(turn: Fields, body: Json, speaker: Speaker, index: number, isPadded: boolean): AssistantMessage {
   const isBareCall = speaker === 'call' && typeof body !== 'string';
   const content = readContent(isBareCall ? '' : body, isPadded);
   const thinking = THINKING_KEYS.map((key) => textAt(turn, key)).find(Boolean) ?? content.thinking;
-  const reply = assistantMessage(content.text, thinking);
+  const { content: text, images } = fromParts(content.parts);
+  if (images) throw new InputError(NO_IMAGES);
+  const reply = assistantMessage(text, thinking);
   const calls: Call[] = [
     ...(speaker === 'call' ? readCalls(isBareCall ? body : reply.content, isPadded) : content.calls),
     ...readCalls(turn.tool_calls ?? null, isPadded),
@@ -104,10 +120,10 @@ function toReply(turn: Fields, body: Json, speaker: Speaker, index: number, isPa
 }
 
 /** A tool may return any JSON, which is not to be taken for a list of parts. */
-function resultText(body: Json, isPadded: boolean): string {
+function resultParts(body: Json, isPadded: boolean): Parts {
   const isPart = (item: Json): boolean => isObject(item) && /text|image|audio|file/.test(String(item.type));
   const isData = isList(body) ? !body.some(isPart) : isObject(body) || typeof body === 'boolean';
-  return isData ? writeJson(body, (_, member) => isPadded && member === null) : readContent(body, isPadded).text;
+  return isData ? [writeJson(body, (_, member) => isPadded && member === null)] : readContent(body, isPadded).parts;
 }
 
 function firstUnanswered(messages: readonly Message[]): string | undefined {
@@ -116,10 +132,22 @@ function firstUnanswered(messages: readonly Message[]): string | undefined {
   return reply?.role === 'assistant' ? reply.tool_calls?.[messages.length - index - 1]?.id : undefined;
 }
 
-function append(messages: Message[], turn: Fields, speaker: Speaker, index: number, { isPadded }: RowContext): void {
+function append(
+  messages: Message[],
+  turn: Fields,
+  speaker: Speaker,
+  index: number,
+  { isPadded, unused }: RowContext,
+): void {
+  const images = readOtherKeys(turn, speaker, unused);
+  const contentOf = (parts: Parts) => {
+    const own = fromParts(parts);
+    return fromParts(partsOf({ content: own.content, images: [...images, ...(own.images ?? [])] }));
+  };
   const body = turn.content ?? turn.value ?? null;
   const name = textAt(turn, 'name');
   if (speaker === 'assistant' || speaker === 'call') {
+    if (images.length > 0) throw new InputError(NO_IMAGES);
     const reply = toReply(turn, body, speaker, index, isPadded);
     const last = messages.at(-1);
     // ShareGPT gives a reply's text and each of its calls a turn of their own.
@@ -128,14 +156,17 @@ function append(messages: Message[], turn: Fields, speaker: Speaker, index: numb
     } else messages.push(reply);
   } else if (speaker === 'tool' || speaker === 'result') {
     const id = textAt(turn, 'tool_call_id') || (speaker === 'result' && firstUnanswered(messages));
-    const content = resultText(body, isPadded);
-    messages.push({ role: 'tool', content, ...(name && { name }), ...(id && { tool_call_id: id }) });
+    const content = contentOf(resultParts(body, isPadded));
+    messages.push({ role: 'tool', ...content, ...(name && { name }), ...(id && { tool_call_id: id }) });
   } else {
-    const { text, thinking, calls, results } = readContent(body, isPadded);
+    const { parts, thinking, calls, results } = readContent(body, isPadded);
     if (thinking || calls.length > 0)
       throw new InputError('only an assistant thinks or calls tools. Correct its role.');
-    for (const { id, text } of results) messages.push({ role: 'tool', content: text, ...(id && { tool_call_id: id }) });
-    if (text || results.length === 0) messages.push({ role: speaker, content: text, ...(name && { name }) });
+    for (const { id, parts } of results)
+      messages.push({ role: 'tool', ...fromParts(parts), ...(id && { tool_call_id: id }) });
+    const said = contentOf(parts);
+    if (said.content || said.images || results.length === 0)
+      messages.push({ role: speaker, ...said, ...(name && { name }) });
   }
 }
 
@@ -160,7 +191,6 @@ export function toMessages(value: Json, context: RowContext): Message[] {
       throw new InputError(`${where} has no "content". Put its text there.`);
     }
     try {
-      noteUnreadKeys(turn, speaker, context.unused);
       append(messages, turn, speaker, index, { ...context, isPadded: context.isPadded && list === value });
     } catch (cause) {
       throw InputError.is(cause) ? new InputError(`${where}: ${cause.message}`, { cause }) : cause;

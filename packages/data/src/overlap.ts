@@ -1,5 +1,5 @@
 /** Recognizes a task's question in other rows. It errs towards a match: a row lost costs little, and a leak the score. */
-import { type Message, sortedJson, type Task } from '@temperkit/core';
+import { imagesOf, type Message, sortedJson, type Task } from '@temperkit/core';
 import { digest } from '@temperkit/core/node';
 
 export type QuestionRow = Pick<Task, 'messages' | 'answer' | 'metadata'>;
@@ -61,9 +61,15 @@ function keyOf(text: string): string {
   return key.length > LONGEST_KEY ? digest([key]) : key;
 }
 
-function questionsIn(messages: readonly Message[]): string[] {
-  const asked = messages.filter(({ role }) => role === 'user');
-  return (asked.length > 0 ? asked : messages).map(({ content }) => content);
+/** Each has the key of the images so far before its own, since the same words about another picture are another question. */
+function questionsIn(messages: readonly Message[]): { text: string; key: string; about: string }[] {
+  const hasUser = messages.some(({ role }) => role === 'user');
+  let about = '';
+  return messages.flatMap((message) => {
+    if (message.role !== 'tool') for (const { hash } of imagesOf(message)) about = digest([about, hash]);
+    const { role, content: text } = message;
+    return role === 'user' || !hasUser ? { text, key: about + keyOf(text), about } : [];
+  });
 }
 
 /** What may be a question of its own in a message that also holds instructions. */
@@ -118,7 +124,7 @@ export function taskMatcher(sets: readonly KnownTasks[]): (row: QuestionRow, opt
   const [lastTurns, earlierTurns] = [new Map<string, Askers>(), new Map<string, Askers>()];
   for (const known of sets) {
     for (const task of known.tasks) {
-      const turns = questionsIn(task.messages).map(keyOf);
+      const turns = questionsIn(task.messages).map(({ key }) => key);
       const places = [turns.reduce((node, turn) => entryOf(node.next, turn, newNode), root).askers];
       for (const [index, turn] of turns.length > 1 ? turns.entries() : []) {
         places.push(entryOf(index === turns.length - 1 ? lastTurns : earlierTurns, turn, (): Askers => new Map()));
@@ -143,18 +149,18 @@ export function taskMatcher(sets: readonly KnownTasks[]): (row: QuestionRow, opt
     const isAmong = (askers: Askers | undefined): boolean =>
       askers !== undefined && [...askers].some(([known, asked]) => isSameTask(row, known, asked, options));
     const texts = questionsIn(row.messages);
-    const turns = texts.map(keyOf);
+    const turns = texts.map(({ key }) => key);
     const counts = (index: number): boolean => !options.lastTurnOnly || index === turns.length - 1;
     const [first = ''] = turns;
     if (counts(0) && isAmong(lastTurns.get(first))) return true;
     if (turns.length === 1 && isAmong(earlierTurns.get(first))) return true;
-    return texts.some((text, start) => {
+    return texts.some(({ text, about }, start) => {
       let node: Node | undefined = root;
       for (let index = start; node && index < turns.length; index++) {
         node = node.next.get(turns[index] ?? '');
         if (counts(index) && isAmong(node?.askers)) return true;
       }
-      return counts(start) && [...partsOf(text)].some((part) => isAmong(root.next.get(keyOf(part))?.askers));
+      return counts(start) && [...partsOf(text)].some((part) => isAmong(root.next.get(about + keyOf(part))?.askers));
     });
   };
 }

@@ -1,5 +1,5 @@
 /** Divides a preference row into the prompt that both sides share, and each side's reply. */
-import { InputError, type Message } from '@temperkit/core';
+import { InputError, imagesOf, type Message } from '@temperkit/core';
 import { hasValue, namesOf } from './cells.ts';
 import { conversationOf, leaveUnread, type Row, type Side, sideOf } from './conversation.ts';
 import type { Example } from './example.ts';
@@ -21,7 +21,7 @@ function keyOf(turn: Message | undefined): string {
     turn.reasoning_content || '',
     turn.tool_calls?.map((call) => call.function),
   ];
-  return JSON.stringify([turn?.role, turn?.content.trim(), more]);
+  return JSON.stringify([turn?.role, turn?.content.trim(), turn && imagesOf(turn).map(({ source }) => source), more]);
 }
 
 const firstDifference = (a: readonly Message[], b: readonly Message[]): number =>

@@ -49,7 +49,7 @@ describe('shapes', () => {
   it.each([
     [{ role: 'narrator', content: 'x' }, 'message 2 has the role "narrator"'],
     [{ role: 'assistant', text: 'x' }, 'message 2 has no "content"'],
-    [{ role: 'user', content: [{ type: 'image_url' }] }, 'images are not supported'],
+    [{ role: 'user', content: [{ type: 'image_url' }] }, 'a place for image 1'],
     [{ role: 'assistant', content: 'x', weight: 0.5 }, 'message 2: "weight" is 0.5'],
   ])('refuses the turn %j', async (turn, reason) => {
     await expect(readRows(saveLines({ messages: [user('q'), turn] }))).rejects.toThrow(reason);

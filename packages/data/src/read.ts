@@ -10,7 +10,9 @@ import { type Layout, resolveColumns } from './columns.ts';
 import { type Example, toExample } from './example.ts';
 import { withoutWeight } from './flags.ts';
 import { peek } from './formats/peek.ts';
-import { MAX_HEAP_SHARE, SAMPLE_ROWS } from './limits.ts';
+import { createImageLoader } from './image-loader.ts';
+import { MAX_HEAP_SHARE, ROWS_AT_ONCE, SAMPLE_ROWS } from './limits.ts';
+import { mapAhead } from './map-ahead.ts';
 import { type Pair, pairOf, withPromptAsContext } from './pair.ts';
 import { readRecords } from './records.ts';
 import { hasTrainedReply, requireFinished } from './replies.ts';
@@ -55,10 +57,13 @@ async function withAnswerStyles(
   return { all, styles: inferStyles(choices) };
 }
 
+/** The messages that a converted row holds. */
+type Converted = Partial<Record<'messages' | 'prompt' | 'chosen' | 'rejected', Message[]>>;
+
 /** Each row of a file as `convert` returns it, or the reason why it could not. A file with no usable row is an error. */
-async function* convertRows<T extends object>(
+async function* convertRows<T extends Converted>(
   file: string,
-  options: StreamOptions,
+  options: StreamOptions & { onImages?(): void },
   convert: (example: Example) => T,
   required: readonly Role[] = [],
 ): AsyncGenerator<T | Skipped> {
@@ -67,29 +72,45 @@ async function* convertRows<T extends object>(
   const layoutOf = layoutsUnder(map, required);
   const records = readRecords(file, { ...options, columns: columnsIn(map) });
   const { all, styles } = await withAnswerStyles(classes ? withCommonSpellings(records, classes) : records, layoutOf);
+  const loadImages = createImageLoader(file, options.signal);
   let firstSkipped: Skipped | undefined;
   let columns: string[] | undefined;
   let usable = 0;
-  const named = new Set<string>();
-  for await (const record of all) {
-    options.signal?.throwIfAborted();
-    let item: T | Skipped;
+  let hasImages = false;
+
+  async function convertRow(record: RawRecord | Skipped): Promise<{ item: T; unused: Set<string> } | Skipped> {
     try {
-      if ('reason' in record) throw new InputError(record.reason);
+      if ('reason' in record) return record;
       columns ??= Object.keys(record.fields);
       const example = toExample(record, layoutOf(record), styles);
-      item = convert(example);
-      for (const name of example.unused) {
-        if (!named.has(name)) options.onUnused?.(name);
-        named.add(name);
+      const item = convert(example);
+      const messages = [item.messages, item.prompt, item.chosen, item.rejected].flatMap((each) => each ?? []);
+      if (messages.some((message) => 'images' in message)) {
+        hasImages = true;
+        options.onImages?.();
+        await loadImages(messages);
       }
-      usable++;
+      return { item, unused: example.unused };
     } catch (error) {
       if (!InputError.is(error)) throw error;
-      item = { line: record.line, reason: error.message };
-      firstSkipped ??= item;
+      return { line: record.line, reason: error.message };
     }
-    yield item;
+  }
+
+  const named = new Set<string>();
+  for await (const row of mapAhead(all, convertRow, () => (hasImages ? ROWS_AT_ONCE : 1))) {
+    options.signal?.throwIfAborted();
+    if ('reason' in row) {
+      firstSkipped ??= row;
+      yield row;
+      continue;
+    }
+    for (const name of row.unused) {
+      if (!named.has(name)) options.onUnused?.(name);
+      named.add(name);
+    }
+    usable++;
+    yield row.item;
   }
   if (usable > 0) return;
   if (!firstSkipped) throw new InputError(`${file} has no rows. Add some, or choose another file.`);
@@ -108,7 +129,7 @@ function requireRoom(file: string, line: number): void {
   );
 }
 
-async function collect<T extends { line: number }>(
+async function collect<T extends Converted & { line: number }>(
   file: string,
   options: ReadOptions,
   convert: (example: Example) => T,
@@ -119,12 +140,16 @@ async function collect<T extends { line: number }>(
   const skipped: Skipped[] = [];
   const unused: string[] = [];
   const onUnused = (name: string) => unused.push(name);
-  for await (const item of convertRows(file, { ...options, onUnused }, convert, required)) {
+  const report: ReadReport = { skipped, unused };
+  const onImages = (): void => {
+    report.hasImages = true;
+  };
+  for await (const item of convertRows(file, { ...options, onUnused, onImages }, convert, required)) {
     if (isSkipped(item)) skipped.push(item);
     else kept.push(item);
     if ((kept.length + skipped.length) % 64 === 0) requireRoom(file, item.line);
   }
-  return [kept, { skipped, unused }];
+  return [kept, report];
 }
 
 /** The row with its tools in `metadata.tools`. A call that is trained must have an object for its arguments. */

@@ -23,6 +23,8 @@ export interface ReadReport {
   skipped: Skipped[];
   /** The columns and message keys that nothing reads, in the rows that were kept. */
   unused: string[];
+  /** Whether any row names an image. The file's bytes alone then do not say what it holds. */
+  hasImages?: true;
 }
 
 export type Fields = { readonly [column: string]: Json };

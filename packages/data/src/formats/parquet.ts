@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { InputError, type Json, messageOf, tryParseJson } from '@temperkit/core';
 import { type ClassNames, classNamesIn } from '@temperkit/hub';
 import type { SchemaElement } from 'hyparquet';
@@ -11,7 +12,8 @@ function toJson(value: unknown): Json {
   if (typeof value === 'bigint') return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
   if (typeof value !== 'object' || value === null) return null;
   if (value instanceof Date) return value.toJSON();
-  if (value instanceof Uint8Array) return Buffer.from(value).toString('base64');
+  // Older writers store text as bytes too. No image is valid UTF-8.
+  if (value instanceof Uint8Array) return Buffer.from(value).toString(isUtf8(value) ? 'utf8' : 'base64');
   const members = Object.entries(value);
   const copy = Array.isArray(value)
     ? value.map(toJson)
@@ -51,7 +53,7 @@ export async function* readParquet(path: string, onProgress: ReadOptions['onProg
     let rowStart = 0;
     for (const group of metadata.row_groups) {
       const rowEnd = rowStart + Number(group.num_rows);
-      const rows = await parquet.parquetReadObjects({ file, metadata, compressors, rowStart, rowEnd });
+      const rows = await parquet.parquetReadObjects({ file, metadata, compressors, rowStart, rowEnd, utf8: false });
       for (const [index, row] of rows.entries()) {
         if (index % ROWS_PER_TURN === 0) onProgress?.(rowStart + index, Number(metadata.num_rows));
         const cells = Object.entries(row).map(([name, value]) => [name, toJson(asWritten(value, schema.get(name)))]);
