@@ -34,6 +34,8 @@ export { type LoggedConversation, type ReplayTasks, readReplayTasks, replayTasks
 export { finalReply } from './reply.ts';
 export type { Split } from './split.ts';
 export type { Verifier, WorldEnvironment } from './verifier.ts';
+export { visualEnvironment, visualTasks } from './visual/visual.ts';
+export { zoomTool } from './visual/zoom.ts';
 export { DeadlineError, GRACE_MS } from './wrappers/deadlines.ts';
 export { type GuardOptions, guardEnvironment } from './wrappers/guard.ts';
 export { membersOf } from './wrappers/members.ts';

@@ -26,6 +26,7 @@ import { replayEnvironment, replaySettingsSchema } from './replay/replay.ts';
 import { type ReplayTasks, readReplayTasks } from './replay/tasks.ts';
 import type { Split } from './split.ts';
 import type { Verifier } from './verifier.ts';
+import { visualEnvironment, visualSettingsSchema, visualTasks } from './visual/visual.ts';
 
 export interface EnvironmentContext extends JudgeOptions {
   sandbox?: SandboxSettings;
@@ -46,7 +47,13 @@ export interface BuiltInEnvironment {
   cluster?: string;
   create(settings: unknown, context?: EnvironmentContext): Promise<Created>;
   /** Where there are few tasks to draw from, each `split` has its own. `judged` allows tasks that need a judge. */
-  generate?(options: { count: number; seed: number; split?: Split; judged?: boolean }): Task[];
+  generate?(options: {
+    count: number;
+    seed: number;
+    split?: Split;
+    judged?: boolean;
+    settings?: unknown;
+  }): Task[] | Promise<Task[]>;
   /** Where a row of a file is not one task. */
   readTasks?(file: string, options?: ReadOptions): Promise<ReplayTasks>;
 }
@@ -123,6 +130,14 @@ export const ENVIRONMENTS = {
   office: entry(none, (_, context) => officeEnvironment(judging(context)), {
     judge: 'optional',
     generate: ({ count, seed, judged }) => officeTasks({ count, seed, judged }),
+  }),
+  visual: entry(visualSettingsSchema, visualEnvironment, {
+    generate: ({ count, seed, settings = {} }) =>
+      visualTasks({
+        count,
+        seed,
+        kinds: parseInput(visualSettingsSchema, settings, "The environment's options").kinds,
+      }),
   }),
   replay: entry(replaySettingsSchema, (settings, context) => replayEnvironment({ ...settings, ...judging(context) }), {
     judge: 'optional',

@@ -1,6 +1,7 @@
-import { InputError, messageOf, OutageError, type ToolCall, untilAborted } from '@temperkit/core';
+import { type Image, InputError, imagesOf, messageOf, OutageError, type ToolCall, untilAborted } from '@temperkit/core';
+import { inlineImages } from '@temperkit/images';
 import type { ModuleTool } from './modules/types.ts';
-import { type JsonObject, resultText } from './tool.ts';
+import { type JsonObject, toolResultOf } from './tool.ts';
 
 interface CallOptions {
   timeoutMs: number;
@@ -57,7 +58,7 @@ export async function runCall(
   tools: ReadonlyMap<string, ModuleTool>,
   call: ToolCall,
   options: CallOptions,
-): Promise<{ ok: boolean; text: string }> {
+): Promise<{ ok: boolean; text: string; images?: readonly Image[] }> {
   const { name } = call.function;
   try {
     const tool = tools.get(name);
@@ -67,7 +68,11 @@ export async function runCall(
     }
     const args = parseArguments(call.function);
     const value = await bounded(name, options, async (signal) => tool.run(args, { signal, notes: options.notes }));
-    return { ok: true, text: resultText(value) };
+    const result = toolResultOf(value);
+    if (typeof result === 'string') return { ok: true, text: result };
+    // A file that a tool wrote may be gone by the time that the attempt is trained on.
+    const inlined = await inlineImages([{ role: 'tool', ...result }]);
+    return { ok: true, text: result.content, images: inlined.flatMap(imagesOf) };
   } catch (error) {
     if (OutageError.is(error)) throw error;
     return { ok: false, text: `Error: ${messageOf(error)}` };

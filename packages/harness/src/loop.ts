@@ -1,5 +1,5 @@
 /** The agent loop. Each function changes the step's own copy of the state, and returns a stop reason if all is over. */
-import { at, type Message, type StopReason } from '@temperkit/core';
+import { at, fromParts, type Image, type Message, partsOf, type StopReason } from '@temperkit/core';
 import { type Agent, withSystem } from './agent.ts';
 import { runCall } from './call.ts';
 import { lastTurnStart, sizeOf } from './modules/context.ts';
@@ -16,12 +16,19 @@ function append(state: HarnessState, message: Message): void {
 }
 
 /** Gives the working agent's first pending call its result. */
-function answerCall({ limits, results }: Agent, state: HarnessState, text: string): void {
+function answerCall(
+  { limits, results }: Agent,
+  state: HarnessState,
+  text: string,
+  images: readonly Image[] = [],
+): void {
   const conversation = state.subagent ?? state.main;
   const { id, function: call } = at(conversation.pending, 0);
   conversation.pending = conversation.pending.slice(1);
   const content = results.write(clip(text, limits.resultChars));
-  append(state, { role: 'tool', tool_call_id: id, name: call.name, content });
+  // An image keeps its place in the text only while that is unchanged.
+  const parts = content === text ? partsOf({ content, images }) : [...images, content];
+  append(state, { role: 'tool', tool_call_id: id, name: call.name, ...fromParts(parts) });
 }
 
 function startSubagent({ subagents }: Agent, state: HarnessState, brief: string): void {
@@ -55,10 +62,10 @@ async function takeCall(agent: Agent, state: HarnessState, { interrupt, now }: S
   }
   // A tool that outlives its deadline must not reach into a state that has been handed back.
   const notes = [...state.notes];
-  const { ok, text } = await runCall(tools, call, { timeoutMs: toolTimeoutMs, notes, interrupt, now });
+  const { ok, text, images } = await runCall(tools, call, { timeoutMs: toolTimeoutMs, notes, interrupt, now });
   if (ok) state.notes = [...notes];
   if (ok && tools.get(call.function.name) === agent.subagents.tool) startSubagent(agent, state, text);
-  else answerCall(agent, state, text);
+  else answerCall(agent, state, text, images);
 }
 
 /** The user's latest message is the task at hand, so it outlasts any shortening, as the first one does. */

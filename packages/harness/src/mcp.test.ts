@@ -5,6 +5,7 @@ import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { CallToolRequestSchema, ListToolsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import * as server2 from '@modelcontextprotocol/server';
 import { OutageError } from '@temperkit/core';
+import { imageFromPixels } from '@temperkit/images';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { z } from 'zod';
 import { play } from '../fixtures/world.ts';
@@ -21,6 +22,18 @@ describe.each([
     onTestFinished(() => client.close());
     return client;
   }
+
+  it("passes a result's images on where the model reads them", async () => {
+    const image = await imageFromPixels({ width: 1, height: 1, data: Uint8Array.of(1, 2, 3) });
+    const server = new McpServer({ name: 'camera', version: '1' });
+    const content = [
+      { type: 'text', text: 'Now:' },
+      { type: 'image', data: image.source.split(',')[1], mimeType: 'image/png' },
+    ];
+    server.registerTool('snap', {}, () => ({ content }));
+    const [tool] = await mcpTools(await connect(server), { images: true });
+    expect(await tool.run({}, {})).toEqual({ content: 'Now:\n', images: [{ ...image, offset: 5 }] });
+  });
 
   it("uses an MCP server's tools", async () => {
     const server = new McpServer({ name: 'shop', version: '1' });

@@ -1,4 +1,15 @@
-import { codeOf, InputError, messageOf, OutageError, parseInput, TemperkitError, type Tool } from '@temperkit/core';
+import {
+  codeOf,
+  fromParts,
+  InputError,
+  messageOf,
+  OutageError,
+  parseInput,
+  TemperkitError,
+  type Tool,
+  type ToolResult,
+} from '@temperkit/core';
+import { imageFromBytes } from '@temperkit/images';
 import { z } from 'zod';
 import { LONGEST_TIMER_MS } from './limits.ts';
 
@@ -33,6 +44,7 @@ const partSchema = z.object({
   type: z.string(),
   text: z.string().optional(),
   uri: z.string().optional(),
+  data: z.string().optional(),
   resource: z.object({ text: z.string().optional() }).optional(),
 });
 
@@ -57,12 +69,19 @@ async function listAll(client: Pick<McpClient, 'listTools'>): Promise<z.output<t
   }
 }
 
-function readResult(name: string, result: unknown): string {
+async function readResult(name: string, result: unknown, showsImages: boolean): Promise<ToolResult> {
   const { content, structuredContent, isError } = parseInput(resultSchema, result, `The result of ${name}`, FIX);
-  const parts = content.map((part) => part.text ?? part.resource?.text ?? part.uri ?? `[${part.type} not shown]`);
-  const text = parts.length > 0 ? parts.join('\n') : (JSON.stringify(structuredContent) ?? '');
+  const parts = await Promise.all(
+    content.map(({ type, text, resource, uri, data }) =>
+      showsImages && type === 'image' && data
+        ? imageFromBytes(Buffer.from(data, 'base64'), `The image from ${name}`)
+        : (text ?? resource?.text ?? uri ?? `[${type} not shown]`),
+    ),
+  );
+  const { content: written, images } = fromParts(parts.flatMap((part) => ['\n', part]).slice(1));
+  const text = parts.length > 0 ? written : (JSON.stringify(structuredContent) ?? '');
   if (isError) throw new TemperkitError(text || `${name} failed.`);
-  return text;
+  return images ? { content: text, images } : text;
 }
 
 /** A server's refusal is a `ProtocolError` in version 2. In version 1 it is an `McpError`, as a lost connection may be. */
@@ -72,10 +91,10 @@ function isRefusal(error: unknown): boolean {
   return error.name === 'ProtocolError' || codeOf(error) === 'REQUEST_TIMEOUT';
 }
 
-/** The tools of a connected MCP client's server. The caller opens and closes the connection. */
+/** The tools of a connected MCP client's server. The caller opens and closes the connection. `images` is for a model that reads them. */
 export async function mcpTools(
   client: McpClient | McpClient2,
-  { prefix = '' }: { prefix?: string } = {},
+  { prefix = '', images = false }: { prefix?: string; images?: boolean } = {},
 ): Promise<Tool[]> {
   return (await listAll(client)).map(({ name, description, inputSchema: { $schema: _, ...parameters } }) => ({
     spec: {
@@ -90,7 +109,7 @@ export async function mcpTools(
         if (signal?.aborted || isRefusal(error)) throw error;
         throw new OutageError(`The MCP server did not answer a call of ${name}: ${messageOf(error)}`, { cause: error });
       });
-      return readResult(name, result);
+      return readResult(name, result, images);
     },
   }));
 }

@@ -1,4 +1,5 @@
-import { InputError, type Json, messageOf, type ToolSpec } from '@temperkit/core';
+import { InputError, type Json, messageOf, type ToolResult, type ToolSpec } from '@temperkit/core';
+import { imageSchema } from '@temperkit/images';
 import { z } from 'zod';
 
 /** The policy reads this, so a change of wording changes what a seed trains. */
@@ -12,19 +13,21 @@ export interface ToolDefinition<Schema extends z.ZodType, Context> {
   description: string;
   /** An object schema. What `.describe()` says of a field reaches the model. */
   parameters: Schema;
-  /** A string is read as it is, and anything else as JSON. */
+  /** A string is read as it is, `{ content, images }` as text with images, and anything else as JSON. */
   run(args: z.output<Schema>, context: Context): unknown;
 }
 
 /** With the default context, this is core's `Tool`. */
 export interface ToolWith<Context> {
   spec: ToolSpec;
-  run(args: JsonObject, context: Context): Promise<string>;
+  run(args: JsonObject, context: Context): Promise<ToolResult>;
 }
 
+const withImages = z.strictObject({ content: z.string().default(''), images: z.array(imageSchema).min(1) });
+
 /** What the model reads of a tool's return value. */
-export function resultText(value: unknown): string {
-  return typeof value === 'string' ? value : (JSON.stringify(value) ?? 'Done.');
+export function toolResultOf(value: unknown): ToolResult {
+  return typeof value === 'string' ? value : (withImages.safeParse(value).data ?? JSON.stringify(value) ?? 'Done.');
 }
 
 function jsonSchemaOf(name: string, parameters: z.ZodType): JsonObject {
@@ -53,7 +56,7 @@ export function defineTool<Schema extends z.ZodType, Context = { signal?: AbortS
       const parsed = await parameters.safeParseAsync(args);
       if (!parsed.success)
         throw new InputError(`${name} did not run. ${parsed.error.issues.map(forModel).join('; ')}.`);
-      return resultText(await definition.run(parsed.data, context));
+      return toolResultOf(await definition.run(parsed.data, context));
     },
   };
 }

@@ -1,4 +1,12 @@
-import { type AssistantMessage, type ChatResponse, codeOf, type Message } from '@temperkit/core';
+import {
+  type AssistantMessage,
+  type ChatResponse,
+  codeOf,
+  fromParts,
+  imagesOf,
+  type Message,
+  partsOf,
+} from '@temperkit/core';
 import type { Agent } from './agent.ts';
 import type { HarnessState } from './state.ts';
 import { paragraphs } from './text.ts';
@@ -21,7 +29,10 @@ function joinUserMessages(messages: readonly Message[]): Message[] {
   for (const message of messages) {
     const last = joined.at(-1);
     if (last?.role === 'user' && message.role === 'user' && last.name === message.name) {
-      joined[joined.length - 1] = { ...last, content: paragraphs(last.content, message.content) };
+      const both = [last, message].some((each) => imagesOf(each).length > 0)
+        ? fromParts([...partsOf(last), '\n\n', ...partsOf(message)])
+        : { content: paragraphs(last.content, message.content) };
+      joined[joined.length - 1] = { ...last, ...both };
     } else joined.push(message);
   }
   return joined;

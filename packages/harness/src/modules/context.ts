@@ -2,16 +2,18 @@
  * Every rewrite of history costs a server its prefix cache, and a recorder a new span. So a strategy waits until the
  * limit is passed and then cuts well below it, instead of trimming a little on every turn.
  */
-import type { Message } from '@temperkit/core';
+import { imagesOf, type Message } from '@temperkit/core';
 import { fenced } from '../text.ts';
 import type { Modules } from './types.ts';
 
 const ELIDED = '[This result was removed to save space.]';
+/** What an image counts as: about the text that has as many tokens as one tile. */
+const IMAGE_CHARS = 256;
 
 export function sizeOf(messages: readonly Message[]): number {
   let size = 0;
   for (const message of messages) {
-    size += message.content.length;
+    size += message.content.length + IMAGE_CHARS * imagesOf(message).length;
     if (message.role !== 'assistant') continue;
     size += message.reasoning_content?.length ?? 0;
     for (const call of message.tool_calls ?? []) size += call.function.name.length + call.function.arguments.length;
@@ -35,8 +37,8 @@ export const CONTEXT_STRATEGIES = {
     shorten({ history, maxChars }) {
       const unread = lastTurnStart(history);
       const elided = history.map((message, index) =>
-        message.role === 'tool' && index < unread && message.content.length > ELIDED.length
-          ? { ...message, content: ELIDED }
+        message.role === 'tool' && index < unread && sizeOf([message]) > ELIDED.length
+          ? { ...message, content: ELIDED, ...(message.images && { images: [] }) }
           : message,
       );
       return latestTurns(elided, maxChars * 0.75);
