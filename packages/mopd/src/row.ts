@@ -1,6 +1,7 @@
 import {
   type DistillObjective,
   maskedPositions,
+  mediaOf,
   type Row,
   type Span,
   sharedLength,
@@ -19,13 +20,14 @@ export interface DistillRowOptions extends TrustRegion {
 
 /** A row that moves the student towards its teacher on a span that the student sampled, effort included. */
 export function distillRow(
-  { tokens, mask, logprobs }: Pick<Span, 'tokens' | 'mask' | 'logprobs'>,
+  { tokens, media, mask, logprobs }: Pick<Span, 'tokens' | 'media' | 'mask' | 'logprobs'>,
   { teacherLogprobs, temperature, ratioBounds, logRatioPenalty, maxReward = DEFAULT_MAX_REWARD }: DistillRowOptions,
 ): Row & { objective: DistillObjective } {
   sharedLength('distillRow', { tokens, mask });
   sharedLength('distillRow', { 'the sampled part of mask': maskedPositions(mask), logprobs, teacherLogprobs });
   return {
     tokens,
+    ...mediaOf({ media }),
     mask,
     temperature,
     objective: { kind: 'distill', samplerLogprobs: logprobs, teacherLogprobs, maxReward, ratioBounds, logRatioPenalty },

@@ -1,8 +1,9 @@
-import { InputError, maskedPositions, type Span, sharedLength } from '@temperkit/core';
+import { InputError, type Media, maskedPositions, mediaOf, type Span, sharedLength, shiftMedia } from '@temperkit/core';
 
 /** Ready for `Model.score`, once the sampling temperature is added. */
 export interface TeacherView {
   tokens: number[];
+  media?: Media[];
   /** Where the student's sampled tokens now are, in order. */
   positions: number[];
 }
@@ -12,7 +13,12 @@ export interface TeacherView {
  *
  * A teacher was trained at one effort and never told which. Only the student has to learn what the words mean.
  */
-export function teacherView({ tokens, mask, effortRange }: Pick<Span, 'tokens' | 'mask' | 'effortRange'>): TeacherView {
+export function teacherView({
+  tokens,
+  media,
+  mask,
+  effortRange,
+}: Pick<Span, 'tokens' | 'media' | 'mask' | 'effortRange'>): TeacherView {
   const length = sharedLength('teacherView', { tokens, mask });
   const [start, end] = effortRange ?? [0, 0];
   const isRange = Number.isInteger(start) && Number.isInteger(end) && start >= 0 && start <= end && end <= length;
@@ -25,5 +31,6 @@ export function teacherView({ tokens, mask, effortRange }: Pick<Span, 'tokens' |
   if (positions[0] === 0) {
     throw new InputError('teacherView: the teacher needs at least one token of prompt besides the effort.');
   }
-  return { tokens: tokens.toSpliced(start, end - start), positions };
+  const moved = shiftMedia(media, end, start - end);
+  return { tokens: tokens.toSpliced(start, end - start), ...mediaOf({ media: moved }), positions };
 }

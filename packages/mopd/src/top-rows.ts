@@ -1,4 +1,4 @@
-import { at, type Likeliest, maskedPositions, type Row, type Span, sharedLength, sum } from '@temperkit/core';
+import { at, type Likeliest, maskedPositions, mediaOf, type Row, type Span, sharedLength, sum } from '@temperkit/core';
 
 /**
  * Rows whose gradient is that of the cross-entropy from the teacher's likeliest tokens, renormalized, at each token that
@@ -8,7 +8,7 @@ import { at, type Likeliest, maskedPositions, type Row, type Span, sharedLength,
  * one, so an engine that shares prefixes runs only its head again.
  */
 export function topTokenRows(
-  { tokens, mask }: Pick<Span, 'tokens' | 'mask'>,
+  { tokens, media, mask }: Pick<Span, 'tokens' | 'media' | 'mask'>,
   { top, temperature }: { top: Likeliest['top']; temperature: number },
 ): Row[] {
   const positions = maskedPositions(mask);
@@ -26,11 +26,12 @@ export function topTokenRows(
       }
       return {
         tokens: [...tokens.slice(0, position), token],
+        ...mediaOf({ media }, position),
         mask: [...new Array<number>(position).fill(0), 1],
         temperature,
         objective: { kind: 'weights', weights: [weight] },
       };
     });
   });
-  return [{ tokens, mask, temperature, objective: { kind: 'weights', weights } }, ...others];
+  return [{ tokens, ...mediaOf({ media }), mask, temperature, objective: { kind: 'weights', weights } }, ...others];
 }

@@ -5,6 +5,7 @@ export {
   guardSource,
 } from './chat-models/open.ts';
 export { spansOf } from './data/conversations.ts';
+export { declaredTools } from './data/tools.ts';
 export { createJudge, type ProtocolSettings } from './judge/create.ts';
 export { convertRows, promptOf, readPairs } from './judge/pairs.ts';
 export { parseOverride, withValue } from './recipe/overrides.ts';

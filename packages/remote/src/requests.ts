@@ -16,8 +16,13 @@ export function requireUnitTemperature(temperature = 1): void {
   );
 }
 
+export function requireText({ media = [] }: Pick<ScoreRequest, 'media'>): void {
+  if (media.length > 0) throw new InputError('A server is sent only text here. Train on images with the local engine.');
+}
+
 export function samplingOf(request: SampleRequest, contextLength: number) {
   const { prompt, maxTokens, seed, temperature = 1, topP = 1, constraint } = request;
+  requireText(request);
   if (constraint) throw new InputError('A server cannot sample under a JSON schema here. Leave the schema out.');
   return {
     max_tokens: Math.min(maxTokens, contextLength - prompt.length),

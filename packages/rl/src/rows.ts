@@ -1,6 +1,7 @@
 import {
   InputError,
   maskedPositions,
+  mediaOf,
   type PolicyObjective,
   type Row,
   type Span,
@@ -24,14 +25,24 @@ export function trainedPositions(caller: string, { tokens, mask }: Pick<Row, 'to
 }
 
 /** A row that raises the log-probability of each masked token: supervised fine-tuning. */
-export function sftRow({ tokens, mask }: Pick<Row, 'tokens' | 'mask'>): Row & { objective: WeightsObjective } {
+export function sftRow({
+  tokens,
+  media,
+  mask,
+}: Pick<Row, 'tokens' | 'media' | 'mask'>): Row & { objective: WeightsObjective } {
   const weights = trainedPositions('sftRow', { tokens, mask }).map(() => 1);
-  return { tokens, mask, temperature: 1, objective: { kind: 'weights', weights, supervised: true } };
+  return {
+    tokens,
+    ...mediaOf({ media }),
+    mask,
+    temperature: 1,
+    objective: { kind: 'weights', weights, supervised: true },
+  };
 }
 
 /** A row that trains a sampled span under the policy objective. */
 export function policyRow(
-  { tokens, mask, logprobs }: Pick<Span, 'tokens' | 'mask' | 'logprobs'>,
+  { tokens, media, mask, logprobs }: Pick<Span, 'tokens' | 'media' | 'mask' | 'logprobs'>,
   options: PolicyRowOptions,
 ): Row & { objective: PolicyObjective } {
   const {
@@ -48,6 +59,7 @@ export function policyRow(
   const advantages = positions.map(() => advantage);
   return {
     tokens,
+    ...mediaOf({ media }),
     mask,
     temperature,
     objective: { kind: 'policy', samplerLogprobs: logprobs, advantages, ratioBounds, logRatioPenalty },

@@ -1,5 +1,6 @@
 export type * from './events.ts';
 export { kindInFormat1 } from './folder/format-1.ts';
+export { keepImages, keptImage } from './folder/images.ts';
 export { METRICS, trajectoryLog } from './folder/logs.ts';
 export {
   type MetricsLine,

@@ -11,8 +11,8 @@ import manifest from '../../package.json' with { type: 'json' };
 const FOLDER = 'tokenized';
 
 export interface InputCache {
-  /** What `compute` returned before under the same facts, or returns now. */
-  remember<T>(name: string, facts: readonly unknown[], compute: () => Promise<T>): Promise<T>;
+  /** What `compute` returned before under the same facts, or returns now. It is stored only if they `decide` it. */
+  remember<T>(name: string, facts: readonly unknown[], compute: () => Promise<T>, decide?: () => boolean): Promise<T>;
   /**
    * Identifies a file's bytes. A data set's address does so itself, since a run has put a commit in it. It is
    * `undefined` for a file that cannot be read, whose reader will say why.
@@ -49,14 +49,14 @@ export function openInputCache(directory: string | undefined, signal: AbortSigna
   if (directory === undefined) return NO_CACHE;
   const unsaved = new Map<string, { key: string; value: unknown }>();
   return {
-    async remember<T>(name: string, facts: readonly unknown[], compute: () => Promise<T>) {
+    async remember<T>(name: string, facts: readonly unknown[], compute: () => Promise<T>, decide = () => true) {
       const file = join(directory, FOLDER, `${name}.bin`);
       // Another version may read or tokenize the same bytes differently.
       const key = digest([manifest.version, ...facts]);
       const kept = await readKept(file, key);
       if (kept !== undefined) return kept as T;
       const value = await compute();
-      unsaved.set(file, { key, value });
+      if (decide()) unsaved.set(file, { key, value });
       return value;
     },
     async contentOf(file) {

@@ -14,6 +14,7 @@ export interface ReadContext extends Watchers {
 
 export interface ConversationFile extends Pick<DataReport, 'file' | 'skipped' | 'unused'> {
   rows: Conversation[];
+  hasImages?: boolean;
 }
 
 export async function readConversationFile(file: string, options: ReadOptions): Promise<ConversationFile> {

@@ -1,10 +1,10 @@
 /** The validation and test tasks of every domain, whichever split this run evaluates on: a resume may ask for the other. */
 
 import type { Message } from '@temperkit/core';
-import { digest } from '@temperkit/core/node';
 import { type KnownTasks, type MatchOptions, type QuestionRow, taskMatcher } from '@temperkit/data';
 import { builtInNamed } from '../settings/agent-conflicts.ts';
 import type { DomainSettings } from '../settings/common.ts';
+import { contentDigest } from './identity.ts';
 import { promptDigest, type TaskFiles, type TaskSource } from './task-files.ts';
 
 /** What is read of a domain before the SFT rows are, which must stay clear of its held-out tasks. */
@@ -54,7 +54,7 @@ export function evaluationTasksOf(sources: readonly DomainFiles[]): EvaluationTa
   );
   const holdOutPrompts = new Set(holdOuts.map(({ messages }) => promptDigest(messages)));
   return {
-    digest: digest([...all.flatMap(({ worldColumns, tasks }) => [worldColumns, ...tasks]), [...holdOutPrompts]]),
+    digest: contentDigest([...all.flatMap(({ worldColumns, tasks }) => [worldColumns, ...tasks]), [...holdOutPrompts]]),
     has: taskMatcher(all),
     hasTest: taskMatcher(sources.map((source) => knownTasks(source, ['test']))),
     isHoldOut: (prompt) => holdOutPrompts.has(promptDigest(prompt)),

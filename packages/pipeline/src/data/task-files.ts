@@ -1,6 +1,6 @@
 /** A domain's tasks as its files hold them, before any is checked or dropped. */
 
-import { deriveSeed, type Environment, InputError, type Message, type Task } from '@temperkit/core';
+import { deriveSeed, type Environment, InputError, imagesOf, type Message, type Task } from '@temperkit/core';
 import { digest } from '@temperkit/core/node';
 import { readTasks } from '@temperkit/data';
 import type { BuiltInEnvironment } from '@temperkit/environments';
@@ -39,7 +39,14 @@ const callsIn = (message: Message): string[] =>
 
 /** Equal for two prompts that say the same. */
 const promptKey = (messages: readonly Message[]): string =>
-  JSON.stringify(messages.map((message) => [message.role, message.content, ...callsIn(message)]));
+  JSON.stringify(
+    messages.map((message) => [
+      message.role,
+      message.content,
+      ...callsIn(message),
+      ...imagesOf(message).map(({ hash }) => hash),
+    ]),
+  );
 
 /** Reads the files of `splits`, and the validation and test tasks in any case, since training must stay clear of them. */
 export async function readTaskFiles(

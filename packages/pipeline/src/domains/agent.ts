@@ -1,3 +1,4 @@
+import type { ChatFormat } from '@temperkit/chat';
 import { deriveSeed, type Environment, InputError } from '@temperkit/core';
 import { digest } from '@temperkit/core/node';
 import {
@@ -18,6 +19,7 @@ import { connectServers, type Defer } from './mcp-servers.ts';
 export type RecipeAgent = Agent & { settings: Record<string, unknown> };
 
 export interface AgentContext {
+  format: ChatFormat;
   seed: number;
   contextLength: number;
   signal: AbortSignal | undefined;
@@ -72,7 +74,7 @@ export async function loadAgent(
   const modules = file ? await loadModules(file) : {};
   const pool = environment.declaredTools ? undefined : poolOf(key, settings, deriveSeed(context.seed, name), modules);
   const skills = folder ? await loadSkills(folder) : [];
-  const tools = await connectServers(`${key}.mcp`, mcp ?? {}, context);
+  const tools = await connectServers(`${key}.mcp`, mcp ?? {}, context, context.format.locateImages !== undefined);
   return {
     environment,
     pool,

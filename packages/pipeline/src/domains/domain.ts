@@ -1,5 +1,5 @@
 import { encodePrompt } from '@temperkit/chat';
-import { at, type Environment, type Reward, type Task } from '@temperkit/core';
+import { at, type Environment, InputError, imagesOf, mediaKey, type Reward, type Task } from '@temperkit/core';
 import { digest } from '@temperkit/core/node';
 import { guardEnvironment, withWorkspace } from '@temperkit/environments';
 import { hasAgent } from '@temperkit/rollouts';
@@ -177,6 +177,12 @@ async function findLeaks(
   return leaks;
 }
 
+/** A judge reads only text, so with no reference it would reward whatever sounds likely. */
+function refuseUnseenImages({ messages, answer }: Task): void {
+  if (answer || messages.every((message) => imagesOf(message).length === 0)) return;
+  throw new InputError('it has an image, which the judge is not shown, and no answer for the judge to go by. Add one.');
+}
+
 async function usableTasks(
   domain: RecipeDomain,
   split: Split,
@@ -195,16 +201,18 @@ async function usableTasks(
     if (leftOut.has(id)) return holdOut(report, line);
     const prompt = unlessSkipped(report, line, () => {
       if (!agent) refuseToolCalls(task.messages);
+      if (settings.judge) refuseUnseenImages(task);
       environment?.check?.(task);
-      return encodePrompt(format, task.messages, { tools: environment?.declaredTools?.(task) }).tokens;
+      return encodePrompt(format, task.messages, { tools: environment?.declaredTools?.(task) });
     });
     if (!prompt) return;
-    if (prompt.length > limit.tokens) return void report.overLong.push(line);
+    if (prompt.tokens.length > limit.tokens) return void report.overLong.push(line);
     tasks.push(task);
     // Only a user's own reward, an environment or a judge can read the other columns.
-    digests.push(digest([id, prompt, answer, (settings.reward ?? settings.environment ?? settings.judge) && metadata]));
+    const columns = (settings.reward ?? settings.environment ?? settings.judge) && metadata;
+    digests.push(digest([id, prompt.tokens, answer, columns, ...mediaKey(prompt)]));
     report.rows++;
-    report.tokens += prompt.length;
+    report.tokens += prompt.tokens.length;
   });
   // RL can do without validation, and does so sooner than choose checkpoints on the test.
   const isDispensable = split === 'validation' && report.heldOut > 0 && context.evaluatedSplit !== split;

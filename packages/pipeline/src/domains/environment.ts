@@ -105,7 +105,8 @@ async function loadBuiltIn(
     cluster: builtIn.cluster,
     readTasks: builtIn.readTasks,
     settings: { environment: name, ...Object.fromEntries(keyed) },
-    generate: async (request) => builtIn.generate?.({ ...request, judged: context.judge !== undefined }) ?? [],
+    generate: async (request) =>
+      builtIn.generate?.({ ...request, judged: context.judge !== undefined, settings: options }) ?? [],
   };
 }
 

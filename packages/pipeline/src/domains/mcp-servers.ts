@@ -108,13 +108,14 @@ export async function connectServers(
   key: string,
   servers: Readonly<Record<string, ServerSettings>>,
   context: ServerContext,
+  images = false,
 ): Promise<Tool[]> {
   const tools: Tool[] = [];
   for (const [name, server] of Object.entries(servers)) {
     // First, so that its absence is not blamed on the server.
     await loadSdk();
     try {
-      tools.push(...(await mcpTools(lastingClient(server, context), { prefix: `${name}_` })));
+      tools.push(...(await mcpTools(lastingClient(server, context), { prefix: `${name}_`, images })));
     } catch (cause) {
       context.signal?.throwIfAborted();
       throw new InputError(`${key}.${name}: the server could not be used: ${messageOf(cause)}.`, { cause });

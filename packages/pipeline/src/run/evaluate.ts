@@ -54,7 +54,7 @@ export interface EvaluateOptions
 /** Scores one model as a run's final evaluation does. With the same settings and seed it returns the same numbers. */
 export async function evaluate(options: EvaluateOptions): Promise<EvalResult[]> {
   const { runtime, base, checkpoint, name = 'model', split = 'test', efforts = [], signal, onEvent } = options;
-  const { template, templateVariables, toolDeclaration, toolCalls, date = RUN_DATE } = options;
+  const { template, templateVariables, toolDeclaration, toolCalls, splitImages, date = RUN_DATE } = options;
   const { samples, greedy, by, tasks, temperature, topP, maxTokens, maxPromptTokens, seed, coldStart } = options;
   const domains = Object.entries(options.domains).flatMap(([key, domain]): [string, object][] => {
     const { train, validation: _validation, test, holdOut, generate, ...grading } = domain;
@@ -75,6 +75,7 @@ export async function evaluate(options: EvaluateOptions): Promise<EvalResult[]> 
         template,
         templateVariables,
         toolDeclaration,
+        splitImages,
         toolCalls,
         date,
       },

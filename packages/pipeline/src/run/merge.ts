@@ -1,5 +1,5 @@
 import { readEfforts } from '@temperkit/chat';
-import type { MergeOptions } from '@temperkit/core';
+import { InputError, type MergeOptions } from '@temperkit/core';
 import { greedyAttempts } from '../stages/shared/greedy-attempts.ts';
 import type { Inputs } from '../stages/shared/stage.ts';
 
@@ -16,6 +16,11 @@ export async function modelsToMerge(inputs: Inputs): Promise<MergeOptions['model
     const sequences: number[][] = [];
     for (const effort of [null, ...(await readEfforts((await runtime.describe(model, { signal })).directory))]) {
       const attempts = await greedyAttempts(inputs, inputs, { base: model, domain, set: domain.train, effort }, tasks);
+      if (attempts.some(({ spans }) => spans.some(({ media }) => media))) {
+        throw new InputError(
+          `model.merge: a merge is fitted to text alone, and domains.${name} has images. Leave "domain" out.`,
+        );
+      }
       sequences.push(...attempts.flatMap(({ spans }) => spans.map(({ tokens }) => [...tokens])));
     }
     models.push({ model, weight, sequences });

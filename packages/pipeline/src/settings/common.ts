@@ -69,6 +69,12 @@ export const modelSchema = z.strictObject({
     .describe(
       'Marks the export to be decoded greedily where a request names no temperature, as suits a classifier. Training and evaluation do not read it. By default as the base is marked.',
     ),
+  splitImages: z
+    .boolean()
+    .optional()
+    .describe(
+      'Shows the model up to 16 tiles of each image as well as the whole, at up to 17 times the cost. An export of temperkit keeps its own. By default false.',
+    ),
   lora: z
     .strictObject({
       rank: count.describe("The adapters' rank."),

@@ -3,7 +3,7 @@ import { type CommonSettings, RUN_DATE } from './common.ts';
 
 export type TemplateSettings = Pick<
   CommonSettings['model'],
-  'template' | 'templateVariables' | 'toolDeclaration' | 'toolCalls' | 'date' | 'decodeGreedily'
+  'template' | 'templateVariables' | 'toolDeclaration' | 'toolCalls' | 'date' | 'decodeGreedily' | 'splitImages'
 >;
 
 /** Any other template is a file. */
@@ -17,6 +17,7 @@ export function chatOptionsOf({
   toolCalls,
   date,
   decodeGreedily,
+  splitImages,
 }: TemplateSettings): ChatFormatOptions {
   const rest = {
     variables,
@@ -24,15 +25,17 @@ export function chatOptionsOf({
     ...(toolCalls && { toolCalls }),
     ...(date && { date }),
     ...(decodeGreedily !== undefined && { decodeGreedily }),
+    ...(splitImages !== undefined && { splitImages }),
   };
   return isNamedTemplate(template) ? { template, ...rest } : { templateFile: template, ...rest };
 }
 
 /** How prompts are written, as stored keys hold it. A key that leaves one out stands for `schemas`, `hermes` and the default date. */
-export const promptSettings = ({ toolDeclaration, toolCalls, date }: TemplateSettings) => ({
+export const promptSettings = ({ toolDeclaration, toolCalls, date, splitImages }: TemplateSettings) => ({
   toolDeclaration: toolDeclaration === 'short' ? toolDeclaration : undefined,
   toolCalls: toolCalls === 'hermes' ? undefined : 'native',
   date: date === RUN_DATE ? undefined : date,
+  splitImages: splitImages === undefined ? undefined : String(splitImages),
 });
 
 export const promptKey = (model: TemplateSettings): string[] =>

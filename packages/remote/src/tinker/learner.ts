@@ -17,7 +17,7 @@ import {
   type StepResult,
 } from '@temperkit/core';
 import { objectiveGradient } from '@temperkit/rl';
-import { requireUnitTemperature } from '../requests.ts';
+import { requireText, requireUnitTemperature } from '../requests.ts';
 import type { Adapter, Targets } from './adapter.ts';
 import type { Gradients } from './probe.ts';
 import type { TinkerSampler } from './sampler.ts';
@@ -64,7 +64,10 @@ export class TinkerLearner implements Learner {
 
   accumulate(rows: readonly Row[]): Promise<{ logprobs: Float32Array }[]> {
     return this.#inTurn(async () => {
-      for (const { temperature } of rows) requireUnitTemperature(temperature);
+      for (const row of rows) {
+        requireUnitTemperature(row.temperature);
+        requireText(row);
+      }
       const all = rows.map(({ tokens, mask, objective }): Scored => {
         return { tokens, positions: maskedPositions(mask), objective, logprobs: new Float32Array(), gradient: [] };
       });

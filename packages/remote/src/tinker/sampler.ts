@@ -1,6 +1,13 @@
 import { at, createLimiter, type Sample, type SampleRequest, type ScoreRequest, unlessAborted } from '@temperkit/core';
 import { z } from 'zod';
-import { nothingSampled, requireUnitTemperature, samplingOf, scoresAt, stopReasonOf } from '../requests.ts';
+import {
+  nothingSampled,
+  requireText,
+  requireUnitTemperature,
+  samplingOf,
+  scoresAt,
+  stopReasonOf,
+} from '../requests.ts';
 import type { Adapter, Source } from './adapter.ts';
 import { modelInputOf, type Session } from './session.ts';
 
@@ -65,6 +72,7 @@ export class TinkerSampler {
 
   async score(request: ScoreRequest): Promise<Float32Array> {
     requireUnitTemperature(request.temperature);
+    requireText(request);
     const { adapter, scoresPrompts } = this.served;
     if (request.tokens.length < 2) return scoresAt(request, []);
     if (adapter && !scoresPrompts) {

@@ -3,7 +3,14 @@ import { at, createLimiter, type Model, type Sample, type SampleRequest, Temperk
 import { EventSourceParserStream } from 'eventsource-parser/stream';
 import type { Response } from 'undici';
 import { z } from 'zod';
-import { nothingSampled, requireUnitTemperature, samplingOf, scoresAt, stopReasonOf } from '../requests.ts';
+import {
+  nothingSampled,
+  requireText,
+  requireUnitTemperature,
+  samplingOf,
+  scoresAt,
+  stopReasonOf,
+} from '../requests.ts';
 import type { Server } from '../server.ts';
 
 const PATH = '/v1/completions';
@@ -88,6 +95,7 @@ export function vllmModel(server: Server, model: string, contextLength: number):
     },
     async score(request) {
       requireUnitTemperature(request.temperature);
+      requireText(request);
       const prompt = Array.from(request.tokens);
       const body = { model, prompt, max_tokens: 1, prompt_logprobs: 0 };
       const [{ prompt_logprobs: all }] = (await inTurn(() => server.json(scoredSchema, PATH, { body }))).choices;

@@ -1,5 +1,5 @@
 import { type ChatFormat, createRecorder, type RecorderState } from '@temperkit/chat';
-import type { Effort, Progress, Span } from '@temperkit/core';
+import { type Effort, mediaOf, type Progress, type Span } from '@temperkit/core';
 import { createAgentEpisode } from '@temperkit/environments';
 import type { Attempt, AttemptJob, AttemptOptions, AttemptState } from './attempt.ts';
 import type { Agent } from './domain.ts';
@@ -17,9 +17,9 @@ function effortSlotOf(format: ChatFormat, thread: RecorderState['threads'][numbe
 }
 
 /** Without what follows the last sampled token, which teaches nothing and may be what overflowed the context. */
-function trimmed(span: Span): Span {
+function trimmed({ media, ...span }: Span): Span {
   const end = span.mask.lastIndexOf(1) + 1;
-  return { ...span, tokens: span.tokens.slice(0, end), mask: span.mask.slice(0, end) };
+  return { ...span, tokens: span.tokens.slice(0, end), ...mediaOf({ media }, end), mask: span.mask.slice(0, end) };
 }
 
 /** Runs an agent's attempt until it ends or is paused. Either way its world is closed. */

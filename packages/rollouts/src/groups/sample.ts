@@ -2,6 +2,7 @@ import {
   allOnceEnded,
   deriveSeed,
   InputError,
+  imagesOf,
   messageOf,
   type Progress,
   TemperkitError,
@@ -9,6 +10,7 @@ import {
 } from '@temperkit/core';
 import { anySignal } from '@temperkit/core/node';
 import { DeadlineError, GRACE_MS } from '@temperkit/environments';
+import { inlineImages } from '@temperkit/images';
 import { runAgentAttempt } from '../attempts/agent.ts';
 import {
   type Attempt,
@@ -52,10 +54,13 @@ export async function sampleGroup(
   const { task, key = task.id, harness = drawHarness(agent, seed, key) } = shared;
   const interrupt = only && signal ? signal : anySignal(signal);
   const job = { state: only?.state, freezer: only?.freezer, signal: only?.pause ?? interrupt, interrupt };
+  // An attempt may be saved, or sent back from a worker, and is then read where the task's files are not.
+  const inlined = task.messages.some((message) => imagesOf(message).length > 0) && inlineImages(task.messages);
 
   async function advance(attempt: number): Promise<Progress<AttemptState, Attempt>> {
-    const options = { ...shared, harness, seed: deriveSeed(seed, key, attempt) };
     try {
+      const own = inlined ? { ...task, messages: await inlined } : task;
+      const options = { ...shared, task: own, harness, seed: deriveSeed(seed, key, attempt) };
       if (!agent) return await runReply(options, job);
       return await untilAborted(runAgentAttempt(agent, options, job), interrupt, ENDING_MS);
     } catch (cause) {

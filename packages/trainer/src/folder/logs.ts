@@ -1,6 +1,7 @@
 import { appendFile, mkdir, rm, stat, truncate } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { flush, ifMissing, namesIn } from '@temperkit/core/node';
+import { keepImages } from './images.ts';
 
 export const METRICS = 'metrics.jsonl';
 const TRAJECTORIES = 'trajectories';
@@ -33,7 +34,9 @@ export async function openLogs(directory: string, committed: Readonly<Record<str
       if (records.length === 0) return;
       const file = join(directory, name);
       // Line by line, since all of them may be more than a string can hold.
-      const lines = records.map((record) => Buffer.from(`${JSON.stringify({ formatVersion: 1, ...record })}\n`));
+      const lines: Buffer[] = [];
+      for (const record of records)
+        lines.push(Buffer.from(`${await keepImages(directory, { formatVersion: 1, ...record })}\n`));
       const bytes = Buffer.concat(lines);
       if (!lengths.has(name)) await mkdir(dirname(file), { recursive: true });
       await appendFile(file, bytes);

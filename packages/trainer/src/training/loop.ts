@@ -10,6 +10,7 @@ import {
   InputError,
   type Learner,
   type Model,
+  mediaOf,
   messageOf,
   startPace,
   TemperkitError,
@@ -126,7 +127,13 @@ async function loop(run: RunContext, stage: TrainingStage, parts: Parts, start: 
     signal?.throwIfAborted();
     const { rows, groups = [], ...batch } = await source.next(record.step);
     const sourced = performance.now();
-    const plain = rows.map(({ tokens, mask, temperature, objective }) => ({ tokens, mask, temperature, objective }));
+    const plain = rows.map(({ tokens, media, mask, temperature, objective }) => ({
+      tokens,
+      ...mediaOf({ media }),
+      mask,
+      temperature,
+      objective,
+    }));
     // One call, so that the runtime sees every row that shares a prompt.
     const fit = rows.length > 0 ? fitOf(rows, await learner.accumulate(plain), model.version) : {};
     const learningRate = learningRateAt(stage.optimizer, record.step, steps);

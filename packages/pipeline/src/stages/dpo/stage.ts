@@ -2,11 +2,12 @@
 
 import type { TrainingSpan } from '@temperkit/chat';
 import { deriveSeed, type Model, onDemand, sum } from '@temperkit/core';
-import { digest } from '@temperkit/core/node';
 import { dpoRows, sequenceLogprob } from '@temperkit/rl';
 import { inEpochs, resultOf, type Validator } from '@temperkit/trainer';
+import { contentDigest } from '../../data/identity.ts';
 import { validateEveryOf, validationsIn } from '../../data/validation.ts';
 import { type Inputs, keyed, type RecipeStage, recipeStage } from '../shared/stage.ts';
+import { distinctTiles } from '../shared/workload.ts';
 import { loadPairs, type Pair, type PairSet } from './pairs.ts';
 import type { DpoSettings } from './schema.ts';
 
@@ -26,8 +27,8 @@ export async function dpoStage(inputs: Inputs, dpo: DpoSettings, from: string | 
     ...{ id: 'dpo', kind: 'dpo', from, steps, stepsKey: 'dpo.maxSteps, with dpo.epochs,', optimizer: dpo },
     settings: {
       ...keyed('dpo', training),
-      'dpo.validation': dpo.validation && { content: digest(validation.pairs) },
-      'dpo.data': { content: digest(train.pairs) },
+      'dpo.validation': dpo.validation && { content: contentDigest(validation.pairs) },
+      'dpo.data': { content: contentDigest(train.pairs) },
     },
     reports: [...train.reports, ...validation.reports],
     evaluated: { model: 'dpo' },
@@ -39,7 +40,9 @@ export async function dpoStage(inputs: Inputs, dpo: DpoSettings, from: string | 
       const scoreTokens =
         (passes + Math.min(passes, 1)) * tokensIn(train) +
         (1 + validationsIn(validateEvery, steps)) * tokensIn(validation);
-      return { trainTokens: passes * trained, contextTokens, scoreTokens, updates: steps, opens: 1 };
+      const tilesIn = ({ pairs }: PairSet): number => distinctTiles(pairs.flatMap(Object.values<TrainingSpan>));
+      const tiles = Math.min(passes, 1) * tilesIn(train) + tilesIn(validation);
+      return { trainTokens: passes * trained, contextTokens, scoreTokens, tiles, updates: steps, opens: 1 };
     },
     async prepare(run) {
       const reference = onDemand(run.runtime, resultOf(run, from).model);

@@ -1,7 +1,7 @@
 /** The prompts that a draft head's training samples answer. None is held out for validation or for the test. */
 
 import { encodePrompt } from '@temperkit/chat';
-import { type Message, sum, type Task } from '@temperkit/core';
+import { imagesOf, type Message, sum, type Task } from '@temperkit/core';
 import { digest } from '@temperkit/core/node';
 import { readTasks } from '@temperkit/data';
 import type { InputCache } from '../../data/cache.ts';
@@ -69,7 +69,9 @@ async function fromFiles(
   const prompts = [...kept.values()];
   return {
     all: prompts.map(({ messages }, index) => ({ task: { id: String(index), messages } })),
-    digest: digest(prompts.map(({ tokens }) => tokens)),
+    digest: digest(
+      prompts.flatMap(({ messages, tokens }) => [tokens, ...messages.flatMap(imagesOf).map(({ hash }) => hash)]),
+    ),
     tokens: sum(prompts.map(({ tokens }) => tokens.length)) / prompts.length,
     reports,
   };
@@ -77,12 +79,17 @@ async function fromFiles(
 
 /** These files have their reports already, and their rows are no evaluation's. */
 function fromSft(sft: SftData | undefined, cache: InputCache, context: ReadContext): Promise<DraftPrompts> {
-  return cache.remember('draft', [sft?.facts, context.limit.tokens], async () => {
-    const files = ((await sft?.readPrompts()) ?? [])
-      .filter(({ prompts }) => prompts.length > 0)
-      .map(({ file, prompts }) => ({ file, rows: prompts.map((messages) => ({ messages, line: 0 })), skipped: [] }));
-    return { ...(await fromFiles(files, new Set(), context)), reports: [] };
-  });
+  return cache.remember(
+    'draft',
+    [sft?.facts, context.limit.tokens],
+    async () => {
+      const files = ((await sft?.readPrompts()) ?? [])
+        .filter(({ prompts }) => prompts.length > 0)
+        .map(({ file, prompts }) => ({ file, rows: prompts.map((messages) => ({ messages, line: 0 })), skipped: [] }));
+      return { ...(await fromFiles(files, new Set(), context)), reports: [] };
+    },
+    () => sft?.isAllText ?? true,
+  );
 }
 
 export async function loadDraftPrompts(

@@ -4,15 +4,16 @@ import type { TrainingSpan } from '@temperkit/chat';
 import { at, type Effort } from '@temperkit/core';
 import { openJournal } from '@temperkit/core/node';
 import { createDomain, drawHarness, forEachTask, type Group, type Measurement, sampleGroup } from '@temperkit/rollouts';
-import type { RunContext } from '@temperkit/trainer';
+import { keepImages, type RunContext } from '@temperkit/trainer';
 import { z } from 'zod';
+import { spanSchema, withKeptImages } from '../rl/examples.ts';
 import { copyOf } from '../shared/supervised.ts';
 import type { DraftPrompts } from './prompts.ts';
 
 const lineSchema = z.object({
   formatVersion: z.literal(1),
   prompt: z.int(),
-  spans: z.array(z.object({ tokens: z.array(z.int()), mask: z.array(z.int()) })),
+  spans: z.array(spanSchema),
 });
 
 export interface DraftSampling extends Pick<Group, 'sampler' | 'format' | 'sampling' | 'size' | 'seed'> {
@@ -36,14 +37,18 @@ export function groupAt({ prompts, efforts, ...shared }: DraftSampling, index: n
 export async function sampleForDraft(
   sampling: DraftSampling,
   file: string,
-  { emit, signal }: RunContext,
+  { emit, signal, folder: { directory } }: RunContext,
 ): Promise<TrainingSpan[][]> {
   const { prompts, size } = sampling;
   const journal = await openJournal(file);
   const spans = new Map<number, TrainingSpan[]>();
   for await (const line of journal.read()) {
     const { data } = lineSchema.safeParse(line);
-    if (data) spans.set(data.prompt, data.spans);
+    if (data)
+      spans.set(
+        data.prompt,
+        data.spans.map((span) => withKeptImages(directory, span)),
+      );
   }
   const missing = [...prompts.keys()].filter((index) => !spans.has(index));
   const onProgress: Measurement['onProgress'] = (progress) =>
@@ -53,7 +58,7 @@ export async function sampleForDraft(
     const own = ended.flatMap((attempt) => ('spans' in attempt ? attempt.spans.map(copyOf) : []));
     spans.set(index, own);
     // Attempts that all met an outage are not stored, so that they are tried again.
-    if (own.length > 0) await journal.append({ prompt: index, spans: own });
+    if (own.length > 0) await journal.append(JSON.parse(await keepImages(directory, { prompt: index, spans: own })));
   });
   return prompts.map((_, index) => spans.get(index) ?? []);
 }

@@ -1,5 +1,5 @@
 import { type ChatFormat, encodePrompt, loadChatFormat, readEfforts } from '@temperkit/chat';
-import { InputError } from '@temperkit/core';
+import { InputError, imagesOf } from '@temperkit/core';
 import type { StageSettings } from '@temperkit/trainer';
 import { TAUGHT_EFFORTS } from '../../results/checkpoints.ts';
 import { chatOptionsOf } from '../../settings/template.ts';
@@ -43,6 +43,17 @@ export async function requireReadable(
     throw new InputError(
       `${key}: ${base} has a different tokenizer from model.base. A teacher scores the very ids that the student ` +
         'sampled, so choose one with the same vocabulary.',
+    );
+  }
+  const sets = domains
+    .filter(({ name }) => domain === undefined || name === domain)
+    .flatMap(({ train }) => train ?? []);
+  if (
+    !teacher.readsImages &&
+    sets.some(({ tasks }) => tasks.some(({ messages }) => messages.flatMap(imagesOf).length > 0))
+  ) {
+    throw new InputError(
+      `${key}: ${base} reads only text here, and the student's tasks have images. Choose one that reads them.`,
     );
   }
   const hasTools = domains.some(({ name, agent }) => name === domain && agent);

@@ -6,7 +6,7 @@
  */
 
 import { type ChatFormat, encodePrompt, type TrainingSpan } from '@temperkit/chat';
-import { deriveSeed, type Effort, type Task } from '@temperkit/core';
+import { deriveSeed, type Effort, mediaOf, shiftMedia, type Task } from '@temperkit/core';
 import type { RecipeDomain } from '../../domains/domain.ts';
 import type { LoggedSpan } from '../rl/examples.ts';
 import type { ExpertStage } from '../rl/stage.ts';
@@ -87,16 +87,24 @@ export function warmUpStage(
 
 /** The sampled ids are kept as they are. Only the prompt before them is written again. */
 function withPrompt({ tokens, mask }: LoggedSpan, format: ChatFormat, task: Task, effort: Effort | null): TrainingSpan {
-  const prompt = encodePrompt(format, task.messages, { effort }).tokens;
+  const { tokens: prompt, media } = encodePrompt(format, task.messages, { effort });
   const start = mask.indexOf(1);
-  return { tokens: [...prompt, ...tokens.slice(start)], mask: [...prompt.map(() => 0), ...mask.slice(start)] };
+  return {
+    tokens: [...prompt, ...tokens.slice(start)],
+    ...mediaOf({ media }),
+    mask: [...prompt.map(() => 0), ...mask.slice(start)],
+  };
 }
 
 /** Each of an agent's spans has a prompt of its own, and says where in it an effort goes. */
-function withEffort({ tokens, mask, effortSlot: slot }: LoggedSpan, effort: Effort | null): TrainingSpan[] {
-  if (!slot) return effort ? [] : [{ tokens, mask }];
+function withEffort({ tokens, media, mask, effortSlot: slot }: LoggedSpan, effort: Effort | null): TrainingSpan[] {
+  if (!slot) return effort ? [] : [{ tokens, ...mediaOf({ media }), mask }];
   const unsampled = slot.tokens.map(() => 0);
   return [
-    { tokens: tokens.toSpliced(slot.start, 0, ...slot.tokens), mask: mask.toSpliced(slot.start, 0, ...unsampled) },
+    {
+      tokens: tokens.toSpliced(slot.start, 0, ...slot.tokens),
+      ...mediaOf({ media: shiftMedia(media, slot.start, slot.tokens.length) }),
+      mask: mask.toSpliced(slot.start, 0, ...unsampled),
+    },
   ];
 }

@@ -2,17 +2,19 @@
 
 import { join } from 'node:path';
 import { isOverBudget } from '@temperkit/budget-control';
-import type { Task } from '@temperkit/core';
+import { mediaOf, type Task } from '@temperkit/core';
 import { readLines } from '@temperkit/core/node';
-import { type RunContext, resultOf, trajectoryLog } from '@temperkit/trainer';
+import { mediaSchema } from '@temperkit/images';
+import { keptImage, type RunContext, resultOf, trajectoryLog } from '@temperkit/trainer';
 import { z } from 'zod';
 import type { RecipeDomain } from '../../domains/domain.ts';
 
 /** Or the easiest tasks, whose attempts are all correct, would crowd out the rest. */
 const MOST_FROM_A_GROUP = 2;
 
-const spanSchema = z.object({
+export const spanSchema = z.object({
   tokens: z.array(z.number()),
+  media: z.array(mediaSchema).optional(),
   mask: z.array(z.number()),
   effortSlot: z.object({ start: z.number(), tokens: z.array(z.number()) }).optional(),
 });
@@ -29,6 +31,12 @@ const groupSchema = z.object({
       trajectory: z.object({ stopReason: z.string(), spans: z.array(spanSchema) }),
     }),
   ),
+});
+
+/** A logged span, with its images ready to be read. */
+export const withKeptImages = (directory: string, span: LoggedSpan): LoggedSpan => ({
+  ...span,
+  ...mediaOf({ media: span.media?.map(({ image, starts }) => ({ image: keptImage(directory, image), starts })) }),
 });
 
 export interface Example {
@@ -60,7 +68,11 @@ export async function examplesOf(
         !isOverBudget({ used, budget, multiplier: target ?? 1 }),
     );
     for (const { trajectory } of good.slice(0, MOST_FROM_A_GROUP)) {
-      found.push({ task, spans: trajectory.spans, distance: Math.abs(group.step - 1 - keptStep) });
+      found.push({
+        task,
+        spans: trajectory.spans.map((span) => withKeptImages(run.folder.directory, span)),
+        distance: Math.abs(group.step - 1 - keptStep),
+      });
     }
     if (found.length > 2 * limit) found = nearest();
   }

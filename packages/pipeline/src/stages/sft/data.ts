@@ -2,7 +2,6 @@
 
 import { basename, join } from 'node:path';
 import { at, type Message } from '@temperkit/core';
-import { digest } from '@temperkit/core/node';
 import type { Conversation } from '@temperkit/data';
 import {
   type ConversationFile,
@@ -13,6 +12,7 @@ import {
 } from '../../data/conversations.ts';
 import { eachRow, watchedReading } from '../../data/each-row.ts';
 import type { EvaluationTasks } from '../../data/evaluation-tasks.ts';
+import { contentDigest } from '../../data/identity.ts';
 import type { Leak } from '../../data/left-out.ts';
 import { limitOf, requireSomeRows } from '../../data/report.ts';
 import { longestReplyIn, type SftSpan, SpanPacker, unpackSpans } from '../../data/spans.ts';
@@ -45,9 +45,11 @@ export interface SftData {
   readPrompts(): Promise<{ file: string; prompts: Message[][] }[]>;
   /** All that decides the above. */
   facts: unknown[];
+  /** If not, `facts` do not decide its images. */
+  isAllText: boolean;
 }
 
-const idOf = ({ messages, metadata }: Conversation): string => digest([messages, metadata]);
+const idOf = ({ messages, metadata }: Conversation): string => contentDigest([messages, metadata]);
 
 async function findLeaks(files: readonly ConversationFile[], evaluation: EvaluationTasks, context: ReadContext) {
   const leaks: Leak[] = [];
@@ -78,7 +80,13 @@ export async function loadSftData(inputs: Inputs, sft: SftSettings): Promise<Sft
   const { recipe, info, template, evaluation, leftOut, cache } = inputs;
   const { data = [], validation, map, encoding } = sft;
   const context = { ...inputs, limit: limitOf('sft.maxTokens', sft.maxTokens, info.contextLength) };
-  const readOne = (file: string) => readConversationFile(file, { map, encoding, ...watchedReading(file, context) });
+  // An image may change or move while the file that names it stays the same.
+  let isAllText = true;
+  const readOne = async (file: string): Promise<ConversationFile> => {
+    const read = await readConversationFile(file, { map, encoding, ...watchedReading(file, context) });
+    if (read.hasImages) isAllText = false;
+    return read;
+  };
   const readAll = async (): Promise<ConversationFile[]> => {
     const files = [];
     for (const file of data) files.push(await readOne(file));
@@ -100,8 +108,11 @@ export async function loadSftData(inputs: Inputs, sft: SftSettings): Promise<Sft
   // A file's name may decide its format.
   const identify = async (file: string) => [basename(file), await cache.contentOf(file)];
   const rows = [await Promise.all(data.map(identify)), map, encoding];
-  const leaks = await cache.remember('sft-leaks', [rows, evaluation.digest], async () =>
-    findLeaks(await read(), evaluation, context),
+  const leaks = await cache.remember(
+    'sft-leaks',
+    [rows, evaluation.digest],
+    async () => findLeaks(await read(), evaluation, context),
+    () => isAllText,
   );
   const ids = leftOut.choose(KEY, leaks);
   const format = await Promise.all(FORMAT_FILES.map((name) => cache.contentOf(join(info.directory, name))));
@@ -119,14 +130,19 @@ export async function loadSftData(inputs: Inputs, sft: SftSettings): Promise<Sft
     context.limit.tokens,
     ...promptKey(recipe.model),
   ];
-  const { train, validated, asked, longestReply } = await cache.remember('sft', facts, async () => {
-    const parts = await divide(await read());
-    const isAsked = askerOf(parts.asked);
-    const isHeld = (row: Conversation): boolean => (ids.size > 0 && ids.has(idOf(row))) || isAsked(row.messages);
-    const train = await pack(KEY, parts.train, isHeld, context);
-    const validated = await pack(VALIDATION_KEY, parts.validation, (row) => evaluation.hasTest(row), context);
-    return { train, validated, asked: parts.asked, longestReply: longestReplyIn(train.packed.mask) };
-  });
+  const { train, validated, asked, longestReply } = await cache.remember(
+    'sft',
+    facts,
+    async () => {
+      const parts = await divide(await read());
+      const isAsked = askerOf(parts.asked);
+      const isHeld = (row: Conversation): boolean => (ids.size > 0 && ids.has(idOf(row))) || isAsked(row.messages);
+      const train = await pack(KEY, parts.train, isHeld, context);
+      const validated = await pack(VALIDATION_KEY, parts.validation, (row) => evaluation.hasTest(row), context);
+      return { train, validated, asked: parts.asked, longestReply: longestReplyIn(train.packed.mask) };
+    },
+    () => isAllText,
+  );
   // The rows' text takes more memory than all else that a run keeps of them.
   reading = undefined;
 
@@ -153,5 +169,6 @@ export async function loadSftData(inputs: Inputs, sft: SftSettings): Promise<Sft
         prompts: at(train.kept, index).flatMap((position) => promptsIn(at(rows, position).messages)),
       })),
     facts,
+    isAllText,
   };
 }

@@ -3,7 +3,7 @@ import type { SftSpan } from '../../data/spans.ts';
 import { validateEveryOf, validationsIn } from '../../data/validation.ts';
 import { type Inputs, keyed, type RecipeStage, recipeStage } from '../shared/stage.ts';
 import { bundleByPrompt, supervisedRows } from '../shared/supervised.ts';
-import { distinctTokens, total } from '../shared/workload.ts';
+import { distinctTiles, distinctTokens, total } from '../shared/workload.ts';
 import type { SftData } from './data.ts';
 import type { SftMigration } from './migration.ts';
 import type { SftSettings } from './schema.ts';
@@ -46,8 +46,7 @@ export function sftStage(inputs: Inputs, sft: SftSettings, data: SftRows): Recip
       // Before synthesize has run, there may be no rows yet.
       if (spans.length === 0) return {};
       const batch = draw(bundled(), sft.batchSize, inputs.recipe.seed).flat().slice(0, sft.batchSize);
-      const unshared =
-        distinctTokens(batch.map(({ tokens }) => tokens)) / sum(batch.map(({ tokens }) => tokens.length));
+      const unshared = distinctTokens(batch) / sum(batch.map(({ tokens }) => tokens.length));
       const trained = sum(spans.map(({ mask }) => mask.reduce((count, own) => count + own, 0)));
       const computed = unshared * sum(spans.map(({ tokens }) => tokens.length));
       const epoch = { trainTokens: trained, contextTokens: Math.max(0, computed - trained), updates: stepsInEpoch };
@@ -55,6 +54,7 @@ export function sftStage(inputs: Inputs, sft: SftSettings, data: SftRows): Recip
       return total([
         total([epoch], steps / stepsInEpoch),
         { scoreTokens: validationsIn(validateEvery, steps) * validated },
+        { tiles: Math.min(1, steps / stepsInEpoch) * distinctTiles(spans) + distinctTiles(validation?.spans ?? []) },
       ]);
     },
     prepare: async ({ signal }) => ({

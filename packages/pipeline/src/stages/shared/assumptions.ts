@@ -9,7 +9,7 @@ import type { SftSpan } from '../../data/spans.ts';
 import { assumedTurns } from '../../domains/agent.ts';
 import type { RecipeDomain, TaskSet } from '../../domains/domain.ts';
 import type { CommonSettings } from '../../settings/common.ts';
-import { distinctTokens, type Workload } from './workload.ts';
+import { distinctTiles, distinctTokens, type Workload } from './workload.ts';
 
 /** For a model whose replies nothing describes. */
 const USUAL_REPLY_TOKENS = 200;
@@ -91,8 +91,8 @@ function promptTokensOf(
   set: TaskSet,
   together: number,
 ) {
-  const prompts = draw(set.tasks, together, recipe.seed).map(
-    (task) => encodePrompt(format, task.messages, { tools: environment?.declaredTools?.(task) }).tokens,
+  const prompts = draw(set.tasks, together, recipe.seed).map((task) =>
+    encodePrompt(format, task.messages, { tools: environment?.declaredTools?.(task) }),
   );
   const fromHarness = Math.max(0, set.promptTokens - set.report.tokens / set.report.rows);
   const harnesses = Math.min(agent?.pool?.training.length ?? 1, prompts.length);
@@ -135,6 +135,9 @@ export async function assume(
         promptTokens,
         signalShare: (groupSize) => signalShareOf(stored.get(domain) ?? [], domain, groupSize),
         sampling: (set, { tasks, samples, atOnce = Math.ceil(ATTEMPTS_IN_FLIGHT / samples) }) => ({
+          tiles:
+            Math.min(tasks, set.tasks.length) *
+            distinctTiles(set.tasks.slice(0, 1).map(({ messages }) => encodePrompt(inputs.format, messages))),
           sampleTokens: tasks * samples * size.sampled,
           scoreTokens: tasks && tasks * (promptTokens(set, Math.min(tasks, atOnce)) + samples * size.read),
           passes: Math.ceil(tasks / atOnce) * Math.min(LONGEST_TO_MEAN * size.sampled, size.turns * turnLimit),

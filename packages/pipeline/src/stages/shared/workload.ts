@@ -1,5 +1,5 @@
 /** What a plan counts, and how long that takes. */
-import type { CostEstimate } from '@temperkit/core';
+import type { CostEstimate, Media } from '@temperkit/core';
 
 export interface Workload {
   /** Tokens that get a gradient, as `trainedTokens` counts them in a run. */
@@ -17,6 +17,8 @@ export interface Workload {
   /** How often a model is opened, and how often its weights are saved. */
   opens: number;
   saves: number;
+  /** Of images that the vision tower has yet to see. */
+  tiles: number;
 }
 
 const NOTHING: Workload = {
@@ -28,6 +30,7 @@ const NOTHING: Workload = {
   updates: 0,
   opens: 0,
   saves: 0,
+  tiles: 0,
 };
 const FIELDS = Object.keys(NOTHING) as (keyof Workload)[];
 
@@ -38,7 +41,7 @@ export function total(parts: readonly Partial<Workload>[], times = 1): Workload 
 }
 
 export function secondsFor(work: Workload, cost: CostEstimate): number {
-  const { trainRate, sampleRate, scoreRate, headShare = 0 } = cost;
+  const { trainRate, sampleRate, scoreRate, headShare = 0, tileSeconds = 0 } = cost;
   const { pass = 0, step = 0, open = 0, save = 0 } = cost.seconds ?? {};
   return (
     (work.trainTokens + (1 - headShare) * work.contextTokens) / trainRate +
@@ -47,18 +50,34 @@ export function secondsFor(work: Workload, cost: CostEstimate): number {
     work.passes * pass +
     work.updates * step +
     work.opens * (open + save) +
-    work.saves * save
+    work.saves * save +
+    work.tiles * tileSeconds
   );
 }
 
+interface Sequence {
+  tokens: ArrayLike<number>;
+  media?: readonly Media[];
+}
+
+/** Each image counts once. */
+export function distinctTiles(rows: readonly Sequence[]): number {
+  const images = new Map(
+    rows.flatMap(({ media = [] }) => media.map(({ image, starts }) => [image.hash, starts.length])),
+  );
+  return [...images.values()].reduce((tiles, own) => tiles + own, 0);
+}
+
 /** The tokens of rows that are computed together: those of their prefix tree. */
-export function distinctTokens(rows: readonly ArrayLike<number>[]): number {
-  type Node = Map<number, Node>;
+export function distinctTokens(rows: readonly Sequence[]): number {
+  type Node = Map<number | string, Node>;
   const root: Node = new Map();
   let count = 0;
-  for (const row of rows) {
+  for (const { tokens, media = [] } of rows) {
+    const keys: (number | string)[] = Array.from(tokens);
+    for (const { image, starts } of media) for (const start of starts) keys[start] = image.hash;
     let node = root;
-    for (const token of Array.from(row)) {
+    for (const token of keys) {
       const next: Node = node.get(token) ?? new Map();
       if (!node.has(token)) count++;
       node.set(token, next);

@@ -1,8 +1,9 @@
 /** The flywheel: a chat model attempts the train tasks, and what the domain verifies becomes SFT data. */
 
 import { relative } from 'node:path';
-import { deriveSeed, InputError, startPace, type Task, TemperkitError } from '@temperkit/core';
+import { type ChatModel, deriveSeed, InputError, startPace, type Task, TemperkitError } from '@temperkit/core';
 import { translated } from '@temperkit/harness';
+import { inlineImages } from '@temperkit/images';
 import { openAccounts } from '@temperkit/reward-judge';
 import { type SamplingOptions, type SynthesisReport, synthesize } from '@temperkit/task-factory';
 import type { Stage } from '@temperkit/trainer';
@@ -35,6 +36,11 @@ interface Context {
 /** The guard's own default. */
 const CALLS_AT_ONCE = 8;
 
+/** The model may be a server's, which cannot read this machine's files. */
+const withImageData = (model: ChatModel): ChatModel => ({
+  complete: async (request) => model.complete({ ...request, messages: await inlineImages(request.messages) }),
+});
+
 function sampleDomain(
   { domain, environment, tasks }: SynthesisSource,
   { model, options, seed }: { model: SamplingOptions['model']; options: Synthesis['options']; seed: number },
@@ -47,7 +53,9 @@ function sampleDomain(
   const config = ({ id }: Task) => agent?.pool?.draw(SYNTHESIZE_STAGE, id) ?? { prompt: 'none' };
   return synthesize({
     model:
-      typeof model === 'function' ? (task) => translated(model(task), config(task), agent?.equipment.modules) : model,
+      typeof model === 'function'
+        ? (task) => translated(model(task), config(task), agent?.equipment.modules)
+        : withImageData(model),
     ...{ config, environment, tasks, samples, keep, minReward, signal },
     out: rowsFile(directory, name),
     seed: deriveSeed(seed, SYNTHESIZE_STAGE, name),
