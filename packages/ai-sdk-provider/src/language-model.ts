@@ -6,7 +6,7 @@ import type {
   LanguageModelV4StreamPart,
   LanguageModelV4ToolCall,
 } from '@ai-sdk/provider';
-import type { ServedModel, Turn, TurnContext } from '@temperkit/gateway/internal';
+import { readImages, type ServedModel, type Turn, type TurnContext } from '@temperkit/gateway/internal';
 import { readCall } from './call.ts';
 import { takeStep } from './step.ts';
 
@@ -67,12 +67,13 @@ export function createLanguageModel(
     specificationVersion: 'v4',
     provider: 'temperkit',
     modelId,
-    // Otherwise the SDK would download a file, only for it to be refused.
+    // Otherwise the SDK would download whatever a prompt names.
     supportedUrls: { '*/*': [/^/] },
 
     async doGenerate(call) {
       const { request, warnings } = readCall(call);
       const { abortSignal: signal = new AbortController().signal } = call;
+      await readImages(request.messages, signal);
       const turn = await takeStep(await load(signal), request, signal);
       return { content: contentOf(turn), ...endOf(turn), warnings };
     },
@@ -81,6 +82,7 @@ export function createLanguageModel(
       const { request, warnings } = readCall(call);
       const cancelled = new AbortController();
       const signal = AbortSignal.any([cancelled.signal, call.abortSignal ?? cancelled.signal]);
+      await readImages(request.messages, signal);
       const model = await load(signal);
       const stream = new ReadableStream<LanguageModelV4StreamPart>({
         async start(controller) {

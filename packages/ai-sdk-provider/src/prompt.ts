@@ -1,28 +1,41 @@
 /** The AI SDK's prompt as messages. */
 import {
+  type LanguageModelV4FilePart,
   type LanguageModelV4Message,
   type LanguageModelV4Prompt,
   type LanguageModelV4ToolCallPart,
   type LanguageModelV4ToolResultOutput,
   UnsupportedFunctionalityError,
 } from '@ai-sdk/provider';
-import { type AssistantMessage, type Message, sortedJson, type ToolCall, tryParseJson } from '@temperkit/core';
-import { conversationOf } from '@temperkit/gateway/internal';
+import {
+  type AssistantMessage,
+  type Image,
+  type Message,
+  sortedJson,
+  type ToolCall,
+  tryParseJson,
+} from '@temperkit/core';
+import { contentOf, conversationOf, unreadImage } from '@temperkit/gateway/internal';
 
 function refuse({ type, mediaType }: { type: string; mediaType?: string }, where: string): never {
   throw new UnsupportedFunctionalityError({
     functionality: `${type} parts`,
-    message: `${where} has a ${type} part${mediaType ? ` (${mediaType})` : ''}, and temperkit's models read only text. Leave it out, or give it as text.`,
+    message: `${where} has a ${type} part${mediaType ? ` (${mediaType})` : ''}, and temperkit's models read only text and the data of images. Leave it out, or give it so.`,
   });
 }
 
-function resultOf(output: LanguageModelV4ToolResultOutput, tool: string): string {
-  if (output.type === 'execution-denied') return output.reason ?? 'The call was denied, and did not run.';
-  if (output.type === 'json' || output.type === 'error-json') return JSON.stringify(output.value);
-  if (output.type !== 'content') return output.value;
-  return output.value
-    .map((part) => (part.type === 'text' ? part.text : refuse(part, `A result of ${tool}`)))
-    .join('\n');
+/** No URL is fetched, as with `serve`. */
+function partOf(part: { type: string; text?: string } | LanguageModelV4FilePart, where: string): string | Image {
+  if ('text' in part && part.text !== undefined) return part.text;
+  if (!('data' in part) || !part.mediaType.startsWith('image') || part.data.type !== 'data') return refuse(part, where);
+  const { data } = part.data;
+  return unreadImage(`data:;base64,${typeof data === 'string' ? data : Buffer.from(data).toString('base64')}`);
+}
+
+function resultOf(output: LanguageModelV4ToolResultOutput, tool: string): (string | Image)[] {
+  if (output.type === 'execution-denied') return [output.reason ?? 'The call was denied, and did not run.'];
+  if (output.type === 'json' || output.type === 'error-json') return [JSON.stringify(output.value)];
+  return output.type === 'content' ? output.value.map((part) => partOf(part, `A result of ${tool}`)) : [output.value];
 }
 
 /**
@@ -39,14 +52,11 @@ function callOf({ toolCallId, toolName, input, providerOptions }: LanguageModelV
 
 function messagesOf({ role, content }: LanguageModelV4Message): Message[] {
   if (role === 'system') return [{ role, content }];
-  if (role === 'user') {
-    const texts = content.map((part) => (part.type === 'text' ? part.text : refuse(part, 'A user message')));
-    return [{ role, content: texts.join('\n') }];
-  }
+  if (role === 'user') return [{ role, ...contentOf(content.map((part) => partOf(part, 'A user message'))) }];
   if (role === 'tool') {
     return content.map((part) =>
       part.type === 'tool-result'
-        ? { role, tool_call_id: part.toolCallId, content: resultOf(part.output, part.toolName) }
+        ? { role, tool_call_id: part.toolCallId, ...contentOf(resultOf(part.output, part.toolName)) }
         : refuse(part, 'A tool message'),
     );
   }

@@ -1,11 +1,15 @@
 /** The real AI SDK over the real engine, with a tiny untrained model. */
+
 import { execFile } from 'node:child_process';
 import { cp, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { saveChatFormat, writeTinyTokenizer } from '@temperkit/chat';
+import { fromAiSdk } from '@temperkit/core/adapters';
 import { writeRandomModel } from '@temperkit/engine';
+import { imageFromBytes } from '@temperkit/images';
 import { createProviderRegistry, generateText, jsonSchema, Output, streamText, tool } from 'ai';
 import { afterAll, expect, it, onTestFinished } from 'vitest';
 import { z } from 'zod';
@@ -142,4 +146,29 @@ console.log(JSON.stringify(text));`;
     cwd: import.meta.dirname,
   });
   expect(JSON.parse(stdout)).toBe(await textOf(model));
+});
+
+it('shows a model the data of an image, from the user or from a tool, as fromAiSdk sends it too', async () => {
+  const directory = fileURLToPath(new URL('../../engine/fixtures/idefics3', import.meta.url));
+  const [wide, tall] = await Promise.all(['wide', 'tall'].map((name) => readFile(join(directory, `${name}.png`))));
+  const settings = { model: temperkit(directory), seed: 1, maxOutputTokens: 20 };
+  const ask = (data) =>
+    generateText({
+      ...settings,
+      messages: [{ role: 'user', content: [{ type: 'file', mediaType: 'image/png', data }] }],
+    });
+  const [first, second] = [await ask(wide), await ask(tall)];
+  expect(first.text).not.toBe(second.text);
+
+  const asked = { role: 'user', content: '', images: [await imageFromBytes(wide)] };
+  const complete = (messages) => fromAiSdk(settings.model).complete({ messages, seed: 1, maxTokens: 20 });
+  expect((await complete([asked])).message.content).toBe(first.text);
+  const called = {
+    role: 'assistant',
+    content: '',
+    tool_calls: [{ id: 'c', function: { name: 'f', arguments: '{}' } }],
+  };
+  const tokensWith = async (images) =>
+    (await complete([asked, called, { role: 'tool', tool_call_id: 'c', content: '', images }])).usage.inputTokens;
+  expect((await tokensWith(asked.images)) - (await tokensWith([]))).toBe(7);
 });

@@ -63,7 +63,7 @@ it("refuses in each API's own shape, by the field", async () => {
       'maximum context length is 100',
       { code: 'context_length_exceeded' },
     ],
-    [openai.chat.completions.create(saying([{ type: 'image_url' }])), 400, 'messages[0].content[0].type: only text'],
+    [openai.chat.completions.create(saying([{ type: 'input_audio' }])), 400, 'messages[0].content[0].type: only text'],
     [openai.chat.completions.create({ ...ASK, n: 2 }), 400, 'n: send a request for each choice'],
     [
       openai.chat.completions.create({ ...ASK, tools, tool_choice: { function: { name: 'x' } } }),

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import { type ChatRequest, createLimiter, InputError, type Trajectory } from '@temperkit/core';
+import { type ChatRequest, createLimiter, InputError, imagesOf, type Trajectory } from '@temperkit/core';
 import { type Api, type Call, newId, unixTime } from './apis/api.ts';
 import { chatCompletions } from './apis/chat-completions.ts';
 import { readCompletion } from './apis/completions.ts';
@@ -11,6 +11,7 @@ import { StoredItems } from './apis/stored-items.ts';
 import { answerCors, parseOrigin } from './cors.ts';
 import { exchange, sendJson } from './exchange.ts';
 import { authorize, isLoopback, listen, readJsonBody } from './http.ts';
+import { readImages } from './images.ts';
 import { checkBody, checkLength, checkSize } from './prompt-size.ts';
 import { Recording, type RecordingOptions } from './recording.ts';
 import { Refusal } from './refusal.ts';
@@ -24,7 +25,10 @@ export const DEFAULT_LIMITS = {
   running: 64,
   /** Further calls that wait their turn. Any more are told 429. */
   queued: 64,
+  /** For a model that reads images, the default is six times this. */
   bodyBytes: 8 * 2 ** 20,
+  /** In one call. */
+  images: 64,
   /** The most in a reply, whatever a request asks for. */
   maxTokens: 4096,
   /** Of the Responses items that clients may refer to. Each recorded attempt has as many of its own. */
@@ -94,6 +98,7 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
   }
   const origins = (options.cors ?? []).map(parseOrigin);
   const limits = { ...DEFAULT_LIMITS, ...options.limits };
+  limits.bodyBytes = options.limits?.bodyBytes ?? DEFAULT_LIMITS.bodyBytes * (format.locateImages ? 6 : 1);
   const inTurn = createLimiter(limits.running);
   const created = unixTime();
   let admitted = 0;
@@ -124,15 +129,21 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
     return gone.signal;
   }
 
-  function read(api: Api, body: unknown, { items }: Tenant, mostTokens = contextLength) {
+  async function read(api: Api, body: unknown, { items }: Tenant, signal: AbortSignal, mostTokens = contextLength) {
     checkBody(options, body);
     const call = api.read(body, { name, tokenizer: format.tokenizer, items });
     checkSize(options, call.request, mostTokens);
+    const images = call.request.messages.flatMap(imagesOf).length;
+    if (images > 0 && !format.locateImages)
+      throw new InputError(`The request has an image, and ${name} reads only text.`);
+    if (images > limits.images)
+      throw new InputError(`The request has ${images} images, and may have ${limits.images}.`);
+    await readImages(call.request.messages, signal);
     return call;
   }
 
-  function chatCall(api: Api, body: unknown, tenant: Tenant): Call {
-    const { request, stream, writer } = read(api, body, tenant);
+  async function chatCall(api: Api, body: unknown, tenant: Tenant, gone: AbortSignal): Promise<Call> {
+    const { request, stream, writer } = await read(api, body, tenant, gone);
     const maxTokens = Math.min(limits.maxTokens, request.maxTokens ?? limits.maxTokens);
     return {
       stream,
@@ -174,12 +185,12 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
     const signal = admit(tenant, response);
     const body = await readJsonBody(request, limits.bodyBytes);
     if (route.endsWith('count_tokens')) {
-      const asked = read(messages, body, tenant, Math.max(2 * contextLength, MOST_COUNTED)).request;
+      const { request: asked } = await read(messages, body, tenant, signal, Math.max(2 * contextLength, MOST_COUNTED));
       return sendJson(response, 200, { input_tokens: promptOf(format, asked).length });
     }
     try {
       const call = api
-        ? chatCall(api, body, tenant)
+        ? await chatCall(api, body, tenant, signal)
         : readCompletion(body, options, { ...defaults, name, maxTokens: limits.maxTokens, inTurn });
       await exchange(call, response, signal, limits.keepAliveMs);
     } catch (error) {

@@ -5,6 +5,7 @@ import type { ReplyDelta, Tokenizer } from '@temperkit/chat';
 import { at, type Effort, InputError, isRecord, type Json, type Message, type ToolSpec } from '@temperkit/core';
 import { z } from 'zod';
 import { bytesOf } from '../fewest-tokens.ts';
+import { contentOf, unreadImage } from '../images.ts';
 import type { Refusal } from '../refusal.ts';
 import type { TurnRequest } from '../request.ts';
 import type { Turn } from '../turn.ts';
@@ -92,11 +93,43 @@ export const partsOf = <T extends z.ZodType>(part: T, type = 'text') =>
 
 export const textPart = z.object({
   type: z.enum(['text', 'input_text', 'output_text'], {
-    error: ({ input }) => `only text is supported, not ${JSON.stringify(input)}`,
+    error: ({ input }) => `only text is supported here, not ${JSON.stringify(input)}`,
   }),
   text: z.string(),
 });
 export const textContent = partsOf(textPart).transform((parts) => parts.map(({ text }) => text).join('\n'));
+
+const AS_DATA = 'this server reads no file and fetches no URL, so send the image itself in base64';
+const dataUrl = z
+  .string(AS_DATA)
+  .regex(/^data:[^,]{0,200};base64,/i, AS_DATA)
+  .transform(unreadImage);
+
+/** Anthropic's. */
+export const imageBlock = z.object({
+  type: z.literal('image'),
+  source: z
+    .object({ type: z.literal('base64', AS_DATA), data: z.string() })
+    .transform(({ data }) => unreadImage(`data:;base64,${data}`)),
+});
+const richPart = z
+  .discriminatedUnion(
+    'type',
+    [
+      textPart,
+      z.object({
+        type: z.literal('image_url'),
+        image_url: z.preprocess((given) => Object(given).url ?? given, dataUrl),
+      }),
+      z.object({ type: z.literal('input_image'), image_url: dataUrl }),
+      imageBlock,
+    ],
+    'only text and images are supported',
+  )
+  .transform((part) => ('text' in part ? part.text : 'source' in part ? part.source : part.image_url));
+
+/** Text and images, as a message's `content` and `images`. */
+export const richContent = partsOf(richPart).transform(contentOf);
 
 /** Claude Code puts this in its system prompt for Anthropic's servers. It can change with each request. */
 const BILLING_LINE = /^x-anthropic-billing-header:.*\s*/;

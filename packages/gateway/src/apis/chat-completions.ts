@@ -11,6 +11,7 @@ import {
   newId,
   openAiError,
   optional,
+  richContent,
   type Served,
   systemContent,
   textContent,
@@ -28,8 +29,8 @@ const callSchema = z.object({
 });
 const messageSchema = z.discriminatedUnion('role', [
   z.object({ role: z.enum(['system', 'developer']), content: systemContent }),
-  z.object({ role: z.literal('user'), content: textContent }),
-  z.object({ role: z.literal('tool'), content: textContent, tool_call_id: z.string() }),
+  z.object({ role: z.literal('user'), content: richContent }),
+  z.object({ role: z.literal('tool'), content: richContent, tool_call_id: z.string() }),
   z.object({
     role: z.literal('assistant'),
     content: textContent,
@@ -69,9 +70,10 @@ const bodySchema = z.object({
 });
 
 function messageOf(message: z.output<typeof messageSchema>): Message {
-  if (message.role === 'tool') return message;
+  if (message.role === 'tool') return { ...message, ...message.content };
+  if (message.role === 'user') return { role: 'user', ...message.content };
   const { content } = message;
-  if (message.role !== 'assistant') return { role: message.role === 'user' ? 'user' : 'system', content };
+  if (message.role !== 'assistant') return { role: 'system', content };
   const { reasoning, reasoning_content: thinking = reasoning, tool_calls: calls } = message;
   return {
     role: 'assistant',

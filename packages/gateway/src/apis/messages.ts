@@ -1,21 +1,23 @@
 /** Anthropic's Messages. */
-import { type AssistantMessage, type Message, parseInput, type ToolCall } from '@temperkit/core';
+import { type AssistantMessage, type Image, type Message, parseInput, type ToolCall } from '@temperkit/core';
 import { z } from 'zod';
+import { contentOf } from '../images.ts';
 import type { Refusal } from '../refusal.ts';
 import {
   type Api,
   conversationOf,
   effortSchema,
+  imageBlock,
   jsonObject,
   newId,
   optional,
   partsOf,
+  richContent,
   type Served,
   type ServerEvent,
   samplingFields,
   stopStrings,
   systemContent,
-  textContent,
   tokenCount,
   toolSpec,
   type Writer,
@@ -31,8 +33,8 @@ const SIGNATURE = 'unsigned';
 const text = z.object({ type: z.literal('text'), text: z.string() });
 const userBlock = z.discriminatedUnion(
   'type',
-  [text, z.object({ type: z.literal('tool_result'), tool_use_id: z.string(), content: textContent })],
-  'only text and tool_result are supported',
+  [text, imageBlock, z.object({ type: z.literal('tool_result'), tool_use_id: z.string(), content: richContent })],
+  'only text, image and tool_result are supported',
 );
 const assistantBlock = z.discriminatedUnion('type', [
   text,
@@ -87,10 +89,12 @@ function messagesOf(message: z.output<typeof messageSchema>): Message[] {
   if (message.role === 'system') return [message];
   if (message.role === 'assistant') return [replyOf(message.content)];
   const results = message.content.flatMap((block): Message[] =>
-    block.type === 'tool_result' ? [{ role: 'tool', tool_call_id: block.tool_use_id, content: block.content }] : [],
+    block.type === 'tool_result' ? [{ role: 'tool', tool_call_id: block.tool_use_id, ...block.content }] : [],
   );
-  const texts = message.content.flatMap((block) => (block.type === 'text' ? block.text : []));
-  return texts.length > 0 || results.length === 0 ? [...results, { role: 'user', content: texts.join('\n') }] : results;
+  const parts = message.content.flatMap<string | Image>((block) =>
+    block.type === 'text' ? block.text : block.type === 'image' ? block.source : [],
+  );
+  return parts.length > 0 || results.length === 0 ? [...results, { role: 'user', ...contentOf(parts) }] : results;
 }
 
 function inputOf(written: string): object {

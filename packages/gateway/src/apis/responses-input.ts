@@ -1,7 +1,7 @@
 /** A Responses request's items and tools, as messages and functions. */
-import type { AssistantMessage, Message, ToolSpec } from '@temperkit/core';
+import { type AssistantMessage, InputError, type Message, type ToolSpec } from '@temperkit/core';
 import { z } from 'zod';
-import { jsonObject, optional, textContent, toolSpec } from './api.ts';
+import { jsonObject, optional, richContent, toolSpec } from './api.ts';
 
 /** Some clients send thinking back only in `encrypted_content`. Ours is not secret, and says so. */
 const SEAL = 'base64:';
@@ -15,7 +15,7 @@ const itemSchema = z.preprocess(
     z.object({
       type: z.literal('message'),
       role: z.enum(['system', 'developer', 'user', 'assistant']),
-      content: textContent,
+      content: richContent,
     }),
     z.object({ type: z.literal('reasoning'), content: texts, encrypted_content: optional(z.string()) }),
     z.object({ type: z.literal('function_call'), ...call, arguments: z.string() }),
@@ -23,7 +23,7 @@ const itemSchema = z.preprocess(
     z.object({
       type: z.enum(['function_call_output', 'custom_tool_call_output']),
       call_id: z.string(),
-      output: textContent,
+      output: richContent,
     }),
   ]),
 );
@@ -91,8 +91,11 @@ export function messagesIn(items: readonly Item[]): Message[] {
   };
   for (const item of items) {
     if (item.type === 'message') {
-      if (item.role === 'assistant') reply().content += item.content;
-      else messages.push({ role: item.role === 'user' ? 'user' : 'system', content: item.content });
+      if (item.role === 'user') messages.push({ role: 'user', ...item.content });
+      else if (item.content.images)
+        throw new InputError(`input: only the user and tools send images, not the ${item.role}.`);
+      else if (item.role === 'assistant') reply().content += item.content.content;
+      else messages.push({ role: 'system', ...item.content });
     } else if (item.type === 'reasoning') {
       const thinking = (reply().reasoning_content ?? '') + thinkingIn(item);
       if (thinking) reply().reasoning_content = thinking;
@@ -102,7 +105,7 @@ export function messagesIn(items: readonly Item[]): Message[] {
       const turn = reply();
       turn.tool_calls ??= [];
       turn.tool_calls.push({ id: item.call_id, type: 'function', function: made });
-    } else messages.push({ role: 'tool', tool_call_id: item.call_id, content: item.output });
+    } else messages.push({ role: 'tool', tool_call_id: item.call_id, ...item.output });
   }
   return messages;
 }
