@@ -17,7 +17,7 @@ const SLOW = [
   'packages/engine/src/{elsewhere,long-context}.test.ts',
   'packages/environments/src/coding/{page/page,verdicts}.test.ts',
   'packages/pipeline/src/{fault-matrix,guards,resume,run/redo}.test.ts',
-  'tools/{cluster,examples}.test.ts',
+  'tools/{cluster,examples,vision}.test.ts',
 ];
 /** `npm run test:packed`: it installs each package from its tarball. */
 const PACKED = ['tools/release/packed.test.ts'];

@@ -4,6 +4,13 @@ import { chatOptionsOf } from '@temperkit/pipeline';
 import type { Context } from './context.ts';
 import { type DraftFlags, draftOf, findModel, type ModelOptions } from './options.ts';
 
+/** The chat format that a model was saved with, unless a flag says otherwise. */
+export const formatOf = (
+  directory: string,
+  saved: Parameters<typeof chatOptionsOf>[0],
+  { template = saved.template, splitImages = saved.splitImages }: ModelOptions,
+): Promise<ChatFormat> => loadChatFormat(directory, chatOptionsOf({ ...saved, template, splitImages }));
+
 /** The model that a command's flags name, with its template and its draft head. */
 export async function openModel(
   options: ModelOptions & DraftFlags,
@@ -12,10 +19,7 @@ export async function openModel(
   const { base, checkpoint, qat, quantize, draft, ...saved } = await findModel(options);
   const runtime = await startRuntime(options);
   const { directory, contextLength } = await runtime.describe(base, { signal });
-  const format = await loadChatFormat(
-    directory,
-    chatOptionsOf({ ...saved, template: options.template ?? saved.template }),
-  );
+  const format = await formatOf(directory, saved, options);
   const sampler = await runtime.open({ base, checkpoint, qat, quantize, draft: draftOf(options, draft) });
   return { sampler, format, contextLength };
 }

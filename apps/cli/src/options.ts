@@ -40,12 +40,19 @@ export const checkpointOption = (): Option =>
 export const templateOption = (): Option =>
   new Option('--template <file>', "a Jinja file, chatml or xtml (default: the run's or the model's own)");
 
+export const splitImagesOption = (): Option =>
+  new Option(
+    '--split-images',
+    'show the model tiles of each image as well as the whole (default: as it was trained here)',
+  );
+
 export const quantizeOption = (): Option =>
   new Option('--quantize <format>', 'quantise the model as it loads, for speed and memory').choices(QUANTIZE_FORMATS);
 
 export interface ModelOptions extends EngineOptions {
   model: string;
   template?: string;
+  splitImages?: boolean;
   checkpoint?: string;
   quantize?: OpenOptions['quantize'];
 }

@@ -1,24 +1,27 @@
-import type { Piece, Turn } from '../src/report.ts';
+import type { Piece, Report, Turn } from '../src/report.ts';
 import { signed } from './format.ts';
 
 /** A reward of this many nats gets the full colour. */
 const SATURATION = 2;
 
-export function Conversation({ turns }: { turns: readonly Turn[] }) {
+export function Conversation({ turns, thumbnails }: { turns: readonly Turn[] } & Pick<Report, 'thumbnails'>) {
   return (
     <ol class="turns">
-      {turns.map(({ role, content, thinking, calls = [] }, index) => (
+      {turns.map(({ role, content, images = [], thinking, calls = [] }, index) => (
         <li key={index} data-role={role}>
           <b>{role}</b>
           <div>
             {thinking && <pre class="thinking">{thinking}</pre>}
+            {images.map(({ hash, width, height }, i) => (
+              <img key={i} src={thumbnails?.[hash]} alt={`${width} × ${height} pixels, in the run's images folder`} />
+            ))}
             {content && <pre>{content}</pre>}
             {calls.map((call, i) => (
               <pre key={i} class="call">
                 <b>{call.name}</b> {call.arguments}
               </pre>
             ))}
-            {!thinking && !content && calls.length === 0 && <small>empty</small>}
+            {!thinking && !content && images.length + calls.length === 0 && <small>empty</small>}
           </div>
         </li>
       ))}

@@ -66,7 +66,7 @@ function Page({ first, isLive }: { first: Report; isLive: boolean }) {
       {result && result.scores.length > 0 && <Scores scores={result.scores} agreements={result.agreements} />}
       {stages.some(({ kind }) => kind === 'rl') || warnings.length > 0 ? <Warnings warnings={warnings} /> : null}
       {stages.some(({ kind }) => kind !== 'draft') && <Curves stages={stages} />}
-      {groups.length > 0 && <Trajectories groups={groups} />}
+      {groups.length > 0 && <Trajectories groups={groups} thumbnails={report.thumbnails} />}
       {quantization && <QuantizationView quantization={quantization} />}
       {draft && <Drafts stage={draft} counts={result?.drafts} />}
     </main>

@@ -1,5 +1,5 @@
 import { useState } from 'preact/hooks';
-import type { Attempt, Group } from '../src/report.ts';
+import type { Attempt, Group, Report } from '../src/report.ts';
 import { Conversation, TokenRewards } from './conversation.tsx';
 import { decimal, distinct, signed } from './format.ts';
 import { ScorepadView } from './scorepad.tsx';
@@ -30,7 +30,7 @@ function factsOf({ reward, advantage, used, sampled, stopReason }: Attempt, { li
     .join(' · ');
 }
 
-function GroupView({ group }: { group: Group }) {
+function GroupView({ group, thumbnails }: { group: Group } & Pick<Report, 'thumbnails'>) {
   const [chosen, choose] = useState(0);
   const { step, domain, effort, task, harness, attempts, size, scorepad } = group;
   const attempt = attempts[chosen];
@@ -48,14 +48,14 @@ function GroupView({ group }: { group: Group }) {
       </fieldset>
       {size > attempts.length && <small> of {size}</small>}
       <p class="facts">{attempt ? factsOf(attempt, group) : 'Every attempt met an outage.'}</p>
-      {attempt && <Conversation turns={attempt.turns} />}
+      {attempt && <Conversation turns={attempt.turns} thumbnails={thumbnails} />}
       {attempt?.pieces && <TokenRewards spans={attempt.pieces} />}
       {scorepad && <ScorepadView scorepad={scorepad} />}
     </article>
   );
 }
 
-export function Trajectories({ groups }: { groups: readonly Group[] }) {
+export function Trajectories({ groups, thumbnails }: Pick<Report, 'groups' | 'thumbnails'>) {
   const stages = distinct(groups.map(({ stage }) => stage));
   const [stage, setStage] = useState(stages[0]);
   // The group itself is held, since a live report draws others as the log grows.
@@ -99,7 +99,7 @@ export function Trajectories({ groups }: { groups: readonly Group[] }) {
             </button>
           ))}
         </nav>
-        {shown && <GroupView key={keyOf(shown)} group={shown} />}
+        {shown && <GroupView key={keyOf(shown)} group={shown} thumbnails={thumbnails} />}
       </div>
     </section>
   );

@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import type { Tokenizer } from '@temperkit/chat';
 import { EFFORTS, tryParseJson } from '@temperkit/core';
+import { imageSchema } from '@temperkit/images';
 import { z } from 'zod';
 import { clip } from './clip.ts';
 import { ifPresent } from './files.ts';
@@ -17,6 +18,7 @@ const MOST_TURNS = 40;
 const messageSchema = z.object({
   role: z.string(),
   content: z.string(),
+  images: z.array(imageSchema).optional(),
   reasoning_content: z.string().optional(),
   tool_calls: z.array(z.object({ function: z.object({ name: z.string(), arguments: z.string() }) })).optional(),
 });
@@ -43,9 +45,10 @@ const groupSchema = z.object({
 });
 
 function turnsOf(messages: readonly z.output<typeof messageSchema>[]): Turn[] {
-  const turns = messages.map(({ role, content, reasoning_content: thinking, tool_calls: calls }) => ({
+  const turns = messages.map(({ role, content, images, reasoning_content: thinking, tool_calls: calls }) => ({
     role,
     content: clip(content),
+    ...(images?.length && { images }),
     ...(thinking && { thinking: clip(thinking) }),
     ...(calls && { calls: calls.map(({ function: call }) => ({ name: call.name, arguments: clip(call.arguments) })) }),
   }));

@@ -1,6 +1,6 @@
 import { basename, isAbsolute, join, resolve } from 'node:path';
 import type { Tokenizer } from '@temperkit/chat';
-import { QUANTIZATION_REPORT, tryParseJson } from '@temperkit/core';
+import { imagesOf, QUANTIZATION_REPORT, tryParseJson } from '@temperkit/core';
 import { readRun, readSummary } from '@temperkit/pipeline';
 import { readMetrics, readStages, readWarnings } from '@temperkit/trainer';
 import { z } from 'zod';
@@ -9,6 +9,7 @@ import { ifPresent } from './files.ts';
 import { readGroups } from './groups.ts';
 import type { Quantization, Report } from './report.ts';
 import { withScorepads } from './scorepads.ts';
+import { thumbnailsOf } from './thumbnails.ts';
 import { warningsOf } from './warnings.ts';
 
 const MOST_POINTS = 200;
@@ -43,6 +44,7 @@ export async function readReport(directory: string, options: ReadOptions = {}): 
   const stages = stagesOf(lines, (await readStages(directory)) ?? stagesInFormat1(lines, recipe));
   const tokenizer = stages.some(({ kind }) => kind === 'mopd') ? await options.tokenizer?.() : undefined;
   const groups = await Promise.all(stages.map((stage) => readGroups(directory, stage, tokenizer)));
+  const images = groups.flat().flatMap(({ attempts }) => attempts.flatMap(({ turns }) => turns.flatMap(imagesOf)));
   const { base } = recipe.model;
   return {
     formatVersion: 1,
@@ -65,6 +67,7 @@ export async function readReport(directory: string, options: ReadOptions = {}): 
     ],
     stages: stages.map((stage) => ({ ...stage, steps: thin(stage.steps, MOST_POINTS) })),
     groups: await withScorepads(directory, groups.flat()),
+    ...(images.length > 0 && { thumbnails: await thumbnailsOf(directory, images) }),
     quantization: summary?.model.directory
       ? await readQuantization(join(directory, summary.model.directory))
       : undefined,

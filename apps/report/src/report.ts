@@ -45,6 +45,7 @@ export interface Stage {
 export interface Turn {
   role: string;
   content: string;
+  images?: { hash: string; width: number; height: number; source: string }[];
   thinking?: string;
   calls?: { name: string; arguments: string }[];
 }
@@ -129,5 +130,7 @@ export interface Report {
   warnings: Warning[];
   stages: Stage[];
   groups: Group[];
+  /** Of the groups' images, as data URLs by hash. */
+  thumbnails?: Record<string, string>;
   quantization?: Quantization;
 }

@@ -3,7 +3,16 @@ import { createInterface } from 'node:readline';
 import { addAbortSignal } from 'node:stream';
 import { text as readText } from 'node:stream/consumers';
 import { createRecorder } from '@temperkit/chat';
-import { type ChatRequest, type ChatResponse, EFFORTS, InputError, type Message } from '@temperkit/core';
+import {
+  type ChatRequest,
+  type ChatResponse,
+  EFFORTS,
+  fromParts,
+  InputError,
+  type Message,
+  messageOf,
+} from '@temperkit/core';
+import { imageFromFile } from '@temperkit/images';
 import { type Command, Option } from 'commander';
 import { withContext } from '../context.ts';
 import { openModel } from '../open-model.ts';
@@ -12,7 +21,9 @@ import {
   type DraftFlags,
   type ModelOptions,
   quantizeOption,
+  repeated,
   share,
+  splitImagesOption,
   temperature,
   templateOption,
   whole,
@@ -27,10 +38,15 @@ interface Options
     DraftFlags,
     Pick<ChatRequest, 'effort' | 'temperature' | 'topP' | 'maxTokens' | 'seed'> {
   system?: string;
+  image?: string[];
 }
 
 /** Ctrl-C stops a reply. At the prompt it ends the conversation, as does Ctrl-D. */
-async function converse(answer: (content: string, signal: AbortSignal) => Promise<ChatResponse>, signal: AbortSignal) {
+async function converse(
+  answer: (content: string, signal: AbortSignal) => Promise<ChatResponse>,
+  show: (file: string) => Promise<void>,
+  signal: AbortSignal,
+) {
   const input = createInterface({ input: process.stdin, output: process.stderr, prompt: '> ', signal });
   let turn: AbortController | undefined;
   let open = true;
@@ -43,7 +59,10 @@ async function converse(answer: (content: string, signal: AbortSignal) => Promis
   try {
     for await (const line of input) {
       turn = new AbortController();
-      if (line.trim()) await answer(line, turn.signal);
+      // A terminal quotes the path of a file that is dropped on it.
+      const [, , file] = /^\/image\s+(['"]?)(.+?)\1\s*$/.exec(line) ?? [];
+      if (file) await show(file).catch((error: unknown) => console.error(printable(messageOf(error))));
+      else if (line.trim()) await answer(line, turn.signal);
       turn = undefined;
       if (open) input.prompt();
     }
@@ -59,6 +78,12 @@ export function chatCommand(program: Command): void {
     .argument('[message...]', 'answer this and exit (default: standard input, or a conversation on a terminal)')
     .addOption(new Option('--effort <effort>', 'how long to think').choices(EFFORTS))
     .addOption(templateOption())
+    .addOption(splitImagesOption())
+    .option(
+      '--image <file>',
+      'show it with the first message; repeat for more. In a conversation, type /image FILE',
+      repeated,
+    )
     .option('--system <text>', 'the system message')
     .option('--temperature <t>', '0 decodes greedily (default: 0.7, or 0 under model.decodeGreedily)', temperature)
     .option('--top-p <p>', 'nucleus sampling', share, 1)
@@ -75,6 +100,7 @@ export function chatCommand(program: Command): void {
       if (!interactive && !message)
         throw new InputError('There is no message. Give one as an argument, or pipe it in.');
 
+      const images = await Promise.all((options.image ?? []).map(imageFromFile));
       const { sampler, format } = await openModel(options, context);
       const { temperature = format.greedy ? 0 : 0.7 } = options;
       const decoder = createReplyDecoder(format);
@@ -83,16 +109,25 @@ export function chatCommand(program: Command): void {
 
       const history: Message[] = system === undefined ? [] : [{ role: 'system', content: system }];
       const answer = async (content: string, signal: AbortSignal): Promise<ChatResponse> => {
-        const question: Message = { role: 'user', content };
+        const question: Message = { role: 'user', ...fromParts([...images, content]) };
         const messages = [...history, question];
         const response = await recorder.complete({ messages, effort, temperature, topP, maxTokens, signal });
         write(`${decoder.flush()}\n`);
         if (response.finishReason === 'length') progress.say("(cut off at --max-tokens or the model's context)");
-        if (response.finishReason !== 'aborted') history.push(question, response.message);
+        if (response.finishReason !== 'aborted') {
+          history.push(question, response.message);
+          images.length = 0;
+        }
         return response;
       };
+      const show = async (file: string): Promise<void> => {
+        const image = await imageFromFile(file);
+        // A model that reads only text says so now, and the conversation goes on.
+        format.prompt([{ role: 'user', content: '', images: [image] }]);
+        images.push(image);
+      };
       progress.clear();
-      if (interactive) return converse(answer, signal);
+      if (interactive) return converse(answer, show, signal);
       const response = await answer(message, signal);
       signal.throwIfAborted();
       if (json) print({ ...response, seed }, () => []);

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { type ChatFormat, loadChatFormat } from '@temperkit/chat';
-import { InputError, type Message } from '@temperkit/core';
+import { InputError, type Message, partsOf } from '@temperkit/core';
 import { type DataRow, type Skipped, streamRows } from '@temperkit/data';
 import { chatOptionsOf, isRunFolder } from '@temperkit/pipeline';
 import type { Command } from 'commander';
@@ -21,7 +21,12 @@ function field(name: string, text: string): string {
 }
 
 function messageLines(message: Message): string[] {
-  if (message.role !== 'assistant') return [field(message.role, message.content)];
+  if (message.role !== 'assistant') {
+    const parts = partsOf(message).map((part) =>
+      typeof part === 'string' ? part : `[image, ${part.width} × ${part.height}]`,
+    );
+    return [field(message.role, parts.join(''))];
+  }
   const { reasoning_content: thinking, tool_calls: calls = [], content } = message;
   return [
     ...(thinking ? [field('thinking', thinking)] : []),

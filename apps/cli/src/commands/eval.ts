@@ -20,6 +20,7 @@ import {
   type ModelOptions,
   quantizeOption,
   share,
+  splitImagesOption,
   temperature,
   templateOption,
   whole,
@@ -90,6 +91,7 @@ export function evalCommand(program: Command): void {
       new Option('--effort <efforts...>', 'default: those that the checkpoint was trained for').choices(EFFORTS),
     )
     .addOption(templateOption())
+    .addOption(splitImagesOption())
     .option('--samples <n>', 'attempts at each task (default: 2)', count)
     .option('--tasks <n>', 'a seeded draw of this many tasks (default: all)', count)
     .option('--temperature <t>', 'default: 1', temperature)
@@ -118,6 +120,7 @@ export function evalCommand(program: Command): void {
         draft: draftOf(options, draft),
         ...chat,
         template: options.template ?? chat.template,
+        splitImages: options.splitImages ?? chat.splitImages,
         efforts: options.effort ?? efforts,
         greedy:
           options.greedyOnly || (options.greedy && !options.samples && recipe?.eval.greedy === 'only')

@@ -2,6 +2,7 @@ import { realpath } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { InputError, sum } from '@temperkit/core';
 import { type CardFacts, isRepositoryName, modelFiles, type Pushed, pushModel } from '@temperkit/hub';
+import { readImageProcessor } from '@temperkit/images';
 import { isRunFolder, readRun, readSummary } from '@temperkit/pipeline';
 import { cardFactsOf } from '@temperkit/pipeline/internal';
 import type { Command } from 'commander';
@@ -81,7 +82,12 @@ export function pushCommand(program: Command): void {
       }
       const pushed = await pushModel({
         ...{ directory, repo, public: options.public, signal },
-        card: { ...facts, base: options.base ?? facts.base, license: options.license },
+        card: {
+          ...facts,
+          readsImages: readImageProcessor(directory) !== undefined,
+          base: options.base ?? facts.base,
+          license: options.license,
+        },
         onUpload: (done, total) => progress.show({ label: 'uploading', done, total, format: formatBytes, eager: true }),
       });
       print(pushed, () => pushedLines(pushed, options));

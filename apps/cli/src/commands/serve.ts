@@ -15,6 +15,7 @@ import {
   quantizeOption,
   repeated,
   share,
+  splitImagesOption,
   temperature,
   templateOption,
   whole,
@@ -31,7 +32,7 @@ interface Options extends ModelOptions, DraftFlags, Pick<ChatRequest, 'effort' |
   maxTokens: number;
   maxRunning: number;
   maxQueued: number;
-  maxBody: number;
+  maxBody?: number;
 }
 
 export function serveCommand(program: Command): void {
@@ -43,6 +44,7 @@ export function serveCommand(program: Command): void {
     .option('--cors <origin>', 'let pages of this origin call it, such as http://localhost:5173 (repeatable)', repeated)
     .option('--name <name>', 'what replies call the model (default: the last part of --model)')
     .addOption(templateOption())
+    .addOption(splitImagesOption())
     .addOption(new Option('--effort <effort>', 'for requests that give none').choices(EFFORTS))
     .option(
       '--temperature <t>',
@@ -53,7 +55,7 @@ export function serveCommand(program: Command): void {
     .option('--max-tokens <n>', 'the most in a reply', count, DEFAULT_LIMITS.maxTokens)
     .option('--max-running <n>', 'calls that sample at once', count, DEFAULT_LIMITS.running)
     .option('--max-queued <n>', 'calls that wait; any more are told 429', whole, DEFAULT_LIMITS.queued)
-    .option('--max-body <bytes>', 'of a request', count, DEFAULT_LIMITS.bodyBytes);
+    .option('--max-body <bytes>', 'of a request (default: 8 MiB, or 48 for a model that reads images)', count);
 
   command.action((options: Options) =>
     withContext(command, async (context) => {

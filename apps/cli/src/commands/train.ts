@@ -34,7 +34,7 @@ async function train(base: string, file: string, options: Options, context: Cont
   const { out, map, encoding, template, minutes = Number.POSITIVE_INFINITY } = options;
   const reading = { map, encoding, signal, onDownload: showDownload(progress, file) };
   const contents = await readContents(file, reading, options.as);
-  const { kind, prompt } = contents;
+  const { kind, prompt, hasImage } = contents;
   for (const line of contentsLines(file, contents)) progress.say(line);
 
   const recipeAt = (parameters: number): WrittenRecipe =>
@@ -42,7 +42,7 @@ async function train(base: string, file: string, options: Options, context: Cont
   const { recipe: first } = recipeAt(0);
   const runtime = await startRuntime(first.runtime);
   const asked = process.uptime();
-  const { parameters } = await runtime.describe(first.model.base, { signal });
+  const { parameters, readsImages } = await runtime.describe(first.model.base, { signal });
   // A download is not counted.
   const end = 60 * minutes + process.uptime() - asked;
 
@@ -81,8 +81,10 @@ async function train(base: string, file: string, options: Options, context: Cont
     ...(hasReport ? [`Open ${join(out, REPORT_FILE)} for the charts.`] : []),
     '',
     'Try next:',
-    commandLine('chat', '--model', out, ...question),
-    commandLine('export', out, '--format', 'onnx', '--out', `${out.replace(/\/+$/, '')}-onnx`),
+    commandLine('chat', '--model', out, ...(hasImage ? ['--image', 'FILE'] : []), ...question),
+    readsImages
+      ? commandLine('serve', '--model', out)
+      : commandLine('export', out, '--format', 'onnx', '--out', `${out.replace(/\/+$/, '')}-onnx`),
   ]);
 }
 

@@ -1,6 +1,6 @@
 /** Finds a table's texts and labels by what its columns hold, since people name them as they like. */
-import { InputError } from '@temperkit/core';
-import { type ColumnMap, type ReadOptions, streamRecords } from '@temperkit/data';
+import { InputError, imagesOf } from '@temperkit/core';
+import { type ColumnMap, type DataRow, type ReadOptions, streamRecords } from '@temperkit/data';
 import { commandWord } from '../terminal/text.ts';
 import { Tally } from './tally.ts';
 
@@ -50,6 +50,17 @@ function promptsIn(tallies: readonly [string, Tally][]): string[] {
   const mostly = (count: 'phrases' | 'words'): string[] =>
     texts.flatMap(([column, tally]) => (tally[count] > tally.filled / 2 ? column : []));
   return mostly('phrases').length > 0 ? mostly('phrases') : mostly('words');
+}
+
+/** For rows of images, the map with their labels' column as the answer. */
+export function labelsOfImages([row]: readonly DataRow[], given: ColumnMap): ColumnMap | undefined {
+  if (!row?.messages.some((message) => imagesOf(message).length > 0)) return undefined;
+  const columns = Object.keys(row.metadata ?? {});
+  const answer = choose(columns, [...LABEL_NAMES, 'caption', 'text']);
+  if (answer !== undefined) return { ...given, answer };
+  throw new InputError(
+    `Beside the image, no one column is its label (found: ${quoted(columns)}). Name it, as in --map answer=COLUMN.`,
+  );
 }
 
 /** The map, completed with a prompt and its answer or reply. `undefined` for a file that is no such table. */

@@ -1,5 +1,5 @@
 /** What a data file holds, which decides how it is trained on. */
-import { InputError, type Json, shareOf } from '@temperkit/core';
+import { InputError, imagesOf, type Json, shareOf } from '@temperkit/core';
 import {
   type ColumnMap,
   type DataRow,
@@ -10,7 +10,7 @@ import {
   streamRecords,
 } from '@temperkit/data';
 import { checkNumber } from '@temperkit/environments';
-import { inferMap } from './columns.ts';
+import { inferMap, labelsOfImages } from './columns.ts';
 import { Tally } from './tally.ts';
 
 export const KINDS = ['labels', 'conversations', 'pairs', 'problems'] as const;
@@ -27,6 +27,8 @@ export interface Contents {
   answers: Tally;
   /** Something to ask the trained model. */
   prompt: string | undefined;
+  /** Whether that is about an image. */
+  hasImage?: boolean;
 }
 
 /** With fewer, the part that is held out says nothing. */
@@ -94,7 +96,9 @@ async function readWithTargets(file: string, options: ReadOptions, given: Column
   });
   if ('rows' in read && shareOf(read.rows, hasTarget) > 1 - MOST) return { rows: read.rows, map: given };
   const isComplete = given.messages || (given.prompt && (given.answer || given.class || given.completion));
-  const map = isComplete ? undefined : await inferMap(file, options, given);
+  const map = isComplete
+    ? undefined
+    : ('rows' in read && labelsOfImages(read.rows, given)) || (await inferMap(file, options, given));
   if (map) return { rows: (await readRows(file, { ...options, map })).rows, map };
   throw 'rows' in read
     ? new InputError(`${file} has prompts alone. Give each row a reply, an answer or a label.`)
@@ -112,8 +116,16 @@ async function contentsOf(file: string, options: ReadOptions, asked: Kind | unde
   const { rows: all, map } = await readWithTargets(file, options, given);
   const rows = all.filter(hasTarget);
   for (const row of rows) answers.add(targetOf(row) ?? '');
-  const prompt = rows[0]?.messages.find(({ role }) => role === 'user')?.content;
-  const found = { rows: rows.length, map, verifier: verifierOf(rows), answers, prompt };
+  const opening = rows[0]?.messages.find(({ role }) => role === 'user');
+  const hasImage = opening !== undefined && imagesOf(opening).length > 0;
+  const found = {
+    rows: rows.length,
+    map,
+    verifier: verifierOf(rows),
+    answers,
+    prompt: opening?.content,
+    ...(hasImage && { hasImage }),
+  };
   const kind = asked ?? (given.class ? 'labels' : kindOf(rows, found, map !== given));
   return { ...found, kind, map: kind === 'labels' ? withClass(map, first) : map };
 }

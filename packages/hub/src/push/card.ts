@@ -3,6 +3,7 @@ import type { Format } from './files.ts';
 
 /** What a run knows of its model. None of it may be a path. */
 export interface CardFacts {
+  readsImages?: boolean;
   /** The base model's name on the hub. */
   base?: string;
   /** The hub's id of a license, such as `apache-2.0`. By default the base's. */
@@ -29,7 +30,10 @@ const LIBRARIES = { safetensors: 'transformers', peft: 'peft', gguf: 'gguf', onn
 
 const fenced = (language: string, ...lines: string[]): string => [`\`\`\`${language}`, ...lines, '```'].join('\n');
 
-function usageOf(format: Format, { repo, paths }: Card): string[] {
+const taskOf = ({ readsImages }: Card): string => (readsImages ? 'image-text-to-text' : 'text-generation');
+
+function usageOf(format: Format, card: Card): string[] {
+  const { repo, paths } = card;
   if (format === 'gguf') {
     const file = paths.find((path) => path.endsWith('.gguf'));
     const ollama = paths.includes('Modelfile') ? ['# or', 'ollama create model -f model/Modelfile'] : [];
@@ -55,8 +59,10 @@ function usageOf(format: Format, { repo, paths }: Card): string[] {
       : [
           'from transformers import pipeline',
           '',
-          `generate = pipeline("text-generation", model="${repo}")`,
-          'print(generate([{"role": "user", "content": "Hello"}]))',
+          `generate = pipeline("${taskOf(card)}", model="${repo}")`,
+          card.readsImages
+            ? 'print(generate(text=[{"role": "user", "content": [{"type": "image", "path": "picture.png"}, {"type": "text", "text": "What is this?"}]}]))'
+            : 'print(generate([{"role": "user", "content": "Hello"}]))',
         ];
   return [...(format === 'peft' ? [] : [fenced('sh', `temperkit chat --model ${repo}`)]), fenced('python', ...python)];
 }
@@ -85,7 +91,7 @@ export async function renderCard(card: Card): Promise<string> {
     ...(base && { base_model: base }),
     ...(base && (format === 'peft' || training) && { base_model_relation: format === 'peft' ? 'adapter' : 'finetune' }),
     library_name: LIBRARIES[format],
-    pipeline_tag: 'text-generation',
+    pipeline_tag: taskOf(card),
     tags: ['temperkit'],
     ...(datasets.length > 0 && { datasets }),
     ...metadata,

@@ -1,0 +1,17 @@
+import type { Image } from '@temperkit/core';
+import { thumbnailOf } from '@temperkit/images';
+import { keptImage } from '@temperkit/trainer';
+
+const SIDE = 320;
+/** About 15 kB each. */
+const MOST = 300;
+
+/** Small copies of a run's images as data URLs, by hash. One whose file is gone is left out. */
+export async function thumbnailsOf(directory: string, images: readonly Image[]): Promise<Record<string, string>> {
+  const thumbnails: Record<string, string> = {};
+  for (const image of [...new Map(images.map((each) => [each.hash, each])).values()].slice(0, MOST)) {
+    const url = await thumbnailOf(keptImage(directory, image), SIDE).catch(() => undefined);
+    if (url) thumbnails[image.hash] = url;
+  }
+  return thumbnails;
+}
