@@ -6,7 +6,14 @@ import { fromParts } from '@temperkit/core';
 import { scriptedSampler } from '@temperkit/core/testing';
 import { imageFromFile } from '@temperkit/images';
 import { afterAll, expect, it } from 'vitest';
-import { createRecorder, createReplyReader, encodeConversation, loadChatFormat, saveChatFormat, writeTinyTokenizer } from './index.ts';
+import {
+  createRecorder,
+  createReplyReader,
+  encodeConversation,
+  loadChatFormat,
+  saveChatFormat,
+  writeTinyTokenizer,
+} from './index.ts';
 import { compileJinja } from './python/jinja.ts';
 
 const MODEL = fileURLToPath(new URL('../../engine/fixtures/idefics3', import.meta.url));

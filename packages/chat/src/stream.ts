@@ -7,7 +7,8 @@ export interface StreamDecoder {
   flush(): string;
 }
 
-export const withoutLead = (text: string, lead = ''): string => (text.startsWith(lead) ? text.slice(lead.length) : text);
+export const withoutLead = (text: string, lead = ''): string =>
+  text.startsWith(lead) ? text.slice(lead.length) : text;
 
 /**
  * Decodes tokens as they arrive, such that the pieces add up to the text of the whole.

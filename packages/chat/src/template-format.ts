@@ -164,7 +164,9 @@ export function createTemplateFormat(
     return [...encodeAfterPrompt(writeTurn(thinking, body, prompt, thinkTags)), at(stopTokens, 0)];
   };
 
-  const sample = orEmpty(() => tokenizer.decode(writeReply([{ role: 'user', content: '?' }], { role: 'assistant', content: 'a' })));
+  const sample = orEmpty(() =>
+    tokenizer.decode(writeReply([{ role: 'user', content: '?' }], { role: 'assistant', content: 'a' })),
+  );
   const replyLead = sample.startsWith(' a') ? ' ' : undefined;
   const reader = {
     tokenizer: withPlainTags(tokenizer, thinkTags),

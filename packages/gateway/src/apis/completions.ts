@@ -68,7 +68,10 @@ export function readCompletion(given: unknown, model: ServedModel, settings: Com
   const head = { id: newId('cmpl-'), object: 'text_completion', created: unixTime(), model: settings.name };
 
   async function complete(prompt: number[], signal: AbortSignal, say: (text: string) => void) {
-    const [decoder, stops] = [createStreamDecoder({ ...format, replyLead: undefined }), new StopStrings(body.stop ?? [])];
+    const [decoder, stops] = [
+      createStreamDecoder({ ...format, replyLead: undefined }),
+      new StopStrings(body.stop ?? []),
+    ];
     // Whether a token begins with a space can depend on what went before it.
     for (const token of prompt.slice(-4)) decoder.push(token);
     const stopped = new AbortController();
