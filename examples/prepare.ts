@@ -1,6 +1,6 @@
 /** The default export of an example's `prepare.ts`, which `npm run example` calls before it runs the recipe. */
 export type Prepare = (given: {
-  /** The folder that holds `bbh/` and `workbench/`, if there is one. */
+  /** The folder that holds `bbh/`, `blindtest/` and `workbench/`, if there is one. */
   benchmarks: string | undefined;
   /** The value of one of the example's own flags. */
   flag(name: string): string | undefined;

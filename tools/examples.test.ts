@@ -117,15 +117,22 @@ const EXAMPLES = {
 
 test.each(Object.keys(EXAMPLES))('%s', (name) => EXAMPLES[name](copyOf(name)));
 
+async function example(name, settings, ...flags) {
+  const sets = `${SMALL} ${settings}`.split(' ').flatMap((setting) => ['--set', setting]);
+  const command = [process.execPath, '--import', 'tsx', 'tools/example.ts', name, '--out', path(name), '--json'];
+  await run([...command, ...sets, ...flags], ROOT, { INIT_CWD: path(), TEMPERKIT_DATA: '' });
+  const { stages, maxLogprobGap, evals } = JSON.parse(readFileSync(path(name, 'summary.json'), 'utf8'));
+  expect([maxLogprobGap, evals.at(-1).split]).toEqual([0, 'validation']);
+  return stages.map(({ id }) => id);
+}
+
+test('vision', async () => {
+  const base = `model.base=${join(ROOT, 'packages/engine/fixtures/idefics3')}`;
+  const settings = `${base} sft.maxSteps=1 domains.squares.generate.validation=2`;
+  expect(await example('vision', settings, '--pictures', '30')).toEqual(['sft']);
+});
+
 test('reasoning and calendar, and then the assistant that they teach', async () => {
-  const example = async (name, settings, ...flags) => {
-    const sets = `${SMALL} ${settings}`.split(' ').flatMap((setting) => ['--set', setting]);
-    const command = [process.execPath, '--import', 'tsx', 'tools/example.ts', name, '--out', path(name), '--json'];
-    await run([...command, ...sets, ...flags], ROOT, { INIT_CWD: path(), TEMPERKIT_DATA: '' });
-    const { stages, maxLogprobGap, evals } = JSON.parse(readFileSync(path(name, 'summary.json'), 'utf8'));
-    expect([maxLogprobGap, evals.at(-1).split]).toEqual([0, 'validation']);
-    return stages.map(({ id }) => id);
-  };
   const efforts = ['max', 'high', 'low'];
   const steps = efforts.map((effort) => `rl.efforts.${effort}.steps=1`).join(' ');
   const distill = 'mopd.steps=1 mopd.groups=2 mopd.sft.steps=1 mopd.sft.trajectories=2';
@@ -154,5 +161,6 @@ test('every example is run here, but for those that `test:onnx` and the tests of
     'calendar',
     'linked-questions',
     'reasoning',
+    'vision',
   ]);
 });
