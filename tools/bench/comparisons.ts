@@ -9,10 +9,12 @@ import { resume } from './resume.ts';
 import { rlRun } from './rl-run.ts';
 import { scheduling } from './scheduling.ts';
 import { specDecode } from './spec-decode.ts';
+import { visionRlStep } from './vision-rl-step.ts';
 
 /** They run in this order, after the workloads. */
 export const COMPARISONS: readonly Comparison[] = [
   rlRun,
+  visionRlStep,
   partialRollouts,
   resume,
   scheduling,

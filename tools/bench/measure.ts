@@ -7,7 +7,7 @@ import { type SideName, startSide, type Timing } from './side.ts';
 import { createJob, type Workload } from './workloads.ts';
 
 /** The first optimiser step allocates its state, so one round would not be enough. */
-const WARM_UP_ROUNDS = 2;
+export const WARM_UP_ROUNDS = 2;
 /** Long enough for the last side's threads to stop spinning. */
 const PAUSE_MS = 300;
 

@@ -3,8 +3,10 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { parseArgs } from 'node:util';
-import { at, deriveSeed, type Learner, QUANTIZATION_REPORT, type Row } from '@temperkit/core';
+import { loadChatFormat, type Prompt } from '@temperkit/chat';
+import { at, deriveSeed, type Learner, QUANTIZATION_REPORT, type Row, type SampleRequest } from '@temperkit/core';
 import { createRuntime } from '@temperkit/engine';
+import { imageFromFile } from '@temperkit/images';
 import { describeCpu } from '@temperkit/native';
 import { groupAdvantages } from '@temperkit/rl';
 import { jobSchema } from './workloads.ts';
@@ -29,7 +31,7 @@ function learner(): Learner {
   return model.learner;
 }
 
-async function sampleFully(prompt: number[], options: { seed: number; temperature: number; onToken?: () => void }) {
+async function sampleFully(prompt: number[], options: Omit<SampleRequest, 'prompt' | 'maxTokens'>) {
   const sample = await model.sample({ prompt, maxTokens: job.newTokens, ...options });
   if (sample.tokens.length !== job.newTokens) throw new Error(`a sample stopped early (${sample.stopReason})`);
   return sample;
@@ -59,16 +61,17 @@ async function train(prompts: number[][]) {
   return { tokens: prompts.flat().length, seconds: (performance.now() - start) / 1000 };
 }
 
-async function sampleGroup(prompt: number[]): Promise<Row[]> {
+async function sampleGroup({ tokens: prompt, media }: Prompt): Promise<Row[]> {
   const samples = await Promise.all(
     Array.from({ length: job.attempts }, (_, attempt) =>
-      sampleFully(prompt, { seed: deriveSeed(at(prompt, 0), attempt), temperature: 1 }),
+      sampleFully(prompt, { seed: deriveSeed(at(prompt, 0), attempt), temperature: 1, media }),
     ),
   );
   // The mean id, as on TRL's side. It differs between attempts, so every row has an advantage and is trained.
   const advantages = groupAdvantages(samples.map(({ tokens }) => tokens.reduce((a, b) => a + b) / tokens.length / 1e4));
   return samples.map(({ tokens, logprobs }, attempt) => ({
     tokens: [...prompt, ...tokens],
+    media,
     mask: [...prompt.map(() => 0), ...tokens.map(() => 1)],
     temperature: 1,
     objective: {
@@ -81,8 +84,21 @@ async function sampleGroup(prompt: number[]): Promise<Row[]> {
   }));
 }
 
-async function rl(prompts: number[][]) {
+const format = job.pictures && (await loadChatFormat(job.model));
+
+async function promptsOf(round: number): Promise<Prompt[]> {
+  if (!format || !job.pictures) return at(job.rounds, round).map((tokens) => ({ tokens }));
+  const asked = job.pictures
+    .slice(round * job.prompts, (round + 1) * job.prompts)
+    .map(async ({ file, question }) =>
+      format.prompt([{ role: 'user', content: question, images: [await imageFromFile(file)] }]),
+    );
+  return Promise.all(asked);
+}
+
+async function rl(_: number[][], round: number) {
   const start = performance.now();
+  const prompts = await promptsOf(round);
   await learner().accumulate((await Promise.all(prompts.map(sampleGroup))).flat());
   const { tokens, skipped } = await learner().step({ learningRate: 1e-6 });
   if (skipped || tokens !== job.prompts * job.attempts * job.newTokens) throw new Error('not every token was trained');
@@ -90,7 +106,7 @@ async function rl(prompts: number[][]) {
 }
 
 for await (const round of createInterface({ input: process.stdin })) {
-  const timing = await { decode, train, rl }[job.kind](at(job.rounds, Number(round)));
+  const timing = await { decode, train, rl }[job.kind](at(job.rounds, Number(round)), Number(round));
   const setup = `native, ${describeCpu().isa}, ${job.quantize ?? 'bf16'} weights${qat ? ', MXFP4 experts' : ''}`;
   console.log(JSON.stringify({ ...timing, peakBytes: process.resourceUsage().maxRSS * 1024, setup }));
 }

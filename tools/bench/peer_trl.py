@@ -8,11 +8,11 @@ from statistics import fmean
 from time import perf_counter
 
 import trl
-from datasets import Dataset
+from datasets import Dataset, Image
 from protocol import job, reply, rounds
 from tokenizers import Tokenizer, models, pre_tokenizers
 from torch_models import compile_layers, load
-from transformers import PreTrainedTokenizerFast, PrinterCallback, TrainerCallback
+from transformers import AutoProcessor, PreTrainedTokenizerFast, PrinterCallback, TrainerCallback
 
 # Larger ones cost more memory.
 MICRO_BATCH = 4
@@ -26,6 +26,15 @@ def numeral_tokenizer(size):
     )
     tokenizer.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
     return PreTrainedTokenizerFast(tokenizer_object=tokenizer, pad_token="<a>", bos_token="<b>", eos_token="<c>")
+
+
+def inputs(model):
+    """What reads a prompt, and the prompts."""
+    if "pictures" not in job:
+        texts = [" ".join(f"t{i}" for i in prompt) for prompts in job["rounds"] for prompt in prompts]
+        return numeral_tokenizer(model.config.vocab_size), Dataset.from_dict({"prompt": texts})
+    rows = [{"prompt": [{"role": "user", "content": p["question"]}], "image": p["file"]} for p in job["pictures"]]
+    return AutoProcessor.from_pretrained(job["model"]), Dataset.from_list(rows).cast_column("image", Image())
 
 
 def mean_id(completion_ids, **_):
@@ -52,12 +61,12 @@ whole = job.get("whole", False)
 model, setup = load(job)
 # A run of a few steps would not win back the time that compiling takes.
 setup = f"TRL {trl.__version__}, micro-batches of {MICRO_BATCH}, {setup}{'' if whole else compile_layers(model)}"
-texts = [" ".join(f"t{i}" for i in prompt) for prompts in job["rounds"] for prompt in prompts]
+processor, prompts = inputs(model)
 trainer = trl.GRPOTrainer(
     model=model,
     reward_funcs=mean_id,
-    processing_class=numeral_tokenizer(model.config.vocab_size),
-    train_dataset=Dataset.from_dict({"prompt": texts}),
+    processing_class=processor,
+    train_dataset=prompts,
     callbacks=[] if whole else [TakeTurns()],
     args=trl.GRPOConfig(
         output_dir=Path(job["model"]).parent / "trl",

@@ -6,7 +6,7 @@ import { spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { z } from 'zod';
-import { pythonWith, TRANSFORMERS } from '../peers.ts';
+import { pythonWith, TRANSFORMERS, VISION } from '../peers.ts';
 
 const timingSchema = z.object({
   tokens: z.int().positive(),
@@ -30,6 +30,7 @@ const COMMANDS = {
   PEFT: python('peer_torch.py', ['peft']),
   'PEFT on attention alone': () => [...python('peer_torch.py', ['peft'])(), '--attention-only'],
   TRL: python('peer_trl.py', ['trl', 'datasets']),
+  'TRL on images': python('peer_trl.py', ['trl', 'datasets', ...VISION]),
   'TRL with PEFT': python('peer_trl.py', ['trl', 'datasets', 'peft']),
 };
 export type SideName = keyof typeof COMMANDS;

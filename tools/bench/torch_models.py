@@ -34,7 +34,11 @@ def load(job, dtype=None):
     torch.set_num_threads(job["threads"])
     transformers.utils.logging.disable_progress_bar()
     dtype = dtype or faster_dtype()
-    model = transformers.AutoModelForCausalLM.from_pretrained(job["model"], dtype=dtype, attn_implementation="sdpa")
+    kind = transformers.AutoModelForImageTextToText if "pictures" in job else transformers.AutoModelForCausalLM
+    model = kind.from_pretrained(job["model"], dtype=dtype, attn_implementation="sdpa")
+    if "pictures" in job:
+        model.model.vision_model.requires_grad_(False)
+        model.model.connector.requires_grad_(False)
     setup = f"PyTorch {torch.__version__}, transformers {transformers.__version__}, {str(dtype)[6:]}, SDPA"
     if "rank" not in job:
         return model, setup

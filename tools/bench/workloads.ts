@@ -46,6 +46,8 @@ const workloadSchema = z.object({
   rank: z.int().optional(),
   /** Of a model other than `CONFIG`'s. */
   vocabulary: z.int().optional(),
+  /** They stand in for the prompts, those of the first round first. */
+  pictures: z.array(z.object({ file: z.string(), question: z.string() })).optional(),
 });
 export type Workload = z.infer<typeof workloadSchema>;
 
