@@ -16,7 +16,7 @@ describe.each(Object.entries(ENVIRONMENTS))('the built-in environment %s', (name
     async () => {
       const environment = await builtIn.create(undefined, context);
       for (const split of ['train', 'validation', 'test']) {
-        for (const task of builtIn.generate?.({ count: 2, seed: 1, split, judged: false }) ?? [])
+        for (const task of (await builtIn.generate?.({ count: 2, seed: 1, split, judged: false })) ?? [])
           environment.check(task);
       }
       expect(() => environment.check({ id: 'bare', messages: [] })).toThrow(/"bare"/);
