@@ -27,8 +27,11 @@ export function readContent(value: Json, isPadded: boolean): Content {
     if (!isObject(part)) throw new InputError('its content is not text, nor a list of parts. Put its text there.');
     const type = textIn(part.type) || Object.keys(part).find((key) => key !== 'text' && part[key] !== null) || 'text';
     const text = part[type] ?? part.text ?? part.content;
-    if (/^(?:input_|output_)?text$/.test(type) && typeof text === 'string') content.parts.push(text);
-    else if (/^(?:input_)?image(?:_url)?$/.test(type)) content.parts.push(imageIn(part));
+    if (/^(?:input_|output_)?text$/.test(type)) {
+      if (typeof text !== 'string')
+        throw new InputError('a text part has no "text". Put its text there, or remove it.');
+      content.parts.push(text);
+    } else if (/^(?:input_)?image(?:_url)?$/.test(type)) content.parts.push(imageIn(part));
     else if (/^(?:thinking|reasoning)$/.test(type) && typeof text === 'string') content.thinking += text;
     else if (type === 'tool_use') content.calls.push(...readCalls(part, isPadded));
     else if (type === 'tool_result') {
