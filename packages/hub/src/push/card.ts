@@ -54,7 +54,7 @@ function usageOf(format: Format, card: Card): string[] {
     ];
   }
   const python =
-    format === 'peft'
+    format === 'peft' && !card.readsImages
       ? ['from peft import AutoPeftModelForCausalLM', '', `model = AutoPeftModelForCausalLM.from_pretrained("${repo}")`]
       : [
           'from transformers import pipeline',

@@ -124,9 +124,10 @@ test.for([
   [{ 'config.json': '{}', 'onnx/model.onnx': 'a', 'onnx/model.onnx_data': 'b' }, `'${REPO}', { dtype: 'fp32' }`],
   [{ 'config.json': '{}', 'onnx/model_quantized.onnx': 'a' }, "{ dtype: 'q8' }"],
   [adapterOf('org/base'), `AutoPeftModelForCausalLM.from_pretrained("${REPO}")`],
-])('says how to use each format (%#)', async ([files, usage]) => {
+  [adapterOf('org/base'), `pipeline("image-text-to-text", model="${REPO}")`, { readsImages: true }],
+])('says how to use each format (%#)', async ([files, usage, card]) => {
   const hub = await setUp();
-  expect((await hub.push(files)).leftOut).toEqual([]);
+  expect((await hub.push(files, { card })).leftOut).toEqual([]);
   expect(hub.text()).toContain(usage);
 });
 
