@@ -1,6 +1,6 @@
 """Log-probabilities by PEFT, in f32.
 
-Reads a JSON list of {directory, tokens} on standard input, and prints one list of log-probabilities for each. A case
+Reads a JSON list of {name, directory, tokens} on standard input, and prints one list of log-probabilities for each. A case
 with `base` and `config` first has PEFT make an adapter with random weights, and save it to `directory`.
 """
 
@@ -11,6 +11,7 @@ import warnings
 import torch
 from peft import AutoPeftModelForCausalLM, LoraConfig, get_peft_model
 from reference import load, logprobs
+from transformers import AutoModelForImageTextToText
 
 warnings.filterwarnings("ignore")
 warnings.filterwarnings("error", message=".*missing adapter keys.*")
@@ -28,7 +29,9 @@ def made(case):
 
 def loaded(case):
     plain = {"attn_implementation": "eager", "experts_implementation": "eager"}
-    return AutoPeftModelForCausalLM.from_pretrained(case["directory"], dtype=torch.float32, **plain).eval()
+    # PEFT has no class of its own for a model that is no causal LM to transformers.
+    loader = AutoModelForImageTextToText if "idefics3" in case["name"] else AutoPeftModelForCausalLM
+    return loader.from_pretrained(case["directory"], dtype=torch.float32, **plain).eval()
 
 
 with torch.no_grad():

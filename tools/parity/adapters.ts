@@ -85,7 +85,7 @@ try {
   for (const name of values.only ?? [...(await readdir(FIXTURES)), REAL]) models.push(await modelNamed(name));
   const theirs = models.flatMap((model) => {
     // A tower's adapters would change nothing that text shows, and are refused.
-    const textAlone = { ...ALL_LINEAR, exclude_modules: '.*(vision_tower|visual).*' };
+    const textAlone = { ...ALL_LINEAR, exclude_modules: '.*(vision_tower|vision_model|connector|visual).*' };
     const own = VARIANTS.filter(([name]) => name === model.name);
     return [[model.name, 'all-linear', textAlone] as const, ...own].map(([name, variant, config]) => ({
       ...{ ...model, variant, config },
@@ -111,7 +111,7 @@ try {
     cases.push({ name, ...(await exportedCase(runtime, scratch, trial)) });
     requireChange(name, at(cases, cases.length - 1).ours, before);
   }
-  const loaded = inPeft(cases.map(({ directory, tokens }) => ({ directory, tokens })));
+  const loaded = inPeft(cases.map(({ name, directory, tokens }) => ({ name, directory, tokens })));
   for (const [index, { name, ours }] of cases.entries()) report(name, ours, at(loaded, index));
 } finally {
   await runtime.close();
