@@ -16,6 +16,7 @@ import { mopd } from './mopd.ts';
 import { partialRollouts } from './partial-rollouts.ts';
 import { qat } from './qat.ts';
 import type { ClaimResult } from './result.ts';
+import { zoom } from './zoom.ts';
 
 const CLAIMS = new Map(
   Object.entries({
@@ -24,6 +25,7 @@ const CLAIMS = new Map(
     draft,
     qat,
     judge,
+    zoom,
     'length-cliff': lengthCliff,
     'partial-rollouts': partialRollouts,
   }),
