@@ -1,7 +1,7 @@
 """Log-probabilities by PEFT, in f32.
 
-Reads a JSON list of {name, directory, tokens} on standard input, and prints one list of log-probabilities for each. A case
-with `base` and `config` first has PEFT make an adapter with random weights, and save it to `directory`.
+Reads a JSON list of {name, directory, tokens} on standard input, and prints one list of log-probabilities for each. A
+case with `base` and `config` first has PEFT make an adapter with random weights, and save it to `directory`.
 """
 
 import json

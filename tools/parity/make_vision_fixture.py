@@ -1,7 +1,7 @@
-"""Writes a tiny random Idefics3 with its tokenizer, its processor, two pictures and what transformers computes for them.
+"""Writes a tiny random Idefics3 with its tokenizer and processor, two pictures and what transformers makes of them.
 
-expected.json has a text sequence, as every fixture's does, and conversations with the pictures. The gradients are those of
-the mean log-probability of the first conversation's reply.
+expected.json has a text sequence, as every fixture's does, and conversations with the pictures. The gradients are those
+of the mean log-probability of the first conversation's reply.
 """
 
 import hashlib

@@ -1,8 +1,8 @@
 """The log-probabilities of a conversation's last reply by transformers, in f32, through the model's own processor.
 
-Reads a JSON list of {directory, messages, tools, split, tiles} on standard input. An image is {"type": "image", "path"}.
-`split` may be null, for the folder's own setting. `tiles` is a file of RGB bytes, which stand in for the processor's in
-a second pass.
+Reads a JSON list of {directory, messages, tools, split, tiles} on standard input. An image is {"type": "image",
+"path"}. `split` may be null, for the folder's own setting. `tiles` is a file of RGB bytes, which stand in for the
+processor's in a second pass.
 """
 
 import json
