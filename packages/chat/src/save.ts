@@ -26,16 +26,20 @@ function jinjaLiteral(value: Json): string {
     .join(', ')}}`;
 }
 
-async function templateToSave(base: string, options: ChatFormatOptions): Promise<{ source: string; isXtml: boolean }> {
+async function templateToSave(
+  base: string,
+  options: ChatFormatOptions,
+): Promise<{ source: string; isXtml: boolean; split: boolean | undefined }> {
   const files = await readModelFiles(base, options);
+  const split = files.images?.split;
   const xtml = xtmlModeOf(files, options);
-  if (xtml) return { source: xtmlTemplate(xtml.thinking), isXtml: true };
+  if (xtml) return { source: xtmlTemplate(xtml.thinking), isXtml: true, split };
   // Chat templates drop the newline after a block, so these lines write nothing.
   const lines = Object.entries(options.variables ?? {}).map(
     ([name, value]) => `{% set ${name} = ${jinjaLiteral(value)} %}\n`,
   );
   const loaded = loadTemplate(base, files, options.variables);
-  return { source: selfContained(loaded, lines.join('') + files.template.source), isXtml: false };
+  return { source: selfContained(loaded, lines.join('') + files.template.source), isXtml: false, split };
 }
 
 /** transformers splits by default, and a model that was trained on one tile would be shown seventeen. */
@@ -60,7 +64,7 @@ export async function saveChatFormat(base: string, target: string, settings: Sav
     toolCalls: undefined,
     date: undefined,
   }).some((value) => value !== undefined);
-  const template = await templateToSave(base, options).catch((error) => {
+  const template = await templateToSave(base, { ...options, splitImages }).catch((error) => {
     if (hasOptions || !InputError.is(error)) throw error;
   });
   if (!template) return;
@@ -72,7 +76,7 @@ export async function saveChatFormat(base: string, target: string, settings: Sav
   await rm(join(target, 'chat_template.json'), { force: true });
   const configFile = join(target, 'tokenizer_config.json');
   const { chat_template: replaced, ...config } = (await readJson(configFile, z.looseObject({}))) ?? {};
-  const split = (await readModelFiles(base, { ...options, splitImages })).images?.split;
+  const { split } = template;
   if (split !== undefined) await saveSplitting(target, split);
   const trained = {
     ...(split !== undefined && { split_images: split }),
