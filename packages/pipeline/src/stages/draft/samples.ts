@@ -3,17 +3,20 @@
 import type { TrainingSpan } from '@temperkit/chat';
 import { at, type Effort } from '@temperkit/core';
 import { openJournal } from '@temperkit/core/node';
+import { mediaSchema } from '@temperkit/images';
 import { createDomain, drawHarness, forEachTask, type Group, type Measurement, sampleGroup } from '@temperkit/rollouts';
 import { keepImages, type RunContext } from '@temperkit/trainer';
 import { z } from 'zod';
-import { spanSchema, withKeptImages } from '../rl/examples.ts';
+import { withKeptImages } from '../rl/examples.ts';
 import { copyOf } from '../shared/supervised.ts';
 import type { DraftPrompts } from './prompts.ts';
 
 const lineSchema = z.object({
   formatVersion: z.literal(1),
   prompt: z.int(),
-  spans: z.array(spanSchema),
+  spans: z.array(
+    z.object({ tokens: z.array(z.int()), media: z.array(mediaSchema).optional(), mask: z.array(z.int()) }),
+  ),
 });
 
 export interface DraftSampling extends Pick<Group, 'sampler' | 'format' | 'sampling' | 'size' | 'seed'> {

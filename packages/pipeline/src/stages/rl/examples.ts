@@ -12,7 +12,7 @@ import type { RecipeDomain } from '../../domains/domain.ts';
 /** Or the easiest tasks, whose attempts are all correct, would crowd out the rest. */
 const MOST_FROM_A_GROUP = 2;
 
-export const spanSchema = z.object({
+const spanSchema = z.object({
   tokens: z.array(z.number()),
   media: z.array(mediaSchema).optional(),
   mask: z.array(z.number()),
