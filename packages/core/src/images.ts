@@ -22,6 +22,9 @@ export interface Media {
 export const imagesOf = (message: { content: string; images?: readonly Image[] }): readonly Image[] =>
   message.images ?? [];
 
+export const hasImages = (messages: readonly { content: string; images?: readonly Image[] }[]): boolean =>
+  messages.some((message) => imagesOf(message).length > 0);
+
 /** A message's text and images in reading order. No text is empty. */
 export function partsOf({ content, images = [] }: { content: string; images?: readonly Image[] }): (string | Image)[] {
   let written = 0;

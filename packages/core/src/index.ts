@@ -4,7 +4,17 @@ export { allOnceEnded, unlessAborted, untilAborted } from './concurrency.ts';
 export * from './draft.ts';
 export type * from './environment.ts';
 export { codeOf, InputError, messageOf, OutageError, statusOf, TemperkitError } from './errors.ts';
-export { fromParts, type Image, imagesOf, type Media, mediaKey, mediaOf, partsOf, shiftMedia } from './images.ts';
+export {
+  fromParts,
+  hasImages,
+  type Image,
+  imagesOf,
+  type Media,
+  mediaKey,
+  mediaOf,
+  partsOf,
+  shiftMedia,
+} from './images.ts';
 export { type Issues, issuesOf, parseInput, type Schema } from './input.ts';
 export type * from './jobs.ts';
 export { isRecord, jsonLines, sortedJson, tryParseJson } from './json.ts';

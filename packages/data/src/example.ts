@@ -1,4 +1,4 @@
-import { InputError, imagesOf, type Json, type Message } from '@temperkit/core';
+import { hasImages, InputError, type Json, type Message } from '@temperkit/core';
 import { readSolution, withDecimalPoint } from './answers.ts';
 import { hasValue, namesOf, onlyValue, textOf, valueAt } from './cells.ts';
 import { choiceOf, letterOf, withChoices } from './choice-rows.ts';
@@ -83,7 +83,7 @@ export function toExample(record: RawRecord, layout: Layout, styles: readonly An
     pictured.flatMap((path) => imagesIn(valueAt(fields, path))),
     namesOf(pictured),
   );
-  if (isImageAlone(columns) && asked.flatMap(imagesOf).length === 0) {
+  if (isImageAlone(columns) && !hasImages(asked)) {
     throw new InputError('it has neither a prompt nor an image. Add one, or map prompt=COLUMN.');
   }
   const hasReply = asked.at(-1)?.role === 'assistant';

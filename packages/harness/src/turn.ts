@@ -3,7 +3,7 @@ import {
   type ChatResponse,
   codeOf,
   fromParts,
-  imagesOf,
+  hasImages,
   type Message,
   partsOf,
 } from '@temperkit/core';
@@ -29,7 +29,7 @@ function joinUserMessages(messages: readonly Message[]): Message[] {
   for (const message of messages) {
     const last = joined.at(-1);
     if (last?.role === 'user' && message.role === 'user' && last.name === message.name) {
-      const both = [last, message].some((each) => imagesOf(each).length > 0)
+      const both = hasImages([last, message])
         ? fromParts([...partsOf(last), '\n\n', ...partsOf(message)])
         : { content: paragraphs(last.content, message.content) };
       joined[joined.length - 1] = { ...last, ...both };

@@ -1,5 +1,5 @@
 /** Finds a table's texts and labels by what its columns hold, since people name them as they like. */
-import { InputError, imagesOf } from '@temperkit/core';
+import { hasImages, InputError } from '@temperkit/core';
 import { type ColumnMap, type DataRow, type ReadOptions, streamRecords } from '@temperkit/data';
 import { commandWord } from '../terminal/text.ts';
 import { Tally } from './tally.ts';
@@ -54,7 +54,7 @@ function promptsIn(tallies: readonly [string, Tally][]): string[] {
 
 /** For rows of images, the map with their labels' column as the answer. */
 export function labelsOfImages([row]: readonly DataRow[], given: ColumnMap): ColumnMap | undefined {
-  if (!row?.messages.some((message) => imagesOf(message).length > 0)) return undefined;
+  if (!row || !hasImages(row.messages)) return undefined;
   const columns = Object.keys(row.metadata ?? {});
   const answer = choose(columns, [...LABEL_NAMES, 'caption', 'text']);
   if (answer !== undefined) return { ...given, answer };

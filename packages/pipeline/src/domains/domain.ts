@@ -1,5 +1,5 @@
 import { encodePrompt } from '@temperkit/chat';
-import { at, type Environment, InputError, imagesOf, mediaKey, type Reward, type Task } from '@temperkit/core';
+import { at, type Environment, hasImages, InputError, mediaKey, type Reward, type Task } from '@temperkit/core';
 import { digest } from '@temperkit/core/node';
 import { guardEnvironment, withWorkspace } from '@temperkit/environments';
 import { hasAgent } from '@temperkit/rollouts';
@@ -179,7 +179,7 @@ async function findLeaks(
 
 /** A judge reads only text, so with no reference it would reward whatever sounds likely. */
 function refuseUnseenImages({ messages, answer }: Task): void {
-  if (answer || messages.every((message) => imagesOf(message).length === 0)) return;
+  if (answer || !hasImages(messages)) return;
   throw new InputError('it has an image, which the judge is not shown, and no answer for the judge to go by. Add one.');
 }
 

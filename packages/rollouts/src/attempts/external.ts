@@ -1,7 +1,7 @@
 /** An attempt by an unmodified agent: a command in the world's sandbox, whose model is a recording gateway. */
 
 import { randomBytes } from 'node:crypto';
-import { InputError, imagesOf, shellWord, type World } from '@temperkit/core';
+import { hasImages, InputError, shellWord, type World } from '@temperkit/core';
 import { promptOf } from '@temperkit/environments';
 import { execRelayed, RELAYED_ORIGIN, startGateway } from '@temperkit/gateway';
 import { type Attempt, type AttemptOptions, lostAttempt } from './attempt.ts';
@@ -18,7 +18,7 @@ export async function runExternal(
 ): Promise<Attempt> {
   const { agents, contextLength } = external as NonNullable<Agent['external']>;
   const settings = agents[name];
-  if (task.messages.some((message) => imagesOf(message).length > 0)) {
+  if (hasImages(task.messages)) {
     throw new InputError(`harness.external.${name} is given its task as text, and this one has an image.`);
   }
   const gateway = await startGateway({ sampler, format, contextLength, apiKey: randomBytes(24).toString('hex') });

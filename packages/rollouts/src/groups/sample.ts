@@ -1,8 +1,8 @@
 import {
   allOnceEnded,
   deriveSeed,
+  hasImages,
   InputError,
-  imagesOf,
   messageOf,
   type Progress,
   TemperkitError,
@@ -55,7 +55,7 @@ export async function sampleGroup(
   const interrupt = only && signal ? signal : anySignal(signal);
   const job = { state: only?.state, freezer: only?.freezer, signal: only?.pause ?? interrupt, interrupt };
   // An attempt may be saved, or sent back from a worker, and is then read where the task's files are not.
-  const inlined = task.messages.some((message) => imagesOf(message).length > 0) && inlineImages(task.messages);
+  const inlined = hasImages(task.messages) && inlineImages(task.messages);
 
   async function advance(attempt: number): Promise<Progress<AttemptState, Attempt>> {
     try {

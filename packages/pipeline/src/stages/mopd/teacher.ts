@@ -1,5 +1,5 @@
 import { type ChatFormat, encodePrompt, loadChatFormat, readEfforts } from '@temperkit/chat';
-import { InputError, imagesOf } from '@temperkit/core';
+import { hasImages, InputError } from '@temperkit/core';
 import type { StageSettings } from '@temperkit/trainer';
 import { TAUGHT_EFFORTS } from '../../results/checkpoints.ts';
 import { chatOptionsOf } from '../../settings/template.ts';
@@ -48,10 +48,7 @@ export async function requireReadable(
   const sets = domains
     .filter(({ name }) => domain === undefined || name === domain)
     .flatMap(({ train }) => train ?? []);
-  if (
-    !teacher.readsImages &&
-    sets.some(({ tasks }) => tasks.some(({ messages }) => messages.flatMap(imagesOf).length > 0))
-  ) {
+  if (!teacher.readsImages && sets.some(({ tasks }) => tasks.some(({ messages }) => hasImages(messages)))) {
     throw new InputError(
       `${key}: ${base} reads only text here, and the student's tasks have images. Choose one that reads them.`,
     );
