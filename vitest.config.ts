@@ -23,6 +23,8 @@ const SLOW = [
 const PACKED = ['tools/release/packed.test.ts'];
 /** `npm run test:codex`, `test:skyrl`, `test:llama-cpp` and `test:release`: these need a program that is installed for them. */
 const PEERS = ['tools/peers/*.test.ts'];
+/** `npm run test:cuda` and `npm run gpu`: these need the CUDA device, emulated or real. */
+const CUDA = ['packages/engine/src/cuda/*.test.ts'];
 /** A process for each file, since these mock a module or use tfjs, whose backend is global. The others share theirs. */
 const ISOLATED = [
   '{native,packages/engine}/src/**/*.test.ts',
@@ -48,7 +50,8 @@ export default defineConfig({
           isolate: false,
         },
       },
-      { extends: true, test: { name: 'isolated', include: ISOLATED, exclude: [...NEVER, ...SLOW] } },
+      { extends: true, test: { name: 'isolated', include: ISOLATED, exclude: [...NEVER, ...SLOW, ...CUDA] } },
+      { extends: true, test: { name: 'cuda', include: CUDA, exclude: NEVER } },
       { extends: true, test: { name: 'slow', include: SLOW, exclude: NEVER } },
       {
         extends: true,

@@ -8,7 +8,8 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 find_package(Threads REQUIRED)
 
 option(TEMPERKIT_CUDA "Build the CUDA device and its check with nvcc" OFF)
-option(TEMPERKIT_SANITIZE "Check for undefined behaviour and bad accesses, in the arena too, and offer the emulated GPU (GCC on Linux)" OFF)
+option(TEMPERKIT_EMULATE "Build the CUDA device and its check for the host emulation (GCC on Linux)" OFF)
+option(TEMPERKIT_SANITIZE "Check for undefined behaviour and bad accesses, in the arena too (GCC on Linux)" OFF)
 
 # Bit equality needs the compiler to fuse a multiply and an add only where the source says so.
 set(host_options -O3 -ffp-contract=off -fno-math-errno -fno-strict-aliasing -Wall -Wextra -Wshadow)
@@ -72,6 +73,6 @@ list(FILTER CASE_SOURCES EXCLUDE REGEX "/(main|across)\\.cc$")
 add_executable(temperkit-across EXCLUDE_FROM_ALL cpp/check/across.cc ${CASE_SOURCES})
 target_link_libraries(temperkit-across PRIVATE portable)
 
-if(TEMPERKIT_CUDA OR TEMPERKIT_SANITIZE)
+if(TEMPERKIT_CUDA OR TEMPERKIT_EMULATE)
   include(cuda.cmake)
 endif()

@@ -14,18 +14,25 @@ if(TEMPERKIT_CUDA)
     HINTS ${CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES} ${CMAKE_CUDA_COMPILER_TOOLKIT_ROOT}/lib)
 
   add_library(gpu STATIC ${CUDA_SOURCES})
-  target_compile_options(gpu PRIVATE -O3 --extended-lambda --expt-relaxed-constexpr -Xcompiler=-Wall,-Wextra)
+  # Bit equality needs a multiply and an add fused only where the source says so.
+  target_compile_options(gpu PRIVATE -O3 --fmad=false --extended-lambda --expt-relaxed-constexpr
+    -Xcompiler=-Wall,-Wextra -Xptxas=--warn-on-spills)
+  # These must also keep every array in registers.
+  file(GLOB HOT_SOURCES cpp/cuda/attention*.cu cpp/cuda/product*.cu cpp/cuda/experts.cu cpp/cuda/linear.cu
+    cpp/cuda/sampling.cu)
+  set_source_files_properties(${HOT_SOURCES} PROPERTIES COMPILE_OPTIONS -Xptxas=--warn-on-local-memory-usage)
   if("$ENV{TEMPERKIT_WERROR}" STREQUAL "1")
-    target_compile_options(gpu PRIVATE --Werror=all-warnings -Xcompiler=-Werror)
+    target_compile_options(gpu PRIVATE --Werror=all-warnings -Xptxas=--warning-as-error -Xcompiler=-Werror)
   endif()
   target_link_libraries(gpu PUBLIC portable ${CUBLAS})
 else()
   file(GLOB EMULATION_SOURCES CONFIGURE_DEPENDS cpp/cuda/emulation/*.cc)
   add_library(gpu STATIC ${CUDA_SOURCES} ${EMULATION_SOURCES})
-  set_source_files_properties(${CUDA_SOURCES} PROPERTIES LANGUAGE CXX COMPILE_OPTIONS "-xc++;-Wno-unknown-pragmas")
+  set_source_files_properties(${CUDA_SOURCES} PROPERTIES LANGUAGE CXX COMPILE_OPTIONS "-xc++;-O1;-Wno-unknown-pragmas")
   set_source_files_properties(cpp/cuda/emulation/blocks.cc PROPERTIES
     COMPILE_OPTIONS "-O2;-fno-sanitize=all;-fcf-protection=none")
   target_include_directories(gpu PRIVATE cpp/cuda/emulation)
+  target_compile_definitions(gpu PUBLIC TEMPERKIT_EMULATED)
   # A GPU faults on a misaligned load, where a processor only slows down.
   target_compile_options(gpu PRIVATE -fsanitize=alignment -fsanitize-undefined-trap-on-error)
   target_link_libraries(gpu PUBLIC portable)

@@ -134,6 +134,7 @@ void Arena::trim() {
       ++mapping;
       continue;
     }
+    if (beforeUnmapping) beforeUnmapping();
     removeFree(start, size);
     ASAN_UNPOISON_MEMORY_REGION(start, size);
     source_.unmap(start, size);

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <set>
 #include <stdexcept>
@@ -54,6 +55,9 @@ class Arena {
   // Returns wholly free mappings to their source.
   void trim();
   void clear();
+
+  // For a device that may still have work to do in memory that has been released.
+  std::function<void()> beforeUnmapping;
 
   size_t usedBytes() const { return used_; }
   size_t reservedBytes() const { return reserved_; }

@@ -3,6 +3,7 @@
 
 #include "experts.h"
 #include "muon.h"
+#include "sampling.h"
 
 namespace temperkit {
 
@@ -11,6 +12,7 @@ struct CompoundKernels {
   decltype(&temperkit::expertLinearInputGrad) expertLinearInputGrad;
   decltype(&temperkit::expertLinearWeightGrad) expertLinearWeightGrad;
   decltype(&temperkit::muon) muon;
+  decltype(&temperkit::sampleWithin) sampleWithin;
 };
 
 }  // namespace temperkit

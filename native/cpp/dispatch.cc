@@ -23,7 +23,8 @@ extern const Kernels kernels;
 }
 
 extern const CompoundKernels hostCompoundKernels;
-const CompoundKernels hostCompoundKernels = {expertLinear, expertLinearInputGrad, expertLinearWeightGrad, muon};
+const CompoundKernels hostCompoundKernels = {expertLinear, expertLinearInputGrad, expertLinearWeightGrad, muon,
+                                             sampleWithin};
 
 static std::vector<const Kernels*> detect() {
   std::vector<const Kernels*> found;

@@ -1,7 +1,8 @@
 // The kernels of one instruction set, or of a GPU. They trust their arguments: the bindings have checked them.
 //
-// Outputs come first. Pointers marked "or null" are optional. Arrays are row-major. Activations, weights and
-// gradients are in the device's memory. Ids, codes, and single numbers that go with each row of logits are the host's.
+// Outputs come first. Pointers marked "or null" are optional. Arrays are row-major. Activations, weights,
+// gradients and the choices of experts are in the device's memory. Ids, codes, and single numbers that go with each row
+// of logits are the host's.
 #pragma once
 
 #include "shapes.h"
@@ -15,6 +16,7 @@ struct ConvolutionKernels;
 struct DeltaKernels;
 struct EncoderKernels;
 struct GateKernels;
+struct GpuKernels;
 struct MemoryKernels;
 struct RoutingKernels;
 struct SmallKernels;
@@ -74,6 +76,7 @@ struct Kernels {
   void (*logprobsGrad)(Workers&, float* dLogits, const float* logits, const int32_t* targets, const float* temperatures,
                        const float* weights, size_t rows, size_t vocabulary);
   // Inverts each row's distribution function at its draw from [0, 1). At temperature 0, takes the first maximum.
+  // It is the CPU's part of `sampleWithin`, and null on a GPU.
   void (*sample)(Workers&, int32_t* ids, float* logprobs, const float* logits, const float* temperatures,
                  const double* draws, size_t rows, size_t vocabulary);
   // Gives each row's acceptance rate, and in dLogits (or null) the gradient of the weighted loss.
@@ -99,6 +102,8 @@ struct Kernels {
   const SmallKernels* small;
   const TrainingKernels* training;
   const UnrolledKernels* unrolled;
+  // Null on a CPU.
+  const GpuKernels* gpu;
 };
 
 // Those that this processor runs, the fastest first, ending in null.

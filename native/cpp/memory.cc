@@ -17,6 +17,10 @@ void gatherRows(Workers& workers, float* out, const float* x, const int32_t* ids
   for (size_t i = 0; i < count; i++) copy(workers, out + i * width, x + ids[i] * width, width);
 }
 
+void scatterRows(Workers& workers, float* const* targets, const float* x, size_t count, size_t width) {
+  for (size_t i = 0; i < count; i++) copy(workers, targets[i], x + i * width, width);
+}
+
 // Calls `body(source or null, place in the joined rows, count)` for each piece of each row.
 template <class Body>
 void forPieces(Workers& workers, const Join& join, const Body& body) {
@@ -53,6 +57,7 @@ void swapQueries(Workers&, float* qkv, float* later, Heads heads, Anchors anchor
 }  // namespace
 
 extern const MemoryKernels hostMemoryKernels;
-const MemoryKernels hostMemoryKernels = {copy, copy, zero, copy, gatherRows, joinColumns, joinColumnsGrad, swapQueries};
+const MemoryKernels hostMemoryKernels = {
+    copy, copy, zero, copy, gatherRows, scatterRows, joinColumns, joinColumnsGrad, swapQueries};
 
 }  // namespace temperkit

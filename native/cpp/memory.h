@@ -25,6 +25,8 @@ struct MemoryKernels {
   void (*copy)(Workers&, float* out, const float* x, size_t count);
   // out[i] = x[ids[i]]
   void (*gatherRows)(Workers&, float* out, const float* x, const int32_t* ids, size_t count, size_t width);
+  // Copies row i of x to `targets[i]`. That list is the host's.
+  void (*scatterRows)(Workers&, float* const* targets, const float* x, size_t count, size_t width);
   void (*joinColumns)(Workers&, float* y, const Join&);
   // Adds into the pieces' sources.
   void (*joinColumnsGrad)(Workers&, const float* dy, const Join&);

@@ -8,6 +8,7 @@ import type {
   BufferHandle,
   HeadArguments,
   MatrixArguments,
+  NarrowingArguments,
   PrecisionCode,
   ScaleRuleCode,
   SliceArguments,
@@ -43,6 +44,12 @@ export interface Device
   reservedBytes(): number;
   /** Frees all memory and stops the threads. */
   close(): void;
+  /**
+   * On a GPU, the calls between these are recorded, and run as one graph after one upload: at `endStep`, or when a
+   * result is read. They do nothing on the CPU.
+   */
+  beginStep(): void;
+  endStep(): void;
   write(offset: number, values: Float32Array, buffer: B): void;
   read(offset: number, values: Float32Array, buffer: B): void;
   zero(count: number, out: B): void;
@@ -70,6 +77,8 @@ export interface Device
   unpack(...args: [...MatrixArguments, ids: Int32Array, out: B]): void;
   /** y = x Wᵀ + addend (optional) + bias (optional) */
   linear(...args: [...MatrixArguments, rows: number, y: B, x: B, addend: B, bias: B]): void;
+  /** y [rows, columns] = a bᵀ. Only a GPU has it, since its `linear` rounds x to bf16. */
+  productInF32(rows: number, columns: number, depth: number, y: B, a: B, b: B): void;
   /** dx = dy W */
   linearInputGrad(...args: [...MatrixArguments, rows: number, dx: B, dy: B]): void;
   /** dw += dyᵀ x, where dw is not packed. */
@@ -115,7 +124,10 @@ export interface Device
     dLogits: B,
     logits: B,
   ): void;
-  /** Inverts each row's distribution function at its draw. Temperature 0 takes the maximum, and scores it at 1. */
+  /**
+   * Inverts each row's distribution function at its draw, and scores the token over the whole vocabulary. Temperature 0
+   * takes the maximum, and scores it at 1.
+   */
   sample(
     vocabulary: number,
     rows: number,
@@ -124,6 +136,7 @@ export interface Device
     ids: Int32Array,
     logprobs: Float32Array,
     logits: B,
+    ...narrowing: [] | NarrowingArguments
   ): void;
 
   sumOfSquares(count: number, x: B): number;

@@ -19,15 +19,18 @@ export type RuleArguments = [
   scale: number,
 ];
 
-/** `choices` is the expert of each slot. `sharing` slots in a row read one row of x. */
-export type SlotArguments = [experts: number, sharing: number, choices: Int32Array];
+/** The expert of each slot. On a GPU it may be a buffer of just that many values, which saves the host a wait. */
+export type Choices = Int32Array | B;
+
+/** `sharing` slots in a row read one row of x. */
+export type SlotArguments = [experts: number, sharing: number, choices: Choices];
 
 type AdaptedExperts = [...MatrixArguments, ...SlotArguments, ...AdapterArguments];
 
 export interface ExpertMethods {
   /** Fills `choices` and `weights`, the best first and ties to the lower expert. `bias` (optional) moves the choice. */
-  route(...args: [...RuleArguments, tokens: number, choices: Int32Array, weights: B, logits: B, bias: B]): void;
-  routeGrad(...args: [...RuleArguments, choices: Int32Array, dLogits: B, dWeights: B, logits: B]): void;
+  route(...args: [...RuleArguments, tokens: number, choices: Choices, weights: B, logits: B, bias: B]): void;
+  routeGrad(...args: [...RuleArguments, choices: Choices, dLogits: B, dWeights: B, logits: B]): void;
 
   /** y = x Wᵀ + addend (optional) for each slot. The matrix holds the experts one below the other. */
   expertLinear(...args: [...MatrixArguments, ...SlotArguments, y: B, x: B, addend: B]): void;

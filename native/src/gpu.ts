@@ -5,6 +5,9 @@ import { fileURLToPath } from 'node:url';
 import { InputError, messageOf } from '@temperkit/core';
 import type { Device } from './addon.ts';
 
+/** The most features in a head of attention, or of delta attention. */
+export const MOST_GPU_HEAD_SIZE = 256;
+
 export interface GpuDescription {
   name: string;
   /** As in sm_90. */

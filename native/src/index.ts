@@ -4,6 +4,7 @@ export {
   type Device,
   type HeadArguments,
   type MatrixArguments,
+  type NarrowingArguments,
   PAGE_TOKENS,
   PRECISION,
   type PrecisionCode,
@@ -14,8 +15,8 @@ export {
 export { type CpuDescription, describeCpu } from './cpu.ts';
 export type { DeltaArguments, DeltaRows } from './delta-methods.ts';
 export { createDevice, type DeviceOptions } from './device.ts';
-export { type RuleArguments, SCORING, type SlotArguments } from './expert-methods.ts';
+export { type Choices, type RuleArguments, SCORING, type SlotArguments } from './expert-methods.ts';
 export type { MixArguments } from './gate-methods.ts';
-export { findGpu, type GpuDescription, type GpuSearch } from './gpu.ts';
+export { findGpu, type GpuDescription, type GpuSearch, MOST_GPU_HEAD_SIZE } from './gpu.ts';
 export { type Limits, measureLimits } from './limits.ts';
 export { type AdapterArguments, SLOT } from './training-methods.ts';

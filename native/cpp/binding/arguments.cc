@@ -69,14 +69,14 @@ Matrix Arguments::matrixShape() {
   const Matrix shape{nullptr, static_cast<Precision>(size("precision", 0, 6)), size("outputs", 1), size("inputs", 1)};
   if (shape.precision == Precision::mxfp4 && shape.inputs % kBlock != 0)
     fail("in MXFP4, inputs must be a multiple of 32");
-  if (roundsActivations(shape.precision) && !kernels.small) fail("a GPU has only f32, bf16 and MXFP4");
+  if (shape.precision == Precision::int16 && kernels.gpu) fail("a GPU has no int16");
   return shape;
 }
 
 Matrix Arguments::matrix() {
   const double packed = real("matrix");
   Matrix result = matrixShape();
-  result.data = resolve("matrix", packed, result.words());
+  result.data = resolve("matrix", packed, wordsOf(kernels, result));
   return result;
 }
 
@@ -111,7 +111,7 @@ Adapter Arguments::adapter(size_t experts) {
 
 Heads Arguments::heads() {
   constexpr size_t kLimit = 4096;
-  const Heads result{size("queryHeads", 1, kLimit), size("keyHeads", 1, kLimit), size("headSize", 2, kLimit)};
+  const Heads result{size("queryHeads", 1, kLimit), size("keyHeads", 1, kLimit), size("headSize", 2, mostHeadSize())};
   if (result.queries % result.keys != 0) fail("queryHeads must be a multiple of keyHeads");
   if (result.size % 2 != 0) fail("headSize must be even");
   return result;

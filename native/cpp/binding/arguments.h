@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "../device.h"
+#include "../gpu_kernels.h"
 #include "../training.h"
 
 namespace temperkit {
@@ -31,6 +32,9 @@ class Arguments {
   const TrainingKernels& training() const;
   const Backward16Kernels& backward16() const;
 
+  size_t mostHeadSize() const { return kernels.gpu ? kMostGpuHeadSize : 4096; }
+
+  bool nextIsNumber() const { return info_[next_].IsNumber(); }
   // Passes over the next argument if it is undefined, and says whether it did.
   bool skipsOptional();
   double real(const char* name);

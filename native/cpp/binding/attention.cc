@@ -11,7 +11,7 @@ namespace {
 // Short enough that one sequence keeps several threads busy.
 constexpr size_t kCachedRunTokens = 32;
 
-Napi::Value pageFloats(Arguments& a) { return a.number(static_cast<double>(a.heads().pageWords())); }
+Napi::Value pageFloats(Arguments& a) { return a.number(static_cast<double>(pageWordsOf(a.kernels, a.heads()))); }
 
 Napi::Value rotate(Arguments& a) {
   const Heads heads = a.heads();
@@ -62,7 +62,7 @@ Napi::Value attentionGrad(Arguments& a) {
 Napi::Value cachedAttention(Arguments& a) {
   const Heads heads = a.heads();
   const auto lengths = a.indices("lengths", 0, size_t{1} << 24);
-  const auto pages = a.buffers("pages", heads.pageWords());
+  const auto pages = a.buffers("pages", pageWordsOf(a.kernels, heads));
   if (lengths.size() % 2 != 0) a.fail("lengths must hold two numbers a sequence");
 
   std::vector<Run> runs;

@@ -54,7 +54,7 @@ Napi::Value cachedConvolve(Arguments& a) {
   c.rows = kept.size();
   float* y = a.buffer("y", c.rows * c.width);
   const float* x = a.buffer("x", c.rows * c.width);
-  for (size_t row = 0; row < c.rows; row++) a.kernels.memory->copy(a.workers, kept[row], x + row * c.width, c.width);
+  a.kernels.memory->scatterRows(a.workers, kept.data(), x, c.rows, c.width);
   a.kernels.convolution->forward(a.workers, y, inputs.data(), c);
   return a.nothing();
 }

@@ -2,6 +2,10 @@
 #include "../cuda/gpu.h"
 #include "arguments.h"
 
+#ifdef TEMPERKIT_EMULATED
+#include "../cuda/emulation/counts.h"
+#endif
+
 namespace temperkit {
 namespace {
 
@@ -17,7 +21,21 @@ Napi::Value describeGpu(const Napi::CallbackInfo& info) {
 
 Napi::Value createDevice(const Napi::CallbackInfo& info) { return methodsOf(info.Env(), cuda::openGpu()); }
 
+#ifdef TEMPERKIT_EMULATED
+Napi::Value counts(const Napi::CallbackInfo& info) {
+  Napi::Object result = Napi::Object::New(info.Env());
+#define COUNT(name) result.Set(#name, static_cast<double>(emulation::counts.name))
+  COUNT(launches), COUNT(kernels), COUNT(blasCalls), COUNT(graphLaunches), COUNT(graphsBuilt), COUNT(nodeUpdates);
+  COUNT(pinnedUploads), COUNT(pageableUploads), COUNT(downloads), COUNT(deviceCopies), COUNT(syncs), COUNT(allocations);
+#undef COUNT
+  return result;
+}
+#endif
+
 Napi::Object initialize(Napi::Env env, Napi::Object exports) {
+#ifdef TEMPERKIT_EMULATED
+  exports.Set("counts", Napi::Function::New(env, counts, "counts"));
+#endif
   exports.Set("describeGpu", Napi::Function::New(env, describeGpu, "describeGpu"));
   exports.Set("createDevice", Napi::Function::New(env, createDevice, "createDevice"));
   return exports;

@@ -6,7 +6,7 @@ namespace temperkit {
 namespace {
 
 DeltaShape readShape(Arguments& a) {
-  return {a.size("heads", 1, 4096), a.size("headSize", 1, 4096), a.size("taps", 1, kMostTaps)};
+  return {a.size("heads", 1, 4096), a.size("headSize", 1, a.mostHeadSize()), a.size("taps", 1, kMostTaps)};
 }
 
 DeltaLayer readLayer(Arguments& a) {

@@ -1,8 +1,6 @@
 // Routing, and the products of routed experts.
-#include <algorithm>
-
 #include "../compound.h"
-#include "arguments.h"
+#include "choices.h"
 
 namespace temperkit {
 namespace {
@@ -28,19 +26,17 @@ RoutingRule readRule(Arguments& a) {
 Napi::Value route(Arguments& a) {
   const RoutingRule rule = readRule(a);
   const size_t tokens = a.size("tokens");
-  int32_t* out = a.integers("choices", tokens * rule.chosen).data;
+  const Choices choices(a, Choices::Room{tokens * rule.chosen});
   float* weights = a.buffer("weights", tokens * rule.chosen);
   const float *logits = a.buffer("logits", tokens * rule.experts), *bias = a.optionalBuffer("bias", rule.experts);
-  // The kernel indexes by what it has chosen, and another thread may write to a shared array.
-  std::vector<int32_t> choices(tokens * rule.chosen);
   a.kernels.routing->route(a.workers, weights, choices.data(), logits, bias, tokens, rule);
-  std::copy(choices.begin(), choices.end(), out);
+  choices.deliver();
   return a.nothing();
 }
 
 Napi::Value routeGrad(Arguments& a) {
   const RoutingRule rule = readRule(a);
-  const auto choices = a.indices("choices", 0, rule.experts);
+  const Choices choices(a, rule.experts);
   if (choices.size() % rule.chosen != 0) a.fail("choices must hold whole tokens");
   const size_t tokens = choices.size() / rule.chosen;
   float* dLogits = a.buffer("dLogits", tokens * rule.experts);
@@ -71,14 +67,14 @@ Napi::Value combineGrad(Arguments& a) {
 // Three arguments: experts, sharing, choices.
 struct Slots {
   const size_t experts, sharing;
-  const std::vector<int32_t> choices;
+  const Choices choices;
   // Of one expert, and of x.
   const size_t outputs, rows;
 
   Slots(Arguments& a, size_t allOutputs)
       : experts(a.size("experts", 1, kMostExperts)),
         sharing(a.size("sharing", 1)),
-        choices(a.indices("choices", 0, experts)),
+        choices(a, experts),
         outputs(allOutputs / experts),
         rows(choices.size() / sharing) {
     if (allOutputs % experts != 0) a.fail("outputs must be a multiple of experts");

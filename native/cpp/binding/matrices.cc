@@ -5,7 +5,7 @@
 namespace temperkit {
 namespace {
 
-Napi::Value packedFloats(Arguments& a) { return a.number(static_cast<double>(a.matrixShape().words())); }
+Napi::Value packedFloats(Arguments& a) { return a.number(static_cast<double>(wordsOf(a.kernels, a.matrixShape()))); }
 
 Napi::Value favorsInt16(Arguments& a) { return a.number(std::string(a.kernels.isa).rfind("avx", 0) == 0); }
 
@@ -76,6 +76,15 @@ Napi::Value linear(Arguments& a) {
   return a.nothing();
 }
 
+Napi::Value productInF32(Arguments& a) {
+  if (!a.kernels.gpu) a.fail("only a GPU has it");
+  const size_t rows = a.size("rows"), columns = a.size("columns", 1), depth = a.size("depth", 1);
+  float* y = a.buffer("y", rows * columns);
+  const float *left = a.buffer("a", rows * depth), *right = a.buffer("b", columns * depth);
+  a.kernels.gpu->productInF32(a.workers, y, left, right, rows, columns, depth);
+  return a.nothing();
+}
+
 Napi::Value linearInputGrad(Arguments& a) {
   const Matrix w = a.matrix();
   const size_t rows = a.size("rows");
@@ -113,6 +122,7 @@ std::vector<Binding> matrixBindings() {
           {"roundToMxfp8", roundToMxfp8},
           {"unpack", unpack},
           {"linear", linear},
+          {"productInF32", productInF32},
           {"linearInputGrad", linearInputGrad},
           {"linearWeightGrad", linearWeightGrad}};
 }

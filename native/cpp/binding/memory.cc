@@ -23,6 +23,12 @@ Napi::Value trim(Arguments& a) {
   return a.nothing();
 }
 
+template <auto Edge>
+Napi::Value markStep(Arguments& a) {
+  if (a.kernels.gpu) (a.kernels.gpu->*Edge)(a.workers);
+  return a.nothing();
+}
+
 Napi::Value usedBytes(Arguments& a) { return a.number(static_cast<double>(a.device.arena.usedBytes())); }
 Napi::Value reservedBytes(Arguments& a) { return a.number(static_cast<double>(a.device.arena.reservedBytes())); }
 
@@ -103,6 +109,8 @@ std::vector<Binding> memoryBindings() {
   return {{"allocate", allocate},
           {"release", release},
           {"trim", trim},
+          {"beginStep", markStep<&GpuKernels::beginStep>},
+          {"endStep", markStep<&GpuKernels::endStep>},
           {"usedBytes", usedBytes},
           {"reservedBytes", reservedBytes},
           {"write", write},

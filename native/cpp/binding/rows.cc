@@ -1,4 +1,5 @@
 // Kernels that work a row at a time.
+#include "../compound.h"
 #include "../draft_loss.h"
 #include "../memory.h"
 #include "arguments.h"
@@ -71,13 +72,37 @@ Napi::Value logprobsGrad(Arguments& a) {
   return a.nothing();
 }
 
+// Four optional arguments: topP, topK, how many tokens each row allows, and those.
+void narrow(Arguments& a, Draws& draws) {
+  if (a.skipsOptional()) return;
+  const size_t rows = draws.rows.size();
+  const double* topP = a.doubles("topP", rows).data;
+  const auto topK = a.indices("topK", 0, size_t{1} << 31), counts = a.indices("allowedCounts", 0, size_t{1} << 23);
+  draws.allowed = a.indices("allowed", 0, draws.vocabulary);
+  if (topK.size() != rows || counts.size() != rows) a.fail("topK and allowedCounts must have a value for each row");
+  size_t first = 0;
+  for (size_t row = 0; row < rows; first += counts[row++]) {
+    Draw& draw = draws.rows[row];
+    draw.topP = topP[row], draw.topK = topK[row], draw.allowed = counts[row], draw.firstAllowed = first;
+    if (!(draw.topP > 0 && draw.topP <= 1)) a.fail("topP must be above 0, and at most 1");
+  }
+  if (first != draws.allowed.size()) a.fail("allowedCounts must add up to the length of allowed");
+}
+
 Napi::Value sample(Arguments& a) {
-  const size_t vocabulary = a.size("vocabulary", 1), rows = a.size("rows");
+  Draws draws{a.size("vocabulary", 1, size_t{1} << 23), {}, {}};
+  const size_t rows = a.size("rows");
   const float* temperatures = a.floats("temperatures", rows).data;
-  const double* draws = a.doubles("draws", rows).data;
-  int32_t* ids = a.integers("ids", rows).data;
-  float* out = a.floats("logprobs", rows).data;
-  a.kernels.sample(a.workers, ids, out, a.buffer("logits", rows * vocabulary), temperatures, draws, rows, vocabulary);
+  const double* uniforms = a.doubles("draws", rows).data;
+  for (size_t row = 0; row < rows; row++) draws.rows.push_back({uniforms[row], 1, temperatures[row], 0, 0, 0});
+  int32_t* out = a.integers("ids", rows).data;
+  float* logprobs = a.floats("logprobs", rows).data;
+  const float* logits = a.buffer("logits", rows * draws.vocabulary);
+  narrow(a, draws);
+  // The kernel indexes by what it has chosen, and another thread may write to a shared array.
+  std::vector<int32_t> ids(rows);
+  a.kernels.compound->sampleWithin(a.kernels, a.workers, ids.data(), logprobs, logits, draws);
+  std::copy(ids.begin(), ids.end(), out);
   return a.nothing();
 }
 

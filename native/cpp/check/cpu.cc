@@ -6,12 +6,6 @@ namespace temperkit::check {
 namespace {
 
 void addRoundedProducts(Cases& c, Precision precision, size_t rows, size_t outputs, size_t inputs) {
-  c.add(named("unpack", precision), {outputs, inputs}, kExact, [=](Rig& r) {
-    const Matrix w = r.matrix(precision, outputs, inputs);
-    const auto ids = r.ids(outputs, outputs);
-    float* out = r.output("out", outputs * inputs);
-    r.run({}, [&] { r.k.unpack(r.workers, out, w, ids.data(), outputs); });
-  });
   c.add(named("linear and linearInputGrad", precision), {rows, outputs, inputs}, kRounding, [=](Rig& r) {
     const Matrix w = r.matrix(precision, outputs, inputs);
     const float *x = r.input(rows * inputs), *dy = r.input(rows * outputs), *bias = r.input(outputs);

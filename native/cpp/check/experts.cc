@@ -1,5 +1,6 @@
 // Routing, and the products of routed experts.
 #include "../compound.h"
+#include "../memory.h"
 #include "rig.h"
 
 namespace temperkit::check {
@@ -16,14 +17,15 @@ void addRouting(Cases& c, const Cases::Shape& s) {
       const float *logits = r.upload(values), *dWeights = r.input(slots);
       const float* bias = rule.groups > 1 ? r.input(rule.experts, 0, 0.3f) : nullptr;
       float *weights = r.output("weights", slots), *dLogits = r.output("dLogits", tokens * rule.experts);
-      std::vector<int32_t> choices(slots);
-      const auto route = [&] { r.k.routing->route(r.workers, weights, choices.data(), logits, bias, tokens, rule); };
+      int32_t* choices = r.uploadIds(std::vector<int32_t>(slots));
+      const auto route = [&] { r.k.routing->route(r.workers, weights, choices, logits, bias, tokens, rule); };
       if (isBackward) route();
       r.run({4.0 * values.size()}, [&] {
-        isBackward ? r.k.routing->routeGrad(r.workers, dLogits, dWeights, choices.data(), logits, tokens, rule)
-                   : route();
+        isBackward ? r.k.routing->routeGrad(r.workers, dLogits, dWeights, choices, logits, tokens, rule) : route();
       });
-      r.record("choices", choices);
+      std::vector<int32_t> chosen(slots);
+      r.k.memory->read(r.workers, reinterpret_cast<float*>(chosen.data()), reinterpret_cast<float*>(choices), slots);
+      r.record("choices", chosen);
     });
   }
 }
@@ -48,36 +50,48 @@ void addCombining(Cases& c, size_t tokens, size_t chosen, size_t width) {
 void addProducts(Cases& c, const Cases::Shape& s) {
   const size_t slots = s[0], experts = s[1], sharing = s[2], outputs = s[3], inputs = s[4], rows = slots / sharing;
   const double operations = 2.0 * slots * outputs * inputs, weights = 1.0 * std::min(slots, experts) * outputs * inputs;
-  // A few slots all go to experts of their own, as one token's do.
+  // A few slots all go to experts of their own, as one token's do. Of many, the second expert has none.
   const auto choicesOf = [=](Rig& r) {
     std::vector<int32_t> choices = r.ids(slots, experts);
-    for (size_t i = 0; i < slots && slots <= experts; i++) choices[i] = static_cast<int32_t>(experts - 1 - i);
-    return choices;
+    for (size_t i = 0; i < slots; i++) choices[i] = slots <= experts ? experts - 1 - i : choices[i] * (choices[i] != 1);
+    return r.uploadIds(choices);
   };
   for (const Precision precision : kPrecisions) {
-    if (precision == Precision::mxfp4 ? inputs % kBlock != 0 : c.large > 0) continue;
-    for (const bool isBackward : {false, true}) {
-      c.add(named(isBackward ? "expertLinearInputGrad" : "expertLinear", precision), s, kRounding, [=](Rig& r) {
-        const Matrix w = r.matrix(precision, experts * outputs, inputs);
-        const auto choices = choicesOf(r);
-        const Assignment a{choices.data(), slots, experts, sharing};
-        float *x = r.output("x", rows * inputs), *y = r.output("y", slots * outputs);
-        const float* addend = sharing == 1 ? r.input(slots * outputs) : nullptr;
-        r.run({weights * bytesOf(precision), operations}, [&] {
-          if (isBackward) return r.k.compound->expertLinearInputGrad(r.k, r.workers, x, y, w, a);
-          r.k.compound->expertLinear(r.k, r.workers, y, x, w, a, addend);
-        });
-      });
-    }
-  }
-  c.add("expertLinearWeightGrad", s, kRounding, [=](Rig& r) {
-    const auto choices = choicesOf(r);
-    const float *x = r.input(rows * inputs), *dy = r.input(slots * outputs);
-    float* dw = r.output("dw", experts * outputs * inputs);
-    r.run({8 * weights, operations}, [&] {
-      r.k.compound->expertLinearWeightGrad(r.k, r.workers, dw, dy, x, experts * outputs, inputs,
-                                           {choices.data(), slots, experts, sharing});
+    if (precision == Precision::mxfp4 ? inputs % kBlock != 0 : c.large && precision != Precision::bf16) continue;
+    const Cost cost{weights * bytesOf(precision), operations, true};
+    c.add(named("expertLinear", precision), s, kTensorCores, [=](Rig& r) {
+      const Matrix w = r.matrixForBf16(precision, experts * outputs, inputs);
+      const Assignment a{choicesOf(r), slots, experts, sharing};
+      float *x = r.rounded(rows * inputs), *y = r.output("y", slots * outputs);
+      const float* addend = sharing == 1 ? r.input(slots * outputs) : nullptr;
+      r.run(cost, [&] { r.k.compound->expertLinear(r.k, r.workers, y, x, w, a, addend); });
     });
+    if (c.large && slots <= experts) continue;
+    c.add(named("expertLinearInputGrad", precision), s, backwardTolerance(precision), [=](Rig& r) {
+      const Matrix w = r.matrixForBf16(precision, experts * outputs, inputs);
+      const Assignment a{choicesOf(r), slots, experts, sharing};
+      float *dy = r.rounded(slots * outputs), *dx = r.output("dx", rows * inputs);
+      r.run(cost, [&] { r.k.compound->expertLinearInputGrad(r.k, r.workers, dx, dy, w, a); });
+    });
+    if (slots < 128) continue;
+    c.add(named("expertLinear, same bits", precision), s, kExact, [=](Rig& r) {
+      const Matrix w = r.matrix(precision, experts * outputs, inputs);
+      const int32_t* choices = choicesOf(r);
+      float *x = r.input(rows * inputs), *all = r.zeros(slots * outputs), *some = r.zeros(slots * outputs);
+      r.k.compound->expertLinear(r.k, r.workers, all, x, w, {choices, slots, experts, sharing}, nullptr);
+      for (const size_t count : {sharing, 19 * sharing}) {
+        r.k.compound->expertLinear(r.k, r.workers, some, x, w, {choices, count, experts, sharing}, nullptr);
+        r.recordDifferences("a smaller batch", some, all, count * outputs);
+      }
+    });
+  }
+  if (c.large && slots <= experts) return;
+  c.add("expertLinearWeightGrad", s, kTensorCores, [=](Rig& r) {
+    const Assignment a{choicesOf(r), slots, experts, sharing};
+    const float *x = r.rounded(rows * inputs), *dy = r.rounded(slots * outputs);
+    float* dw = r.output("dw", experts * outputs * inputs);
+    r.run({8 * weights, operations, true},
+          [&] { r.k.compound->expertLinearWeightGrad(r.k, r.workers, dw, dy, x, experts * outputs, inputs, a); });
   });
 }
 
@@ -97,9 +111,13 @@ void addExpertCases(Cases& c) {
   for (const auto& s : c.pick({{0, 2, 8}, {1, 1, 1}, {5, 3, 45}, {7, 2, 33}}, {{k, 8, 4 * k}}))
     addCombining(c, s[0], s[1], s[2]);
   // Slots, experts, the slots that share a row, and an expert's outputs and inputs.
-  const auto shapes =
-      c.pick({{0, 3, 1, 8, 32}, {2, 5, 2, 13, 64}, {12, 4, 3, 32, 32}, {9, 3, 1, 7, 19}, {210, 3, 2, 70, 96}},
-             {{16, 16, 16, 4 * k, 4 * k}, {4 * k, 16, 4, k, 2 * k}});
+  const auto shapes = c.pick({{0, 3, 1, 8, 32},
+                              {2, 5, 2, 13, 64},
+                              {12, 4, 3, 32, 32},
+                              {9, 3, 1, 7, 19},
+                              {150, 7, 2, 70, 96},
+                              {390, 3, 2, 133, 160}},
+                             {{16, 16, 16, 4 * k, 3 * k}, {16 * k, 16, 4, k, 2 * k}});
   for (const auto& s : shapes) addProducts(c, s);
 }
 

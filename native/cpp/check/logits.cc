@@ -1,8 +1,46 @@
 // Log-probabilities, sampling and the draft's loss.
+#include <cmath>
+
+#include "../compound.h"
 #include "../draft_loss.h"
 #include "rig.h"
 
 namespace temperkit::check {
+
+namespace {
+
+void addSampling(Cases& c, const char* name, size_t rows, size_t size, double topP, uint32_t topK, bool isMasked) {
+  c.add(name, {rows, size}, kRounding, [=](Rig& r) {
+    // A few ids hold nearly all the mass, so that rounding cannot move a draw to a neighbour. They often tie.
+    constexpr size_t kLikely = 30;
+    std::vector<float> values = r.uniform(rows * size, -40, -15);
+    const std::vector<float> temperatures = r.uniform(rows, 0.5f, 1.2f), uniforms = r.uniform(rows, 0, 1);
+    const auto likely = r.ids(kLikely * rows, size), levels = r.ids(kLikely * rows, 12);
+    for (size_t i = 0; i < likely.size(); i++) values[i / kLikely * size + likely[i]] = levels[i] / 4.0f;
+    Draws draws{size, {}, {}};
+    for (size_t row = 0; row < rows; row++) {
+      const auto first = static_cast<uint32_t>(draws.allowed.size());
+      for (size_t id = size; isMasked && row % 4 != 2 && id-- > 0;) {
+        if ((id + row) % 3 != 0 || id == 0) draws.allowed.push_back(id);
+      }
+      const auto allowed = static_cast<uint32_t>(draws.allowed.size() - first);
+      draws.rows.push_back({uniforms[row], topP, row % 5 == 1 ? 0 : temperatures[row], topK, allowed, first});
+    }
+    const float* logits = r.upload(values);
+    std::vector<int32_t> ids(rows);
+    std::vector<float> logprobs(rows), scoredAt, scores(rows);
+    r.run({4.0 * rows * size},
+          [&] { r.k.compound->sampleWithin(r.k, r.workers, ids.data(), logprobs.data(), logits, draws); });
+    for (const Draw& draw : draws.rows) scoredAt.push_back(draw.temperature > 0 ? draw.temperature : 1);
+    r.k.logprobs(r.workers, scores.data(), logits, ids.data(), scoredAt.data(), rows, size);
+    // One by one, so that a neighbour of a large id is no small gap.
+    for (const int32_t id : ids) r.record<int32_t>("an id", {id / 1024, id % 1024});
+    r.record("logprobs", logprobs);
+    r.record<bool>("whether the trainer gives the same bits", {scores == logprobs});
+  });
+}
+
+}  // namespace
 
 void addLogitCases(Cases& c) {
   const size_t k = c.shrunk(1024);
@@ -24,22 +62,13 @@ void addLogitCases(Cases& c) {
         r.k.logprobsGrad(r.workers, dLogits, logits, targets.data(), temperatures.data(), weights.data(), rows, size);
       });
     });
-    c.add("sample", shape, kRounding, [=](Rig& r) {
-      // A few ids hold nearly all the mass, so that rounding cannot move a draw to a neighbour. Two of them tie.
-      std::vector<float> values = r.uniform(count, -40, -30), temperatures = r.uniform(rows, 0.5f, 1.2f), out(rows);
-      const auto likely = r.ids(8 * rows, size);
-      for (size_t i = 0; i < likely.size(); i++) values[i / 8 * size + likely[i]] = std::min<float>(i % 8, 6) / 4;
-      for (size_t row = 0; row < rows; row += 3) temperatures[row] = 0;
-      const auto uniform = r.uniform(rows, 0, 1);
-      const std::vector<double> draws(uniform.begin(), uniform.end());
-      const float* logits = r.upload(values);
-      std::vector<int32_t> ids(rows);
-      r.run({4.0 * count}, [&] {
-        r.k.sample(r.workers, ids.data(), out.data(), logits, temperatures.data(), draws.data(), rows, size);
-      });
-      r.record("ids", ids);
-      r.record("logprobs", out);
-    });
+  }
+  for (const auto& s : c.pick({{0, 9}, {3, 1}, {24, 45}, {12, 17000}}, {{1, 160 * k}, {k / 4, 160 * k}})) {
+    addSampling(c, "sample", s[0], s[1], 1, 0, false);
+    addSampling(c, "sample top-p", s[0], s[1], 0.9, 0, false);
+    addSampling(c, "sample top-k", s[0], s[1], 1, 5, false);
+    addSampling(c, "sample allowed", s[0], s[1], 1, 0, true);
+    addSampling(c, "sample all three", s[0], s[1], 0.8, c.large ? 40 : 1100, true);
   }
   for (const auto& shape : c.pick({{0, 9}, {1, 2}, {7, 45}, {5, 1100}}, {{k, 8 * k}})) {
     const size_t rows = shape[0], size = shape[1], count = rows * size;

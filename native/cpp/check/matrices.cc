@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "../compound.h"
+#include "../gpu_kernels.h"
 #include "rig.h"
 
 namespace temperkit::check {
@@ -32,7 +33,7 @@ void addFormats(Cases& c, size_t outputs, size_t inputs) {
     });
   }
   for (const Precision precision : kPrecisions) {
-    if (precision == Precision::mxfp4 && inputs % kBlock != 0) return;
+    if (precision == Precision::mxfp4 && inputs % kBlock != 0) continue;
     for (const size_t rows : {size_t{0}, outputs}) {
       if (c.large && rows == 0) continue;
       c.add(named("unpack", precision), {rows, outputs, inputs}, kExact, [=](Rig& r) {
@@ -43,7 +44,7 @@ void addFormats(Cases& c, size_t outputs, size_t inputs) {
       });
     }
   }
-  for (size_t index = 0; index < (c.large ? 1 : 3); index++) {
+  for (size_t index = 0; index < (inputs % kBlock != 0 ? 0 : c.large ? 1 : 3); index++) {
     const auto rule = static_cast<ScaleRule>(index);
     c.add("quantize", {outputs, inputs, index}, kExact, [=](Rig& r) {
       const Matrix w = r.matrix(Precision::mxfp4, outputs, inputs), twin = r.matrix(Precision::mxfp4, outputs, inputs);
@@ -70,33 +71,55 @@ void addFormats(Cases& c, size_t outputs, size_t inputs) {
 
 void addProducts(Cases& c, size_t rows, size_t outputs, size_t inputs) {
   const double operations = 2.0 * rows * outputs * inputs, rowBytes = 4.0 * rows * (outputs + inputs);
-  const bool hasExtras = rows % 2 == 1 && !c.large, isDecode = c.large && rows <= 16;
+  const bool hasExtras = rows % 2 == 1 && !c.large, isDecode = c.large && rows <= 64;
   for (const Precision precision : kPrecisions) {
     if (precision == Precision::mxfp4 && inputs % kBlock != 0) continue;
-    const Cost cost{rowBytes + outputs * inputs * bytesOf(precision), operations};
-    const double tolerance = precision == Precision::f32 ? kRounding : kSplitBf16;
-    c.add(named("linear", precision), {rows, outputs, inputs}, tolerance, [=](Rig& r) {
-      const Matrix w = r.matrix(precision, outputs, inputs);
-      const float *x = r.input(rows * inputs), *addend = hasExtras ? r.input(rows * outputs) : nullptr;
+    // On a GPU it is MXFP4.
+    if (c.large && precision == Precision::fp4) continue;
+    const Cost cost{rowBytes + outputs * inputs * bytesOf(precision), operations, true};
+    c.add(named("linear", precision), {rows, outputs, inputs}, kTensorCores, [=](Rig& r) {
+      const Matrix w = r.matrixForBf16(precision, outputs, inputs);
+      const float *x = r.rounded(rows * inputs), *addend = hasExtras ? r.input(rows * outputs) : nullptr;
       const float* bias = hasExtras ? r.input(outputs) : nullptr;
       float* y = r.output("y", rows * outputs);
       r.run(cost, [&] { r.k.linear(r.workers, y, x, w, rows, addend, bias); });
       r.baseline(rows, outputs, inputs);
     });
     if (isDecode) continue;
-    c.add(named("linearInputGrad", precision), {rows, outputs, inputs}, tolerance, [=](Rig& r) {
-      const Matrix w = r.matrix(precision, outputs, inputs);
-      const float* dy = r.input(rows * outputs);
+    c.add(named("linearInputGrad", precision), {rows, outputs, inputs}, backwardTolerance(precision), [=](Rig& r) {
+      const Matrix w = r.matrixForBf16(precision, outputs, inputs);
+      const float* dy = r.rounded(rows * outputs);
       float* dx = r.output("dx", rows * inputs);
       r.run(cost, [&] { r.k.linearInputGrad(r.workers, dx, dy, w, rows); });
       r.baseline(rows, inputs, outputs);
     });
+    if (rows < 128) continue;
+    c.add(named("linear, same bits", precision), {rows, outputs, inputs}, kExact, [=](Rig& r) {
+      const Matrix w = r.matrix(precision, outputs, inputs);
+      const float* x = r.input(rows * inputs);
+      float *all = r.zeros(rows * outputs), *some = r.zeros(rows * outputs);
+      r.k.linear(r.workers, all, x, w, rows, nullptr, nullptr);
+      for (const size_t count : {1, 7, 37}) {
+        r.k.linear(r.workers, some, x + 20 * inputs, w, count, nullptr, nullptr);
+        r.recordDifferences("a smaller batch", some, all + 20 * outputs, count * outputs);
+      }
+    });
   }
   if (isDecode) return;
-  c.add("linearWeightGrad", {rows, outputs, inputs}, kTf32, [=](Rig& r) {
-    const float *dy = r.input(rows * outputs), *x = r.input(rows * inputs);
+  c.add("productInF32", {rows, outputs, inputs}, kRounding, [=](Rig& r) {
+    const float *x = r.input(rows * inputs), *values = r.input(outputs * inputs);
+    float* y = r.output("y", rows * outputs);
+    const Matrix w = r.matrix(Precision::f32, outputs, inputs);
+    r.k.pack(r.workers, w, values, 0, outputs);
+    r.run({rowBytes, operations}, [&] {
+      if (r.k.gpu) return r.k.gpu->productInF32(r.workers, y, x, values, rows, outputs, inputs);
+      r.k.linear(r.workers, y, x, w, rows, nullptr, nullptr);
+    });
+  });
+  c.add("linearWeightGrad", {rows, outputs, inputs}, kTensorCores, [=](Rig& r) {
+    const float *dy = r.rounded(rows * outputs), *x = r.rounded(rows * inputs);
     float* dw = r.output("dw", outputs * inputs);
-    r.run({rowBytes + 8.0 * outputs * inputs, operations},
+    r.run({rowBytes + 8.0 * outputs * inputs, operations, true},
           [&] { r.k.linearWeightGrad(r.workers, dw, dy, x, rows, outputs, inputs); });
     r.baseline(outputs, inputs, rows);
   });
@@ -139,9 +162,17 @@ void addMatrixCases(Cases& c) {
   const size_t k = c.shrunk(1024);
   for (const auto& s : c.pick({{1, 32}, {37, 19}, {70, 96}}, {{4 * k, 4 * k}})) addFormats(c, s[0], s[1]);
   // A timed decode's weights are larger than any GPU's cache, even in MXFP4.
-  const auto shapes =
-      c.pick({{0, 5, 32}, {1, 1, 1}, {1, 37, 64}, {3, 9, 2080}, {4, 70, 24}, {7, 33, 19}, {13, 45, 96}, {35, 70, 96}},
-             {{1, 28 * k, 8 * k}, {4, 28 * k, 8 * k}, {16, 28 * k, 8 * k}, {2 * k, 4 * k, 4 * k}});
+  const auto shapes = c.pick({{0, 5, 32},
+                              {1, 1, 1},
+                              {1, 37, 64},
+                              {3, 9, 2080},
+                              {8, 70, 24},
+                              {7, 33, 19},
+                              {13, 45, 96},
+                              {35, 70, 1120},
+                              {131, 133, 672},
+                              {1161, 135, 35}},
+                             {{1, 24 * k, 8 * k}, {32, 24 * k, 8 * k}, {4 * k, 4 * k, 2 * k}});
   for (const auto& s : shapes) addProducts(c, s[0], s[1], s[2]);
   addOptimizers(c);
 }

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
+#include "../gpu_kernels.h"
 #include "../memory.h"
 
 namespace temperkit::check {
@@ -12,8 +14,12 @@ Rig::~Rig() {
 }
 
 std::vector<float> Rig::uniform(size_t count, float low, float high) {
+  // A prime, so that no two rows are alike. Drawing a large model's weights would take most of the check's time.
+  constexpr size_t kPeriod = 1000003;
   std::vector<float> values(count);
-  for (float& value : values) value = low + (high - low) * static_cast<float>(random_() >> 8) * 0x1p-24f;
+  for (size_t i = 0; i < count; i++) {
+    values[i] = i < kPeriod ? low + (high - low) * static_cast<float>(random_() >> 8) * 0x1p-24f : values[i - kPeriod];
+  }
   return values;
 }
 
@@ -42,6 +48,35 @@ float* Rig::upload(const std::vector<float>& values) {
   return data;
 }
 
+float* Rig::rounded(size_t count, float low, float high) {
+  std::vector<float> values = uniform(count, low, high);
+  for (size_t i = 0; i < count && !k.gpu; i++) {
+    int exponent;
+    const float fraction = std::frexp(values[i], &exponent);
+    values[i] = std::ldexp(std::nearbyint(fraction * 256), exponent - 8);
+  }
+  return upload(values);
+}
+
+int32_t* Rig::uploadIds(const std::vector<int32_t>& values) {
+  float* data = zeros(values.size());
+  k.memory->write(workers, data, reinterpret_cast<const float*>(values.data()), values.size());
+  return reinterpret_cast<int32_t*>(data);
+}
+
+std::vector<float> Rig::read(const float* data, size_t count) {
+  std::vector<float> values(count);
+  k.memory->read(workers, values.data(), data, count);
+  return values;
+}
+
+void Rig::recordDifferences(const char* name, const float* a, const float* b, size_t count) {
+  const std::vector<float> first = read(a, count), second = read(b, count);
+  size_t differences = 0;
+  for (size_t i = 0; i < count; i++) differences += first[i] != second[i];
+  record<size_t>(name, {differences});
+}
+
 float* Rig::watch(const char* name, float* data, size_t count) {
   watched_.push_back({name, data, count});
   return data;
@@ -49,7 +84,8 @@ float* Rig::watch(const char* name, float* data, size_t count) {
 
 Matrix Rig::matrix(Precision precision, size_t rows, size_t inputs) {
   Matrix w{nullptr, precision, rows, inputs};
-  w.data = zeros(w.words());
+  // NaNs in every format, so that padding which packing leaves unset shows.
+  w.data = upload(std::vector<float>(wordsOf(k, w), k.gpu ? kAllOnes : 0));
   const float* values = input(rows * inputs);
   if (precision == Precision::mxfp4) {
     k.quantize(workers, w, values, 0, rows, ScaleRule::even);
@@ -59,13 +95,22 @@ Matrix Rig::matrix(Precision precision, size_t rows, size_t inputs) {
   return w;
 }
 
+Matrix Rig::matrixForBf16(Precision precision, size_t rows, size_t inputs) {
+  const Matrix w = matrix(precision, rows, inputs);
+  if (k.gpu || !isBlocked(precision)) return w;
+  std::vector<int32_t> all(rows);
+  std::iota(all.begin(), all.end(), 0);
+  Matrix plain{nullptr, Precision::bf16, rows, inputs};
+  float* values = zeros(rows * inputs);
+  plain.data = zeros(plain.words());
+  k.unpack(workers, values, w, all.data(), rows);
+  k.pack(workers, plain, values, 0, rows);
+  return plain;
+}
+
 void Rig::run(Cost least, const std::function<void()>& kernel) {
   kernel();
-  for (const Watched& watched : watched_) {
-    std::vector<float> values(watched.count);
-    k.memory->read(workers, values.data(), watched.data, watched.count);
-    record(watched.name, values);
-  }
+  for (const Watched& watched : watched_) record(watched.name, read(watched.data, watched.count));
   cost = least;
   const size_t recorded = outputs.size();
   if (timer_) seconds = timer_(kernel);
@@ -89,7 +134,10 @@ Gap largestGap(const std::vector<Output>& ours, const std::vector<Output>& their
 
 std::vector<Case> allCases(size_t large) {
   Cases cases{large, {}};
-  for (const auto add : {addMatrixCases, addExpertCases, addRowCases, addLogitCases, addSequenceCases}) add(cases);
+  for (const auto add :
+       {addMatrixCases, addExpertCases, addRowCases, addLogitCases, addAttentionCases, addSequenceCases}) {
+    add(cases);
+  }
   return cases.all;
 }
 
@@ -105,6 +153,7 @@ std::string named(const char* kernel, Precision precision) {
 }
 
 double bytesOf(Precision precision) {
+  if (isBlocked(precision)) return (precision == Precision::int8 ? 34.0 : precision == Precision::int4 ? 18 : 17) / 32;
   return precision == Precision::mxfp4 ? 17.0 / 32 : precision == Precision::bf16 ? 2 : 4;
 }
 

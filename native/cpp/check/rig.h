@@ -10,10 +10,14 @@
 
 namespace temperkit::check {
 
-// The least that a kernel must do. Operations count on the plain f32 cores.
+// The least that a kernel must do.
 struct Cost {
   double bytes = 0, operations = 0;
+  bool isOnTensorCores = false;
 };
+
+// A NaN in every format.
+constexpr float kAllOnes = -__builtin_nanf("0x3fffff");
 
 struct Output {
   std::string name;
@@ -55,12 +59,21 @@ class Rig {
   float* zeros(size_t count) { return upload(std::vector<float>(count)); }
   float* output(const char* name, size_t count) { return watch(name, input(count), count); }
   float* watch(const char* name, float* data, size_t count);
+  // For a kernel that rounds them to bf16 on a GPU. The CPU is given them rounded, so only the sums differ.
+  float* rounded(size_t count, float low = -1, float high = 1);
+  int32_t* uploadIds(const std::vector<int32_t>&);
+  std::vector<float> read(const float* data, size_t count);
   Matrix matrix(Precision, size_t outputs, size_t inputs);
+  // The same, but the CPU gets in bf16 the formats whose products would round its activations to 8 bits.
+  Matrix matrixForBf16(Precision, size_t outputs, size_t inputs);
 
   template <class T>
   void record(const char* name, const std::vector<T>& values) {
     outputs.push_back({name, {values.begin(), values.end()}});
   }
+
+  // Records how many values differ in any bit, as none should.
+  void recordDifferences(const char* name, const float* a, const float* b, size_t count);
 
   // Calls the kernel and records what is watched. With a timer, it then calls it many times more.
   void run(Cost, const std::function<void()>& kernel);
@@ -85,7 +98,8 @@ class Rig {
 };
 
 // How far the GPU's outputs may be from the CPU's, as a share of the largest.
-constexpr double kExact = 0, kRounding = 2e-5, kSplitBf16 = 1e-4, kTf32 = 5e-3;
+// Tensor cores cut their sums where others round them. `kBf16` is for a factor that only the GPU rounds.
+constexpr double kExact = 0, kRounding = 2e-5, kTensorCores = 1e-4, kTf32 = 5e-3, kBf16 = 8e-3;
 
 struct Case {
   std::string kernel, shape;
@@ -106,16 +120,24 @@ struct Cases {
   void add(const std::string& kernel, const Shape&, double tolerance, std::function<void(Rig&)>);
 };
 
+// For a shape that has three sizes, and then the tokens of each tree or sequence.
+inline Cases::Shape lengthsOf(const Cases::Shape& s) { return {s.begin() + 3, s.end()}; }
+
 std::vector<Case> allCases(size_t large);
 void addMatrixCases(Cases&);
 void addExpertCases(Cases&);
 void addRowCases(Cases&);
 void addLogitCases(Cases&);
+void addAttentionCases(Cases&);
 void addSequenceCases(Cases&);
-// For what a GPU lacks, so not among `allCases`.
+// For what a GPU lacks, or does in another way, so not among `allCases`.
 void addCpuCases(Cases&);
 
-constexpr Precision kPrecisions[] = {Precision::f32, Precision::bf16, Precision::mxfp4};
+constexpr Precision kPrecisions[] = {Precision::f32,  Precision::bf16, Precision::mxfp4,
+                                     Precision::int8, Precision::int4, Precision::fp4};
+
+// Of an input's gradient, for which a GPU rounds the weights to bf16.
+constexpr double backwardTolerance(Precision precision) { return precision == Precision::f32 ? kBf16 : kTensorCores; }
 std::string named(const char* kernel, Precision);
 // Of one value.
 double bytesOf(Precision);

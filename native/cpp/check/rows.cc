@@ -18,6 +18,12 @@ void addMoves(Cases& c, size_t rows, size_t width) {
     float *x = r.input(count + width), *out = r.output("out", count);
     r.run(cost, [&] { r.k.memory->gatherRows(r.workers, out, x, ids.data(), rows, width); });
   });
+  c.add("scatterRows", {rows, width}, kExact, [=](Rig& r) {
+    float *x = r.input(count), *out = r.output("out", 2 * count);
+    std::vector<float*> targets;
+    for (size_t row = rows; row-- > 0;) targets.push_back(out + 2 * row * width);
+    r.run(cost, [&] { r.k.memory->scatterRows(r.workers, targets.data(), x, rows, width); });
+  });
   c.add("addRows", {rows, width}, kExact, [=](Rig& r) {
     const auto ids = r.ids(rows, rows / 2 + 1);
     float *x = r.input(count), *out = r.output("out", count + width);

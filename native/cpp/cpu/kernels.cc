@@ -58,6 +58,7 @@ const Kernels kernels = {
     &smallKernels,
     &trainingKernels,
     &unrolledKernels,
+    nullptr,
 };
 // clang-format on
 

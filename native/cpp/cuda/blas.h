@@ -12,11 +12,13 @@ struct Factor {
   const void* data;
   // Whether memory holds its transpose.
   bool isTransposed;
+  // Of a row in memory, if that is padded.
+  size_t stride = 0;
 };
 
 struct ProductShape {
   size_t rows, columns, depth;
-  // Of products whose matrices lie one after another.
+  // Of products whose matrices lie one after another, with no padding.
   size_t count = 1;
 };
 
@@ -27,14 +29,18 @@ inline void multiply(const Call& call, Arithmetic arithmetic, float* out, Factor
   const auto rows = static_cast<int>(shape.rows), columns = static_cast<int>(shape.columns);
   const auto depth = static_cast<int>(shape.depth);
   const auto operation = [](Factor factor) { return factor.isTransposed ? CUBLAS_OP_T : CUBLAS_OP_N; };
+  const auto strideOf = [](Factor factor, int width) {
+    return factor.stride ? static_cast<int>(factor.stride) : width;
+  };
   const cudaDataType type = arithmetic == Arithmetic::bf16 ? CUDA_R_16BF : CUDA_R_32F;
   const float one = 1;
   // cuBLAS is column-major, so it is asked for outᵀ = bᵀ aᵀ.
-  check(cublasGemmStridedBatchedEx(
-            call.stream.blas, operation(b), operation(a), columns, rows, depth, &one, b.data, type,
-            b.isTransposed ? depth : columns, 1LL * depth * columns, a.data, type, a.isTransposed ? rows : depth,
-            1LL * rows * depth, &kept, out, CUDA_R_32F, columns, 1LL * rows * columns, static_cast<int>(shape.count),
-            arithmetic == Arithmetic::tf32 ? CUBLAS_COMPUTE_32F_FAST_TF32 : CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT),
+  check(cublasGemmStridedBatchedEx(call.stream.blas(), operation(b), operation(a), columns, rows, depth, &one, b.data,
+                                   type, strideOf(b, b.isTransposed ? depth : columns), 1LL * depth * columns, a.data,
+                                   type, strideOf(a, a.isTransposed ? rows : depth), 1LL * rows * depth, &kept, out,
+                                   CUDA_R_32F, columns, 1LL * rows * columns, static_cast<int>(shape.count),
+                                   arithmetic == Arithmetic::tf32 ? CUBLAS_COMPUTE_32F_FAST_TF32 : CUBLAS_COMPUTE_32F,
+                                   CUBLAS_GEMM_DEFAULT),
         "multiplying matrices");
 }
 

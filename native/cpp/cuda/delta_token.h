@@ -2,9 +2,8 @@
 // its features. Threads beyond the head's size hold zeros, and touch no memory.
 #pragma once
 
-#include <stdexcept>
-
 #include "../delta.h"
+#include "../gpu_kernels.h"
 #include "launch.h"
 
 namespace temperkit::cuda {
@@ -12,11 +11,8 @@ namespace temperkit::cuda {
 // Each block has its states in scratch memory, so only about as many run as a GPU holds at once.
 constexpr size_t kMostDeltaBlocks = 512;
 
-inline unsigned deltaThreads(const DeltaShape& shape) {
-  if (shape.size > kThreads)
-    throw std::runtime_error("on a GPU, Kimi Delta Attention's heads have at most 256 features");
-  return threadsFor(shape.size);
-}
+static_assert(kMostGpuHeadSize <= kThreads, "each feature has a thread");
+inline unsigned deltaThreads(const DeltaShape& shape) { return threadsFor(shape.size); }
 
 // This thread's feature, after the convolution and the gates. Parts 0, 1 and 2 are the query, the key and the value.
 struct DeltaToken {

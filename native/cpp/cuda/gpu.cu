@@ -23,7 +23,13 @@ void* mapOnGpu(size_t bytes) {
 // A destructor calls this, and a GPU that has failed has no memory left to give back.
 void unmapOnGpu(void* start, size_t) { (void)cudaFree(start); }
 
-const CompoundKernels compoundKernels = {expertLinear, expertLinearInputGrad, expertLinearWeightGrad, muon};
+const CompoundKernels compoundKernels = {expertLinear, expertLinearInputGrad, expertLinearWeightGrad, muon,
+                                         sampleWithin};
+
+void beginStep(Workers& workers) { Call(workers).stream.beginStep(); }
+void endStep(Workers& workers) { static_cast<Stream&>(workers).endStep(); }
+
+const GpuKernels gpuKernels = {matrixWords, pageWords, productInF32, beginStep, endStep};
 
 // clang-format off
 const Kernels kernels = {
@@ -32,7 +38,7 @@ const Kernels kernels = {
     unpack, linear, linearInputGrad, linearWeightGrad,
     scaleAdd, addRows, rmsNorm, rmsNormGrad, swiglu, swigluGrad, rotate,
     attention, attentionGrad, cachedAttention,
-    logprobs, logprobsGrad, sample, draftLoss,
+    logprobs, logprobsGrad, nullptr, draftLoss,
     sumOfSquares, adamw,
     probeArithmetic, probeBandwidth,
     &compoundKernels,
@@ -45,6 +51,7 @@ const Kernels kernels = {
     nullptr,
     nullptr,
     &unrolledKernels,
+    &gpuKernels,
 };
 // clang-format on
 
@@ -55,37 +62,6 @@ int attributeOf(cudaDeviceAttr which) {
 }
 
 }  // namespace
-
-void check(cudaError_t status, const char* doing) {
-  if (status == cudaSuccess) return;
-  throw std::runtime_error(std::string("CUDA failed while ") + doing + ": " + cudaGetErrorString(status));
-}
-
-void check(cublasStatus_t status, const char* doing) {
-  if (status == CUBLAS_STATUS_SUCCESS) return;
-  if (status == CUBLAS_STATUS_ALLOC_FAILED) throw OutOfMemory(std::string("out of GPU memory while ") + doing);
-  throw std::runtime_error(std::string("cuBLAS failed while ") + doing + ": " + cublasGetStatusString(status));
-}
-
-Stream::Stream(Arena& memory) : Workers(1), arena(memory) {
-  try {
-    check(cudaStreamCreateWithFlags(&queue, cudaStreamNonBlocking), "creating a stream");
-    check(cublasCreate(&blas), "starting cuBLAS");
-    check(cublasSetStream(blas, queue), "starting cuBLAS");
-  } catch (...) {
-    destroy();
-    throw;
-  }
-}
-
-Stream::~Stream() { destroy(); }
-
-// Whatever fails here has already failed a call that could throw.
-void Stream::destroy() const {
-  if (queue) (void)cudaStreamSynchronize(queue);
-  if (blas) (void)cublasDestroy(blas);
-  if (queue) (void)cudaStreamDestroy(queue);
-}
 
 Gpu describeGpu() {
   int count = 0, driver = 0;

@@ -8,28 +8,41 @@
 #include <numeric>
 
 #include "../shapes.h"
+#include "instructions.h"
 #include "stream.h"
 
 namespace temperkit::cuda {
 
-constexpr unsigned kWarp = 32, kWholeWarp = 0xffffffffu, kThreads = 256;
+constexpr unsigned kWarp = 32, kWholeWarp = 0xffffffffu, kThreads = 256, kMostThreads = 1024;
 // Several times what the largest GPU runs at once. A block takes further items in turn.
 constexpr size_t kMostBlocks = 8192;
 
 __device__ inline size_t least(size_t a, size_t b) { return a < b ? a : b; }
+__device__ inline unsigned smaller(unsigned a, unsigned b) { return a < b ? a : b; }
+__device__ inline unsigned larger(unsigned a, unsigned b) { return a > b ? a : b; }
 __device__ inline float sigmoid(float x) { return 1 / (1 + expf(-x)); }
 __device__ inline unsigned lane() { return threadIdx.x % kWarp; }
+__device__ inline unsigned warp() { return threadIdx.x / kWarp; }
 
+// `filler` gives what can be combined with the values without changing the result, given one of them.
 struct Sum {
   template <class T>
   __device__ T operator()(T a, T b) const {
     return a + b;
+  }
+  template <class T>
+  __device__ static T filler(T) {
+    return 0;
   }
 };
 struct Max {
   template <class T>
   __device__ T operator()(T a, T b) const {
     return a > b ? a : b;
+  }
+  template <class T>
+  __device__ static T filler(T value) {
+    return value;
   }
 };
 
@@ -47,12 +60,28 @@ __device__ T acrossBlock(T value, Combine combine = {}) {
   __shared__ T parts[kWarp];
   value = acrossWarp(value, combine);
   if (blockDim.x == kWarp) return value;
-  if (lane() == 0) parts[threadIdx.x / kWarp] = value;
+  if (lane() == 0) parts[warp()] = value;
   __syncthreads();
-  value = parts[0];
-  for (unsigned warp = 1; warp < blockDim.x / kWarp; warp++) value = combine(value, parts[warp]);
+  value = lane() < blockDim.x / kWarp ? parts[lane()] : Combine::filler(parts[0]);
   __syncthreads();
-  return value;
+  return acrossWarp(value, combine);
+}
+
+// The sum of the whole numbers of the block's threads before this one.
+template <class T>
+__device__ T sumBefore(T value) {
+  __shared__ T parts[kWarp];
+  T upToOwn = value;
+#pragma unroll
+  for (unsigned step = 1; step < kWarp; step *= 2) {
+    const T earlier = __shfl_sync(kWholeWarp, upToOwn, (lane() - step) % kWarp);
+    if (lane() >= step) upToOwn += earlier;
+  }
+  if (lane() == kWarp - 1) parts[warp()] = upToOwn;
+  __syncthreads();
+  const T earlierWarps = acrossWarp(lane() < warp() ? parts[lane()] : T{0});
+  __syncthreads();
+  return earlierWarps + upToOwn - value;
 }
 
 // Of two vectors, by a warp.
@@ -63,50 +92,61 @@ __device__ inline float warpDot(const float* a, const float* b, size_t count) {
 }
 
 template <class Body>
-__global__ void __launch_bounds__(kThreads) itemKernel(size_t count, unsigned threadsEach, Body body) {
-  const size_t perBlock = blockDim.x / threadsEach, step = gridDim.x * perBlock;
-  for (size_t item = blockIdx.x * perBlock + threadIdx.x / threadsEach; item < count; item += step) body(item);
+struct Items {
+  size_t count;
+  Body body;
+};
+
+template <unsigned kThreadsEach, class Body>
+__global__ void __launch_bounds__(kThreads) itemKernel(Items<Body> items) {
+  const size_t perBlock = blockDim.x / kThreadsEach, step = gridDim.x * perBlock;
+  for (size_t item = blockIdx.x * perBlock + threadIdx.x / kThreadsEach; item < items.count; item += step) {
+    items.body(item);
+  }
 }
 
-template <class Body>
-__global__ void __launch_bounds__(kThreads) blockKernel(size_t count, Body body) {
-  for (size_t item = blockIdx.x; item < count; item += gridDim.x) {
-    body(item);
+template <unsigned kMost, class Body>
+__global__ void __launch_bounds__(kMost, 1) blockKernel(Items<Body> items) {
+  for (size_t item = blockIdx.x; item < items.count; item += gridDim.x) {
+    items.body(item);
     // The next item reuses shared memory.
     __syncthreads();
   }
 }
 
-template <class... Parameters, class... Arguments>
-void launch(const Call& call, size_t blocks, unsigned threads, void (*kernel)(Parameters...), Arguments... arguments) {
-  if (blocks == 0) return;
-  cudaLaunchConfig_t config{};
-  config.gridDim = dim3(static_cast<unsigned>(blocks));
-  config.blockDim = dim3(threads);
-  config.stream = call.stream.queue;
-  check(cudaLaunchKernelEx(&config, kernel, arguments...), "launching a kernel");
+// A kernel has one parameter, and always the same shared memory.
+template <class Parameters>
+void launch(const Call& call, Grid grid, void (*kernel)(Parameters), const Parameters& parameters) {
+  if (grid.blocks == 0) return;
+  const auto* address = reinterpret_cast<const void*>(kernel);
+  if (call.stream.meets(address)) {
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(grid.sharedBytes)),
+          "loading a kernel");
+  }
+  call.stream.launch(address, grid, &parameters, sizeof parameters);
 }
 
-// The whole warps, up to a block's, that give each of `count` things a thread.
-inline unsigned threadsFor(size_t count) {
-  return static_cast<unsigned>(std::clamp<size_t>(roundUp(count, kWarp), kWarp, kThreads));
+// The whole warps, up to `most` threads, that give each of `count` things a thread.
+inline unsigned threadsFor(size_t count, unsigned most = kThreads) {
+  return static_cast<unsigned>(std::clamp<size_t>(roundUp(count, kWarp), kWarp, most));
 }
 
 template <class Body>
 void forEach(const Call& call, size_t count, Body body) {
-  launch(call, std::min(divideUp(count, kThreads), kMostBlocks), threadsFor(count), itemKernel<Body>, count, 1u, body);
+  const Grid grid{std::min(divideUp(count, kThreads), kMostBlocks), threadsFor(count)};
+  launch(call, grid, itemKernel<1, Body>, Items<Body>{count, body});
 }
 
 template <class Body>
 void forEachWarp(const Call& call, size_t count, Body body) {
-  const size_t blocks = std::min(divideUp(count * kWarp, kThreads), kMostBlocks);
-  launch(call, blocks, threadsFor(count * kWarp), itemKernel<Body>, count, kWarp, body);
+  const Grid grid{std::min(divideUp(count * kWarp, kThreads), kMostBlocks), threadsFor(count * kWarp)};
+  launch(call, grid, itemKernel<kWarp, Body>, Items<Body>{count, body});
 }
 
 // `blockIdx.x` stays below `mostBlocks`, so a block can have scratch memory of its own.
-template <class Body>
+template <unsigned kMost = kThreads, class Body>
 void forEachBlock(const Call& call, size_t count, unsigned threads, Body body, size_t mostBlocks = kMostBlocks) {
-  launch(call, std::min(count, mostBlocks), threads, blockKernel<Body>, count, body);
+  launch(call, {std::min(count, mostBlocks), threads}, blockKernel<kMost, Body>, Items<Body>{count, body});
 }
 
 // out[column] += Σ term(row, column), unless `out` is null.

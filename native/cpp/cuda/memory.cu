@@ -8,22 +8,34 @@
 namespace temperkit::cuda {
 namespace {
 
+// A step is all kernels, so that it can be one graph.
+void copy(Workers& workers, float* out, const float* x, size_t count) {
+  if (out == x) return;
+  const Call call(workers);
+  if (call.stream.isInStep()) return forEach(call, count, [=] __device__(size_t i) { out[i] = x[i]; });
+  check(cudaMemcpyAsync(out, x, count * sizeof(float), cudaMemcpyDeviceToDevice, call.stream.queue()), "copying");
+}
+
+void zero(Workers& workers, float* out, size_t count) {
+  const Call call(workers);
+  if (call.stream.isInStep()) return forEach(call, count, [=] __device__(size_t i) { out[i] = 0; });
+  check(cudaMemsetAsync(out, 0, count * sizeof(float), call.stream.queue()), "clearing memory");
+}
+
 void write(Workers& workers, float* to, const float* host, size_t count) {
-  Call(workers).write(to, host, count * sizeof(float));
+  const Call call(workers);
+  if (call.stream.isInStep()) return copy(workers, to, call.upload(host, count), count);
+  call.write(to, host, count * sizeof(float));
 }
 
 void read(Workers& workers, float* host, const float* from, size_t count) {
   Call(workers).read(host, from, count * sizeof(float));
 }
 
-void zero(Workers& workers, float* out, size_t count) {
-  check(cudaMemsetAsync(out, 0, count * sizeof(float), Call(workers).stream.queue), "clearing memory");
-}
-
-void copy(Workers& workers, float* out, const float* x, size_t count) {
-  if (out == x) return;
-  check(cudaMemcpyAsync(out, x, count * sizeof(float), cudaMemcpyDeviceToDevice, Call(workers).stream.queue),
-        "copying");
+void scatterRows(Workers& workers, float* const* hostTargets, const float* x, size_t count, size_t width) {
+  const Call call(workers);
+  float* const* targets = call.upload(hostTargets, count);
+  forEach(call, count * width, [=] __device__(size_t i) { targets[i / width][i % width] = x[i]; });
 }
 
 void gatherRows(Workers& workers, float* out, const float* x, const int32_t* hostIds, size_t count, size_t width) {
@@ -95,6 +107,7 @@ void addRows(Workers& workers, float* out, const float* x, const int32_t* hostId
   });
 }
 
-const MemoryKernels memoryKernels = {write, read, zero, copy, gatherRows, joinColumns, joinColumnsGrad, swapQueries};
+const MemoryKernels memoryKernels = {write,           read,       zero, copy, gatherRows, scatterRows, joinColumns,
+                                     joinColumnsGrad, swapQueries};
 
 }  // namespace temperkit::cuda

@@ -1,21 +1,11 @@
 // Chooses each token's experts, and sums what they give. A warp takes a token.
-#include "launch.h"
+#include "ranks.h"
 #include "tables.h"
 
 namespace temperkit::cuda {
 namespace {
 
 constexpr float kLeastSum = 1e-20f;
-
-// A value and its index as one number, which is larger for a better candidate. Ties go to the lower index, and a NaN
-// has a place like any other, so the candidates are always distinct. None is 0.
-using Rank = unsigned long long;
-
-__device__ Rank rankOf(float value, size_t index) {
-  const uint32_t bits = __float_as_uint(value + 0.0f);
-  return Rank{bits >> 31 ? ~bits : bits | 0x80000000u} << 32 | static_cast<uint32_t>(~index);
-}
-__device__ size_t indexOf(Rank rank) { return static_cast<uint32_t>(~rank); }
 
 // The best of `rankAt(0)` to `rankAt(count - 1)` that is below `ceiling`.
 template <class RankAt>
@@ -32,7 +22,7 @@ __device__ Rank bestBelow(Rank ceiling, size_t count, const RankAt& rankAt) {
 class Scores {
  public:
   __device__ Scores(const float* logits, const RoutingRule& rule)
-      : logits_(logits), isSoftmax_(rule.scoring == Scoring::softmax) {
+      : logits_(logits), last_(rule.experts - 1), isSoftmax_(rule.scoring == Scoring::softmax) {
     if (!isSoftmax_) return;
     for (size_t i = lane(); i < rule.experts; i += kWarp) top_ = fmaxf(top_, logits[i]);
     top_ = acrossWarp(top_, Max{});
@@ -40,8 +30,10 @@ class Scores {
     total_ = acrossWarp(total_);
   }
 
+  // The host has not checked a choice that was already on the device.
   __device__ float operator[](size_t expert) const {
-    return isSoftmax_ ? expf(logits_[expert] - top_) / total_ : sigmoid(logits_[expert]);
+    const float logit = logits_[least(expert, last_)];
+    return isSoftmax_ ? expf(logit - top_) / total_ : sigmoid(logit);
   }
 
   __device__ float divisorOf(const int32_t* choices, const RoutingRule& rule) const {
@@ -52,6 +44,7 @@ class Scores {
 
  private:
   const float* logits_;
+  size_t last_;
   bool isSoftmax_;
   float top_ = -INFINITY, total_ = 0;
 };
@@ -74,10 +67,9 @@ __device__ Rank rankGroups(Rank* ranks, const float* biased, const RoutingRule& 
   return worst;
 }
 
-void route(Workers& workers, float* weights, int32_t* hostChoices, const float* logits, const float* bias,
-           size_t tokens, const RoutingRule& rule) {
+void route(Workers& workers, float* weights, int32_t* choices, const float* logits, const float* bias, size_t tokens,
+           const RoutingRule& rule) {
   Call call(workers);
-  int32_t* choices = call.borrow<int32_t>(tokens * rule.chosen);
   float* allBiased = call.borrow<float>(tokens * rule.experts);
   Rank* allRanks = call.borrow<Rank>(tokens * rule.groups);
   forEachWarp(call, tokens, [=] __device__(size_t token) {
@@ -100,14 +92,11 @@ void route(Workers& workers, float* weights, int32_t* hostChoices, const float* 
       weights[token * rule.chosen + j] = scores[own[j]] / scores.divisorOf(own, rule) * rule.scale;
     }
   });
-  call.read(hostChoices, choices, tokens * rule.chosen * sizeof(int32_t));
 }
 
-void routeGrad(Workers& workers, float* dLogits, const float* dWeights, const int32_t* hostChoices, const float* logits,
+void routeGrad(Workers& workers, float* dLogits, const float* dWeights, const int32_t* choices, const float* logits,
                size_t tokens, const RoutingRule& rule) {
-  Call call(workers);
-  const int32_t* choices = call.upload(hostChoices, tokens * rule.chosen);
-  forEachWarp(call, tokens, [=] __device__(size_t token) {
+  forEachWarp(Call(workers), tokens, [=] __device__(size_t token) {
     const Scores scores(logits + token * rule.experts, rule);
     const int32_t* own = choices + token * rule.chosen;
     const float *incoming = dWeights + token * rule.chosen, divisor = scores.divisorOf(own, rule);

@@ -9,6 +9,7 @@
 #include "../draft_loss.h"
 #include "../encoder.h"
 #include "../gates.h"
+#include "../gpu_kernels.h"
 #include "../memory.h"
 #include "../unrolled.h"
 
@@ -38,7 +39,6 @@ TEMPERKIT_KERNEL(Kernels, attentionGrad);
 TEMPERKIT_KERNEL(Kernels, cachedAttention);
 TEMPERKIT_KERNEL(Kernels, logprobs);
 TEMPERKIT_KERNEL(Kernels, logprobsGrad);
-TEMPERKIT_KERNEL(Kernels, sample);
 TEMPERKIT_KERNEL(Kernels, draftLoss);
 TEMPERKIT_KERNEL(Kernels, sumOfSquares);
 TEMPERKIT_KERNEL(Kernels, adamw);
@@ -48,6 +48,10 @@ TEMPERKIT_KERNEL(CompoundKernels, expertLinear);
 TEMPERKIT_KERNEL(CompoundKernels, expertLinearInputGrad);
 TEMPERKIT_KERNEL(CompoundKernels, expertLinearWeightGrad);
 TEMPERKIT_KERNEL(CompoundKernels, muon);
+TEMPERKIT_KERNEL(CompoundKernels, sampleWithin);
+TEMPERKIT_KERNEL(GpuKernels, matrixWords);
+TEMPERKIT_KERNEL(GpuKernels, pageWords);
+TEMPERKIT_KERNEL(GpuKernels, productInF32);
 TEMPERKIT_KERNEL(DeltaKernels, backward);
 TEMPERKIT_KERNEL(EncoderKernels, fullAttention);
 

@@ -1,108 +1,165 @@
-// Moves weights into and out of their formats. MXFP4 and MXFP8 get the same bytes as in ../cpu/quantize.h.
-#include "formats.h"
+// Moves weights into and out of their formats.
+#include "rounding.h"
 #include "tables.h"
 
 namespace temperkit::cuda {
 namespace {
 
-constexpr int32_t kBias = 127, kNanScale = 255, kFractionBits = 23, kFractionMask = (1 << kFractionBits) - 1;
-
-// An element type. The exponents are those of its smallest normal value and of its largest value.
-struct E2M1 {
-  static constexpr int kMantissaBits = 1, kMinExponent = 0, kMaxExponent = 2;
-  static constexpr float kMax = 6;
-};
-struct E4M3 {
-  static constexpr int kMantissaBits = 3, kMinExponent = -6, kMaxExponent = 8;
-  static constexpr float kMax = 448;
-};
-
-// As integers, these are in the order of the magnitudes, with NaN on top.
-__device__ int32_t magnitudeBits(float value) { return static_cast<int32_t>(__float_as_uint(value) & INT32_MAX); }
-__device__ float powerOfTwo(int32_t exponent) { return __uint_as_float((exponent + kBias) << kFractionBits); }
-
-template <class Type>
-__device__ int32_t scaleByte(int32_t largest, ScaleRule rule) {
-  const int32_t exponent = largest >> kFractionBits, fraction = largest & kFractionMask;
-  if (exponent == kNanScale) return kNanScale;
-  const bool roundsUp = fraction > kFractionMask - (1 << (kFractionBits - Type::kMantissaBits - 1));
-  const bool isAboveMax = fraction > (magnitudeBits(Type::kMax) & kFractionMask);
-  const bool doubles = rule == ScaleRule::even ? roundsUp : rule == ScaleRule::rceil && isAboveMax;
-  // Doubling here would round a finite value up to infinity.
-  const bool overflows = roundsUp && exponent == kNanScale - 1;
-  return Max{}(exponent - Type::kMaxExponent + (doubles && !overflows), 0);
+__device__ float countChanges(const Unit& before, const Unit& after) {
+  float changed = 0;
+#pragma unroll
+  for (unsigned i = 0; i < kUnit; i++) changed += before.values[i] != after.values[i];
+  return changed;
 }
 
-struct Rounded {
-  float quotient, magnitude;
-  uint32_t code;
-};
+// Where the unit's codes lie, as words of their own size.
+template <class Word, class Format>
+__device__ Word& codesAt(const Packed<Format>& w, size_t row, unsigned unit) {
+  return reinterpret_cast<Word*>(w.pieceAt(row, unit / kGroupUnits, unit % kGroupLanes))[unit / kGroupLanes % 2];
+}
 
-// |value| / scale to nearest, ties to even, saturating.
-template <class Type>
-__device__ Rounded roundTo(float value, int32_t scale) {
-  const float quotient = fabsf(value) * powerOfTwo(kBias - scale), clamped = fminf(quotient, Type::kMax);
-  const int32_t exponent = Max{}((magnitudeBits(clamped) >> kFractionBits) - kBias, int32_t{Type::kMinExponent});
-  const float steps = rintf(clamped * powerOfTwo(Type::kMantissaBits - exponent));
-  const uint32_t code = static_cast<uint32_t>(steps) + ((exponent - Type::kMinExponent) << Type::kMantissaBits);
-  return {quotient, steps * powerOfTwo(exponent - Type::kMantissaBits), code};
+template <class Format>
+__device__ auto& scaleAt(const Packed<Format>& w, size_t row, unsigned block) {
+  using Scale = std::conditional_t<sizeof(typename Format::Scales) == 2, uint8_t, uint16_t>;
+  return reinterpret_cast<Scale*>(w.scales + row * w.groups)[block];
 }
 
 // Gives how many of the block's values changed.
-__device__ float quantizeBlock(uint32_t* words, uint8_t* scaleAt, const float* values, ScaleRule rule) {
-  int32_t largest = 0;
-  for (size_t i = 0; i < kBlock; i++) largest = Max{}(largest, magnitudeBits(values[i]));
-  const int32_t scale = scaleByte<E2M1>(largest, rule);
-  float changed = 0;
-  for (size_t unit = 0; unit < kBlock / kWordCodes; unit++) {
-    uint32_t word = 0;
-    for (unsigned place = 0; place < kWordCodes && scale != kNanScale; place++) {
-      const float value = values[unit * kWordCodes + place];
-      const Rounded rounded = roundTo<E2M1>(value, scale);
-      // Under `even`, a quotient that is zero in f32 loses its sign.
-      const bool isNegative = __float_as_uint(value) >> 31 && (rule != ScaleRule::even || rounded.quotient != 0);
-      word |= (rounded.code | (isNegative ? 8 : 0)) << 4 * place;
-    }
-    for (unsigned place = 0; place < kWordCodes; place++) {
-      changed += valueOf(words[unit], place, *scaleAt) != valueOf(word, place, scale);
-    }
-    words[unit] = word;
+template <class Format>
+__device__ float packBlock(const Packed<Format>& w, size_t row, unsigned block, const float* values, unsigned inputs,
+                           ScaleRule scaleRule) {
+  constexpr bool kIsInt8 = std::is_same_v<Format, Int8>;
+  using Word = std::conditional_t<kIsInt8, unsigned long long, uint32_t>;
+  const unsigned first = block * kGroupLanes;
+  Unit units[kGroupLanes], before[kGroupLanes];
+  float extreme = 0, changed = 0;
+#pragma unroll
+  for (unsigned i = 0; i < kGroupLanes; i++) {
+    units[i] = floatsAt(values, first + i, inputs);
+    before[i] = w.unitAt(row, first + i);
+#pragma unroll
+    for (const float value : units[i].values) extreme = magnitudeBits(value) > magnitudeBits(extreme) ? value : extreme;
   }
-  *scaleAt = static_cast<uint8_t>(scale);
-  return changed;
+  const RuleOf<Format> rule(extreme, scaleRule);
+  auto& scale = scaleAt(w, row, block);
+  scale = static_cast<std::remove_reference_t<decltype(scale)>>(rule.scale);
+#pragma unroll
+  for (unsigned i = 0; i < kGroupLanes; i++) {
+    Word word = 0;
+#pragma unroll
+    for (unsigned place = 0; place < kUnit; place++) {
+      word |= Word{rule.codeOf(units[i].values[place])} << (kIsInt8 ? 8 * place : nibbleShift(place));
+    }
+    codesAt<Word>(w, row, first + i) = word;
+    changed += countChanges(before[i], w.unitAt(row, first + i));
+  }
+  return block * kBlock < inputs ? changed : 0;
+}
+
+// The same for a format with no scale. What was in the padding does not count.
+template <class Format>
+__device__ float packUnit(const Packed<Format>& w, size_t row, unsigned unit, const float* values, unsigned inputs) {
+  Unit before = w.unitAt(row, unit);
+#pragma unroll
+  for (unsigned i = 0; i < kUnit; i++) before.values[i] = unit * kUnit + i < inputs ? before.values[i] : 0;
+  const Unit own = floatsAt(values, unit, inputs);
+  if constexpr (kIsF32<Format>) {
+    const float* v = own.values;
+    w.plainAt(row, unit)[0] = {v[0], v[1], v[2], v[3]};
+    w.plainAt(row, unit)[kGroupLanes] = {v[4], v[5], v[6], v[7]};
+  } else {
+    *w.plainAt(row, unit) = toBf16(own);
+  }
+  return countChanges(before, w.unitAt(row, unit));
+}
+
+template <class Format>
+__device__ float packPart(const Packed<Format>& w, size_t row, unsigned part, const float* values, unsigned inputs,
+                          [[maybe_unused]] ScaleRule rule) {
+  if constexpr (Format::kIsScaled) {
+    return packBlock(w, row, part, values, inputs, rule);
+  } else {
+    return packUnit(w, row, part, values, inputs);
+  }
+}
+
+template <class Format>
+double packRows(Call& call, Packed<Format> w, const float* values, unsigned inputs, size_t first, size_t count,
+                ScaleRule rule) {
+  const size_t parts = w.groups * (Format::kIsScaled ? kGroupBlocks : kGroupUnits);
+  return sumOnHost(call, count * parts, [=] __device__(size_t i) -> float {
+    return packPart(w, first + i / parts, i % parts, values + i / parts * inputs, inputs, rule);
+  });
+}
+
+// A file has a unit's codes in order, and a scale for each block, with no padding.
+template <bool kWrites>
+void moveCodes(Call& call, Matrix matrix, uint32_t* codes, uint8_t* scales, size_t first, size_t count) {
+  const Packed<Fp4> w(matrix);
+  const size_t stored = matrix.inputs / kUnit, units = kWrites ? w.groups * kGroupUnits : stored;
+  forEach(call, count * units, [=] __device__(size_t i) {
+    const unsigned unit = i % units;
+    const size_t at = i / units * stored + unit;
+    uint32_t &own = codesAt<uint32_t>(w, first + i / units, unit), moved = 0;
+    uint8_t& scale = scaleAt(w, first + i / units, unit / kGroupLanes);
+    const uint32_t word = !kWrites ? own : unit < stored ? codes[at] : 0;
+    for (unsigned place = 0; place < kUnit; place++) {
+      const unsigned inFile = 4 * place, here = nibbleShift(place);
+      moved |= (word >> (kWrites ? inFile : here) & 0xfu) << (kWrites ? here : inFile);
+    }
+    (kWrites ? own : codes[at]) = moved;
+    if (unit % kGroupLanes != 0) return;
+    (kWrites ? scale : scales[at / kGroupLanes]) = !kWrites ? scale : unit < stored ? scales[at / kGroupLanes] : 0;
+  });
+}
+
+template <class Format>
+void unpackRows(const Call& call, float* out, Packed<Format> w, size_t inputs, const int32_t* ids, size_t count) {
+  const size_t units = divideUp(inputs, kUnit);
+  forEach(call, count * units, [=] __device__(size_t i) {
+    const Unit unit = w.unitAt(ids[i / units], i % units);
+#pragma unroll
+    for (unsigned place = 0; place < kUnit; place++) {
+      const size_t input = i % units * kUnit + place;
+      if (input < inputs) out[i / units * inputs + input] = unit.values[place];
+    }
+  });
 }
 
 }  // namespace
 
-size_t pack(Workers& workers, Matrix w, const float* values, size_t first, size_t count) {
-  Call call(workers);
-  return static_cast<size_t>(sumOnHost(call, count * w.inputs, [=] __device__(size_t i) -> float {
-    const size_t index = first * w.inputs + i;
-    const float before = weightAt(w, index);
-    if (w.precision == Precision::f32) w.data[index] = values[i];
-    if (w.precision == Precision::bf16) halvesOf(w)[index] = toBf16(values[i]);
-    return before != weightAt(w, index);
-  }));
+size_t matrixWords(const Matrix& w) {
+  const size_t row = withFormat(w.precision, [&](auto format) { return Packed<decltype(format)>(w).rowBytes(); });
+  return divideUp(w.outputs * row, sizeof(float));
 }
 
 size_t quantize(Workers& workers, Matrix w, const float* values, size_t first, size_t count, ScaleRule rule) {
   Call call(workers);
-  return static_cast<size_t>(sumOnHost(call, count * w.inputs / kBlock, [=] __device__(size_t i) -> float {
-    const size_t block = first * w.inputs / kBlock + i;
-    return quantizeBlock(codesOf(w) + block * kBlock / kWordCodes, scalesOf(w) + block, values + i * kBlock, rule);
+  return static_cast<size_t>(withFormat(w.precision, [&](auto format) {
+    return packRows(call, Packed<decltype(format)>(w), values, w.inputs, first, count, rule);
   }));
 }
 
+size_t pack(Workers& workers, Matrix w, const float* values, size_t first, size_t count) {
+  return quantize(workers, w, values, first, count, ScaleRule::even);
+}
+
 void writeCodes(Workers& workers, Matrix w, uint8_t* hostCodes, uint8_t* hostScales, size_t first, size_t count) {
-  const Call call(workers);
-  call.write(codesOf(w) + first * w.inputs / kWordCodes, hostCodes, count * w.inputs / 2);
-  call.write(scalesOf(w) + first * w.inputs / kBlock, hostScales, count * w.inputs / kBlock);
+  Call call(workers);
+  uint32_t* codes = call.borrow<uint32_t>(count * w.inputs / kUnit);
+  uint8_t* scales = call.borrow<uint8_t>(count * w.inputs / kBlock);
+  call.write(codes, hostCodes, count * w.inputs / 2);
+  call.write(scales, hostScales, count * w.inputs / kBlock);
+  moveCodes<true>(call, w, codes, scales, first, count);
 }
 
 void readCodes(Workers& workers, Matrix w, uint8_t* hostCodes, uint8_t* hostScales, size_t first, size_t count) {
-  const Call call(workers);
-  call.read(hostCodes, codesOf(w) + first * w.inputs / kWordCodes, count * w.inputs / 2);
-  call.read(hostScales, scalesOf(w) + first * w.inputs / kBlock, count * w.inputs / kBlock);
+  Call call(workers);
+  uint32_t* codes = call.borrow<uint32_t>(count * w.inputs / kUnit);
+  uint8_t* scales = call.borrow<uint8_t>(count * w.inputs / kBlock);
+  moveCodes<false>(call, w, codes, scales, first, count);
+  call.read(hostCodes, codes, count * w.inputs / 2);
+  call.read(hostScales, scales, count * w.inputs / kBlock);
 }
 
 void roundToMxfp8(Workers& workers, float* out, const float* x, size_t blocks, ScaleRule rule) {
@@ -111,16 +168,17 @@ void roundToMxfp8(Workers& workers, float* out, const float* x, size_t blocks, S
     const float value = x[block * kBlock + lane()];
     const int32_t scale = scaleByte<E4M3>(acrossWarp(magnitudeBits(value), Max{}), rule);
     // Twice the scale is never denormal.
-    const float size = scale == kNanScale ? NAN : roundTo<E4M3>(value, scale).magnitude * 0.5f * scaleOf(scale + 1);
+    const float size =
+        scale == kNanScale ? NAN : roundTo<E4M3>(value, scale).magnitude * 0.5f * powerOfTwo(scale + 1 - kBias);
     out[block * kBlock + lane()] = copysignf(size, value);
   });
 }
 
 void unpack(Workers& workers, float* out, Matrix w, const int32_t* hostIds, size_t count) {
-  Call call(workers);
+  const Call call(workers);
   const int32_t* ids = call.upload(hostIds, count);
-  forEach(call, count * w.inputs,
-          [=] __device__(size_t i) { out[i] = weightAt(w, ids[i / w.inputs] * w.inputs + i % w.inputs); });
+  withFormat(w.precision,
+             [&](auto format) { unpackRows(call, out, Packed<decltype(format)>(w), w.inputs, ids, count); });
 }
 
 }  // namespace temperkit::cuda

@@ -38,6 +38,8 @@ export interface SampleRequest {
   temperature?: number;
   /** Default 1. */
   topP?: number;
+  /** Only this many of the likeliest tokens can be drawn, and `topP` is a share of theirs. By default all. */
+  topK?: number;
   /** Ids that end the sample. The one that ends it is part of the output. */
   stop?: readonly number[];
   /** A sampler that cannot enforce it must refuse the request. */
@@ -56,8 +58,8 @@ export interface SampleRequest {
 export interface Sample {
   tokens: number[];
   /**
-   * At the request's temperature (at 1 when greedy), over the whole vocabulary, as `score` returns them: neither `topP`
-   * nor a constraint renormalises them.
+   * At the request's temperature (at 1 when greedy), over the whole vocabulary, as `score` returns them: neither `topP`,
+   * `topK` nor a constraint renormalises them.
    */
   logprobs: number[];
   /** The version of the weights that sampled each token. */

@@ -1,4 +1,4 @@
-/** A tiny K3 model on other arithmetic, against the CPU's kernels. `npm run test:cuda` and `test:tensorflow` choose which. */
+/** A tiny K3 model on other arithmetic, against the CPU's kernels. `npm run test:tensorflow` chooses which. */
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { createRuntime } from './runtime.ts';
 import { ALL_IDS } from './testing/drafts.ts';
@@ -14,7 +14,7 @@ import {
 import { tinyK3 } from './testing/k3.ts';
 
 const where = process.env.TEMPERKIT_TEST_ON ?? 'wasm';
-const ELSEWHERE = where === 'cuda' ? { device: where } : { backend: where };
+const ELSEWHERE = { backend: where };
 const TOLERANCE = 1e-3;
 const PROMPT = randomTokens(0, 6);
 const ADVANTAGES = [1, -0.5, -0.5];
@@ -67,8 +67,7 @@ describe(`on ${where}`, () => {
     };
     if (process.env.TEMPERKIT_TEST_ON) console.log(name, gaps);
     expect(largestGap(expected.after, expected.before)).toBeGreaterThan(50 * TOLERANCE);
-    // A GPU's weight gradients are TF32 products, of which the emulation gives the worst case.
-    expect(gaps.gradient).toBeLessThan(where === 'cuda' ? 3 * TOLERANCE : TOLERANCE);
+    expect(gaps.gradient).toBeLessThan(TOLERANCE);
     expect(Math.max(gaps.before, gaps.after)).toBeLessThan(TOLERANCE);
   });
 

@@ -27,6 +27,7 @@ import type { Scored } from './learning/micro-batches.ts';
 import { Optimizer } from './learning/optimizer.ts';
 import type { Trainer } from './learning/passes.ts';
 import type { LoadedWeights } from './load.ts';
+import { cacheBytesOf } from './models/architecture.ts';
 import type { Ops } from './ops/ops.ts';
 import { checkCut, checkRow, checkSample, checkScore } from './requests.ts';
 import type { TierLimits } from './sampling/cache-pool.ts';
@@ -77,12 +78,13 @@ export class LocalModel implements Model {
     this.#trainer = { ops, network, architecture, lora: weights.lora, activationBytes, balancer };
     const speculator = draft && new Speculator(targetOf(ops, base, weights), draft);
     this.#speculator = speculator;
-    const tokenBytes = 4 * (architecture.cacheFloats + (speculator?.cacheFloats ?? 0));
+    const tokenBytes = cacheBytesOf(architecture, ops.onGpu) + 4 * (speculator?.cacheFloats ?? 0);
     const decoder: Decoder = {
       version: () => this.version,
       contextLength: architecture.contextLength,
       longAfter: architecture.longAfter,
       cacheTokens: cacheBytes / tokenBytes,
+      batches: ops.batches,
       feedsTwins: !speculator,
       createCaches: (saved) => (speculator ?? network).createCaches(saved),
       step: (feeds) => speculator?.step(feeds) ?? decodeStep(ops, network, feeds),

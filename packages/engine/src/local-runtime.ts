@@ -30,6 +30,7 @@ import { LocalModel } from './local-model.ts';
 import { writeFitted } from './merging/merge.ts';
 import { sizeOf } from './models/architecture.ts';
 import { openOps } from './ops/backends.ts';
+import { checkRunsOnGpu } from './ops/gpu.ts';
 import type { Ops } from './ops/ops.ts';
 import { type RuntimeOptions, type Settings, settingsOf } from './options.ts';
 import { parseAs } from './parse.ts';
@@ -112,6 +113,7 @@ export class LocalRuntime implements Runtime {
 
   async open(options: OpenOptions): Promise<LocalModel> {
     const folder = await this.#folder(parseAs(openSchema, options, 'open').base);
+    checkRunsOnGpu(this.#settings, folder.architecture);
     const { ops, loader, towers } = await this.device();
     const saved = options.checkpoint && new Checkpoint(options.checkpoint.location, folder);
     const draft = findDraft(folder, saved, options);
@@ -203,6 +205,7 @@ export class LocalRuntime implements Runtime {
       return readConfig(join(directory, CONFIG_FILE), `${name}: ${CONFIG_FILE}`);
     };
     const layout = known ? layoutOf(known, options) : likelyLayoutOf(await configOf(), options);
+    checkRunsOnGpu(this.#settings, layout.architecture);
     return estimateMemory(layout, options, this.#settings);
   }
 
@@ -215,7 +218,7 @@ export class LocalRuntime implements Runtime {
   /** Started on first use, so that describing and exporting need no backend. */
   device(): Promise<{ ops: Ops; loader: Loader; towers: Towers }> {
     const { backend, device, threads, matmul, optimizerBits, imageCacheBytes, memory } = this.#settings;
-    this.#device ??= openOps(backend, { device, threads, matmul, optimizerBits }).then((ops) => ({
+    this.#device ??= openOps(backend, { device, threads, matmul, optimizerBits, memory }).then((ops) => ({
       ops,
       loader: new Loader(ops),
       towers: new Towers(ops, imageCacheBytes ?? (memory ?? machineMemory()) / 16),

@@ -10,14 +10,14 @@ export interface RuntimeOptions {
    * operations, without bit equality.
    */
   backend?: Backend;
-  /** For `native`. Default `cpu`. `auto` takes a GPU if there is one. A GPU has no bit equality either. */
+  /** For `native`. Default `cpu`. `auto` takes a GPU if there is one. */
   device?: DeviceChoice;
   /** For `native`. Default: one for each processor, up to 16. Results do not depend on it. */
   threads?: number;
   /**
    * For `native`. By default forward products are in f32, and on x86 the backward products of a bf16 model are in
    * 16 bits. `f32` keeps those in f32 too. With `int16`, an x86 processor multiplies by a frozen base in 16-bit
-   * integers both ways, which is faster and rounds less than bf16 would.
+   * integers both ways, which is faster and rounds less than bf16 would. A GPU multiplies in bf16, and refuses `f32`.
    */
   matmul?: Matmul;
   /** For `native` on a CPU: the bits of each of AdamW's moments, for large bf16 matrices. Default 8. */
@@ -28,7 +28,7 @@ export interface RuntimeOptions {
   activationBytes?: number;
   /** The attention caches of each open model. */
   cacheBytes?: number;
-  /** For each open model, the idle caches that are written back from the device. Default: a quarter of `cacheBytes`. */
+  /** For each open model, the idle caches that are written back from the device. Default: a quarter of `cacheBytes`, and none from a GPU. */
   hostCacheBytes?: number;
   /** For each open model, those that are written on from host memory to disk. Default 0. */
   diskCacheBytes?: number;

@@ -40,6 +40,7 @@ const sampleSchema = z.object({
   seed: z.number(),
   temperature: z.union([z.literal(0), temperature], 'expected 0, or from 1e-6 to 1e6').optional(),
   topP: z.number().gt(0).max(1).optional(),
+  topK: z.int().positive().optional(),
   stop: z.array(z.int()).optional(),
   constraint: z
     .object({

@@ -21,7 +21,7 @@ export function requireText({ media = [] }: Pick<ScoreRequest, 'media'>): void {
 }
 
 export function samplingOf(request: SampleRequest, contextLength: number) {
-  const { prompt, maxTokens, seed, temperature = 1, topP = 1, constraint } = request;
+  const { prompt, maxTokens, seed, temperature = 1, topP = 1, topK, constraint } = request;
   requireText(request);
   if (constraint) throw new InputError('A server cannot sample under a JSON schema here. Leave the schema out.');
   return {
@@ -30,6 +30,7 @@ export function samplingOf(request: SampleRequest, contextLength: number) {
     seed: deriveSeed(seed, prompt.length) % 2 ** 31,
     temperature,
     top_p: topP,
+    top_k: topK,
   };
 }
 

@@ -14,7 +14,8 @@ const PROBE = { tokens: [1, 5, 2, 7, 3, 3, 9, 4] };
  * install lacks. A test holds these values to them.
  */
 export const REFERENCE = [-4.275544, -3.986002, -2.870273, -2.839731, -2.594906, -2.728731, -2.939914];
-const TOLERANCE = 1e-4;
+/** A GPU multiplies in bf16. */
+const TOLERANCE = { cpu: 1e-4, cuda: 2e-2 };
 
 async function describeAddon(): Promise<string> {
   const { describeCpu, measureLimits } = await import('@temperkit/native');
@@ -49,7 +50,7 @@ export async function scoreProbe(options: RuntimeOptions): Promise<Float32Array>
 async function compareWithReference(device: 'cpu' | 'cuda'): Promise<string> {
   const native = await scoreProbe({ backend: 'native', device });
   const gap = Math.max(...REFERENCE.map((value, i) => Math.abs(value - at(native, i))));
-  if (gap <= TOLERANCE) return `native and the reference agree within ${gap.toExponential(0)}`;
+  if (gap <= TOLERANCE[device]) return `native and the reference agree within ${gap.toExponential(0)}`;
   const advice = device === 'cpu' ? 'Try TEMPERKIT_ISA=baseline' : 'Run temperkit-cuda-check';
   throw new TemperkitError(`native and the reference differ by ${gap}. ${advice}, and report this.`);
 }

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "counts.h"
 #include "cublas_v2.h"
 #include "on_device.h"
 
@@ -53,6 +54,7 @@ cublasStatus_t cublasGemmStridedBatchedEx(cublasHandle_t blas, cublasOperation_t
                                           cudaDataType cType, int ldc, long long strideC, int count,
                                           cublasComputeType_t arithmetic, cublasGemmAlgo_t) {
   const emulation::OnDevice device;
+  emulation::counts.blasCalls++;
   const Factor left{a, aType, lda, strideA, aOperation == CUBLAS_OP_T};
   const Factor right{b, bType, ldb, strideB, bOperation == CUBLAS_OP_N};
   const bool isTf32 = arithmetic == CUBLAS_COMPUTE_32F_FAST_TF32;

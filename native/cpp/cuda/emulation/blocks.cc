@@ -1,4 +1,4 @@
-// Runs a grid a block at a time. A thread is a fiber, which gives way at each barrier and shuffle.
+// Runs a grid a block at a time. A thread is a fiber, which gives way at each barrier and each step of a whole warp.
 //
 // This file is compiled without the sanitizers, which would take a switch of stacks for an exception.
 #include <sys/mman.h>
@@ -35,15 +35,16 @@ struct Thread {
   State state;
   // Null until it has started, and once it has ended.
   Place* fiber;
-  uint64_t offered, taken;
-  unsigned partner;
+  // What it waits at its warp with.
+  void* own;
+  void (*work)(void* const*);
 };
 
 Thread threads[kMostThreads];
 Place scheduler;
 std::vector<Place*> idle;
-void (*kernel)(const void*);
-const void* arguments;
+void (*callKernel)(const void*, const void*);
+const void *runningKernel, *runningParameters;
 bool isReversed = false;
 
 void giveWay(State state) {
@@ -54,7 +55,7 @@ void giveWay(State state) {
 
 // A fiber serves one thread after another, so a kernel without barriers needs only one.
 void serve() {
-  for (giveWay(State::ready);; giveWay(State::done)) kernel(arguments);
+  for (giveWay(State::ready);; giveWay(State::done)) callKernel(runningKernel, runningParameters);
 }
 
 __attribute__((noipa)) void startFiber(Thread& thread) {
@@ -95,11 +96,13 @@ void runWarp(unsigned first) {
       waiting += lanes[lane].state == State::atWarp;
     }
     if (waiting == 0) return;
-    if (waiting < kWarp) fault("only a part of a warp came to a shuffle");
+    void* offers[kWarp];
     for (unsigned lane = 0; lane < kWarp; lane++) {
-      lanes[lane].taken = lanes[lanes[lane].partner].offered;
+      if (waiting < kWarp || lanes[lane].work != lanes[0].work) fault("a divided warp came to a step for all lanes");
+      offers[lane] = lanes[lane].own;
       lanes[lane].state = State::ready;
     }
+    lanes[0].work(offers);
   }
 }
 
@@ -118,26 +121,34 @@ void runBlock() {
 
 void waitForBlock() { giveWay(State::atBlock); }
 
-uint64_t exchange(uint64_t offered, int laneMask) {
-  Thread& self = threads[threadIdx.x];
-  self.offered = offered;
-  self.partner = (threadIdx.x ^ laneMask) % kWarp;
+void acrossLanes(void* own, void (*work)(void* const*)) {
+  threads[threadIdx.x].own = own;
+  threads[threadIdx.x].work = work;
   giveWay(State::atWarp);
-  return self.taken;
 }
 
-cudaError_t launch(const cudaLaunchConfig_t& config, void (*thread)(const void*), const void* closure) {
-  const unsigned size = config.blockDim.x;
-  if (config.gridDim.x == 0 || size == 0 || size > kMostThreads || size % kWarp != 0 || !config.stream) {
-    return cudaErrorInvalidConfiguration;
-  }
-  const OnDevice device;
-  kernel = thread, arguments = closure, gridDim = config.gridDim, blockDim = config.blockDim;
+uint64_t exchange(uint64_t offered, unsigned partner) {
+  struct Offer {
+    uint64_t offered, taken;
+    unsigned partner;
+  } own{offered, 0, partner};
+  acrossLanes(&own, [](void* const* lanes) {
+    for (unsigned lane = 0; lane < kWarp; lane++) {
+      Offer& offer = *static_cast<Offer*>(lanes[lane]);
+      offer.taken = static_cast<Offer*>(lanes[offer.partner])->offered;
+    }
+  });
+  return own.taken;
+}
+
+void runGrid(unsigned blocks, unsigned size, size_t sharedBytes, void (*call)(const void*, const void*),
+             const void* kernel, const void* parameters) {
+  callKernel = call, runningKernel = kernel, runningParameters = parameters, gridDim = blocks, blockDim = size;
   for (blockIdx.x = 0; blockIdx.x < gridDim.x; blockIdx.x++) {
     isReversed = !isReversed;
+    resetShared(sharedBytes);
     runBlock();
   }
-  return cudaSuccess;
 }
 
 }  // namespace emulation

@@ -19,6 +19,13 @@ class OnDevice {
   std::fenv_t saved_;
 };
 
+void runGrid(unsigned blocks, unsigned threads, size_t sharedBytes, void (*call)(const void*, const void*),
+             const void* kernel, const void* parameters);
+// For a block that is about to start.
+void resetShared(size_t bytes);
+// Faults unless these bytes are in dynamic shared memory, and aligned to their size.
+void requireShared(const void* start, size_t bytes);
+
 // For what would be undefined on a GPU.
 [[noreturn]] void fault(const char* problem);
 

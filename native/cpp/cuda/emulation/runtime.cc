@@ -1,23 +1,40 @@
-// The device and its memory. Work runs at once, so a stream is only a name.
+// The device and its memory. Work runs at once.
 #include <sys/mman.h>
 
 #include <cstdio>
 #include <cstdlib>
 #include <map>
+#include <string>
+#include <vector>
 
+#include "counts.h"
 #include "cuda_runtime.h"
 #include "on_device.h"
 
 // AddressSanitizer's, where that is linked.
 extern "C" __attribute__((weak, visibility("default"))) int __sanitizer_get_ownership(const volatile void*);
 
-struct EmulatedStream {};
+struct EmulatedStream {
+  // The pinned memory that a GPU might still be reading, and what it held.
+  std::vector<std::pair<const void*, std::string>> reading;
+};
 
 namespace emulation {
+
+Counts counts;
+
 namespace {
 
 std::mutex mutex;
-std::map<const char*, size_t> allocations;
+using Ranges = std::map<const char*, size_t>;
+Ranges allocations, pinned;
+
+bool isWithin(const Ranges& ranges, const void* start, size_t bytes) {
+  auto found = ranges.upper_bound(static_cast<const char*>(start));
+  if (found == ranges.begin()) return false;
+  --found;
+  return static_cast<const char*>(start) + bytes <= found->first + found->second;
+}
 
 size_t capacity() {
   const char* megabytes = std::getenv("TEMPERKIT_EMULATED_MB");
@@ -43,12 +60,7 @@ OnDevice::~OnDevice() {
   std::fesetenv(&saved_);
 }
 
-bool OnDevice::holds(const void* start, size_t bytes) const {
-  auto found = allocations.upper_bound(static_cast<const char*>(start));
-  if (found == allocations.begin()) return false;
-  --found;
-  return static_cast<const char*>(start) + bytes <= found->first + found->second;
-}
+bool OnDevice::holds(const void* start, size_t bytes) const { return isWithin(allocations, start, bytes); }
 
 void fault(const char* problem) {
   std::fprintf(stderr, "The emulated GPU faulted: %s.\n", problem);
@@ -66,6 +78,7 @@ void refuseHostPointers(const void* bytes, size_t count) {
 
 }  // namespace emulation
 
+using emulation::counts;
 using emulation::OnDevice;
 
 const char* cudaGetErrorString(cudaError_t status) {
@@ -89,18 +102,28 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* gpu, int) {
 }
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr which, int) {
-  *value = which == cudaDevAttrMemoryClockRate ? 1000000 : 64;
+  *value = which == cudaDevAttrMemoryClockRate ? 1000000 : which == cudaDevAttrMultiProcessorCount ? 4 : 64;
   return cudaSuccess;
 }
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned) {
   return *stream = new EmulatedStream, cudaSuccess;
 }
-cudaError_t cudaStreamSynchronize(cudaStream_t stream) { return stream ? cudaSuccess : cudaErrorInvalidValue; }
+
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+  if (!stream) return cudaErrorInvalidValue;
+  counts.syncs++;
+  for (const auto& [start, held] : stream->reading) {
+    if (std::memcmp(start, held.data(), held.size()) != 0) emulation::fault("pinned memory changed during its copy");
+  }
+  return stream->reading.clear(), cudaSuccess;
+}
+
 cudaError_t cudaStreamDestroy(cudaStream_t stream) { return delete stream, cudaSuccess; }
 
 cudaError_t cudaMalloc(void** start, size_t bytes) {
   const OnDevice device;
+  counts.allocations++;
   size_t total = bytes;
   for (const auto& allocation : emulation::allocations) total += allocation.second;
   if (total > emulation::capacity()) return cudaErrorMemoryAllocation;
@@ -122,6 +145,18 @@ cudaError_t cudaFree(void* start) {
   return cudaSuccess;
 }
 
+cudaError_t cudaMallocHost(void** start, size_t bytes) {
+  const OnDevice device;
+  counts.allocations++;
+  *start = std::malloc(bytes);
+  return emulation::pinned.emplace(static_cast<char*>(*start), bytes), cudaSuccess;
+}
+
+cudaError_t cudaFreeHost(void* start) {
+  const OnDevice device;
+  return emulation::pinned.erase(static_cast<char*>(start)) ? (std::free(start), cudaSuccess) : cudaErrorInvalidValue;
+}
+
 cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind, cudaStream_t stream) {
   // Tables of pointers are short, and looking through weights would be slow.
   constexpr size_t kMostSearchedBytes = 1024;
@@ -131,6 +166,14 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpy
                           device.holds(from, bytes) == (kind != cudaMemcpyHostToDevice);
   if (!stream || !isRightWay) return cudaErrorInvalidValue;
   if (kind == cudaMemcpyHostToDevice && bytes <= kMostSearchedBytes) emulation::refuseHostPointers(from, bytes);
+  if (kind != cudaMemcpyHostToDevice) {
+    (kind == cudaMemcpyDeviceToHost ? counts.downloads : counts.deviceCopies)++;
+  } else if (emulation::isWithin(emulation::pinned, from, bytes)) {
+    counts.pinnedUploads++;
+    stream->reading.emplace_back(from, std::string(static_cast<const char*>(from), bytes));
+  } else {
+    counts.pageableUploads++;
+  }
   std::memcpy(to, from, bytes);
   return cudaSuccess;
 }
@@ -138,6 +181,7 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpy
 cudaError_t cudaMemsetAsync(void* to, int byte, size_t bytes, cudaStream_t stream) {
   const OnDevice device;
   if (!stream || !device.holds(to, bytes)) return cudaErrorInvalidValue;
+  counts.deviceCopies++;
   std::memset(to, byte, bytes);
   return cudaSuccess;
 }

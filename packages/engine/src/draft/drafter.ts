@@ -106,6 +106,7 @@ export class Drafter {
     const choices = drafts.map(({ feed: { request, history }, tokens }) => ({
       temperature: request.temperature ?? 1,
       topP: request.topP ?? 1,
+      topK: request.topK,
       draw: uniformAt(request.seed, history.length + tokens.length),
     }));
     const matching = choose(this.#ops, logits, choices);

@@ -6,9 +6,7 @@
  */
 import { at } from '@temperkit/core';
 import { toBf16, widen } from '../dtypes.ts';
-import { LOGIT_CHUNK_FLOATS } from '../learning/head.ts';
 import { type MicroBatch, microBatches, type Scored } from '../learning/micro-batches.ts';
-import { USUAL_BATCH_TOKENS } from '../learning/passes.ts';
 import type { Activation } from '../ops/ops.ts';
 import { Tape } from '../tape.ts';
 import { type Target, withFeatures } from './target.ts';
@@ -55,7 +53,8 @@ export class Lessons {
     const missing = [...new Map(keys.map((key, i) => [key, at(sequences, i)]))].filter(([key]) => !this.#kept.has(key));
     const fresh = new Map<string, Lesson>();
     const unseen = missing.map(([, sequence]) => sequence);
-    for (const batch of microBatches(unseen, { usual: USUAL_BATCH_TOKENS, most: USUAL_BATCH_TOKENS })) {
+    const { trainingTokens } = this.#target.ops.batches;
+    for (const batch of microBatches(unseen, { usual: trainingTokens, most: trainingTokens })) {
       const { lessons, bytes } = this.#compute(batch, unseen);
       const keep = this.#bytes + bytes <= this.#options.keptBytes;
       if (keep) this.#bytes += bytes;
@@ -101,7 +100,7 @@ export class Lessons {
   #pivots(hidden: Activation): Float32Array {
     const { ops, network, architecture } = this.#target;
     const pivots = new Float32Array(hidden.shape[0]);
-    const each = Math.ceil(LOGIT_CHUNK_FLOATS / architecture.vocabularySize);
+    const each = Math.ceil(ops.batches.logitFloats / architecture.vocabularySize);
     for (let start = 0; start < pivots.length; start += each) {
       const rows = Int32Array.from({ length: Math.min(each, pivots.length - start) }, (_, i) => start + i);
       Tape.with(ops, 'keep', (tape) => {

@@ -81,7 +81,7 @@ export class Speculator {
   step(feeds: readonly SequenceFeed[]): Chosen[][] {
     // A step that reads a prompt is bound by arithmetic, so a draft would not be free, nor its cost measurable.
     const isRound = feeds.every(({ tokens, choice }) => tokens.length === 1 && choice) && feeds.some(canDraft);
-    const most = Math.floor(MOST_ROWS / feeds.length) - 1;
+    const most = Math.max(0, Math.floor(MOST_ROWS / feeds.length) - 1);
     const length = isRound ? Math.min(most, this.#lengths.next(feeds.length)) : 0;
     const drafts = feeds.map((feed) => this.#plan(feed, length));
     const drafting = drafts.filter(({ count }) => count > 0);
@@ -113,7 +113,9 @@ export class Speculator {
     const cache = caches.at(-1);
     if (!(cache instanceof DraftCache)) throw new RangeError("the last of a sequence's caches must be its draft's");
     const count = canDraft(feed) ? Math.min(length, room - 1) : 0;
-    if (!this.#resamples || count === 0 || request.temperature === 0) return { feed, cache, count, tokens: [] };
+    // The accept rule knows no top-k, so such a request is matched.
+    if (!this.#resamples || count === 0 || request.temperature === 0 || request.topK)
+      return { feed, cache, count, tokens: [] };
     // A position that is drafted again must not reuse a discarded draw, so each round has a stream of its own.
     const random = createRandom(deriveSeed(request.seed, 'draft', position));
     return { feed, cache, count, tokens: [], sampled: { random, rows: [] } };

@@ -1,8 +1,7 @@
 /** The target's one pass over a batch and its drafts, and what each sequence emits. */
 import { at, uniformAt } from '@temperkit/core';
 import { verifyRound } from '@temperkit/spec-decode';
-import type { Choice } from '../ops/choose-token.ts';
-import type { Activation, Ops } from '../ops/ops.ts';
+import type { Activation, Choice, Ops } from '../ops/ops.ts';
 import { type Chosen, choose, runFeeds } from '../sampling/decode-step.ts';
 import type { Draft } from './drafter.ts';
 import { type Target, withFeatures } from './target.ts';

@@ -1,11 +1,13 @@
 /** The memory that a model will take, from its shapes alone. */
 import { type EstimateOptions, type MemoryEstimate, sum } from '@temperkit/core';
 import { machineMemory } from '@temperkit/core/node';
-import { tapeBytesPerToken, USUAL_BATCH_TOKENS } from '../learning/passes.ts';
+import { tapeBytesPerToken } from '../learning/passes.ts';
 import { loraOf } from '../load.ts';
-import { type Architecture, type ParameterSpec, sizeOf } from '../models/architecture.ts';
+import { type Architecture, cacheBytesOf, type ParameterSpec, sizeOf } from '../models/architecture.ts';
 import { textConfigOf } from '../models/registry.ts';
+import { batchSizesOf } from '../ops/batch-sizes.ts';
 import { COMPACT_TRAINING_BYTES, isLargeBf16 } from '../ops/compact-weight.ts';
+import { gpuOf } from '../ops/gpu.ts';
 import type { Precision } from '../ops/ops.ts';
 import type { Settings } from '../options.ts';
 import type { Checkpoint } from '../storage/checkpoint.ts';
@@ -88,14 +90,15 @@ export function weightBytesOf(layout: Layout, train: EstimateOptions['train'], s
 
 export function estimateMemory(layout: Layout, options: EstimateOptions, settings: Settings): MemoryEstimate {
   const { architecture } = layout;
-  const { train, batchTokens = USUAL_BATCH_TOKENS, cachedTokens = MOST_CACHED_TOKENS } = options;
+  const { trainingTokens } = batchSizesOf(settings);
+  const { train, batchTokens = trainingTokens, cachedTokens = MOST_CACHED_TOKENS } = options;
   const weightBytes = weightBytesOf(layout, train, settings);
   const sizes = sizesOf(settings, weightBytes);
   const perToken = tapeBytesPerToken(architecture, loraOf(train), runsOnCpu(settings))[train ? 'kept' : 'oneBlock'];
-  const tapeBytes = Math.min(sizes.activationBytes, Math.min(batchTokens, USUAL_BATCH_TOKENS) * perToken);
+  const tapeBytes = Math.min(sizes.activationBytes, Math.min(batchTokens, trainingTokens) * perToken);
   const cacheBytes = Math.min(
     sizes.cacheBytes + sizes.hostCacheBytes,
-    Math.min(cachedTokens, MOST_CACHED_TOKENS) * 4 * architecture.cacheFloats,
+    Math.min(cachedTokens, MOST_CACHED_TOKENS) * cacheBytesOf(architecture, gpuOf(settings) !== undefined),
   );
   const isOnHost = settings.backend !== 'tensorflow' && (settings.device ?? 'cpu') === 'cpu';
   return {

@@ -1,6 +1,6 @@
 /** How much of the memory a model's micro-batches and caches may take. */
 import { machineMemory } from '@temperkit/core/node';
-import { findGpu } from '@temperkit/native';
+import { gpuOf } from '../ops/gpu.ts';
 import type { Settings } from '../options.ts';
 
 /** Node, the tokenizer and the chunks of logits. */
@@ -15,8 +15,6 @@ const UNKNOWN_SPARE = 2.5 * 2 ** 30;
 
 export type Sizes = Settings & Record<'activationBytes' | 'cacheBytes' | 'hostCacheBytes', number>;
 
-const gpuOf = ({ device = 'cpu' }: Settings) => (device === 'cpu' ? undefined : findGpu().gpu);
-
 export const runsOnCpu = (settings: Settings): boolean =>
   (settings.backend ?? 'native') === 'native' && !gpuOf(settings);
 
@@ -30,5 +28,7 @@ function spareBytes(settings: Settings, weightBytes: number, machine: number): n
 export function sizesOf(settings: Settings, weightBytes: number, machine = machineMemory()): Sizes {
   const spare = Math.max(LEAST_SPARE, spareBytes(settings, weightBytes, machine));
   const { activationBytes = ACTIVATION_SHARE * spare, cacheBytes = CACHE_SHARE * spare } = settings;
-  return { ...settings, activationBytes, cacheBytes, hostCacheBytes: settings.hostCacheBytes ?? cacheBytes / 4 };
+  // Copying from a GPU waits for each page, and stalls the running sequences.
+  const { hostCacheBytes = gpuOf(settings) ? 0 : cacheBytes / 4 } = settings;
+  return { ...settings, activationBytes, cacheBytes, hostCacheBytes };
 }

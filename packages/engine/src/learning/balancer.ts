@@ -7,6 +7,7 @@
  */
 import { at, InputError } from '@temperkit/core';
 import type { Architecture, RoutingObserver } from '../models/architecture.ts';
+import { choicesOf } from '../ops/expert-ops.ts';
 import type { Weight } from '../ops/ops.ts';
 
 /** One micro-batch's tokens, at one router. */
@@ -77,9 +78,11 @@ export class Balancer {
   /** Set during a pass that learns. A block that is recomputed routes again, and `seen` ignores that. */
   #pass: { uses: Int32Array; seen: Set<Weight> } | undefined;
 
-  readonly observe: RoutingObserver = (bias, logits, { experts, choices }) => {
+  readonly observe: RoutingObserver = (bias, logits, assignment) => {
+    if (!this.#pass || this.#pass.seen.has(bias)) return;
+    const [{ experts }, choices] = [assignment, choicesOf(assignment)];
     const chosen = choices.length / logits.shape[0];
-    if (!this.#pass || this.#pass.seen.has(bias) || chosen === experts) return;
+    if (chosen === experts) return;
     const { uses, seen } = this.#pass;
     if (uses.length !== logits.shape[0]) throw new RangeError('a router must see every row of the batch');
     seen.add(bias);

@@ -4,9 +4,6 @@ import { type Architecture, asText, type Network } from '../models/architecture.
 import type { Activation, Ops } from '../ops/ops.ts';
 import { Tape } from '../tape.ts';
 
-/** Logits exist for only this many values at a time, so memory never holds tokens × vocabulary. */
-export const LOGIT_CHUNK_FLOATS = 12 * 2 ** 20;
-
 export interface Scorer {
   ops: Ops;
   network: Network;
@@ -24,7 +21,7 @@ export function throughHead(
   weigh: (start: number, logprobs: Float32Array, logits: Activation) => Float32Array | undefined,
 ): Activation | undefined {
   const outputs = targets.length;
-  const chunks = Math.min(outputs, Math.ceil((outputs * architecture.vocabularySize) / LOGIT_CHUNK_FLOATS));
+  const chunks = Math.min(outputs, Math.ceil((outputs * architecture.vocabularySize) / ops.batches.logitFloats));
   let dHidden: Activation | undefined;
 
   // The objective is a sum over tokens, so each chunk goes back through the head while its logits still exist.

@@ -11,9 +11,6 @@ import { distinctOutputs, largeFamilies, type MicroBatch, microBatches, type Sco
 import { nextTokenGradient } from './next-token-loss.ts';
 import { withSharedPrefix } from './shared-prefix.ts';
 
-/** Beyond this, larger batches are no faster. */
-export const USUAL_BATCH_TOKENS = 2048;
-
 export interface Trainer extends Scorer {
   lora: Lora | undefined;
   activationBytes: number;
@@ -112,7 +109,10 @@ export function runPasses(
 ): Float32Array[] {
   const { kept, oneBlock } = tapeBytesPerToken(trainer.architecture, trainer.lora, trainer.ops.onCpu === true);
   const fitting = trainer.activationBytes / (gradientOf ? kept : oneBlock);
-  const sizes = { usual: Math.min(fitting, USUAL_BATCH_TOKENS), most: trainer.activationBytes / oneBlock };
+  const sizes = {
+    usual: Math.min(fitting, trainer.ops.batches.trainingTokens),
+    most: trainer.activationBytes / oneBlock,
+  };
   const results = sequences.map(({ positions }) => new Float32Array(positions.length));
   const run = (batch: MicroBatch): void => {
     // A batch too large for the limit keeps only each block's input, and pays with a second forward pass.

@@ -5,6 +5,13 @@ import { Tape } from '../tape.ts';
 /** a × bᵀ, where the rows of both have `columns` values. */
 export function timesTransposed(ops: Ops, a: Float32Array, b: Float32Array, columns: number): Float32Array {
   const rows = b.length / columns;
+  const { productInF32 } = ops;
+  if (productInF32) {
+    return Tape.with(ops, 'keep', (tape) => {
+      const upload = (values: Float32Array) => tape.constant(ops.upload(values, values.length / columns, columns));
+      return tape.constant(productInF32(upload(a), upload(b))).dataSync<'float32'>();
+    });
+  }
   const weight = ops.createWeight({ kind: 'matrix', rows, columns, precision: 'f32', trainable: false });
   try {
     weight.write('master', 0, b);

@@ -155,12 +155,20 @@ export interface Architecture {
   tapeFloats: number;
   residualFloats: number;
   cacheFloats: number;
+  /** Those of `cacheFloats` that are attention's keys and values. */
+  keyFloats: number;
+  /** The most features in a head of any layer. */
+  largestHead: number;
   /** The layers whose outputs a draft head should read, where the architecture has a view: low, middle and high. */
   featureLayers?: readonly [number, number, number];
   /** It reads the last layer's output. */
   nextToken?: NextTokenSpec;
   build(ops: Ops, parameters: Parameters): Network;
 }
+
+/** Of one token. A GPU keeps keys and values in 16 bits. */
+export const cacheBytesOf = ({ cacheFloats, keyFloats }: Architecture, onGpu = false): number =>
+  4 * cacheFloats - (onGpu ? 2 * keyFloats : 0);
 
 export const isVector = ({ role }: ParameterSpec): boolean =>
   role === 'gain' || role === 'bias' || role === 'routing-bias';

@@ -22,9 +22,12 @@ export interface RoutingRule {
 
 export interface Assignment {
   experts: number;
-  /** The expert of each slot. */
-  choices: Int32Array;
+  /** The expert of each slot. A GPU keeps them in an activation's bits, so that the host need not wait for them. */
+  choices: Int32Array | Activation;
 }
+
+export const choicesOf = ({ choices }: Assignment): Int32Array =>
+  choices instanceof Int32Array ? choices : new Int32Array(choices.dataSync<'float32'>().buffer);
 
 /** The output is each token's weights, [tokens, chosen]. */
 export interface Routed extends Traced {

@@ -1,4 +1,4 @@
-import { type BufferHandle, type RuleArguments, SCORING, type SlotArguments } from '@temperkit/native';
+import { type BufferHandle, type Choices, type RuleArguments, SCORING, type SlotArguments } from '@temperkit/native';
 import { isLargeBf16 } from './compact-weight.ts';
 import type { DeviceMemory } from './device-memory.ts';
 import type { Assignment, ExpertOps, Routed, RoutingRule } from './expert-ops.ts';
@@ -11,11 +11,7 @@ function ruleArguments(rule: RoutingRule): RuleArguments {
   return [experts, chosen, groups, chosenGroups, SCORING[scoring], normalize ? 1 : 0, scale];
 }
 
-const slotsOf = (x: Activation, { experts, choices }: Assignment): SlotArguments => [
-  experts,
-  choices.length / x.shape[0] || 1,
-  choices,
-];
+const countOf = ({ choices }: Assignment): number => (choices instanceof Int32Array ? choices.length : choices.size);
 
 /** Each operation is one call to the addon, however many experts there are. */
 export class NativeExperts implements ExpertOps {
@@ -30,9 +26,12 @@ export class NativeExperts implements ExpertOps {
   route(logits: Activation, rule: RoutingRule, bias?: NativeWeight): Routed {
     const memory = this.#memory;
     const [tokens, settings] = [logits.shape[0], ruleArguments(rule)];
-    const choices = new Int32Array(tokens * rule.chosen);
+    const kept = memory.device.isCpu() ? undefined : memory.empty([tokens, rule.chosen]);
+    const assignment = { experts: rule.experts, choices: kept ?? new Int32Array(tokens * rule.chosen) };
+    const choices = this.#choicesOf(assignment);
     return {
-      assignment: { experts: rule.experts, choices },
+      assignment,
+      saved: kept && [kept],
       output: memory.compute([tokens, rule.chosen], (weights) =>
         memory.device.route(...settings, tokens, choices, weights, this.#of(logits), bias?.inference ?? 0),
       ),
@@ -44,12 +43,12 @@ export class NativeExperts implements ExpertOps {
     };
   }
 
-  linear(x: Activation, stack: NativeWeight, { experts, choices }: Assignment, addend?: Activation): Traced {
+  linear(x: Activation, stack: NativeWeight, assignment: Assignment, addend?: Activation): Traced {
     const memory = this.#memory;
     const { device } = memory;
-    const slots: SlotArguments = slotsOf(x, { experts, choices });
+    const [{ experts }, slots] = [assignment, this.#slotsOf(x, assignment)];
     return {
-      output: memory.compute([choices.length, stack.rows / experts], (y) =>
+      output: memory.compute([countOf(assignment), stack.rows / experts], (y) =>
         device.expertLinear(...stack.matrix, ...slots, y, this.#of(x), this.#of(addend)),
       ),
       backward: (dy) => {
@@ -80,8 +79,8 @@ export class NativeExperts implements ExpertOps {
     const width = inPlaceAdapterFloats(stack.rows, stack.columns, up.columns, experts);
     if (!width || !device.isCpu()) return undefined;
     return (x: Activation, assignment: Assignment): Traced => {
-      const layout = [...stack.matrix, ...slotsOf(x, assignment), ...down.matrix, ...up.matrix, scale] as const;
-      const narrow: Activation = memory.empty([assignment.choices.length, width]);
+      const layout = [...stack.matrix, ...this.#slotsOf(x, assignment), ...down.matrix, ...up.matrix, scale] as const;
+      const narrow: Activation = memory.empty([countOf(assignment), width]);
       const read = [this.#of(narrow), this.#of(x)] as const;
       return {
         output: memory.compute([narrow.shape[0], stack.rows / experts], (y) =>
@@ -111,6 +110,14 @@ export class NativeExperts implements ExpertOps {
         return addend ? [...gradients, dy] : gradients;
       },
     };
+  }
+
+  #choicesOf({ choices }: Assignment): Choices {
+    return choices instanceof Int32Array ? choices : this.#of(choices);
+  }
+
+  #slotsOf(x: Activation, assignment: Assignment): SlotArguments {
+    return [assignment.experts, countOf(assignment) / x.shape[0] || 1, this.#choicesOf(assignment)];
   }
 
   #in16Bits({ precision, rows, columns }: NativeWeight, experts: number): 0 | 1 {

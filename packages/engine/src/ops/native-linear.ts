@@ -93,6 +93,13 @@ export class NativeLinear {
     };
   }
 
+  inF32(a: Activation, b: Activation): Activation {
+    const [[rows, depth], [columns]] = [a.shape, b.shape];
+    return this.#memory.compute([rows, columns], (y) =>
+      this.#memory.device.productInF32(rows, columns, depth, y, this.#of(a), this.#of(b)),
+    );
+  }
+
   #of(x: Activation | undefined): BufferHandle {
     return x ? this.#memory.bufferOf(x) : 0;
   }

@@ -1,4 +1,4 @@
-import { at, InputError } from '@temperkit/core';
+import { at } from '@temperkit/core';
 import {
   type BufferHandle,
   type Device,
@@ -10,7 +10,7 @@ import {
 } from '@temperkit/native';
 import type { ScaleRule } from '@temperkit/qat-mxfp4';
 import type { Matmul } from './backend-names.ts';
-import { isBlockPrecision } from './block-rounding.ts';
+import { type BatchSizes, batchSizesOf } from './batch-sizes.ts';
 import { CompactWeight, isLargeBf16 } from './compact-weight.ts';
 import { DeviceMemory } from './device-memory.ts';
 import { NativeConvolution } from './native-convolution.ts';
@@ -20,12 +20,13 @@ import { NativeEncoder } from './native-encoder.ts';
 import { NativeExperts } from './native-experts.ts';
 import { NativeGates } from './native-gates.ts';
 import { type NativeAdapter, NativeLinear } from './native-linear.ts';
+import { sampleOn } from './native-sampling.ts';
 import { NativeWeight } from './native-weight.ts';
 import type {
   Activation,
   Attention,
+  Choice,
   ColumnPiece,
-  Draws,
   Heads,
   Logprobs,
   Norm,
@@ -38,6 +39,8 @@ import { extendAll, PagedCache } from './paged-cache.ts';
 export interface NativeOptions extends DeviceOptions {
   matmul?: Matmul;
   optimizerBits?: 8 | 32;
+  /** The bytes of a GPU to size batches by, if not all. */
+  memory?: number;
 }
 
 /** As with matrices, a small model gains too little from 16 bits to be worth any rounding. */
@@ -48,12 +51,15 @@ const headArguments = ({ queries, keys, size }: Heads): HeadArguments => [querie
 /** The operations on the addon's kernels. A row's result is the same bits in any batch and on any thread count. */
 export class NativeOps implements Ops {
   readonly onCpu: boolean;
+  readonly onGpu: boolean;
+  readonly batches: BatchSizes;
   readonly convolution: NativeConvolution;
   readonly delta: NativeDelta;
   readonly encoder: NativeEncoder;
   readonly gates: NativeGates;
   readonly experts: NativeExperts;
   readonly draft: NativeDraftOps;
+  readonly productInF32: Ops['productInF32'];
   readonly #memory: DeviceMemory;
   readonly #device: Device;
   readonly #linear: NativeLinear;
@@ -62,13 +68,16 @@ export class NativeOps implements Ops {
   readonly #compacts: boolean;
 
   constructor(options: NativeOptions = {}) {
+    this.batches = batchSizesOf(options);
     this.#memory = new DeviceMemory(options);
     this.#device = this.#memory.device;
     this.#rounds = options.matmul === 'int16' && this.#device.favorsInt16() === 1;
     this.onCpu = this.#device.isCpu() === 1;
+    this.onGpu = !this.onCpu;
     this.#compacts = options.optimizerBits !== 32 && this.onCpu;
     this.#backwardIn16Bits = options.matmul !== 'f32' && this.#device.hasBackward16() === 1;
     this.#linear = new NativeLinear(this.#memory, this.#backwardIn16Bits);
+    this.productInF32 = this.onGpu ? (a, b) => this.#linear.inF32(a, b) : undefined;
     this.convolution = new NativeConvolution(this.#memory);
     this.delta = new NativeDelta(this.#memory);
     this.encoder = new NativeEncoder(this.#memory);
@@ -78,9 +87,6 @@ export class NativeOps implements Ops {
   }
 
   createWeight(shape: WeightShape): NativeWeight {
-    if (isBlockPrecision(shape.precision) && !this.onCpu) {
-      throw new InputError('A GPU has no kernels for "quantize". Leave it out, or choose the device "cpu".');
-    }
     if (this.#compacts && shape.trainable && isLargeBf16(shape)) return new CompactWeight(this.#device, shape);
     return new NativeWeight(this.#device, shape, this.#rounds && shape.roundable ? PRECISION.int16 : undefined);
   }
@@ -283,11 +289,17 @@ export class NativeOps implements Ops {
     };
   }
 
-  sample(logits: Activation, { temperatures, draws }: Draws): { ids: Int32Array; logprobs: Float32Array } {
-    const [rows, vocabulary] = logits.shape;
-    const [ids, logprobs] = [new Int32Array(rows), new Float32Array(rows)];
-    this.#device.sample(vocabulary, rows, temperatures, draws, ids, logprobs, this.#of(logits));
-    return { ids, logprobs };
+  sample(logits: Activation, choices: readonly Choice[]): { ids: Int32Array; logprobs: Float32Array } {
+    return sampleOn(this.#memory, logits, choices);
+  }
+
+  step<T>(work: () => T): T {
+    this.#device.beginStep();
+    try {
+      return work();
+    } finally {
+      this.#device.endStep();
+    }
   }
 
   trim(): void {

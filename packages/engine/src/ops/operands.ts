@@ -130,8 +130,14 @@ export interface Logprobs {
   backward(weights: Float32Array): Activation;
 }
 
-/** One a row. A draw is uniform on [0, 1). */
-export interface Draws {
-  temperatures: Float32Array;
-  draws: Float64Array;
+/** How a row's token is drawn: from the allowed tokens, of those the likeliest `topK`, and of those the nucleus. */
+export interface Choice {
+  temperature: number;
+  /** The nucleus is the fewest likeliest tokens that together reach this share. */
+  topP: number;
+  topK?: number;
+  /** Uniform on [0, 1). */
+  draw: number;
+  /** By default all. */
+  allowed?: readonly number[];
 }

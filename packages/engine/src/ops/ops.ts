@@ -5,6 +5,7 @@
  * would allocate a fresh gradient on every call.
  */
 import type { ScaleRule } from '@temperkit/qat-mxfp4';
+import type { BatchSizes } from './batch-sizes.ts';
 import type { ConvolutionOps } from './convolution-ops.ts';
 import type { DeltaOps } from './delta-ops.ts';
 import type { DraftOps } from './draft-ops.ts';
@@ -15,8 +16,8 @@ import type {
   Activation,
   Adapter,
   Attention,
+  Choice,
   ColumnPiece,
-  Draws,
   Heads,
   LayerCache,
   Logprobs,
@@ -31,6 +32,8 @@ export type * from './operands.ts';
 export interface Ops {
   /** Whether these are the CPU's native kernels. */
   readonly onCpu?: boolean;
+  readonly onGpu?: boolean;
+  readonly batches: BatchSizes;
   readonly convolution: ConvolutionOps;
   readonly delta: DeltaOps;
   readonly encoder: EncoderOps;
@@ -63,6 +66,8 @@ export interface Ops {
     adapter: Adapter,
     bias?: Weight,
   ): ((x: Activation, addend?: Activation) => Traced) | undefined;
+  /** a bᵀ. A GPU has it, since its `linear` rounds x to bf16. */
+  readonly productInF32?: (a: Activation, b: Activation) => Activation;
   /** Adds xᵀ x to the gradient of a square, trainable weight. */
   addOuterProducts(sums: Weight, x: Activation): void;
   rmsNorm(x: Activation, gain: Weight, norm: Norm): Traced;
@@ -83,9 +88,11 @@ export interface Ops {
   ): Activation;
 
   logprobs(logits: Activation, targets: Int32Array, temperatures: Float32Array): Logprobs;
-  /** Temperature 0 takes the likeliest token, and scores it at temperature 1. */
-  sample(logits: Activation, draws: Draws): { ids: Int32Array; logprobs: Float32Array };
+  /** Scores each token over the whole vocabulary. Temperature 0 takes the likeliest, and scores it at temperature 1. */
+  sample(logits: Activation, choices: readonly Choice[]): { ids: Int32Array; logprobs: Float32Array };
 
+  /** Runs work that comes again and again and reads only at its end. A GPU makes one graph of it. */
+  step<T>(work: () => T): T;
   /** Returns unused memory to the operating system. */
   trim(): void;
   close(): void;

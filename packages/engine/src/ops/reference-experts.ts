@@ -1,7 +1,7 @@
 import { at } from '@temperkit/core';
 import type { Tensor2D } from '@tensorflow/tfjs-core';
 import * as tf from '@tensorflow/tfjs-core';
-import type { Assignment, ExpertOps, Routed, RoutingRule } from './expert-ops.ts';
+import { type Assignment, choicesOf, type ExpertOps, type Routed, type RoutingRule } from './expert-ops.ts';
 import type { Traced } from './ops.ts';
 import { pickRows, traced } from './reference-formulas.ts';
 import type { ReferenceWeight } from './reference-weight.ts';
@@ -42,7 +42,8 @@ export class ReferenceExperts implements ExpertOps {
     return { ...weights, assignment: { experts, choices } };
   }
 
-  linear(x: Tensor2D, stack: ReferenceWeight, { experts, choices }: Assignment, addend?: Tensor2D): Traced {
+  linear(x: Tensor2D, stack: ReferenceWeight, assignment: Assignment, addend?: Tensor2D): Traced {
+    const [{ experts }, choices] = [assignment, choicesOf(assignment)];
     const sharing = choices.length / x.shape[0];
     const groups = upTo(experts).map((): number[] => []);
     for (const [slot, expert] of choices.entries()) at(groups, expert).push(slot);

@@ -2,8 +2,9 @@ import { at } from '@temperkit/core';
 import { fakeQuantize, type ScaleRule } from '@temperkit/qat-mxfp4';
 import type { Tensor2D } from '@tensorflow/tfjs-core';
 import * as tf from '@tensorflow/tfjs-core';
+import { CPU_BATCHES } from './batch-sizes.ts';
 import { chooseToken } from './choose-token.ts';
-import type { Attention, ColumnPiece, Draws, Heads, Logprobs, Norm, Ops, Traced, WeightShape } from './ops.ts';
+import type { Attention, Choice, ColumnPiece, Heads, Logprobs, Norm, Ops, Traced, WeightShape } from './ops.ts';
 import { ReferenceCache } from './reference-cache.ts';
 import { ReferenceConvolution } from './reference-convolution.ts';
 import { ReferenceDelta } from './reference-delta.ts';
@@ -35,6 +36,7 @@ function logSoftmax(logits: Tensor2D, temperatures: Float32Array): Tensor2D {
 
 /** The operations in stock tfjs, on its active backend. They are the oracle for the kernels, and run without them. */
 export class ReferenceOps implements Ops {
+  readonly batches = CPU_BATCHES;
   readonly convolution = new ReferenceConvolution();
   readonly delta = new ReferenceDelta();
   readonly encoder = new ReferenceEncoder();
@@ -177,14 +179,18 @@ export class ReferenceOps implements Ops {
     };
   }
 
-  sample(logits: Tensor2D, { temperatures, draws }: Draws): { ids: Int32Array; logprobs: Float32Array } {
+  sample(logits: Tensor2D, choices: readonly Choice[]): { ids: Int32Array; logprobs: Float32Array } {
     const all = logits.dataSync<'float32'>();
     const width = logits.shape[1];
-    const ids = Int32Array.from(draws, (draw, row) =>
-      chooseToken(all.subarray(row * width, (row + 1) * width), { temperature: at(temperatures, row), topP: 1, draw }),
+    const ids = Int32Array.from(choices, (choice, row) =>
+      chooseToken(all.subarray(row * width, (row + 1) * width), choice),
     );
-    const scoredAt = temperatures.map((temperature) => temperature || 1);
+    const scoredAt = Float32Array.from(choices, ({ temperature }) => temperature || 1);
     return { ids, logprobs: this.logprobs(logits, ids, scoredAt).values };
+  }
+
+  step<T>(work: () => T): T {
+    return work();
   }
 
   trim(): void {}

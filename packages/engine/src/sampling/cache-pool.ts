@@ -19,6 +19,8 @@ export interface TierLimits {
   cacheDirectory: string;
   /** About what a token takes. A cache that no tier could hold is then not copied to find that out. */
   tokenBytes?: number;
+  /** So that a whole batch can pause on the device. */
+  deviceEntries?: number;
 }
 
 interface Label extends Omit<Prefix, 'caches'> {
@@ -100,7 +102,7 @@ export class CachePool {
   shrinkTo(room: () => number): void {
     for (const entry of this.#device) {
       this.#footprint ??= footprintOf(this.#device);
-      if (this.#device.size <= MOST_ENTRIES.device && this.#footprint <= room()) return;
+      if (this.#device.size <= (this.#limits.deviceEntries ?? MOST_ENTRIES.device) && this.#footprint <= room()) return;
       const { hostCacheBytes, diskCacheBytes, tokenBytes = 0 } = this.#limits;
       const isWanted = Math.max(hostCacheBytes, diskCacheBytes) > entry.cached * tokenBytes;
       const saved = isWanted && entry.caches.map((cache) => cache.save());

@@ -1,7 +1,6 @@
 import { at } from '@temperkit/core';
 import type { Network } from '../models/architecture.ts';
-import { type Choice, chooseToken } from '../ops/choose-token.ts';
-import type { Activation, LayerCache, Ops } from '../ops/ops.ts';
+import type { Activation, Choice, LayerCache, Ops } from '../ops/ops.ts';
 import { Tape } from '../tape.ts';
 
 /** One sequence's share of a forward pass. */
@@ -25,20 +24,8 @@ export interface Chosen {
   drafted?: number;
 }
 
-/** The kernel draws from the whole vocabulary, so these are chosen here. */
-const isNarrowed = ({ topP, allowed }: Choice): boolean => topP < 1 || allowed !== undefined;
-
 export function choose(ops: Ops, logits: Activation, choices: readonly Choice[]): Chosen[] {
-  const temperatures = Float32Array.from(choices, (choice) => choice.temperature);
-  let { ids, logprobs } = ops.sample(logits, { temperatures, draws: Float64Array.from(choices, ({ draw }) => draw) });
-  if (choices.some(isNarrowed)) {
-    const [all, width] = [logits.dataSync<'float32'>(), logits.shape[1]];
-    ids = Int32Array.from(choices, (choice, row) =>
-      isNarrowed(choice) ? chooseToken(all.subarray(row * width, (row + 1) * width), choice) : at(ids, row),
-    );
-    const scoredAt = temperatures.map((temperature) => temperature || 1);
-    logprobs = ops.logprobs(logits, ids, scoredAt).values;
-  }
+  const { ids, logprobs } = ops.sample(logits, choices);
   return choices.map((_, row) => ({ token: at(ids, row), logprob: at(logprobs, row) }));
 }
 
@@ -70,10 +57,12 @@ export function runFeeds<T>(
     outputs: Int32Array.from(outputs.length > 0 ? outputs : [0]),
     context: { caches: feeds.map((feed) => feed.caches), counts: feeds.map((feed) => feed.tokens.length) },
   };
-  return Tape.with(ops, 'forget', (tape) => {
-    const hidden = network.forward(tape, batch, onLayer);
-    return outputs.length > 0 ? use(network.logits(tape, hidden)) : undefined;
-  });
+  return ops.step(() =>
+    Tape.with(ops, 'forget', (tape) => {
+      const hidden = network.forward(tape, batch, onLayer);
+      return outputs.length > 0 ? use(network.logits(tape, hidden)) : undefined;
+    }),
+  );
 }
 
 /** Returns a token for each choice, in order: a feed's own, then its twins'. */

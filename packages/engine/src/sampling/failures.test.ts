@@ -40,8 +40,8 @@ test('a request whose constraint throws fails alone', async () => {
 test('a request that breaks the pass of its batch, after the caches have grown, fails alone', () =>
   expectOnlyItFails({ temperature: 0.5 }, (ops) => {
     const sample = ops.sample.bind(ops);
-    vi.spyOn(ops, 'sample').mockImplementation((logits, options) =>
-      options.temperatures.includes(0.5) ? fail() : sample(logits, options),
+    vi.spyOn(ops, 'sample').mockImplementation((logits, choices) =>
+      choices.some(({ temperature }) => temperature === 0.5) ? fail() : sample(logits, choices),
     );
   }));
 

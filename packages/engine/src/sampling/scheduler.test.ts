@@ -1,5 +1,4 @@
 import { describe, expect, test, vi } from 'vitest';
-import { chooseToken } from '../ops/choose-token.ts';
 import { ModelFolder } from '../storage/model-folder.ts';
 import {
   FAMILIES,
@@ -173,10 +172,10 @@ test("first tokens follow the model's distribution, and greedy takes its mode", 
   expect(tokens).toEqual([expected.indexOf(Math.max(...expected))]);
 });
 
-test('top-p 0.75 of [.15, .5, .05, .3] keeps two tokens, in the ratio 5 to 3', () => {
-  const logits = Float32Array.of(0.15, 0.5, 0.05, 0.3).map(Math.log);
-  const chosen = Array.from({ length: 80 }, (_, i) =>
-    chooseToken(logits, { temperature: 1, topP: 0.75, draw: (i + 0.5) / 80 }),
-  );
-  expect(chosen).toEqual([...Array(50).fill(1), ...Array(30).fill(3)]);
+test('a top-k of 1 is greedy at any temperature', async () => {
+  const model = await localRuntime().open({ base });
+  const request = { prompt: [1, 2, 3], seed: 5, maxTokens: 12 };
+  const { tokens } = await model.sample({ ...request, temperature: 0 });
+  expect((await model.sample({ ...request, temperature: 3, topK: 1 })).tokens).toEqual(tokens);
+  expect((await model.sample({ ...request, temperature: 3 })).tokens).not.toEqual(tokens);
 });

@@ -10,6 +10,7 @@
 import { at, commonPrefixLength, type Sample, type SampleRequest, sum, TemperkitError } from '@temperkit/core';
 import { countRound } from '@temperkit/spec-decode';
 import { Guides } from '../constraint/guide.ts';
+import type { BatchSizes } from '../ops/batch-sizes.ts';
 import type { LayerCache } from '../ops/ops.ts';
 import { CachePool, type TierLimits } from './cache-pool.ts';
 import type { Chosen } from './decode-step.ts';
@@ -17,9 +18,6 @@ import { Gauges } from './gauges.ts';
 import { dropCaches, footprintOf, forkCaches, longestMatch, type Prefix, rollBack } from './prefixes.ts';
 import { canBeTwins, endOf, feedOf, isKept, type Sequence, type SequenceFeed } from './sequence.ts';
 
-/** More would be no faster. Below it, the cache's memory decides. */
-const MOST_SEQUENCES = 256;
-const MOST_STEP_TOKENS = 512;
 /** A request waits a step for another's prompt if that saves it this many tokens. */
 const WORTH_WAITING = 8;
 /** The rest of the cache is left free for the running sequences to grow into. */
@@ -32,6 +30,7 @@ export interface Decoder {
   readonly longAfter?: number;
   /** How many tokens may be in caches on the device. A single sequence may exceed it. */
   readonly cacheTokens: number;
+  readonly batches: Pick<BatchSizes, 'sequences' | 'stepTokens'>;
   /** Whether `step` also returns a token for each of a feed's `twinChoices`, after the feed's own. */
   readonly feedsTwins?: boolean;
   /** Empty ones, or those that gave `saved`. */
@@ -59,7 +58,11 @@ export class Scheduler {
 
   constructor(decoder: Decoder, limits: TierLimits) {
     this.#decoder = decoder;
-    this.#pool = new CachePool(limits, (saved) => decoder.createCaches(saved), this.gauges);
+    this.#pool = new CachePool(
+      { ...limits, deviceEntries: decoder.batches.sequences },
+      (saved) => decoder.createCaches(saved),
+      this.gauges,
+    );
   }
 
   sample(request: SampleRequest): Promise<Sample> {
@@ -187,7 +190,7 @@ export class Scheduler {
     if (this.#waiting.size === 0) return;
     const version = this.#decoder.version();
     let room = ADMITTED_SHARE * this.#decoder.cacheTokens - this.#tokensInUse();
-    let slots = MOST_SEQUENCES - this.#running.size;
+    let slots = this.#decoder.batches.sequences - this.#running.size;
     // Only what the current weights computed is shared. Older work goes to the request that continues it, and no other.
     const peers = [...this.#running].filter((other) => other.version === version);
     for (const sequence of this.#waiting) {
@@ -245,7 +248,7 @@ export class Scheduler {
     const suspect = [...this.#running].find(({ cached, aloneUntil }) => cached < aloneUntil);
     const batch = suspect ? [suspect] : [...this.#running];
     // Prompts are read strictly in turn. A long one that was paused must not be overtaken in every round, and start again.
-    let spare = MOST_STEP_TOKENS - batch.length;
+    let spare = this.#decoder.batches.stepTokens - batch.length;
     return batch.flatMap((sequence) => {
       const unread = sequence.tokens.length - sequence.cached;
       if (unread > 1 && spare === 0) return [];

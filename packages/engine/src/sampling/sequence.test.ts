@@ -1,5 +1,6 @@
 /** The scheduler over a decoder that only counts: token n follows token n − 1. */
 import { expect, test } from 'vitest';
+import { CPU_BATCHES } from '../ops/batch-sizes.ts';
 import { Scheduler } from './scheduler.ts';
 
 const upTo = (count: number, first = 0) => Array.from({ length: count }, (_, i) => first + i);
@@ -15,7 +16,13 @@ function counting(tokensAStep: number) {
       return choice ? [emitted.map((token) => ({ token, logprob: 0 }))] : [];
     });
   const decoder = { version: () => 0, contextLength: 1e5, cacheTokens: 1e6, createCaches: () => [cacheOf(0)], step };
-  return { fed, scheduler: new Scheduler(decoder, { hostCacheBytes: 0, diskCacheBytes: 0, cacheDirectory: '' }) };
+  return {
+    fed,
+    scheduler: new Scheduler(
+      { ...decoder, batches: CPU_BATCHES },
+      { hostCacheBytes: 0, diskCacheBytes: 0, cacheDirectory: '' },
+    ),
+  };
 }
 
 const cacheOf = (length: number) => ({

@@ -1,7 +1,7 @@
 /** One request on its way through the scheduler: what it feeds the model next, and when it ends. */
 import { type Sample, type SampleRequest, uniformAt } from '@temperkit/core';
 import type { Guide } from '../constraint/guide.ts';
-import type { Choice } from '../ops/choose-token.ts';
+import type { Choice } from '../ops/ops.ts';
 import type { Feed } from './decode-step.ts';
 import type { Prefix } from './prefixes.ts';
 
@@ -29,8 +29,8 @@ export interface SequenceFeed extends Feed {
   room: number;
 }
 
-function choiceOf({ tokens, request: { temperature = 1, topP = 1, seed }, guide }: Sequence): Choice {
-  return { temperature, topP, draw: uniformAt(seed, tokens.length), allowed: guide?.(tokens) };
+function choiceOf({ tokens, request: { temperature = 1, topP = 1, topK, seed }, guide }: Sequence): Choice {
+  return { temperature, topP, topK, draw: uniformAt(seed, tokens.length), allowed: guide?.(tokens) };
 }
 
 /** The next `count` tokens that are not in the sequence's caches. */

@@ -147,7 +147,9 @@ const runtimeSchema = z.strictObject({
     ),
   hostCache: byteSize
     .optional()
-    .describe("The memory for idle caches that the sampler's own has no room for. By default a quarter as much."),
+    .describe(
+      "The memory for idle caches that the sampler's own has no room for. By default a quarter as much, and none on a GPU.",
+    ),
   diskCache: byteSize.optional().describe('The disk space for those that hostCache has no room for. By default none.'),
   cacheDirectory: file.optional().describe("A folder on that disk. By default the system's temporary folder."),
 });

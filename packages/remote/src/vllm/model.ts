@@ -16,7 +16,7 @@ import type { Server } from '../server.ts';
 const PATH = '/v1/completions';
 const MOST_IN_FLIGHT = 256;
 /** Whatever is left out would come from the model's generation_config.json, and its end token would stop a sample. */
-const UNBIASED = { top_k: -1, min_p: 0, repetition_penalty: 1, ignore_eos: true };
+const UNBIASED = { min_p: 0, repetition_penalty: 1, ignore_eos: true };
 
 const chunkSchema = z.object({
   error: z.object({ message: z.string() }).optional(),
@@ -76,7 +76,7 @@ export function vllmModel(server: Server, model: string, contextLength: number):
       );
       if (sampling.max_tokens <= 0) return;
       const wanted = { stream: true, logprobs: 0, return_token_ids: true, stop_token_ids: stop };
-      const body = { model, prompt, ...sampling, ...UNBIASED, ...wanted };
+      const body = { model, prompt, ...sampling, top_k: sampling.top_k ?? -1, ...UNBIASED, ...wanted };
       isEnded = (await server.call(PATH, { body, signal }, (response) => read(response, sample, request))).value;
     }
   }

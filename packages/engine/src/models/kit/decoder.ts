@@ -52,6 +52,8 @@ export function decoderAround(options: DecoderOptions, stack: Piece<Stack>): Arc
     tapeFloats: stack.tapeFloats,
     residualFloats: hidden,
     cacheFloats: sum(caches.map(({ floats }) => floats)),
+    keyFloats: sum(caches.map(({ floats, headSize, recurrent }) => (headSize && !recurrent ? floats : 0))),
+    largestHead: Math.max(0, ...caches.map(({ headSize = 0 }) => headSize)),
     build(ops, parameters) {
       const [run, normalize] = [stack.build(parameters), finalNorm.build(parameters)];
       const tokenRows = parameters.weight(ends.embedding);

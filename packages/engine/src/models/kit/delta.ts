@@ -44,6 +44,7 @@ export function recurrence({ prefix, index }: Place, options: RecurrenceOptions)
     caches: [
       {
         floats: deltaCacheFloats(options),
+        headSize: size,
         recurrent: true,
         create: (ops, saved) => ops.delta.createCache(options, saved),
       },

@@ -43,5 +43,6 @@ export function attend(
 
 export const keysAndValues = (heads: Attention): CacheSpec => ({
   floats: 2 * heads.keys * heads.size,
+  headSize: heads.size,
   create: (ops, saved) => ops.createCache(heads, saved),
 });

@@ -9,6 +9,8 @@ import type { Rotation } from './rope.ts';
 export interface CacheSpec {
   /** For each token. */
   floats: number;
+  /** Of attention or of a recurrent state. */
+  headSize?: number;
   /** Whether tokens meet in a state, and not in `overTokens`. */
   recurrent?: true;
   create(ops: Ops, saved?: Float32Array): LayerCache;
