@@ -20,7 +20,7 @@ const optionsSchema = z.strictObject({
 });
 const stopsSchema = z.array(z.string().min(1)).optional();
 
-const UNSUPPORTED = ['topK', 'presencePenalty', 'frequencyPenalty'] as const;
+const UNSUPPORTED = ['presencePenalty', 'frequencyPenalty'] as const;
 
 function warningsOf(call: LanguageModelV4CallOptions): SharedV4Warning[] {
   const ofTools = (call.tools ?? []).flatMap((tool) => {
@@ -43,7 +43,7 @@ function formatOf({ responseFormat: format }: LanguageModelV4CallOptions): Respo
 }
 
 export function readCall(call: LanguageModelV4CallOptions): { request: TurnRequest; warnings: SharedV4Warning[] } {
-  const { toolChoice: choice, reasoning, temperature, topP, seed } = call;
+  const { toolChoice: choice, reasoning, temperature, topP, topK, seed } = call;
   const own = parseInput(optionsSchema, call.providerOptions?.temperkit ?? {}, 'providerOptions.temperkit');
   const level = own.effort ?? (reasoning === 'provider-default' ? undefined : reasoning);
   const tools = (call.tools ?? []).flatMap((tool) =>
@@ -57,7 +57,7 @@ export function readCall(call: LanguageModelV4CallOptions): { request: TurnReque
     variables: { ...(level === 'none' && { enable_thinking: false }), ...own.templateVariables },
     maxTokens: call.maxOutputTokens,
     stop: parseInput(stopsSchema, call.stopSequences, 'stopSequences'),
-    ...{ temperature, topP, seed },
+    ...{ temperature, topP, topK: topK || undefined, seed },
   };
   return { request, warnings: warningsOf(call) };
 }

@@ -191,16 +191,16 @@ it("switches thinking off for the reasoning none, and by the template's variable
 });
 
 it.each([generateText, streamed])('warns of each setting that has no effect', async (generate) => {
-  const { model, prompts } = scripted(chatml, [{}]);
+  const { model, prompts, requests } = scripted(chatml, [{}]);
   const tools = { add: { ...add, strict: true }, search: { type: 'provider', id: 'vendor.search', args: {} } };
   const { warnings } = await generate({ model, prompt: '?', tools, topK: 3, presencePenalty: 0, frequencyPenalty: 1 });
   expect(warnings.map(({ feature }) => feature)).toEqual([
-    'topK',
     'frequencyPenalty',
     'strict of tool add',
     'provider tool vendor.search',
   ]);
   expect(prompts()[0]).not.toContain('search');
+  expect(requests[0].topK).toBe(3);
 });
 
 it('refuses files without fetching them, and mistyped options, before anything is loaded', async () => {

@@ -55,7 +55,7 @@ export function createRecorder({ sampler, format, seed, state: saved, onToken }:
   let busy = false;
 
   const takeTurn = async (request: ChatRequest & TurnOptions): Promise<ChatResponse> => {
-    const { messages, effort = null, maxTokens = DEFAULT_MAX_TOKENS, temperature, topP, signal } = request;
+    const { messages, effort = null, maxTokens = DEFAULT_MAX_TOKENS, temperature, topP, topK, signal } = request;
     let turn = openTurn(format, state, messages, effort, optionsInForce(request));
     const written = (): number => turn.span.tokens.length - turn.promptLength;
 
@@ -70,6 +70,7 @@ export function createRecorder({ sampler, format, seed, state: saved, onToken }:
         constraint: constraintOf(format, turn),
         temperature,
         topP,
+        topK,
         signal,
         onToken,
       });

@@ -50,6 +50,8 @@ export interface ChatRequest {
   /** 0 decodes greedily. */
   temperature?: number;
   topP?: number;
+  /** OpenAI's own API has no such setting, and refuses it. */
+  topK?: number;
   /** The most tokens in this turn. */
   maxTokens?: number;
   seed?: number;

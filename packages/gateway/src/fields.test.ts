@@ -40,6 +40,19 @@ it('describes its model by name', async () => {
   await expect(openai.get('/models/%zz')).rejects.toMatchObject({ status: 404 });
 });
 
+it.each([
+  [5, 5],
+  [0, undefined],
+  [-1, undefined],
+])('a top_k of %d samples with %s, but never in a recorded attempt', async (top_k, topK) => {
+  const { openai, sampler, gateway } = await serve(format, [said('a'), said('b'), said('c')]);
+  const chat = { model: 'm', messages: [{ role: 'user', content: 'One' }], top_k };
+  await openai.chat.completions.create(chat);
+  await openai.completions.create({ model: 'm', prompt: 'One', top_k });
+  await clientsOf(gateway.record({ seed: 1 })).openai.chat.completions.create(chat);
+  expect(sampler.requests.map((request) => request.topK)).toEqual([topK, topK, undefined]);
+});
+
 it('continues text with no template, whole and streamed', async () => {
   const { openai, sampler, gateway } = await serve(format, [said(' é <think>a END b')]);
   const ask = { model: 'm', prompt: 'One', max_tokens: 99 };

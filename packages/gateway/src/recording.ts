@@ -49,6 +49,7 @@ export class Recording {
         seed: undefined,
         temperature,
         topP: 1,
+        topK: undefined,
         effort,
         maxTokens: Math.min(maxTokens, asked.maxTokens ?? maxTokens),
       };

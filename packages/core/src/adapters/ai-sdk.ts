@@ -130,7 +130,7 @@ export function fromAiSdk(model: AiSdkModel, { providerOptions }: AiSdkOptions =
   }
   const takesEffort = model.specificationVersion === 'v4';
   return {
-    complete: ({ messages, tools, responseFormat, effort, temperature, topP, maxTokens, seed, signal }) =>
+    complete: ({ messages, tools, responseFormat, effort, temperature, topP, topK, maxTokens, seed, signal }) =>
       emptyIfAborted(signal, async () => {
         if (effort && !takesEffort && !providerOptions) {
           throw new InputError(
@@ -150,6 +150,7 @@ export function fromAiSdk(model: AiSdkModel, { providerOptions }: AiSdkOptions =
           maxOutputTokens: maxTokens,
           temperature,
           topP,
+          topK,
           seed,
           ...(takesEffort && { reasoning: effort }),
           abortSignal: signal,

@@ -116,6 +116,7 @@ export function fromOpenAI(client: OpenAIClient, options: OpenAIOptions): ChatMo
           reasoning_effort: effort && REASONING_EFFORT[effort],
           temperature,
           top_p: topP,
+          top_k: rest.topK,
           [maxTokensField]: maxTokens,
           seed,
           ...(choices && { logprobs: true, top_logprobs: TOP_TOKENS }),

@@ -72,6 +72,13 @@ export const effortSchema = optional(
 export const samplingFields = {
   temperature: optional(z.number().min(0).max(2)),
   top_p: optional(z.number().gt(0).max(1)),
+  // Clients of vLLM send 0 or -1 for none.
+  top_k: optional(
+    z
+      .int()
+      .min(-1)
+      .transform((count) => (count > 0 ? count : undefined)),
+  ),
   stream: optional(z.boolean()),
 };
 export const tokenCount = z.int().min(1);

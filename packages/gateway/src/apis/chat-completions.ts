@@ -137,6 +137,7 @@ export const chatCompletions: Api = {
       effort: body.reasoning_effort,
       temperature: body.temperature,
       topP: body.top_p,
+      topK: body.top_k,
       maxTokens: body.max_completion_tokens ?? body.max_tokens,
       seed: body.seed,
       stop: body.stop,

@@ -84,7 +84,7 @@ export function readCompletion(given: unknown, model: ServedModel, settings: Com
       if (stops.met !== undefined) stopped.abort();
     };
     const seed = body.seed ?? randomInt(2 ** 32);
-    const asked = { prompt, maxTokens, seed, temperature, topP, stop: format.stopTokens, onToken };
+    const asked = { prompt, maxTokens, seed, temperature, topP, topK: body.top_k, stop: format.stopTokens, onToken };
     const sample = await sampleStreaming(sampler, { ...asked, signal: AbortSignal.any([signal, stopped.signal]) });
     signal.throwIfAborted();
     if (sample.stopReason === 'aborted' && stops.met === undefined)

@@ -193,6 +193,7 @@ export const messages: Api = {
       effort,
       temperature: body.temperature,
       topP: body.top_p,
+      topK: body.top_k,
       maxTokens: body.max_tokens,
       stop: body.stop_sequences,
       variables: body.chat_template_kwargs,

@@ -76,6 +76,7 @@ export const responses: Api = {
       effort: body.reasoning?.effort,
       temperature: body.temperature,
       topP: body.top_p,
+      topK: body.top_k,
       maxTokens: body.max_output_tokens,
       variables: body.chat_template_kwargs,
     };
