@@ -100,6 +100,8 @@ struct CachedBatch {
   size_t runCount;
   // Whether a sequence takes several runs, of which the later read what the earlier write.
   bool chained;
+  // Only a GPU takes another size, which is a power of two.
+  size_t pageTokens = kPageTokens;
 };
 
 // In each of `rows` rows of `stride` floats, `groups` slices of `width` floats from `offset` on.

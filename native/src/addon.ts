@@ -104,14 +104,22 @@ export interface Device
   attentionGrad(
     ...args: [...HeadArguments, parents: Int32Array, dqkv: B, dy: B, y: B, logSums: B, qkv: B, ...AttentionOptions]
   ): void;
-  /** The size of the buffer for a cache page. */
-  pageFloats(...heads: HeadArguments): number;
+  /** The size of the buffer for a cache page. It has `PAGE_TOKENS`, or on a GPU a power of two from there to 256. */
+  pageFloats(...args: [...HeadArguments, pageTokens?: number]): number;
   /**
    * Appends new tokens to their sequences' pages, and attends. For each sequence, `lengths` has the cached tokens and
    * the new ones, and `pages` has the handles that hold them all.
    */
   cachedAttention(
-    ...args: [...HeadArguments, lengths: Int32Array, pages: Float64Array, y: B, qkv: B, ...AttentionOptions]
+    ...args: [
+      ...HeadArguments,
+      lengths: Int32Array,
+      pages: Float64Array,
+      y: B,
+      qkv: B,
+      ...AttentionOptions,
+      pageTokens?: number,
+    ]
   ): void;
 
   logprobs(vocabulary: number, targets: Int32Array, temperatures: Float32Array, out: Float32Array, logits: B): void;

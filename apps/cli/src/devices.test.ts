@@ -40,7 +40,7 @@ describe.runIf(process.env.TEMPERKIT_TEST_ON === 'cuda')('on cuda', () => {
     'a run that loses its GPU, or runs out of its memory, resumes',
     async () => {
       const run = 'run recipe.json --out run --set rollouts.groupSize=200 --set rl.steps=1 --set mopd.groupSize=1';
-      const full = await workspace.cli(`${run} --device cuda`, { env: { TEMPERKIT_EMULATED_MB: '3' } });
+      const full = await workspace.cli(`${run} --device cuda`, { env: { TEMPERKIT_EMULATED_MB: '5' } });
       expect(full.code, full.stderr).toBe(1);
       expect(full.stderr).toMatch(
         /sft 6\/6[\s\S]*\nerror: .*out of GPU memory: asked for \d+ MB with \d+ MB in use\. Everything accumulated since the last step was dropped: send those rows again too\.\n.*last checkpoint/,

@@ -95,7 +95,10 @@ bool Arguments::skipsOptional() {
 }
 
 std::vector<float*> Arguments::buffers(const char* name, size_t floats, size_t count) {
-  const auto handles = doubles(name, count);
+  return resolveAll(name, doubles(name, count), floats);
+}
+
+std::vector<float*> Arguments::resolveAll(const char* name, Array<double> handles, size_t floats) const {
   std::vector<float*> all(handles.length);
   for (size_t i = 0; i < all.size(); i++) all[i] = resolve(name, handles.data[i], floats);
   return all;

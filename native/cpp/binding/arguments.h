@@ -76,6 +76,7 @@ class Arguments {
   std::vector<int32_t> indices(const char* name, int64_t least, size_t limit);
   // Live buffers that each hold at least `floats`.
   std::vector<float*> buffers(const char* name, size_t floats, size_t count = kAnyLength);
+  std::vector<float*> resolveAll(const char* name, Array<double> handles, size_t floats) const;
   // A forest: each token names -1, or an earlier token of its tree.
   std::vector<int32_t> parents();
 

@@ -11,7 +11,18 @@ namespace {
 // Short enough that one sequence keeps several threads busy.
 constexpr size_t kCachedRunTokens = 32;
 
-Napi::Value pageFloats(Arguments& a) { return a.number(static_cast<double>(pageWordsOf(a.kernels, a.heads()))); }
+// One optional argument.
+size_t readPageTokens(Arguments& a) {
+  const size_t tokens =
+      a.skipsOptional() ? kPageTokens : a.size("pageTokens", kPageTokens, a.kernels.gpu ? 256 : kPageTokens);
+  if (tokens & (tokens - 1)) a.fail("pageTokens must be a power of two");
+  return tokens;
+}
+
+Napi::Value pageFloats(Arguments& a) {
+  const Heads heads = a.heads();
+  return a.number(static_cast<double>(pageWordsOf(a.kernels, heads, readPageTokens(a))));
+}
 
 Napi::Value rotate(Arguments& a) {
   const Heads heads = a.heads();
@@ -62,15 +73,19 @@ Napi::Value attentionGrad(Arguments& a) {
 Napi::Value cachedAttention(Arguments& a) {
   const Heads heads = a.heads();
   const auto lengths = a.indices("lengths", 0, size_t{1} << 24);
-  const auto pages = a.buffers("pages", pageWordsOf(a.kernels, heads));
+  const auto handles = a.doubles("pages");
+  const double y = a.real("y"), qkv = a.real("qkv");
+  const Attention attention = readAttention(a, heads);
+  CachedBatch batch{};
+  batch.pageTokens = readPageTokens(a);
+  const auto pages = a.resolveAll("pages", handles, pageWordsOf(a.kernels, heads, batch.pageTokens));
   if (lengths.size() % 2 != 0) a.fail("lengths must hold two numbers a sequence");
 
   std::vector<Run> runs;
   std::vector<float* const*> tables;
-  CachedBatch batch{};
   size_t firstPage = 0;
   for (size_t i = 0; i < lengths.size(); i += 2) {
-    const size_t cached = lengths[i], fresh = lengths[i + 1], needed = divideUp(cached + fresh, kPageTokens);
+    const size_t cached = lengths[i], fresh = lengths[i + 1], needed = divideUp(cached + fresh, batch.pageTokens);
     if (firstPage + needed > pages.size()) a.fail("pages has too few entries for these lengths");
     for (size_t done = 0; done < fresh; done += kCachedRunTokens) {
       runs.push_back({batch.tokens + done, std::min(kCachedRunTokens, fresh - done), cached + done});
@@ -84,9 +99,8 @@ Napi::Value cachedAttention(Arguments& a) {
   batch.runs = runs.data();
   batch.pages = tables.data();
   batch.runCount = runs.size();
-  float* y = a.buffer("y", batch.tokens * heads.queries * heads.size);
-  const float* qkv = a.buffer("qkv", batch.tokens * heads.stride());
-  a.kernels.cachedAttention(a.workers, y, qkv, readAttention(a, heads), batch);
+  float* out = a.resolve("y", y, batch.tokens * heads.queries * heads.size);
+  a.kernels.cachedAttention(a.workers, out, a.resolve("qkv", qkv, batch.tokens * heads.stride()), attention, batch);
   return a.nothing();
 }
 

@@ -14,11 +14,15 @@ namespace {
 // Sequences in a paged cache.
 class Cache {
  public:
-  Cache(Rig& r, Attention heads, const Cases::Shape& lengths) : r_(r), heads_(heads), pages_(lengths.size()) {
+  Cache(Rig& r, Attention heads, const Cases::Shape& lengths)
+      : r_(r),
+        heads_(heads),
+        pageTokens_(r.k.gpu && heads.queries % 4 != 2 ? 64 : kPageTokens),
+        pages_(lengths.size()) {
     for (size_t i = 0; i < lengths.size(); i++) {
       // A page is not cleared before use.
-      const std::vector<float> stale(pageWordsOf(r.k, heads), r.k.gpu ? kAllOnes : 0);
-      while (pages_[i].size() * kPageTokens < lengths[i]) pages_[i].push_back(r.upload(stale));
+      const std::vector<float> stale(pageWordsOf(r.k, heads, pageTokens_), r.k.gpu ? kAllOnes : 0);
+      while (pages_[i].size() * pageTokens_ < lengths[i]) pages_[i].push_back(r.upload(stale));
     }
   }
 
@@ -36,12 +40,13 @@ class Cache {
     }
     const bool isChained = runs.size() > 1 && rows > runs.size();
     r_.k.cachedAttention(r_.workers, y, qkv, heads_,
-                         {rows, longest, runs.data(), tables.data(), runs.size(), isChained});
+                         {rows, longest, runs.data(), tables.data(), runs.size(), isChained, pageTokens_});
   }
 
  private:
   Rig& r_;
   Attention heads_;
+  size_t pageTokens_;
   std::vector<std::vector<float*>> pages_;
 };
 

@@ -1,4 +1,6 @@
 // Checks every CUDA kernel against the CPU's, and times it. It needs no Node.
+#include <malloc.h>
+
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
@@ -110,6 +112,8 @@ bool parse(Options& options, int count, char** arguments) {
 int main(int count, char** arguments) {
   using namespace temperkit::check;
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
+  // Freed memory is kept for the next case. Fresh pages would take most of the time.
+  mallopt(M_MMAP_MAX, 0), mallopt(M_TRIM_THRESHOLD, -1);
   Options options;
   if (!parse(options, count, arguments)) return std::fputs(kUsage, stderr), 2;
   int status = 2;

@@ -9,8 +9,9 @@
 namespace temperkit::cuda {
 namespace {
 
-constexpr unsigned kStretch = 256, kPageBits = 4;
-static_assert(1 << kPageBits == kPageTokens);
+constexpr unsigned kStretch = 256;
+// A sequence with more new tokens is reading a prompt, which has too many sums to keep for each stretch.
+constexpr size_t kMostSplitTokens = 16;
 // Below any score, and finite, so that a softmax with no keys yet has no NaN.
 constexpr float kNoScore = -3e38f;
 
@@ -202,7 +203,7 @@ PagedKeys roundKeys(Call& call, const float* qkv, HeadLayout heads, size_t token
   return {call.upload(pages), 0, 2 * heads.units};
 }
 
-size_t pageWords(const Heads& heads) { return heads.keys * kPageTokens * roundUp(heads.size, kUnit); }
+size_t tokenWords(const Heads& heads) { return heads.keys * roundUp(heads.size, kUnit); }
 
 void fullAttention(Workers& workers, float* y, const float* qkv, Attention heads, size_t tokens) {
   Call call(workers);
@@ -232,13 +233,13 @@ void cachedAttention(Workers& workers, float* y, const float* qkv, Attention hea
     Chain& chain = chains.back();
     chain.count += run.count;
     pages.insert(pages.end(), batch.pages[r] + (pages.size() - chain.table),
-                 batch.pages[r] + divideUp(run.position + run.count, kPageTokens));
+                 batch.pages[r] + divideUp(run.position + run.count, batch.pageTokens));
     for (size_t i = 0; i < run.count; i++) hostPlaces.push_back({uint32_t(run.position + i), chain.table});
   }
   Call call(workers);
-  const unsigned pairUnits = 2 * HeadLayout(heads).units;
+  const unsigned pairUnits = 2 * HeadLayout(heads).units, pageBits = __builtin_ctzll(batch.pageTokens);
   Attend p{
-      HeadLayout(heads), y, nullptr, qkv, {reinterpret_cast<uint4* const*>(call.upload(pages)), kPageBits, pairUnits}};
+      HeadLayout(heads), y, nullptr, qkv, {reinterpret_cast<uint4* const*>(call.upload(pages)), pageBits, pairUnits}};
   const Place* places = call.upload(hostPlaces);
   const size_t slots = batch.tokens * heads.queries;
   forEach(call, batch.tokens * heads.keys * pairUnits, [=] __device__(size_t i) {
@@ -248,9 +249,9 @@ void cachedAttention(Workers& workers, float* y, const float* qkv, Attention hea
   });
 
   const std::vector<QueryTile> tiles = queryTilesOf(chains, p.heads.group);
-  // Split the keys where the queries alone would leave the GPU idle. A prompt has too many sums to keep.
+  // Split the keys where the queries alone would leave the GPU idle.
   const bool splits = batch.longest > kStretch && tiles.size() * heads.keys < 4 * call.stream.multiprocessors &&
-                      batch.tokens <= kPageTokens * chains.size();
+                      batch.tokens <= kMostSplitTokens * chains.size();
   if (splits) {
     p.stretches = divideUp(batch.longest, kStretch);
     p.softmaxes = call.borrow<Softmax>(slots * p.stretches);

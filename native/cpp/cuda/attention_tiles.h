@@ -54,7 +54,7 @@ void withPaddedSize(size_t size, const Use& use) {
   use(std::integral_constant<unsigned, kMostGpuHeadSize>{});
 }
 
-// Keys and values in pages of pairs [key heads, tokens]. A cache's pages have 16 tokens, and a forest's one.
+// Keys and values in pages of pairs [key heads, tokens]. A forest's pages have one token.
 struct PagedKeys {
   uint4* const* pages;
   unsigned pageBits, pairUnits;

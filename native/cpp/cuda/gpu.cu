@@ -29,7 +29,7 @@ const CompoundKernels compoundKernels = {expertLinear, expertLinearInputGrad, ex
 void beginStep(Workers& workers) { Call(workers).stream.beginStep(); }
 void endStep(Workers& workers) { static_cast<Stream&>(workers).endStep(); }
 
-const GpuKernels gpuKernels = {matrixWords, pageWords, productInF32, beginStep, endStep};
+const GpuKernels gpuKernels = {matrixWords, tokenWords, productInF32, beginStep, endStep};
 
 // clang-format off
 const Kernels kernels = {

@@ -50,7 +50,7 @@ TEMPERKIT_KERNEL(CompoundKernels, expertLinearWeightGrad);
 TEMPERKIT_KERNEL(CompoundKernels, muon);
 TEMPERKIT_KERNEL(CompoundKernels, sampleWithin);
 TEMPERKIT_KERNEL(GpuKernels, matrixWords);
-TEMPERKIT_KERNEL(GpuKernels, pageWords);
+TEMPERKIT_KERNEL(GpuKernels, tokenWords);
 TEMPERKIT_KERNEL(GpuKernels, productInF32);
 TEMPERKIT_KERNEL(DeltaKernels, backward);
 TEMPERKIT_KERNEL(EncoderKernels, fullAttention);

@@ -1,4 +1,4 @@
-// In a fragment, lane l has row l / 4, and the columns 2 (l % 4) and the next. `layouts.cu` holds this to CUTLASS.
+// In a fragment, lane l has row l / 4, and the columns 2 (l % 4) and the next. CUTLASS agrees: see check/layouts.
 #include "instructions.h"
 
 #include "on_device.h"

@@ -41,8 +41,8 @@ describe.runIf(counts)('a decoding step is one upload, one graph, one download a
       const steps = await countSteps({ base: await randomLlama({ num_hidden_layers: layers }) });
       for (const step of steps) expect(step).toMatchObject(ONE_OF_EACH);
       kernels.push(steps[0].kernels);
-      // A new page moves what is allocated after it. Otherwise the graph runs as it is.
-      expect(steps.slice(0, 3).map(({ nodeUpdates }) => nodeUpdates)).toEqual([0, 0, 0]);
+      // Until a new page moves what is allocated after it, the graph runs as it is.
+      expect(steps.filter(({ nodeUpdates }) => nodeUpdates > 0)).toEqual([]);
     }
     expect(kernels[2] - kernels[0]).toBe(11 * (kernels[1] - kernels[0]));
     expect(kernels[1]).toBeGreaterThan(kernels[0]);
@@ -62,8 +62,8 @@ describe.runIf(counts)('a decoding step is one upload, one graph, one download a
     for (const step of await countSteps(opening(), [{}, {}, {}])) expect(step).toMatchObject(ONE_OF_EACH);
   });
 
-  test('with its keys split between blocks', async () => {
-    for (const step of await countSteps({ base: await randomLlama({}) }, [{}], 300)) {
+  test('with its keys split between blocks, and into a new page', async () => {
+    for (const step of await countSteps({ base: await randomLlama({}) }, [{}], 314)) {
       expect(step).toMatchObject(ONE_OF_EACH);
     }
   });

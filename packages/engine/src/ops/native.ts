@@ -4,6 +4,7 @@ import {
   type Device,
   type DeviceOptions,
   type HeadArguments,
+  PAGE_TOKENS,
   PRECISION,
   SCALE_RULE,
   type SliceArguments,
@@ -45,6 +46,8 @@ export interface NativeOptions extends DeviceOptions {
 
 /** As with matrices, a small model gains too little from 16 bits to be worth any rounding. */
 const LEAST_16_BIT_WIDTH = 512;
+/** The host lists every page in every step, and the GPU waits for that. */
+const GPU_PAGE_TOKENS = 64;
 
 const headArguments = ({ queries, keys, size }: Heads): HeadArguments => [queries, keys, size];
 
@@ -66,6 +69,7 @@ export class NativeOps implements Ops {
   readonly #rounds: boolean;
   readonly #backwardIn16Bits: boolean;
   readonly #compacts: boolean;
+  readonly #pageTokens: number;
 
   constructor(options: NativeOptions = {}) {
     this.batches = batchSizesOf(options);
@@ -74,6 +78,7 @@ export class NativeOps implements Ops {
     this.#rounds = options.matmul === 'int16' && this.#device.favorsInt16() === 1;
     this.onCpu = this.#device.isCpu() === 1;
     this.onGpu = !this.onCpu;
+    this.#pageTokens = this.onGpu ? GPU_PAGE_TOKENS : PAGE_TOKENS;
     this.#compacts = options.optimizerBits !== 32 && this.onCpu;
     this.#backwardIn16Bits = options.matmul !== 'f32' && this.#device.hasBackward16() === 1;
     this.#linear = new NativeLinear(this.#memory, this.#backwardIn16Bits);
@@ -92,7 +97,11 @@ export class NativeOps implements Ops {
   }
 
   createCache(heads: Heads, saved?: Float32Array): PagedCache {
-    const cache = new PagedCache(this.#device, this.#device.pageFloats(...headArguments(heads)));
+    const cache = new PagedCache(
+      this.#device,
+      this.#device.pageFloats(...headArguments(heads), this.#pageTokens),
+      this.#pageTokens,
+    );
     if (saved) cache.restore(saved);
     return cache;
   }
@@ -274,6 +283,7 @@ export class NativeOps implements Ops {
         this.#of(qkv),
         heads.window,
         heads.scale,
+        this.#pageTokens,
       ),
     );
   }

@@ -102,21 +102,27 @@ export function rotationOf(rope: RopeConfig, headSize: number): Rotation {
   const [half, gain] = [width / 2, gainOf(rope)];
   const frequenciesOf = (long: boolean): Float32Array =>
     Float32Array.from(pairsOf(rope, width, long), ({ frequency, kept }) => frequency * kept);
-  const [short, long] = [frequenciesOf(false), frequenciesOf(true)];
+  const short = frequenciesOf(false);
+  // A GPU would wait for the cosines, so each position's are kept.
+  const rowsOf = (frequencies: Float32Array) => {
+    const rows: Float32Array[] = [];
+    return (position: number): Float32Array => {
+      rows[position] ??= new Float32Array(width).map((_, i) => {
+        const angle = Math.fround(position * at(frequencies, i % half));
+        return gain * (i < half ? Math.cos(angle) : Math.sin(angle));
+      });
+      return at(rows, position);
+    };
+  };
+  const [shortRow, longRow] = [rowsOf(short), rowsOf(frequenciesOf(true))];
   return {
     width,
     frequencies: short,
     gain,
     angles(positions, isLong) {
       const table = new Float32Array(positions.length * width);
-      for (const [row, position] of positions.entries()) {
-        const frequencies = isLong?.(row) ? long : short;
-        for (let pair = 0; pair < half; pair++) {
-          const angle = Math.fround(position * at(frequencies, pair));
-          table[row * width + pair] = gain * Math.cos(angle);
-          table[row * width + half + pair] = gain * Math.sin(angle);
-        }
-      }
+      for (const [row, position] of positions.entries())
+        table.set((isLong?.(row) ? longRow : shortRow)(position), row * width);
       return table;
     },
   };
