@@ -7,8 +7,9 @@ import { parseArgs } from 'node:util';
 import { temperkit } from '@temperkit/ai-sdk-provider';
 import { createLimiter, InputError, sum, type Task, type Tool, type Trajectory } from '@temperkit/core';
 import { generateText, isStepCount, jsonSchema, tool } from 'ai';
+import { runScript } from '../run-script.ts';
 import environment from './environment.ts';
-import { LIMITS, runScript } from './scoring.ts';
+import { LIMITS } from './scoring.ts';
 import { readWorkBench } from './workbench.ts';
 
 const TASKS_AT_ONCE = 32;

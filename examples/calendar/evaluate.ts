@@ -14,8 +14,9 @@ import { at, InputError, jsonLines, parseInput } from '@temperkit/core';
 import { createRuntime } from '@temperkit/engine';
 import { evaluate, findCheckpoint, isRunFolder } from '@temperkit/pipeline';
 import { z } from 'zod';
+import { runScript } from '../run-script.ts';
 import { drawRestraintTest } from './dataset.ts';
-import { LIMITS, runScript } from './scoring.ts';
+import { LIMITS } from './scoring.ts';
 import { readWorkBench } from './workbench.ts';
 
 const ENVIRONMENT = fileURLToPath(new URL('environment.ts', import.meta.url));
