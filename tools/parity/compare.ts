@@ -35,7 +35,9 @@ export function largestGap(a: ArrayLike<number>, b: ArrayLike<number>): number {
 export function inPython(python: string, script: string, input: unknown): unknown {
   const file = fileURLToPath(new URL(script, import.meta.url));
   const stdio: StdioOptions = ['pipe', 'pipe', 'inherit'];
-  return JSON.parse(execFileSync(python, [file], { input: JSON.stringify(input), encoding: 'utf8', stdio }));
+  return JSON.parse(
+    execFileSync(python, [file], { input: JSON.stringify(input), encoding: 'utf8', stdio, maxBuffer: 2 ** 26 }),
+  );
 }
 
 export function report(name: string, ours: Float32Array, theirs: number[]): void {

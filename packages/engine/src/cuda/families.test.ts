@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { ModelFolder } from '../storage/model-folder.ts';
-import { meanGap, onGpu, randomLlama, relativeDistance, sampleThenTrain } from '../testing/cuda.ts';
+import { onGpu, randomLlama, sampleThenTrain } from '../testing/cuda.ts';
 import {
   expectedOf,
   FAMILIES,
@@ -13,6 +13,7 @@ import {
   rowOf,
   slotOf,
 } from '../testing/fixtures.ts';
+import { meanGap, relativeDistance } from '../testing/gaps.ts';
 import { tinyK3 } from '../testing/k3.ts';
 import { splitFusedExperts } from '../weights/fused-experts.ts';
 import { listTensors } from '../weights/safetensors.ts';

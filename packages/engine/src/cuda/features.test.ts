@@ -9,7 +9,7 @@ import { batchSizesOf, CPU_BATCHES } from '../ops/batch-sizes.ts';
 import { settingsOf } from '../options.ts';
 import { createRuntime } from '../runtime.ts';
 import { writeRandomModel } from '../storage/random-model.ts';
-import { meanGap, onGpu, randomLlama, relativeDistance } from '../testing/cuda.ts';
+import { onGpu, randomLlama } from '../testing/cuda.ts';
 import { ALL_IDS, PROMPTS, trainedDraft } from '../testing/drafts.ts';
 import {
   fixture,
@@ -21,6 +21,7 @@ import {
   scratchDirectory,
   slotOf,
 } from '../testing/fixtures.ts';
+import { meanGap, relativeDistance } from '../testing/gaps.ts';
 import { k3Config } from '../testing/k3.ts';
 
 /** An untrained one. Rounding the weights of `tinyK3` to bf16 moves its gradient by half its length, on the CPU too. */

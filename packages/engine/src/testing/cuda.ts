@@ -1,20 +1,11 @@
 /** What the tests of the CUDA device share. */
-import { at, type OpenOptions, sum } from '@temperkit/core';
+import { at, type OpenOptions } from '@temperkit/core';
 import type { LocalRuntime } from '../local-runtime.ts';
 import type { RuntimeOptions } from '../options.ts';
 import { writeRandomModel } from '../storage/random-model.ts';
 import { localRuntime, openTrainable, randomTokens, rowOf, scratchDirectory, VOCABULARY } from './fixtures.ts';
 
 export const onGpu = (options: RuntimeOptions = {}): LocalRuntime => localRuntime({ device: 'cuda', ...options });
-
-export const meanGap = (a: ArrayLike<number>, b: ArrayLike<number>): number =>
-  sum(Array.from(a, (value, index) => Math.abs(value - at(b, index)))) / b.length;
-
-/** As a share of the expected vector's length. */
-export function relativeDistance(actual: ArrayLike<number>, expected: ArrayLike<number>): number {
-  const squares = (values: number[]): number => sum(values.map((value) => value * value));
-  return Math.sqrt(squares(Array.from(actual, (value, i) => value - at(expected, i))) / squares(Array.from(expected)));
-}
 
 export async function randomLlama(config: Record<string, unknown>): Promise<string> {
   const directory = scratchDirectory();
