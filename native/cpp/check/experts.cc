@@ -54,6 +54,10 @@ void addProducts(Cases& c, const Cases::Shape& s) {
   const auto choicesOf = [=](Rig& r) {
     std::vector<int32_t> choices = r.ids(slots, experts);
     for (size_t i = 0; i < slots; i++) choices[i] = slots <= experts ? experts - 1 - i : choices[i] * (choices[i] != 1);
+    // A GPU's kernels take a choice that names no expert for the last.
+    for (size_t i = 0; i < slots && r.k.gpu; i += 2) {
+      if (choices[i] + size_t{1} == experts) choices[i] = i % 4 ? -7 : INT32_MAX;
+    }
     return r.uploadIds(choices);
   };
   for (const Precision precision : kPrecisions) {

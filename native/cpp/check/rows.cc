@@ -1,5 +1,6 @@
 // Kernels that move values, or map a row to a row.
 #include "../gates.h"
+#include "../gpu_kernels.h"
 #include "../memory.h"
 #include "rig.h"
 
@@ -29,6 +30,11 @@ void addMoves(Cases& c, size_t rows, size_t width) {
     float *x = r.input(count), *out = r.output("out", count + width);
     r.run(cost, [&] { r.k.addRows(r.workers, out, x, ids.data(), rows, width); });
   });
+  c.add("addRows into one", {rows, width}, kRounding, [=](Rig& r) {
+    const std::vector<int32_t> ids(rows, 1);
+    float *x = r.input(count), *out = r.output("out", 2 * width);
+    r.run({4.0 * count}, [&] { r.k.addRows(r.workers, out, x, ids.data(), rows, width); });
+  });
   for (const bool isBackward : {false, true}) {
     c.add(isBackward ? "joinColumnsGrad" : "joinColumns", {rows, width}, kExact, [=](Rig& r) {
       float *a = r.output("a", count), *b = r.output("b", 3 * rows), *y = r.output("y", rows * (2 * width + 3));
@@ -43,6 +49,23 @@ void addMoves(Cases& c, size_t rows, size_t width) {
       });
     });
   }
+}
+
+// A GPU launches the kernels alone, then builds their graph, and then changes its sizes and outgrows its pinned memory.
+void addSteps(Cases& c) {
+  c.add("steps", {}, kRounding, [](Rig& r) {
+    for (const size_t count : {40, 40, 40, 300, 70000, 40}) {
+      const std::vector<float> values = r.uniform(count);
+      float *x = r.input(count), *sum = r.output("sum", count), *cleared = r.output("cleared", count);
+      if (r.k.gpu) r.k.gpu->beginStep(r.workers);
+      r.k.memory->copy(r.workers, sum, x, count);
+      r.k.memory->write(r.workers, x, values.data(), count);
+      r.k.scaleAdd(r.workers, sum, x, sum, values[0], count);
+      r.k.memory->zero(r.workers, cleared, count / 2);
+      if (r.k.gpu) r.k.gpu->endStep(r.workers);
+    }
+    r.run({}, [] {});
+  });
 }
 
 // Each gets three random buffers to read and two to write, all of 2 × rows × width floats.
@@ -106,7 +129,8 @@ void addMixes(Cases& c, size_t rows, size_t width, size_t sources) {
 
 void addRowCases(Cases& c) {
   const size_t side = c.shrunk(4096);
-  for (const auto& s : c.pick({{0, 8}, {1, 1}, {5, 37}, {3, 1100}}, {{side, side}})) {
+  if (!c.large) addSteps(c);
+  for (const auto& s : c.pick({{0, 8}, {1, 1}, {5, 37}, {3, 1100}, {1100, 35}}, {{side, side}})) {
     addMoves(c, s[0], s[1]);
     addMaps(c, s[0], s[1]);
   }

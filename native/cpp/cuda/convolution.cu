@@ -1,3 +1,4 @@
+#include "groups.h"
 #include "launch.h"
 #include "tables.h"
 
@@ -18,21 +19,32 @@ void convolve(Workers& workers, float* y, const float* const* hostInputs, Convol
   });
 }
 
-// A thread takes a column. A row of dx is written before its descendants add to it.
-void convolveGrad(Workers& workers, float* dx, float* dWeights, const float* dy, const float* x,
-                  const int32_t* hostParents, Convolution c) {
+void convolveGrad(Workers& workers, float* dx, float* dWeights, const float* dy, const float* x, const int32_t* parents,
+                  Convolution c) {
+  // The row that each tap of each row reads, or one past the last.
+  std::vector<int32_t> hostSources(c.rows * c.taps, c.rows);
+  for (size_t row = 0; row < c.rows; row++) {
+    auto token = static_cast<int32_t>(row);
+    for (size_t tap = c.taps; tap-- > 0 && token >= 0; token = parents[token]) hostSources[row * c.taps + tap] = token;
+  }
   Call call(workers);
-  const int32_t* parents = call.upload(hostParents, c.rows);
-  forEach(call, c.width, [=] __device__(size_t i) {
-    for (size_t row = 0; row < c.rows; row++) {
-      const float d = dy[row * c.width + i];
-      auto token = static_cast<int32_t>(row);
-      for (size_t tap = c.taps; tap-- > 0 && token >= 0; token = parents[token]) {
-        const size_t input = token * c.width + i;
-        if (dWeights) dWeights[i * c.taps + tap] += d * x[input];
-        dx[input] = d * c.weights[i * c.taps + tap] + (tap + 1 < c.taps ? dx[input] : 0);
-      }
+  // Every row reads itself, so group i is that of row i.
+  const Groups sorted(hostSources.data(), hostSources.size());
+  const Group* groups = call.upload(sorted.all);
+  const uint32_t* readers = call.upload(sorted.order);
+  const int32_t* sources = call.upload(hostSources);
+  forEach(call, c.rows * c.width, [=] __device__(size_t item) {
+    const Group group = groups[item / c.width];
+    const size_t i = item % c.width;
+    float sum = 0;
+    for (const uint32_t* reader = readers + group.first; reader < readers + group.first + group.count; reader++) {
+      sum += dy[*reader / c.taps * c.width + i] * c.weights[i * c.taps + *reader % c.taps];
     }
+    dx[item] = sum;
+  });
+  addColumnSums(call, dWeights, c.rows, c.width * c.taps, [=] __device__(size_t row, size_t weight) -> float {
+    const size_t i = weight / c.taps, source = sources[row * c.taps + weight % c.taps];
+    return source < c.rows ? dy[row * c.width + i] * x[source * c.width + i] : 0;
   });
 }
 

@@ -1,5 +1,5 @@
 // The experts' products. A whole layer is one grouped product, and its slots are sorted on the device, so the host
-// never sees a choice. A choice that names no expert may give any values, but touches no other memory.
+// never sees a choice. One that names no expert is taken for the last.
 #include "operands.h"
 #include "tables.h"
 

@@ -149,23 +149,41 @@ void forEachBlock(const Call& call, size_t count, unsigned threads, Body body, s
   launch(call, {std::min(count, mostBlocks), threads}, blockKernel<kMost, Body>, Items<Body>{count, body});
 }
 
+// sums[stripe, column] = Σ term(row, column) over each stripe of rows, or += with `adds`. A block takes 32 columns.
+template <class Term>
+void sumStripes(const Call& call, float* sums, bool adds, size_t rows, size_t columns, size_t stripeRows, Term term) {
+  const size_t across = divideUp(columns, kWarp);
+  const unsigned threads = threadsFor(std::min(rows, stripeRows) / 4 * kWarp);
+  forEachBlock(call, divideUp(rows, stripeRows) * across, threads, [=] __device__(size_t item) {
+    __shared__ float byWarp[kThreads / kWarp][kWarp];
+    const size_t stripe = item / across, column = item % across * kWarp + lane(), warps = blockDim.x / kWarp;
+    const size_t end = column < columns ? least(rows, (stripe + 1) * stripeRows) : 0;
+    float sum = 0;
+    for (size_t row = stripe * stripeRows + warp(); row < end; row += warps) sum += term(row, column);
+    byWarp[warp()][lane()] = sum;
+    __syncthreads();
+    if (warp() > 0 || column >= columns) return;
+    for (unsigned other = 1; other < warps; other++) sum += byWarp[other][lane()];
+    sums[stripe * columns + column] = adds ? sums[column] + sum : sum;
+  });
+}
+
+struct StoredRows {
+  const float* values;
+  size_t width;
+
+  __device__ float operator()(size_t row, size_t column) const { return values[row * width + column]; }
+};
+
 // out[column] += Σ term(row, column), unless `out` is null.
 template <class Term>
 void addColumnSums(Call& call, float* out, size_t rows, size_t columns, Term term) {
-  if (!out) return;
-  const size_t each = static_cast<size_t>(std::sqrt(rows)) + 1, shares = divideUp(rows, each);
-  float* partial = call.borrow<float>(shares * columns);
-  forEach(call, shares * columns, [=] __device__(size_t i) {
-    const size_t first = i / columns * each;
-    float sum = 0;
-    for (size_t row = first; row < least(rows, first + each); row++) sum += term(row, i % columns);
-    partial[i] = sum;
-  });
-  forEach(call, columns, [=] __device__(size_t column) {
-    float sum = 0;
-    for (size_t share = 0; share < shares; share++) sum += partial[share * columns + column];
-    out[column] += sum;
-  });
+  constexpr size_t kStripeRows = 128;
+  if (!out || rows == 0) return;
+  const size_t stripes = divideUp(rows, kStripeRows);
+  float* partial = call.borrow<float>(stripes * columns);
+  sumStripes(call, partial, false, rows, columns, kStripeRows, term);
+  sumStripes(call, out, true, stripes, columns, stripes, StoredRows{partial, columns});
 }
 
 // Σ term(i), on the host. It waits for the stream.

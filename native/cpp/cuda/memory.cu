@@ -96,6 +96,8 @@ void swapQueries(Workers& workers, float* qkv, float* later, Heads heads, Anchor
 void addRows(Workers& workers, float* out, const float* x, const int32_t* hostIds, size_t count, size_t width) {
   Call call(workers);
   const Groups sorted(hostIds, count);
+  // As for a bias's gradient, where a thread for each column would be too few.
+  if (sorted.all.size() == 1) return addColumnSums(call, out + hostIds[0] * width, count, width, StoredRows{x, width});
   const Group* groups = call.upload(sorted.all);
   const uint32_t* order = call.upload(sorted.order);
   forEach(call, sorted.all.size() * width, [=] __device__(size_t i) {
