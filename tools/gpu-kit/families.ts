@@ -1,5 +1,5 @@
 /** A small model of each family on the GPU: against transformers, through a training step, and sampler against trainer. */
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { at, type OpenOptions, sum } from '@temperkit/core';
 import { createRuntime } from '@temperkit/engine';
@@ -19,9 +19,7 @@ const runtime = createRuntime({ device: 'cuda' });
 
 async function check(family: string, options: Pick<OpenOptions, 'train' | 'quantize'>): Promise<void> {
   const base = join('models', family);
-  const file = join(base, 'expected.json');
-  const { data: expected } = expectedSchema.safeParse(existsSync(file) && JSON.parse(readFileSync(file, 'utf8')));
-  if (!expected) return;
+  const expected = expectedSchema.parse(JSON.parse(readFileSync(join(base, 'expected.json'), 'utf8')));
   const model = await runtime.open({ base, ...options });
   const before = await model.score({ tokens: expected.tokens });
   const meanGap = sum(expected.logprobs.map((logprob, i) => Math.abs(logprob - at(before, i)))) / before.length;

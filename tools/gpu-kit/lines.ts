@@ -15,6 +15,7 @@ export const lineSchema = z.looseObject({
   /** False fails the step. */
   matches: z.boolean().optional(),
   workload: z.string().optional(),
+  setup: z.string().optional(),
   tokensPerSecond: z.number().optional(),
   bandwidthShare: z.number().optional(),
   /** The step has nothing to run here, and this is why. */

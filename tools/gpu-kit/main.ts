@@ -8,11 +8,11 @@ import { InputError } from '@temperkit/core';
 import { runScript } from '../../examples/run-script.ts';
 import { type Gpu, gpuSchema, isEmulated } from './lines.ts';
 import { type Outcome, runStep, type Step } from './step.ts';
+import { targetsOf } from './targets.ts';
 import { SMOKE_REHEARSAL, workloadsOn } from './workloads.ts';
 
 /** Eight minutes, less the unpacking and the cleaning up. */
 const SECONDS = 455;
-const BANDWIDTH_TARGET = 0.7;
 /** These must pass. The others only measure, and may run out of time. */
 const CHECKS = ['kernels', 'families', 'smoke', 'smoke-learned'];
 const [APP, NODE] = [dirname(fileURLToPath(import.meta.url)), process.execPath];
@@ -40,25 +40,6 @@ function stepsOn(gpu: Gpu, env: NodeJS.ProcessEnv): Record<string, Step> {
     timings: { command: [...check, '--only-timing', '--shrink', isEmulated(gpu) ? '64' : '1'], seconds: 150, env },
     // With the libraries that it came with.
     pytorch: { command: ['python3', 'peer.py', job], seconds: SECONDS, env: process.env },
-  };
-}
-
-/** Each is null unless it was measured. The peer's figure is that of its best set-up. */
-function targetsOf({ speed, pytorch }: Record<string, Outcome>) {
-  const lines = (outcome: Outcome | undefined, workload: string) =>
-    (outcome?.results ?? []).filter((line) => line.workload === workload);
-  const ratioOf = (workload: string): number | null => {
-    const ours = lines(speed, workload)[0]?.tokensPerSecond;
-    const theirs = lines(pytorch, workload).map(({ tokensPerSecond = 0 }) => tokensPerSecond);
-    return ours && theirs.length > 0 ? ours / Math.max(...theirs) : null;
-  };
-  return {
-    decodingShareOfBandwidth: {
-      target: BANDWIDTH_TARGET,
-      measured: lines(speed, 'decode-1')[0]?.bandwidthShare ?? null,
-    },
-    trainingOverPyTorch: { target: 1, measured: ratioOf('train') },
-    decodingOverPyTorch: { measured: ratioOf('decode-1') },
   };
 }
 
