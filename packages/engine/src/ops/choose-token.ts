@@ -13,13 +13,30 @@ export function chooseToken(logits: Float32Array, { temperature, topP, topK, dra
   if (temperature === 0) return best;
 
   const top = at(logits, best);
-  const masses = Float64Array.from(logits, (logit) => Math.exp((logit - top) / temperature));
-  const ids = [...masses.keys()];
-  const candidates = topP < 1 || topK ? ids.sort((a, b) => at(masses, b) - at(masses, a)).slice(0, topK) : ids;
-  const total = sum(candidates.map((id) => at(masses, id)));
-  let reach = 0;
-  for (let kept = 0; kept < candidates.length && reach < topP * total; kept++)
-    reach += at(masses, at(candidates, kept));
+  const masses = new Float64Array(logits.length);
+  let total = 0;
+  for (let id = 0; id < logits.length; id++) {
+    const mass = Math.exp(((logits[id] ?? 0) - top) / temperature);
+    masses[id] = mass;
+    total += mass;
+  }
+  // Tokens at or below this mass add up to at most 1 − topP, so none is in the nucleus and they need no sorting.
+  // They may be among the top k, whose total counts.
+  const negligible = topK ? 0 : ((1 - topP) * total) / logits.length;
+  const candidates: number[] = [];
+  for (let id = 0; id < masses.length; id++) if ((masses[id] ?? 0) > negligible) candidates.push(id);
+
+  let reach = total;
+  if (topP < 1 || topK) {
+    candidates.sort((a, b) => at(masses, b) - at(masses, a));
+    if (topK) {
+      candidates.splice(topK);
+      total = sum(candidates.map((id) => at(masses, id)));
+    }
+    reach = 0;
+    for (let kept = 0; kept < candidates.length && reach < topP * total; kept++)
+      reach += at(masses, at(candidates, kept));
+  }
   let cumulative = 0;
   for (const id of candidates) {
     cumulative += at(masses, id);

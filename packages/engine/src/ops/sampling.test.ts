@@ -28,6 +28,12 @@ test.each([
   for (const [row, id] of ids.entries()) expect(Math.exp(logprobs[row])).toBeCloseTo(probabilities[id], 6);
 });
 
+test('a cut draws from the likeliest token down', () => {
+  const logits = Float32Array.from([0.15, 0.5, 0.05, 0.3], Math.log);
+  const ids = evenDraws(80).map((draw) => chooseToken(logits, { temperature: 1, topP: 0.75, draw }));
+  expect(ids).toEqual([...Array(50).fill(1), ...Array(30).fill(3)]);
+});
+
 test('the kernel draws what the reference does, ties and all', () => {
   const logits = fc.array(fc.integer({ min: -40, max: 8 }), { minLength: 12, maxLength: 300 });
   const choice = fc.record({
