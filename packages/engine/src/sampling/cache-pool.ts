@@ -11,7 +11,7 @@ import { dropCaches, footprintOf, type Prefix } from './prefixes.ts';
 import { type Spilled, SpillFile } from './spill-file.ts';
 
 /** Every request is compared with every entry, so their number is bounded too. */
-const MOST_ENTRIES = { device: 256, host: 1024, disk: 4096 };
+const MOST_ENTRIES = { host: 1024, disk: 4096 };
 
 export interface TierLimits {
   hostCacheBytes: number;
@@ -19,8 +19,11 @@ export interface TierLimits {
   cacheDirectory: string;
   /** About what a token takes. A cache that no tier could hold is then not copied to find that out. */
   tokenBytes?: number;
+}
+
+interface PoolLimits extends TierLimits {
   /** So that a whole batch can pause on the device. */
-  deviceEntries?: number;
+  deviceEntries: number;
 }
 
 interface Label extends Omit<Prefix, 'caches'> {
@@ -45,7 +48,7 @@ export class CachePool {
   readonly #device = new Set<OnDevice>();
   readonly #host = new Set<OnHost>();
   readonly #disk = new Set<OnDisk>();
-  readonly #limits: TierLimits;
+  readonly #limits: PoolLimits;
   readonly #file: SpillFile;
   readonly #restore: (saved: Float32Array[]) => LayerCache[];
   readonly #gauges: Gauges;
@@ -53,7 +56,7 @@ export class CachePool {
   /** Of the device's entries, until one comes or goes. Meanwhile a sequence that shares their pages can add only a page to it. */
   #footprint: number | undefined;
 
-  constructor(limits: TierLimits, restore: (saved: Float32Array[]) => LayerCache[], gauges: Gauges) {
+  constructor(limits: PoolLimits, restore: (saved: Float32Array[]) => LayerCache[], gauges: Gauges) {
     this.#limits = limits;
     this.#file = new SpillFile(limits.cacheDirectory, limits.diskCacheBytes);
     this.#restore = restore;
@@ -102,7 +105,7 @@ export class CachePool {
   shrinkTo(room: () => number): void {
     for (const entry of this.#device) {
       this.#footprint ??= footprintOf(this.#device);
-      if (this.#device.size <= (this.#limits.deviceEntries ?? MOST_ENTRIES.device) && this.#footprint <= room()) return;
+      if (this.#device.size <= this.#limits.deviceEntries && this.#footprint <= room()) return;
       const { hostCacheBytes, diskCacheBytes, tokenBytes = 0 } = this.#limits;
       const isWanted = Math.max(hostCacheBytes, diskCacheBytes) > entry.cached * tokenBytes;
       const saved = isWanted && entry.caches.map((cache) => cache.save());
