@@ -1,7 +1,5 @@
 /** Every family and every format of weights on the CUDA device. It multiplies in bf16, so means are compared. */
-import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { ModelFolder } from '../storage/model-folder.ts';
 import { onGpu, randomLlama, sampleThenTrain } from '../testing/cuda.ts';
 import {
   expectedOf,
@@ -14,10 +12,8 @@ import {
   slotOf,
 } from '../testing/fixtures.ts';
 import { meanGap, relativeDistance } from '../testing/gaps.ts';
+import { expectedGradients } from '../testing/gradients.ts';
 import { tinyK3 } from '../testing/k3.ts';
-import { splitFusedExperts } from '../weights/fused-experts.ts';
-import { listTensors } from '../weights/safetensors.ts';
-import { TensorSet } from '../weights/tensor-set.ts';
 
 const LORA = { lora: { rank: 3 } };
 
@@ -27,9 +23,7 @@ test.each([...FAMILIES, 'phi4-long'])("%s has transformers' log-probabilities an
   const [trained] = await learner.accumulate([rowOf(tokens)]);
   const sums = slotOf(model, 'gradient');
   const specs = model.weights.trainable.parameters.map(({ spec }) => spec);
-  const { copied } = new ModelFolder(fixture(name)).architecture;
-  const stored = listTensors(join(fixture(name), 'gradients.safetensors')).filter(({ name }) => !copied?.test(name));
-  const expected = new TensorSet(splitFusedExperts(stored, specs), name);
+  const expected = expectedGradients(name, specs);
   expect(meanGap(trained.logprobs, logprobs)).toBeLessThan(0.03);
   for (const spec of specs) {
     const mean = sums.get(spec.name).map((sum) => sum / (tokens.length - 1));

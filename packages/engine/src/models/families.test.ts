@@ -15,9 +15,8 @@ import {
   scratchDirectory,
   slotOf,
 } from '../testing/fixtures.ts';
-import { splitFusedExperts } from '../weights/fused-experts.ts';
+import { expectedGradients } from '../testing/gradients.ts';
 import { listTensors } from '../weights/safetensors.ts';
-import { TensorSet } from '../weights/tensor-set.ts';
 import { architectureOf } from './registry.ts';
 
 describe.each(['native', 'wasm'] as const)('on %s, against transformers', (backend) => {
@@ -33,9 +32,7 @@ describe.each(['native', 'wasm'] as const)('on %s, against transformers', (backe
     await learner.accumulate([rowOf(tokens)]);
     const sums = slotOf(model, 'gradient');
     const specs = model.weights.trainable.parameters.map(({ spec }) => spec);
-    const { copied } = new ModelFolder(fixture(name)).architecture;
-    const stored = listTensors(join(fixture(name), 'gradients.safetensors')).filter(({ name }) => !copied?.test(name));
-    const expected = new TensorSet(splitFusedExperts(stored, specs), name);
+    const expected = expectedGradients(name, specs);
     expect(specs.flatMap((spec) => spec.parts).length).toBe(expected.tensors.size);
     for (const spec of specs) {
       const mean = sums.get(spec.name).map((sum) => sum / (tokens.length - 1));
