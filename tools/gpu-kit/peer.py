@@ -37,11 +37,11 @@ def tokens(rows, length):
     return torch.randint(config.vocab_size, (rows, length), device=device)
 
 
-def train(forward):
+def train():
     ids = tokens(job["rows"], job["rowTokens"])
     model.train()
     start = now()
-    forward(ids, labels=ids, use_cache=False).loss.backward()
+    model(ids, labels=ids, use_cache=False).loss.backward()
     torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
     optimizer.step()
     optimizer.zero_grad()
@@ -69,7 +69,7 @@ def report(workload, setup, rate_of, rounds=3):
     print(json.dumps({"workload": workload, "setup": setup, "tokensPerSecond": rate}), flush=True)
 
 
-report("train", "eager", lambda: train(model))
+report("train", "eager", train)
 report("decode-1", "eager", lambda: decode(1), rounds=1)
 report("decode-batch", "eager", lambda: decode(job["batch"]), rounds=1)
 
@@ -77,7 +77,7 @@ report("decode-batch", "eager", lambda: decode(job["batch"]), rounds=1)
 model.loss_function = torch.compile(model.loss_function)
 for layer in model.model.layers:
     layer.forward = torch.compile(layer.forward)
-report("train", "compiled", lambda: train(model))
+report("train", "compiled", train)
 for layer in model.model.layers:
     del layer.forward
 

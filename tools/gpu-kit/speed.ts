@@ -1,7 +1,8 @@
 /** Our side of the race, at default settings. Each figure is the median of three rounds, after one to warm up. */
-import { at, type Model } from '@temperkit/core';
+import type { Model } from '@temperkit/core';
 import { createRuntime, writeRandomModel } from '@temperkit/engine';
 import { findGpu } from '@temperkit/native';
+import { median } from '../bench/comparison.ts';
 import { samplerGap, tokensFrom } from './agreement.ts';
 import { gpuSchema, isEmulated, print } from './lines.ts';
 import { rowOf, workloadsOn } from './workloads.ts';
@@ -15,10 +16,7 @@ const sequences = (count: number, length: number, round: number): number[][] =>
 async function medianRate(rateOf: (round: number) => Promise<number>): Promise<number> {
   const rates: number[] = [];
   for (let round = 0; round < 4; round++) rates.push(await rateOf(round));
-  return at(
-    rates.slice(1).sort((a, b) => a - b),
-    1,
-  );
+  return median(rates.slice(1));
 }
 
 /** From when every sequence has its first token, so that no prompt is counted. */

@@ -1,5 +1,6 @@
 /** What both sides of the race do. Speed does not depend on the values, so the weights are random. */
 import type { Row } from '@temperkit/core';
+import { sftRow } from '@temperkit/rl';
 
 /** Qwen3-1.7B's. */
 const CONFIG = {
@@ -41,9 +42,5 @@ export const SMOKE_REHEARSAL = [
 export const workloadsOn = (isEmulated: boolean): typeof FULL => (isEmulated ? REHEARSAL : FULL);
 
 /** It trains every token but the first. */
-export const rowOf = (tokens: readonly number[]): Row => ({
-  tokens,
-  mask: tokens.map((_, index) => Number(index > 0)),
-  temperature: 1,
-  objective: { kind: 'weights', weights: tokens.slice(1).map(() => 1), supervised: true },
-});
+export const rowOf = (tokens: readonly number[]): Row =>
+  sftRow({ tokens, mask: tokens.map((_, index) => Number(index > 0)) });
