@@ -4,6 +4,21 @@ export type StepMetrics = Readonly<Record<string, number>>;
 /** How the weights at one step did on held-out data. */
 export type ValidationMetrics = { step: number } & StepMetrics;
 
+export interface Warning {
+  /** Of the fault, if it is a known one, such as `learning-rate-too-high`. */
+  name?: string;
+  /** The stage that it is about. */
+  stage?: string;
+  /** The setting to change. */
+  setting?: string;
+  message: string;
+}
+
+/** A warning that names a fault. Its message opens with that name in words, and goes on to the evidence and the remedy. */
+export interface Diagnosis extends Warning {
+  name: string;
+}
+
 export type TrainerEvent =
   /** Comes once the inputs have been checked. `step` is how far each stage has come before. */
   | { type: 'start'; resumed: boolean; stages: { id: string; step: number; steps: number }[] }
@@ -32,4 +47,4 @@ export type TrainerEvent =
   | { type: 'validation'; stage: string; validation: ValidationMetrics; best: boolean }
   /** A resume would start from here. `final` marks the end of the stage. */
   | { type: 'checkpoint'; stage: string; step: number; final: boolean }
-  | { type: 'warning'; message: string };
+  | ({ type: 'warning' } & Warning);

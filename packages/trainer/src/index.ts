@@ -28,7 +28,8 @@ export {
   type Weights,
   weightsIn,
 } from './folder/state.ts';
-export { readWarnings } from './folder/warnings.ts';
+export { type RunStatus, readStatus } from './folder/status.ts';
+export { readDiagnoses, readWarnings } from './folder/warnings.ts';
 export { checkMlflow, type MlflowOptions } from './mlflow/track.ts';
 export { type PlanContext, type RunControl, type RunPlan, type RunStagesOptions, runPlan, runStages } from './run.ts';
 export { type Epochs, inEpochs } from './training/batches.ts';

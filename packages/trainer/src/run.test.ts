@@ -7,6 +7,8 @@ import fc from 'fast-check';
 import { afterAll, expect, it, onTestFinished, vi } from 'vitest';
 import { readMetrics } from './folder/read-logs.ts';
 import { locate, readState } from './folder/state.ts';
+import { readStatus } from './folder/status.ts';
+import { readDiagnoses } from './folder/warnings.ts';
 import { runStages } from './run.ts';
 import { resultOf, trainingStage } from './training/stage.ts';
 
@@ -206,4 +208,32 @@ it('sizes a resumed run for the machine that it began on, and warns if this one 
   // The last is `run` above, reading the result back.
   expect(open.mock.calls.map(([options]) => options.machineMemory)).toEqual([1e9, 1e9, undefined]);
   expect(JSON.stringify(warnings)).toContain('began on a machine with more memory');
+});
+
+it('tells a run that is going from one that was stopped, failed or killed', async () => {
+  const [out, seen] = [newFolder(), []];
+  const watching = { id: 'watch', kind: 'check', needs: [], run: async () => void seen.push(await readStatus(out)) };
+  await expect(run([watching, counting('a', null, 3)], out, { abortAt: 1 })).rejects.toThrow('stopped');
+  expect([seen[0].state, await readStatus(out)]).toMatchObject(['running', { state: 'stopped', stage: 'a' }]);
+
+  const failing = { ...watching, run: () => Promise.reject(new Error('no disk')) };
+  await expect(run([failing, counting('a', null, 3)], out)).rejects.toThrow('no disk');
+  expect(await readStatus(out)).toEqual({ state: 'failed', stage: 'watch', error: 'no disk' });
+
+  await run([counting('a', null, 3)], out);
+  expect(await readStatus(out)).toEqual({ state: 'finished' });
+  // What a kill leaves.
+  await writeFile(join(out, 'status.json'), JSON.stringify(seen[0]));
+  expect(await readStatus(out)).toMatchObject({ state: 'killed', memory: { usedBytes: expect.any(Number) } });
+});
+
+it('diagnoses a stage when it stops, and anew once it has gone on', async () => {
+  const [out, stages, controller] = [newFolder(), [counting('a', null, 3)], new AbortController()];
+  const diagnose = ({ id }, lines) => [{ name: 'short', stage: id, message: `Short: ${lines.length} steps.` }];
+  const options = { stages, runtime, base: 'base', out, diagnose };
+  const onEvent = ({ type }) => type === 'step' && controller.abort(new Error('stopped'));
+  await expect(runStages({ ...options, signal: controller.signal, onEvent })).rejects.toThrow('stopped');
+  expect(await readDiagnoses(out)).toEqual([{ name: 'short', stage: 'a', message: 'Short: 1 steps.' }]);
+  const { warnings, diagnoses } = await runStages({ ...options, onStart: (warn) => warn('Mine.') });
+  expect([warnings, diagnoses.length]).toEqual([['Mine.', 'Short: 3 steps.'], 1]);
 });

@@ -3,13 +3,21 @@ import { rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { codeOf, messageOf, type Runtime, sum, TemperkitError } from '@temperkit/core';
 import { abortingBeforeExit, machineMemory, writeJson } from '@temperkit/core/node';
-import type { TrainerEvent } from './events.ts';
+import type { Diagnosis, TrainerEvent } from './events.ts';
 import { type Clock, startClock } from './folder/clock.ts';
-import { type RunSummary, STAGES_FILE, SUMMARY_FILE } from './folder/read-logs.ts';
+import {
+  type MetricsLine,
+  type RunSummary,
+  readMetrics,
+  STAGES_FILE,
+  type StageDescription,
+  SUMMARY_FILE,
+} from './folder/read-logs.ts';
 import { forgetStages, readSavedRun, withoutStages } from './folder/redo.ts';
 import { RunFolder } from './folder/run-folder.ts';
 import { RECIPE_FILE, type RunState, type SavedRun } from './folder/state.ts';
-import { collectWarnings, type Warnings } from './folder/warnings.ts';
+import { type StatusFile, startStatus } from './folder/status.ts';
+import { collectWarnings, isDiagnosis, type Warnings } from './folder/warnings.ts';
 import { checkMlflow, type EndTracking, type MlflowOptions, trackInMlflow } from './mlflow/track.ts';
 import { trainStage } from './training/loop.ts';
 import { checkRedo, checkStages, checkUnchanged, verifyCheckpoints, withAllNeeds } from './training/resume.ts';
@@ -27,6 +35,10 @@ export interface RunControl<Event = never> {
   onEvent?: (event: TrainerEvent | Event) => void;
   /** Sends the metrics to the MLflow server at `MLFLOW_TRACKING_URI`. */
   mlflow?: MlflowOptions;
+  /** Reads a training stage's metrics once it has ended or failed. What it finds is warned of, and is in the summary. */
+  diagnose?(stage: StageDescription, lines: readonly MetricsLine[]): Diagnosis[];
+  /** Is called first, with a function through which the caller can add warnings of its own to the run. */
+  onStart?(warn: (message: string) => void): void;
 }
 
 export interface RunStagesOptions extends RunControl, RunModel {
@@ -80,17 +92,21 @@ export function runPlan<Event extends { type: string } = never>(
   const started = performance.now();
   const warnings = collectWarnings<Event>(control.onEvent);
   const { emit } = warnings;
+  control.onStart?.((message) => emit({ type: 'warning', message }));
   return abortingBeforeExit(control.signal, async (signal) => {
     if (control.mlflow) checkMlflow();
     const plan = await makePlan({ saved: await readSavedRun(out, redo), signal, emit });
     let folder: RunFolder | undefined;
     let clock: Clock | undefined;
     let endTracking: EndTracking | undefined;
+    let status: StatusFile | undefined;
     let summary: RunSummary | undefined;
+    let ending: Parameters<StatusFile['end']> = ['finished'];
     try {
       checkStages(plan.stages);
       folder = await RunFolder.open(out, (state, directory) => resumable(plan, runtime, directory, state, redo));
       clock = await startClock(folder.directory, started);
+      status = await startStatus(folder.directory);
       await writeJson(join(folder.directory, RECIPE_FILE), plan.recipe);
       await warnings.keepIn(folder);
       const run = { ...plan.model, runtime, folder, emit, signal };
@@ -98,14 +114,18 @@ export function runPlan<Event extends { type: string } = never>(
       endTracking =
         control.mlflow &&
         (await trackInMlflow(run, stages, { ...control.mlflow, recipe: plan.recipe, isRedone: redo.length > 0 }));
-      summary = await runInOrder(run, stages, clock, warnings);
+      summary = await runInOrder(run, stages, { clock, status, warnings, diagnose: control.diagnose });
       return summary;
+    } catch (error) {
+      ending = control.signal?.aborted ? ['stopped'] : ['failed', messageOf(error)];
+      throw error;
     } finally {
       warnings.switchTo(undefined);
       await endTracking?.(summary);
       await plan.close?.();
       await clock?.stop();
       await warnings.saved();
+      await status?.end(...ending);
       await folder?.close();
     }
   }).catch((error: unknown) => {
@@ -138,13 +158,15 @@ async function resumable(
   return { ...after, machineMemory: after.machineMemory ?? machineMemory() };
 }
 
-async function runInOrder(
-  run: RunContext,
-  stages: readonly Stage[],
-  clock: Clock,
-  warnings: Pick<Warnings<never>, 'all' | 'switchTo'>,
-): Promise<RunSummary> {
+interface Observers extends Pick<RunControl, 'diagnose'> {
+  clock: Clock;
+  status: StatusFile;
+  warnings: Pick<Warnings<never>, 'all' | 'switchTo'>;
+}
+
+async function runInOrder(run: RunContext, stages: readonly Stage[], observers: Observers): Promise<RunSummary> {
   const { folder, emit } = run;
+  const { clock, status, warnings, diagnose } = observers;
   const summaryFile = join(folder.directory, SUMMARY_FILE);
   const trained = stages.filter(isTraining);
   const before = folder.state.stages;
@@ -163,12 +185,19 @@ async function runInOrder(
     emit({ type: 'warning', message });
   }
 
+  const warnOfFaults = async (stage: Stage): Promise<void> => {
+    if (!diagnose) return;
+    const lines = (await readMetrics(folder.directory)).filter((line) => line.stage === stage.id);
+    for (const diagnosis of diagnose(stage, lines)) emit({ type: 'warning', ...diagnosis });
+  };
+
   const added = {};
   for (const stage of withAllNeeds(stages)) {
     clock.switchTo(stage.id);
+    status.switchTo(stage.id);
     warnings.switchTo(isTraining(stage) ? stage.id : undefined);
     Object.assign(added, await stage.run?.(run));
-    if (isTraining(stage)) await trainStage(run, stage);
+    if (isTraining(stage)) await trainStage(run, stage).finally(() => warnOfFaults(stage));
   }
 
   const seconds = clock.read();
@@ -181,7 +210,8 @@ async function runInOrder(
     evalSeconds: secondsIn(stages.filter(({ kind }) => kind === 'eval')),
     maxLogprobGap: Math.max(0, ...Object.values(records).map(({ maxLogprobGap }) => maxLogprobGap)),
     comparedTokens: sum(Object.values(records).map(({ comparedTokens }) => comparedTokens)),
-    warnings: warnings.all(),
+    warnings: warnings.all().map(({ message }) => message),
+    diagnoses: warnings.all().filter(isDiagnosis),
     model: { name: trained.at(-1)?.name ?? 'base', directory: null },
     stages: trained.map(({ id, steps }) => {
       const { trainedTokens = 0, selection } = records[id] ?? {};

@@ -14,7 +14,7 @@ export {
 } from './files.ts';
 export { onIdle } from './idle.ts';
 export { type Journal, openJournal } from './journal.ts';
-export { isLockFile, lockFolder, waitForLock } from './lock.ts';
+export { isLocked, isLockFile, lockFolder, waitForLock } from './lock.ts';
 export { machineMemory } from './machine-memory.ts';
 export { ifNotInstalled } from './optional.ts';
 export { type RetryOptions, retry, retryAfterMs } from './retry.ts';

@@ -22,6 +22,20 @@ const SILENCE_MS = 30_000;
 
 export const isLockFile = (name: string): boolean => LOCK_NAME.test(name);
 
+/** Who made this lock file, if they are still alive. */
+async function holderOf(directory: string, name: string): Promise<string | undefined> {
+  const [, host, pid, started = ''] = LOCK_NAME.exec(name) ?? [];
+  if (host === digest([hostname()])) return (await isRunning(Number(pid), started)) ? `process ${pid}` : undefined;
+  const isAlive = await isFresh(join(directory, name));
+  return isAlive ? `process ${pid} on another host in the last ${SILENCE_MS / 1000} seconds` : undefined;
+}
+
+/** Whether a living process holds the folder. It takes no lock. */
+export async function isLocked(directory: string): Promise<boolean> {
+  const locks = (await readdir(directory)).filter(isLockFile);
+  return (await Promise.all(locks.map((name) => holderOf(directory, name)))).some(Boolean);
+}
+
 /** Takes the folder, and returns the function that releases it. An `InputError` says who has it already. */
 export async function lockFolder(directory: string): Promise<() => Promise<void>> {
   const host = digest([hostname()]);
@@ -39,17 +53,15 @@ export async function lockFolder(directory: string): Promise<() => Promise<void>
 
   try {
     for (const name of await readdir(directory)) {
-      const [, itsHost, pid, started = ''] = LOCK_NAME.exec(name) ?? [];
-      if (name === own || !pid) continue;
-      const other = join(directory, name);
-      if (itsHost === host ? await isRunning(Number(pid), started) : await isFresh(other)) {
-        const holder = `process ${pid}${itsHost === host ? '' : ` on another host in the last ${SILENCE_MS / 1000} seconds`}`;
+      if (name === own || !isLockFile(name)) continue;
+      const holder = await holderOf(directory, name);
+      if (holder) {
         throw new InputError(
           `${directory} is in use by another run (${holder}). Stop that run, or use another folder.`,
         );
       }
       // In a shared folder it may be another user's to remove.
-      await rm(other).catch(() => undefined);
+      await rm(join(directory, name)).catch(() => undefined);
     }
   } catch (error) {
     await release();

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { readJson, readLines } from '@temperkit/core/node';
 import { z } from 'zod';
+import type { Diagnosis } from '../events.ts';
 import { METRICS } from './logs.ts';
 import type { Selection } from './state.ts';
 
@@ -70,6 +71,8 @@ export interface RunSummary {
   comparedTokens: number;
   /** Every warning of the run, over all its resumes. */
   warnings: string[];
+  /** Those of them that name a fault. Format 1 has none. */
+  diagnoses?: Diagnosis[];
   stages: {
     id: string;
     steps: number;
