@@ -1,5 +1,8 @@
 export { type MetricsLine, readMetrics, type StepMetrics } from '@temperkit/trainer';
 export type { GenerateRequest } from './data/task-files.ts';
+export { type Curve, curveOf, type Point } from './diagnoses/curve.ts';
+export type { DiagnosisName } from './diagnoses/diagnosis.ts';
+export { diagnoseStage } from './diagnoses/stage.ts';
 export type { EnvironmentContext } from './domains/environment.ts';
 export { recipeJsonSchema } from './recipe/json-schema.ts';
 export { loadRecipe } from './recipe/load.ts';
@@ -7,6 +10,8 @@ export { type ParseOptions, parseRecipe, type RecipeOverrides } from './recipe/p
 export { defineRecipe, type Recipe, type RecipeInput, recipeSchema } from './recipe/schema.ts';
 export { findCheckpoint, isRunFolder, type NamedCheckpoint } from './results/checkpoints.ts';
 export type { RunEvent } from './results/events.ts';
+export { describeGain, type Gain, gainsOf } from './results/gains.ts';
+export { type Replies, type Reply, type ReplyTable, readReplies } from './results/replies.ts';
 export type * from './results/summary.ts';
 export { type EvaluateOptions, evaluate } from './run/evaluate.ts';
 export { type Plan, type PlanOptions, planRun, type StagePlan } from './run/plan.ts';

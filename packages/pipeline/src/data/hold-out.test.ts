@@ -42,10 +42,8 @@ it('keeps held-out prompts from SFT, even in a run that reads no other task', as
   const sameFile = `sft.data=${world.path('train.jsonl')}`;
   const { sft, warnings } = await inputsOf(sameFile);
   expect(sft.spans).toHaveLength(12);
-  expect(warnings).toEqual([
-    expect.stringMatching(/12 rows are left out of sft.data/),
-    expect.stringMatching(/only 3 clusters/),
-  ]);
+  // That is what the recipe asks for, so it is no warning.
+  expect(warnings).toEqual([{ message: expect.stringMatching(/only 3 clusters/) }]);
   expect((await inputsOf(sameFile, 'rl=', 'mopd=', 'eval.split=none')).sft.spans).toEqual(sft.spans);
 });
 

@@ -7,8 +7,9 @@
 
 import { join } from 'node:path';
 import { readJson, writeJson } from '@temperkit/core/node';
-import type { SavedRun } from '@temperkit/trainer';
+import type { Diagnosis, SavedRun } from '@temperkit/trainer';
 import { z } from 'zod';
+import { diagnosis } from '../diagnoses/diagnosis.ts';
 
 const FILE = 'left-out.json';
 const fileSchema = z.object({ formatVersion: z.literal(1), rows: z.record(z.string(), z.array(z.string())) });
@@ -23,7 +24,7 @@ export interface Leak {
 export interface LeftOut {
   /** The ids of the rows to leave out of the data that a recipe key names. */
   choose(key: string, leaks: readonly Leak[]): ReadonlySet<string>;
-  warnings: string[];
+  warnings: Diagnosis[];
   /** A folder that format 1 wrote has none. */
   hasRecord: boolean;
   save(directory: string): Promise<void>;
@@ -42,7 +43,7 @@ function userOf(key: string, stages: SavedRun['stages'], usersOfTrain: readonly 
 export async function openLeftOut(run: SavedRun | undefined, usersOfTrain: readonly string[]): Promise<LeftOut> {
   const before = run && (await readJson(join(run.directory, FILE), fileSchema))?.rows;
   const rows: Record<string, string[]> = {};
-  const warnings: string[] = [];
+  const warnings: Diagnosis[] = [];
   return {
     choose(key, leaks) {
       const stage = userOf(key, run?.stages ?? {}, usersOfTrain);
@@ -51,10 +52,10 @@ export async function openLeftOut(run: SavedRun | undefined, usersOfTrain: reado
       rows[key] = [...ids];
       const used = leaks.filter(({ id }) => !ids.has(id)).length;
       if (used > 0) {
-        warnings.push(
+        const text =
           `${used} rows of ${key} are ${heldAs(key)}, and stage ${stage} had begun with them, so scores on those tasks ` +
-            `cannot be trusted. Pass --redo ${stage} to train without them.`,
-        );
+          `cannot be trusted. Pass --redo ${stage} to train without them.`;
+        warnings.push(diagnosis('test-tasks-in-training', { stage, setting: key }, text));
       }
       return ids;
     },

@@ -1,4 +1,6 @@
 import { InputError } from '@temperkit/core';
+import type { Diagnosis } from '@temperkit/trainer';
+import { diagnosis } from '../diagnoses/diagnosis.ts';
 import type { DataReport } from '../results/summary.ts';
 import { heldAs } from './left-out.ts';
 
@@ -56,7 +58,7 @@ function otherSkips(skipped: DataReport['skipped']): string {
 
 /** Names the rows and the columns of a file that are not used. */
 export function warningsOf(report: DataReport): string[] {
-  const { key, file, limit, overLong, skipped, heldOut, heldOutLines, unused } = report;
+  const { file, limit, overLong, skipped, unused } = report;
   const warnings = skipped
     .slice(0, LINES_SHOWN)
     .map(({ line, reason }) => `${file} line ${line} is skipped: ${reason}`);
@@ -65,15 +67,24 @@ export function warningsOf(report: DataReport): string[] {
     const lines = someOf(overLong, LINES_SHOWN);
     warnings.push(`${file}: rows dropped for being over ${limit} tokens: ${overLong.length} (line ${lines}).`);
   }
-  if (heldOut > 0) {
-    const lines = someOf(heldOutLines, LINES_SHOWN);
-    warnings.push(`${file}: ${heldOut} rows are left out of ${key}, since they are ${heldAs(key)} (line ${lines}).`);
-  }
   if (unused.length > 0) {
     const names = unused.map((name) => JSON.stringify(name));
     warnings.push(`${file}: nothing reads ${someOf(names, NAMES_SHOWN)}.`);
   }
   return warnings;
+}
+
+/** The files that hold validation or test tasks by mistake. One that the recipe itself divides holds them by design. */
+export function leaksIn(reports: readonly DataReport[]): Diagnosis[] {
+  const evaluated = reports.filter(({ key }) => /\.(validation|test)$/.test(key));
+  return reports.flatMap(({ key, file, rows, heldOut, heldOutLines }) => {
+    const isDivided = rows > 0 && evaluated.length > 0 && evaluated.every((other) => other.file === file);
+    if (heldOut === 0 || isDivided) return [];
+    const text =
+      `${file}: ${heldOut} rows are left out of ${key}, since they are ${heldAs(key)} (line ${someOf(heldOutLines, LINES_SHOWN)}). ` +
+      'The scores are sound, unless the file also holds other wordings of them.';
+    return diagnosis('test-tasks-in-training', { setting: key }, text);
+  });
 }
 
 /** A file may serve twice, as for SFT and as tasks. What either use reads is not unused. */

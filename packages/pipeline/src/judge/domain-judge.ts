@@ -1,12 +1,13 @@
 /** A domain's judge: what the recipe says of it, and how a group is put to it for each purpose. */
 
-import { type Environment, mean, sum, type Task, TemperkitError } from '@temperkit/core';
+import { type Environment, mean, OutageError, sum, type Task, TemperkitError } from '@temperkit/core';
 import { anySignal } from '@temperkit/core/node';
 import { membersOf } from '@temperkit/environments';
 import type { Judgment } from '@temperkit/reward-judge';
 import type { Domain } from '@temperkit/rollouts';
-import type { StepMetrics } from '@temperkit/trainer';
+import type { StepMetrics, Warning } from '@temperkit/trainer';
 import type { FoundChatModel } from '../chat-models/open.ts';
+import { diagnosis } from '../diagnoses/diagnosis.ts';
 import type { JudgeUsage } from '../results/summary.ts';
 import type { JudgeSettings } from '../settings/judge.ts';
 import { CHECKS_ONLY, type Decide, type JudgingContext } from './judging.ts';
@@ -31,7 +32,7 @@ export interface JudgeHost {
   signal: AbortSignal;
   /** The run waits for these before it ends. */
   underWay: Set<Promise<unknown>>;
-  warn(message: string): void;
+  warn(warning: Warning): void;
 }
 
 export class DomainJudge {
@@ -44,6 +45,7 @@ export class DomainJudge {
   /** `startJudges` sets it. */
   host: JudgeHost | undefined;
   #hasWarned = false;
+  #hasFailed = false;
   #ranked: { flipRate: number | null; candidates: number; tooLong: number }[] = [];
 
   constructor(
@@ -66,7 +68,11 @@ export class DomainJudge {
       const signal = anySignal(host.signal, context?.signal);
       const prepare = async () => (await host.session()).prepare(task, use, signal);
       const decide: Decide = async (question) => {
-        const { rewards, judgments } = await (await host.session()).decide(task, question, use, signal);
+        const deciding = (await host.session()).decide(task, question, use, signal);
+        const { rewards, judgments } = await deciding.catch((error: unknown) => {
+          if (OutageError.is(error)) this.#noteFailure(domain, error);
+          throw error;
+        });
         if (use.purpose === 'rank') this.#note(domain, task, judgments);
         return rewards;
       };
@@ -92,11 +98,20 @@ export class DomainJudge {
       this.#ranked.push({ flipRate, candidates: rewards.length, tooLong: audit.tooLong?.length ?? 0 });
       if (this.#hasWarned || rewards.length < 2 || audit.tooLong?.length !== rewards.length) continue;
       this.#hasWarned = true;
-      this.host?.warn(
+      const message =
         `domains.${domain}: every attempt shown to the judge at task ${task.id} was over the length limit, so that ` +
-          'group was ranked by length alone. If overLengthShare stays high, raise judge.sigma in a new run.',
-      );
+        'group was ranked by length alone. If overLengthShare stays high, raise judge.sigma in a new run.';
+      this.host?.warn({ message });
     }
+  }
+
+  /** A judge that always fails stops the run before it has a metric to show for it. */
+  #noteFailure(domain: string, { message }: Error): void {
+    if (this.#hasFailed) return;
+    this.#hasFailed = true;
+    const setting = `domains.${domain}.judge`;
+    const text = `A group got no verdict, since ${message.replace(/\.$/, '')}. Check ${setting}, and its replies in judge/${domain}/audit.jsonl.`;
+    this.host?.warn(diagnosis('judge-failing', { setting }, text));
   }
 }
 

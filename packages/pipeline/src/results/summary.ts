@@ -47,10 +47,10 @@ export interface Transcript extends Pick<EvalResult, 'model' | 'domain' | 'effor
   stopReason: string;
 }
 
-/** A model's score less the cold start's, on the same tasks. */
+/** A model's score less another's, on the same tasks. */
 export interface Comparison
   extends Pick<EvalResult, 'model' | 'domain' | 'effort' | 'decoding' | 'split' | 'harnesses' | 'n' | 'clusters'> {
-  /** `cold-start`, or `base` in a run without SFT. */
+  /** `cold-start` or `base`. */
   against: string;
   difference: number;
   /** By paired bootstrap over clusters of tasks. */
@@ -128,6 +128,8 @@ export interface Summary extends RunSummary {
   experts: ExpertSummary[];
   evals: EvalResult[];
   comparisons: Comparison[];
+  /** The final model's scores less the base's. Format 1 has none. */
+  overBase?: Comparison[];
   /** How the draft head did on some of the evaluation's tasks. */
   drafts?: DraftCounts;
   /** Absent where no domain has a judge. */

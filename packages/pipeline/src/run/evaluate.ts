@@ -8,7 +8,7 @@ import {
   untilAborted,
 } from '@temperkit/core';
 import { GRACE_MS } from '@temperkit/environments';
-import { warningsOf } from '../data/report.ts';
+import { leaksIn, warningsOf } from '../data/report.ts';
 import { parseSettings } from '../recipe/parse.ts';
 import { withReplyCap } from '../recipe/reply-cap.ts';
 import type { RecipeInput } from '../recipe/schema.ts';
@@ -99,7 +99,9 @@ export async function evaluate(options: EvaluateOptions): Promise<EvalResult[]> 
     const model = { base: recipe.model.base, qat: recipe.model.qat, quantize: recipe.model.quantize };
     if (checkpoint) await runtime.verify?.({ base: model.base, checkpoint });
     inputs.recipe = withReplyCap(recipe, inputs, 0);
-    for (const message of new Set([...reportsOf(inputs, []).flatMap(warningsOf), ...inputs.warnings])) {
+    const reports = reportsOf(inputs, []);
+    for (const leak of leaksIn(reports)) emit({ type: 'warning', ...leak });
+    for (const message of new Set([...reports.flatMap(warningsOf), ...inputs.warnings])) {
       emit({ type: 'warning', message });
     }
 

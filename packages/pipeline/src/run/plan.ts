@@ -104,7 +104,7 @@ async function planFor(loaded: LoadedRecipe, saved: SavedRun | undefined): Promi
   const cachedTokens = Math.max(...[...plans, evaluation].map((work) => work.sampleTokens + work.scoreTokens));
   const memoryBytes = (await peakMemory(recipe, runtime, { batchTokens, cachedTokens }))?.bytes ?? null;
 
-  const warnings = [...loaded.warnings];
+  const warnings = loaded.warnings.map(({ message }) => message);
   for (const { id } of stages.filter(({ workload }) => !workload))
     warnings.push(`Stage ${id} is your own, so its work is in no estimate.`);
   for (const { domain } of judges.filter(({ overCap }) => overCap)) {

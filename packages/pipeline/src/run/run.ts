@@ -1,6 +1,15 @@
 import { resolve } from 'node:path';
 import { type Dispatcher, InputError } from '@temperkit/core';
-import { type RunContext, type RunControl, type RunPlan, resultOf, runPlan, type Stage } from '@temperkit/trainer';
+import {
+  type RunContext,
+  type RunControl,
+  type RunPlan,
+  resultOf,
+  runPlan,
+  type Stage,
+  type Warning,
+} from '@temperkit/trainer';
+import { diagnoseStage } from '../diagnoses/stage.ts';
 import type { Recipe } from '../recipe/schema.ts';
 import { EXPORT_FOLDER } from '../results/checkpoints.ts';
 import type { RunEvent } from '../results/events.ts';
@@ -36,7 +45,7 @@ export async function runRecipe(options: RunOptions): Promise<Summary> {
     );
   }
   const summary = deferring((defer) =>
-    runPlan({ ...options, mlflow: mlflowOf(recipe) }, async (context) =>
+    runPlan({ diagnose: diagnoseStage, ...options, mlflow: mlflowOf(recipe) }, async (context) =>
       planOf(await loadToTrain(recipe, { ...context, runtime, defer }), options),
     ),
   );
@@ -46,8 +55,8 @@ export async function runRecipe(options: RunOptions): Promise<Summary> {
 
 function planOf(given: LoadedRecipe & { commits: Commits }, { out, dispatcher, spreadExperts }: RunOptions): RunPlan {
   const { recipe, inputs, experts, sft } = given;
-  const warn = (messages: readonly string[]): void => {
-    for (const message of messages) inputs.emit({ type: 'warning', message });
+  const warn = (warnings: readonly Warning[]): void => {
+    for (const warning of warnings) inputs.emit({ type: 'warning', ...warning });
   };
   let stopJudges: (() => Promise<void>) | undefined;
   return {

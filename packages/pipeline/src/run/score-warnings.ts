@@ -6,8 +6,8 @@ import type { Recipe } from '../recipe/schema.ts';
 
 export function* scoreWarnings(domains: readonly RecipeDomain[], recipe: Recipe): Generator<string> {
   const { split } = recipe.eval;
-  if (split !== 'none' && domains.length === 0) {
-    yield `There is nothing to evaluate. Add a domain with a ${split} file, or set eval.split to none.`;
+  if (split !== 'none' && domains.length === 0 && !recipe.sft?.validation && !recipe.dpo?.validation) {
+    yield `There is nothing to evaluate. Add a domain with a ${split} file, hold rows out with sft.validation, or set eval.split to none.`;
   }
   for (const domain of domains) {
     const { name, settings, train, validation, test, clusterOf } = domain;

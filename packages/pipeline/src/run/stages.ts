@@ -3,8 +3,8 @@
 import { stat } from 'node:fs/promises';
 import { EFFORTS, InputError, untilAborted } from '@temperkit/core';
 import { GRACE_MS } from '@temperkit/environments';
-import { isTraining, type Origin, type Stage } from '@temperkit/trainer';
-import { warningsOf, withSharedUse } from '../data/report.ts';
+import { isTraining, type Origin, type Stage, type Warning } from '@temperkit/trainer';
+import { leaksIn, warningsOf, withSharedUse } from '../data/report.ts';
 import type { RecipeDomain } from '../domains/domain.ts';
 import { asBegun } from '../recipe/defaults.ts';
 import { withReplyCap } from '../recipe/reply-cap.ts';
@@ -46,10 +46,12 @@ export interface LoadedRecipe {
   evaluation: EvalStage;
   sft: SftRows | undefined;
   synthesis: Synthesis | undefined;
-  warnings: string[];
+  warnings: Warning[];
 }
 
 export const trainingStagesIn = (stages: readonly Stage[]): RecipeStage[] => stages.filter(isTraining);
+
+const plain = (messages: Iterable<string>): Warning[] => Array.from(messages, (message) => ({ message }));
 
 const REPORT_ORDER = ['sft', 'dpo', 'domains', 'draft', 'synthesize'];
 
@@ -150,7 +152,8 @@ async function load(given: Recipe, context: LoadContext): Promise<LoadedRecipe> 
     stages.push(acceptanceStage(inputs, draft, { split, sampling: evalSampling(inputs, recipe.eval), final: model }));
   }
 
-  const all = [...inputs.leftOut.warnings, ...reportsOf(inputs, stages).flatMap(warningsOf), ...warnings];
+  const reports = reportsOf(inputs, stages);
+  const messages = new Set([...reports.flatMap(warningsOf), ...warnings]);
   const loaded = {
     recipe,
     inputs,
@@ -160,7 +163,7 @@ async function load(given: Recipe, context: LoadContext): Promise<LoadedRecipe> 
     evaluation,
     sft: rows,
     synthesis,
-    warnings: [...new Set(all)],
+    warnings: [...inputs.leftOut.warnings, ...leaksIn(reports), ...plain(messages)],
   };
   // Once SFT has saved a step its rows are settled.
   return saved?.stages[SFT_STAGE] ? withSynthesizedRows(loaded, saved.directory, false) : loaded;
@@ -191,5 +194,5 @@ export async function withSynthesizedRows(
   if (!loaded.synthesize) return loaded;
   const { stage, warnings } = await loaded.synthesize.sftIn(directory, sample);
   const stages = loaded.stages.map((each) => (each.id === stage.id ? stage : each));
-  return { ...loaded, stages, warnings: [...loaded.warnings, ...warnings] };
+  return { ...loaded, stages, warnings: [...loaded.warnings, ...plain(warnings)] };
 }

@@ -5,6 +5,7 @@ import { type Preference, readPreferences } from '@temperkit/data';
 import type { ReadContext } from '../../data/conversations.ts';
 import { eachRow, watchedReading } from '../../data/each-row.ts';
 import type { Leak } from '../../data/left-out.ts';
+import type { PreviewRow } from '../../data/previews.ts';
 import { holdOut, limitOf, requireSomeRows, startReport, unlessSkipped } from '../../data/report.ts';
 import { promptDigest } from '../../data/task-files.ts';
 import { declaredTools } from '../../data/tools.ts';
@@ -19,6 +20,8 @@ type PairFile = Pick<DataReport, 'file' | 'skipped' | 'unused'> & { rows: Prefer
 
 export interface PairSet {
   pairs: Pair[];
+  /** Each pair's prompt and chosen reply. */
+  chosen: PreviewRow[];
   reports: DataReport[];
 }
 
@@ -38,7 +41,7 @@ async function encode(
   context: ReadContext,
 ): Promise<PairSet> {
   const { format, limit } = context;
-  const set: PairSet = { pairs: [], reports: [] };
+  const set: PairSet = { pairs: [], reports: [], chosen: [] };
   for (const read of files) {
     const report = startReport(key, read, limit);
     await eachRow(read.rows, { activity: 'tokenizing', file: read.file }, context, (row) => {
@@ -51,6 +54,7 @@ async function encode(
       const lengths = [pair.chosen.tokens.length, pair.rejected.tokens.length];
       if (Math.max(...lengths) > limit.tokens) return void report.overLong.push(row.line);
       set.pairs.push(pair);
+      set.chosen.push({ messages: [...row.prompt, ...row.chosen], metadata: row.metadata });
       report.rows++;
       report.tokens += sum(lengths);
     });

@@ -5,6 +5,7 @@ import { deriveSeed, type Model, onDemand, sum } from '@temperkit/core';
 import { dpoRows, sequenceLogprob } from '@temperkit/rl';
 import { inEpochs, resultOf, type Validator } from '@temperkit/trainer';
 import { contentDigest } from '../../data/identity.ts';
+import { previewsOf } from '../../data/previews.ts';
 import { validateEveryOf, validationsIn } from '../../data/validation.ts';
 import { type Inputs, keyed, type RecipeStage, recipeStage } from '../shared/stage.ts';
 import { distinctTiles } from '../shared/workload.ts';
@@ -31,6 +32,7 @@ export async function dpoStage(inputs: Inputs, dpo: DpoSettings, from: string | 
       'dpo.data': { content: contentDigest(train.pairs) },
     },
     reports: [...train.reports, ...validation.reports],
+    previews: previewsOf('dpo', train.chosen, validation.chosen),
     evaluated: { model: 'dpo' },
     workload() {
       const passes = steps / batches.steps;

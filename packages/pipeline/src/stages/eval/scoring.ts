@@ -10,10 +10,11 @@ import {
   type Task,
 } from '@temperkit/core';
 import { type Graded, lengthsOf, outcomeOf, type Sampling } from '@temperkit/rollouts';
+import { diagnosis } from '../../diagnoses/diagnosis.ts';
 import type { RecipeDomain, TaskSet } from '../../domains/domain.ts';
 import type { Comparison, Decoding, EvalResult, Transcript } from '../../results/summary.ts';
 import { differenceOf, observationsOf } from '../shared/observations.ts';
-import { measureDomain } from '../shared/sampling.ts';
+import { fileOf, measureDomain } from '../shared/sampling.ts';
 import type { Evaluated, Inputs } from '../shared/stage.ts';
 import { breakdown } from './breakdown.ts';
 import type { EvalSettings } from './schema.ts';
@@ -42,6 +43,9 @@ export interface Scored {
   result: EvalResult;
   /** Each graded task's mean reward. */
   byTask: ReadonlyMap<Task, Observation>;
+  tasks: readonly Task[];
+  /** Where its attempts are kept. */
+  file: string | undefined;
 }
 
 const TRUNCATED_SHARE_TO_WARN = 0.1;
@@ -121,7 +125,8 @@ export async function scoreAll(
             await onTranscript?.({ ...name, task: id, answer, metadata, messages, reward, sampledTokens, stopReason });
           }
         };
-        const outcomes = await measureDomain(inputs, inputs, { ...job, ...asked, onGraded, activity: 'eval' });
+        const measurement = { ...job, ...asked, onGraded, activity: 'eval' as const };
+        const outcomes = await measureDomain(inputs, inputs, measurement);
 
         const byTask = observationsOf(domain, tasks, outcomes);
         const { mean: score, ...estimate } = clusterBootstrap([...byTask.values()], deriveSeed(seed, 'bootstrap'));
@@ -137,16 +142,16 @@ export async function scoreAll(
           ungraded,
           ...(settings.by !== undefined && { by: breakdown(settings.by, row, outcomes, seed) }),
         };
-        scored.push({ result, byTask });
+        scored.push({ result, byTask, tasks, file: fileOf(measurement) });
         inputs.emit({ type: 'eval', result, index: scored.length, total });
         const { truncatedShare = 0 } = result;
-        // A base that has yet to be taught the bare answer would not match it with more tokens either.
-        const isUntaught = subject.model === 'base' && inputs.coldStart && domain.settings.verifier === 'exact';
+        // A base that SFT has yet to teach how to answer may well run on. The sentence on the gain says how often.
+        const isUntaught = subject.model === 'base' && inputs.coldStart;
         if (truncatedShare >= TRUNCATED_SHARE_TO_WARN && !isUntaught) {
-          const message =
+          const text =
             `${job.label}: ${Math.round(100 * truncatedShare)}% of the attempts were cut off, at ${maxTokens} tokens ` +
             `or the end of the context${domain.agent ? ' or of their turns' : ''}. If they are not loops, raise eval.maxTokens and rollouts.maxTokens.`;
-          inputs.emit({ type: 'warning', message });
+          inputs.emit({ type: 'warning', ...diagnosis('replies-cut-off', { setting: 'eval.maxTokens' }, text) });
         }
       }
     } finally {

@@ -5,12 +5,16 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { namesIn } from '@temperkit/core/node';
 import { type RunState, resultOf, type SavedRun, type Stage } from '@temperkit/trainer';
+import { diagnoseStudent } from '../../diagnoses/student.ts';
 import { judgeUsageOf } from '../../judge/domain-judge.ts';
 import { EXPORT_FOLDER } from '../../results/checkpoints.ts';
+import { isOfCheckpoint } from '../../results/gains.ts';
+import { writeReplies } from '../../results/replies.ts';
 import type { Summary } from '../../results/summary.ts';
 import type { Assumptions } from '../shared/assumptions.ts';
 import { type Inputs, identityOf, type RecipeStage } from '../shared/stage.ts';
 import { total, type Workload } from '../shared/workload.ts';
+import { evaluatedReplies, previewReplies } from './replies.ts';
 import type { EvalSettings } from './schema.ts';
 import { baselineOf, compareAll, namesOf, type ResultRow, resultRowsOf, scoreAll } from './scoring.ts';
 
@@ -60,7 +64,7 @@ export function evalStage(
     forget: (directory) => rm(join(directory, 'evals'), { recursive: true, force: true }),
     rows: () => subjectsIn({}).flatMap((subject) => resultRowsOf(inputs, settings, subject)),
 
-    async run(run): Promise<Pick<Summary, 'evals' | 'comparisons' | 'judges'>> {
+    async run(run): Promise<Pick<Summary, 'evals' | 'comparisons' | 'overBase' | 'judges'>> {
       const { directory, state } = run.folder;
       const isExported = exportRounds && state.exported && (await canOpen(inputs, join(directory, EXPORT_FOLDER)));
       const subjects = subjectsIn(state.stages).map((subject) => {
@@ -70,13 +74,24 @@ export function evalStage(
         const asExported = isFinal && isExported;
         const identity = identityOf(inputs, asExported ? state.exported : weights);
         const open = asExported ? { base: join(directory, EXPORT_FOLDER), draft: false as const } : model;
-        return { ...subject, open, store: { directory: join(directory, 'evals'), weights: identity } };
+        return { ...subject, isFinal, open, store: { directory: join(directory, 'evals'), weights: identity } };
       });
       const scored = await scoreAll(inputs, settings, subjects);
       const judges = (await Promise.all(domains.map((domain) => judgeUsageOf(domain, run.signal)))).flat();
+      const [evals, final] = [scored.map(({ result }) => result), state.final ?? 'base'];
+      for (const diagnosis of diagnoseStudent(evals)) run.emit({ type: 'warning', ...diagnosis });
+
+      const previews = domains.length === 0 && stages.findLast((stage) => stage.previews)?.previews;
+      const previewed = subjects.filter(({ model, isFinal }) => isFinal || model === 'base' || model === 'cold-start');
+      const replies = previews
+        ? previewReplies(inputs, directory, previewed, previews)
+        : evaluatedReplies(scored, final);
+      await writeReplies(directory, await replies);
+      const ends = scored.filter(({ result }) => result.model === 'base' || isOfCheckpoint(result, final));
       return {
-        evals: scored.map(({ result }) => result),
+        evals,
         comparisons: compareAll(scored, baselineOf(inputs), recipe.seed),
+        overBase: compareAll(ends, 'base', recipe.seed),
         ...(judges.length > 0 && { judges }),
       };
     },

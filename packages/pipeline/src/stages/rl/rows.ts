@@ -31,6 +31,8 @@ export interface ExpertRowsOptions extends Pick<ExpertSettings, 'effort' | 'mult
 /** A stage that opens with this many steps of zero-advantage groups most likely has a broken reward. */
 const IDLE_STEPS_TO_WARN = 3;
 
+const isCorrect = ({ correct }: { correct: boolean }): boolean => correct;
+
 /** Group RL: sample, grade, apply the budget, and train each attempt on how it did against its group. */
 export function expertRows(options: ExpertRowsOptions, sampler: Model, snapshot: unknown, run: RunContext): RowSource {
   const { id, course, effort, multiplier, budgets } = options;
@@ -92,10 +94,8 @@ export function expertRows(options: ExpertRowsOptions, sampler: Model, snapshot:
           multiplier: curriculum.multiplier,
           budgetedReward: gradedMean(all.map(({ budgetedReward }) => budgetedReward)),
           overBudgetShare: shareOf(held.flat(), isOverBudget),
-          penalizedShare: shareOf(
-            all.filter(({ correct }) => correct),
-            isOverBudget,
-          ),
+          ...(all.some(isCorrect) && { correctOverBudgetShare: shareOf(held.flat().filter(isCorrect), isOverBudget) }),
+          penalizedShare: shareOf(all.filter(isCorrect), isOverBudget),
           overBudgetGroupShare,
         }),
       };
@@ -122,8 +122,10 @@ export function expertRows(options: ExpertRowsOptions, sampler: Model, snapshot:
         ...logLineOf(group),
         budget: budgets.get(group.task),
         multiplier: curriculum && (group.attempts[0]?.multiplier ?? metrics.multiplier),
-        attempts: group.attempts.map(({ reward, used, advantage, trajectory }) => ({
+        scheduledMultiplier: metrics.multiplier,
+        attempts: group.attempts.map(({ reward, budgetedReward, used, advantage, trajectory }) => ({
           reward,
+          budgetedReward: curriculum && budgetedReward,
           used,
           advantage,
           trajectory,

@@ -14,6 +14,7 @@ import { eachRow, watchedReading } from '../../data/each-row.ts';
 import type { EvaluationTasks } from '../../data/evaluation-tasks.ts';
 import { contentDigest } from '../../data/identity.ts';
 import type { Leak } from '../../data/left-out.ts';
+import { type Previews, previewsOf } from '../../data/previews.ts';
 import { limitOf, requireSomeRows } from '../../data/report.ts';
 import { longestReplyIn, type SftSpan, SpanPacker, unpackSpans } from '../../data/spans.ts';
 import { askerOf, withValidation } from '../../data/validation.ts';
@@ -41,6 +42,7 @@ export interface SftData {
   validation: { spans: SftSpan[]; digest: string; asked: Message[][] } | undefined;
   longestReply: number;
   reports: DataReport[];
+  previews: Previews;
   /** For each file, what the trained replies answer. */
   readPrompts(): Promise<{ file: string; prompts: Message[][] }[]>;
   /** All that decides the above. */
@@ -75,6 +77,9 @@ async function pack(
   requireSomeRows(reports, context.limit.name);
   return { packed: packer.finish(), reports, kept: results.map(({ kept }) => kept) };
 }
+
+const keptRows = (files: readonly ConversationFile[], kept: readonly number[][]): Conversation[] =>
+  files.flatMap(({ rows }, index) => at(kept, index).map((position) => at(rows, position)));
 
 export async function loadSftData(inputs: Inputs, sft: SftSettings): Promise<SftData> {
   const { recipe, info, template, evaluation, leftOut, cache } = inputs;
@@ -130,16 +135,17 @@ export async function loadSftData(inputs: Inputs, sft: SftSettings): Promise<Sft
     context.limit.tokens,
     ...promptKey(recipe.model),
   ];
-  const { train, validated, asked, longestReply } = await cache.remember(
+  const { train, validated, asked, longestReply, previews } = await cache.remember(
     'sft',
-    facts,
+    [...facts, 'with previews'],
     async () => {
       const parts = await divide(await read());
       const isAsked = askerOf(parts.asked);
       const isHeld = (row: Conversation): boolean => (ids.size > 0 && ids.has(idOf(row))) || isAsked(row.messages);
       const train = await pack(KEY, parts.train, isHeld, context);
       const validated = await pack(VALIDATION_KEY, parts.validation, (row) => evaluation.hasTest(row), context);
-      return { train, validated, asked: parts.asked, longestReply: longestReplyIn(train.packed.mask) };
+      const previews = previewsOf('sft', keptRows(parts.train, train.kept), keptRows(parts.validation, validated.kept));
+      return { train, validated, asked: parts.asked, longestReply: longestReplyIn(train.packed.mask), previews };
     },
     () => isAllText,
   );
@@ -162,6 +168,7 @@ export async function loadSftData(inputs: Inputs, sft: SftSettings): Promise<Sft
       ? { spans: unpackSpans(validated.packed), digest: validated.packed.digest, asked }
       : undefined,
     longestReply,
+    previews,
     reports: [...train.reports, ...validated.reports].map(placed),
     readPrompts: async () =>
       (await divide(await readAll())).train.map(({ file, rows }, index) => ({

@@ -41,6 +41,7 @@ export function sftStage(inputs: Inputs, sft: SftSettings, data: SftRows): Recip
       'sft.data': { content: migration?.digest ?? data.digest },
     },
     reports: data.reports,
+    previews: data.previews,
     evaluated: { model: 'cold-start', isHeadline: () => true },
     workload() {
       // Before synthesize has run, there may be no rows yet.

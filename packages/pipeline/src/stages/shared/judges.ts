@@ -1,6 +1,6 @@
 import { deriveSeed, type ModelOnDemand, onDemand } from '@temperkit/core';
 import { digest } from '@temperkit/core/node';
-import type { StageResult } from '@temperkit/trainer';
+import type { StageResult, Warning } from '@temperkit/trainer';
 import { type JudgeSession, openSession } from '../../judge/session.ts';
 import { type Inputs, identityOf } from './stage.ts';
 
@@ -37,7 +37,7 @@ export function startJudges(inputs: Inputs, { directory, coldStart }: JudgeOptio
       sessions.push(opening);
       return opening;
     };
-    const warn = (message: string): void => emit({ type: 'warning', message });
+    const warn = (warning: Warning): void => emit({ type: 'warning', ...warning });
     domain.judge.host = { session, baselineId, signal: ending.signal, underWay, warn };
   }
 

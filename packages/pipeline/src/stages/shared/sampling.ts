@@ -34,20 +34,20 @@ export interface DomainMeasurement extends Omit<Measurement, 'format' | 'file' |
   store?: { stem: string; weights: unknown; set: TaskSet };
 }
 
-export function measureDomain(
-  { format }: Inputs,
-  { emit, signal }: Pick<RunContext, 'emit' | 'signal'>,
-  { activity, label, store, domain, ...measurement }: DomainMeasurement,
-): Promise<Outcomes[]> {
+/** A budget asks only which attempts pass the checks. */
+const isJudged = ({ activity }: DomainMeasurement): boolean => activity !== 'budgets';
+
+/** All that decides the outcomes is in the name, so stale results are never read. */
+export function fileOf(measurement: DomainMeasurement): string | undefined {
   const {
+    store,
+    domain,
     effort = null,
     size,
     seed,
     sampling: { temperature, topP, maxTokens },
   } = measurement;
-  // A budget asks only which attempts pass the checks.
-  const isJudged = activity !== 'budgets';
-  const against = isJudged ? domain.judge?.host?.baselineId() : undefined;
+  const against = isJudged(measurement) ? domain.judge?.host?.baselineId() : undefined;
   const facts = [
     store?.weights,
     store?.set.digest,
@@ -59,11 +59,19 @@ export function measureDomain(
     maxTokens,
     seed,
   ];
+  return store && `${store.stem}.${digest(facts)}.jsonl`;
+}
+
+export function measureDomain(
+  { format }: Inputs,
+  { emit, signal }: Pick<RunContext, 'emit' | 'signal'>,
+  measurement: DomainMeasurement,
+): Promise<Outcomes[]> {
+  const { activity, label, store: _, domain, ...rest } = measurement;
   return measure({
-    ...{ ...measurement, format, signal },
-    domain: isJudged ? judged(domain, { purpose: 'score', label }) : checksOnly(domain),
-    // All that decides the outcomes is in the name, so stale results are never read.
-    file: store && `${store.stem}.${digest(facts)}.jsonl`,
+    ...{ ...rest, format, signal },
+    domain: isJudged(measurement) ? judged(domain, { purpose: 'score', label }) : checksOnly(domain),
+    file: fileOf(measurement),
     onProgress: (progress) => emit({ type: 'progress', activity, label, ...progress }),
   });
 }

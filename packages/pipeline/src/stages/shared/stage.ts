@@ -13,6 +13,7 @@ import {
 import type { InputCache } from '../../data/cache.ts';
 import type { EvaluationTasks } from '../../data/evaluation-tasks.ts';
 import type { LeftOut } from '../../data/left-out.ts';
+import type { Previews } from '../../data/previews.ts';
 import type { Limit } from '../../data/report.ts';
 import type { RecipeDomain } from '../../domains/domain.ts';
 import type { Emit } from '../../results/events.ts';
@@ -82,6 +83,7 @@ export interface RecipeStage extends TrainingStage {
   evaluated?: Evaluated;
   /** Of the files that it alone reads. */
   reports?: readonly DataReport[];
+  previews?: Previews;
 }
 
 type StageOptions = TrainingStageOptions & Omit<RecipeStage, keyof TrainingStage> & { settings: StageSettings };

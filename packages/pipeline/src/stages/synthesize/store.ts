@@ -121,7 +121,7 @@ export async function withSynthesized(
     );
     if (report.heldOut < read.rows.length) requireRows(report, limit.name);
     reports.push(report);
-    warnings.push(...warningsOf({ ...report, heldOut: 0 }));
+    warnings.push(...warningsOf(report));
     if (report.heldOut > 0) {
       warnings.push(
         `${file}: ${report.heldOut} rows are left out of SFT, since they are validation or test tasks, or their tasks are no longer to be sampled.`,
