@@ -12,7 +12,7 @@ const NEVER = ['**/node_modules/**', '**/.venv/**'];
 /** `npm run test:slow`: these start a browser, a process for each example, or many whole runs. */
 const SLOW = [
   'apps/cli/src/{agents,commands,devices,draft,export,external,faults,inspecting,limits,merge}.test.ts',
-  'apps/cli/src/{push,report,resume,train,judge/training,recipes/starter}.test.ts',
+  'apps/cli/src/{diagnoses,push,report,report-questions,resume,train,judge/training,recipes/starter}.test.ts',
   'packages/cluster/src/cluster.test.ts',
   'packages/engine/src/{elsewhere,long-context}.test.ts',
   'packages/environments/src/coding/{page/page,verdicts}.test.ts',

@@ -1,19 +1,12 @@
-/** The report of a real run, in a real browser. */
+/** Every part of a report, on a run of every stage whose texts are markup. */
 
-import type { ChildProcess } from 'node:child_process';
-import { existsSync } from 'node:fs';
-import { appendFile, cp, readFile, rm, writeFile } from 'node:fs/promises';
+import { cp, readFile, rm, writeFile } from 'node:fs/promises';
 import { pathToFileURL } from 'node:url';
 import { jsonLines } from '@temperkit/core';
 import type { Summary } from '@temperkit/pipeline';
-import { type Browser, chromium } from 'playwright-core';
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { inBrowser, useBrowser } from './testing/browser.ts';
 import { createWorkspace, type Workspace } from './testing/workspace.ts';
-
-const executablePath = [process.env.CHROME_PATH, '/usr/bin/chromium', '/usr/bin/chromium-browser'].find(
-  (path) => path && existsSync(path),
-);
-const inBrowser = test.skipIf(!executablePath && !process.env.TEMPERKIT_REQUIRE_TOOLS);
 
 const MARKUP = '</script><img src=x onerror=alert(1)>';
 /** It prefers the reply that sorts later, under a rubric that is markup too. */
@@ -37,7 +30,6 @@ draft: { epochs: 2, vocabulary: 40 }
 `;
 
 let workspace: Workspace;
-let browser: Browser;
 let summary: Summary;
 beforeAll(async () => {
   workspace = await createWorkspace();
@@ -58,34 +50,19 @@ beforeAll(async () => {
   await writeFile(workspace.path('judge.mjs'), JUDGE);
   await writeFile(workspace.path('all.yaml'), RECIPE);
   summary = await workspace.json('run all.yaml --out run');
-  if (executablePath) browser = await chromium.launch({ executablePath });
 });
-afterAll(() => Promise.all([workspace.remove(), browser?.close()]));
+afterAll(() => workspace.remove());
 
-/** Any error, dialog or request to elsewhere fails the test. */
-async function visit(url, options = {}) {
-  const page = await browser.newPage(options);
-  const troubles = [];
-  page.on('pageerror', (error) => troubles.push(error.message));
-  page.on('console', (message) => /Content Security/.test(message.text()) && troubles.push(message.text()));
-  page.on('dialog', (dialog) => troubles.push(dialog.message()));
-  page.on('request', (request) => request.url().startsWith(url) || troubles.push(request.url()));
-  onTestFinished(async () => {
-    await page.close();
-    expect(troubles).toEqual([]);
-  });
-  await page.goto(url);
-  return page;
-}
+const visit = useBrowser();
 const saved = () => pathToFileURL(workspace.path('run/report.html')).href;
 
 inBrowser('shows every part of a run offline, and its text as text', async () => {
   const page = await visit(saved(), { offline: true });
   expect(await page.locator('h2').allTextContents()).toEqual([
     'Score against tokens',
-    'Warnings',
-    'Learning curves',
-    'Trajectories',
+    'Replies',
+    'Stages',
+    'Attempts',
     'Quantisation error',
     'Draft acceptance',
   ]);
@@ -93,16 +70,17 @@ inBrowser('shows every part of a run offline, and its text as text', async () =>
   await expect.poll(() => page.locator('#scores [aria-label=dot] path').count()).toBe(plotted.length);
   expect(await page.locator('#scores table').textContent()).toContain(plotted.at(-1).score.toFixed(3));
   expect(await page.locator('.agreement').textContent()).toMatch(/greetings agrees with 90% .* of 10 labelled pairs/);
-  for (const title of ['Reward', 'τ', 'Staleness', 'Throughput', 'Reverse KL', 'On held-out tasks']) {
+  for (const title of ['Reward', 'Over budget', 'Reverse KL', 'On held-out tasks']) {
     expect(await page.locator(`svg[aria-label="${title}"]`).count(), title).toBeGreaterThan(0);
   }
   const { drafted, accepted } = summary.drafts;
   expect(await page.locator('#draft').textContent()).toContain(`${((100 * accepted[0]) / drafted[0]).toFixed(0)}%`);
 
-  expect(await page.locator('[data-role=user] pre').textContent()).toBe(MARKUP);
+  await page.getByLabel('Stage', { exact: true }).selectOption('rl-greetings-max');
+  expect(await page.locator('.group [data-role=user] pre').textContent()).toBe(MARKUP);
   expect(await page.locator('.scorepad li').textContent()).toContain(MARKUP);
   expect(await page.locator('.scorepad tbody').textContent()).toContain('<b>');
-  await page.selectOption('select', 'mopd');
+  await page.getByLabel('Stage', { exact: true }).selectOption('mopd');
   const [logged] = (await readFile(workspace.path('run/trajectories/mopd.jsonl'), 'utf8')).split('\n');
   await page.getByRole('button', { name: '2', exact: true }).click();
   const [rewards] = JSON.parse(logged).attempts[1].tokenRewards;
@@ -110,36 +88,6 @@ inBrowser('shows every part of a run offline, and its text as text', async () =>
   expect(Number(first.replace('−', '-'))).toBeCloseTo(rewards[0], 1);
   expect(await page.locator('main img, main script').count()).toBe(0);
   expect(await readFile(workspace.path('run/report.html'), 'utf8')).not.toContain(workspace.path());
-});
-
-inBrowser('follows the dark scheme, and fits a narrow screen', async () => {
-  const page = await visit(saved(), { colorScheme: 'dark', viewport: { width: 360, height: 700 } });
-  await page.locator('#scores svg').waitFor();
-  await page.locator('summary').click();
-  expect(await page.evaluate('getComputedStyle(document.body).backgroundColor')).toBe('rgb(19, 21, 24)');
-  expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(360);
-});
-
-inBrowser('is served live, keeps its place, and says when its server has gone', async () => {
-  await cp(workspace.path('run'), workspace.path('live'), { recursive: true });
-  await rm(workspace.path('live/summary.json'));
-  let server: { child: ChildProcess; url: string };
-  const ended = workspace.cli('report live --port 0', {
-    onLine(line, child) {
-      server ??= { child, url: /http:\S+\d/.exec(line)[0] };
-    },
-  });
-  onTestFinished(() => void server?.child.kill());
-  await expect.poll(() => server, { timeout: 60_000 }).toBeDefined();
-  const page = await visit(server.url);
-  await page.selectOption('select', 'mopd');
-  const step = { type: 'step', stage: 'draft', step: 99, loss: 1 };
-  await appendFile(workspace.path('live/metrics.jsonl'), `${JSON.stringify(step)}\n{"type":"st`);
-  await page.getByText('unfinished, at step 99 of draft').waitFor({ timeout: 60_000 });
-  expect(await page.inputValue('select')).toBe('mopd');
-  server.child.kill('SIGINT');
-  expect((await ended).code).toBe(130);
-  await page.getByText('no longer up to date').waitFor();
 });
 
 test('is written for a run that has lost its logs, and refuses what is no run or no page', async () => {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { loadChatFormat, type Tokenizer } from '@temperkit/chat';
 import { messageOf } from '@temperkit/core';
 import { chatOptionsOf, findCheckpoint, type RunEvent, type Summary } from '@temperkit/pipeline';
-import { type Report, readReport, writeReport } from '@temperkit/report';
+import { type ReadOptions, readReport, writeReport } from '@temperkit/report';
 import { showEvents } from './terminal/events.ts';
 import type { Progress } from './terminal/progress.ts';
 
@@ -19,34 +19,37 @@ async function tokenizerOf(run: string): Promise<Tokenizer> {
   return (await format).tokenizer;
 }
 
-/** Reads the run afresh at each call, and its tokenizer once. */
-export function reportReader(run: string, progress: Progress): () => Promise<Report> {
+/** How to read a run, again and again, with its tokenizer loaded once. */
+export function readOptionsOf(run: string, progress: Progress): ReadOptions {
   let loading: Promise<Tokenizer | undefined> | undefined;
   const tokenizer = () => {
     loading ??= tokenizerOf(run).catch((error: unknown) => {
-      progress.say(`warning: the report cannot colour tokens without the run's tokenizer. ${messageOf(error)}`);
+      progress.say(`The report cannot colour tokens without the run's tokenizer. ${messageOf(error)}`);
       return undefined;
     });
     return loading;
   };
-  return () => readReport(run, { tokenizer });
+  return { tokenizer };
 }
 
 /** A run's work is saved by now, so a report that cannot be written is only worth a warning. */
-async function saveReport(run: string, progress: Progress): Promise<Report | undefined> {
+async function saveReport(run: string, progress: Progress): Promise<boolean> {
   try {
-    const report = await reportReader(run, progress)();
-    await writeReport(report, join(run, REPORT_FILE));
-    return report;
+    await writeReport(await readReport(run, readOptionsOf(run, progress)), join(run, REPORT_FILE));
+    return true;
   } catch (error) {
     progress.say(`warning: ${join(run, REPORT_FILE)} was not written. ${messageOf(error)}`);
-    return undefined;
+    return false;
   }
 }
 
-/** What the report has found in the curves. The run printed its own warnings as they came. */
-export const warningLines = ({ warnings }: Report): string[] =>
-  warnings.flatMap(({ stage, message }) => (stage ? `warning: ${stage}: ${message}` : []));
+/** The warnings were printed as they came, and may have scrolled away. */
+export function warningRecap({ warnings, diagnoses = [] }: Summary): string[] {
+  if (warnings.length === 0) return [];
+  const titles = new Set(diagnoses.map(({ message }) => `  ${message.slice(0, message.indexOf(':'))}`));
+  const count = warnings.length === 1 ? 'is 1 warning' : `are ${warnings.length} warnings`;
+  return ['', `There ${count}, above and in the report${titles.size > 0 ? ', such as:' : '.'}`, ...titles];
+}
 
 /** Shows a run's progress, and writes its report however it ends. */
 export async function runWithReport(
@@ -61,10 +64,8 @@ export async function runWithReport(
     show(event);
   }).catch(async (error: unknown) => {
     // The curves of a run that has failed are the first thing to look at.
-    if (hasStarted) await saveReport(out, progress);
+    if (hasStarted && (await saveReport(out, progress))) progress.say(`${join(out, REPORT_FILE)} has the run so far.`);
     throw error;
   });
-  const report = await saveReport(out, progress);
-  for (const line of report ? warningLines(report) : []) progress.say(line);
-  return { summary, hasReport: Boolean(report) };
+  return { summary, hasReport: await saveReport(out, progress) };
 }

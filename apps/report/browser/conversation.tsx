@@ -1,10 +1,11 @@
-import type { Piece, Report, Turn } from '../src/report.ts';
+import type { Piece, Thumbnails, Turn } from '../src/report.ts';
 import { signed } from './format.ts';
+import './conversation.css';
 
 /** A reward of this many nats gets the full colour. */
 const SATURATION = 2;
 
-export function Conversation({ turns, thumbnails }: { turns: readonly Turn[] } & Pick<Report, 'thumbnails'>) {
+export function Conversation({ turns, thumbnails }: { turns: readonly Turn[]; thumbnails: Thumbnails }) {
   return (
     <ol class="turns">
       {turns.map(({ role, content, images = [], thinking, calls = [] }, index) => (
@@ -13,7 +14,7 @@ export function Conversation({ turns, thumbnails }: { turns: readonly Turn[] } &
           <div>
             {thinking && <pre class="thinking">{thinking}</pre>}
             {images.map(({ hash, width, height }, i) => (
-              <img key={i} src={thumbnails?.[hash]} alt={`${width} × ${height} pixels, in the run's images folder`} />
+              <img key={i} src={thumbnails[hash]} alt={`${width} × ${height} pixels, in the run's images folder`} />
             ))}
             {content && <pre>{content}</pre>}
             {calls.map((call, i) => (

@@ -1,12 +1,13 @@
 import { barY, gridY, type PlotOptions, text } from '@observablehq/plot';
-import type { Report, Stage } from '../src/report.ts';
+import type { Result, Stage } from '../src/report.ts';
 import { Chart } from './chart.tsx';
-import { type Curve, CurveChart } from './curves.tsx';
+import { CurveChart } from './curve.tsx';
 import { percent } from './format.ts';
+import type { Measure } from './measures.ts';
 
-type Counts = NonNullable<NonNullable<Report['result']>['drafts']>;
+type Counts = NonNullable<Result['drafts']>;
 
-const IN_TRAINING: Curve = {
+const IN_TRAINING: Measure = {
   title: 'In training',
   note: 'the first token, as a geometric mean, by step',
   value: ({ loss }) => (loss === undefined ? undefined : Math.exp(-loss)),
@@ -41,7 +42,7 @@ export function Drafts({ stage, counts }: { stage: Stage; counts: Counts | undef
         {rounds ? ` On held-out tasks, it keeps ${(accepted / rounds).toFixed(2)} of them a pass.` : ''}
       </p>
       <div class="panels">
-        <CurveChart stages={[stage]} curve={IN_TRAINING} />
+        <CurveChart stage={stage} measure={IN_TRAINING} />
         {counts && <Chart title="On held-out tasks" note="by position in the draft" options={byPosition(counts)} />}
       </div>
     </section>

@@ -9,12 +9,13 @@ import { NumberCells } from './number-cells.tsx';
 const EFFORTS = ['low', 'high', 'max'] as const;
 const SHAPES = { low: ['triangle', '▲'], high: ['square', '■'], max: ['diamond', '◆'] } as const;
 
-const panelOf = ({ domain, harnesses }: Score): string => (harnesses ? `${domain}, ${harnesses} harnesses` : domain);
-const interval = ({ score, ci95 }: Score): string =>
+export const panelOf = ({ domain, harnesses }: Score): string =>
+  harnesses ? `${domain}, ${harnesses} harnesses` : domain;
+export const interval = ({ score, ci95 }: Score): string =>
   `${decimal(score, 3)} [${ci95.map((end) => decimal(end, 3)).join(', ')}]`;
 
 /** Format 1 counted only the budgeted tokens. */
-const tokensOf = ({ sampledTokens, tokens }: Score): number => sampledTokens ?? tokens;
+export const tokensOf = ({ sampledTokens, tokens }: Score): number => sampledTokens ?? tokens;
 const cutOff = ({ truncatedShare }: Score): string => (truncatedShare === undefined ? '–' : percent(truncatedShare));
 
 /** An effort is a shape and not a label, since a student lies close to its teacher by design. */
@@ -103,10 +104,10 @@ function ScoreTable({ scores }: { scores: readonly Score[] }) {
 }
 
 export function Scores({ scores, agreements = [] }: { scores: readonly Score[]; agreements?: readonly Agreement[] }) {
-  const [decoding, setDecoding] = useState<Score['decoding']>('sampled');
-  // A base model rambles, and would squeeze all that was trained into a corner.
-  const hasColdStart = scores.some(({ model }) => model === 'cold-start');
-  const shown = scores.filter((row) => row.decoding === decoding && !(hasColdStart && row.model === 'base'));
+  const [decoding, setDecoding] = useState(scores[0]?.decoding);
+  // A base model rambles, and would squeeze the efforts into a corner.
+  const hasEfforts = scores.some(({ model }) => model === 'cold-start') && scores.some(({ effort }) => effort);
+  const shown = scores.filter((row) => row.decoding === decoding && !(hasEfforts && row.model === 'base'));
   return (
     <section id="scores">
       <h2>Score against tokens</h2>

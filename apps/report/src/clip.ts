@@ -1,4 +1,4 @@
-const MOST_CHARACTERS = 3000;
+const MOST_CHARACTERS = 20_000;
 
 /** Keeps the start and the end of a long text, and says how much is missing. */
 export function clip(text: string): string {

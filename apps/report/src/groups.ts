@@ -1,36 +1,28 @@
-/** The groups that the trajectory browser shows: a few from each stage's log, from its first step to its last. */
-import { join } from 'node:path';
+/** A line of a trajectory log, as the page shows it. */
 import type { Tokenizer } from '@temperkit/chat';
-import { EFFORTS, tryParseJson } from '@temperkit/core';
-import { imageSchema } from '@temperkit/images';
+import { EFFORTS, sum, tryParseJson } from '@temperkit/core';
 import { z } from 'zod';
 import { clip } from './clip.ts';
-import { ifPresent } from './files.ts';
 import { piecesOf } from './pieces.ts';
-import type { Attempt, Group, Stage, Turn } from './report.ts';
-import { spreadLines } from './spread-lines.ts';
+import type { Attempt, Group, Outcome } from './report.ts';
+import { messagesSchema, turnsOf } from './turns.ts';
 
-/** Distillation's groups are often of one attempt, and cover every domain and effort. */
-const groupsShown = ({ kind }: Stage): number => (kind === 'mopd' ? 27 : 8);
-const MOST_ATTEMPTS = 8;
-const MOST_TURNS = 40;
+/** A limit is a product of floats. */
+const ROUNDING = 1e-9;
+const CUT_OFF = ['length', 'context', 'turns'];
 
-const messageSchema = z.object({
-  role: z.string(),
-  content: z.string(),
-  images: z.array(imageSchema).optional(),
-  reasoning_content: z.string().optional(),
-  tool_calls: z.array(z.object({ function: z.object({ name: z.string(), arguments: z.string() }) })).optional(),
-});
+/** Most of a log is these, and checking each number would take longer than parsing it. */
+const numbers = z.custom<number[]>(Array.isArray);
 const attemptSchema = z.object({
   reward: z.number().nullable(),
+  budgetedReward: z.number().nullish(),
   advantage: z.number().nullish(),
   used: z.number(),
-  tokenRewards: z.array(z.array(z.number())).optional(),
+  tokenRewards: z.array(numbers).optional(),
   trajectory: z.object({
     stopReason: z.string(),
-    messages: z.array(messageSchema),
-    spans: z.array(z.object({ tokens: z.array(z.number()), mask: z.array(z.number()) })),
+    messages: messagesSchema,
+    spans: z.array(z.object({ tokens: numbers, mask: numbers })),
   }),
 });
 const groupSchema = z.object({
@@ -39,51 +31,70 @@ const groupSchema = z.object({
   task: z.string(),
   effort: z.enum(EFFORTS).nullish(),
   budget: z.number().nullish(),
+  /** What the group was held to, which may be looser than the schedule. Format 1 had only this one. */
   multiplier: z.number().nullish(),
+  scheduledMultiplier: z.number().nullish(),
   harness: z.record(z.string(), z.unknown()).optional(),
   attempts: z.array(attemptSchema),
+  outages: z.array(z.string()).default([]),
 });
 
-function turnsOf(messages: readonly z.output<typeof messageSchema>[]): Turn[] {
-  const turns = messages.map(({ role, content, images, reasoning_content: thinking, tool_calls: calls }) => ({
-    role,
-    content: clip(content),
-    ...(images?.length && { images }),
-    ...(thinking && { thinking: clip(thinking) }),
-    ...(calls && { calls: calls.map(({ function: call }) => ({ name: call.name, arguments: clip(call.arguments) })) }),
-  }));
-  const missing = turns.length - MOST_TURNS;
-  const gap: Turn = { role: '…', content: `${missing} more messages in the log` };
-  return missing > 1 ? [...turns.slice(0, MOST_TURNS / 2), gap, ...turns.slice(-MOST_TURNS / 2)] : turns;
+export interface GroupContext {
+  /** The least reward that counts as correct in a domain. */
+  passReward(domain: string): number;
+  tokenizer(): Promise<Tokenizer | undefined>;
 }
 
-function attemptOf(logged: z.output<typeof attemptSchema>, tokenizer: Tokenizer | undefined): Attempt {
-  const { tokenRewards, trajectory, ...outcome } = logged;
-  const { stopReason, messages, spans } = trajectory;
-  const pieces = tokenizer && tokenRewards && spans.map((span, i) => piecesOf(tokenizer, span, tokenRewards[i] ?? []));
-  const sampled = spans.reduce((total, { mask }) => total + mask.filter(Boolean).length, 0);
-  return { ...outcome, sampled, stopReason, turns: turnsOf(messages), ...(pieces && { pieces }) };
+function outcomesOf({ reward, used, trajectory }: z.output<typeof attemptSchema>, pass: number, limit?: number) {
+  const outcomes: Outcome[] = [reward === null ? 'ungraded' : reward >= pass ? 'correct' : 'failed'];
+  if (limit !== undefined && used > limit) outcomes.push('over-budget');
+  if (CUT_OFF.includes(trajectory.stopReason)) outcomes.push('cut-off');
+  return outcomes;
 }
+
+/** An outage leaves no trajectory, but is what a reader looks for when a grader fails. */
+const lostAttempt = (reason: string): Attempt => ({
+  ...{ outcomes: ['ungraded'], reward: null, used: 0, sampled: 0, stopReason: 'outage' },
+  turns: [{ role: 'outage', content: clip(reason) }],
+});
 
 const describeHarness = (harness: Record<string, unknown>): string =>
   Object.entries(harness)
     .map(([module, variant]) => `${module}: ${variant}`)
     .join(', ');
 
-export async function readGroups(directory: string, stage: Stage, tokenizer: Tokenizer | undefined): Promise<Group[]> {
-  const log = join(directory, 'trajectories', `${stage.id}.jsonl`);
-  const lines = (await ifPresent(log, (file) => spreadLines(file, groupsShown(stage)))) ?? [];
-  return lines
-    .flatMap((line) => tryParseJson(line, groupSchema) ?? [])
-    .map(({ step, domain, task, effort, budget, multiplier, harness, attempts }) => ({
-      stage: stage.id,
-      step,
-      domain,
-      task,
-      effort: effort ?? stage.effort,
-      limit: typeof multiplier === 'number' && typeof budget === 'number' ? multiplier * budget : undefined,
-      harness: harness && describeHarness(harness),
-      attempts: attempts.slice(0, MOST_ATTEMPTS).map((attempt) => attemptOf(attempt, tokenizer)),
-      size: attempts.length,
-    }));
+/** `undefined` for a line of another shape, as a user's own stage may write. */
+export async function groupOf(
+  line: string,
+  place: Pick<Group, 'stage' | 'offset'>,
+  context: GroupContext,
+): Promise<Group | undefined> {
+  const logged = tryParseJson(line, groupSchema);
+  if (!logged) return undefined;
+  const { step, domain, task, effort, budget, harness, outages } = logged;
+  const multiplier = logged.scheduledMultiplier ?? logged.multiplier;
+  const hasLimit = typeof multiplier === 'number' && typeof budget === 'number';
+  const limit = hasLimit ? Math.floor(multiplier * budget + ROUNDING) : undefined;
+  const tokenizer = logged.attempts.some(({ tokenRewards }) => tokenRewards) ? await context.tokenizer() : undefined;
+  const attempts = logged.attempts.map((attempt): Attempt => {
+    const { reward, budgetedReward, advantage, used, tokenRewards, trajectory } = attempt;
+    const { stopReason, messages, spans } = trajectory;
+    return {
+      outcomes: outcomesOf(attempt, context.passReward(domain), limit),
+      reward,
+      budgetedReward,
+      advantage: advantage && Number(advantage.toFixed(3)),
+      used,
+      sampled: sum(spans.map(({ mask }) => sum(mask))),
+      stopReason,
+      turns: turnsOf(messages),
+      pieces: tokenizer && tokenRewards && spans.map((span, i) => piecesOf(tokenizer, span, tokenRewards[i] ?? [])),
+    };
+  });
+  return {
+    ...{ ...place, step, domain, task, limit },
+    effort: effort ?? undefined,
+    harness: harness && describeHarness(harness),
+    attempts: [...attempts, ...outages.map(lostAttempt)],
+  };
 }

@@ -4,33 +4,83 @@ import { join } from 'node:path';
 import { loadChatFormat, writeTinyTokenizer } from '@temperkit/chat';
 import fc from 'fast-check';
 import { afterAll, expect, it } from 'vitest';
+import { depthOf } from './chunks.ts';
 import { clip } from './clip.ts';
-import { stagesInFormat1, stagesOf, thin } from './curves.ts';
+import { boundariesOf, linesOf } from './log-lines.ts';
 import { piecesOf } from './pieces.ts';
-import { withScorepads } from './scorepads.ts';
-import { spreadLines } from './spread-lines.ts';
+import { openAudit } from './scorepads.ts';
+import { differencesOf } from './settings.ts';
+import { linesByStage, stageOf, stagesInFormat1, thin } from './stages.ts';
+import { storyOf } from './story.ts';
 
 const directory = await mkdtemp(join(tmpdir(), 'temperkit-report-'));
 afterAll(() => rm(directory, { recursive: true }));
 
-it('takes whole lines from a log, in order, with its first and its last', async () => {
+it('cuts a log into chunks of whole lines, which stay the same as it grows', async () => {
   const path = join(directory, 'log');
-  const lengths = fc.array(fc.constantFrom(0, 1, 40, 32_767, 32_768, 70_000), { maxLength: 8 });
+  const lengths = fc.array(fc.constantFrom(0, 1, 40, 8191, 8192, 600_000), { maxLength: 8 });
+  const chunksOf = async (text, bytes) => {
+    await writeFile(path, text);
+    const file = await open(path);
+    const [boundaries, chunks] = [await boundariesOf(file, bytes), []];
+    for (const [index, end] of boundaries.slice(1).entries()) {
+      chunks.push([]);
+      for await (const { offset, bytes } of linesOf(file, boundaries[index], end))
+        chunks[index].push(`${offset} ${bytes}`);
+    }
+    await file.close();
+    return chunks;
+  };
   const check = fc.asyncProperty(
     lengths,
     fc.constantFrom('', '{"torn'),
-    fc.integer({ min: 2, max: 9 }),
-    async (lengths, torn, count) => {
-      const lines = lengths.map((length, index) => index + 'é'.repeat(length));
-      await writeFile(path, lines.map((line) => `${line}\n`).join('') + torn);
-      const file = await open(path);
-      const taken = (await spreadLines(file, count).finally(() => file.close())).map((line) => lines.indexOf(line));
-      expect(taken).toEqual([...lines.keys()].filter((index) => taken.includes(index)));
-      expect(taken.length).toBeLessThanOrEqual(count);
-      if (lines.length > 0) expect([taken[0], taken.at(-1)]).toEqual([0, lines.length - 1]);
+    fc.constantFrom(50, 20_000),
+    async (lengths, torn, bytes) => {
+      const lines = lengths.map((length, index) => `${index}${'é'.repeat(length)}\n`);
+      const chunks = await chunksOf(lines.join('') + torn, bytes);
+      const placed = lines.map((line, index) => `${Buffer.byteLength(lines.slice(0, index).join(''))} ${line.trim()}`);
+      expect(chunks.flat()).toEqual(placed);
+      const earlier = (await chunksOf(lines.slice(0, -1).join(''), bytes)).slice(0, -1);
+      expect(chunks.slice(0, earlier.length)).toEqual(earlier);
     },
   );
-  await fc.assert(check, { seed: 1, numRuns: 60 });
+  await fc.assert(check, { seed: 1, numRuns: 40 });
+});
+
+it('takes the ends of a log first, and then ever finer parts between them', () => {
+  expect([...Array(7).keys()].map((index) => depthOf(index, 7))).toEqual([0, 3, 2, 3, 1, 3, 0]);
+  expect(depthOf(0, 1)).toBe(0);
+});
+
+it('tells why the best score is not the one that was kept', () => {
+  const curve = (...validations) => ({
+    steps: [],
+    validations: validations.map((each, step) => ({ step, ...each })),
+    kept: 1,
+  });
+  const [start, kept] = [0.5, 0.6].map((score) => ({ score, greedyScore: 0.7, budgetedReward: score }));
+  expect(storyOf('rl', curve(start, kept, { score: 0.7, budgetedReward: -0.5 }))).toBe(
+    'The validation score went from 0.50 to 0.60 at step 1, which is kept. Step 2 scored 0.70, but more of its attempts were over budget.',
+  );
+  expect(storyOf('rl', curve(start, kept, { score: 0.7, budgetedReward: 0.7, greedyScore: 0.6 }))).toMatch(
+    /greedily it had fallen to 0.60\.$/,
+  );
+  expect(storyOf('rl', curve(start, kept, { score: 0.1 }))).toMatch(/kept\. At step 2 it was 0.10\.$/);
+});
+
+it('lists the settings that differ, and no text that may be a secret or a folder', () => {
+  const recipe = (n) => ({
+    seed: 0,
+    sft: { data: [`/home/me/${n}.csv`], epochs: n },
+    domains: { a: { judge: { url: `https://me:${n}@x`, sigma: n } } },
+  });
+  expect(differencesOf({ ...recipe(1), rl: { steps: 1, learningRate: 1 } }, recipe(2)).map(Object.values)).toEqual([
+    ['sft.data', '1.csv', '2.csv'],
+    ['sft.epochs', '1', '2'],
+    ['domains.a.judge.url', '(not shown)', '(not shown)'],
+    ['domains.a.judge.sigma', '1', '2'],
+    ['rl', 'present', '–'],
+  ]);
 });
 
 it('thins a curve to means, and ends it at its last step', () => {
@@ -46,7 +96,10 @@ it('thins a curve to means, and ends it at its last step', () => {
 it('does not take the end of a domain’s name for an effort', () => {
   const line = (stage) => ({ type: 'step', stage, step: 1, values: { trainedTokens: 10, seconds: 2 } });
   const lines = [line('rl-sums-low')];
-  const stagesUnder = (rl) => stagesOf(lines, stagesInFormat1(lines, { domains: { sums: {}, 'sums-low': {} }, rl }));
+  const stagesUnder = (rl) =>
+    linesByStage(lines, stagesInFormat1(lines, { domains: { sums: {}, 'sums-low': {} }, rl })).map(({ stage }) =>
+      stageOf(stage, lines),
+    );
   expect(stagesUnder({})).toMatchObject([{ domain: 'sums-low', steps: [{ throughput: 5 }] }]);
   expect(stagesUnder({ efforts: {} })).toMatchObject([{ domain: 'sums', effort: 'low' }]);
 });
@@ -66,8 +119,8 @@ it('colours sampled tokens alone, and keeps a character of several tokens whole'
 });
 
 it('clips between characters, and says how many are missing', () => {
-  expect(clip('😀'.repeat(3000))).toBe('😀'.repeat(3000));
-  expect(clip(`a${'😀'.repeat(4999)}`)).toMatch(/^a😀{1499}\n\[… 2,000 more characters in the log …\]\n😀{1500}$/u);
+  expect(clip('😀'.repeat(20_000))).toBe('😀'.repeat(20_000));
+  expect(clip(`a${'😀'.repeat(21_999)}`)).toMatch(/^a😀{9999}\n\[… 2,000 more characters in the log …\]\n😀{10000}$/u);
 });
 
 it('gives a group the judgment of its own replies, or none', async () => {
@@ -93,12 +146,12 @@ it('gives a group the judgment of its own replies, or none', async () => {
   );
   const group = (...texts) => {
     const attempts = texts.map((content) => ({ turns: [{ role: 'assistant', content }] }));
-    return { stage: 'rl-x', domain: 'x', task: 'a "task"', size: 2, attempts };
+    return { stage: 'rl-x', domain: 'x', task: 'a "task"', attempts };
   };
-  const [first, unheard] = await withScorepads(directory, [group('a', 'b'), group('e', 'f')]);
-  expect(first.scorepad.candidates).toEqual([
+  const [first, unheard] = await Promise.all([group('a', 'b'), group('e', 'f')].map(openAudit(directory).scorepadOf));
+  expect(first.candidates).toEqual([
     { text: 'a', winRate: 1, tooLong: false, scores: [8], total: 8 },
     { text: 'b', winRate: 0, tooLong: false, scores: [3], total: 3 },
   ]);
-  expect(unheard.scorepad).toBeUndefined();
+  expect(unheard).toBeUndefined();
 });

@@ -1,75 +1,78 @@
-import { basename, isAbsolute, join, resolve } from 'node:path';
+import { join } from 'node:path';
 import type { Tokenizer } from '@temperkit/chat';
-import { imagesOf, QUANTIZATION_REPORT, tryParseJson } from '@temperkit/core';
-import { readRun, readSummary } from '@temperkit/pipeline';
-import { readMetrics, readStages, readWarnings } from '@temperkit/trainer';
-import { z } from 'zod';
-import { stagesInFormat1, stagesOf, thin } from './curves.ts';
-import { ifPresent } from './files.ts';
-import { readGroups } from './groups.ts';
-import type { Quantization, Report } from './report.ts';
-import { withScorepads } from './scorepads.ts';
+import { imagesOf } from '@temperkit/core';
+import { type Recipe, readRun, readSummary } from '@temperkit/pipeline';
+import { type ChunkContext, listChunks, packChunk, withContent } from './chunks.ts';
+import { readOverview } from './overview.ts';
+import { readQuantization } from './quantization.ts';
+import { replyTablesOf } from './replies.ts';
+import type { Compared, Report } from './report.ts';
+import { openAudit } from './scorepads.ts';
+import { differencesOf } from './settings.ts';
 import { thumbnailsOf } from './thumbnails.ts';
-import { warningsOf } from './warnings.ts';
 
-const MOST_POINTS = 200;
-const MOST_TENSORS = 12;
-
-const errorSchema = z.object({ relativeError: z.number(), saturatedShare: z.number(), zeroedShare: z.number() });
-const quantizationSchema = z.object({
-  scaleRule: z.string(),
-  tensors: z.array(errorSchema.extend({ name: z.string() })),
-  total: errorSchema.extend({ count: z.number(), bytes: z.number() }),
-});
-
-async function readQuantization(model: string): Promise<Quantization | undefined> {
-  const text = await ifPresent(join(model, QUANTIZATION_REPORT), (file) => file.readFile('utf8'));
-  const errors = tryParseJson(text ?? '', quantizationSchema);
-  return errors && { ...errors, tensors: errors.tensors.slice(0, MOST_TENSORS) };
-}
-
-/** A report gets passed around, and its author's folders are nobody's business. */
-const withoutFolders = (text: string): string => text.replace(/(?<=^|[\s("'])\/(?:[^/\n:,]+\/)+/g, '');
+const MOST_REPLY_IMAGES = 100;
+const USUAL_PASS_REWARD = 0.5;
 
 export interface ReadOptions {
-  /** Gives the run's tokenizer, if it can. It is asked only once there are tokens to colour by their distillation reward. */
+  /** Returns the run's tokenizer, if it can. It is asked only once there are tokens to colour by their distillation reward. */
   tokenizer?(): Promise<Tokenizer | undefined>;
+  /** Another run folder, whose settings, scores and curves are set beside this one's. */
+  compareWith?: string;
+  /** Leaves the attempts out, for a server that reads them with `readAttempts` as its page asks. */
+  withoutAttempts?: boolean;
+}
+
+function contextOf(directory: string, { domains }: Recipe, options: ReadOptions): ChunkContext {
+  let loading: Promise<Tokenizer | undefined> | undefined;
+  return {
+    directory,
+    audit: openAudit(directory),
+    passReward: (domain) => domains[domain]?.passReward ?? USUAL_PASS_REWARD,
+    tokenizer: async () => (loading ??= options.tokenizer?.()),
+  };
+}
+
+async function compare(recipe: Recipe, directory: string): Promise<Compared> {
+  const { recipe: other } = await readRun(directory);
+  return {
+    ...(await readOverview(directory, other, await readSummary(directory))),
+    settings: differencesOf(recipe, other),
+  };
 }
 
 /** Reads a run folder without locking it, so the run may still be going. */
 export async function readReport(directory: string, options: ReadOptions = {}): Promise<Report> {
   const { recipe } = await readRun(directory);
   const summary = await readSummary(directory);
-  const lines = await readMetrics(directory);
-  const stages = stagesOf(lines, (await readStages(directory)) ?? stagesInFormat1(lines, recipe));
-  const tokenizer = stages.some(({ kind }) => kind === 'mopd') ? await options.tokenizer?.() : undefined;
-  const groups = await Promise.all(stages.map((stage) => readGroups(directory, stage, tokenizer)));
-  const images = groups.flat().flatMap(({ attempts }) => attempts.flatMap(({ turns }) => turns.flatMap(imagesOf)));
-  const { base } = recipe.model;
+  const overview = await readOverview(directory, recipe, summary);
+  const context = contextOf(directory, recipe, options);
+  const logs = await Promise.all(overview.stages.map(({ id }) => listChunks(directory, id)));
+  // Those of a run that is no longer finished are of weights that it has forgotten.
+  const replies = summary ? await replyTablesOf(directory, context.passReward) : [];
+  const images = replies.flatMap(({ tasks }) =>
+    tasks.flatMap(({ prompt, replies }) =>
+      [...prompt, ...replies.flatMap((each) => each?.turns ?? [])].flatMap(imagesOf),
+    ),
+  );
   return {
     formatVersion: 1,
-    name: basename(resolve(directory)),
-    base: isAbsolute(base) ? basename(base) : base,
-    seed: recipe.seed,
-    result: summary && {
-      seconds: summary.seconds,
-      maxLogprobGap: summary.maxLogprobGap,
-      comparedTokens: summary.comparedTokens,
-      scores: summary.evals,
-      agreements: summary.judges?.flatMap(({ domain, calibration }) =>
-        calibration ? { domain, ...calibration.agreement } : [],
-      ),
-      drafts: summary.drafts,
-    },
-    warnings: [
-      ...warningsOf(stages, summary?.evals ?? []),
-      ...(await readWarnings(directory)).map((message) => ({ kind: 'run' as const, message: withoutFolders(message) })),
-    ],
-    stages: stages.map((stage) => ({ ...stage, steps: thin(stage.steps, MOST_POINTS) })),
-    groups: await withScorepads(directory, groups.flat()),
-    ...(images.length > 0 && { thumbnails: await thumbnailsOf(directory, images) }),
+    ...overview,
+    chunks: options.withoutAttempts ? logs.flat() : await withContent(context, logs),
+    replies,
+    thumbnails: await thumbnailsOf(directory, images, MOST_REPLY_IMAGES),
     quantization: summary?.model.directory
       ? await readQuantization(join(directory, summary.model.directory))
       : undefined,
+    other: options.compareWith === undefined ? undefined : await compare(recipe, options.compareWith),
   };
+}
+
+/** The `content` of one of a report's `chunks`. */
+export async function readAttempts(
+  directory: string,
+  chunk: string,
+  options: ReadOptions = {},
+): Promise<string | undefined> {
+  return packChunk(contextOf(directory, (await readRun(directory)).recipe, options), chunk);
 }

@@ -38,8 +38,8 @@ export interface Stage {
   validations: Point[];
   /** The step of the checkpoint that validation has chosen. */
   kept?: number;
-  /** Steps whose gradient was not finite. */
-  nonFinite: number;
+  /** How it went, in a few sentences. */
+  story: string;
 }
 
 export interface Turn {
@@ -56,8 +56,14 @@ export interface Piece {
   reward?: number;
 }
 
+export type Outcome = 'correct' | 'failed' | 'ungraded' | 'over-budget' | 'cut-off';
+
 export interface Attempt {
+  /** One of the first three, and any of the others. */
+  outcomes: Outcome[];
   reward: number | null;
+  /** The reward that was trained on, in a stage with a budget. */
+  budgetedReward?: number | null;
   advantage?: number | null;
   used: number;
   /** Every token that it sampled, budgeted or not. */
@@ -76,17 +82,54 @@ export interface Scorepad {
 
 export interface Group {
   stage: string;
+  /** Of its line in the stage's log, in bytes. A link names it by this. */
+  offset: number;
   step: number;
   domain: string;
   task: string;
   effort?: Effort;
-  /** The most tokens that an attempt could use. */
+  /** The most tokens that the schedule allowed an attempt. */
   limit?: number;
   harness?: string;
   attempts: Attempt[];
-  /** How many the group had. */
-  size: number;
   scorepad?: Scorepad;
+}
+
+/** Small copies of images as data URLs, by hash. */
+export type Thumbnails = Record<string, string>;
+
+/** A stretch of a stage's trajectory log. */
+export interface Chunk {
+  id: string;
+  stage: string;
+  firstStep: number;
+  lastStep: number;
+  bytes: number;
+  /** A `ChunkContent` as gzipped JSON in base64. Absent where a server has it, or the page has no room. */
+  content?: string;
+}
+
+export interface ChunkContent {
+  groups: Group[];
+  thumbnails: Thumbnails;
+}
+
+export interface Reply {
+  turns: Turn[];
+  reward: number | null;
+  isCorrect?: boolean;
+  sampledTokens: number;
+  stopReason: string;
+}
+
+/** Several models' replies to the same prompts. */
+export interface ReplyTable {
+  /** A domain, or the recipe key of the rows. */
+  source: string;
+  split: string;
+  decoding: 'sampled' | 'greedy';
+  columns: { model: string; effort: Effort | null }[];
+  tasks: { prompt: Turn[]; answer?: string; replies: (Reply | null)[] }[];
 }
 
 export interface TensorError {
@@ -103,34 +146,60 @@ export interface Quantization {
 }
 
 export interface Warning {
-  kind: 'collapse' | 'no-signal' | 'growing-length' | 'non-finite' | 'run';
-  /** Absent from those that the run itself gave. */
+  /** Of the fault, in a diagnosis. */
+  name?: string;
   stage?: string;
+  /** The setting to change. */
+  setting?: string;
   message: string;
 }
 
-export interface Report {
-  formatVersion: 1;
+export interface Status {
+  state: 'running' | 'finished' | 'stopped' | 'failed' | 'killed';
+  stage?: string;
+  error?: string;
+  /** As the process last wrote it down. */
+  memory?: { usedBytes: number; machineBytes: number };
+}
+
+export interface Result {
+  seconds: number;
+  maxLogprobGap: number;
+  /** The tokens that the gap covers. A format 1 run did not count them. */
+  comparedTokens?: number;
+  /** What the run has gained, in sentences. */
+  headlines: string[];
+  scores: Score[];
+  /** For each judge that was measured against labelled pairs. */
+  agreements?: Agreement[];
+  /** By position in the draft. */
+  drafts?: { drafted: number[]; accepted: number[] };
+}
+
+export interface Overview {
   /** The run folder's name. */
   name: string;
   base: string;
   seed: number;
+  status: Status;
   /** Absent until the run has finished. */
-  result?: {
-    seconds: number;
-    maxLogprobGap: number;
-    /** The tokens that the gap covers. A format 1 run did not count them. */
-    comparedTokens?: number;
-    scores: Score[];
-    /** For each judge that was measured against labelled pairs. */
-    agreements?: Agreement[];
-    /** By position in the draft. */
-    drafts?: { drafted: number[]; accepted: number[] };
-  };
+  result?: Result;
+  /** The diagnoses first. */
   warnings: Warning[];
   stages: Stage[];
-  groups: Group[];
-  /** Of the groups' images, as data URLs by hash. */
-  thumbnails?: Record<string, string>;
+}
+
+export interface Compared extends Overview {
+  /** Where its recipe differs. */
+  settings: { key: string; own: string; other: string }[];
+}
+
+export interface Report extends Overview {
+  formatVersion: 1;
+  chunks: Chunk[];
+  replies: ReplyTable[];
+  /** Of the images in `replies`. */
+  thumbnails: Thumbnails;
   quantization?: Quantization;
+  other?: Compared;
 }

@@ -1,10 +1,11 @@
-/** Finds in a judge's audit the judgment behind each group that is shown. */
+/** Finds in a judge's audit the judgment behind a group. */
 
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { mean, tryParseJson } from '@temperkit/core';
 import { z } from 'zod';
 import { clip } from './clip.ts';
 import { ifPresent } from './files.ts';
+import { bytesOf, linesOf } from './log-lines.ts';
 import type { Group, Scorepad } from './report.ts';
 
 const judgmentSchema = z.object({
@@ -40,40 +41,44 @@ function scorepadOf({ candidates, rewards, audit }: z.output<typeof judgmentSche
 }
 
 /** A task comes up once per epoch, and again if a step is repeated after a resume. The replies tell them apart. */
-function scorepadFor({ attempts, size }: Group, audited: readonly Scorepad[]): Scorepad | undefined {
+function scorepadFor({ attempts }: Group, audited: readonly Scorepad[]): Scorepad | undefined {
   const replies = new Set(attempts.map(({ turns }) => turns.at(-1)?.content.trim()));
-  const unseen = size - attempts.length;
-  const fits = ({ candidates }: Scorepad) =>
-    candidates.filter(({ text }) => !replies.has(text.trim())).length <= unseen;
-  const fitting = audited.filter(fits);
-  if (fitting.length > 0) return unseen === 0 || fitting.length === 1 ? fitting.at(-1) : undefined;
+  const fitting = audited.findLast(({ candidates }) => candidates.every(({ text }) => replies.has(text.trim())));
   // An environment may show its judge something other than the replies, such as a file that they wrote.
-  return audited.length === 1 ? audited[0] : undefined;
+  return fitting ?? (audited.length === 1 ? audited[0] : undefined);
 }
 
-async function scorepadsIn(audit: string, groups: readonly Group[]): Promise<Map<Group, Scorepad[]>> {
-  // Judgments hold whole conversations, so a line is parsed only if it opens with a stage and a task that are wanted.
-  const marks = groups.map(({ stage, task }) => JSON.stringify({ label: stage, task }).slice(1, -1));
-  const reach = 100 + Math.max(...marks.map(({ length }) => length));
-  const audited = new Map(groups.map((group) => [group, [] as Scorepad[]]));
+/** Judgments hold whole conversations, so each is known by the stage and task that it opens with, and read only on demand. */
+const MARK = /"label":"[\w-]+","task":"(?:[^"\\]|\\.)*"/;
+const OPENING_BYTES = 2048;
+
+async function indexOf(audit: string): Promise<Map<string, [start: number, end: number][]>> {
+  const index = new Map<string, [number, number][]>();
   await ifPresent(audit, async (file) => {
-    for await (const line of file.readLines({ autoClose: false })) {
-      const opening = line.slice(0, reach);
-      const wanting = groups.filter((_, i) => opening.includes(marks[i] ?? ''));
-      const judgment = wanting.length > 0 ? tryParseJson(line, judgmentSchema) : undefined;
-      if (judgment) for (const group of wanting) audited.get(group)?.push(scorepadOf(judgment));
+    for await (const { offset, bytes } of linesOf(file)) {
+      const [mark] = MARK.exec(bytes.toString('utf8', 0, OPENING_BYTES)) ?? [];
+      if (mark) index.set(mark, [...(index.get(mark) ?? []), [offset, offset + bytes.length]]);
     }
   });
-  return audited;
+  return index;
 }
 
-export async function withScorepads(directory: string, groups: readonly Group[]): Promise<Group[]> {
-  const scorepads = new Map<Group, Scorepad | undefined>();
-  for (const domain of new Set(groups.map(({ domain }) => domain))) {
-    const own = groups.filter((group) => group.domain === domain);
-    for (const [group, audited] of await scorepadsIn(join(directory, 'judge', domain, 'audit.jsonl'), own)) {
-      scorepads.set(group, scorepadFor(group, audited));
-    }
-  }
-  return groups.map((group) => ({ ...group, scorepad: scorepads.get(group) }));
+export interface Audit {
+  scorepadOf(group: Group): Promise<Scorepad | undefined>;
+}
+
+export function openAudit(directory: string): Audit {
+  const indexes = new Map<string, ReturnType<typeof indexOf>>();
+  return {
+    async scorepadOf(group) {
+      const audit = join(directory, 'judge', basename(group.domain), 'audit.jsonl');
+      const indexing = indexes.get(audit) ?? indexOf(audit);
+      indexes.set(audit, indexing);
+      const places = (await indexing).get(JSON.stringify({ label: group.stage, task: group.task }).slice(1, -1));
+      if (!places) return undefined;
+      const lines = await ifPresent(audit, (file) => Promise.all(places.map((place) => bytesOf(file, ...place))));
+      const judgments = (lines ?? []).flatMap((line) => tryParseJson(line.toString(), judgmentSchema) ?? []);
+      return scorepadFor(group, judgments.map(scorepadOf));
+    },
+  };
 }

@@ -23,15 +23,25 @@ function sparing(read: () => Promise<Report>): () => Promise<Report> {
   };
 }
 
-/** Serves the page at `/`, and what it shows at `/report.json`. It is for a loopback address, and asks for no password. */
-export function createReportServer(read: () => Promise<Report>): Server {
+/**
+ * Serves the page at `/`, and what it shows at `/report.json`. It is for a loopback address, and asks for no password.
+ *
+ * `readAttempts` returns the content of a chunk that the report leaves out.
+ */
+export function createReportServer(
+  read: () => Promise<Report>,
+  readAttempts?: (chunk: string) => Promise<string | undefined>,
+): Server {
   const current = sparing(read);
   const answer = async ({ method, url, headers }: IncomingMessage): Promise<[number, string, string]> => {
     if (!OWN_HOST.test(headers.host ?? '')) return [403, 'text/plain', 'Open this report at localhost.'];
     const route = `${method === 'HEAD' ? 'GET' : method} ${url?.split('?')[0]}`;
     if (route === 'GET /') return [200, 'text/html', await renderReport(await current(), { live: true })];
     if (route === 'GET /report.json') return [200, 'application/json', JSON.stringify(await current())];
-    return [404, 'text/plain', 'The routes are GET / and GET /report.json.'];
+    const [, chunk] = /^GET \/attempts\/(.+)/.exec(route) ?? [];
+    const content = chunk && (await readAttempts?.(chunk));
+    if (content) return [200, 'text/plain', content];
+    return [404, 'text/plain', 'The routes are GET /, GET /report.json and GET /attempts/CHUNK.'];
   };
   return createServer(async (request, response) => {
     const [status, type, body] = await answer(request).catch((error) => [500, 'text/plain', messageOf(error)] as const);

@@ -2,12 +2,12 @@ import { stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { InputError } from '@temperkit/core';
 import { listen } from '@temperkit/gateway/http';
-import { createReportServer, writeReport } from '@temperkit/report';
+import { createReportServer, readAttempts, readReport, writeReport } from '@temperkit/report';
 import { type Command, Option } from 'commander';
 import { withContext } from '../context.ts';
 import { untilInterrupted } from '../interrupts.ts';
 import { port } from '../options.ts';
-import { reportReader, warningLines } from '../run-report.ts';
+import { readOptionsOf } from '../run-report.ts';
 
 interface Options {
   port: number;
@@ -30,19 +30,25 @@ export function reportCommand(program: Command): void {
     .command('report')
     .description("serve a run's report, live while it trains")
     .argument('<run>', 'a run folder')
+    .argument('[other]', 'a second run folder, to compare its settings, scores and curves')
     .option('--port <n>', 'on 127.0.0.1; 0 takes any that is free', port, 8791)
     .addOption(new Option('--out <file>', 'write it to this HTML file instead, as it stands now').conflicts('port'));
 
-  command.action((run: string, { port, out }: Options) =>
+  command.action((run: string, compareWith: string | undefined, { port, out }: Options) =>
     withContext(command, async ({ json, signal, progress, print }) => {
       if (out !== undefined) await checkDestination(out);
-      const read = reportReader(run, progress);
-      const report = await read();
+      const options = { ...readOptionsOf(run, progress), compareWith, withoutAttempts: out === undefined };
+      const report = await readReport(run, options);
       if (out !== undefined) {
         await writeReport(report, out);
-        return print({ file: out, warnings: report.warnings }, () => [...warningLines(report), `Wrote ${out}.`]);
+        const { status, warnings } = report;
+        const lines = warnings.map(({ message }) => `warning: ${message}`);
+        return print({ file: out, status, warnings }, () => [...lines, `Wrote ${out}.`]);
       }
-      const server = createReportServer(read);
+      const server = createReportServer(
+        () => readReport(run, options),
+        (chunk) => readAttempts(run, chunk, options),
+      );
       const url = await listen(server, '127.0.0.1', port);
       progress.say(`The report is at ${url}. Ctrl-C stops.`);
       if (json) print({ url }, () => []);

@@ -1,6 +1,14 @@
 import { join } from 'node:path';
 import { InputError } from '@temperkit/core';
-import { findCheckpoint, type JudgeUsage, planRun, runRecipe, type Summary } from '@temperkit/pipeline';
+import {
+  describeGain,
+  findCheckpoint,
+  gainsOf,
+  type JudgeUsage,
+  planRun,
+  runRecipe,
+  type Summary,
+} from '@temperkit/pipeline';
 import type { Command } from 'commander';
 import { type ClusterFlags, clusterOf, withClusterOptions } from '../cluster.ts';
 import { withContext } from '../context.ts';
@@ -8,7 +16,7 @@ import { untilInterrupted } from '../interrupts.ts';
 import { usageLines } from '../judge/batch.ts';
 import { repeated } from '../options.ts';
 import { type RecipeFlags, recipeOf, withRecipeOptions } from '../recipes/flags.ts';
-import { REPORT_FILE, runWithReport } from '../run-report.ts';
+import { REPORT_FILE, runWithReport, warningRecap } from '../run-report.ts';
 import { showEvents } from '../terminal/events.ts';
 import { planLines } from '../terminal/plan.ts';
 import { scoreTable } from '../terminal/scores.ts';
@@ -42,13 +50,15 @@ function summaryLines(
   const chat = (...flags: string[]) => commandLine('chat', '--model', out, ...flags, ...(prompt ? [prompt] : []));
   return [
     ...(evals.length > 0 ? ['', ...scoreTable(evals, comparisons)] : []),
+    ...gainsOf(summary).flatMap((gain) => ['', describeGain(gain)]),
+    ...warningRecap(summary),
     '',
     `Trained in ${formatDuration(trainSeconds)} and evaluated in ${formatDuration(evalSeconds)}.`,
     ...(summary.judges ?? []).flatMap((usage) =>
       [...agreementLines(usage), ...usageLines(usage)].map((line) => `The judge of ${usage.domain}. ${line}`),
     ),
     ...(model.directory ? [`The ${name} is in ${join(out, model.directory)}, as a Hugging Face folder.`] : []),
-    ...(hasReport ? [`Open ${join(out, REPORT_FILE)} for the charts and the trajectories.`] : []),
+    ...(hasReport ? [`Open ${join(out, REPORT_FILE)} for the charts, the replies and the attempts.`] : []),
     '',
     'Try next:',
     ...(efforts.length > 0 ? efforts.map((effort) => chat('--effort', effort)) : [chat()]),
@@ -84,11 +94,20 @@ export function runCommand(program: Command): void {
       signal.addEventListener('abort', () =>
         progress.say(`Run the same command again to resume${redo ? ', without --redo' : ''}.`),
       );
+      // Once the run has begun, the cluster's warnings are its own.
+      const cluster = clusterOf(options, progress);
+      let warn = cluster.onWarning;
+      const onStart = (own: typeof warn): void => {
+        warn = own;
+      };
       const dispatcher = options.cluster
-        ? await (await import('@temperkit/cluster')).connectCluster(clusterOf(options, progress))
+        ? await (await import('@temperkit/cluster')).connectCluster({
+            ...cluster,
+            onWarning: (message) => warn?.(message),
+          })
         : undefined;
       const { summary, hasReport } = await runWithReport(out, progress, (onEvent) =>
-        runRecipe({ recipe, runtime, out, redo, signal, onEvent, dispatcher, spreadExperts }).finally(() =>
+        runRecipe({ recipe, runtime, out, redo, signal, onEvent, onStart, dispatcher, spreadExperts }).finally(() =>
           dispatcher?.close(),
         ),
       );

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
-import { planRun, type RunEvent } from '@temperkit/pipeline';
+import { planRun } from '@temperkit/pipeline';
 import { type Command, Option } from 'commander';
 import { type Context, withContext } from '../context.ts';
 import { positive, templateOption } from '../options.ts';
 import { overridesOf, type RecipeFlags, withOverrideOptions } from '../recipes/flags.ts';
-import { REPORT_FILE, runWithReport } from '../run-report.ts';
+import { REPORT_FILE, runWithReport, warningRecap } from '../run-report.ts';
 import { showDownload, showEvents } from '../terminal/events.ts';
 import { commandLine, formatDuration } from '../terminal/text.ts';
 import { KINDS, type Kind, readContents } from '../train/contents.ts';
@@ -24,10 +24,6 @@ interface Options extends RecipeFlags {
 }
 
 const LONGEST_PROMPT_SHOWN = 120;
-
-/** A recipe's author is told that test tasks are kept out of SFT. Here that is the very plan. */
-const isExpected = (event: RunEvent): boolean =>
-  event.type === 'warning' && event.message.includes(' rows are left out of sft.data, ');
 
 async function train(base: string, file: string, options: Options, context: Context): Promise<void> {
   const { signal, progress, print, startRuntime } = context;
@@ -66,19 +62,20 @@ async function train(base: string, file: string, options: Options, context: Cont
       signal,
       plan,
       end,
-      onEvent: (event) => isExpected(event) || onEvent(event),
+      onEvent,
     }),
   );
   const question = prompt && prompt.length <= LONGEST_PROMPT_SHOWN && /^[^-].*$/.test(prompt) ? [prompt] : [];
   print(summary, () => [
     '',
     ...scoreLines(summary),
+    ...warningRecap(summary),
     '',
     `Trained in ${formatDuration(summary.trainSeconds)}, by the recipe in ${join(out, RECIPE_YAML)}.`,
     ...(summary.model.directory
       ? [`The model is in ${join(out, summary.model.directory)}, as a Hugging Face folder.`]
       : []),
-    ...(hasReport ? [`Open ${join(out, REPORT_FILE)} for the charts.`] : []),
+    ...(hasReport ? [`Open ${join(out, REPORT_FILE)} for the charts, and the replies before and after.`] : []),
     '',
     'Try next:',
     commandLine('chat', '--model', out, ...(hasImage ? ['--image', 'FILE'] : []), ...question),

@@ -60,9 +60,7 @@ export function showEvents(progress: Progress): (event: RunEvent) => void {
           total: event.steps,
         });
       case 'step': {
-        const { stage, step, steps, secondsLeft, metrics, skipped } = event;
-        if (skipped === 'non-finite')
-          progress.say(`warning: ${stage} skipped step ${step}: its gradient was not finite.`);
+        const { stage, step, steps, secondsLeft, metrics } = event;
         const label = positions.get(stage) ?? stage;
         return progress.show({ label, done: step, total: steps, secondsLeft, detail: headline(metrics) });
       }
