@@ -71,7 +71,7 @@ async function main(): Promise<void> {
     const data = values.data ?? process.env.TEMPERKIT_DATA;
     if (data && existsSync(join(data, file))) return resolve(data, file);
     throw new InputError(
-      `This claim needs --data DIR, a folder that holds ${file}. docs/claims.md says where it is from.`,
+      `This claim needs --data DIR, a folder that holds ${file}. docs/benchmarks.md says where it is from.`,
     );
   }
   await mkdir(out, { recursive: true });
