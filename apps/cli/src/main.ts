@@ -1,55 +1,12 @@
 #!/usr/bin/env node
 import { codeOf, InputError, messageOf, TemperkitError } from '@temperkit/core';
-import { Command, CommanderError } from 'commander';
-import manifest from '../package.json' with { type: 'json' };
-import { chatCommand } from './commands/chat.ts';
-import { dataCommand } from './commands/data.ts';
-import { doctorCommand } from './commands/doctor.ts';
-import { evalCommand } from './commands/eval.ts';
-import { exportCommand } from './commands/export.ts';
-import { initCommand } from './commands/init.ts';
-import { judgeCommand } from './commands/judge.ts';
-import { pushCommand } from './commands/push.ts';
-import { quantizeCommand } from './commands/quantize.ts';
-import { reportCommand } from './commands/report.ts';
-import { runCommand } from './commands/run.ts';
-import { scoreCommand } from './commands/score.ts';
-import { serveCommand } from './commands/serve.ts';
-import { tasksCommand } from './commands/tasks.ts';
-import { trainCommand } from './commands/train.ts';
-import { workerCommand } from './commands/worker.ts';
+import { CommanderError } from 'commander';
 import { Interrupted } from './interrupts.ts';
+import { createProgram } from './program.ts';
 import { printable } from './terminal/text.ts';
 
 const OUT_OF_MEMORY =
   'A run keeps its last checkpoint. Resume it with a lower runtime.memory, which makes batches and caches smaller, or on another device.';
-
-const program = new Command('temperkit')
-  .description(manifest.description)
-  .version(manifest.version)
-  .option('--json', 'print one JSON value on standard output')
-  .configureHelp({ showGlobalOptions: true })
-  .showHelpAfterError('Add --help for usage.')
-  .exitOverride();
-const commands = [
-  trainCommand,
-  runCommand,
-  initCommand,
-  reportCommand,
-  evalCommand,
-  chatCommand,
-  serveCommand,
-  workerCommand,
-  scoreCommand,
-  exportCommand,
-  pushCommand,
-  quantizeCommand,
-  judgeCommand,
-  dataCommand,
-  tasksCommand,
-  doctorCommand,
-];
-for (const add of commands) add(program);
 
 function explain(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
@@ -86,7 +43,7 @@ const reportIdle = (): void => {
 process.on('exit', reportIdle);
 
 try {
-  await program.parseAsync();
+  await createProgram().parseAsync();
 } catch (error) {
   process.exitCode = explain(error);
 }

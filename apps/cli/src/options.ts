@@ -25,20 +25,39 @@ export type EngineOptions = Pick<Recipe['runtime'], 'backend' | 'device' | 'thre
 
 export function withEngineOptions(command: Command): Command {
   return command
-    .addOption(new Option('--backend <name>', 'where the model computes').choices(['native', 'wasm', 'tensorflow']))
-    .addOption(new Option('--device <name>', 'of the native backend (default: cpu)').choices(['auto', 'cpu', 'cuda']))
-    .addOption(new Option('--matmul <type>', 'int16 is faster on x86').choices(['f32', 'int16']))
-    .option('--threads <n>', 'threads to compute on (default: one a core)', count);
+    .addOption(
+      new Option('--backend <name>', 'where the model computes (default: native)').choices([
+        'native',
+        'wasm',
+        'tensorflow',
+      ]),
+    )
+    .addOption(
+      new Option(
+        '--device <name>',
+        "the native backend's device, where auto takes a GPU if there is one (default: cpu)",
+      ).choices(['auto', 'cpu', 'cuda']),
+    )
+    .addOption(
+      new Option('--matmul <type>', 'how a frozen model is multiplied, where int16 is faster on x86').choices([
+        'f32',
+        'int16',
+      ]),
+    )
+    .option('--threads <n>', 'threads to compute on (default: one per core)', count);
 }
 
 export const checkpointOption = (): Option =>
   new Option(
     '--checkpoint <name>',
-    'of a run: base, cold-start, dpo, expert-DOMAIN-EFFORT, student or your own stage (default: its last)',
+    "which of a run's checkpoints: base, cold-start, dpo, expert-DOMAIN-EFFORT, primed-student, student or your own stage (default: its last)",
   );
 
 export const templateOption = (): Option =>
-  new Option('--template <file>', "a Jinja file, chatml or xtml (default: the run's or the model's own)");
+  new Option(
+    '--template <file>',
+    "the chat template: a Jinja file, chatml or xtml (default: the run's or the model's own)",
+  );
 
 export const splitImagesOption = (): Option =>
   new Option(
@@ -77,10 +96,10 @@ export function withDraftOptions(command: Command): Command {
     .option('--no-draft', 'decode without a draft head')
     .option('--draft-length <n>', 'tokens to draft per round (default: the fastest number)', whole)
     .addOption(
-      new Option('--draft-rule <rule>', 'match (the default) keeps what a seed gives; resample accepts more').choices([
-        'match',
-        'resample',
-      ]),
+      new Option(
+        '--draft-rule <rule>',
+        'match keeps the output that a seed gives, and resample accepts more drafted tokens (default: match)',
+      ).choices(['match', 'resample']),
     );
 }
 

@@ -15,6 +15,7 @@ import {
 import { imageFromFile } from '@temperkit/images';
 import { type Command, Option } from 'commander';
 import { withContext } from '../context.ts';
+import { unwrapped } from '../help.ts';
 import { openModel } from '../open-model.ts';
 import {
   count,
@@ -72,23 +73,34 @@ async function converse(
   }
 }
 
+const HELP = `
+Streams one reply to a message. With no message, on a terminal, it holds a conversation, in which Ctrl-C stops a reply
+and Ctrl-D ends it. The model is given no tools. Thinking is shown between \`<think>\` tags.
+
+With --json it prints \`{ message, finishReason, usage, seed }\`.`;
+
 export function chatCommand(program: Command): void {
   const command = withDraftOptions(withModelOptions(program.command('chat').addOption(quantizeOption())))
-    .description('talk to a model')
+    .summary('talk to a model')
+    .description(unwrapped(HELP))
     .argument('[message...]', 'answer this and exit (default: standard input, or a conversation on a terminal)')
     .addOption(new Option('--effort <effort>', 'how long to think').choices(EFFORTS))
     .addOption(templateOption())
     .addOption(splitImagesOption())
     .option(
       '--image <file>',
-      'show it with the first message; repeat for more. In a conversation, type /image FILE',
+      'an image to show with the first message; repeat for more. In a conversation, type /image FILE',
       repeated,
     )
     .option('--system <text>', 'the system message')
-    .option('--temperature <t>', '0 decodes greedily (default: 0.7, or 0 under model.decodeGreedily)', temperature)
-    .option('--top-p <p>', 'nucleus sampling', share, 1)
+    .option(
+      '--temperature <t>',
+      'the sampling temperature, where 0 decodes greedily (default: 0.7, or 0 under model.decodeGreedily)',
+      temperature,
+    )
+    .option('--top-p <p>', 'sample only from the likeliest tokens that have this much probability', share, 1)
     .option('--max-tokens <n>', 'the most tokens in a reply', count, 512)
-    .option('--seed <n>', 'default: a new one each time', whole);
+    .option('--seed <n>', 'the seed of sampling (default: a new one each time)', whole);
 
   command.action((words: string[], options: Options) =>
     withContext(command, async (context) => {

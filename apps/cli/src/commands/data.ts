@@ -5,6 +5,7 @@ import { type DataRow, type Skipped, streamRows } from '@temperkit/data';
 import { chatOptionsOf, isRunFolder } from '@temperkit/pipeline';
 import type { Command } from 'commander';
 import { type Context, withContext } from '../context.ts';
+import { unwrapped } from '../help.ts';
 import { findModel, type ModelOptions, templateOption, whole } from '../options.ts';
 import { showDownload } from '../terminal/events.ts';
 import { formatCount } from '../terminal/text.ts';
@@ -109,15 +110,31 @@ async function formatOf(options: ModelOptions, { signal, startRuntime }: Context
   return loadChatFormat(directory, { ...chat, addMarkers: true });
 }
 
+const HELP = `
+Reads a file as training would. It prints the first rows, why any rows were skipped, and the columns and message keys
+that nothing reads.
+
+With --model, trained tokens stand between \`⟦\` and \`⟧\`, and the whole file is held in memory.
+
+With --json it prints \`{ rows: [{ messages, answer?, line }], skipped: [{ line, reason }], unused }\`. With --model
+each row also has \`tokens\`, \`trainedTokens\` and \`spans\`.`;
+
 export function dataCommand(program: Command): void {
   const command = program
     .command('data')
     .description('look at data files')
     .command('inspect')
-    .description('show how a file is read, and which rows are skipped')
+    .summary('show how a file is read, and which rows are skipped')
+    .description(unwrapped(HELP))
     .argument('<file>', 'JSONL, JSON, CSV, TSV or Parquet, or hf://datasets/OWNER/NAME')
-    .option('--map <role=column,...>', 'which column holds what, such as prompt=Question,answer=Result')
-    .option('--encoding <name>', 'such as shift_jis; UTF-8, UTF-16 and Windows-1252 are recognised')
+    .option(
+      '--map <role=column,...>',
+      'which column holds what, such as prompt=Body+Question,answer=Result, where + joins columns',
+    )
+    .option(
+      '--encoding <name>',
+      "the file's text encoding, such as shift_jis (default: UTF-8, UTF-16 or Windows-1252, as detected)",
+    )
     .option('--model <model>', 'show rows as SFT would train this model on them, with their tokens counted')
     .addOption(templateOption())
     .option('--show <n>', 'rows to print; --json gives them all', whole, 3);

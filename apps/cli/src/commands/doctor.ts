@@ -5,6 +5,7 @@ import { at, messageOf, TemperkitError } from '@temperkit/core';
 import type { RuntimeOptions } from '@temperkit/engine';
 import type { Command } from 'commander';
 import { withContext } from '../context.ts';
+import { unwrapped } from '../help.ts';
 import { llamaConfig } from '../recipes/tiny-model.ts';
 import { formatBytes, table } from '../terminal/text.ts';
 
@@ -65,8 +66,18 @@ const CHECKS: Record<string, () => Promise<string>> = {
   gpu: describeGpu,
 };
 
+const HELP = `
+Checks that this machine can train. It prints Node's version, the processor, memory and free disk, measures the native
+kernels' speed, and compares their results on a tiny model with recorded ones. It does the same on a GPU, or says why
+there is none. It exits with 1 if a check fails.
+
+With --json it prints \`{ ok, checks: [{ name, ok, detail }] }\`.`;
+
 export function doctorCommand(program: Command): void {
-  const command = program.command('doctor').description('check that this machine can train, and how fast it is');
+  const command = program
+    .command('doctor')
+    .summary('check that this machine can train, and how fast it is')
+    .description(unwrapped(HELP));
 
   command.action(() =>
     withContext(command, async ({ signal, print }) => {

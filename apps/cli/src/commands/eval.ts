@@ -12,6 +12,7 @@ import {
 } from '@temperkit/pipeline';
 import { type Command, Option } from 'commander';
 import { withContext } from '../context.ts';
+import { unwrapped } from '../help.ts';
 import {
   count,
   type DraftFlags,
@@ -62,9 +63,19 @@ function transcriptFile(file: string): (transcript: Transcript) => void {
   return (transcript) => appendFileSync(file, jsonLines([{ formatVersion: 1, ...transcript }]));
 }
 
+const HELP = `
+Scores a model on a file of tasks, and prints sampled and greedy scores with 95% intervals.
+
+With --recipe, or a run folder as --model, the tasks and the defaults are that recipe's. A file given with --data
+takes the grader or environment, and the \`harness\`, \`sandbox\`, \`map\` and \`budgeted\` of the recipe's only
+domain, unless a flag replaces them. If the recipe has several domains, name the grader.
+
+With --json it prints \`{ evals }\`, shaped as in a run's \`summary.json\`.`;
+
 export function evalCommand(program: Command): void {
   const command = withDraftOptions(withModelOptions(program.command('eval').addOption(quantizeOption())))
-    .description('score a model on a file of tasks')
+    .summary('score a model on a file of tasks')
+    .description(unwrapped(HELP))
     .option('--data <file>', "the tasks: a file, or hf://datasets/OWNER/NAME (default: the run's own)")
     .option('--recipe <file>', "take the domains and the defaults from this recipe (default: the run's)")
     .option('--map <role=column,...>', 'which column holds what, such as prompt=Question,answer=Result')
@@ -76,7 +87,7 @@ export function evalCommand(program: Command): void {
         'regex',
       ]),
     )
-    .option('--pattern <regex>', 'for the regex verifier')
+    .option('--pattern <regex>', 'the regular expression of the regex verifier')
     .addOption(
       new Option('--reward <file>', 'a file whose default export grades a reply').conflicts(['verifier', 'pattern']),
     )
@@ -88,21 +99,26 @@ export function evalCommand(program: Command): void {
       ).choices(['test', 'validation']),
     )
     .addOption(
-      new Option('--effort <efforts...>', 'default: those that the checkpoint was trained for').choices(EFFORTS),
+      new Option(
+        '--effort <efforts...>',
+        'the efforts to score, each apart (default: those that the checkpoint was trained for)',
+      ).choices(EFFORTS),
     )
     .addOption(templateOption())
     .addOption(splitImagesOption())
     .option('--samples <n>', 'attempts at each task (default: 2)', count)
     .option('--tasks <n>', 'a seeded draw of this many tasks (default: all)', count)
-    .option('--temperature <t>', 'default: 1', temperature)
-    .option('--top-p <p>', 'default: 1', share)
-    .option('--max-tokens <n>', 'the most tokens in an attempt (default: 256)', count)
+    .option('--temperature <t>', 'the sampling temperature (default: 1)', temperature)
+    .option('--top-p <p>', 'sample only from the likeliest tokens that have this much probability (default: 1)', share)
+    .option('--max-tokens <n>', 'the most tokens in an attempt (default: 1024)', count)
     .option('--no-greedy', 'leave out the greedy score')
     .addOption(new Option('--greedy-only', 'leave out the sampled score').conflicts(['greedy', 'samples']))
-    .option('--by <column>', 'also give the score for each value of this column')
-    .option('--transcripts <file>', 'write every attempt to this new JSON Lines file')
-    .option('--seed <n>', 'default: 0', whole)
-    .addHelpText('after', "\nWith --recipe, or a run folder as --model, the defaults are that recipe's.");
+    .option('--by <column>', 'also give the score for each value of this column, or of answer')
+    .option(
+      '--transcripts <file>',
+      "write every attempt to this new JSON Lines file: its messages and reward, and its task's answer and metadata",
+    )
+    .option('--seed <n>', 'the seed of sampling and of --tasks (default: 0)', whole);
 
   command.action((options: Options) =>
     withContext(command, async ({ signal, progress, print, startRuntime }) => {

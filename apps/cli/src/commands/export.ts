@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { InputError } from '@temperkit/core';
 import { type Command, Option } from 'commander';
 import { withContext } from '../context.ts';
+import { unwrapped } from '../help.ts';
 import { checkpointOption, type EngineOptions, findModel, withEngineOptions } from '../options.ts';
 import { writeForLlamaCpp, writeForTransformersJs, writeModel } from '../write-model.ts';
 
@@ -27,6 +28,13 @@ function dtypeOf<F extends Format>(format: F, given: string | undefined): (typeo
   throw new InputError(`--dtype is ${given}. With --format ${format}, use ${DTYPES[format].join(' or ')}.`);
 }
 
+const HELP = `
+Writes one of a run's checkpoints as a Hugging Face folder, a PEFT adapter, GGUF or ONNX. A run writes its final model
+to \`model/\` by itself, so this is for another checkpoint or another format. A run under \`model.qat\` is written in
+packed MXFP4.
+
+With --json it prints \`{ name, directory }\`.`;
+
 export function exportCommand(program: Command): void {
   const format = new Option(
     '--format <format>',
@@ -34,15 +42,16 @@ export function exportCommand(program: Command): void {
   ).choices(Object.keys(DTYPES));
   const command = program
     .command('export')
-    .description("write one of a run's checkpoints as a Hugging Face folder, a PEFT adapter, GGUF or ONNX")
+    .summary("write one of a run's checkpoints as a Hugging Face folder, a PEFT adapter, GGUF or ONNX")
+    .description(unwrapped(HELP))
     .argument('<run>', 'the run folder, or a model')
     .requiredOption('--out <dir>', 'a new or empty folder')
     .addOption(checkpointOption())
     .addOption(format.default('safetensors'))
-    .option('--no-qat', 'of a run in MXFP4, write the unquantised weights')
+    .option('--no-qat', 'for a run in MXFP4, write the unquantised weights')
     .option(
       '--dtype <type>',
-      'f32 or bf16 (default: as sampled, or f32 for a merged LoRA); for gguf, f16 (default) or q8_0; for onnx, fp32 or q8 (default: both)',
+      "the weights' type: f32 or bf16; for gguf, f16 or q8_0; for onnx, fp32 or q8 (default: as sampled, or f32 for a merged LoRA; for gguf, f16; for onnx, both)",
     );
 
   withEngineOptions(command).action((run: string, options: Options) =>

@@ -4,13 +4,21 @@ import { dirname, join, resolve } from 'node:path';
 import { InputError, messageOf } from '@temperkit/core';
 import type { Command } from 'commander';
 import { withContext } from '../context.ts';
+import { unwrapped } from '../help.ts';
 import { starterProject } from '../recipes/starter.ts';
 import { commandLine } from '../terminal/text.ts';
+
+const HELP = `
+Writes a small working project: \`recipe.yaml\`, \`reward.ts\`, and generated word problems under \`data/\`. They show
+the main stages and file shapes, and are too few to measure anything. If any of the files exists, nothing is written.
+
+With --json it prints \`{ directory, files }\`.`;
 
 export function initCommand(program: Command): void {
   const command = program
     .command('init')
-    .description('write a small working project: a recipe, sample data and a reward')
+    .summary('write a small working project: a recipe, sample data and a reward')
+    .description(unwrapped(HELP))
     .argument('[dir]', 'where to write it', '.')
     .option('--model <model>', 'a Hugging Face folder or a name on the hub', 'HuggingFaceTB/SmolLM2-135M-Instruct');
 

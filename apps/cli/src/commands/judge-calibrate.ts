@@ -4,6 +4,7 @@ import { readPairs } from '@temperkit/pipeline/internal';
 import { type Calibration, calibrate, calibrationTrials, type Share } from '@temperkit/reward-judge';
 import type { Command } from 'commander';
 import { withContext } from '../context.ts';
+import { unwrapped } from '../help.ts';
 import {
   type FileOptions,
   printEstimate,
@@ -59,15 +60,27 @@ function reportLines(report: Calibration): string[] {
   ];
 }
 
+const HELP = `
+Measures how often a judge agrees with labelled pairs, and whether padding a response helps it to win.
+
+A row is \`{ input, output_1, output_2, label }\`, with a label of 1, 2 or \`tie\`, or \`{ prompt, chosen, rejected
+}\`. A \`criterion\` column replaces --criterion for its row. Each pair is judged in both orders, and counts as agreed
+only if both give the label's verdict, so a judge that guesses gets 0.25. Intervals are Wilson's, at 95%. Ungraded
+pairs are counted and left out, and no length limit applies.
+
+With --json it prints \`{ pairs, ungraded, agreement, halfCredit, decided, kappa, ties, flips, firstWins, longerWins,
+padded, skipped, usage }\`.`;
+
 export function calibrateCommand(judge: Command): void {
   const command = withFileOptions(
     judge
       .command('calibrate')
-      .description("measure a judge against people's labels, and against padding")
+      .summary("measure a judge against people's labels, and against padding")
+      .description(unwrapped(HELP))
       .argument('<file>', 'rows of input, output_1, output_2 and label, or of prompt, chosen and rejected')
       .option('--pairs <n>', 'a seeded draw of the pairs (default: all)', count)
       .option('--padded <n>', 'how many of those are also set against a padded copy (default: all)', whole)
-      .option('--seed <n>', 'of the draw', whole, 0),
+      .option('--seed <n>', 'the seed of the draw', whole, 0),
   );
 
   command.action((named: string, options: Options) =>

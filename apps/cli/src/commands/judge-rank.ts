@@ -2,6 +2,7 @@ import { at, type Reward, TemperkitError } from '@temperkit/core';
 import { gradeGroups } from '@temperkit/reward-judge';
 import { type Command, Option } from 'commander';
 import { withContext } from '../context.ts';
+import { unwrapped } from '../help.ts';
 import {
   type FileOptions,
   printEstimate,
@@ -27,15 +28,29 @@ function excerpt(text: string): string {
   return line.length > SHOWN_CHARS ? `${line.slice(0, SHOWN_CHARS)}…` : line;
 }
 
+const HELP = `
+Has a judge compare each prompt's candidates, and ranks them by their win rates.
+
+A row has a prompt, and a \`candidates\` list or the columns \`output_1\`, \`output_2\` and so on. Rows with one
+\`completion\` each are grouped by their prompt. \`criterion\`, \`reference\` (or \`answer\`), \`base_length\` and
+\`base_tokens\` are optional columns.
+
+With --json it prints \`{ groups: [{ line, id?, rewards, ranking, flipRate, failure? }], skipped, usage, stopped? }\`.`;
+
 export function rankCommand(judge: Command): void {
   const command = withFileOptions(
     judge
       .command('rank')
-      .description("rank each prompt's candidates by their win rates")
+      .summary("rank each prompt's candidates by their win rates")
+      .description(unwrapped(HELP))
       .argument('<file>', 'rows of a prompt and its candidates, or of a prompt and one completion')
-      .option('--base-length <n>', 'in characters, unless the candidates give their own lengths', positive)
+      .option(
+        '--base-length <n>',
+        'the length that --sigma multiplies, in characters unless the candidates are { text, length }',
+        positive,
+      )
       .addOption(
-        new Option('--base-tokens <n>', 'in tokens, for candidates that are { text, tokens }')
+        new Option('--base-tokens <n>', 'the same in tokens, for candidates that are { text, tokens }')
           .argParser(positive)
           .conflicts('baseLength'),
       ),

@@ -5,6 +5,7 @@ import { readPairs } from '@temperkit/pipeline/internal';
 import { choiceConversations } from '@temperkit/reward-judge';
 import type { Command } from 'commander';
 import { withContext } from '../context.ts';
+import { unwrapped } from '../help.ts';
 import { saySkipped, withRowOptions } from '../judge/batch.ts';
 import { formatCount } from '../terminal/text.ts';
 
@@ -13,11 +14,18 @@ interface Options extends Omit<ReadOptions, 'signal'> {
   criterion?: string;
 }
 
+const HELP = `
+Writes each labelled pair as two conversations of the \`choice\` protocol, one for each order. Ties are left out.
+Train a judge on them as \`sft.data\`, and calibrate it on other pairs.
+
+With --json it prints \`{ rows, ties, skipped }\`.`;
+
 export function judgeRowsCommand(judge: Command): void {
   const command = withRowOptions(
     judge
       .command('rows')
-      .description('write labelled pairs as SFT rows, which train a model for --protocol choice')
+      .summary('write labelled pairs as SFT rows, which train a model for --protocol choice')
+      .description(unwrapped(HELP))
       .argument('<file>', 'pairs, as for calibrate')
       .requiredOption('--out <file>', 'a new JSONL file'),
   );

@@ -3,6 +3,7 @@ import { secretIn } from '@temperkit/core/node';
 import { isLoopback, listen } from '@temperkit/gateway/http';
 import type { Command } from 'commander';
 import { withContext } from '../context.ts';
+import { unwrapped } from '../help.ts';
 import { untilInterrupted } from '../interrupts.ts';
 import { usageLines } from '../judge/batch.ts';
 import { createJudgeServer } from '../judge/server.ts';
@@ -18,17 +19,23 @@ interface Options extends JudgeOptions {
   maxGroups: number;
 }
 
+const HELP = `
+Grades groups of candidates for another trainer, at \`POST /grade\`, until Ctrl-C.
+
+With --json it prints \`{ url }\`.`;
+
 export function serveJudgeCommand(judge: Command): void {
   const command = withJudgeOptions(
     judge
       .command('serve')
-      .description('grade groups over HTTP, for another trainer')
-      .option('--host <address>', 'any but a loopback address needs --token-env', '127.0.0.1')
-      .option('--port <n>', '0 takes a free one', port, 8790)
+      .summary('grade groups over HTTP, for another trainer')
+      .description(unwrapped(HELP))
+      .option('--host <address>', 'the address to listen on; any but loopback needs --token-env', '127.0.0.1')
+      .option('--port <n>', 'the port to listen on, where 0 takes a free one', port, 8790)
       .option('--token-env <name>', 'the environment variable that holds the token which clients must send')
-      .option('--max-body <bytes>', 'of a request', count, 4 * 2 ** 20)
-      .option('--max-candidates <n>', 'in a group', count, 64)
-      .option('--max-groups <n>', 'under way at once', count, 64),
+      .option('--max-body <bytes>', 'the largest request', count, 4 * 2 ** 20)
+      .option('--max-candidates <n>', 'the most candidates in a group', count, 64)
+      .option('--max-groups <n>', 'the most groups that are graded at once', count, 64),
   );
 
   command.action((options: Options) =>

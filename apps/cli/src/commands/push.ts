@@ -7,6 +7,7 @@ import { isRunFolder, readRun, readSummary } from '@temperkit/pipeline';
 import { cardFactsOf } from '@temperkit/pipeline/internal';
 import type { Command } from 'commander';
 import { withContext } from '../context.ts';
+import { unwrapped } from '../help.ts';
 import { commandLine, formatBytes, formatCount } from '../terminal/text.ts';
 
 interface Options extends Pick<CardFacts, 'base' | 'license'> {
@@ -54,16 +55,24 @@ function pushedLines({ url, private: isPrivate, files, leftOut, removed, card }:
   ];
 }
 
+const HELP = `
+Uploads a model and its card to the Hugging Face hub, with the login in HF_TOKEN or the one that \`hf auth login\`
+saved.
+
+With --json it prints \`{ repo, url, commit, private, files, removed, leftOut, card }\`, or with --dry-run \`{ repo,
+files, leftOut }\`.`;
+
 export function pushCommand(program: Command): void {
   const command = program
     .command('push')
-    .description('upload a model and its card to the Hugging Face hub')
+    .summary('upload a model and its card to the Hugging Face hub')
+    .description(unwrapped(HELP))
     .argument('<model>', 'a finished run, or the folder of an export')
-    .argument('<repo>', 'OWNER/NAME')
+    .argument('<repo>', 'the repository on the hub, as OWNER/NAME')
     .option('--public', 'make a new repository public (default: private)')
     .option('--run <dir>', 'the run that an export came from, whose base and scores go in the card')
     .option('--base <owner/name>', "the base model on the hub (default: the run's)")
-    .option('--license <id>', "such as apache-2.0 (default: the base's)")
+    .option('--license <id>', "the license in the card, such as apache-2.0 (default: the base's)")
     .option('--dry-run', 'list the files that would go, and upload nothing');
 
   command.action((model: string, repo: string, options: Options) =>

@@ -4,6 +4,7 @@ import { type QatOptions, QUANTIZATION_REPORT, sum } from '@temperkit/core';
 import { type ErrorReport, type QuantizationError, SCALE_RULES } from '@temperkit/qat-mxfp4';
 import { type Command, Option } from 'commander';
 import { withContext } from '../context.ts';
+import { unwrapped } from '../help.ts';
 import { findModel, type ModelOptions, positive, withModelOptions } from '../options.ts';
 import { formatBytes, formatCount, table } from '../terminal/text.ts';
 import { writeModel } from '../write-model.ts';
@@ -39,17 +40,27 @@ function reportLines({ tensors, total, scaleRule }: ErrorReport, out: string, by
   ];
 }
 
+const HELP = `
+Writes a model with weights in MXFP4, and prints the ten tensors that lose most.
+
+With --json it prints \`{ directory, scaleRule, tensors, total }\`, with every tensor.`;
+
 export function quantizeCommand(program: Command): void {
   const command = withModelOptions(program.command('quantize'))
-    .description('write a model with weights in MXFP4, and report what each tensor loses')
+    .summary('write a model with weights in MXFP4, and report what each tensor loses')
+    .description(unwrapped(HELP))
     .requiredOption('--out <dir>', 'a new or empty folder')
-    .addOption(new Option('--scale-rule <rule>', 'default: as trained, or even').choices(SCALE_RULES))
     .addOption(
-      new Option('--weights <which>', "default: routed experts, or a dense model's MLPs").choices([
-        'experts',
-        'mlp',
-        'projections',
-      ]),
+      new Option(
+        '--scale-rule <rule>',
+        'how a block of 32 weights chooses its scale (default: as trained, or even)',
+      ).choices(SCALE_RULES),
+    )
+    .addOption(
+      new Option(
+        '--weights <which>',
+        "which matrices to quantise (default: routed experts, or a dense model's MLPs)",
+      ).choices(['experts', 'mlp', 'projections']),
     )
     .option('--activations', "have temperkit round those weights' inputs to MXFP8")
     .option('--shard-gb <size>', 'the most gigabytes in one file (default: 5)', positive);

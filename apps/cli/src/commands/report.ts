@@ -5,6 +5,7 @@ import { listen } from '@temperkit/gateway/http';
 import { createReportServer, readAttempts, readReport, writeReport } from '@temperkit/report';
 import { type Command, Option } from 'commander';
 import { withContext } from '../context.ts';
+import { unwrapped } from '../help.ts';
 import { untilInterrupted } from '../interrupts.ts';
 import { port } from '../options.ts';
 import { readOptionsOf } from '../run-report.ts';
@@ -25,13 +26,19 @@ async function checkDestination(out: string): Promise<void> {
   if (!(await isFolder(dirname(out)))) throw new InputError(`--out ${out}: there is no folder ${dirname(out)}.`);
 }
 
+const HELP = `
+Serves a run's report until Ctrl-C. While the run trains, the page follows it.
+
+With --json it prints \`{ url }\`, or with --out \`{ file, status, warnings }\`.`;
+
 export function reportCommand(program: Command): void {
   const command = program
     .command('report')
-    .description("serve a run's report, live while it trains")
+    .summary("serve a run's report, live while it trains")
+    .description(unwrapped(HELP))
     .argument('<run>', 'a run folder')
     .argument('[other]', 'a second run folder, to compare its settings, scores and curves')
-    .option('--port <n>', 'on 127.0.0.1; 0 takes any that is free', port, 8791)
+    .option('--port <n>', 'the port on 127.0.0.1, where 0 takes a free one', port, 8791)
     .addOption(new Option('--out <file>', 'write it to this HTML file instead, as it stands now').conflicts('port'));
 
   command.action((run: string, compareWith: string | undefined, { port, out }: Options) =>

@@ -12,6 +12,7 @@ import {
 import type { Command } from 'commander';
 import { type ClusterFlags, clusterOf, withClusterOptions } from '../cluster.ts';
 import { withContext } from '../context.ts';
+import { unwrapped } from '../help.ts';
 import { untilInterrupted } from '../interrupts.ts';
 import { usageLines } from '../judge/batch.ts';
 import { repeated } from '../options.ts';
@@ -67,11 +68,17 @@ function summaryLines(
   ];
 }
 
+const HELP = `
+Trains as a recipe says. Run the same command again to resume. On a finished run it prints the results again.
+
+With --json it prints the run's \`summary.json\`, or with --dry-run the plan.`;
+
 export function runCommand(program: Command): void {
   const command = program
     .command('run')
-    .description('train as a recipe says; run it again to resume')
-    .option('--out <dir>', 'the run folder')
+    .summary('train as a recipe says; run it again to resume')
+    .description(unwrapped(HELP))
+    .option('--out <dir>', 'the run folder, which is required except with --dry-run')
     .option(
       '--redo <stage>',
       'forget this stage and all that depends on it, and train them again; repeatable',

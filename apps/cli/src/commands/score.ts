@@ -4,6 +4,7 @@ import { readMessages } from '@temperkit/data';
 import { declaredTools } from '@temperkit/pipeline/internal';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { withContext } from '../context.ts';
+import { unwrapped } from '../help.ts';
 import { formatOf } from '../open-model.ts';
 import {
   findModel,
@@ -41,11 +42,21 @@ async function lastReplyIn(file: string, format: ChatFormat, signal: AbortSignal
   return { tokens: span.tokens, ...mediaOf(span), positions: maskedPositions(span.mask) };
 }
 
+const HELP = `
+Prints the log-probability of each token after the first. With --tokens the model's folder needs no tokenizer. With
+--messages it scores the last assistant turn, up to its end token.
+
+With --json it prints \`{ logprobs }\`, and with --messages also the reply's \`tokens\`.`;
+
 export function scoreCommand(program: Command): void {
   const command = withModelOptions(program.command('score').addOption(quantizeOption()))
-    .description("print the log-probability of each token after the first, or of a conversation's last reply")
+    .summary("print the log-probability of each token after the first, or of a conversation's last reply")
+    .description(unwrapped(HELP))
     .addOption(new Option('--tokens <ids>', 'token ids, such as 1,2,3').argParser(tokenIds).conflicts('messages'))
-    .option('--messages <file>', "a JSON list of messages in OpenAI's shape, whose images may be files")
+    .option(
+      '--messages <file>',
+      "a JSON list of messages in OpenAI's shape, or { messages, tools }. An image may be a file, named from this file's folder",
+    )
     .addOption(templateOption())
     .addOption(splitImagesOption());
 

@@ -5,6 +5,7 @@ import { DEFAULT_LIMITS, parseOrigin, startGateway } from '@temperkit/gateway';
 import { isLoopback } from '@temperkit/gateway/http';
 import { type Command, Option } from 'commander';
 import { withContext } from '../context.ts';
+import { unwrapped } from '../help.ts';
 import { untilInterrupted } from '../interrupts.ts';
 import { openModel } from '../open-model.ts';
 import {
@@ -35,27 +36,33 @@ interface Options extends ModelOptions, DraftFlags, Pick<ChatRequest, 'effort' |
   maxBody?: number;
 }
 
+const HELP = `
+Serves a model over OpenAI's and Anthropic's APIs until Ctrl-C.
+
+With --json it prints \`{ url }\`.`;
+
 export function serveCommand(program: Command): void {
   const command = withDraftOptions(withModelOptions(program.command('serve').addOption(quantizeOption())))
-    .description("serve a model over OpenAI's and Anthropic's APIs")
-    .option('--port <n>', '0 takes a free one', port, 8000)
-    .option('--host <address>', 'any but a loopback address needs --key-env', '127.0.0.1')
+    .summary("serve a model over OpenAI's and Anthropic's APIs")
+    .description(unwrapped(HELP))
+    .option('--port <n>', 'the port to listen on, where 0 takes a free one', port, 8000)
+    .option('--host <address>', 'the address to listen on; any but loopback needs --key-env', '127.0.0.1')
     .option('--key-env <name>', 'the environment variable that holds the key which clients must send')
     .option('--cors <origin>', 'let pages of this origin call it, such as http://localhost:5173 (repeatable)', repeated)
     .option('--name <name>', 'what replies call the model (default: the last part of --model)')
     .addOption(templateOption())
     .addOption(splitImagesOption())
-    .addOption(new Option('--effort <effort>', 'for requests that give none').choices(EFFORTS))
+    .addOption(new Option('--effort <effort>', 'the effort for requests that give none').choices(EFFORTS))
     .option(
       '--temperature <t>',
-      'for requests that give none (default: 1, or 0 under model.decodeGreedily)',
+      'the temperature for requests that give none (default: 1, or 0 under model.decodeGreedily)',
       temperature,
     )
-    .option('--top-p <p>', 'for requests that give none', share, 1)
-    .option('--max-tokens <n>', 'the most in a reply', count, DEFAULT_LIMITS.maxTokens)
+    .option('--top-p <p>', 'the top-p for requests that give none', share, 1)
+    .option('--max-tokens <n>', 'the most tokens in a reply', count, DEFAULT_LIMITS.maxTokens)
     .option('--max-running <n>', 'calls that sample at once', count, DEFAULT_LIMITS.running)
-    .option('--max-queued <n>', 'calls that wait; any more are told 429', whole, DEFAULT_LIMITS.queued)
-    .option('--max-body <bytes>', 'of a request (default: 8 MiB, or 48 for a model that reads images)', count);
+    .option('--max-queued <n>', 'calls that wait; any more get the status 429', whole, DEFAULT_LIMITS.queued)
+    .option('--max-body <bytes>', 'the largest request (default: 8 MiB, or 48 for a model that reads images)', count);
 
   command.action((options: Options) =>
     withContext(command, async (context) => {

@@ -32,7 +32,10 @@ const LOCAL_TEMPERATURE = 0.7;
 
 export function withTaskModelOptions(command: Command): Command {
   const forms = 'a file whose default export is a chat model, a Hugging Face folder, a name on the hub or a run folder';
-  const purposes = { writer: 'grows the graph and writes', policy: 'keeps the tasks that it solves sometimes' };
+  const purposes = {
+    writer: 'the model that grows the graph and writes tasks',
+    policy: 'a model that must solve a task sometimes for it to be kept',
+  };
   for (const [role, purpose] of Object.entries(purposes)) {
     command
       .option(`--${role} <model>`, `${purpose}: ${forms}`)
@@ -43,18 +46,18 @@ export function withTaskModelOptions(command: Command): Command {
     command
       .addOption(quantizeOption())
       .option('--samples <n>', "the policy's attempts at a task (default: 4)", count)
-      .option('--turns <n>', "the most in one of the policy's attempts (default: 50)", count)
-      .option('--turn-tokens <n>', "the most in one of the policy's turns (default: 4096)", count)
+      .option('--turns <n>', "the most turns in one of the policy's attempts (default: 50)", count)
+      .option('--turn-tokens <n>', "the most tokens in one of the policy's turns (default: 4096)", count)
       .option('--json-schema', "hold the writer's replies to a JSON schema (default: only if it is local)")
-      .option('--passages <n>', 'the most that the writer is shown at once (default: 9)', count)
+      .option('--passages <n>', 'the most passages that the writer is shown at once (default: 9)', count)
       .option(
         '--temperature <t>',
-        `the writer's (default: the server's, or ${LOCAL_TEMPERATURE} if local)`,
+        `the writer's temperature (default: the server's, or ${LOCAL_TEMPERATURE} if local)`,
         temperature,
       )
-      .option('--max-tokens <n>', "in one of the writer's replies (default: 4096)", count)
-      .option('--timeout <seconds>', `for one call (default: ${TIMEOUT_SECONDS})`, positive)
-      .option('--max-total-tokens <n>', 'stop before either model has read and written this many', count),
+      .option('--max-tokens <n>', "the most tokens in one of the writer's replies (default: 4096)", count)
+      .option('--timeout <seconds>', `how long one call may take (default: ${TIMEOUT_SECONDS})`, positive)
+      .option('--max-total-tokens <n>', 'stop before either model has read and written this many tokens', count),
   );
 }
 

@@ -4,6 +4,7 @@ import { readTasks, type Skipped, withDefaultSplit } from '@temperkit/data';
 import type { FactoryEvent, FactoryOptions, FactoryReport } from '@temperkit/task-factory';
 import { type Command, Option } from 'commander';
 import { type Context, withContext } from '../context.ts';
+import { unwrapped } from '../help.ts';
 import { count, repeated, whole } from '../options.ts';
 import { formatCount, table } from '../terminal/text.ts';
 import { openTaskModels, type TaskModelOptions, withTaskModelOptions } from './tasks-models.ts';
@@ -80,28 +81,41 @@ function reportLines({ graph, attempts, kept, rejected, files }: FactoryReport):
   ];
 }
 
+const HELP = `
+Makes tasks from documents or topics, and keeps those that are proven to run. It prints the lines that add them to a
+recipe. Run the same command again to resume.
+
+With --json it prints \`{ graph, attempts, kept, rejected, files }\`.`;
+
 export function tasksCommand(program: Command): void {
   const command = program
     .command('tasks')
-    .description('make tasks from documents or topics, and keep those that are proven to run')
+    .summary('make tasks from documents or topics, and keep those that are proven to run')
+    .description(unwrapped(HELP))
     .requiredOption('--out <dir>', 'a new folder, or one to resume')
-    .addOption(new Option('--kind <kind>', 'default: search').choices(['search', 'code', 'office']))
+    .addOption(
+      new Option('--kind <kind>', 'the kind of task to make (default: search)').choices(['search', 'code', 'office']),
+    )
     .option('--count <n>', 'tasks to keep', count, 100)
     .option('--documents <path>', 'a folder of Markdown and text, or a data file with a title and a text in each row')
-    .option('--encoding <name>', 'of the documents, unless it is UTF-8, UTF-16 or Windows-1252')
+    .option('--encoding <name>', 'the text encoding of the documents, unless it is UTF-8, UTF-16 or Windows-1252')
     .addOption(new Option('--searxng <url>', 'search the web through this server').conflicts('documents'))
     .option('--topic <text>', 'a seed of the concept graph; repeatable', repeated)
     .option('--exclude <file>', 'an evaluation set that no task may overlap; repeatable', repeated)
     .option('--map <role=column,...>', 'which column of the evaluation sets holds what')
     .option('--hops <n>', 'passages that a question rests on, 1 or 2 (default: 2)', count)
     .option('--distractors <n>', 'other passages given with a question (default: 10)', whole)
-    .option('--max-concepts <n>', 'default: 100 with a writer, and 3,000 without', count)
-    .option('--max-attempts <n>', 'default: ten times --count', count)
+    .option(
+      '--max-concepts <n>',
+      'the most concepts in the graph (default: 100 with a writer, and 3,000 without)',
+      count,
+    )
+    .option('--max-attempts <n>', 'the most tasks to draft (default: ten times --count)', count)
     .addOption(
       new Option('--sandbox <kind>', 'where code runs (default: virtual)').choices(['virtual', 'bubblewrap', 'e2b']),
     )
     .option('--concurrency <n>', 'drafts at once (default: 4, or 16 with a local model)', count)
-    .option('--seed <n>', 'default: 0', whole);
+    .option('--seed <n>', 'the seed of every random choice (default: 0)', whole);
 
   withTaskModelOptions(command).action((options: Options) =>
     withContext(command, async (context) => {

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { planRun } from '@temperkit/pipeline';
 import { type Command, Option } from 'commander';
 import { type Context, withContext } from '../context.ts';
+import { unwrapped } from '../help.ts';
 import { positive, templateOption } from '../options.ts';
 import { overridesOf, type RecipeFlags, withOverrideOptions } from '../recipes/flags.ts';
 import { REPORT_FILE, runWithReport, warningRecap } from '../run-report.ts';
@@ -85,10 +86,17 @@ async function train(base: string, file: string, options: Options, context: Cont
   ]);
 }
 
+const HELP = `
+Trains a model on one file, with no recipe. It says what the file holds, keeps some rows out, trains LoRA adapters on
+the rest, and prints the score on the held-out rows before and after. Run the same command again to resume.
+
+With --json it prints the run's \`summary.json\`.`;
+
 export function trainCommand(program: Command): void {
   const command = program
     .command('train')
-    .description('train a model on one file, with no recipe; run it again to resume')
+    .summary('train a model on one file, with no recipe; run it again to resume')
+    .description(unwrapped(HELP))
     .argument('<model>', 'a Hugging Face folder, a name on the hub, an adapter or a run folder')
     .argument('<file>', 'labelled texts, conversations, pairs or problems, in CSV, TSV, JSONL, JSON or Parquet')
     .requiredOption('--out <dir>', 'the run folder')
@@ -96,7 +104,10 @@ export function trainCommand(program: Command): void {
     .addOption(new Option('--as <kind>', 'what the file holds (default: as it looks)').choices(KINDS))
     .option('--map <role=column,...>', 'which column holds what, such as prompt=Message,answer=Team')
     .addOption(templateOption())
-    .option('--encoding <name>', 'such as shift_jis; UTF-8, UTF-16 and Windows-1252 are recognised');
+    .option(
+      '--encoding <name>',
+      "the file's text encoding, such as shift_jis (default: UTF-8, UTF-16 or Windows-1252, as detected)",
+    );
 
   withOverrideOptions(command).action((base: string, file: string, options: Options) =>
     withContext(command, (context) => train(base, file, options, context)),

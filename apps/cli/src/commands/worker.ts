@@ -2,6 +2,7 @@ import { openWorkshop } from '@temperkit/pipeline';
 import type { Command } from 'commander';
 import { type ClusterFlags, clusterOf, withClusterOptions } from '../cluster.ts';
 import { withContext } from '../context.ts';
+import { unwrapped } from '../help.ts';
 import { untilInterrupted } from '../interrupts.ts';
 import { count, positive } from '../options.ts';
 import { type RecipeFlags, recipeOf, withRecipeOptions } from '../recipes/flags.ts';
@@ -11,9 +12,14 @@ interface Options extends RecipeFlags, ClusterFlags {
   lease: number;
 }
 
+const HELP = `
+Samples and grades attempts, and trains experts, for a run on another machine, until Ctrl-C. Give it the same recipe
+as the run. It prints nothing on standard output.`;
+
 export function workerCommand(program: Command): void {
   const command = withClusterOptions(withRecipeOptions(program.command('worker')), { isRequired: true })
-    .description("sample, grade and train experts for a run on another machine; give it the run's recipe")
+    .summary("sample, grade and train experts for a run on another machine; give it the run's recipe")
+    .description(unwrapped(HELP))
     .option('--groups <n>', 'groups to work on at once', count, 4)
     .option('--lease <seconds>', "how long after this worker's death its jobs begin again", positive, 30);
 

@@ -26,7 +26,10 @@ export const withRowOptions = (command: Command): Command =>
   command
     .option('--criterion <text>', 'what a good response does')
     .option('--map <role=column,...>', 'which column holds what, such as prompt=Question')
-    .option('--encoding <name>', 'such as shift_jis; UTF-8, UTF-16 and Windows-1252 are recognised');
+    .option(
+      '--encoding <name>',
+      "the file's text encoding, such as shift_jis (default: UTF-8, UTF-16 or Windows-1252, as detected)",
+    );
 
 export function withFileOptions(command: Command): Command {
   return withJudgeOptions(

@@ -34,40 +34,52 @@ function prices(text: string): Prices {
 
 /** None has a default here, so that one given with a ready-made judge can be refused instead of ignored. */
 const tuning = (): Option[] => [
-  new Option('--protocol <name>', 'default: rubric, or plain for a local model').choices(PROTOCOLS),
-  new Option('--constrain', 'hold each reply to a JSON schema (default: if local)'),
-  new Option('--no-constrain', 'only ask for the form'),
-  new Option('--rubric <criterion>', 'one of your own, in place of those that the judge writes; repeatable').argParser(
-    repeated,
+  new Option('--protocol <name>', 'how the judge is asked (default: rubric, or plain for a local model)').choices(
+    PROTOCOLS,
   ),
-  new Option('--max-criteria <n>', 'in a rubric (default: 5)').argParser(count),
+  new Option('--constrain', 'hold each reply to a JSON schema (default: if local)'),
+  new Option('--no-constrain', 'ask for that form without enforcing it'),
+  new Option(
+    '--rubric <criterion>',
+    'a criterion of your own, in place of those that the judge writes; repeatable',
+  ).argParser(repeated),
+  new Option('--max-criteria <n>', 'the most criteria in a rubric (default: 5)').argParser(count),
   new Option('--sigma <x>', 'a candidate longer than this times the base length loses (default: 1.5)').argParser(
     positive,
   ),
-  new Option('--bracket <kind>', 'sparse suits large groups (default: full)').choices(['full', 'sparse']),
-  new Option('--temperature <t>', 'default: none is sent, or 0 if local').argParser(temperature),
-  new Option('--max-tokens <n>', "in one of the judge's replies (default: 4096, or 256 if local or plain)").argParser(
+  new Option('--bracket <kind>', 'which pairs are compared, where sparse suits large groups (default: full)').choices([
+    'full',
+    'sparse',
+  ]),
+  new Option('--temperature <t>', "the judge's temperature (default: none is sent, or 0 if local)").argParser(
+    temperature,
+  ),
+  new Option(
+    '--max-tokens <n>',
+    "the most tokens in one of the judge's replies (default: 4096, or 256 if local or plain)",
+  ).argParser(count),
+  new Option('--answer-tokens <n>', 'the most tokens in a Yes or No of the plain protocol (default: 4)').argParser(
     count,
   ),
-  new Option('--answer-tokens <n>', 'in a Yes or No of the plain protocol (default: 4)').argParser(count),
   new Option('--concurrency <n>', 'calls at once (default: 8)').argParser(count),
-  new Option('--timeout <seconds>', 'for one call (default: 120, or 900 if local)').argParser(positive),
-  new Option('--retries <n>', 'of a call that fails (default: 4)').argParser(whole),
+  new Option('--timeout <seconds>', 'how long one call may take (default: 120, or 900 if local)').argParser(positive),
+  new Option('--retries <n>', 'retries of a call that fails (default: 4)').argParser(whole),
   new Option('--cache <dir>', 'keep replies here, and never ask for one twice'),
-  new Option('--prices <input,output>', 'for a million tokens').argParser(prices),
-  new Option('--max-cost <amount>', 'stop before this is passed; needs --prices').argParser(positive),
-  new Option('--max-total-tokens <n>', 'stop before this is passed').argParser(count),
+  new Option('--prices <input,output>', 'the prices of a million tokens read, and of a million written').argParser(
+    prices,
+  ),
+  new Option('--max-cost <amount>', 'stop before this much is spent; needs --prices').argParser(positive),
+  new Option('--max-total-tokens <n>', 'stop before this many tokens are read and written').argParser(count),
 ];
 
 export function withJudgeOptions(command: Command): Command {
   const local = ['checkpoint', 'quantize', 'template', 'backend', 'device', 'threads'];
   command
     .addOption(
-      new Option('--judge <file>', 'its default export is a chat model or a judge').conflicts([
-        'url',
-        'model',
-        ...local,
-      ]),
+      new Option(
+        '--judge <file>',
+        'a file whose default export is a chat model, or a whole judge with its own settings',
+      ).conflicts(['url', 'model', ...local]),
     )
     .addOption(new Option('--url <url>', 'the base of an OpenAI-compatible API').conflicts(local))
     .option(

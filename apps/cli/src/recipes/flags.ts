@@ -16,7 +16,11 @@ export function withOverrideOptions(command: Command): Command {
   return withEngineOptions(
     command
       .option('--seed <n>', "replaces the recipe's seed", whole)
-      .option('--set <key=value>', 'replaces a value of the recipe, such as rl.steps=20; repeatable', repeated),
+      .option(
+        '--set <key=value>',
+        'replaces a value of the recipe, such as rl.steps=20. The value is YAML, and key= removes the key; repeatable',
+        repeated,
+      ),
   );
 }
 

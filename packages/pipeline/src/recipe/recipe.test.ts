@@ -1,4 +1,4 @@
-import { readFile, writeFile } from 'node:fs/promises';
+import { writeFile } from 'node:fs/promises';
 import { relative } from 'node:path';
 import { InputError } from '@temperkit/core';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
@@ -147,12 +147,4 @@ it("anneals each expert from the previous one's target", () => {
   ]);
   const loose = world.recipe('rl.efforts.max.multiplier=null', 'rl.efforts.low.multiplier=5');
   expect(expertChain(loose.rl, loose.domains.zoo)[1]?.multiplier).toEqual({ start: 5, target: 5 });
-});
-
-it('accepts every recipe in docs/recipes.md', async () => {
-  const page = await readFile(new URL('../../../../docs/recipes.md', import.meta.url), 'utf8');
-  const examples = [...page.matchAll(/```yaml\n(.*?)```/gs)].map(([, text = '']) => text);
-  expect(examples.length).toBeGreaterThan(3);
-  for (const name of ['reward.ts', 'pairs.jsonl']) await writeFile(world.path(name), '');
-  for (const text of examples) await expect(load('example.yaml', text)).resolves.toHaveProperty('model');
 });

@@ -16,7 +16,7 @@ export const recipeSchema = z.strictObject({
   synthesize: synthesizeSchema.optional().describe("A chat model's verified attempts at the train tasks, as SFT data."),
   sft: sftSchema.optional().describe('Supervised fine-tuning of the base model into the cold start.'),
   dpo: dpoSchema.optional().describe('Direct preference optimization of the cold start, on pairs of replies.'),
-  rl: rlSchema.optional().describe('Group RL of the cold start into experts.'),
+  rl: rlSchema.optional().describe('Group RL, of the GRPO family, which trains the cold start into experts.'),
   mopd: mopdSchema
     .optional()
     .describe('On-policy distillation of the experts, or a given teacher, into the cold start.'),

@@ -27,7 +27,9 @@ const limitsSchema = z.strictObject({
 
 // Variables are named and never given, since a run folder holds a copy of its recipe.
 const serverSchema = z.strictObject({
-  command: name.optional().describe('The program that serves over standard input and output.'),
+  command: name
+    .optional()
+    .describe('The program that serves over standard input and output. It runs outside any sandbox.'),
   args: z.array(z.string()).optional().describe('Its arguments.'),
   cwd: file.optional().describe("Where it starts. By default the recipe's folder."),
   env: z
@@ -49,8 +51,13 @@ const externalSchema = z.strictObject({
     .record(z.string().startsWith('/', 'expected an absolute path in the sandbox'), file)
     .optional()
     .describe('Files and folders that it may read, such as its own installation, by where it sees them.'),
-  share: z.number().gt(0).max(1).optional().describe('Of the groups. By default that of one more combination.'),
-  timeoutMs: count.optional().describe('For a whole attempt. Default 600,000.'),
+  share: z
+    .number()
+    .gt(0)
+    .max(1)
+    .optional()
+    .describe('Its share of the groups. By default that of one more combination.'),
+  timeoutMs: count.optional().describe('How long a whole attempt may take. Default 600,000.'),
 });
 
 const harnessSchema = z.strictObject({

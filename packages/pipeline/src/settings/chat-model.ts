@@ -23,12 +23,17 @@ export const chatModelFields = {
   template: file.optional().describe("A Jinja file, chatml or xtml, in place of a local model's own chat template."),
   templateVariables,
   concurrency: count.optional().describe('Calls at once. By default 8.'),
-  timeoutSeconds: z.number().positive().max(2e6).optional().describe('For one call. By default 120, or 900 if local.'),
+  timeoutSeconds: z
+    .number()
+    .positive()
+    .max(2e6)
+    .optional()
+    .describe('How long one call may take. By default 120, or 900 if local.'),
   retries: z
     .int()
     .min(0)
     .optional()
-    .describe('Of a call that fails, with waits that honour Retry-After. By default 4.'),
+    .describe('Retries of a call that fails, with waits that honour Retry-After. By default 4.'),
   prices: z
     .strictObject({
       input: price.describe('For a million tokens read.'),

@@ -24,11 +24,13 @@ export const modelSchema = z.strictObject({
   merge: z
     .array(
       z.strictObject({
-        model: file.describe('A fine-tuning of model.base, named as that is.'),
+        model: file.describe('A fine-tuning of model.base: a folder, a name on the hub or a finished run.'),
         weight: z
           .number()
           .default(1)
-          .describe('How much of its difference from the base is added, or counts in a fit.'),
+          .describe(
+            'How much of its difference from the base is added. In a fitted merge, how much this model counts.',
+          ),
         domain: z
           .string()
           .optional()
@@ -37,7 +39,9 @@ export const modelSchema = z.strictObject({
           ),
         tasks: count
           .default(40)
-          .describe('For a fit, the tasks that it answers, with no effort and at each that it follows.'),
+          .describe(
+            'In a fitted merge, how many tasks this model answers, with no effort and at each effort that it follows.',
+          ),
       }),
     )
     .min(1)
@@ -128,8 +132,12 @@ const runtimeSchema = z.strictObject({
   device: z
     .enum(['auto', 'cpu', 'cuda'])
     .optional()
-    .describe('Of the native backend, where auto takes a GPU if there is one. Default cpu.'),
-  threads: count.optional().describe('By default one for each core.'),
+    .describe('The device of the native backend, where auto takes a GPU if there is one. Default cpu.'),
+  threads: count
+    .optional()
+    .describe(
+      'Threads to compute on. On the native backend their number never changes a result. By default one for each core.',
+    ),
   matmul: z
     .enum(['f32', 'int16'])
     .optional()
@@ -139,7 +147,7 @@ const runtimeSchema = z.strictObject({
   optimizerBits: z
     .literal([8, 32])
     .optional()
-    .describe("Of each of AdamW's moments, in full fine-tuning of a bf16 model. Default 8."),
+    .describe("The bits of each of AdamW's moments, in full fine-tuning of a bf16 model. Default 8."),
   memory: byteSize
     .optional()
     .describe(
@@ -199,7 +207,9 @@ const domainSchema = z.strictObject({
   budgeted: z
     .enum(['thinking', 'output'])
     .default('output')
-    .describe('Which tokens count: all that are sampled, or thinking alone, which a model can move into its answer.'),
+    .describe(
+      'Which tokens count against a budget: all that are sampled, or thinking alone, which a model can move into its answer.',
+    ),
   multipliers: z
     .partialRecord(z.enum(EFFORTS), z.number().positive())
     .optional()
@@ -212,15 +222,19 @@ const domainSchema = z.strictObject({
 });
 
 const rolloutsSchema = z.strictObject({
-  groups: count.default(8).describe('Tasks in the pool. At a lambda of 1, those that a step trains.'),
-  groupSize: count.default(8).describe('Attempts at each task. RL needs 2 or more.'),
+  groups: count.default(8).describe('Tasks that are sampled at once. At a lambda of 1, each step trains on this many.'),
+  groupSize: count.default(8).describe('Attempts (rollouts) at each task. RL needs 2 or more.'),
   lambda: z
     .number()
     .gt(0)
     .max(1)
     .default(1)
     .describe('A round pauses once this share of attempts has finished. At 1 a run is exactly repeatable.'),
-  maxRounds: count.optional().describe("A group's last round, which waits until it is complete. It bounds staleness."),
+  maxRounds: count
+    .optional()
+    .describe(
+      'The most rounds that a group may span. Its last round waits until it is complete, which bounds staleness.',
+    ),
   cache: z
     .enum(['recompute', 'keep'])
     .default('keep')
@@ -254,8 +268,8 @@ const mlflowSchema = z.strictObject({
     .string()
     .min(1)
     .optional()
-    .describe('It is created if need be. Default: MLFLOW_EXPERIMENT_NAME, or else temperkit.'),
-  name: z.string().min(1).optional().describe("What MLflow calls the run. Default: the run folder's name."),
+    .describe('The experiment, which is created if need be. By default MLFLOW_EXPERIMENT_NAME, or else temperkit.'),
+  name: z.string().min(1).optional().describe("What MLflow calls the run. By default the run folder's name."),
 });
 
 // A domain's name goes into file names, on file systems that ignore case too.

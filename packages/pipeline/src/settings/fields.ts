@@ -64,13 +64,11 @@ export function optimizerFields(defaults: {
   warmupSteps?: number;
 }) {
   return {
-    optimizer: z.enum(OPTIMIZERS).optional().describe('muon is for the matrices of the layers. Default adamw.'),
-    learningRate: z
-      .number()
-      .positive()
-      .max(1)
-      .default(defaults.learningRate)
-      .describe('The peak learning rate. Under model.lora it has another default, except for a draft head.'),
+    optimizer: z
+      .enum(OPTIMIZERS)
+      .optional()
+      .describe("The optimizer. muon applies to the layers' matrices. Default adamw."),
+    learningRate: z.number().positive().max(1).default(defaults.learningRate).describe('The peak learning rate.'),
     schedule: z
       .enum(SCHEDULES)
       .default(defaults.schedule)
@@ -85,7 +83,10 @@ export function optimizerFields(defaults: {
     momentum: beta.optional().describe("Muon's momentum. Default 0.95."),
     weightDecay: z.number().min(0).default(0).describe('Decoupled weight decay on matrices.'),
     maxGradNorm: z.number().positive().default(1).describe('The gradient is scaled down to this norm.'),
-    balanceExperts: z.boolean().optional().describe("Whether each step sets the routers' biases to even out the load."),
+    balanceExperts: z
+      .boolean()
+      .optional()
+      .describe("In a mixture of experts, whether each step sets the routers' biases to even out the load."),
   };
 }
 

@@ -29,14 +29,30 @@ const settingsSchema = z.strictObject({
     .nullable()
     .optional()
     .describe("A reply longer than this times the cold start's loses, and null is no limit. By default 1.5."),
-  baselineSamples: count.optional().describe("The cold start's attempts at each task. By default 4."),
-  protocol: z.enum(PROTOCOLS).optional().describe('By default rubric, or plain for a local model.'),
+  baselineSamples: count
+    .optional()
+    .describe("The cold start's attempts at each task, which set the length that sigma multiplies. By default 4."),
+  protocol: z
+    .enum(PROTOCOLS)
+    .optional()
+    .describe(
+      'How the judge is asked. rubric: criteria and scores, as JSON. plain: Yes or No for each criterion. one-prompt: the winner, with no rubric. choice: the probabilities of A and B. plain and choice suit small models. By default rubric, or plain for a local model.',
+    ),
   constrain: z.boolean().optional().describe('Hold each reply to a JSON schema. By default for a local model.'),
-  bracket: z.enum(['full', 'sparse']).optional().describe('Sparse suits large groups. By default full.'),
-  maxCriteria: count.max(20).optional().describe('In a rubric. By default 5.'),
-  temperature: z.number().min(0).optional().describe("The judge's. By default none is sent, or 0 if local."),
-  maxTokens: count.optional().describe('In one of its replies. By default 4,096, or 256 if local or plain.'),
-  answerTokens: count.optional().describe('In a Yes or No of the plain protocol. By default 4.'),
+  bracket: z
+    .enum(['full', 'sparse'])
+    .optional()
+    .describe('Which pairs of attempts are compared. sparse suits large groups. By default full.'),
+  maxCriteria: count.max(20).optional().describe('The most criteria in a rubric. By default 5.'),
+  temperature: z
+    .number()
+    .min(0)
+    .optional()
+    .describe("The judge's temperature. By default none is sent, or 0 if local."),
+  maxTokens: count
+    .optional()
+    .describe('The most tokens in one of its replies. By default 4,096, or 256 if local or plain.'),
+  answerTokens: count.optional().describe('The most tokens in a Yes or No of the plain protocol. By default 4.'),
 });
 
 export type JudgeSettings = z.output<typeof settingsSchema>;

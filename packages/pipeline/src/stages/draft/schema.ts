@@ -16,9 +16,9 @@ export const draftSchema = z
     efforts: z
       .array(z.enum(EFFORTS))
       .optional()
-      .describe('The efforts to ask for, one a prompt in turn. By default those that the student follows.'),
+      .describe('The efforts to ask for, one per prompt in turn. By default those that the student follows.'),
     temperature: z.number().min(0).default(1).describe('The temperature of those samples.'),
-    maxTokens: count.optional().describe('By default rollouts.maxTokens.'),
+    maxTokens: count.optional().describe('The most tokens in a sample. By default rollouts.maxTokens.'),
     vocabulary: count.default(8192).describe("How many of the samples' commonest ids the head can propose."),
     unroll: count.max(16).default(7).describe('The steps that the head is unrolled for.'),
     stepDecay: z.number().gt(0).max(1).default(0.8).describe('Each of those steps weighs this much of the one before.'),
@@ -27,7 +27,7 @@ export const draftSchema = z
       .default('hybrid')
       .describe('lk is minus the log of the acceptance rate; hybrid moves from kl to total variation.'),
     epochs: count.default(3).describe('Passes over the samples.'),
-    batchSize: count.default(12).describe('Samples a step.'),
+    batchSize: count.default(12).describe('Samples per step.'),
     ...optimizerFields({ learningRate: 3e-3, schedule: 'linear', warmupSteps: 10 }),
     optimizer: z.enum(OPTIMIZERS).default('muon').describe("muon for the head's matrices, or adamw."),
   })

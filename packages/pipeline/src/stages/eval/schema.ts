@@ -20,9 +20,13 @@ export const evalSchema = z.strictObject({
   experts: z.boolean().default(true).describe('Also evaluate the experts that are not the final model.'),
   by: z.string().min(1).optional().describe('A column of the tasks. Each score is also given for each of its values.'),
   tasks: count.optional().describe('Evaluate on a seeded draw of this many tasks. By default all.'),
-  temperature: z.number().positive().optional().describe('By default rollouts.temperature.'),
+  temperature: z
+    .number()
+    .positive()
+    .optional()
+    .describe('The temperature of the sampled scores. By default rollouts.temperature.'),
   topP: z.number().gt(0).max(1).default(1).describe('Nucleus sampling for the sampled scores.'),
-  maxTokens: count.optional().describe('By default rollouts.maxTokens.'),
+  maxTokens: count.optional().describe('The most tokens in an attempt. By default rollouts.maxTokens.'),
 });
 
 export type EvalSettings = z.output<typeof evalSchema>;

@@ -4,7 +4,7 @@ import { count, file, optimizerFields, trustRegionFields } from '../../settings/
 
 const warmUpSchema = z.strictObject({
   steps: z.int().min(0).default(30).describe('Steps of the warm-up. 0 leaves it out.'),
-  batchSize: count.default(16).describe('Rows a step.'),
+  batchSize: count.default(16).describe('Rows per step.'),
   trajectories: z
     .union([count, z.record(z.string(), count)])
     .default(256)

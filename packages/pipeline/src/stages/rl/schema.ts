@@ -50,17 +50,19 @@ export const rlSchema = z.strictObject({
     .describe('The multiplier waits while more than this share of groups is wholly over budget.'),
   advantage: file
     .optional()
-    .describe("How a group's rewards become advantages: mean (the default), grpo, rloo, or a file of your own."),
+    .describe("How a group's rewards become advantages: mean, grpo, rloo, or a file of your own. By default mean."),
   dropFlatGroups: z
     .boolean()
     .default(true)
-    .describe('Groups whose advantages are all 0 are neither trained nor counted in the step.'),
+    .describe('Zero-advantage groups, whose attempts all scored alike, are neither trained nor counted in the step.'),
   revisitShare: z
     .number()
     .min(0)
     .max(0.9)
     .default(0.5)
-    .describe('The most of the groups that go to tasks whose last attempts differed in reward, and not to new tasks.'),
+    .describe(
+      'The largest share of groups that return to tasks whose last attempts differed in reward, in place of new tasks.',
+    ),
   validateEvery: count.default(10).describe('Steps between validations. The start and the end are validated too.'),
   validationSamples: z.int().min(0).default(2).describe('Samples for each validation task, beside its greedy attempt.'),
   validationTasks: count.optional().describe('Validate on a seeded draw of this many tasks. By default all.'),

@@ -7,7 +7,7 @@ export const sftSchema = z.strictObject({
   encoding,
   epochs: count.default(1).describe('Passes over the data.'),
   maxSteps: count.optional().describe('Stop after this many steps, even within an epoch.'),
-  batchSize: count.default(16).describe('Rows a step.'),
+  batchSize: count.default(16).describe('Rows per step.'),
   maxTokens: count.default(2048).describe('Longer rows are dropped and counted.'),
   keepPromptsTogether: z
     .boolean()

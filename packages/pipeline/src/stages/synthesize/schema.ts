@@ -27,7 +27,7 @@ export const synthesizeSchema = z.strictObject({
       "A column of the tasks: how many of an attempt's turns SFT reads, or with -1 all but the last. Where it is empty, all.",
     ),
   minReward: z.number().default(1).describe('The least reward that counts as verified.'),
-  temperature: z.number().min(0).optional().describe("By default the model's own."),
+  temperature: z.number().min(0).optional().describe("The sampling temperature. By default the model's own."),
   maxTokens: count.default(2048).describe("The most tokens in a reply, or in one of an agent's turns."),
   review: z.boolean().default(false).describe('Stop before SFT whenever there are new rows, for a person to read.'),
 });
