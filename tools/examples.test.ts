@@ -153,7 +153,7 @@ test('reasoning and calendar, and then the assistant that they teach', async () 
   expect(await stagesOf(join(ROOT, 'examples/reasoning/draft.yaml'), 'draft', '', small)).toEqual(['draft']);
 }, 300_000);
 
-test('every example is run here, but for those that `test:onnx` and the tests of `temperkit tasks` run', () => {
+test('every example is run here, but for those that `test:onnx`, `test:docs` and the tests of `temperkit tasks` run', () => {
   const folders = readdirSync(join(ROOT, 'examples')).filter((name) => !/\.|node_modules/.test(name));
   expect(folders.filter((name) => !(name in EXAMPLES))).toEqual([
     'assistant',
@@ -161,6 +161,7 @@ test('every example is run here, but for those that `test:onnx` and the tests of
     'calendar',
     'linked-questions',
     'reasoning',
+    'triage',
     'vision',
   ]);
 });
