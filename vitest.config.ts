@@ -21,6 +21,8 @@ const SLOW = [
 ];
 /** `npm run test:packed`: it installs each package from its tarball. */
 const PACKED = ['tools/release/packed.test.ts'];
+/** `npm run test:docs`: it runs the manual's samples, and the tutorial's with a real model. */
+const DOCS = ['tools/docs/samples/manual.test.ts'];
 /** `npm run test:codex`, `test:skyrl`, `test:llama-cpp` and `test:release`: these need a program that is installed for them. */
 const PEERS = ['tools/peers/*.test.ts'];
 /** `npm run test:cuda` and `npm run gpu`: these need the CUDA device, emulated or real. */
@@ -46,13 +48,14 @@ export default defineConfig({
         test: {
           name: 'shared',
           include: ALL,
-          exclude: [...NEVER, ...SLOW, ...PACKED, ...PEERS, ...ISOLATED],
+          exclude: [...NEVER, ...SLOW, ...PACKED, ...DOCS, ...PEERS, ...ISOLATED],
           isolate: false,
         },
       },
       { extends: true, test: { name: 'isolated', include: ISOLATED, exclude: [...NEVER, ...SLOW, ...CUDA] } },
       { extends: true, test: { name: 'cuda', include: CUDA, exclude: NEVER } },
       { extends: true, test: { name: 'slow', include: SLOW, exclude: NEVER } },
+      { extends: true, test: { name: 'docs', include: DOCS } },
       {
         extends: true,
         test: { name: 'packed', include: PACKED, testTimeout: 600_000, hookTimeout: 600_000, maxConcurrency: 2 },

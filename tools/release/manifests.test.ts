@@ -10,7 +10,7 @@ import { listPackages, ROOT } from './workspace.ts';
 const BUNDLED = { '@temperkit/sandbox': ['just-bash'] };
 
 const manifestIn = (folder) => JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
-const installPage = readFileSync(join(ROOT, 'docs/install.md'), 'utf8');
+const installPage = readFileSync(join(ROOT, 'docs/guides/install.md'), 'utf8');
 
 /** The manifests of all that is installed with the package in `folder`, by their folders. */
 function installedWith(folder, found = new Map()) {
@@ -47,7 +47,7 @@ describe.each(listPackages())('$name', ({ folder }) => {
     .filter((source) => source.includes('ifNotInstalled('))
     .flatMap((source) => [...source.matchAll(/'(@?[\w./-]+)@([\d.]+)'/g)].map(([, name, version]) => [name, version]));
 
-  test.for(advised)('advises %s@%s as its manifest and docs/install.md do', ([name, version]) => {
+  test.for(advised)('advises %s@%s as its manifest and docs/guides/install.md do', ([name, version]) => {
     expect(semver.intersects(version, peerDependencies[name])).toBe(true);
     expect(installPage).toMatch(new RegExp(`npm install [^\`]*${name}@${version}[ \`]`));
   });

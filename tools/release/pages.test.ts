@@ -5,8 +5,11 @@ import { listPackages } from './workspace.ts';
 const packed = (text, page) => withoutDeadLinks(text, page, listPackages());
 
 test.for([
-  ['[the roles](../../docs/data.md#columns)', 'the roles (`temperkit/docs/data.md#columns`)'],
-  ['[docs/cli.md](../../docs/cli.md)', '`temperkit/docs/cli.md`'],
+  [
+    '[the roles](../../docs/guides/prepare-data.md#columns)',
+    'the roles (`temperkit/docs/guides/prepare-data.md#columns`)',
+  ],
+  ['[docs/tutorial.md](../../docs/tutorial.md)', '`temperkit/docs/tutorial.md`'],
   ['[`runRecipe`](../pipeline)', '`runRecipe` (`@temperkit/pipeline`)'],
   ['[`@temperkit/native`](../../native)', '`@temperkit/native`'],
   ['[a\nstage](../trainer/README.md#a-stage)', 'a\nstage (`@temperkit/trainer/README.md#a-stage`)'],
@@ -22,8 +25,8 @@ test.for(['[here](#tools)', '[there](https://example.com/a#b)', '`tools[0](input
 );
 
 test('the manual keeps the links between its own pages', () => {
-  expect(packed('[Runs](runs.md#resume), [`core`](../packages/core)', 'docs/cli.md')).toBe(
-    '[Runs](runs.md#resume), `core` (`@temperkit/core`)',
+  expect(packed('[Runs](../concepts.md#runs), [`core`](../../packages/core)', 'docs/guides/install.md')).toBe(
+    '[Runs](../concepts.md#runs), `core` (`@temperkit/core`)',
   );
 });
 

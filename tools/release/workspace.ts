@@ -10,6 +10,7 @@ export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const manifestSchema = z.object({
   name: z.string(),
   version: z.string(),
+  description: z.string(),
   license: z.string(),
   keywords: z.array(z.string()).default([]),
   engines: z.object({ node: z.string() }),

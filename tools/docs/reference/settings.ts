@@ -1,4 +1,9 @@
-/** docs/settings.md, from the recipe's JSON Schema. */
+/** docs/reference/settings.md, from the recipe's JSON Schema. */
+import { fileURLToPath } from 'node:url';
+import { parseRecipe } from '@temperkit/pipeline';
+import { valueAt } from '@temperkit/pipeline/internal';
+import { code, pageOf, prose, tableOf } from './markdown.ts';
+
 export interface Node {
   type?: string | string[];
   description?: string;
@@ -9,6 +14,7 @@ export interface Node {
   required?: string[];
   properties?: Record<string, Node>;
   additionalProperties?: Node | boolean;
+  items?: Node | boolean;
 }
 
 interface Section {
@@ -20,11 +26,24 @@ interface Section {
 /** An object with this many keys gets a section of its own, and as many that two sections share are listed once. */
 const MANY = 7;
 const STATED_DEFAULT = /(?:^| )(?:By default|Default) (.+?)\.(?= [A-Z]|$)/;
-const code = (value: unknown): string => `\`${typeof value === 'string' ? value : JSON.stringify(value)}\``;
+const HEADINGS = ['Key', 'Takes', 'Default', 'Meaning'];
+
+/** The schema does not hold the defaults that adapters change, so they are read off two recipes that differ in nothing else. */
+const [PLAIN, ADAPTED] = [undefined, { rank: 1 }].map((lora) => {
+  const data = fileURLToPath(import.meta.url);
+  const stages = { sft: { data }, dpo: { data }, rl: {}, mopd: {} };
+  return parseRecipe({ model: { base: 'a/b', lora }, domains: { a: { train: data, verifier: 'exact' } }, ...stages });
+});
+
+function loraNote(path: string): string {
+  const [plain, adapted] = [PLAIN, ADAPTED].map((recipe) => valueAt(recipe, path.split('.')));
+  return typeof adapted === 'object' || plain === adapted ? '' : `, or ${code(adapted)} with LoRA`;
+}
 
 function childrenOf(node: Node): [key: string, node: Node, isRequired: boolean][] {
-  const { properties, required, additionalProperties: each } = node.anyOf?.find((one) => one.properties) ?? node;
+  const { properties, required, additionalProperties: each, items } = node.anyOf?.find((one) => one.properties) ?? node;
   if (typeof each === 'object') return childrenOf(each).map(([key, ...rest]) => [`NAME.${key}`, ...rest]);
+  if (typeof items === 'object') return childrenOf(items).map(([key, ...rest]) => [`N.${key}`, ...rest]);
   return Object.entries(properties ?? {}).map(([key, child]) => [key, child, required?.includes(key) ?? false]);
 }
 
@@ -38,12 +57,14 @@ function valuesOf(node: Node): string[] {
   );
 }
 
-function rowOf(key: string, node: Node, isRequired: boolean): string[] {
+function rowOf(section: string, key: string, node: Node, isRequired: boolean): string[] {
   const { description = '' } = node;
   const hasOwn = node.default !== undefined && JSON.stringify(node.default) !== '{}';
-  const usual = hasOwn ? code(node.default) : (STATED_DEFAULT.exec(description)?.[1] ?? (isRequired ? 'required' : ''));
+  const usual = hasOwn
+    ? code(node.default) + loraNote(`${section}.${key}`)
+    : (STATED_DEFAULT.exec(description)?.[1] ?? (isRequired ? 'required' : ''));
   const meaning = description.replace(STATED_DEFAULT, '').trim().replace(/\.$/, '');
-  return [code(key), [...new Set(valuesOf(node))].join(', '), usual, meaning];
+  return [code(key), [...new Set(valuesOf(node))].join(', '), usual, prose(meaning)];
 }
 
 function sectionsOf(path: string, node: Node): Section[] {
@@ -54,18 +75,13 @@ function sectionsOf(path: string, node: Node): Section[] {
       if (sizeOf(child) >= MANY) {
         later.push(...sectionsOf(path ? `${path}.${key}` : key, child));
       } else {
-        rows.push(rowOf(key, child, isRequired));
+        rows.push(rowOf(path, key, child, isRequired));
         visit(`${key}.`, child);
       }
     }
   };
   visit('', node);
   return [{ path, description: node.description ?? '', rows }, ...later];
-}
-
-function tableOf(rows: readonly string[][]): string {
-  const all = [['Key', 'Takes', 'Default', 'Meaning'], ['---', '---', '---', '---'], ...rows];
-  return all.map((row) => `| ${row.join(' | ')} |`).join('\n');
 }
 
 export function settingsPage(schema: Node): string {
@@ -80,9 +96,9 @@ export function settingsPage(schema: Node): string {
       const anchor = other.toLowerCase().replaceAll('.', '');
       return `As in [${code(other)}](#${anchor}): ${same.map(([key]) => key).join(', ')}.`;
     });
-    return [`## ${path ? code(path) : 'Top level'}`, description, own.length > 0 ? tableOf(own) : '', ...also];
+    return [`## ${path ? code(path) : 'Top level'}`, prose(description), tableOf(HEADINGS, own), ...also];
   });
   const opening =
-    'Every key of a [recipe](recipes.md). `npm run docs` writes this page from the schema in `packages/pipeline`.';
-  return `${['# Settings', opening, ...parts].filter(Boolean).join('\n\n')}\n`;
+    'Every key of a [recipe](../guides/write-a-recipe.md). `NAME` stands for a name of your own, and `N` for a place in a list, from 0.';
+  return pageOf('Settings', 'the schema in `packages/pipeline`', [opening, ...parts]);
 }
