@@ -12,7 +12,7 @@ const PLACEHOLDER = /^[A-Z…<$]/;
 const FILE_NAME = /\.(jsonl?|yaml|ts|js|md|html|csv|parquet|safetensors|onnx|gguf)$/;
 
 const program = createProgram();
-const schema: Node = recipeJsonSchema();
+const schema = recipeJsonSchema() as Node;
 const manifestSchema = z.object({ scripts: z.record(z.string(), z.string()).default({}) });
 const scriptsIn = (manifest: string) => manifestSchema.parse(JSON.parse(read(manifest))).scripts;
 const flagOf = (word: string): string | undefined => /^\[?(--[a-z][\w-]*)/.exec(word)?.[1];
@@ -50,7 +50,7 @@ function cliProblems(words: string[], command: Command = program): string[] {
 /** Scripts parse their own flags, so the most that can be told is whether their source names one. */
 function namesFlag(sources: string[], flag: string): boolean {
   const name = flag.slice(2);
-  const pattern = new RegExp(`(--|')${name}(?![\\w-])|\\b${name}: \\{`);
+  const pattern = new RegExp(`(--|')${name}(?![\\w-])|\\b${name}: (\\{|\\w+\\()`);
   const isSource = (file: string) =>
     /(?<!\.test)\.(ts|m?js|sh)$/.test(file) && sources.some((path) => file.startsWith(path));
   return FILES.some((file) => isSource(file) && pattern.test(read(file)));

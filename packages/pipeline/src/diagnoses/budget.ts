@@ -27,6 +27,8 @@ function gaveUp(stage: StageCurve): string | undefined {
   const { steps } = stage;
   const fall = fallOf(stage, KEPT_SHARE);
   if (!fall) return undefined;
+  // The best quarter of a short stage is partly luck, so a reward that ends above its start has not fallen.
+  if (fall.measure === 'reward' && fall.to >= meanOf(firstQuarter(steps), 'reward')) return undefined;
   const before = steps.filter(({ reward = 0 }) => reward >= fall.from / 2);
   const share = Math.max(...quartersOf(before).map((quarter) => meanOf(quarter, OVER) || 0));
   const [long, short] = [meanOf(firstQuarter(steps), 'tokens'), meanOf(lastQuarter(steps), 'tokens')];
