@@ -1,8 +1,9 @@
-import { at, clusterBootstrap, deriveSeed, InputError, type Task } from '@temperkit/core';
+import { at, InputError, type Task } from '@temperkit/core';
 import { lengthsOf, type Outcomes } from '@temperkit/rollouts';
 import type { RecipeDomain } from '../../domains/domain.ts';
 import type { EvalResult } from '../../results/summary.ts';
 import { observationsOf } from '../shared/observations.ts';
+import { scoreOf } from './intervals.ts';
 
 const cellOf = ({ metadata, answer }: Task, column: string): unknown =>
   metadata && Object.hasOwn(metadata, column) ? metadata[column] : column === 'answer' ? answer : undefined;
@@ -42,7 +43,7 @@ export function breakdown(
         indices.map((index) => at(tasks, index)),
         own,
       );
-      const { mean: score, ci95, n } = clusterBootstrap([...observed.values()], deriveSeed(seed, 'bootstrap'));
+      const { mean: score, ci95, n } = scoreOf(observed.values(), seed);
       return { value, score, ci95, n, ...lengthsOf(own.flat()) };
     });
 }

@@ -1,6 +1,5 @@
 import { join } from 'node:path';
 import {
-  clusterBootstrap,
   deriveSeed,
   draw,
   type Effort,
@@ -17,6 +16,7 @@ import { differenceOf, observationsOf } from '../shared/observations.ts';
 import { fileOf, measureDomain } from '../shared/sampling.ts';
 import type { Evaluated, Inputs } from '../shared/stage.ts';
 import { breakdown } from './breakdown.ts';
+import { scoreOf, widenedWithin } from './intervals.ts';
 import type { EvalSettings } from './schema.ts';
 
 /** Weights to evaluate. */
@@ -129,7 +129,7 @@ export async function scoreAll(
         const outcomes = await measureDomain(inputs, inputs, measurement);
 
         const byTask = observationsOf(domain, tasks, outcomes);
-        const { mean: score, ...estimate } = clusterBootstrap([...byTask.values()], deriveSeed(seed, 'bootstrap'));
+        const { mean: score, ...estimate } = scoreOf(byTask.values(), seed);
         const ungraded = tasks.length * samples - outcomes.flat().filter(({ reward }) => reward !== null).length;
         const result = {
           ...{ ...name, split: set.split },
@@ -149,8 +149,9 @@ export async function scoreAll(
         const isUntaught = subject.model === 'base' && inputs.coldStart;
         if (truncatedShare >= TRUNCATED_SHARE_TO_WARN && !isUntaught) {
           const text =
-            `${job.label}: ${Math.round(100 * truncatedShare)}% of the attempts were cut off, at ${maxTokens} tokens ` +
-            `or the end of the context${domain.agent ? ' or of their turns' : ''}. If they are not loops, raise eval.maxTokens and rollouts.maxTokens.`;
+            `${Math.round(100 * truncatedShare)}% of the attempts were cut off, at ${maxTokens} tokens or the end of the ` +
+            `context${domain.agent ? ' or of their turns' : ''}, in the evaluation (${job.label}). ` +
+            'Unless they are loops, raise eval.maxTokens and rollouts.maxTokens.';
           inputs.emit({ type: 'warning', ...diagnosis('replies-cut-off', { setting: 'eval.maxTokens' }, text) });
         }
       }
@@ -172,7 +173,7 @@ export function compareAll(scored: readonly Scored[], against: string, seed: num
         result.harnesses === harnesses,
     );
     if (!reference || model === against) return [];
-    const { mean: difference, ...estimate } = differenceOf(byTask, reference.byTask, seed);
+    const { mean: difference, ...estimate } = widenedWithin([-1, 1], differenceOf(byTask, reference.byTask, seed));
     return [
       { model, domain, effort, decoding, split, ...(harnesses && { harnesses }), against, difference, ...estimate },
     ];
