@@ -15,8 +15,7 @@ function merged(base: unknown, over: unknown): unknown {
 }
 
 function overStarter(fragment: string): string {
-  const starter = { ...parse(starterProject(MODEL)['recipe.yaml'] ?? ''), model: { base: MODEL } };
-  return JSON.stringify(merged(starter, parse(fragment)));
+  return JSON.stringify(merged(parse(starterProject(MODEL)['recipe.yaml'] ?? ''), parse(fragment)));
 }
 
 /** `terminal` is open in `folder`. Throws at the first step that fails. */

@@ -1,9 +1,11 @@
-import { at, createRandom, jsonLines, randomInt } from '@temperkit/core';
+import { createRandom, jsonLines, pick, shuffled } from '@temperkit/core';
 import { recipeJsonSchema } from '@temperkit/pipeline';
 
 const recipe = (model: string): string => `# yaml-language-server: $schema=recipe.schema.json
 # Paths are relative to this file. Every stage is optional: delete what you do not need.
-model: ${JSON.stringify(model)}
+model:
+  base: ${JSON.stringify(model)}
+  lora: { rank: 16 } # without this, every weight is trained
 
 domains:
   arithmetic:
@@ -15,27 +17,28 @@ domains:
 # The cold start imitates demonstrations. Mix their lengths, so that RL has efforts to choose from.
 sft:
   data: data/demonstrations.jsonl
-  epochs: 3
-  batchSize: 4
+  validation: 0.1
 
 rollouts:
-  groups: 4 # tasks a step
+  groups: 6 # tasks in a step
   groupSize: 4 # attempts at each
   maxTokens: 64
 
 # One expert for each effort. A multiplier scales a task's budget: the length of the cold start's correct replies.
 # The sizes here are for a first run of a few minutes. A real one needs more data and tens of steps.
 rl:
-  steps: 4
-  annealSteps: 2
+  steps: 10
+  annealSteps: 4
   efforts:
     max: { multiplier: null }
     low: { multiplier: 0.8, startMultiplier: 1.2 }
 
-# The experts are distilled into one model that takes an effort.
+# The experts are distilled into one model that takes an effort. To tell the efforts apart, it needs more steps than these.
 mopd:
-  steps: 2
-  sft: { steps: 6, batchSize: 8 }
+  steps: 4
+  sft: { steps: 16, batchSize: 8, learningRate: 1.5e-4 }
+
+eval: { samples: 1 }
 `;
 
 const REWARD = `import { checkNumber, type RewardInput } from '@temperkit/environments';
@@ -55,12 +58,11 @@ export default async function reward({ task: { answer = '' }, reply, trajectory 
 
 const THINGS = ['pencils', 'apples', 'stamps', 'marbles', 'coins', 'bolts'];
 
-/** No two of these are alike, since each has its own first number. */
-function problems(count: number) {
+/** No two of these have the same numbers. */
+function problems() {
   const random = createRandom(0);
-  return Array.from({ length: count }, (_, index) => {
-    const [start, change] = [10 + ((index * 37) % count), randomInt(random, 2, 9)];
-    const things = at(THINGS, randomInt(random, 0, THINGS.length - 1));
+  return shuffled([...Array(90 * 8).keys()], random).map((pair, index) => {
+    const [start, change, things] = [10 + (pair % 90), 2 + Math.floor(pair / 90), pick(THINGS, random)];
     const [verb, sign, answer] = random() < 0.5 ? ['added', '+', start + change] : ['taken out', '-', start - change];
     const equation = `${start} ${sign} ${change} = ${answer}`;
     return {
@@ -73,10 +75,10 @@ function problems(count: number) {
 
 /** The files of a new project, by path. */
 export function starterProject(model: string): Record<string, string> {
-  const all = problems(96);
+  const all = problems();
   const tasks = (from: number, to: number) =>
     jsonLines(all.slice(from, to).map(({ question, answer }) => ({ question, answer })));
-  const demonstrations = all.slice(0, 48).map(({ question, answer, thinking }) => ({
+  const demonstrations = all.slice(0, 200).map(({ question, answer, thinking }) => ({
     messages: [
       { role: 'user', content: question },
       { role: 'assistant', content: `<think>${thinking}</think>${answer}` },
@@ -87,8 +89,8 @@ export function starterProject(model: string): Record<string, string> {
     'recipe.schema.json': `${JSON.stringify(recipeJsonSchema())}\n`,
     'reward.ts': REWARD,
     'data/demonstrations.jsonl': jsonLines(demonstrations),
-    'data/train.jsonl': tasks(48, 72),
-    'data/validation.jsonl': tasks(72, 84),
-    'data/test.jsonl': tasks(84, 96),
+    'data/train.jsonl': tasks(200, 400),
+    'data/validation.jsonl': tasks(400, 460),
+    'data/test.jsonl': tasks(460, 560),
   };
 }
