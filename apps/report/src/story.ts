@@ -38,7 +38,7 @@ function validation(id: string, { validations, kept: step }: Curve): (string | u
   if (!metric || !kept || !last) return [];
   const course =
     kept === start
-      ? `The validation ${metric} began at ${fixed(start[metric])}. No checkpoint has beaten that, so the start is kept.`
+      ? `The validation ${metric} began at ${fixed(start[metric])}, and the start is kept.`
       : `The validation ${metric} went from ${fixed(start[metric])} to ${fixed(kept[metric])} at step ${kept.step}, which is kept.`;
   const other = metric === 'score' ? passedOver(validations, kept) : undefined;
   const isNews = last !== kept && !other?.startsWith(`Step ${last.step} `);
