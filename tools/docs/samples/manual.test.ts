@@ -5,9 +5,10 @@ import { basename, dirname, join } from 'node:path';
 import { replies, serveChat } from '@temperkit/core/testing';
 import { readSummary } from '@temperkit/pipeline';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { mockServer } from '../../../packages/remote/src/testing/mock.ts';
 import { ROOT, run, toolNamed } from '../../release/workspace.ts';
-import { FILES, PAGES, read, WRITTEN_PAGES } from '../pages.ts';
-import { linkPackages, writeProject } from './project.ts';
+import { PAGES, read, WRITTEN_PAGES } from '../pages.ts';
+import { linkPackages, MODEL, writeProject } from './project.ts';
 import { runSteps } from './run-steps.ts';
 import { blocksOf, stepsOf } from './steps.ts';
 import { Terminal } from './terminal.ts';
@@ -19,12 +20,17 @@ const scratch = await mkdtemp(join(tmpdir(), 'temperkit-docs-'));
 await linkPackages(scratch);
 afterAll(() => rm(scratch, { recursive: true }));
 
-function runPage(page, folder, variables) {
+async function runPage(page, folder, variables) {
   // A reader's shell has nothing of the `npm run` that started this.
   const inherited = Object.entries(process.env).filter(([name]) => !/^(npm_|INIT_CWD$|TEMPERKIT_CLUSTER$)/.test(name));
   const terminal = new Terminal(folder, { ...Object.fromEntries(inherited), ...variables });
   onTestFinished(() => terminal.close());
-  return runSteps(stepsOf(read(page)), folder, terminal);
+  // A dry run asks a training server what it serves, so the server in a part of a recipe is a mock.
+  const url = await mockServer({ get_server_capabilities: () => ({ supported_models: [{ model_name: MODEL }] }) });
+  const steps = stepsOf(read(page)).map((step) =>
+    step.kind === 'fragment' ? { ...step, text: step.text.replaceAll('http://127.0.0.1:8000', url) } : step,
+  );
+  await runSteps(steps, folder, terminal);
 }
 
 describe('in a checkout, with the real model', () => {
@@ -69,9 +75,6 @@ describe('in a project, with tiny models', () => {
 test("the types of the manual's TypeScript, and of that in the packages' and examples' READMEs", async () => {
   const folder = join(scratch, 'types');
   for (const page of [...WRITTEN_PAGES, ...PAGES.filter((path) => /^(packages|apps|native|examples)\//.test(path))]) {
-    // An example's block may import the files beside it.
-    const modules = FILES.filter((path) => dirname(path) === dirname(page) && /^examples.*(?<!\.test)\.ts$/.test(path));
-    for (const module of modules) await cp(join(ROOT, module), join(folder, page, basename(module)));
     for (const [index, { language, text, file = `block-${index + 1}.ts` }] of blocksOf(read(page)).entries()) {
       if (language !== 'ts') continue;
       await mkdir(dirname(join(folder, page, file)), { recursive: true });
