@@ -1,4 +1,4 @@
-/** Takes the README's chart from a run's report. `npm run mini:chart -- RUN`. It needs Chromium, or CHROME_PATH. */
+/** Draws docs/mini.png from the report of a run. `npm run mini:chart -- RUN`. It needs Chromium, or CHROME_PATH. */
 import { resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
