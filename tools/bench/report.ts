@@ -16,7 +16,7 @@ import { median } from './comparison.ts';
 const MAIN = fileURLToPath(new URL('../../apps/cli/dist/main.js', import.meta.url));
 const [ATTEMPTS, LIMIT_SECONDS, REPEATS] = [100_000, 3, 5];
 
-/** Repeats every group in place, so that the steps stay in order. */
+/** Repeats each step's groups as a block, since copies side by side would compress to almost nothing. */
 async function lengthen(folder: string): Promise<{ attempts: number; bytes: number }> {
   const logs = [];
   for (const name of await readdir(folder)) {
@@ -28,10 +28,15 @@ async function lengthen(folder: string): Promise<{ attempts: number; bytes: numb
   const copies = Math.ceil(ATTEMPTS / count);
   let bytes = 0;
   for (const { file, lines } of logs) {
-    await rm(file);
+    const steps = new Map<number, string>();
     for (const line of lines) {
-      await appendFile(file, `${line}\n`.repeat(copies));
-      bytes += (Buffer.byteLength(line) + 1) * copies;
+      const { step } = JSON.parse(line);
+      steps.set(step, `${steps.get(step) ?? ''}${line}\n`);
+    }
+    await rm(file);
+    for (const block of steps.values()) {
+      await appendFile(file, block.repeat(copies));
+      bytes += Buffer.byteLength(block) * copies;
     }
   }
   return { attempts: count * copies, bytes };
