@@ -1,5 +1,7 @@
 /** The intervals of reported scores, and of their differences. */
-import { clusterBootstrap, deriveSeed, type Estimate, type Observation } from '@temperkit/core';
+import { clusterBootstrap, deriveSeed, type Observation } from '@temperkit/core';
+
+type Estimate = ReturnType<typeof clusterBootstrap>;
 
 /**
  * If every task scored alike, resampling gives an interval of no width, though 12 out of 12 is far from proof of 100%.
