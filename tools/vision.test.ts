@@ -1,16 +1,18 @@
 /** Images through the commands and the stages, on a tiny random model that transformers wrote. */
 import { cp, mkdir, readdir, readFile, rename, writeFile } from 'node:fs/promises';
-import { fileURLToPath } from 'node:url';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 import { createRandom, jsonLines } from '@temperkit/core';
 import { zoomTool } from '@temperkit/environments';
 import { imageBytes, imageFromFile, imageFromPixels } from '@temperkit/images';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { inBrowser, useBrowser } from '../apps/cli/src/testing/browser.ts';
 import { createWorkspace } from '../apps/cli/src/testing/workspace.ts';
 import { lacksQueueServer, startQueueServer } from '../packages/cluster/src/testing/server.ts';
 
 const MODEL = fileURLToPath(new URL('../packages/engine/fixtures/idefics3', import.meta.url));
 const { path, cli, json, weightsOf, remove } = await createWorkspace();
 afterAll(remove);
+const visit = useBrowser();
 
 const linesOf = async (file) =>
   (await readFile(path(file), 'utf8'))
@@ -190,7 +192,6 @@ test("RL, distillation and a draft run through tools' images, and end the same a
     const { source, hash } = zoomed[0].media[1].image;
     expect(await imageFromFile(path('whole', source))).toMatchObject({ hash, width: 1 });
   }
-  expect(await readFile(path('whole/report.html'), 'utf8')).toContain('data:image/webp;base64,');
   const ask = (flag) =>
     json(`chat --model whole/model --image data/pictures/1.png --seed 1 --max-tokens 30 ${flag} Hi`);
   expect(await ask('--draft-length 3')).toEqual(await ask('--no-draft'));
@@ -199,6 +200,14 @@ test("RL, distillation and a draft run through tools' images, and end the same a
   await json('run rl.json --out killed');
   expect(await weightsOf('killed/model')).toBe(await weightsOf('whole/model'));
   expect(await readdir(path('killed/images'))).toEqual(await readdir(path('whole/images')));
+});
+
+inBrowser("those runs' reports show the images of attempts, and of the evaluation's prompts", async () => {
+  for (const [run, section] of Object.entries({ whole: '#attempts', labels: '#replies' })) {
+    const page = await visit(pathToFileURL(path(run, 'report.html')).href);
+    const image = page.locator(`${section} img`).first();
+    await expect.poll(() => image.evaluate(({ naturalWidth }) => naturalWidth), { timeout: 30_000 }).toBe(8);
+  }
 });
 
 test('paused rollouts keep their images through a kill, though the files have moved', async () => {
