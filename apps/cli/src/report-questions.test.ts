@@ -324,7 +324,7 @@ test.skipIf(hasNoBrowser)(
 
     const resumed = await startUntil(workspace, args, /validation at step/);
     await writeFile(workspace.path('break'), '');
-    expect((await resumed.ended).code).toBe(1);
+    expect((await resumed.ended).code).toBe(2);
     for (const page of pages) {
       await expect
         .poll(() => texts(page.locator('#ending pre')), { timeout: 30_000 })
