@@ -1,10 +1,13 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import type { Options } from 'tsup';
+
+const tsconfig = fileURLToPath(new URL('../tsconfig.build.json', import.meta.url));
 
 /** The build that every library shares: ESM and CommonJS from the same entry points. */
 export function library(entry: string[]): Options {
-  return { entry, format: ['esm', 'cjs'], target: 'node20', shims: true, clean: true, silent: true };
+  return { entry, tsconfig, format: ['esm', 'cjs'], target: 'node20', shims: true, clean: true, silent: true };
 }
 
 function noticeOf(folder: string): string {

@@ -31,6 +31,7 @@ async function createCheckout({ programs = ['c++', 'make', 'cmake'] } = {}) {
     '.pnpmfile.cjs',
     'turbo.json',
     'tsconfig.json',
+    'tsconfig.build.json',
     'tools/tsup.ts',
     'calls',
   ]) {

@@ -17,7 +17,7 @@ export function listSteps(root, { types }) {
   const workspaces = ['.', 'tools', 'examples', ...built];
   const files = built.flatMap((folder) => filesUnder(root, folder)).filter((file) => !/\.(test\.ts|md)$/.test(file));
   const isAddonSource = (file) => file.startsWith('native/') && !/\.(ts|sh|mjs)$/.test(file);
-  const shared = ['pnpm-lock.yaml', 'turbo.json', 'tsconfig.json', 'tools/tsup.ts'];
+  const shared = ['pnpm-lock.yaml', 'turbo.json', 'tsconfig.json', 'tsconfig.build.json', 'tools/tsup.ts'];
   const sources = [...shared, ...files.filter((file) => !isAddonSource(file) || file.endsWith('.json'))];
   const bundles = () => built.flatMap((folder) => filesUnder(root, `${folder}/dist`));
   const { packageManager } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
