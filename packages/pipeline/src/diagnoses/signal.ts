@@ -8,6 +8,7 @@ const FLIP_RATE = 0.6;
 const CUT_OFF_SHARE = 0.25;
 const FLAT_SHARE = 0.9;
 const FEWEST_FLAT_STEPS = 3;
+const SOLVED_REWARD = 0.9;
 const GROWTH = 1.5;
 /** Or a reply that grows from one token to two would count. */
 const LEAST_GROWTH_TOKENS = 4;
@@ -51,7 +52,7 @@ export function repliesCutOff({ steps }: StageCurve): Finding | undefined {
 function causeOfFlatGroups(stage: StageCurve, isConstant: boolean): { setting: string; advice: string } {
   const [reward, setting] = [meanOf(stage.steps, 'reward'), domainOf(stage)];
   const grader = `Check that the grader of ${setting} tells right from wrong.`;
-  if (reward >= 0.9) return { setting, advice: `${grader} If it does, use harder tasks.` };
+  if (reward >= SOLVED_REWARD) return { setting, advice: `${grader} If it does, use harder tasks.` };
   if (reward <= 0.1) return { setting, advice: `${grader} If it does, use easier tasks, or more SFT.` };
   if (isConstant) return { setting, advice: grader };
   const advice = 'Each task always ends the same way, so raise rollouts.temperature or rollouts.groupSize.';
@@ -64,8 +65,11 @@ export function constantReward(stage: StageCurve): Finding | undefined {
   if (steps.length < FEWEST_FLAT_STEPS || Number.isNaN(share)) return undefined;
   const rewards = [...valuesOf(steps, 'reward'), ...valuesOf(stage.validations, 'score')];
   const isConstant = rewards.every((each) => Math.abs(each - reward) < 1e-9);
-  // A budget tells attempts apart even then. That is all there is to learn if every one is right.
-  const isHidden = isConstant && reward < 1 && steps.some(({ multiplier }) => multiplier !== undefined);
+  const hasBudget = steps.some(({ multiplier }) => multiplier !== undefined);
+  // The grader does fail some attempts, and the tasks are solved, so the stage has only its budget to teach.
+  if (hasBudget && !isConstant && reward >= SOLVED_REWARD) return undefined;
+  // A budget tells attempts apart even under a constant reward. That is all there is to learn if every one is right.
+  const isHidden = hasBudget && isConstant && reward < 1;
   const hasLearned = meanOf(lastQuarter(steps), 'reward') > meanOf(firstQuarter(steps), 'reward') + 2 * GAIN;
   if (!isHidden && (share < FLAT_SHARE || hasLearned)) return undefined;
   const { setting, advice } = causeOfFlatGroups(stage, isConstant);

@@ -49,6 +49,7 @@ it('says nothing of noisy stages that go well', () => {
 const RATE = 'learning-rate-too-high rl.learningRate';
 const BUDGET = 'budget-too-tight rl.efforts.low.multiplier';
 const wrecked = (step) => (step > 1 ? { reward: 0, truncatedShare: 1, flatGroupShare: 1, tokens: 60 } : {});
+const solved = (step) => ({ reward: step % 2 ? 1 : 0.98, flatGroupShare: 0.93 });
 const givingUp = (step) => ({ ...budgeted(step < 10 ? 0.8 : 0.1), ...(step >= 10 && { reward: 0.05, tokens: 3 }) });
 
 it.each([
@@ -70,6 +71,13 @@ it.each([
   ['a constant reward', rl(() => ({ reward: 0.5, flatGroupShare: 1 })), 'constant-reward domains.sums'],
   ['the same, hidden by a budget', rl(() => ({ reward: 0.5, ...budgeted(0.1) })), 'constant-reward domains.sums'],
   ['solved tasks under a budget', rl(() => ({ reward: 1, ...budgeted(0.1) })), ''],
+  ['the same, nearly all of which fit', rl((step) => ({ ...solved(step), ...budgeted(0.02) })), ''],
+  ['solved tasks with no budget', rl(solved), 'constant-reward domains.sums'],
+  [
+    'a grader that passes everything, under a budget that all meet',
+    rl(() => ({ reward: 1, flatGroupShare: 1, ...budgeted(0) })),
+    'constant-reward domains.sums',
+  ],
   ['tasks that it has learned to solve', rl((step) => (step > 2 ? { reward: 1, flatGroupShare: 1 } : {})), ''],
   ['tasks that always end alike', rl(() => ({ flatGroupShare: 0.95 })), 'constant-reward rollouts.temperature'],
   ['a grader that returns null', rl(() => ({ ungradedShare: 0.3 })), 'grader-failing domains.sums'],
