@@ -8,6 +8,7 @@ import {
   FEWEST_STEPS_FOR_A_TREND,
   fallOf,
   firstQuarter,
+  hasBudget,
   lastQuarter,
   meanOf,
   quartersOf,
@@ -50,7 +51,7 @@ function neverMet({ steps, validations }: StageCurve): string | undefined {
 }
 
 export function budgetTooTight(stage: StageCurve, hasCollapsed: boolean): Finding | undefined {
-  if (!stage.steps.some(({ multiplier }) => multiplier !== undefined)) return undefined;
+  if (!hasBudget(stage)) return undefined;
   // What a collapsed model still gets right says nothing of the budget.
   const evidence = gaveUp(stage) ?? (hasCollapsed ? undefined : neverMet(stage));
   if (!evidence) return undefined;

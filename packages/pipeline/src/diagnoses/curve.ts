@@ -46,6 +46,8 @@ export function curveOf(lines: readonly MetricsLine[]): Curve {
   };
 }
 
+export const hasBudget = ({ steps }: Curve): boolean => steps.some(({ multiplier }) => multiplier !== undefined);
+
 export const valuesOf = (points: readonly Point[], metric: string): number[] =>
   points.flatMap((point) => point[metric] ?? []);
 

@@ -1,5 +1,13 @@
 /** Attempts that RL can learn nothing from: ungraded, cut off, or all rewarded alike. */
-import { FEWEST_STEPS_FOR_A_TREND, firstQuarter, lastQuarter, meanOf, type StageCurve, valuesOf } from './curve.ts';
+import {
+  FEWEST_STEPS_FOR_A_TREND,
+  firstQuarter,
+  hasBudget,
+  lastQuarter,
+  meanOf,
+  type StageCurve,
+  valuesOf,
+} from './curve.ts';
 import { type Finding, fixed, percent } from './diagnosis.ts';
 
 const LOST_SHARE = 0.1;
@@ -65,11 +73,10 @@ export function constantReward(stage: StageCurve): Finding | undefined {
   if (steps.length < FEWEST_FLAT_STEPS || Number.isNaN(share)) return undefined;
   const rewards = [...valuesOf(steps, 'reward'), ...valuesOf(stage.validations, 'score')];
   const isConstant = rewards.every((each) => Math.abs(each - reward) < 1e-9);
-  const hasBudget = steps.some(({ multiplier }) => multiplier !== undefined);
   // The grader does fail some attempts, and the tasks are solved, so the stage has only its budget to teach.
-  if (hasBudget && !isConstant && reward >= SOLVED_REWARD) return undefined;
+  if (hasBudget(stage) && !isConstant && reward >= SOLVED_REWARD) return undefined;
   // A budget tells attempts apart even under a constant reward. That is all there is to learn if every one is right.
-  const isHidden = hasBudget && isConstant && reward < 1;
+  const isHidden = hasBudget(stage) && isConstant && reward < 1;
   const hasLearned = meanOf(lastQuarter(steps), 'reward') > meanOf(firstQuarter(steps), 'reward') + 2 * GAIN;
   if (!isHidden && (share < FLAT_SHARE || hasLearned)) return undefined;
   const { setting, advice } = causeOfFlatGroups(stage, isConstant);
